@@ -1,0 +1,49 @@
+package sqlrelay.daemons.classify;
+
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What is known of a statement's text, or of several statements sent as one. It errs toward more effects.
+ *
+ * @param fingerprint the text without comments or literal values, fit to show to an operator
+ * @param provenRead whether it is one query that only reads, has no effects, and gives the same answer on any
+ *     connection with the same role and settings, even one that is read-only; so it is safe to run twice
+ * @param settings for {@link Effect#SETS} and {@link Effect#RESETS}: the names, in lower case; none for "all"
+ * @param settingParameters the placeholders, from 1, whose bound values name further settings
+ * @param sequences for {@link Effect#DRAWS_SEQUENCES}: the sequences' object ids
+ * @param relations the bare names of the tables that it reads or writes, through views too
+ * @param opaqueReason for {@link Effect#OPAQUE}: what could not be read, for an operator; otherwise empty
+ */
+public record Facts(
+        String fingerprint,
+        Verb verb,
+        boolean provenRead,
+        Set<Effect> effects,
+        Set<String> settings,
+        List<Integer> settingParameters,
+        Set<Long> sequences,
+        Set<String> relations,
+        String opaqueReason) {
+
+    /** The kind of a text that is one statement. */
+    public enum Verb {
+        /** Nothing but space, comments and semicolons. */
+        EMPTY,
+        /** BEGIN or START TRANSACTION, with no options. */
+        BEGIN,
+        /** COMMIT, END, ROLLBACK or ABORT of the whole transaction, with no chain. */
+        END,
+        /** SELECT, VALUES, TABLE, INSERT, UPDATE, DELETE or MERGE, with or without WITH. */
+        DATA,
+        COPY,
+        /** Any other statement. */
+        OTHER,
+        /** More than one statement. */
+        SEVERAL
+    }
+
+    public boolean has(Effect effect) {
+        return effects.contains(effect);
+    }
+}

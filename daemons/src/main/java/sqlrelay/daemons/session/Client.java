@@ -1,0 +1,121 @@
+package sqlrelay.daemons.session;
+
+import io.netty.channel.EventLoop;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pool.Credentials;
+
+/** A logged-in client: who it is, and what its session is doing. Its event loop writes; any thread may read. */
+public final class Client {
+    private static final AtomicLong IDS = new AtomicLong();
+
+    public enum Activity {
+        IDLE,
+        WAITING,
+        ACTIVE,
+        IDLE_IN_TRANSACTION
+    }
+
+    /**
+     * Who logged in, how and from where.
+     *
+     * @param databaseLogin the database user to run as, or null for the connect string's
+     */
+    public record Identity(
+            String user,
+            String protocol,
+            String address,
+            @Nullable Credentials databaseLogin) {}
+
+    /** What an operator can do to a client. Its front end implements this, and is called on its event loop. */
+    public interface Control {
+        void cancel();
+
+        /** Tells the client why, if its protocol can, and closes its socket and session. */
+        void disconnect(RelayError reason);
+    }
+
+    private final long id = IDS.incrementAndGet();
+    private final Instant connectedAt = Instant.now();
+    private final Identity identity;
+    private final EventLoop loop;
+    private final Control control;
+    private volatile String label = "";
+    private volatile Activity activity = Activity.IDLE;
+    private volatile long activitySinceNanos = System.nanoTime();
+    private volatile String statement = "";
+    private volatile String pinReason = "";
+
+    public Client(Identity identity, EventLoop loop, Control control) {
+        this.identity = identity;
+        this.loop = loop;
+        this.control = control;
+    }
+
+    public long id() {
+        return id;
+    }
+
+    public Instant connectedAt() {
+        return connectedAt;
+    }
+
+    public Identity identity() {
+        return identity;
+    }
+
+    public EventLoop loop() {
+        return loop;
+    }
+
+    public void cancel() {
+        loop.execute(control::cancel);
+    }
+
+    public void disconnect(RelayError reason) {
+        loop.execute(() -> control.disconnect(reason));
+    }
+
+    /** The application name or client info that the client gave. */
+    public String label() {
+        return label;
+    }
+
+    public void setLabel(String label) {
+        this.label = label;
+    }
+
+    public Activity activity() {
+        return activity;
+    }
+
+    public long activitySinceNanos() {
+        return activitySinceNanos;
+    }
+
+    /** The back end reports each change, with the {@link System#nanoTime} that it has at hand. */
+    public void setActivity(Activity activity, long nowNanos) {
+        this.activity = activity;
+        this.activitySinceNanos = nowNanos;
+    }
+
+    /** The fingerprint of the running or last statement. It holds no literal values. */
+    public String statement() {
+        return statement;
+    }
+
+    public void setStatement(String fingerprint) {
+        this.statement = fingerprint;
+    }
+
+    /** Why the client keeps a server connection between transactions, or empty if it doesn't. */
+    public String pinReason() {
+        return pinReason;
+    }
+
+    public void setPinReason(String pinReason) {
+        this.pinReason = pinReason;
+    }
+}

@@ -1,0 +1,27 @@
+package sqlrelay.daemons.session;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.Column;
+import sqlrelay.core.RelayError;
+
+/** Takes a request's results, in the order {@code ((onColumns onRow*)? onComplete)* onEnd}; an error cuts it short. */
+public interface ResultSink {
+    void onColumns(List<Column> columns);
+
+    /**
+     * Takes one row, which is valid only during the call.
+     *
+     * @return false to get no further call until {@link Session#resume}
+     */
+    boolean onRow(Row row);
+
+    /** One statement or result has ended. */
+    void onComplete(Completion completion);
+
+    /** A warning or notice from the database. */
+    default void onNotice(String severity, RelayError notice) {}
+
+    /** The request has ended, and the session is ready for the next. */
+    void onEnd(@Nullable RelayError failure);
+}

@@ -1,0 +1,52 @@
+package sqlrelay.daemons.session;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import sqlrelay.core.ValueType;
+
+/**
+ * The neutral session API: what one client sees of a database, whatever its protocol and whatever the database.
+ *
+ * <p>A session behaves like a connection of the client's own, in autocommit until {@link #begin} or SQL text opens a
+ * transaction. It borrows a pooled connection only while it needs one.
+ *
+ * <p>Every method is called on the client's event loop, and every sink and future is completed there, never from
+ * within the call that started the work. One operation runs at a time: start the next only when the last has ended.
+ * {@link #resume}, {@link #cancel} and {@link #close} may be called at any time. Futures fail with a
+ * {@link sqlrelay.core.RelayError}; after one of kind {@code CONNECTION_LOST} the session is of no further use.
+ */
+public interface Session {
+    /** Runs the request and pushes its results into the sink. */
+    void execute(Request request, ResultSink sink);
+
+    /** Lets rows flow again after the sink asked for a pause. */
+    void resume();
+
+    /** Checks one statement without running it. Parameters beyond the given types are inferred. */
+    CompletableFuture<Description> describe(String sql, List<ValueType> parameterTypes);
+
+    /** Answers a question about the database's catalog, as one result. */
+    void list(Listing listing, ResultSink sink);
+
+    /** Starts a bulk load, which is the running operation until it is finished or aborted. */
+    CompletableFuture<BulkLoad> load(String quotedTable, List<String> quotedColumns);
+
+    CompletableFuture<Void> begin();
+
+    CompletableFuture<Void> commit();
+
+    CompletableFuture<Void> rollback();
+
+    /** The status as of the last operation's end. */
+    TransactionStatus transactionStatus();
+
+    CompletableFuture<String> get(SessionProperty property);
+
+    CompletableFuture<Void> set(SessionProperty property, String value);
+
+    /** Asks the running or queued operation to end with SQLSTATE 57014. It does nothing to an idle session. */
+    void cancel();
+
+    /** Stops any work, rolls back, and returns the connection clean. No sink or future is called afterwards. */
+    void close();
+}
