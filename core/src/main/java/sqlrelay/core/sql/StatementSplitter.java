@@ -1,0 +1,45 @@
+package sqlrelay.core.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Cuts a text at the semicolons that end statements, passing over those in routine, trigger and rule bodies. */
+public final class StatementSplitter {
+    private StatementSplitter() {}
+
+    /**
+     * One statement, from its first token to its last: without the comments around it or its semicolon.
+     *
+     * @param terminated whether a semicolon ended it. Only the last can lack one, and it may then stop inside a
+     *     string, a comment or a body
+     * @param next the position after the semicolon, or the end of the text
+     */
+    public record Statement(int start, int end, boolean terminated, int next) {
+        public String text(String sql) {
+            return sql.substring(start, end);
+        }
+    }
+
+    /** The statements in order, leaving out empty ones. */
+    public static List<Statement> split(String sql, LexicalRules rules) {
+        List<Statement> statements = new ArrayList<>();
+        Lexer lexer = new Lexer(sql, rules);
+        while (lexer.next() != TokenKind.END) {
+            if (!lexer.isSymbol(';')) {
+                statements.add(readStatement(lexer));
+            }
+        }
+        return statements;
+    }
+
+    private static Statement readStatement(Lexer lexer) {
+        Nesting nesting = new Nesting(lexer.rules().family());
+        int start = lexer.start();
+        int end;
+        do {
+            nesting.onToken(lexer);
+            end = lexer.end();
+        } while (lexer.next() != TokenKind.END && (!lexer.isSymbol(';') || nesting.isOpen()));
+        return new Statement(start, end, lexer.kind() != TokenKind.END, lexer.end());
+    }
+}

@@ -1,0 +1,17 @@
+package sqlrelay.core.sql;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Converts between text and the view of its UTF-8 bytes as Latin-1, one character for each byte. */
+public final class Utf8View {
+    private Utf8View() {}
+
+    public static String of(String text) {
+        return new String(text.getBytes(UTF_8), ISO_8859_1);
+    }
+
+    public static String toText(String view) {
+        return new String(view.getBytes(ISO_8859_1), UTF_8);
+    }
+}
