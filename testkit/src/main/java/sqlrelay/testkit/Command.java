@@ -45,6 +45,12 @@ public final class Command {
                 .findFirst();
     }
 
+    /** As {@link #find}, but a missing program is a failure. */
+    public static Path require(String name, String... folders) {
+        return find(name, folders)
+                .orElseThrow(() -> new AssertionError(name + " is not installed: ./test installs it"));
+    }
+
     public Command env(String name, String value) {
         return env(Map.of(name, value));
     }

@@ -47,7 +47,9 @@ final class Scratch implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        handOver(folder);
+        if (ROOT) {
+            Command.of("chown", "nobody", folder).output();
+        }
     }
 
     Path folder() {
@@ -64,13 +66,6 @@ final class Scratch implements AutoCloseable {
         return command;
     }
 
-    /** Gives a file or a tree to the user who runs the servers. */
-    static void handOver(Path path) {
-        if (ROOT) {
-            Command.of("chown", "-R", "nobody", path).output();
-        }
-    }
-
     /** Writes a file that only the server's user can read. */
     Path write(String name, String text) {
         Path file = folder.resolve(name);
@@ -82,6 +77,15 @@ final class Scratch implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         return file;
+    }
+
+    /** Copies a text file to where the server's user can read it. */
+    Path copy(Path file) {
+        try {
+            return write(file.getFileName().toString(), Files.readString(file));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Starts the server and waits until it is ready. If it exits instead, its log is the failure's message. */
