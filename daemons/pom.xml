@@ -110,6 +110,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- The launcher's build compiles no tests, but the dependency must still resolve. -->
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>
