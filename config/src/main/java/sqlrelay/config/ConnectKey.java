@@ -1,0 +1,177 @@
+package sqlrelay.config;
+
+import static sqlrelay.config.Dbase.DB2;
+import static sqlrelay.config.Dbase.FIREBIRD;
+import static sqlrelay.config.Dbase.FREETDS;
+import static sqlrelay.config.Dbase.INFORMIX;
+import static sqlrelay.config.Dbase.JDBC;
+import static sqlrelay.config.Dbase.MYSQL;
+import static sqlrelay.config.Dbase.ORACLE;
+import static sqlrelay.config.Dbase.POSTGRESQL;
+import static sqlrelay.config.Dbase.SAP;
+import static sqlrelay.config.Dbase.SQLITE;
+import static sqlrelay.config.SettingType.FLAG;
+import static sqlrelay.config.SettingType.SECONDS;
+import static sqlrelay.config.SettingType.TEXT;
+import static sqlrelay.config.SettingType.number;
+import static sqlrelay.config.SettingType.oneOf;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A key of a connect string, and the table of them all.
+ *
+ * @param spellings today's name, then older ones
+ * @param help empty for a key that only the original's native drivers use
+ * @param databases where it applies; empty for all
+ */
+public record ConnectKey(List<String> spellings, SettingType<?> type, String help, Set<Dbase> databases) {
+    private static final List<ConnectKey> ALL = Stream.concat(
+                    Stream.of(
+                            key("url", TEXT, "The JDBC URL. Keys that the relay does not know go to the driver.", JDBC),
+                            key(
+                                    "host",
+                                    TEXT,
+                                    "The server's name or address.",
+                                    POSTGRESQL,
+                                    MYSQL,
+                                    ORACLE,
+                                    FREETDS,
+                                    SAP,
+                                    DB2,
+                                    INFORMIX,
+                                    FIREBIRD),
+                            key(
+                                    "port",
+                                    number(1, 65_535),
+                                    "The server's TCP port.",
+                                    POSTGRESQL,
+                                    MYSQL,
+                                    ORACLE,
+                                    FREETDS,
+                                    SAP,
+                                    DB2,
+                                    INFORMIX,
+                                    FIREBIRD),
+                            key("socket", TEXT, "The server's Unix socket.", MYSQL),
+                            key("server", TEXT, "The server's entry in the interfaces file.", FREETDS, SAP),
+                            key("servername", TEXT, "The Informix server's name.", INFORMIX),
+                            key("oracle_sid", TEXT, "The SID, a TNS alias or a full descriptor.", ORACLE),
+                            key("db database", TEXT, "The database's name.", POSTGRESQL, MYSQL, FREETDS, SAP, INFORMIX),
+                            key("db database server", TEXT, "The database's name.", DB2),
+                            key("db database", TEXT, "The database file.", SQLITE, FIREBIRD),
+                            key("user", TEXT, "The database login."),
+                            key("password", TEXT, "Its password, or [file]."),
+                            key(
+                                    "passwordenv",
+                                    TEXT,
+                                    "The environment variable that holds the password, instead of password."),
+                            key(
+                                    "sslmode",
+                                    oneOf("disable", "allow", "prefer", "require", "verify-ca", "verify-full"),
+                                    "Whether to use TLS to the server, and how far to verify it.",
+                                    POSTGRESQL),
+                            key("sslmode", TEXT, "Whether to use TLS to the server, and how far to verify it.", MYSQL),
+                            key(
+                                    "sslrootcert sslca",
+                                    TEXT,
+                                    "The authorities that sign the server's certificate.",
+                                    POSTGRESQL),
+                            key("sslca", TEXT, "The authorities that sign the server's certificate.", MYSQL),
+                            key("sslcert", TEXT, "The relay's client certificate.", POSTGRESQL, MYSQL),
+                            key("sslkey", TEXT, "That certificate's private key.", POSTGRESQL, MYSQL),
+                            key(
+                                    "options",
+                                    TEXT,
+                                    "Server options for each connection, such as -c search_path=app.",
+                                    POSTGRESQL),
+                            key(
+                                    "charset",
+                                    TEXT,
+                                    "The connection's character set.",
+                                    POSTGRESQL,
+                                    MYSQL,
+                                    FREETDS,
+                                    SAP,
+                                    FIREBIRD),
+                            key("autocommit", FLAG, "Whether sqlrclient sessions start in autocommit."),
+                            key("connecttimeout timeout", SECONDS, "How long to wait for the server when connecting."),
+                            key("querytimeout", SECONDS, "How long a statement may run."),
+                            key("dbtype identity", TEXT, "The name that identify reports to sqlrclient clients."),
+                            key("faketransactionblocks", FLAG, "The older way to write transactionmodel=\"explicit\"."),
+                            key(
+                                    "typemangling mangletypes",
+                                    TEXT,
+                                    "Column types for sqlrclient clients: no for OIDs, yes for standard names, lookup for the catalog's.",
+                                    POSTGRESQL),
+                            key(
+                                    "lastinsertidfunction",
+                                    TEXT,
+                                    "The SQL function that gives the last generated id.",
+                                    POSTGRESQL,
+                                    ORACLE,
+                                    FIREBIRD),
+                            key(
+                                    "busytimeoutms",
+                                    number(0, Integer.MAX_VALUE),
+                                    "Milliseconds to wait for a locked file.",
+                                    SQLITE),
+                            key("foundrows", FLAG, "Count the rows matched, not those changed.", MYSQL),
+                            key("tns_admin", TEXT, "The folder of tnsnames.ora.", ORACLE),
+                            key("sybase", TEXT, "The folder of the interfaces file.", FREETDS, SAP),
+                            key("dialect", number(1, 3), "The SQL dialect.", FIREBIRD)),
+                    Stream.of(
+                                    unused(
+                                            "fakebinds fetchatonce maxcolumncount maxselectlistsize maxfieldsize maxfieldlength maxitembuffersize decodeblobs executedirect detachbeforelogin lang"),
+                                    unused("tablemangling enablecolumnisnullable", POSTGRESQL),
+                                    unused("tlsversion sslcipher sslcapath sslcrl sslcrlpath ignorespace api", MYSQL),
+                                    unused(
+                                            "oracle_home nls_lang stmtcachesize rejectduplicatebinds disablekeylookup",
+                                            ORACLE),
+                                    unused("droptemptables globaltemptables", ORACLE, FIREBIRD),
+                                    unused(
+                                            "language hostname packetsize csversion freetds maxbufferedrows",
+                                            FREETDS,
+                                            SAP),
+                                    unused("db2path informixdir maxoutbindlobsize", DB2, INFORMIX))
+                            .flatMap(keys -> keys))
+            .toList();
+
+    /** The keys that a database takes, the everyday ones first. */
+    public static List<ConnectKey> of(Dbase dbase) {
+        return ALL.stream()
+                .filter(key -> key.databases.isEmpty() || key.databases.contains(dbase))
+                .toList();
+    }
+
+    public static List<ConnectKey> all() {
+        return ALL;
+    }
+
+    public static Optional<ConnectKey> find(Dbase dbase, String written) {
+        return of(dbase).stream().filter(key -> key.isSpelled(written)).findFirst();
+    }
+
+    public String name() {
+        return spellings.get(0);
+    }
+
+    public boolean isSpelled(String written) {
+        return spellings.stream().anyMatch(written::equalsIgnoreCase);
+    }
+
+    public boolean hasEffect() {
+        return !help.isEmpty();
+    }
+
+    private static ConnectKey key(String spellings, SettingType<?> type, String help, Dbase... databases) {
+        return new ConnectKey(List.of(spellings.split(" ")), type, help, Set.of(databases));
+    }
+
+    private static Stream<ConnectKey> unused(String names, Dbase... databases) {
+        return Stream.of(names.split(" ")).map(name -> key(name, TEXT, "", databases));
+    }
+}

@@ -1,0 +1,23 @@
+package sqlrelay.config;
+
+import java.util.Locale;
+
+/** The kind of database behind an instance. */
+public enum Dbase {
+    POSTGRESQL,
+    MYSQL,
+    SQLITE,
+    ORACLE,
+    FREETDS,
+    SAP,
+    DB2,
+    INFORMIX,
+    FIREBIRD,
+    JDBC;
+
+    /** The name as the file spells it. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,80 @@
+package sqlrelay.config;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The elements of {@code sqlrelay.conf}: one entry each. Their attributes are in {@link Settings}. */
+public final class Elements {
+    private static final List<Element> ALL = new ArrayList<>();
+
+    public static final Element ROOT = add(null, "instances", "The root of the file.");
+    public static final Element INSTANCE =
+            add(ROOT, "instance", "A pool of database connections, with its listeners and users.");
+    public static final Element LISTENER = add(
+            INSTANCE,
+            "listeners/listener",
+            "An endpoint for clients. With none, the instance has one sqlrclient listener.");
+    public static final Element USER = add(
+            INSTANCE,
+            "users/user",
+            "A login to the relay. With no users and no auths, the connect strings' logins are used.");
+    public static final Element CONNECTION = add(INSTANCE, "connections/connection", "A database server.");
+    public static final Element AUTH =
+            add(INSTANCE, "auths/auth", "A way to check logins.").formerly("authentications/authentication");
+    public static final Element AUTH_USER =
+            add(AUTH, "user", "A login in a userlist module.").withSettingsOf(USER);
+    public static final Element PASSWORD_ENCRYPTION = add(
+            INSTANCE,
+            "passwordencryptions/passwordencryption",
+            "A cipher or digest that passwords name with passwordencryptionid.");
+    public static final Element SESSION_START = add(
+                    INSTANCE, "session/start/runquery", "SQL to run when a session starts.")
+            .holdingText();
+    public static final Element SESSION_END = add(INSTANCE, "session/end/runquery", "SQL to run when a session ends.")
+            .holdingText();
+
+    static {
+        refuse("filters/*", "Query filters", "restrict the database login's privileges instead");
+        refuse("schedules/*", "Login schedules", "restrict logins at the database instead");
+        refuse("routers/*", "Routers", "give each database an instance of its own");
+        refuse("router/*", "Routes", "give each database an instance of its own");
+        // Without these the database would run other SQL than the file's author intends.
+        refuse("querytranslations/*", "Query translations", "send SQL that the database understands")
+                .formerly("translations/*");
+        refuse("bindvariabletranslations/*", "Bind translations", "send values that the database understands");
+        refuse("triggers/*", "Triggers", "handle retries and upserts in the application");
+        refuse("resultsettranslations/*", "Result translations", "format or mask values in SQL or a view");
+        refuse("resultsetrowtranslations/*", "Row translations", "format or mask values in SQL or a view");
+        refuse("resultsetrowblocktranslations/*", "Row block translations", "format values in SQL or a view");
+        refuse("resultsetheadertranslations/*", "Header translations", "name the columns in SQL");
+        ignore("errortranslations/*", "Error translations", "clients get the database's own errors");
+        ignore("directives/*", "Directives", "comments in SQL reach the database as they are");
+        ignore("loggers/*", "Logger modules", "the relay writes its own log");
+        ignore("notifications/*", "Notifications", "watch the relay's log instead");
+        ignore("queries/*", "Status queries", "use relayctl status or relayctl top");
+        ignore("moduledatas/*", "Module data", "no module needs it");
+        ignore("parser", "Parser modules", "the relay has its own lexer");
+    }
+
+    private Elements() {}
+
+    public static List<Element> all() {
+        return Collections.unmodifiableList(ALL);
+    }
+
+    private static Element add(@Nullable Element parent, String path, String help) {
+        Element element = new Element(parent, path, help);
+        ALL.add(element);
+        return element;
+    }
+
+    private static Element refuse(String path, String feature, String wayForward) {
+        return add(INSTANCE, path, feature).refused(wayForward);
+    }
+
+    private static void ignore(String path, String feature, String consequence) {
+        add(INSTANCE, path, feature).ignored(consequence);
+    }
+}

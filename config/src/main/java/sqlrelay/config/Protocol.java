@@ -1,0 +1,17 @@
+package sqlrelay.config;
+
+import java.util.Locale;
+
+/** What a listener speaks. */
+public enum Protocol {
+    SQLRCLIENT,
+    POSTGRESQL,
+    /** Prometheus metrics and health checks over HTTP, with no login. */
+    METRICS;
+
+    /** The name as the file spells it. */
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,460 @@
+package sqlrelay.config;
+
+import static sqlrelay.config.Elements.AUTH;
+import static sqlrelay.config.Elements.CONNECTION;
+import static sqlrelay.config.Elements.INSTANCE;
+import static sqlrelay.config.Elements.LISTENER;
+import static sqlrelay.config.Elements.PASSWORD_ENCRYPTION;
+import static sqlrelay.config.SettingType.FLAG;
+import static sqlrelay.config.SettingType.LIST;
+import static sqlrelay.config.SettingType.PATH;
+import static sqlrelay.config.SettingType.PATTERN;
+import static sqlrelay.config.SettingType.SECONDS;
+import static sqlrelay.config.SettingType.TEXT;
+import static sqlrelay.config.SettingType.atLeast;
+import static sqlrelay.config.SettingType.number;
+import static sqlrelay.config.SettingType.oneOf;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/**
+ * The settings table: one entry for each attribute of {@code sqlrelay.conf}. The loader, {@code check}, the editor and
+ * the manual all read it.
+ */
+public final class Settings {
+    private static final List<Setting<?>> ALL = new ArrayList<>();
+    private static final Map<Element, List<Setting<?>>> BY_ELEMENT = new ConcurrentHashMap<>();
+    private static final int MOST_CONNECTIONS = 4096;
+    private static final String USE_JDBC =
+            "use dbase=\"jdbc\" with url= in the connect string, and put the database's JDBC driver in the drivers folder";
+    private static final String USE_A_PROTOCOL =
+            "that protocol is not implemented; use postgresql or sqlrclient, which serve any database";
+
+    // The instance
+
+    public static final Setting<String> ID = instance("id", TEXT, "", "The instance's name, for --id and logs.")
+            .required()
+            .naming();
+    public static final Setting<Boolean> ENABLED = instance(
+                    "enabled", FLAG, "yes", "Whether the instance runs when no --id is given.")
+            .common();
+    public static final Setting<Dbase> DBASE = instance(
+                    "dbase",
+                    oneOf(Dbase.class)
+                            .withSynonyms(Map.of("oracle8", "oracle", "sybase", "sap", "mariadb", "mysql"))
+                            .without(Map.of(
+                                    "odbc", "there is no ODBC back end; " + USE_JDBC,
+                                    "msql",
+                                            "mSQL has no back end here; move the data to another database, or "
+                                                    + USE_JDBC,
+                                    "lago",
+                                            "Lago has no back end here; move the data to another database, or "
+                                                    + USE_JDBC,
+                                    "router", "routing is not implemented; give each database an instance of its own")),
+                    "oracle",
+                    "The kind of database.")
+            .common();
+
+    // The pool
+
+    public static final Setting<Integer> CONNECTIONS = instance(
+                    "connections",
+                    number(0, MOST_CONNECTIONS),
+                    "5",
+                    "Database connections opened at start and kept open.")
+            .common();
+    public static final Setting<Integer> MAX_CONNECTIONS = instance(
+                    "maxconnections",
+                    number(0, MOST_CONNECTIONS),
+                    "0",
+                    "The most connections that the pool may grow to.")
+            .defaultShownAs("connections")
+            .common();
+    public static final Setting<Pooling> POOLING = instance(
+                    "pooling",
+                    oneOf(Pooling.class),
+                    "auto",
+                    "auto shares connections between transactions and pins one to a client that leaves state on it; session gives each client its own.")
+            .common();
+    public static final Setting<Integer> MAX_QUEUE_LENGTH = instance(
+                    "maxqueuelength", atLeast(0), "0", "Waiting clients tolerated before the pool grows.")
+            .formerly("maxqueuesize")
+            .common();
+    public static final Setting<Integer> GROW_BY = instance(
+                    "growby", number(1, MOST_CONNECTIONS), "1", "Connections added each time the pool grows.")
+            .common();
+    public static final Setting<Duration> TTL = instance(
+                    "ttl", SECONDS, "60", "Idle time before an added connection closes; 0 closes it after one use.")
+            .common();
+    public static final Setting<Duration> SOFT_TTL =
+            instance("softttl", SECONDS, "0", "Age at which an added connection retires, between uses; 0 is never.");
+    public static final Setting<Integer> MAX_SESSION_COUNT = instance(
+            "maxsessioncount", atLeast(0), "0", "Sessions after which an added connection retires; 0 is no limit.");
+    public static final Setting<Integer> MAX_LISTENERS = instance(
+                    "maxlisteners",
+                    atLeast(-1),
+                    "-1",
+                    "Clients that may wait for a connection before more are refused; -1 is no limit.")
+            .common();
+    public static final Setting<Duration> LISTENER_TIMEOUT = instance(
+                    "listenertimeout", SECONDS, "120", "How long a client may wait for a connection; 0 is for ever.")
+            .common()
+            .changed("a client waits 120 s for a connection, not for ever; set listenertimeout to change that");
+    public static final Setting<Duration> IDLE_CLIENT_TIMEOUT = instance(
+                    "idleclienttimeout",
+                    SECONDS,
+                    "-1",
+                    "Silence after which a client is disconnected; -1 or 0 is never.")
+            .common();
+    public static final Setting<Boolean> WAIT_FOR_DOWN_DATABASE = instance(
+            "waitfordowndatabase",
+            FLAG,
+            "yes",
+            "Hold clients through an outage, up to listenertimeout, instead of failing at once.");
+    public static final Setting<Boolean> FAST_PATH = instance(
+            "fastpath", FLAG, "yes", "Batch PostgreSQL reads and reuse their plans where that is proven safe.");
+    public static final Setting<List<String>> HARMLESS_FUNCTIONS = instance(
+            "harmlessfunctions",
+            LIST,
+            "",
+            "Functions that you vouch leave no session state, so that calling them pins no connection.");
+
+    public static final Setting<Integer> SLOW_QUERY_TIME = instance(
+            "slowquerytime", atLeast(0), "0", "Milliseconds above which a statement is logged as slow; 0 is off.");
+
+    // Sessions
+
+    public static final Setting<EndOfSession> END_OF_SESSION = instance(
+                    "endofsession",
+                    oneOf(EndOfSession.class),
+                    "commit",
+                    "What a sqlrclient client's clean end of session does to an open transaction. A client that vanishes is always rolled back.")
+            .common();
+    public static final Setting<Duration> SESSION_TIMEOUT =
+            instance("sessiontimeout", SECONDS, "600", "How long a suspended session waits to be resumed.");
+    public static final Setting<Boolean> OPEN_RESUME_PORT = instance(
+            "openresumeport",
+            FLAG,
+            "no",
+            "Let the original's clients resume a suspended session over a TCP port that asks for no login.");
+    public static final Setting<Integer> MAX_CURSORS =
+            instance("maxcursors", number(1, 65_535), "4096", "Cursors that one sqlrclient session may have open.");
+    public static final Setting<String> ISOLATION_LEVEL = instance(
+                    "isolationlevel",
+                    TEXT,
+                    "",
+                    "The isolation level that each session starts with, in the database's words.")
+            .defaultShownAs("the database's");
+    public static final Setting<TransactionModel> TRANSACTION_MODEL = instance(
+            "transactionmodel",
+            oneOf(TransactionModel.class),
+            "native",
+            "The transaction behaviour that sqlrclient clients see.");
+    public static final Setting<Boolean> TRANSLATE_BIND_VARIABLES =
+            instance("translatebindvariables", FLAG, "no", "Rewrite any style of placeholder into the database's own.");
+    public static final Setting<String> BIND_VARIABLE_DELIMITERS =
+            instance("bindvariabledelimiters", TEXT, "?:@$", "The characters that can start a placeholder.");
+    public static final Setting<Boolean> IGNORE_SELECT_DATABASE = instance(
+            "ignoreselectdatabase",
+            FLAG,
+            "no",
+            "Report success for a sqlrclient switch of database without making it.");
+
+    // Access
+
+    public static final Setting<String> AUTH_TIER = instance(
+                    "authtier",
+                    oneOf("connection", "database")
+                            .withSynonyms(Map.of(
+                                    "listener",
+                                    "connection",
+                                    "listener_and_connection",
+                                    "connection",
+                                    "listener_and_database",
+                                    "database"))
+                            .without(Map.of("proxied", "Oracle's user switching is not implemented; use database")),
+                    "connection",
+                    "connection checks logins against the users; database checks them by logging in to the database.")
+            .formerly("authentication");
+    public static final Setting<String> ALLOWED_IPS = instance(
+            "allowedips",
+            PATTERN,
+            "",
+            "Client addresses to let in. Alone, it keeps all others out; with deniedips, it lists the exceptions.");
+    public static final Setting<String> DENIED_IPS =
+            instance("deniedips", PATTERN, "", "Client addresses to refuse, unless allowedips matches too.");
+    public static final Setting<String> RUN_AS_USER = instance(
+                    "runasuser", TEXT, "", "The account to switch to when started as root.")
+            .changed("the relay stays the user who started it, not nobody; set runasuser to change that");
+    public static final Setting<String> RUN_AS_GROUP =
+            instance("runasgroup", TEXT, "", "The group to switch to when started as root.");
+    public static final Setting<String> PASSWORD_PATH = instance(
+                    "passwordpath", PATH, "", "The folder that holds the files named by passwords written as [file].")
+            .defaultShownAs("the file's folder");
+
+    // Size limits, which apply once a client has logged in
+
+    public static final Setting<Integer> MAX_QUERY_SIZE = instance(
+                    "maxquerysize", atLeast(1), "268435456", "Bytes of SQL in one request.")
+            .changed(
+                    "size and cursor limits default far above the original's; set maxquerysize, maxcursors and the like to lower them");
+    public static final Setting<Integer> MAX_BIND_COUNT = instance(
+                    "maxbindcount", atLeast(1), "65535", "Bind variables in one request.")
+            .formerly("maxbindvars");
+    public static final Setting<Integer> MAX_BIND_NAME_SIZE = instance(
+                    "maxbindnamesize", atLeast(1), "1024", "Bytes in a bind variable's name.")
+            .formerly("maxbindnamelength");
+    public static final Setting<Integer> MAX_STRING_BIND_VALUE_SIZE = instance(
+                    "maxstringbindvaluesize", atLeast(1), "268435456", "Bytes in a string bind value.")
+            .formerly("maxstringbindvaluelength");
+    public static final Setting<Integer> MAX_LOB_BIND_VALUE_SIZE = instance(
+                    "maxlobbindvaluesize", atLeast(1), "1073741823", "Bytes in a BLOB or CLOB bind value.")
+            .formerly("maxlobbindvaluelength");
+    public static final Setting<Integer> MAX_CLIENT_INFO_SIZE = instance(
+                    "maxclientinfosize", atLeast(1), "65536", "Bytes in a sqlrclient client's description of itself.")
+            .formerly("maxclientinfolength");
+    public static final Setting<Integer> MAX_ERROR_SIZE = instance(
+                    "maxerrorsize", atLeast(1), "65535", "Bytes of an error message sent to a sqlrclient client.")
+            .formerly("maxerrorlength");
+
+    // Listeners
+
+    public static final Setting<Protocol> PROTOCOL = add(
+                    LISTENER,
+                    "protocol",
+                    oneOf(Protocol.class)
+                            .without(Map.of(
+                                    "mysql",
+                                    USE_A_PROTOCOL,
+                                    "tds",
+                                    USE_A_PROTOCOL,
+                                    "oracle",
+                                    USE_A_PROTOCOL,
+                                    "firebird",
+                                    USE_A_PROTOCOL,
+                                    "teradata",
+                                    USE_A_PROTOCOL)),
+                    "sqlrclient",
+                    "What clients speak here, whatever the database is. metrics serves Prometheus and health checks.")
+            .naming();
+    public static final Setting<Integer> PORT = listener(
+                    "port",
+                    number(0, 65_535),
+                    "9000",
+                    "The TCP port; 0 takes a free one. A listener with a socket and no port or addresses opens none.")
+            .common();
+    public static final Setting<String> SOCKET = listener("socket", PATH, "", "A Unix socket to listen on.")
+            .formerly("unixport")
+            .common();
+    public static final Setting<List<String>> ADDRESSES = listener(
+                    "addresses",
+                    LIST,
+                    "127.0.0.1",
+                    "The addresses to listen on, with commas between; 0.0.0.0 is all of them.")
+            .common();
+    public static final Setting<Boolean> TLS =
+            listener("tls", FLAG, "no", "Require TLS of clients.").common();
+    public static final Setting<String> TLS_CERT =
+            listener("tlscert", PATH, "", "The relay's certificate chain, in PEM.");
+    public static final Setting<String> TLS_KEY = listener("tlskey", PATH, "", "The certificate's private key, in PEM.")
+            .defaultShownAs("in tlscert");
+    public static final Setting<String> TLS_PASSWORD = listener(
+                    "tlspassword", TEXT, "", "The private key's password, or [file].")
+            .secret();
+    public static final Setting<String> TLS_VERSION =
+            listener("tlsversion", TEXT, "", "The TLS version to use, such as TLS1.3.");
+    public static final Setting<String> TLS_CIPHERS = listener("tlsciphers", TEXT, "", "The cipher suites to allow.");
+    public static final Setting<Boolean> TLS_VALIDATE =
+            listener("tlsvalidate", FLAG, "no", "Demand a client certificate signed by tlsca.");
+    public static final Setting<String> TLS_CA =
+            listener("tlsca", PATH, "", "The authorities that sign client certificates, in PEM.");
+    public static final Setting<Integer> TLS_DEPTH =
+            listener("tlsdepth", atLeast(0), "9", "The longest chain accepted for a client certificate.");
+    public static final Setting<String> PASSWORDS = add(
+            LISTENER,
+            "passwords",
+            oneOf("scram-sha-256", "md5", "cleartext"),
+            "scram-sha-256",
+            "How a postgresql listener asks for passwords.");
+
+    // Users
+
+    public static final Setting<String> USER =
+            add(Elements.USER, "user", TEXT, "", "The login name.").required().naming();
+    public static final Setting<String> PASSWORD = add(
+                    Elements.USER,
+                    "password",
+                    TEXT,
+                    "",
+                    "A hash from relayctl passwd, a PostgreSQL verifier, the password itself, or [file].")
+            .secret()
+            .common();
+    public static final Setting<String> PASSWORD_ENV = add(
+            Elements.USER,
+            "passwordenv",
+            TEXT,
+            "",
+            "The environment variable that holds the password, instead of password.");
+    public static final Setting<String> USER_ENCRYPTION = add(
+                    Elements.USER,
+                    "passwordencryptionid",
+                    TEXT,
+                    "",
+                    "The passwordencryption that the password is written in.")
+            .formerly("passwordencryption");
+    public static final Setting<Boolean> ADMIN = add(
+                    Elements.USER, "admin", FLAG, "no", "Whether this login may administer the relay.")
+            .common();
+
+    public static final Setting<Instant> VALID_UNTIL = add(
+            Elements.USER,
+            "validuntil",
+            SettingType.MOMENT,
+            "infinity",
+            "When the login expires, such as 2030-01-31 or 2030-01-31T18:00+01:00; UTC unless an offset is given.");
+
+    // Database servers
+
+    public static final Setting<String> CONNECTION_ID = add(
+                    CONNECTION, "connectionid", TEXT, "", "The server's name in logs and commands.")
+            .defaultShownAs("instance id-number")
+            .naming();
+    public static final Setting<ConnectString> STRING = add(
+                    CONNECTION,
+                    "string",
+                    SettingType.CONNECT_STRING,
+                    "",
+                    "How to reach the database: key=value pairs with semicolons between.")
+            .secret()
+            .common();
+    public static final Setting<Integer> METRIC = add(
+                    CONNECTION,
+                    "metric",
+                    number(-1_000_000, 1_000_000),
+                    "1",
+                    "This server's share of the connections, relative to the others.")
+            .common();
+    public static final Setting<Boolean> BEHIND_LOAD_BALANCER = add(
+            CONNECTION, "behindloadbalancer", FLAG, "no", "One dead connection does not mark the whole server down.");
+    public static final Setting<String> CONNECTION_ENCRYPTION = add(
+                    CONNECTION,
+                    "passwordencryptionid",
+                    TEXT,
+                    "",
+                    "The rot or aes128 passwordencryption that the string's password is written in.")
+            .formerly("passwordencryption");
+
+    // Modules
+
+    public static final Setting<String> AUTH_MODULE = add(
+                    AUTH,
+                    "module",
+                    TEXT,
+                    "",
+                    "userlist, database or connectstrings; with sqlrclient_ or postgresql_ in front, for that protocol alone.")
+            .required()
+            .naming();
+    public static final Setting<Boolean> AUTH_ENABLED =
+            add(AUTH, "enabled", FLAG, "yes", "Whether the module is used.");
+    public static final Setting<String> ENCRYPTION_ID = add(
+                    PASSWORD_ENCRYPTION, "id", TEXT, "", "The name that passwordencryptionid refers to.")
+            .required()
+            .naming();
+    public static final Setting<String> ENCRYPTION_MODULE = add(
+                    PASSWORD_ENCRYPTION,
+                    "module",
+                    oneOf("rot", "aes128", "md5", "sha1", "sha256")
+                            .without(Map.of(
+                                    "des",
+                                    "DES crypt is not implemented; set the passwords again with relayctl passwd",
+                                    "crypt",
+                                    "DES crypt is not implemented; set the passwords again with relayctl passwd")),
+                    "rot",
+                    "rot and aes128 can be reversed; the digests serve only for logins to the relay.")
+            .defaultShownAs("")
+            .required();
+    public static final Setting<Boolean> ENCRYPTION_ENABLED =
+            add(PASSWORD_ENCRYPTION, "enabled", FLAG, "yes", "Whether the module is used.");
+    public static final Setting<Integer> ROT_COUNT = add(
+            PASSWORD_ENCRYPTION,
+            "count",
+            number(-1_000_000, 1_000_000),
+            "0",
+            "For rot: places that letters and digits were moved by.");
+    public static final Setting<String> AES_KEY = add(
+                    PASSWORD_ENCRYPTION, "key", TEXT, "", "For aes128: the key as 32 hexadecimal digits, or [file].")
+            .secret();
+
+    // The original's settings that have no effect here
+
+    static {
+        String asNeeded = "cursors are made as they are needed, up to maxcursors";
+        instance("cursors", TEXT, "", "Cursors opened at start.").needless(asNeeded);
+        instance("cursors_growby", TEXT, "", "Cursors added at a time.").needless(asNeeded);
+        instance("reloginatstart", TEXT, "", "Keep trying a database that is down at start.")
+                .needless("the relay always keeps trying");
+        instance("handoff", TEXT, "", "How clients pass between processes.").needless("the relay is one process");
+        instance("sessionhandler", TEXT, "", "Threads or processes for clients.")
+                .needless("the relay is one process");
+        instance("debug", TEXT, "none", "Subsystems to trace.").ignored("set the relay's log level instead");
+        String realBinds = "bind values always reach the database as values, never pasted into SQL";
+        instance("fakeinputbindvariables", FLAG, "no", "Paste bind values into the SQL.")
+                .ignored(realBinds);
+        instance("fakeinputbindvariablesdateformat", TEXT, "", "The format of pasted dates.")
+                .ignored(realBinds);
+        instance("fakeinputbindvariablesunicodestrings", FLAG, "no", "Paste strings as N'...'.")
+                .ignored(realBinds);
+        for (String name :
+                List.of("datetimeformat", "dateformat", "timeformat", "dateddmm", "dateyyyyddmm", "datedelimiters")) {
+            instance(name, TEXT, "", "Reformats dates in results.")
+                    .refused("format dates in SQL or in the application");
+        }
+        listener("krb", FLAG, "no", "Require Kerberos of clients.")
+                .refused("use tls=\"yes\" with passwords or client certificates");
+        for (String name : List.of("krbservice", "krbkeytab", "krbmech", "krbflags")) {
+            listener(name, TEXT, "", "Tunes Kerberos.").needless("Kerberos is not implemented");
+        }
+        for (Element module : List.of(AUTH, PASSWORD_ENCRYPTION)) {
+            add(module, "debug", FLAG, "no", "Trace the module.").ignored("set the relay's log level instead");
+        }
+    }
+
+    private Settings() {}
+
+    public static List<Setting<?>> all() {
+        return Collections.unmodifiableList(ALL);
+    }
+
+    static List<Setting<?>> of(Element element) {
+        return BY_ELEMENT.computeIfAbsent(
+                element,
+                kind -> Stream.concat(
+                                ALL.stream().filter(each -> each.element().equals(kind)),
+                                ALL.stream()
+                                        .filter(each -> each.isInherited()
+                                                && each.element().isChildOf(kind)))
+                        .toList());
+    }
+
+    private static <T> Setting<T> instance(String name, SettingType<T> type, String defaultText, String help) {
+        return add(INSTANCE, name, type, defaultText, help);
+    }
+
+    private static <T> Setting<T> listener(String name, SettingType<T> type, String defaultText, String help) {
+        return add(LISTENER, name, type, defaultText, help).inherited();
+    }
+
+    private static <T> Setting<T> add(
+            Element element, String name, SettingType<T> type, String defaultText, String help) {
+        Setting<T> setting = new Setting<>(element, name, type, defaultText, help);
+        ALL.add(setting);
+        return setting;
+    }
+}
