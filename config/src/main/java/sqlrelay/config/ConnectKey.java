@@ -3,6 +3,7 @@ package sqlrelay.config;
 import static sqlrelay.config.Dbase.DB2;
 import static sqlrelay.config.Dbase.FIREBIRD;
 import static sqlrelay.config.Dbase.FREETDS;
+import static sqlrelay.config.Dbase.H2;
 import static sqlrelay.config.Dbase.INFORMIX;
 import static sqlrelay.config.Dbase.JDBC;
 import static sqlrelay.config.Dbase.MYSQL;
@@ -63,6 +64,19 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                             key("db database", TEXT, "The database's name.", POSTGRESQL, MYSQL, FREETDS, SAP, INFORMIX),
                             key("db database server", TEXT, "The database's name.", DB2),
                             key("db database", TEXT, "The database file.", SQLITE, FIREBIRD),
+                            key("db database", TEXT, "The database file, mem:NAME or tcp://HOST/NAME.", H2),
+                            key("driver", TEXT, "The driver's class, if it does not register itself.", JDBC),
+                            key(
+                                    "fileaccess",
+                                    FLAG,
+                                    "Let clients use SQL that reads or writes other files.",
+                                    SQLITE,
+                                    H2,
+                                    JDBC),
+                            key("tlsversion", TEXT, "The TLS versions to allow, such as TLSv1.3.", MYSQL),
+                            key("informixdir", TEXT, "The folder that holds etc/sqlhosts.", INFORMIX),
+                            key("oracle_home", TEXT, "The folder that holds network/admin/tnsnames.ora.", ORACLE),
+                            key("freetds", TEXT, "The folder of freetds.conf.", FREETDS, SAP),
                             key("user", TEXT, "The database login."),
                             key("password", TEXT, "Its password, or [file]."),
                             key(
@@ -74,7 +88,15 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                                     oneOf("disable", "allow", "prefer", "require", "verify-ca", "verify-full"),
                                     "Whether to use TLS to the server, and how far to verify it.",
                                     POSTGRESQL),
-                            key("sslmode", TEXT, "Whether to use TLS to the server, and how far to verify it.", MYSQL),
+                            key(
+                                    "sslmode",
+                                    TEXT,
+                                    "Whether to use TLS to the server, and how far to verify it.",
+                                    MYSQL,
+                                    FREETDS,
+                                    SAP,
+                                    DB2,
+                                    FIREBIRD),
                             key(
                                     "sslrootcert sslca",
                                     TEXT,
@@ -88,15 +110,7 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                                     TEXT,
                                     "Server options for each connection, such as -c search_path=app.",
                                     POSTGRESQL),
-                            key(
-                                    "charset",
-                                    TEXT,
-                                    "The connection's character set.",
-                                    POSTGRESQL,
-                                    MYSQL,
-                                    FREETDS,
-                                    SAP,
-                                    FIREBIRD),
+                            key("charset", TEXT, "The connection's character set.", POSTGRESQL, FIREBIRD),
                             key("autocommit", FLAG, "Whether sqlrclient sessions start in autocommit."),
                             key("connecttimeout timeout", SECONDS, "How long to wait for the server when connecting."),
                             key("querytimeout", SECONDS, "How long a statement may run."),
@@ -127,16 +141,14 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                                     unused(
                                             "fakebinds fetchatonce maxcolumncount maxselectlistsize maxfieldsize maxfieldlength maxitembuffersize decodeblobs executedirect detachbeforelogin lang"),
                                     unused("tablemangling enablecolumnisnullable", POSTGRESQL),
-                                    unused("tlsversion sslcipher sslcapath sslcrl sslcrlpath ignorespace api", MYSQL),
-                                    unused(
-                                            "oracle_home nls_lang stmtcachesize rejectduplicatebinds disablekeylookup",
-                                            ORACLE),
+                                    unused("charset sslcipher sslcapath sslcrl sslcrlpath ignorespace api", MYSQL),
+                                    unused("nls_lang stmtcachesize rejectduplicatebinds disablekeylookup", ORACLE),
                                     unused("droptemptables globaltemptables", ORACLE, FIREBIRD),
                                     unused(
-                                            "language hostname packetsize csversion freetds maxbufferedrows",
+                                            "language hostname packetsize csversion charset maxbufferedrows",
                                             FREETDS,
                                             SAP),
-                                    unused("db2path informixdir maxoutbindlobsize", DB2, INFORMIX))
+                                    unused("db2path maxoutbindlobsize", DB2, INFORMIX))
                             .flatMap(keys -> keys))
             .toList();
 

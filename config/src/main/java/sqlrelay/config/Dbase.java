@@ -13,6 +13,7 @@ public enum Dbase {
     DB2,
     INFORMIX,
     FIREBIRD,
+    H2,
     JDBC;
 
     /** The name as the file spells it. */
