@@ -1,0 +1,23 @@
+package sqlrelay.daemons.backend;
+
+import java.util.concurrent.CompletableFuture;
+import sqlrelay.daemons.pool.Pool;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Session;
+
+/** An instance's way to its database. */
+public interface Backend {
+    /** Makes the first attempt at each server. The future completes whether or not they answer. */
+    CompletableFuture<Void> start();
+
+    /** A session that holds no connection yet. Call it on the client's event loop. */
+    Session openSession(Client client);
+
+    Pool<?> pool();
+
+    /** Applies the context's configuration, which has changed. */
+    void reconfigure();
+
+    /** Closes all connections, once the sessions have been closed. */
+    CompletableFuture<Void> close();
+}

@@ -1,0 +1,16 @@
+package sqlrelay.daemons.listener;
+
+import sqlrelay.config.ListenerConfig;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.frontend.FrontEnd;
+import sqlrelay.daemons.instance.Instance;
+
+/** Picks the front end for a listener's protocol. */
+final class FrontEnds {
+    private FrontEnds() {}
+
+    static FrontEnd create(Instance instance, ListenerConfig listener) {
+        throw new RelayError(ErrorKind.UNSUPPORTED, "there is no front end for protocol " + listener.protocol());
+    }
+}

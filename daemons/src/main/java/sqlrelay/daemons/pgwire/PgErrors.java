@@ -1,0 +1,68 @@
+package sqlrelay.daemons.pgwire;
+
+import io.netty.buffer.ByteBuf;
+import java.util.HashMap;
+import java.util.Map;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+
+/** Converts between {@link RelayError} and ErrorResponse or NoticeResponse. */
+public final class PgErrors {
+    public static final String ERROR = "ERROR";
+    public static final String FATAL = "FATAL";
+
+    private PgErrors() {}
+
+    /** An ErrorResponse if the severity is ERROR or FATAL, and otherwise a NoticeResponse. */
+    public static void write(ByteBuf out, String severity, RelayError error) {
+        boolean isError = severity.equals(ERROR) || severity.equals(FATAL);
+        int begun = PgWriter.begin(out, isError ? PgProtocol.ERROR : PgProtocol.NOTICE);
+        field(out, 'S', severity);
+        field(out, 'V', severity);
+        field(out, 'C', error.sqlState());
+        field(out, 'M', error.getMessage());
+        field(out, 'D', error.detail());
+        field(out, 'H', error.hint());
+        field(out, 'P', error.position() == 0 ? "" : Integer.toString(error.position()));
+        out.writeByte(0);
+        PgWriter.end(out, begun);
+    }
+
+    /** The fields of the message at the buffer's reader index, by their code letters. */
+    public static Map<Character, String> fields(ByteBuf message) {
+        Map<Character, String> fields = new HashMap<>();
+        PgReader reader = new PgReader(message);
+        for (byte code = reader.int8(); code != 0; code = reader.int8()) {
+            fields.put((char) code, RawText.decode(reader.string()));
+        }
+        return fields;
+    }
+
+    public static RelayError read(ByteBuf message) {
+        Map<Character, String> fields = fields(message);
+        return new RelayError(
+                        ErrorKind.DATABASE,
+                        fields.getOrDefault('M', ""),
+                        fields.getOrDefault('D', ""),
+                        fields.getOrDefault('H', ""))
+                .withCodes(fields.getOrDefault('C', ErrorKind.DATABASE.sqlState()), 0)
+                .withPosition(Integer.parseInt(fields.getOrDefault('P', "0")));
+    }
+
+    /** The untranslated severity. */
+    public static String severity(ByteBuf message) {
+        return fields(message).getOrDefault('V', ERROR);
+    }
+
+    /** Whether the server closes the connection after this error. */
+    public static boolean isFatal(ByteBuf message) {
+        return !severity(message).equals(ERROR);
+    }
+
+    private static void field(ByteBuf out, char code, String text) {
+        if (!text.isEmpty() || code == 'M') {
+            out.writeByte(code);
+            PgWriter.string(out, RawText.encode(text.replace('\0', ' ')));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package sqlrelay.daemons.pool;
+
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.ServerConfig;
+import sqlrelay.core.RelayError;
+
+/** One database server of a pool, and its health. A changed connect string makes a new one. */
+public final class Server {
+    private static final long FIRST_BACKOFF = TimeUnit.MILLISECONDS.toNanos(50);
+    private static final long LONGEST_BACKOFF = TimeUnit.SECONDS.toNanos(2);
+
+    private volatile ServerConfig config;
+    private volatile boolean drained;
+    private volatile boolean removed;
+
+    // The rest is guarded by the pool's lock.
+    private @Nullable RelayError lastFailure;
+    private long backoffNanos;
+    private long retryAtNanos;
+
+    /** The connections to keep open when there is no load. */
+    int share;
+
+    /** Connections that an operator added to the share by hand. */
+    int extraShare;
+
+    /** Its turn in the weighted rotation of new sessions. */
+    long credit;
+
+    Server(ServerConfig config) {
+        this.config = config;
+    }
+
+    public String id() {
+        return config.id();
+    }
+
+    public ServerConfig config() {
+        return config;
+    }
+
+    /** False once it is drained or gone from the configuration. */
+    public boolean isInService() {
+        return !drained && !removed;
+    }
+
+    public boolean isRemoved() {
+        return removed;
+    }
+
+    void update(ServerConfig config) {
+        this.config = config;
+    }
+
+    void setDrained(boolean drained) {
+        this.drained = drained;
+    }
+
+    void remove() {
+        removed = true;
+    }
+
+    @Nullable
+    RelayError lastFailure() {
+        return lastFailure;
+    }
+
+    boolean isBackingOff(long now) {
+        return lastFailure != null && now - retryAtNanos < 0;
+    }
+
+    void onConnected() {
+        lastFailure = null;
+        backoffNanos = 0;
+    }
+
+    void onConnectFailed(RelayError failure, long now) {
+        // Attempts that were started together count as one.
+        if (!isBackingOff(now)) {
+            backoffNanos = Math.min(LONGEST_BACKOFF, Math.max(FIRST_BACKOFF, backoffNanos * 2));
+            retryAtNanos = now + backoffNanos;
+        }
+        lastFailure = failure;
+    }
+}
