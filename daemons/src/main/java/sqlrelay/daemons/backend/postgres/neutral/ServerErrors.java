@@ -1,0 +1,42 @@
+package sqlrelay.daemons.backend.postgres.neutral;
+
+import io.netty.buffer.ByteBuf;
+import java.util.List;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pgwire.PgErrors;
+
+/** Gives the errors that come through a link the kinds that front ends act on. */
+final class ServerErrors {
+    private static final List<ErrorKind> RELAY_KINDS = List.of(
+            ErrorKind.POOL_EXHAUSTED,
+            ErrorKind.DATABASE_DOWN,
+            ErrorKind.CANCELLED,
+            ErrorKind.LIMIT_EXCEEDED,
+            ErrorKind.UNSUPPORTED);
+
+    private ServerErrors() {}
+
+    static RelayError read(ByteBuf message) {
+        RelayError error = PgErrors.read(message);
+        if (PgErrors.fields(message).containsKey('R')) {
+            return error; // Only the server names the routine that failed.
+        }
+        if (error.getMessage().startsWith("too many clients are waiting")) {
+            return as(ErrorKind.QUEUE_FULL, error);
+        }
+        return RELAY_KINDS.stream()
+                .filter(kind -> kind.sqlState().equals(error.sqlState()))
+                .findFirst()
+                .map(kind -> as(kind, error))
+                .orElse(error);
+    }
+
+    static RelayError asLost(RelayError error) {
+        return as(ErrorKind.CONNECTION_LOST, error);
+    }
+
+    private static RelayError as(ErrorKind kind, RelayError error) {
+        return new RelayError(kind, error.getMessage(), error.detail(), error.hint()).withCodes(error.sqlState(), 0);
+    }
+}
