@@ -1,0 +1,72 @@
+package sqlrelay.daemons.frontend.postgres;
+
+import io.netty.channel.Channel;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.ListenerConfig;
+import sqlrelay.config.Settings;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.auth.Login;
+import sqlrelay.daemons.auth.ServerTls;
+import sqlrelay.daemons.frontend.FrontEnd;
+import sqlrelay.daemons.instance.Instance;
+import sqlrelay.daemons.pgwire.PgLink;
+
+/** Serves PostgreSQL's own clients: by pass-through to PostgreSQL, and over a neutral session to anything else. */
+public final class PgFrontEnd implements FrontEnd {
+    /** The listener's settings, as a client that connects now gets them. */
+    record Security(@Nullable ServerTls tls, Login.Method preferredMethod) {
+        static Security of(ListenerConfig listener) {
+            Login.Method method =
+                    switch (listener.get(Settings.PASSWORDS)) {
+                        case "md5" -> Login.Method.MD5;
+                        case "cleartext" -> Login.Method.PASSWORD;
+                        default -> Login.Method.SCRAM;
+                    };
+            return new Security(ServerTls.load(listener), method);
+        }
+    }
+
+    private final Instance instance;
+    private volatile Security security;
+
+    public PgFrontEnd(Instance instance, ListenerConfig listener) {
+        this.instance = instance;
+        this.security = Security.of(listener);
+    }
+
+    @Override
+    public void serve(Channel channel) {
+        channel.pipeline().addLast(new StartupHandler(this, security, channel));
+    }
+
+    public Runnable reconfigure(ListenerConfig next) {
+        Security loaded = Security.of(next);
+        return () -> security = loaded;
+    }
+
+    Instance instance() {
+        return instance;
+    }
+
+    /** Where a client that asks for this database is served. It throws if there is no such database here. */
+    PgLink.Source linksTo(String database) {
+        InstanceConfig config = instance.config();
+        boolean isServed = database.equals(config.id())
+                || config.servers().stream()
+                        .anyMatch(server ->
+                                database.equals(server.connectString().get("db").orElse(null)));
+        if (!isServed) {
+            throw new RelayError(
+                    ErrorKind.UNKNOWN_DATABASE,
+                    "database \"" + database + "\" does not exist",
+                    "",
+                    "This listener serves \"" + config.id() + "\".");
+        }
+        if (instance.backend() instanceof PgLink.Source passThrough) {
+            return passThrough;
+        }
+        throw new RelayError(ErrorKind.UNSUPPORTED, "the postgresql listener can't serve " + config.dbase() + " yet");
+    }
+}
