@@ -12,6 +12,7 @@ import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.auth.Authenticator;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.net.Transport;
@@ -23,6 +24,7 @@ public final class Instance {
 
     private final Transport transport;
     private final Backend backend;
+    private final Authenticator authenticator;
     private final Set<Client> clients = ConcurrentHashMap.newKeySet();
     private final Future<?> idleCheck;
     private volatile InstanceConfig config;
@@ -32,6 +34,7 @@ public final class Instance {
         this.transport = transport;
         this.backend =
                 Backends.create(new BackendContext(this::config, transport, (client, sql, nanos, failed, ended) -> {}));
+        this.authenticator = new Authenticator(this::config, backend);
         this.idleCheck = transport
                 .loops()
                 .scheduleWithFixedDelay(
@@ -48,6 +51,10 @@ public final class Instance {
 
     public Backend backend() {
         return backend;
+    }
+
+    public Authenticator authenticator() {
+        return authenticator;
     }
 
     /** A front end calls this when a client has logged in, and {@link #leave} when its session has ended. */

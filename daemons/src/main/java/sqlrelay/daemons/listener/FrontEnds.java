@@ -1,9 +1,11 @@
 package sqlrelay.daemons.listener;
 
 import sqlrelay.config.ListenerConfig;
+import sqlrelay.config.Protocol;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.FrontEnd;
+import sqlrelay.daemons.frontend.postgres.PgFrontEnd;
 import sqlrelay.daemons.instance.Instance;
 
 /** Picks the front end for a listener's protocol. */
@@ -11,6 +13,9 @@ final class FrontEnds {
     private FrontEnds() {}
 
     static FrontEnd create(Instance instance, ListenerConfig listener) {
+        if (listener.protocol() == Protocol.POSTGRESQL) {
+            return new PgFrontEnd(instance, listener);
+        }
         throw new RelayError(ErrorKind.UNSUPPORTED, "there is no front end for protocol " + listener.protocol());
     }
 }
