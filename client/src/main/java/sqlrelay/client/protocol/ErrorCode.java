@@ -15,6 +15,7 @@ public final class ErrorCode {
     public static final int TOO_MANY_COLUMNS = 900008;
     public static final int RESULT_NOT_SUSPENDED = 900009;
     public static final int QUEUE_FULL = 900010;
+    public static final int NO_WORKER = 900011;
     public static final int LOGIN_REFUSED = 900012;
     public static final int POOL_TIMEOUT = 900013;
     public static final int DATABASES_DOWN = 900014;

@@ -1,0 +1,30 @@
+package sqlrelay.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import sqlrelay.client.CursorSlots.Slot;
+import sqlrelay.client.protocol.Command;
+import sqlrelay.client.wire.WireOutput;
+
+/** SQL as it is sent. A server cursor that has had this very object can run it again without the text. */
+final class Query {
+    final String sql;
+    final String clientInfo;
+    private final byte[] bytes;
+
+    Query(String sql, String clientInfo) {
+        this.sql = sql;
+        this.clientInfo = clientInfo;
+        this.bytes = sql.getBytes(UTF_8);
+    }
+
+    /** Writes a request as far as its binds. */
+    WireOutput start(Slot slot) {
+        if (slot.query == this) {
+            return slot.link().request(Command.REEXECUTE).u16(slot.id);
+        }
+        WireOutput out = slot.link().request(Command.NEW_QUERY);
+        slot.writeChoice(out);
+        return out.s64(clientInfo).s32(bytes);
+    }
+}
