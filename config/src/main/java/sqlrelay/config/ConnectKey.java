@@ -175,6 +175,13 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
         return spellings.stream().anyMatch(written::equalsIgnoreCase);
     }
 
+    /** Whether it says where the database is or how to log in, so that the editor asks for it. */
+    public boolean isCommon(Dbase dbase) {
+        return dbase == SQLITE
+                ? name().equals("db")
+                : name().matches("url|host|port|servername|oracle_sid|db|user|password");
+    }
+
     public boolean hasEffect() {
         return !help.isEmpty();
     }

@@ -108,9 +108,13 @@ public final class ConnectString {
         return pairs.stream().map(Pair::written).collect(Collectors.joining(";", "", ending));
     }
 
+    public static boolean isSecret(String key) {
+        return SECRET_KEY.matcher(key).matches();
+    }
+
     /** A value as it may be shown: a password is hidden, and so is one inside a URL. */
     public static String masked(String key, String value) {
-        if (SECRET_KEY.matcher(key).matches()) {
+        if (isSecret(key)) {
             return value.isEmpty() ? "" : MASK;
         }
         return SECRET_IN_URL.matcher(value).replaceAll(MASK);

@@ -82,9 +82,14 @@ public final class Element {
         return Elements.all().stream().filter(kind -> equals(kind.parent)).toList();
     }
 
-    /** Its own settings, then those that it may set on behalf of its children. */
+    /** Its own settings, and those that it may set on behalf of its children. */
     public List<Setting<?>> settings() {
-        return Settings.of(settingsOwner);
+        return Settings.of(this);
+    }
+
+    /** The setting whose value is this element's name, if it has one. */
+    public Optional<Setting<?>> namedBy() {
+        return settings().stream().filter(Setting::isNaming).findFirst();
     }
 
     /** The setting that an attribute name stands for, in today's or an older spelling. */
@@ -92,8 +97,8 @@ public final class Element {
         return settings().stream().filter(each -> each.isSpelled(attribute)).findFirst();
     }
 
-    boolean isChildOf(Element other) {
-        return other.equals(parent);
+    boolean takes(Setting<?> setting) {
+        return setting.element().equals(settingsOwner) || (setting.isInherited() && equals(setting.element().parent));
     }
 
     @Override

@@ -59,6 +59,15 @@ public record LoadResult(String source, RelayConfig config, List<Problem> proble
         return new LoadResult(source, new RelayConfig(chosen), kept);
     }
 
+    /** Every instance and every problem, plus the clashes among those that run when no id is given. */
+    public LoadResult withClashes() {
+        List<Problem> all = new ArrayList<>(problems);
+        all.addAll(Endpoints.clashes(config.instances().stream()
+                .filter(instance -> instance.get(Settings.ENABLED))
+                .toList()));
+        return new LoadResult(source, config, all);
+    }
+
     /** The configuration, or a {@link RelayError} that lists every error, one a line. */
     public RelayConfig orThrow() {
         if (!errors().isEmpty()) {

@@ -43,7 +43,7 @@ public final class Section {
     /** The value written, if any. */
     @SuppressWarnings("unchecked") // Each value was made by its own setting's type.
     public <T> Optional<T> find(Setting<T> setting) {
-        if (!element.settings().contains(setting)) {
+        if (!element.takes(setting)) {
             throw new IllegalArgumentException(setting + " is a setting of " + setting.element() + ", not " + element);
         }
         return Optional.ofNullable((T) values.get(setting));

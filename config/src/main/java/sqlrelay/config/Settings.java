@@ -22,7 +22,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 
 /**
  * The settings table: one entry for each attribute of {@code sqlrelay.conf}. The loader, {@code check}, the editor and
@@ -434,13 +433,7 @@ public final class Settings {
 
     static List<Setting<?>> of(Element element) {
         return BY_ELEMENT.computeIfAbsent(
-                element,
-                kind -> Stream.concat(
-                                ALL.stream().filter(each -> each.element().equals(kind)),
-                                ALL.stream()
-                                        .filter(each -> each.isInherited()
-                                                && each.element().isChildOf(kind)))
-                        .toList());
+                element, kind -> ALL.stream().filter(kind::takes).toList());
     }
 
     private static <T> Setting<T> instance(String name, SettingType<T> type, String defaultText, String help) {

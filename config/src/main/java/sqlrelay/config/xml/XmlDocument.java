@@ -187,6 +187,10 @@ public final class XmlDocument {
         return found >= 0 ? found + 1 : -found - 1;
     }
 
+    public int offset(int line, int column) {
+        return lineStarts[line - 1] + column - 1;
+    }
+
     public int column(int offset) {
         return offset - lineStarts[line(offset) - 1] + 1;
     }
