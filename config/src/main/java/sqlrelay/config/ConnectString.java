@@ -18,8 +18,9 @@ public final class ConnectString {
     public static final String MASK = "********";
 
     private static final Pattern SECRET_KEY = Pattern.compile("(?i).*(pass|pwd|secret|token|credential).*(?<!env)");
-    private static final Pattern SECRET_IN_URL =
-            Pattern.compile("(?is)(pass|pwd|secret|token|credential)\\w*=.*|(?<=:)[^:]*(?=@).*@");
+    private static final Pattern SECRET_PARAMETER =
+            Pattern.compile("(?is)((pass|pwd|secret|token|credential)\\w{0,20} ?=).*");
+    private static final Pattern LOGIN_IN_URL = Pattern.compile("(?s)^((\\w++:){1,4}+).+@");
 
     /** A pair with its own spelling, so that changing one pair leaves the others as they were written. */
     private record Pair(String key, String value, String written) {
@@ -117,7 +118,8 @@ public final class ConnectString {
         if (isSecret(key)) {
             return value.isEmpty() ? "" : MASK;
         }
-        return SECRET_IN_URL.matcher(value).replaceAll(MASK);
+        String shown = SECRET_PARAMETER.matcher(value).replaceFirst("$1" + MASK);
+        return LOGIN_IN_URL.matcher(shown).replaceFirst("$1" + MASK + "@");
     }
 
     @Override
@@ -132,10 +134,10 @@ public final class ConnectString {
 
     @Override
     public String toString() {
-        ConnectString shown = this;
-        for (Map.Entry<String, String> pair : asMap().entrySet()) {
-            shown = shown.with(pair.getKey(), masked(pair.getKey(), pair.getValue()));
-        }
-        return shown.render();
+        List<Pair> shown = new ArrayList<>(pairs);
+        shown.replaceAll(pair -> masked(pair.key, pair.value).equals(pair.value)
+                ? pair
+                : Pair.of(pair.key, masked(pair.key, pair.value)));
+        return new ConnectString(shown, ending).render();
     }
 }
