@@ -22,6 +22,7 @@
     <module>client</module>
     <module>testkit</module>
     <module>daemons</module>
+    <module>sqlrsh</module>
     <module>relayctl</module>
   </modules>
 

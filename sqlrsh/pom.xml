@@ -1,0 +1,48 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>sqlrelay</groupId>
+    <artifactId>sqlrelay-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>sqlrelay-sqlrsh</artifactId>
+  <description>The shell, query and fields, and the output formats</description>
+
+  <properties>
+    <jline.version>4.6.0</jline.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-client</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-config</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-jni</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.3.0</version>
+    </dependency>
+  </dependencies>
+</project>
