@@ -21,13 +21,29 @@ public final class Commands {
 
     /** The programs beside {@code relayctl}. Each has a link in {@code bin/}. */
     private static final List<Entry> PROGRAMS = List.of(
-            // One line each.
-            );
+            new Entry("sqlr-start", "sqlrelay.relayctl.OriginalCommands$Start"),
+            new Entry("sqlr-stop", "sqlrelay.relayctl.OriginalCommands$Stop"),
+            new Entry("sqlr-status", "sqlrelay.relayctl.OriginalCommands$Status"),
+            new Entry("sqlr-listener", "sqlrelay.relayctl.OriginalCommands$Listener"),
+            new Entry("sqlr-connection", "sqlrelay.relayctl.OriginalCommands$Connection"),
+            new Entry("sqlr-cachemanager", "sqlrelay.relayctl.CacheManagerCommand"),
+            new Entry("killsqlr", "sqlrelay.relayctl.KillSqlrCommand"));
 
     /** The subcommands of {@code relayctl}, in the order of its help. */
     private static final List<Entry> SUBCOMMANDS = List.of(
-            // One line each.
-            );
+            new Entry("run", "sqlrelay.relayctl.RunCommand"),
+            new Entry("start", "sqlrelay.relayctl.StartCommand"),
+            new Entry("stop", "sqlrelay.relayctl.StopCommand"),
+            new Entry("restart", "sqlrelay.relayctl.RestartCommand"),
+            new Entry("status", "sqlrelay.relayctl.StatusCommand"),
+            new Entry("reload", "sqlrelay.relayctl.ReloadCommand"),
+            new Entry("pause", "sqlrelay.relayctl.PauseCommand"),
+            new Entry("resume", "sqlrelay.relayctl.ResumeCommand"),
+            new Entry("check", "sqlrelay.relayctl.CheckCommand"),
+            new Entry("show", "sqlrelay.relayctl.ShowCommand"),
+            new Entry("kill", "sqlrelay.relayctl.KillCommand"),
+            new Entry("drain", "sqlrelay.relayctl.DrainCommand"),
+            new Entry("logs", "sqlrelay.relayctl.LogsCommand"));
 
     private Commands() {}
 

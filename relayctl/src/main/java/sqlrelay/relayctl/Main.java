@@ -45,7 +45,8 @@ public final class Main {
                 throw failure;
             }
             PrintWriter err = command.getErr();
-            err.println(command.getCommandSpec().root().name() + ": " + error.getMessage());
+            String program = command.getCommandSpec().root().name();
+            error.getMessage().lines().forEach(line -> err.println(program + ": " + line));
             (error.detail() + "\n" + error.hint())
                     .lines()
                     .filter(line -> !line.isEmpty())

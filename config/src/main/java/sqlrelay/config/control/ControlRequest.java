@@ -21,6 +21,9 @@ public record ControlRequest(
     /** Raised when a message changes in a way that the other side can't ignore. Unknown fields are skipped. */
     public static final int VERSION = 1;
 
+    /** How long a pause, drain or stop waits for transactions unless the operator says otherwise. */
+    public static final int DEFAULT_WAIT_SECONDS = 30;
+
     public enum Action {
         STATUS,
         RELOAD,

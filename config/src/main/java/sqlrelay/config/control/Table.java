@@ -1,12 +1,14 @@
 package sqlrelay.config.control;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 
-/** A small result that the relay makes up. A value is a {@link String} or a {@link Number}. */
-public record Table(List<Column> columns, List<List<Object>> rows) {
+/** A small result that the relay makes up. A value is a {@link String}, a {@link Number} or null. */
+public record Table(List<Column> columns, List<List<@Nullable Object>> rows) {
 
     /** A table without rows. Names are separated by spaces; one ending in # is a whole number, and in . a decimal. */
     public static Table withColumns(String names) {
@@ -23,11 +25,11 @@ public record Table(List<Column> columns, List<List<Object>> rows) {
         return new Table(columns, new ArrayList<>());
     }
 
-    public void add(Object... row) {
+    public void add(@Nullable Object... row) {
         if (row.length != columns.size()) {
             throw new IllegalArgumentException(row.length + " values for " + columns.size() + " columns");
         }
-        rows.add(List.of(row));
+        rows.add(Arrays.asList(row));
     }
 
     /** The text on one line, without the control characters by which a client could steer an operator's terminal. */

@@ -10,6 +10,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
+import sqlrelay.config.UserConfig;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.auth.Authenticator;
@@ -17,28 +18,36 @@ import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Session;
 
 /** One configured instance at run time, as its front ends see it: its back end and its logged-in clients. */
 public final class Instance {
-    private static final long IDLE_CHECK_MILLIS = 250;
+    private static final long CHORE_MILLIS = 250;
+    private static final String CONSOLE_DATABASE = "pgbouncer";
 
     private final Transport transport;
+    private final Host host;
+    private final Monitor monitor;
     private final Backend backend;
     private final Authenticator authenticator;
     private final Set<Client> clients = ConcurrentHashMap.newKeySet();
-    private final Future<?> idleCheck;
+    private final Future<?> chores;
     private volatile InstanceConfig config;
 
-    public Instance(InstanceConfig config, Transport transport) {
+    public Instance(InstanceConfig config, Transport transport, Host host) {
         this.config = config;
         this.transport = transport;
-        this.backend =
-                Backends.create(new BackendContext(this::config, transport, (client, sql, nanos, failed, ended) -> {}));
+        this.host = host;
+        this.monitor = new Monitor(this, config, transport);
+        this.backend = Backends.create(new BackendContext(this::config, transport, monitor.observer()));
         this.authenticator = new Authenticator(this::config, backend);
-        this.idleCheck = transport
+        this.chores = transport
                 .loops()
-                .scheduleWithFixedDelay(
-                        this::dropIdleClients, IDLE_CHECK_MILLIS, IDLE_CHECK_MILLIS, TimeUnit.MILLISECONDS);
+                .scheduleWithFixedDelay(this::doChores, CHORE_MILLIS, CHORE_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    public String id() {
+        return config.id();
     }
 
     public InstanceConfig config() {
@@ -49,6 +58,10 @@ public final class Instance {
         return transport;
     }
 
+    public Host host() {
+        return host;
+    }
+
     public Backend backend() {
         return backend;
     }
@@ -57,9 +70,46 @@ public final class Instance {
         return authenticator;
     }
 
+    public Monitor monitor() {
+        return monitor;
+    }
+
+    /** A neutral session on the database. An admin's also answers the console's commands. */
+    public Session openSession(Client client) {
+        Session session = backend.openSession(client);
+        return isAdmin(client) ? host.openConsole(this, client, session) : session;
+    }
+
+    /** Whether a client that asks for this database means the admin console. */
+    public boolean isConsole(String database) {
+        return database.equals(CONSOLE_DATABASE)
+                && !id().equals(database)
+                && config.servers().stream()
+                        .noneMatch(server ->
+                                server.connectString().get("db").orElse("").equals(database));
+    }
+
+    /** A session that answers the console's commands and never needs the pool. It is refused to all but admins. */
+    public Session openConsole(Client client) {
+        requireAdmin(client);
+        return host.openConsole(this, client, null);
+    }
+
+    public void requireAdmin(Client client) {
+        if (!isAdmin(client)) {
+            throw new RelayError(
+                    ErrorKind.ACCESS_DENIED,
+                    "user \"%s\" may not administer the relay"
+                            .formatted(client.identity().user()),
+                    "",
+                    "Log in as a user that has admin=\"yes\" in sqlrelay.conf.");
+        }
+    }
+
     /** A front end calls this when a client has logged in, and {@link #leave} when its session has ended. */
     public void join(Client client) {
         clients.add(client);
+        monitor.countLogin();
     }
 
     public void leave(Client client) {
@@ -70,11 +120,35 @@ public final class Instance {
         return Collections.unmodifiableSet(clients);
     }
 
+    public void reconfigure(InstanceConfig next) {
+        config = next;
+        monitor.reconfigure(next);
+        backend.reconfigure();
+    }
+
     public CompletableFuture<Void> close() {
-        idleCheck.cancel(false);
+        chores.cancel(false);
         RelayError reason = new RelayError(ErrorKind.SHUTTING_DOWN, "the relay is shutting down");
         clients.forEach(client -> client.disconnect(reason));
         return backend.close();
+    }
+
+    /** Only a login that the relay's own list vouched for counts: the database may know another of the same name. */
+    private boolean isAdmin(Client client) {
+        Client.Identity identity = client.identity();
+        return identity.databaseLogin() == null
+                && config.users().stream()
+                        .filter(user -> user.name().equals(identity.user()))
+                        .filter(user -> user.protocols().stream()
+                                .anyMatch(protocol -> protocol.toString().equals(identity.protocol())))
+                        .findFirst()
+                        .filter(UserConfig::admin)
+                        .isPresent();
+    }
+
+    private void doChores() {
+        monitor.rollPeriod();
+        dropIdleClients();
     }
 
     private void dropIdleClients() {

@@ -5,6 +5,7 @@ import sqlrelay.config.Protocol;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.FrontEnd;
+import sqlrelay.daemons.frontend.metrics.MetricsFrontEnd;
 import sqlrelay.daemons.frontend.postgres.PgFrontEnd;
 import sqlrelay.daemons.instance.Instance;
 
@@ -15,6 +16,9 @@ final class FrontEnds {
     static FrontEnd create(Instance instance, ListenerConfig listener) {
         if (listener.protocol() == Protocol.POSTGRESQL) {
             return new PgFrontEnd(instance, listener);
+        }
+        if (listener.protocol() == Protocol.METRICS) {
+            return new MetricsFrontEnd(instance, listener);
         }
         throw new RelayError(ErrorKind.UNSUPPORTED, "there is no front end for protocol " + listener.protocol());
     }

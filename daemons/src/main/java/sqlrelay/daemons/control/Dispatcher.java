@@ -1,0 +1,99 @@
+package sqlrelay.daemons.control;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import sqlrelay.config.control.ControlReply;
+import sqlrelay.config.control.ControlRequest;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.instance.Operations;
+
+/** Carries out control requests, blocking until each is done. */
+record Dispatcher(Daemon daemon) {
+    ControlReply answer(ControlRequest request) {
+        Duration timeout = Duration.ofMillis(request.timeoutMillis());
+        String target = request.target();
+        return switch (request.action()) {
+            case STATUS ->
+                new ControlReply(
+                        List.of(),
+                        daemon.status(request.instance(), request.maxClients(), request.maxStatements()),
+                        null);
+            case RELOAD -> notes(daemon.reload(running(request)));
+            case STOP -> notes(daemon.stop(running(request), timeout));
+            case PAUSE -> pause(chosen(request), timeout);
+            case RESUME -> each(chosen(request), Operations::resume);
+            case DRAIN -> each(withServer(request), operations -> await(operations.drain(target, timeout)));
+            case ENABLE -> each(withServer(request), operations -> operations.enable(target));
+            case ADD_CONNECTION -> each(withServer(request), operations -> operations.addConnection(target));
+            case CANCEL -> each(withClient(request), operations -> operations.cancel(target));
+            case KILL -> each(withClient(request), operations -> operations.kill(target));
+        };
+    }
+
+    /** All pause or none does, so that a failure leaves no instance holding its clients unnoticed. */
+    private static ControlReply pause(List<Operations> chosen, Duration timeout) {
+        List<Operations> serving = chosen.stream()
+                .filter(operations ->
+                        !operations.instance().backend().pool().snapshot().paused())
+                .toList();
+        List<CompletableFuture<String>> pauses =
+                chosen.stream().map(operations -> operations.pause(timeout)).toList();
+        try {
+            return notes(pauses.stream().map(Dispatcher::await).toList());
+        } catch (RelayError failure) {
+            serving.forEach(Operations::resume);
+            throw failure;
+        }
+    }
+
+    private String running(ControlRequest request) {
+        if (daemon.instances(request.instance()).isEmpty()) {
+            throw new RelayError(
+                    ErrorKind.INVALID_INPUT,
+                    "instance \"%s\" does not run in this relay".formatted(request.instance()),
+                    "",
+                    "See \"relayctl status\".");
+        }
+        return request.instance();
+    }
+
+    private List<Operations> chosen(ControlRequest request) {
+        return daemon.instances(running(request)).stream().map(Operations::new).toList();
+    }
+
+    private List<Operations> withClient(ControlRequest request) {
+        return List.of(chosen(request).stream()
+                .filter(operations -> operations.hasClient(request.target()))
+                .findFirst()
+                .orElseThrow(() -> Operations.noSuchClient(request.target())));
+    }
+
+    private List<Operations> withServer(ControlRequest request) {
+        List<Operations> chosen = chosen(request);
+        if (chosen.size() > 1) {
+            throw new RelayError(
+                    ErrorKind.INVALID_INPUT, "this relay runs several instances", "", "Name one with --id.");
+        }
+        return chosen;
+    }
+
+    private static ControlReply each(List<Operations> chosen, Function<Operations, String> action) {
+        return notes(chosen.stream().map(action).toList());
+    }
+
+    private static ControlReply notes(List<String> notes) {
+        return new ControlReply(notes, null, null);
+    }
+
+    private static String await(CompletableFuture<String> outcome) {
+        try {
+            return outcome.join();
+        } catch (CompletionException e) {
+            throw RelayError.from(e);
+        }
+    }
+}

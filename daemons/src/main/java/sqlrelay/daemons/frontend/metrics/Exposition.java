@@ -1,0 +1,158 @@
+package sqlrelay.daemons.frontend.metrics;
+
+import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.CounterSnapshot;
+import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import sqlrelay.config.control.InstanceStatus;
+import sqlrelay.config.control.InstanceStatus.State;
+import sqlrelay.config.control.Latency;
+import sqlrelay.config.control.ServerStatus;
+
+/** Prometheus metrics, made at each scrape from the counters that the relay keeps anyway. */
+final class Exposition {
+    static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
+
+    private static final String PREFIX = "sqlrelay_";
+    private static final double MICROS = 1e6;
+    /** The histogram's bounds double from 2^6 to 2^26 microseconds, which are edges of the relay's own buckets. */
+    private static final int FIRST_POWER = 6;
+
+    private static final int LAST_POWER = 26;
+
+    private final List<InstanceStatus> instances;
+    private final MetricSnapshots.Builder metrics = MetricSnapshots.builder();
+
+    private Exposition(List<InstanceStatus> instances) {
+        this.instances = instances;
+    }
+
+    static byte[] of(List<InstanceStatus> instances) {
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        try {
+            PrometheusTextFormatWriter.create().write(text, new Exposition(instances).collect());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toByteArray();
+    }
+
+    private MetricSnapshots collect() {
+        gauge("ready", "1 while the instance serves.", it -> it.state() == State.SERVING ? 1 : 0);
+        gauge("paused", "1 while the instance is paused.", it -> it.state() == State.PAUSED ? 1 : 0);
+        gauge(
+                "uptime_seconds",
+                "Time since the instance started.",
+                it -> it.stats().uptimeMillis() / 1e3);
+        gauge("clients", "Clients logged in.", it -> it.pool().clients());
+        gauge(
+                "clients_waiting",
+                "Clients queued for a connection.",
+                it -> it.pool().waiting());
+        gauge(
+                "clients_idle_in_transaction",
+                "Clients idle in a transaction.",
+                it -> it.pool().idleInTransaction());
+        gauge(
+                "longest_wait_seconds",
+                "The age of the queue's head.",
+                it -> it.pool().longestWaitMicros() / MICROS);
+        gauge("max_connections", "The pool's cap.", it -> it.pool().maxConnections());
+        counter("statements", "Statements finished.", it -> it.stats().statements());
+        counter(
+                "transactions",
+                "Transactions finished, autocommit included.",
+                it -> it.stats().transactions());
+        counter("errors", "Statements that failed.", it -> it.stats().errors());
+        counter("logins", "Clients that logged in.", it -> it.stats().logins());
+        counter(
+                "wait_seconds",
+                "Time that clients spent in the queue.",
+                it -> it.stats().waitMicros() / MICROS);
+        servers();
+        latency();
+        return metrics.build();
+    }
+
+    private void gauge(String name, String help, ToDoubleFunction<InstanceStatus> value) {
+        GaugeSnapshot.Builder gauge = gaugeNamed(name, help);
+        instances.forEach(instance -> add(gauge, labels(instance), value.applyAsDouble(instance)));
+        metrics.metricSnapshot(gauge.build());
+    }
+
+    private void counter(String name, String help, ToDoubleFunction<InstanceStatus> value) {
+        CounterSnapshot.Builder counter =
+                CounterSnapshot.builder().name(PREFIX + name).help(help);
+        instances.forEach(instance -> counter.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()
+                .labels(labels(instance))
+                .value(value.applyAsDouble(instance))
+                .build()));
+        metrics.metricSnapshot(counter.build());
+    }
+
+    private void servers() {
+        GaugeSnapshot.Builder up = gaugeNamed("server_up", "1 while the server is reachable and in service.");
+        GaugeSnapshot.Builder connections = gaugeNamed("server_connections", "Open connections by state.");
+        for (InstanceStatus instance : instances) {
+            for (ServerStatus server : instance.servers()) {
+                Labels labels = labels(instance).add("server", server.id());
+                add(up, labels, server.health() == ServerStatus.Health.UP ? 1 : 0);
+                add(connections, labels.add("state", "active"), server.active());
+                add(connections, labels.add("state", "pinned"), server.pinned());
+                add(connections, labels.add("state", "idle"), server.idle());
+            }
+        }
+        metrics.metricSnapshot(up.build()).metricSnapshot(connections.build());
+    }
+
+    private void latency() {
+        HistogramSnapshot.Builder histogram = HistogramSnapshot.builder()
+                .name(PREFIX + "statement_duration_seconds")
+                .help("From a statement's arrival to its end, waiting included.");
+        for (InstanceStatus instance : instances) {
+            long[] counts = instance.stats().latencyBuckets();
+            ClassicHistogramBuckets.Builder buckets = ClassicHistogramBuckets.builder();
+            int from = 0;
+            for (int power = FIRST_POWER; power <= LAST_POWER; power++) {
+                int to = Latency.bucketOf(1L << power);
+                buckets.bucket(
+                        (1L << power) / MICROS, Arrays.stream(counts, from, to).sum());
+                from = to;
+            }
+            buckets.bucket(
+                    Double.POSITIVE_INFINITY,
+                    Arrays.stream(counts, from, counts.length).sum());
+            histogram.dataPoint(HistogramSnapshot.HistogramDataPointSnapshot.builder()
+                    .labels(labels(instance))
+                    .classicHistogramBuckets(buckets.build())
+                    .sum(instance.stats().totalMicros() / MICROS)
+                    .build());
+        }
+        metrics.metricSnapshot(histogram.build());
+    }
+
+    /** Prometheus keeps the label {@code instance} for the scraped address. */
+    private static Labels labels(InstanceStatus instance) {
+        return Labels.of("id", instance.id());
+    }
+
+    private static GaugeSnapshot.Builder gaugeNamed(String name, String help) {
+        return GaugeSnapshot.builder().name(PREFIX + name).help(help);
+    }
+
+    private static void add(GaugeSnapshot.Builder gauge, Labels labels, double value) {
+        gauge.dataPoint(GaugeSnapshot.GaugeDataPointSnapshot.builder()
+                .labels(labels)
+                .value(value)
+                .build());
+    }
+}
