@@ -7,6 +7,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.FrontEnd;
 import sqlrelay.daemons.frontend.metrics.MetricsFrontEnd;
 import sqlrelay.daemons.frontend.postgres.PgFrontEnd;
+import sqlrelay.daemons.frontend.sqlrclient.SqlrclientFrontEnd;
 import sqlrelay.daemons.instance.Instance;
 
 /** Picks the front end for a listener's protocol. */
@@ -16,6 +17,9 @@ final class FrontEnds {
     static FrontEnd create(Instance instance, ListenerConfig listener) {
         if (listener.protocol() == Protocol.POSTGRESQL) {
             return new PgFrontEnd(instance, listener);
+        }
+        if (listener.protocol() == Protocol.SQLRCLIENT) {
+            return new SqlrclientFrontEnd(instance, listener);
         }
         if (listener.protocol() == Protocol.METRICS) {
             return new MetricsFrontEnd(instance, listener);

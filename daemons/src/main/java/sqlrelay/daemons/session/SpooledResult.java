@@ -72,6 +72,15 @@ public final class SpooledResult {
         return row;
     }
 
+    /** As {@link #poll}, but the row stays to be taken. */
+    public @Nullable Row peek() {
+        if (!reading.isReadable() && !advance()) {
+            return null;
+        }
+        row.readFrom(reading.duplicate());
+        return row;
+    }
+
     /** Drops the unread rows, and those still to come. */
     public void discard() {
         discarded = true;
