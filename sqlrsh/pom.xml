@@ -44,5 +44,36 @@
       <artifactId>fastcsv</artifactId>
       <version>4.3.0</version>
     </dependency>
+    <dependency>
+      <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-daemons</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-daemons</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- Linking a process's first string concatenation would take longer than a small query. -->
+          <compilerArgument>-XDstringConcat=inline</compilerArgument>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

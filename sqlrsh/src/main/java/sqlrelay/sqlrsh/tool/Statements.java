@@ -1,0 +1,68 @@
+package sqlrelay.sqlrsh.tool;
+
+import java.util.regex.Pattern;
+import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.TokenKind;
+
+/** What the tools guess from a statement's words. */
+public final class Statements {
+    /** {@code password_hash} in a select list is no secret, so a literal or an assignment must follow the word. */
+    private static final Pattern SECRET = Pattern.compile(
+            "(?is)identified\\s+(by|with|via)\\b|://[^\\s/:@]*+:[^\\s/@]++@"
+                    + "|(passw(or)?d|pwd|secret|crypt|api_?key)(\\w{0,40}+\\s*+=|.{0,2000}?['$])");
+
+    private Statements() {}
+
+    /** Whether the text may hold a password, and so must be kept out of the history and of error messages. */
+    public static boolean mayHoldSecret(String text) {
+        return SECRET.matcher(text).find();
+    }
+
+    /** Whether it is a query that names no change, so that cancelling it loses nothing. */
+    public static boolean onlyReads(String sql, LexicalRules rules) {
+        Lexer lexer = new Lexer(sql, rules);
+        do {
+            lexer.next();
+        } while (lexer.isSymbol('('));
+        if (!lexer.isAnyWord("select", "with", "values", "table", "show", "explain")) {
+            return false;
+        }
+        while (lexer.next() != TokenKind.END) {
+            if (lexer.isAnyWord("insert", "update", "delete", "merge", "into") || lexer.isSymbol(';')) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether it drops or empties something, or changes every row of a table. */
+    public static boolean isDestructive(String sql, LexicalRules rules) {
+        Lexer lexer = new Lexer(sql, rules);
+        lexer.next();
+        if (lexer.isAnyWord("drop", "truncate")) {
+            return true;
+        }
+        boolean alters = lexer.isWord("alter");
+        boolean unbounded = lexer.isAnyWord("delete", "update");
+        boolean mayChange = lexer.isWord("with");
+        boolean afterLock = false;
+        int depth = 0;
+        while (lexer.next() != TokenKind.END) {
+            depth += lexer.isSymbol('(') ? 1 : lexer.isSymbol(')') ? -1 : 0;
+            if (alters && lexer.isWord("drop")) {
+                return true;
+            }
+            if (mayChange && !afterLock && lexer.isAnyWord("delete", "update")) {
+                unbounded = true;
+                depth = 0;
+            } else if (depth == 0 && lexer.isWord("where")) {
+                unbounded = false;
+            } else if (depth < 0 && unbounded) {
+                return true;
+            }
+            afterLock = lexer.isAnyWord("for", "key", "do");
+        }
+        return unbounded;
+    }
+}

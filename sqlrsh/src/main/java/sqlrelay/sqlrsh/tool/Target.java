@@ -1,0 +1,67 @@
+package sqlrelay.sqlrsh.tool;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.ConfigLoader;
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.ListenerConfig;
+import sqlrelay.config.Protocol;
+import sqlrelay.config.UserConfig;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+
+/**
+ * Where to connect, and as whom. An empty host, socket or user means none.
+ *
+ * @param password null if it is not known yet
+ */
+record Target(
+        String host,
+        int port,
+        String socket,
+        boolean tls,
+        String user,
+        @Nullable String password) {
+
+    /** An instance's first sqlrclient listener, and the named login or else the first. */
+    static Target fromConfig(Path file, @Nullable String id, @Nullable String user) {
+        List<InstanceConfig> instances =
+                ConfigLoader.load(file).select(id).orThrow().instances();
+        if (instances.size() > 1) {
+            String ids = instances.stream().map(InstanceConfig::id).collect(Collectors.joining(", "));
+            throw new RelayError(ErrorKind.CONFIGURATION, file + " has several instances", ids, "Choose one with -id.");
+        }
+        InstanceConfig instance = instances.get(0);
+        ListenerConfig listener = instance.listeners().stream()
+                .filter(candidate -> candidate.protocol() == Protocol.SQLRCLIENT)
+                .findFirst()
+                .orElseThrow(() -> new RelayError(
+                        ErrorKind.CONFIGURATION,
+                        "instance \"" + instance.id() + "\" has no sqlrclient listener",
+                        "",
+                        "Add <listener protocol=\"sqlrclient\" port=\"9000\"/> to its listeners in " + file + "."));
+        UserConfig login = instance.users(Protocol.SQLRCLIENT).stream()
+                .filter(candidate -> user == null || candidate.name().equals(user))
+                .findFirst()
+                .orElse(null);
+        return new Target(
+                listener.port().isPresent() ? reachable(listener.addresses()) : "",
+                listener.port().orElse(0),
+                listener.socket().map(Path::toString).orElse(""),
+                listener.tls() && listener.port().isPresent(),
+                login == null ? "" : login.name(),
+                login == null ? null : login.password().clear().orElse(null));
+    }
+
+    private static String reachable(List<String> addresses) {
+        boolean any = addresses.isEmpty() || List.of("0.0.0.0", "::", "*").contains(addresses.get(0));
+        return any ? "localhost" : addresses.get(0);
+    }
+
+    @Override
+    public String toString() {
+        return host.isEmpty() ? socket : socket.isEmpty() ? host + ":" + port : socket + " or " + host + ":" + port;
+    }
+}
