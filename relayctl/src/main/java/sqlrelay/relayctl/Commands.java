@@ -21,6 +21,8 @@ public final class Commands {
 
     /** The programs beside {@code relayctl}. Each has a link in {@code bin/}. */
     private static final List<Entry> PROGRAMS = List.of(
+            new Entry("query", "sqlrelay.sqlrsh.query.Query"),
+            new Entry("fields", "sqlrelay.sqlrsh.query.Fields"),
             new Entry("sqlr-start", "sqlrelay.relayctl.OriginalCommands$Start"),
             new Entry("sqlr-stop", "sqlrelay.relayctl.OriginalCommands$Stop"),
             new Entry("sqlr-status", "sqlrelay.relayctl.OriginalCommands$Status"),
