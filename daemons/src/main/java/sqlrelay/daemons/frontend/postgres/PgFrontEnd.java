@@ -10,6 +10,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.auth.Login;
 import sqlrelay.daemons.auth.ServerTls;
 import sqlrelay.daemons.frontend.FrontEnd;
+import sqlrelay.daemons.frontend.postgres.neutral.NeutralLink;
 import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.pgwire.PgLink;
 
@@ -41,6 +42,7 @@ public final class PgFrontEnd implements FrontEnd {
         channel.pipeline().addLast(new StartupHandler(this, security, channel));
     }
 
+    @Override
     public Runnable reconfigure(ListenerConfig next) {
         Security loaded = Security.of(next);
         return () -> security = loaded;
@@ -53,6 +55,9 @@ public final class PgFrontEnd implements FrontEnd {
     /** Where a client that asks for this database is served. It throws if there is no such database here. */
     PgLink.Source linksTo(String database) {
         InstanceConfig config = instance.config();
+        if (instance.isConsole(database)) {
+            return NeutralLink.over(instance::openConsole, config);
+        }
         boolean isServed = database.equals(config.id())
                 || config.servers().stream()
                         .anyMatch(server ->
@@ -64,9 +69,9 @@ public final class PgFrontEnd implements FrontEnd {
                     "",
                     "This listener serves \"" + config.id() + "\".");
         }
-        if (instance.backend() instanceof PgLink.Source passThrough) {
-            return passThrough;
-        }
-        throw new RelayError(ErrorKind.UNSUPPORTED, "the postgresql listener can't serve " + config.dbase() + " yet");
+        PgLink.Source source = instance.backend() instanceof PgLink.Source passThrough
+                ? passThrough
+                : NeutralLink.over(instance::openSession, config);
+        return StartQueries.around(EndQueries.around(source, config.sessionEndQueries()), config.sessionStartQueries());
     }
 }

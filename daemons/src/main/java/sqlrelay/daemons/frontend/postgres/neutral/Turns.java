@@ -1,0 +1,135 @@
+package sqlrelay.daemons.frontend.postgres.neutral;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.channel.EventLoop;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.session.Request;
+import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.session.Spool;
+import sqlrelay.daemons.session.SpooledResults;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** Gives out turns on a session, which runs one operation at a time, while portals may stay open across others. */
+final class Turns implements SpooledResults.Listener {
+    private final Supplier<Session> sessions;
+    private final Spool spool;
+    private final Replies replies;
+    private Session session;
+    private @Nullable SpooledResults running;
+    private @Nullable Runnable waiter;
+    private boolean forgivesFailure;
+    private boolean cancelled;
+
+    Turns(Supplier<Session> sessions, EventLoop loop, Replies replies) {
+        this.sessions = sessions;
+        this.session = sessions.get();
+        this.spool = new Spool(loop, Spool.DEFAULT_LIMIT_BYTES);
+        this.replies = replies;
+    }
+
+    /** The session, once it is free. This fails if the request before it failed and the client has not been told. */
+    CompletableFuture<Session> next() {
+        SpooledResults last = running;
+        if (last == null) {
+            return completedFuture(session);
+        }
+        last.setAside();
+        return until(last::hasEnded).thenApply(ended -> {
+            running = null;
+            RelayError failure = last.failure();
+            if (failure != null && (!forgivesFailure || failure.kind() == ErrorKind.CONNECTION_LOST)) {
+                throw failure;
+            }
+            return session;
+        });
+    }
+
+    /** Starts a request, in the turn that {@link #next} gave. */
+    SpooledResults start(Request request) {
+        if (cancelled) {
+            throw new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
+        }
+        SpooledResults results = new SpooledResults(session, spool, this);
+        running = results;
+        forgivesFailure = false;
+        session.execute(request, results);
+        return results;
+    }
+
+    /** The client has been given an error, so another from the running request would tell it nothing. */
+    void forgive() {
+        forgivesFailure = true;
+    }
+
+    /** Drops unread rows. A long query is stopped too, where that can't undo anything that is to be kept. */
+    void abandon(SpooledResults results, boolean mayStop) {
+        if (results == running && mayStop && results.isFull() && !results.hasEnded()) {
+            forgive();
+            session.cancel();
+        }
+        results.discard();
+    }
+
+    /** Completes when the step returns true. It is tried now, and after each bit of progress. */
+    CompletableFuture<Void> until(BooleanSupplier step) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        waiter = () -> {
+            try {
+                if (step.getAsBoolean()) {
+                    waiter = null;
+                    done.complete(null);
+                }
+            } catch (RuntimeException failure) {
+                waiter = null;
+                done.completeExceptionally(failure);
+            }
+        };
+        onProgress();
+        return done;
+    }
+
+    boolean isInTransaction() {
+        return session.transactionStatus() != TransactionStatus.IDLE;
+    }
+
+    /** Also holds for the statements that follow, until {@link #clearCancel}. */
+    void cancel() {
+        cancelled = true;
+        session.cancel();
+    }
+
+    void clearCancel() {
+        cancelled = false;
+    }
+
+    /** Replaces the session, which is free, by one with none of its state. */
+    void renew() {
+        session.close();
+        session = sessions.get();
+    }
+
+    void close() {
+        waiter = null;
+        session.close();
+        spool.close();
+    }
+
+    @Override
+    public void onProgress() {
+        if (waiter != null) {
+            waiter.run();
+        }
+    }
+
+    @Override
+    public void onNotice(String severity, RelayError notice) {
+        replies.notice(severity, notice);
+        replies.flush();
+    }
+}
