@@ -117,8 +117,8 @@ final class Nesting {
             blocks -= token.equals("repeat") ? 1 : 0; // Its END follows the UNTIL condition, so was not counted.
             return;
         }
-        boolean starts = caseExpressions == 0
-                && (BEFORE_STATEMENT.contains(previous) || (blocks == 0 && previous.equals(")")));
+        boolean starts =
+                caseExpressions == 0 && (BEFORE_STATEMENT.contains(previous) || (blocks == 0 && previous.equals(")")));
         if (token.equals("case") && !starts) {
             caseExpressions++;
         } else if (token.equals("end") && caseExpressions > 0) {
@@ -142,7 +142,9 @@ final class Nesting {
         } else if (token.equals("end")) {
             declaring &= blocks > 0;
             blocks = Math.max(0, blocks - 1);
-        } else if (blocks == 0 && parentheses == 0 && (token.equals("as") || token.equals("is") || token.equals("declare"))) {
+        } else if (blocks == 0
+                && parentheses == 0
+                && (token.equals("as") || token.equals("is") || token.equals("declare"))) {
             declaring = true;
         }
     }

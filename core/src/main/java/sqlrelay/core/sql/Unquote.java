@@ -131,7 +131,9 @@ public final class Unquote {
         Lexer ahead = new Lexer(lexer.sql(), lexer.rules()).seek(lexer.end());
         ahead.next();
         String escape = "\\";
-        if (ahead.isWord("uescape") && ahead.next() == TokenKind.STRING && !ahead.text().matches("(?s)[uU].*")) {
+        if (ahead.isWord("uescape")
+                && ahead.next() == TokenKind.STRING
+                && !ahead.text().matches("(?s)[uU].*")) {
             String chosen = stringInView(ahead);
             escape = chosen.length() == 1 ? chosen : escape;
         }

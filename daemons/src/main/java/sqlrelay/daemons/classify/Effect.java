@@ -6,7 +6,7 @@ public enum Effect {
     SETS,
     /** Returns some or all settings to their defaults. */
     RESETS,
-    /** Makes or drops temporary objects. */
+    /** Makes or drops objects that may be temporary. */
     TEMPORARY_OBJECTS,
     /** Takes or releases session-level locks. */
     SESSION_LOCKS,
@@ -15,9 +15,9 @@ public enum Effect {
     /** Starts or stops listening on channels. */
     LISTENS,
     NOTIFIES,
-    /** Draws from, or sets, the sequences in {@link Facts#sequences}. */
+    /** Draws from, or sets, the sequences in {@link Facts#sequences}; or, as DISCARD does, forgets their values. */
     DRAWS_SEQUENCES,
-    /** Draws from sequences that its text doesn't name. */
+    /** Draws from sequences that neither its text nor the catalog identifies. */
     DRAWS_UNNAMED_SEQUENCES,
     /** Its own text asks for the session's last sequence values. */
     READS_SEQUENCES,

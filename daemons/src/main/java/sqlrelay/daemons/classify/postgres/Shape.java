@@ -1,0 +1,145 @@
+package sqlrelay.daemons.classify.postgres;
+
+import java.util.Arrays;
+import java.util.concurrent.ThreadLocalRandom;
+import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.TokenKind;
+
+/**
+ * A text with each literal and comment replaced by a mark of its class: the key under which classifications are
+ * cached. Each thread fills one again and again to look up, so only a {@link #snapshot} may be stored.
+ */
+final class Shape {
+    // The marks lie above any view of bytes.
+    private static final char RULES = 0x100;
+    private static final char LITERAL = 0x110;
+    private static final char COMMENT = 0x120;
+    private static final char HINT = 0x121;
+    private static final char VALUE = 0x122;
+    /** Unknown to clients, so that they can't choose texts that collide. */
+    private static final long MULTIPLIER = ThreadLocalRandom.current().nextLong() | 1;
+
+    private char[] chars = {};
+    private int length;
+    private int hash;
+    private int[] starts = {};
+    private int[] ends = {};
+    private Literal[] literals = {};
+    private int literalCount;
+    private boolean irregular;
+
+    void read(String sql, TextRules rules) {
+        if (chars.length < 3 * sql.length() + 1) { // Room for every value to be added again.
+            chars = new char[4 * sql.length() + 1];
+        }
+        chars[0] = (char) (RULES + (rules.standardStrings() ? 1 : 0) + (rules.isUtf8() ? 2 : 0));
+        length = 1;
+        literalCount = 0;
+        irregular = false;
+        Lexer lexer = new Lexer(sql, rules.lexical());
+        int copied = 0;
+        for (TokenKind kind; (kind = lexer.nextWithComments()) != TokenKind.END; ) {
+            if (lexer.unterminated()) {
+                irregular = true;
+            } else if (kind == TokenKind.NUMBER || kind == TokenKind.STRING || kind == TokenKind.COMMENT) {
+                append(sql, copied, lexer.start());
+                chars[length++] = mark(lexer);
+                copied = lexer.end();
+            } else if (kind == TokenKind.QUOTED_IDENTIFIER) {
+                irregular |= sql.charAt(lexer.start()) != '"';
+            }
+        }
+        append(sql, copied, sql.length());
+        rehash();
+    }
+
+    /** Narrows the key to texts that also share the values of these literals. */
+    void addValues(String sql, int[] ordinals) {
+        for (int ordinal : ordinals) {
+            chars[length++] = VALUE;
+            append(sql, starts[ordinal], ends[ordinal]);
+        }
+        rehash();
+    }
+
+    Shape snapshot() {
+        Shape copy = new Shape();
+        copy.chars = Arrays.copyOf(chars, length);
+        copy.length = length;
+        copy.hash = hash;
+        return copy;
+    }
+
+    int length() {
+        return length;
+    }
+
+    int literalCount() {
+        return literalCount;
+    }
+
+    Literal literal(int ordinal) {
+        return literals[ordinal];
+    }
+
+    int start(int ordinal) {
+        return starts[ordinal];
+    }
+
+    /** Whether the text has a planner's hint, a name that a literal's UESCAPE could change, or an unclosed token. */
+    boolean isIrregular() {
+        return irregular;
+    }
+
+    private char mark(Lexer lexer) {
+        if (lexer.kind() == TokenKind.COMMENT) {
+            boolean hint = lexer.sql().startsWith("/*+", lexer.start());
+            irregular |= hint;
+            return hint ? HINT : COMMENT;
+        }
+        if (literalCount == starts.length) {
+            starts = Arrays.copyOf(starts, 2 * literalCount + 8);
+            ends = Arrays.copyOf(ends, starts.length);
+            literals = Arrays.copyOf(literals, starts.length);
+        }
+        Literal literal = Literal.of(lexer);
+        starts[literalCount] = lexer.start();
+        ends[literalCount] = lexer.end();
+        literals[literalCount++] = literal;
+        return markOf(literal);
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The mark never leaves this process.
+    private static char markOf(Literal literal) {
+        return (char) (LITERAL + literal.ordinal());
+    }
+
+    private void append(String sql, int from, int to) {
+        sql.getChars(from, to, chars, length);
+        length += to - from;
+    }
+
+    private void rehash() {
+        long sum = length;
+        int at = 0;
+        for (; at + 4 <= length; at += 4) {
+            long four =
+                    chars[at] | (long) chars[at + 1] << 16 | (long) chars[at + 2] << 32 | (long) chars[at + 3] << 48;
+            sum = Long.rotateLeft((sum + four) * MULTIPLIER, 29);
+        }
+        for (; at < length; at++) {
+            sum = Long.rotateLeft((sum + chars[at]) * MULTIPLIER, 29);
+        }
+        hash = Long.hashCode(sum);
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Shape shape && Arrays.equals(chars, 0, length, shape.chars, 0, shape.length);
+    }
+}
