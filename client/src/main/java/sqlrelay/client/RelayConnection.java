@@ -17,6 +17,7 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.BoundSql;
 import sqlrelay.core.sql.LexicalRules;
 
 /**
@@ -32,7 +33,7 @@ public final class RelayConnection implements AutoCloseable {
     private final DebugTrace debug = new DebugTrace();
     private volatile @Nullable Link link;
     private @Nullable Consumer<Notice> noticeListener;
-    private String bindVariableDelimiters = "?:@$";
+    private String bindVariableDelimiters = BoundSql.ALL_MARKS;
 
     /** A statement's parameters and result columns. It returns no rows if it has no columns. */
     public record Description(List<ValueType> parameters, List<Column> columns) {}
@@ -191,7 +192,7 @@ public final class RelayConnection implements AutoCloseable {
     /** How the database cuts SQL into tokens by default. */
     public LexicalRules lexicalRules() {
         return switch (identify()) {
-            case "postgresql" -> LexicalRules.POSTGRESQL;
+            case "postgresql", "h2" -> LexicalRules.POSTGRESQL;
             case "mysql", "mariadb" -> LexicalRules.MYSQL;
             case "sqlite" -> LexicalRules.SQLITE;
             case "oracle", "oracle8" -> LexicalRules.ORACLE;

@@ -21,6 +21,7 @@ import sqlrelay.client.wire.WireInput;
 import sqlrelay.client.wire.WireOutput;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Placeholders;
 
 /** Runs statements, one at a time: starting one closes the result of the last. A connection can have many. */
 public final class RelayCursor implements AutoCloseable {
@@ -336,7 +337,7 @@ public final class RelayCursor implements AutoCloseable {
     }
 
     private List<String> placeholders() {
-        return SqlText.placeholders(query().sql, connection.lexicalRules(), connection.getBindVariableDelimiters());
+        return Placeholders.names(query().sql, connection.lexicalRules(), connection.getBindVariableDelimiters());
     }
 
     private Binds snapshot() {

@@ -27,6 +27,11 @@ public final class Row {
         this.bytes = bytes;
     }
 
+    /** A row of one value for each column. */
+    public static Row of(List<Column> columns, List<Value> values) {
+        return new Row(columns, RowBytes.of(values));
+    }
+
     public int size() {
         return columns.size();
     }

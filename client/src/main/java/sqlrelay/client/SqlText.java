@@ -4,16 +4,11 @@ import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.core.sql.Lexer;
-import sqlrelay.core.sql.LexicalRules;
-import sqlrelay.core.sql.TokenKind;
 
 /** What the client itself does with SQL before sending it. */
 final class SqlText {
@@ -43,28 +38,5 @@ final class SqlText {
         return SUBSTITUTION
                 .matcher(sql)
                 .replaceAll(match -> Matcher.quoteReplacement(values.getOrDefault(match.group(1), match.group())));
-    }
-
-    /** The name of each placeholder in the given styles, in order. That of a {@code ?} is its position. */
-    static List<String> placeholders(String sql, LexicalRules rules, String delimiters) {
-        List<String> names = new ArrayList<>();
-        Lexer lexer = new Lexer(sql, rules);
-        int nameStart = -1;
-        int systemVariableAt = -1;
-        while (lexer.next() != TokenKind.END) {
-            char first = sql.charAt(lexer.start());
-            boolean wanted = delimiters.indexOf(first) >= 0;
-            if (lexer.start() == nameStart && (lexer.kind() == TokenKind.WORD || lexer.kind() == TokenKind.NUMBER)) {
-                names.add(lexer.text());
-            } else if (wanted && lexer.kind() == TokenKind.PARAMETER) {
-                names.add(lexer.text().substring(1));
-            } else if (wanted && lexer.isSymbol('?')) {
-                names.add(Integer.toString(names.size() + 1));
-            } else if (wanted && (lexer.isSymbol(':') || lexer.isSymbol('@')) && lexer.start() != systemVariableAt) {
-                nameStart = lexer.end();
-                systemVariableAt = lexer.end();
-            }
-        }
-        return names;
     }
 }

@@ -127,8 +127,8 @@ public final class Fields {
         return Value.of(type, text);
     }
 
-    /** For a server without the extension, which gives only a type's name. */
-    private static ValueType typeNamed(String name) {
+    /** For when only a type's name is known, as with a server that lacks the extension. */
+    public static ValueType typeNamed(String name) {
         return switch (name.toUpperCase(Locale.ROOT)) {
             case "BOOL", "BOOLEAN" -> ValueType.BOOLEAN;
             case "INT2", "SMALLINT", "TINYINT" -> ValueType.SMALLINT;
@@ -149,6 +149,7 @@ public final class Fields {
             case "TIMESTAMP", "DATETIME" -> ValueType.TIMESTAMP;
             case "TIMESTAMPTZ" -> ValueType.TIMESTAMP_WITH_ZONE;
             case "JSON" -> ValueType.JSON;
+case "UUID" -> ValueType.UUID;
             default -> ValueType.UNKNOWN;
         };
     }

@@ -1,7 +1,9 @@
 package sqlrelay.client.wire;
 
 import java.util.Arrays;
+import java.util.List;
 import sqlrelay.client.protocol.Tag;
+import sqlrelay.core.Value;
 
 /** Where the values of one row lie: in a reader's buffer, or in an array of the row's own. */
 public final class RowBytes {
@@ -17,6 +19,23 @@ public final class RowBytes {
         offsets = new int[columns];
         lengths = new int[columns];
         Arrays.fill(lengths, NULL_LENGTH);
+    }
+
+    /** A row that owns these values. */
+    public static RowBytes of(List<Value> values) {
+        RowBytes row = new RowBytes(values.size());
+        WireOutput joined = new WireOutput();
+        for (int column = 0; column < values.size(); column++) {
+            byte[] bytes = values.get(column).bytes();
+            if (bytes != null) {
+                row.offsets[column] = joined.size();
+                row.lengths[column] = bytes.length;
+                joined.raw(bytes);
+            }
+        }
+        row.array = joined.toByteArray();
+        row.size = row.array.length;
+        return row;
     }
 
     public byte[] array() {
