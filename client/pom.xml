@@ -16,6 +16,12 @@
       <artifactId>sqlrelay-core</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
