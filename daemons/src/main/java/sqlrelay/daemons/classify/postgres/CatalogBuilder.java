@@ -105,6 +105,7 @@ final class CatalogBuilder {
             case FOREIGN_KEYS -> addForeignKey(row);
             case POLICIES -> addPolicy(row);
             case COLUMNS -> ifListed(row, relation -> addColumn(relation, row));
+            case CACHED_SEQUENCES -> ifListed(row, sequence -> sequence.cachesValues = true);
             case INDEXES -> ifListed(row, relation -> addIndex(relation, row));
             case CHILDREN -> ifListed(row, relation -> addChild(relation, row));
             case TRIGGERS -> ifListed(row, relation -> addTrigger(relation, row));

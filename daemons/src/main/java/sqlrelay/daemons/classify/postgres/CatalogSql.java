@@ -22,6 +22,7 @@ final class CatalogSql {
     private static final String IN_REL = " IN (SELECT oid FROM rel)";
     private static final String IN_NSP = " IN (SELECT oid FROM nsp)";
     private static final String COLUMNS = "pg_attribute WHERE attrelid >= 16384 AND attnum > 0 AND attrelid" + IN_REL;
+    private static final String CACHED_SEQUENCES = "pg_sequence WHERE seqcache > 1 AND seqrelid" + IN_REL;
     private static final int OLDEST_WITH_PARSED_BODIES = 140000;
 
     /** Rows that maintenance rewrites, or updates in place, count by their contents; the others by their version. */
@@ -38,6 +39,7 @@ final class CatalogSql {
                                     + " # (attnum::int8 << 20) # (atttypmod::int8 << 9))",
                             COLUMNS),
                     sum("hashoidextended(indexrelid, indisvalid::int4)", "pg_index WHERE indrelid" + IN_REL),
+                    sum("hashoidextended(seqrelid, 0)", CACHED_SEQUENCES),
                     versions("inhrelid", "pg_inherits WHERE inhrelid" + IN_REL),
                     versions("oid", "pg_attrdef WHERE adrelid" + IN_REL),
                     versions("oid", "pg_trigger WHERE tgrelid" + IN_REL),
@@ -121,6 +123,7 @@ final class CatalogSql {
                 "adrelid",
                 "attgenerated <> ''",
                 "adbin"),
+        CACHED_SEQUENCES(CatalogSql.CACHED_SEQUENCES, "seqrelid"),
         IDENTITIES(
                 "pg_depend WHERE classid = 'pg_class'::regclass AND refclassid = classid AND deptype = 'i'"
                         + " AND objid IN (SELECT oid FROM rel WHERE relkind = 'S')",

@@ -45,6 +45,12 @@ public final class PgCatalog {
         this.parts = parts;
     }
 
+    /** Whether each connection takes this sequence's values in blocks, and so holds some that it has not handed out. */
+    public boolean isCachedSequence(long oid) {
+        Relation sequence = relations.get(oid);
+        return sequence != null && sequence.cachesValues;
+    }
+
     /** Every relation that the name could mean, under any search path. */
     List<Relation> relations(Name name) {
         return find(Use.Space.RELATIONS, name).stream().map(relations::get).toList();

@@ -23,6 +23,8 @@ final class Relation {
     final List<Long> children = new ArrayList<>();
     /** Whether triggers, rules or row security have a say in writes. */
     boolean interceptsWrites;
+    /** See {@link PgCatalog#isCachedSequence}. */
+    boolean cachesValues;
 
     Relation(long oid, String name, char kind, long rowType) {
         this.oid = oid;
