@@ -43,6 +43,20 @@ public final class ConfigFiles {
         return files;
     }
 
+    /** Whether loading {@code location} reads {@code file}. */
+    public static boolean includes(Path location, Path file) {
+        try {
+            for (Path each : at(location)) {
+                if (Files.isSameFile(each, file)) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
     public static byte[] read(Path file) throws IOException {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(XmlDocument.MAX_BYTES + 1);

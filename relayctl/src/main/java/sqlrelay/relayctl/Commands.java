@@ -42,6 +42,8 @@ public final class Commands {
             new Entry("pause", "sqlrelay.relayctl.PauseCommand"),
             new Entry("resume", "sqlrelay.relayctl.ResumeCommand"),
             new Entry("check", "sqlrelay.relayctl.CheckCommand"),
+            new Entry("config", "sqlrelay.relayctl.ConfigCommand"),
+            new Entry("top", "sqlrelay.relayctl.TopCommand"),
             new Entry("show", "sqlrelay.relayctl.ShowCommand"),
             new Entry("kill", "sqlrelay.relayctl.KillCommand"),
             new Entry("drain", "sqlrelay.relayctl.DrainCommand"),

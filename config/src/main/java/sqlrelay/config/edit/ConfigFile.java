@@ -98,11 +98,18 @@ public final class ConfigFile {
 
     /** The errors that an edit brings. Those that the file already has must not stand in the way of mending others. */
     public List<Problem> newErrors(ConfigDocument edited) {
-        List<String> known = check(document).errors().stream()
+        return newProblems(edited).stream()
+                .filter(problem -> problem.severity() == Problem.Severity.ERROR)
+                .toList();
+    }
+
+    /** The errors and warnings that an edit brings. */
+    public List<Problem> newProblems(ConfigDocument edited) {
+        List<String> known = check(document).problems().stream()
                 .map(ConfigFile::wording)
                 .collect(Collectors.toCollection(ArrayList::new));
-        return check(edited).errors().stream()
-                .filter(error -> !known.remove(wording(error)))
+        return check(edited).problems().stream()
+                .filter(problem -> problem.severity() != Problem.Severity.NOTE && !known.remove(wording(problem)))
                 .toList();
     }
 
