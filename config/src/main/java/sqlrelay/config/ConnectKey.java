@@ -119,7 +119,17 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                             key(
                                     "typemangling mangletypes",
                                     TEXT,
-                                    "Column types for sqlrclient clients: no for OIDs, yes for standard names, lookup for the catalog's.",
+                                    "Column types for the original's clients: no for those of their release, yes for standard names, lookup for the catalog's.",
+                                    POSTGRESQL),
+                            key(
+                                    "decodeblobs",
+                                    FLAG,
+                                    "Whether the original's clients get bytea as raw bytes, or as text.",
+                                    POSTGRESQL),
+                            key(
+                                    "fetchatonce",
+                                    number(0, Integer.MAX_VALUE),
+                                    "0 tells the original's clients a result's total rows; others stream it at once.",
                                     POSTGRESQL),
                             key(
                                     "lastinsertidfunction",
@@ -139,7 +149,17 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                             key("dialect", number(1, 3), "The SQL dialect.", FIREBIRD)),
                     Stream.of(
                                     unused(
-                                            "fakebinds fetchatonce maxcolumncount maxselectlistsize maxfieldsize maxfieldlength maxitembuffersize decodeblobs executedirect detachbeforelogin lang"),
+                                            "fakebinds maxcolumncount maxselectlistsize maxfieldsize maxfieldlength maxitembuffersize executedirect detachbeforelogin lang"),
+                                    unused(
+                                            "fetchatonce decodeblobs",
+                                            MYSQL,
+                                            SQLITE,
+                                            ORACLE,
+                                            FREETDS,
+                                            SAP,
+                                            DB2,
+                                            INFORMIX,
+                                            FIREBIRD),
                                     unused("tablemangling enablecolumnisnullable", POSTGRESQL),
                                     unused("charset sslcipher sslcapath sslcrl sslcrlpath ignorespace api", MYSQL),
                                     unused("nls_lang stmtcachesize rejectduplicatebinds disablekeylookup", ORACLE),
