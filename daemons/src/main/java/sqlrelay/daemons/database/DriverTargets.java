@@ -1,6 +1,7 @@
 package sqlrelay.daemons.database;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -69,24 +70,48 @@ public final class DriverTargets {
                     case MYSQL ->
                         Map.of(
                                 // A client's LOAD DATA LOCAL would read the relay's files.
-                                "allowLocalInfile", "false",
-                                "useServerPrepStmts", "true",
-                                "cachePrepStmts", "false",
-                                "useBulkStmtsForInserts", "false",
-                                "useAffectedRows", Boolean.toString(!isOn(keys, "foundrows")),
-                                "jdbcCompliantTruncation", "false",
-                                "tinyInt1isBit", "false");
+                                "allowLocalInfile",
+                                "false",
+                                "useServerPrepStmts",
+                                "true",
+                                "cachePrepStmts",
+                                "false",
+                                "useBulkStmtsForInserts",
+                                "false",
+                                "useAffectedRows",
+                                Boolean.toString(!isOn(keys, "foundrows")),
+                                "jdbcCompliantTruncation",
+                                "false",
+                                "connectTimeout",
+                                Long.toString(connectTimeout(keys).toMillis()),
+                                "tinyInt1isBit",
+                                "false");
                     case SQLITE ->
                         Map.of(
                                 "busy_timeout",
                                 keys.get("busytimeoutms").orElse("5000"),
                                 "jdbc.get_generated_keys",
                                 "false");
-                    case FIREBIRD -> Map.of("encoding", keys.get("charset").orElse("UTF8"));
+                    case FIREBIRD ->
+                        Map.of(
+                                "encoding",
+                                keys.get("charset").orElse("UTF8"),
+                                "connectTimeout",
+                                Long.toString(connectTimeout(keys).toSeconds()));
                     case DB2 -> Map.of("retrieveMessagesFromServerOnGetMessage", "true");
                     case INFORMIX -> Map.of("DELIMIDENT", "y");
                     case POSTGRESQL, H2, ORACLE, SQL_SERVER, SYBASE, OTHER -> Map.of();
                 });
+    }
+
+    public static Duration connectTimeout(ConnectString keys) {
+        Duration stated = duration(keys, "connecttimeout");
+        return stated.isZero() ? Duration.ofSeconds(30) : stated;
+    }
+
+    /** A key in seconds; zero if it is absent. */
+    public static Duration duration(ConnectString keys, String key) {
+        return keys.get(key).map(SettingType.SECONDS::parse).orElse(Duration.ZERO);
     }
 
     public static boolean isOn(ConnectString keys, String key) {

@@ -1,0 +1,174 @@
+package sqlrelay.daemons.backend.jdbc.engine;
+
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.ParameterMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.ConnectString;
+import sqlrelay.core.Column;
+import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.Request;
+
+/** Firebird, which sends no text: numbers and times are written here, exactly and whatever the JVM's time zone. */
+final class FirebirdEngine extends Engine {
+    private static final int LONGEST_CONVERTED = 100;
+    private static final Set<ValueType> TEXTS =
+            Set.of(ValueType.CHAR, ValueType.VARCHAR, ValueType.TEXT, ValueType.BINARY, ValueType.UNKNOWN);
+
+    private boolean retriesWithCasts;
+
+    FirebirdEngine(Connection jdbc, ConnectString keys) {
+        super(jdbc, Database.FIREBIRD, keys);
+    }
+
+    /** Raised before a statement runs, if text is bound where Firebird expects something else. */
+    private static final class NeedsConversion extends SQLException {
+        private static final long serialVersionUID = 1L;
+
+        private final boolean[] takesText;
+
+        NeedsConversion(ParameterMetaData meta) throws SQLException {
+            takesText = new boolean[meta.getParameterCount()];
+            for (int index = 0; index < takesText.length; index++) {
+                takesText[index] = takesText(meta, index + 1);
+            }
+        }
+    }
+
+    private static boolean takesText(ParameterMetaData meta, int position) throws SQLException {
+        return TEXTS.contains(JdbcTypes.valueType(meta.getParameterType(position), ""));
+    }
+
+    @Override
+    void bind(PreparedStatement statement, int position, Value value) throws SQLException {
+        if (retriesWithCasts && isShortText(value) && !takesText(statement.getParameterMetaData(), position)) {
+            throw new NeedsConversion(statement.getParameterMetaData());
+        }
+        super.bind(statement, position, value);
+    }
+
+    private static boolean isShortText(Value value) {
+        return JdbcTypes.toJava(value) instanceof String text && text.length() <= LONGEST_CONVERTED;
+    }
+
+    /** The driver would convert text by Java's rules; a cast leaves that to the server, which knows '01-JAN-2007'. */
+    @Override
+    Completion execute(SqlText sql, Request request, ClientState client, Results results) throws SQLException {
+        boolean[] takesText;
+        retriesWithCasts = true;
+        try {
+            return super.execute(sql, request, client, results);
+        } catch (NeedsConversion needed) {
+            takesText = needed.takesText;
+        } finally {
+            retriesWithCasts = false;
+        }
+        List<Request.Parameter> inputs =
+                request.parameters().stream().filter(StatementRun::isInput).toList();
+        StringBuilder text = new StringBuilder(sql.text());
+        int index = 0;
+        for (Lexer lexer = new Lexer(sql.text(), rules()); lexer.next() != TokenKind.END; ) {
+            if (lexer.isSymbol('?') && index < Math.min(inputs.size(), takesText.length)) {
+                if (!takesText[index] && isShortText(inputs.get(index).value())) {
+                    int at = lexer.start() + text.length() - sql.text().length();
+                    text.replace(at, at + 1, "cast(? as varchar(" + LONGEST_CONVERTED + "))");
+                }
+                index++;
+            }
+        }
+        return super.execute(sql.withText(text.toString()), request, client, results);
+    }
+
+    @Override
+    @Nullable
+    String text(ResultSet rows, int position, ValueType type) throws SQLException {
+        Object value =
+                switch (type) {
+                    case DATE -> rows.getObject(position, LocalDate.class);
+                    case TIME -> rows.getObject(position, LocalTime.class);
+                    case TIMESTAMP -> rows.getObject(position, LocalDateTime.class);
+                    case TIME_WITH_ZONE, TIMESTAMP_WITH_ZONE, DECIMAL, REAL, DOUBLE -> rows.getObject(position);
+                    default -> super.text(rows, position, type);
+                };
+        if (value instanceof BigDecimal number) {
+            return number.toPlainString();
+        } else if (value instanceof Double number) {
+            // FLOAT holds single precision, although JDBC reads it as a double.
+            return rows.getMetaData().getColumnType(position) == Types.FLOAT
+                    ? FloatText.shortest(number.floatValue())
+                    : FloatText.shortest(number);
+        } else if (value instanceof LocalTime time) {
+            return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+        } else if (value instanceof OffsetTime time) {
+            return DateTimeFormatter.ISO_OFFSET_TIME.format(time).replace("Z", "+00");
+        } else if (value instanceof LocalDateTime stamp) {
+            return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(stamp).replace('T', ' ');
+        } else if (value instanceof OffsetDateTime stamp) {
+            return DateTimeFormatter.ISO_OFFSET_DATE_TIME
+                    .format(stamp)
+                    .replace('T', ' ')
+                    .replace("Z", "+00");
+        }
+        return value == null ? null : value.toString();
+    }
+
+    @Override
+    List<Column> columns(ResultSetMetaData meta) throws SQLException {
+        List<Column> columns = super.columns(meta);
+        columns.replaceAll(column -> {
+            boolean single = column.typeName().equals("FLOAT");
+            long length = single ? 4 : column.length();
+            if (column.type() == ValueType.DECIMAL) {
+                // Stored as a scaled integer, of which DECIMAL never takes the smallest.
+                int smallest = column.typeName().equals("NUMERIC") ? 2 : 4;
+                length = column.precision() < 5
+                        ? smallest
+                        : column.precision() < 10 ? 4 : column.precision() < 19 ? 8 : 16;
+            }
+            return new Column(
+                    column.name(),
+                    column.table(),
+                    single ? ValueType.REAL : column.type(),
+                    column.typeName().startsWith("BLOB") ? "BLOB" : column.typeName(),
+                    length,
+                    column.precision(),
+                    column.scale(),
+                    column.flags());
+        });
+        return columns;
+    }
+
+    /** The driver appends RETURNING, which before Firebird 5 fails for more than one row. */
+    @Override
+    boolean canReturnKeys(SqlText sql) {
+        return super.canReturnKeys(sql) && sql.mentions("values");
+    }
+
+    @Override
+    boolean isKey(ResultSetMetaData meta, int position) throws SQLException {
+        return meta.isAutoIncrement(position);
+    }
+
+    @Override
+    String withoutDriverText(String message) {
+        return message.replaceFirst(" \\[SQLState:\\w+, ISC error code:\\d+]$", "");
+    }
+}
