@@ -46,6 +46,7 @@ final class Link implements StreamOwner {
     private final Object writeLock = new Object();
     private @Nullable Login unfinishedLogin;
     private boolean answered;
+    private volatile boolean established;
     private boolean cancellable;
     private int readTimeoutMillis;
 
@@ -82,6 +83,7 @@ final class Link implements StreamOwner {
             throw end(failure);
         }
         wholeBytes = out.size();
+        established = resuming;
     }
 
     /** Starts a request, whose fields the caller adds. */
@@ -158,6 +160,9 @@ final class Link implements StreamOwner {
             status = in.u16();
         }
         if (status == Status.OK) {
+            if (!established && !extended) {
+                established = true;
+            }
             readState();
             return null;
         }
@@ -210,8 +215,7 @@ final class Link implements StreamOwner {
 
     /** Whether it ended at the login, so that nothing can have been lost with it. */
     boolean wasRefused() {
-        RelayError reason = ending;
-        return reason != null && (reason.kind() == ErrorKind.LOGIN_REFUSED || reason.kind() == ErrorKind.ACCESS_DENIED);
+        return !established && !isOpen();
     }
 
     void checkOpen() {
@@ -278,6 +282,7 @@ final class Link implements StreamOwner {
             unfinishedLogin = null;
             try {
                 login.finish();
+                established = true;
             } catch (RelayError failure) {
                 throw end(failure);
             }
