@@ -20,6 +20,7 @@ import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Unquote;
 import sqlrelay.daemons.frontend.sqlrclient.SessionAccess.Table;
 import sqlrelay.daemons.session.ArrayRow;
+import sqlrelay.daemons.session.Like;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.SessionProperty;
@@ -104,15 +105,16 @@ final class Lists {
     }
 
     private CompletableFuture<Table> columns() {
-        CompletableFuture<Set<String>> keyColumns = layout != ListLayout.MYSQL
-                ? completedFuture(Set.of())
-                : primaryKey()
-                        .thenApply(key -> key.rows().stream()
-                                .map(row -> text(row, MEMBER))
-                                .collect(Collectors.toSet()));
-        return keyColumns.thenCompose(key -> members(Listing.Kind.COLUMNS)
-                .thenApply(table ->
-                        layout.arrange(Listing.Kind.COLUMNS, matching(table, MEMBER), profile.database(), key)));
+        return members(Listing.Kind.COLUMNS).thenCompose(columns -> {
+            boolean showsKey = layout == ListLayout.MYSQL && !columns.rows().isEmpty();
+            CompletableFuture<List<Row>> key =
+                    showsKey ? primaryKey().thenApply(Table::rows) : completedFuture(List.of());
+            return key.thenApply(rows -> layout.arrange(
+                    Listing.Kind.COLUMNS,
+                    matching(columns, MEMBER),
+                    profile.database(),
+                    rows.stream().map(row -> text(row, MEMBER)).collect(Collectors.toSet())));
+        });
     }
 
     private CompletableFuture<Table> primaryKey() {

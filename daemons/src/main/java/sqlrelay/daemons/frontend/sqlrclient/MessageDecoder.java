@@ -210,9 +210,8 @@ final class MessageDecoder {
     }
 
     private Listing listing() {
-        String kind = in.s16();
         return new Listing(
-                in.isMeasuring() ? Listing.Kind.TABLES : listingKind(kind),
+                listingKind(in.word()),
                 nullableName(),
                 nullableName(),
                 nullableName(),

@@ -54,7 +54,9 @@ record Profile(
                 keys.get("dbtype").orElse(database.identify()),
                 keys.get("host").filter(host -> !host.startsWith("/")).orElse("localhost"),
                 keys.get("autocommit").map(SettingType.FLAG::parse),
-                keys.get("decodeblobs").map(SettingType.FLAG::parse),
+                keys.get("decodeblobs")
+                        .filter(any -> database == Database.POSTGRESQL)
+                        .map(SettingType.FLAG::parse),
                 switch (keys.get("typemangling").orElse("no").toLowerCase(Locale.ROOT)) {
                     case "lookup" -> TypeMangling.LOOKUP;
                     case "yes", "true", "on", "y", "t", "1" -> TypeMangling.STANDARD;

@@ -56,6 +56,8 @@ final class TypeNames {
                     new Standard("CHAR", 1, Integer.MAX_VALUE, "TEXT"),
                     new Standard("VARCHAR", 12, Integer.MAX_VALUE, "TEXT"),
                     new Standard("DATE", 91, 10, "TEXT")),
+            Database.FIREBIRD,
+            List.of(new Standard("CHAR", 1, 32_767, "CHAR"), new Standard("VARCHAR", 12, 32_765, "VARCHAR")),
             Database.MYSQL,
             List.of(new Standard("VARCHAR", 12, 65_535, "VARCHAR")));
 
@@ -63,6 +65,9 @@ final class TypeNames {
 
     /** A column's or parameter's type as it is written in SQL. */
     static String declared(String catalogName, Database database) {
+        if (database == Database.MYSQL) {
+            return catalogName.toUpperCase(Locale.ROOT);
+        }
         return database == Database.POSTGRESQL ? POSTGRES_DECLARED.getOrDefault(catalogName, catalogName) : catalogName;
     }
 

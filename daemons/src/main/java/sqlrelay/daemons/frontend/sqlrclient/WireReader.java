@@ -80,6 +80,12 @@ final class WireReader {
         return text(u16());
     }
 
+    /** An {@code s16} that is read even while measuring, because it is checked. */
+    String word() {
+        int length = u16();
+        return require(length).readCharSequence(length, UTF_8).toString();
+    }
+
     String text(long length) {
         return length == 0 ? "" : new String(bytes(length), UTF_8);
     }

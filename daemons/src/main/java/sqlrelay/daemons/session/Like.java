@@ -1,10 +1,10 @@
-package sqlrelay.daemons.frontend.sqlrclient;
+package sqlrelay.daemons.session;
 
 /** SQL's LIKE, with a backslash for its escape. It takes time in proportion to the product of the lengths. */
-final class Like {
+public final class Like {
     private Like() {}
 
-    static boolean matches(String pattern, String text) {
+    public static boolean matches(String pattern, String text) {
         int inPattern = 0;
         int inText = 0;
         int afterPercent = -1;

@@ -1,0 +1,60 @@
+package sqlrelay.daemons.frontend.sqlrclient;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import sqlrelay.client.protocol.Command;
+import sqlrelay.daemons.frontend.sqlrclient.OriginalClient.Result;
+import sqlrelay.testkit.EmbeddedDatabases;
+import sqlrelay.testkit.TestDatabase;
+
+class SqliteContractTest extends Contract {
+    @Override
+    TestDatabase createDatabase() {
+        return EmbeddedDatabases.sqlite();
+    }
+
+    @Override
+    List<String> lobTypes() {
+        return List.of("clob", "blob");
+    }
+
+    @Test
+    void describesColumnsAsTheOriginalDid() {
+        client.query("create table kinds (a int primary key, b float, c char(40), d varchar(40), e clob, f blob)");
+        client.query("insert into kinds values (1, 3, 'c', 'd', 'e', 'f')");
+        Result result = client.query("select * from kinds");
+        assertThat(result.types).containsExactly("INTEGER", "FLOAT", "STRING", "STRING", "STRING", "STRING");
+        assertThat(result.lengths).containsOnly(0);
+        assertThat(result.rows).containsExactly(List.of("1", "3.0", "c", "d", "e", "f"));
+        assertThat(result.total).isEqualTo(-1);
+        assertThat(client.list(Command.LIST_COLUMNS, 1, "", "kinds").column("data_type"))
+                .containsExactly("INT", "FLOAT", "CHAR", "VARCHAR", "CLOB", "BLOB");
+        assertThat(index("kinds")).isEqualTo("0 1 A 3");
+        assertThat(Stream.of("integer", "char", "date").map(this::typeInfo))
+                .containsExactly("INTEGER 4 19 INTEGER", "CHAR 1 2147483647 CHAR", "DATE 91 10 DATE");
+    }
+
+    @Test
+    void countsIdsAndNamesIsolationByNumber() {
+        client.query("create table counted (id integer primary key autoincrement, n int)");
+        client.query("insert into counted values (null, 1)");
+        assertThat(client.call(Command.LAST_INSERT_ID).wideNumber()).isOne();
+        assertThat(client.list(Command.LIST_COLUMNS, 1, "", "counted").column("extra"))
+                .containsExactly("auto_increment", "");
+        assertThat(Stream.of("1", "0").map(this::isolationAfterSetting)).containsExactly("1", "0");
+    }
+
+    @Test
+    void anAbandonedEndlessQueryIsStopped() {
+        client.query("select 1");
+        client.query(
+                1000,
+                "select * from (with recursive n(i) as (select 1 union all select i + 1 from n) select i from n)",
+                new Binds(),
+                1);
+        assertThat(client.value("select 2")).isEqualTo("2");
+    }
+}
