@@ -76,8 +76,6 @@ public final class DriverTargets {
                                 "true",
                                 "cachePrepStmts",
                                 "false",
-                                "useBulkStmtsForInserts",
-                                "false",
                                 "useAffectedRows",
                                 Boolean.toString(!isOn(keys, "foundrows")),
                                 "jdbcCompliantTruncation",
@@ -96,6 +94,8 @@ public final class DriverTargets {
                         Map.of(
                                 "encoding",
                                 keys.get("charset").orElse("UTF8"),
+                                "allowTxStmts",
+                                "true",
                                 "connectTimeout",
                                 Long.toString(connectTimeout(keys).toSeconds()));
                     case DB2 -> Map.of("retrieveMessagesFromServerOnGetMessage", "true");

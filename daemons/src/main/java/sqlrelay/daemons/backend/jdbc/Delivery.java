@@ -149,11 +149,10 @@ final class Delivery implements Results {
     }
 
     void resume() {
-        // Later, because the sink may call this from within the very call that asks for the pause.
-        client.loop().execute(() -> {
+        if (paused) {
             paused = false;
-            drain();
-        });
+            client.loop().execute(this::drain);
+        }
     }
 
     private void onChunk(List<Event> chunk) {

@@ -1,6 +1,7 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
 import java.math.BigDecimal;
+import java.sql.BatchUpdateException;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
 import java.sql.PreparedStatement;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ConnectString;
@@ -47,6 +49,10 @@ public class Engine {
     /** A way back to an earlier point of the open transaction. */
     interface Undo {
         void run() throws SQLException;
+    }
+
+    interface Binder {
+        void bind(PreparedStatement statement, int row);
     }
 
     interface Blocking<T> {
@@ -137,7 +143,8 @@ public class Engine {
             return new Description(List.of(), List.of());
         }
         try (PreparedStatement statement = jdbc.prepareStatement(sql.text())) {
-            ResultSetMetaData meta = statement.getMetaData();
+            ResultSetMetaData meta = cancellable(statement, () -> Optional.ofNullable(statement.getMetaData()))
+                    .orElse(null);
             List<Column> columns = meta == null ? List.of() : columns(meta);
             return new Description(parameterTypes(statement, sql, given), columns);
         }
@@ -247,9 +254,34 @@ public class Engine {
         return false;
     }
 
-    /** Whether a failed batch's update counts show which row was at fault. */
-    boolean batchesTellTheBadRow() {
-        return true;
+    /** Inserts a batch. A failure's update counts must show which row was at fault, or be null. */
+    void insertAll(String insert, int rows, Binder binder) throws SQLException {
+        try (PreparedStatement statement = jdbc.prepareStatement(insert)) {
+            for (int row = 0; row < rows; row++) {
+                binder.bind(statement, row);
+                statement.addBatch();
+            }
+            cancellable(statement, statement::executeBatch);
+        }
+    }
+
+    /** For a driver whose batches don't tell. */
+    final void insertOneByOne(String insert, int rows, Binder binder) throws SQLException {
+        try (PreparedStatement statement = jdbc.prepareStatement(insert)) {
+            for (int row = 0; row < rows; row++) {
+                binder.bind(statement, row);
+                try {
+                    cancellable(statement, statement::executeUpdate);
+                } catch (SQLException failure) {
+                    throw batchFailure(failure, new int[row]);
+                }
+            }
+        }
+    }
+
+    static BatchUpdateException batchFailure(SQLException failure, int @Nullable [] counts) {
+        return new BatchUpdateException(
+                failure.getMessage(), failure.getSQLState(), failure.getErrorCode(), counts, failure);
     }
 
     /** The text of a statement that has output parameters. */
@@ -260,6 +292,11 @@ public class Engine {
     /** Whether the driver may be asked for the keys that this statement generates. */
     boolean canReturnKeys(SqlText sql) {
         return sql.isInsert() && !sql.mentions("returning", "output");
+    }
+
+    /** Whether each insert's completion should carry its last key, even if the client did not ask. */
+    boolean needsLastKey() {
+        return false;
     }
 
     /** Whether this column of the driver's generated keys is one; some drivers return the whole row. */

@@ -13,8 +13,8 @@ final class FloatText {
 
     /** The fewest digits that read back as the same number. */
     static String shortest(double value) {
-        if (!Double.isFinite(value)) {
-            return Double.toString(value);
+        if (value == 0 || !Double.isFinite(value)) {
+            return Double.toString(value).replace(".0", "");
         }
         // Double.toString gives a digit too many for some numbers before Java 19.
         BigDecimal exact = new BigDecimal(value);
@@ -26,7 +26,7 @@ final class FloatText {
     }
 
     static String shortest(float value) {
-        return Float.isFinite(value) ? write(new BigDecimal(Float.toString(value))) : Float.toString(value);
+        return shortest(Double.parseDouble(Float.toString(value)));
     }
 
     static String rounded(double value, int digits) {

@@ -10,6 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.Value;
+import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
@@ -22,6 +24,7 @@ final class H2Engine extends TextTransactionEngine {
 
     private static final Pattern FILE_SETTING =
             Pattern.compile("trace_.*|java_object_serializer|database_event_listener");
+    private static final Pattern POSTGRES_STRING = Pattern.compile("[eE]|\\$[^$]");
     private static final Set<String> FILE_VERBS =
             Set.of("script", "runscript", "backup", "shutdown", "execute", "exec", "prepare");
     private static final Set<String> CODE_AND_LINKS =
@@ -46,8 +49,8 @@ final class H2Engine extends TextTransactionEngine {
             FileAccess.require(keys, sql.command());
         }
         // H2 runs every statement in a text, and reads these forms differently from the relay's lexer.
-        boolean mayHideStatement = sql.text().indexOf(';') >= 0
-                && (sql.mentions(";", "`", "[", "{") || sql.text().matches("(?is).*(\\be'|\\$\\w+\\$).*"));
+        boolean mayHideStatement =
+                sql.text().indexOf(';') >= 0 && (sql.mentions(";", "`", "[", "{") || hasPostgresString(sql.text()));
         boolean mayHideVerb = !sql.verb().matches("[a-z]+|[{?]") || (sql.verb().equals("{") && !sql.mentions("call"));
         if (mayHideStatement
                 || sql.mentions("//")
@@ -56,10 +59,25 @@ final class H2Engine extends TextTransactionEngine {
         }
     }
 
+    private boolean hasPostgresString(String text) {
+        for (Lexer lexer = new Lexer(text, rules()); lexer.next() != TokenKind.END; ) {
+            if (lexer.kind() == TokenKind.STRING
+                    && POSTGRES_STRING.matcher(lexer.text()).lookingAt()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** H2 tells an insert's key only if asked at the time. */
     @Override
+    boolean needsLastKey() {
+        return true;
+    }
+
+    @Override
     Completion execute(SqlText sql, Request request, ClientState client, Results results) throws SQLException {
-        Completion done = super.execute(sql, new Request(request.sql(), request.parameters(), true), client, results);
+        Completion done = super.execute(sql, request, client, results);
         List<Value> generated = done.generatedKeys();
         if (!generated.isEmpty()) {
             client.lastInsertId = Long.parseLong(

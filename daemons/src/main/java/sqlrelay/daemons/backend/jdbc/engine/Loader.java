@@ -6,7 +6,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -62,45 +61,25 @@ public final class Loader {
     public void add(List<? extends Row> rows, Results results) throws SQLException {
         results.checkCancelled();
         engine.carryIn(insert, client);
-        try (PreparedStatement statement = engine.jdbc.prepareStatement(insert.text())) {
-            engine.cancellable(
-                    statement,
-                    () -> engine.batchesTellTheBadRow() ? inBatch(statement, rows) : oneByOne(statement, rows));
+        try {
+            engine.insertAll(
+                    insert.text(), rows.size(), (statement, row) -> bind(statement, rows.get(row), stored + row));
+            stored += rows.size();
+        } catch (BatchUpdateException failure) {
+            int[] counts = failure.getUpdateCounts();
+            if (counts == null) {
+                throw failure;
+            }
+            // A driver either stops at the bad row, or goes on and marks it.
+            throw atRow(
+                    failure,
+                    stored
+                            + IntStream.of(counts)
+                                    .takeWhile(count -> count != Statement.EXECUTE_FAILED)
+                                    .count());
         } finally {
             engine.carryOut(insert, client);
         }
-    }
-
-    private long inBatch(PreparedStatement statement, List<? extends Row> rows) throws SQLException {
-        for (int index = 0; index < rows.size(); index++) {
-            bind(statement, rows.get(index), stored + index);
-            statement.addBatch();
-        }
-        try {
-            statement.executeBatch();
-        } catch (BatchUpdateException failure) {
-            // A driver either stops at the bad row, or goes on and marks it.
-            int[] counts = Objects.requireNonNullElse(failure.getUpdateCounts(), new int[0]);
-            long good = IntStream.of(counts)
-                    .takeWhile(count -> count != Statement.EXECUTE_FAILED)
-                    .count();
-            throw atRow(failure, stored + good);
-        }
-        stored += rows.size();
-        return stored;
-    }
-
-    private long oneByOne(PreparedStatement statement, List<? extends Row> rows) throws SQLException {
-        for (Row row : rows) {
-            bind(statement, row, stored);
-            try {
-                statement.executeUpdate();
-            } catch (SQLException failure) {
-                throw atRow(failure, stored);
-            }
-            stored++;
-        }
-        return stored;
     }
 
     private void bind(PreparedStatement statement, Row row, long rowsBefore) {

@@ -5,12 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Listing;
@@ -30,7 +34,7 @@ public final class Metadata {
 
     public static void list(Engine engine, Listing listing, Results results) throws SQLException {
         try (ResultSet answer = ask(engine.jdbc.getMetaData(), listing)) {
-            Rows rows = engine.readStandard(answer, JdbcTypes.columns(answer.getMetaData()));
+            Rows rows = engine.readStandard(answer, columns(engine, answer.getMetaData()));
             results.columns(rows.columns());
             long count = 0;
             for (byte[][] row = rows.next(); row != null; row = rows.next()) {
@@ -42,6 +46,19 @@ public final class Metadata {
             }
             results.complete(new Completion("SELECT", count));
         }
+    }
+
+    private static List<Column> columns(Engine engine, ResultSetMetaData meta) throws SQLException {
+        List<Column> columns = JdbcTypes.columns(meta);
+        if (engine.database == Database.SQLITE) {
+            // The driver types a column by its first value, and calls a null a number.
+            columns.replaceAll(column ->
+                    Column.of(column.name(), column.type() == ValueType.INTEGER ? ValueType.INTEGER : ValueType.TEXT));
+            if (columns.get(columns.size() - 1).name().equals("PROCEDURE_TYPE")) {
+                columns.add(Column.of("SPECIFIC_NAME", ValueType.TEXT)); // It has no procedures, so no rows lack this.
+            }
+        }
+        return columns;
     }
 
     private static ResultSet ask(DatabaseMetaData meta, Listing listing) throws SQLException {

@@ -104,6 +104,24 @@ final class MysqlEngine extends TextTransactionEngine {
         return completion;
     }
 
+    /** A bulk insert fails as a whole. Its bad row is found by trying again, but only if the server undid all of it. */
+    @Override
+    void insertAll(String insert, int rows, Binder binder) throws SQLException {
+        send("savepoint sqlrelay_batch");
+        try {
+            super.insertAll(insert, rows, binder);
+        } catch (SQLException failure) {
+            boolean mayRetry = !wasEverCancelled() && isAlive() && inTransaction();
+            if (mayRetry) {
+                send("rollback to savepoint sqlrelay_batch");
+            }
+            if (!mayRetry || context.getWarning() > 0) {
+                throw batchFailure(failure, null);
+            }
+            insertOneByOne(insert, rows, binder);
+        }
+    }
+
     @Override
     void reportWarnings(Statement statement, Results results) {}
 

@@ -76,6 +76,8 @@ final class SqliteEngine extends TextTransactionEngine {
         } else if (sql.head().contains("pragma")
                 && PROCESS_PRAGMA.matcher(sql.text()).find()) {
             FileAccess.require(keys, "this PRAGMA");
+        } else if (sql.mentions("fts3_tokenizer")) {
+            FileAccess.require(keys, "fts3_tokenizer()"); // It takes a bound value for the address of native code.
         }
     }
 
@@ -188,8 +190,8 @@ final class SqliteEngine extends TextTransactionEngine {
     }
 
     @Override
-    boolean batchesTellTheBadRow() {
-        return false;
+    void insertAll(String insert, int rows, Binder binder) throws SQLException {
+        insertOneByOne(insert, rows, binder);
     }
 
     @Override
@@ -243,6 +245,6 @@ final class SqliteEngine extends TextTransactionEngine {
 
     @Override
     public RelayError translate(SQLException failure) {
-        return SqliteErrors.translate(failure);
+        return SqliteErrors.translate(failure.getCause() instanceof SQLException own ? own : failure);
     }
 }

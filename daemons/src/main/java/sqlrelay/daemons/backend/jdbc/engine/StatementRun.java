@@ -31,6 +31,7 @@ final class StatementRun {
     private final List<Parameter> inputs;
     private final Results results;
     private final boolean wantsKeys;
+    private final boolean wantsEveryKey;
 
     /** Outputs that have no placeholder are the values of the first row, as with Firebird's procedures. */
     private final boolean outputsFromRow;
@@ -47,7 +48,8 @@ final class StatementRun {
         parameters = request.parameters();
         inputs = parameters.stream().filter(StatementRun::isInput).toList();
         outputsFromRow = inputs.size() < parameters.size() && inputs.size() == sql.placeholders();
-        wantsKeys = request.wantsGeneratedKeys() && engine.canReturnKeys(sql);
+        wantsEveryKey = request.wantsGeneratedKeys();
+        wantsKeys = (wantsEveryKey || engine.needsLastKey()) && engine.canReturnKeys(sql);
     }
 
     Completion run() throws SQLException {
@@ -177,6 +179,9 @@ final class StatementRun {
             while (position <= meta.getColumnCount() && rows.next()) {
                 String key = rows.getString(position);
                 if (key != null) {
+                    if (!wantsEveryKey) {
+                        keys.clear();
+                    }
                     keys.add(Value.of(key.matches("-?\\d{1,18}") ? ValueType.BIGINT : ValueType.TEXT, key));
                 }
             }

@@ -1,0 +1,120 @@
+package sqlrelay.daemons.backend.jdbc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import sqlrelay.core.Column;
+import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
+import sqlrelay.daemons.session.Request;
+import sqlrelay.daemons.session.Request.Direction;
+import sqlrelay.daemons.session.Request.Parameter;
+import sqlrelay.daemons.session.SessionContract;
+import sqlrelay.daemons.session.TestSession;
+import sqlrelay.daemons.session.TestSession.Answer;
+import sqlrelay.daemons.session.TransactionStatus;
+import sqlrelay.testkit.FirebirdServer;
+import sqlrelay.testkit.TestDatabase;
+
+class FirebirdSessionTest extends SessionContract {
+    private static final String SET_MINE = "rdb$set_context('USER_SESSION', 'mine', 1)";
+
+    @Override
+    protected TestDatabase createDatabase() {
+        return FirebirdServer.shared().createDatabase();
+    }
+
+    @Override
+    protected void leaveState(TestSession session) {
+        session.run("select " + SET_MINE + " from rdb$database");
+    }
+
+    @Override
+    protected boolean showsState(TestSession session) {
+        return session.text("select rdb$get_context('USER_SESSION', 'mine') from rdb$database") != null;
+    }
+
+    @Test
+    void stateFromATriggerBehindACascadeStaysWithItsClient() {
+        a.run("""
+                create table parents (id integer primary key);
+                create table children (parent integer references parents on delete cascade);
+                insert into parents values (1);
+                insert into children values (1);
+                create procedure marks as begin %s; end;
+                create trigger on_child for children after delete as begin execute procedure marks; end
+                """.formatted(SET_MINE));
+        a.close();
+        b.run("select * from parents");
+        assertThat(b.client().pinReason()).isEmpty();
+        b.run("delete from parents");
+        assertThat(showsState(b)).isTrue();
+        b.close();
+
+        try (TestSession next = new TestSession(relay)) {
+            assertThat(showsState(next)).isFalse();
+        }
+    }
+
+    @Test
+    void aProceduresResultsFillOutputsWithoutPlaceholders() {
+        a.run(
+                "create procedure twice (n integer) returns (m integer, s varchar(9)) as begin m = 2 * n; s = 'done'; end");
+        List<Parameter> parameters = List.of(
+                new Parameter(Direction.IN, number(21)),
+                new Parameter(Direction.OUT, Value.of(ValueType.BIGINT, null)),
+                new Parameter(Direction.OUT, text(null)));
+
+        assertThat(a.run(new Request("execute procedure twice ?", parameters, false))
+                        .completion()
+                        .outputs())
+                .containsExactly(number(42), text("done"));
+    }
+
+    @Test
+    void columnsAreFirebirdsOwnAndTheServerConvertsBoundText() {
+        a.run(
+                "create table kinds (d date, t time, f float, n numeric(18, 10), b boolean, c char(4), m blob sub_type text)");
+        a.run(
+                "insert into kinds values (?, ?, ?, ?, ?, ?, ?)",
+                text("01-JAN-2007"),
+                text("7:00"),
+                text("1.1"),
+                text("0.00000001"),
+                text("true"),
+                text("ab"),
+                text("memo"));
+
+        Answer answer = a.run("select * from kinds");
+        assertThat(answer.row(0))
+                .containsExactly("2007-01-01", "07:00:00", "1.1", "0.0000000100", "true", "ab  ", "memo");
+        assertThat(answer.columns.get(0))
+                .extracting(Column::typeName)
+                .containsExactly("DATE", "TIME", "FLOAT", "NUMERIC", "BOOLEAN", "CHAR", "BLOB");
+        assertThat(answer.columns.get(0)).extracting(Column::length).containsExactly(4L, 4L, 4L, 8L, 1L, 4L, 0L);
+        assertThat(a.failure("insert into kinds (b) values (?)", text("perhaps")))
+                .hasMessageContaining("conversion error");
+    }
+
+    @Test
+    void setTransactionOpensOneWithItsOptions() {
+        a.run("set transaction read only");
+        assertThat(a.status()).isEqualTo(TransactionStatus.OPEN);
+        assertThat(a.failure("insert into items (id) values (1)")).hasMessageContaining("read-only");
+        a.run("commit retain");
+        assertThat(a.status()).isEqualTo(TransactionStatus.OPEN);
+        a.run("commit");
+
+        b.run("insert into items (id) values (1)");
+    }
+
+    @Test
+    void aDefinitionThatFailsAtCommitIsAnError() {
+        a.run("create table twins (n integer); insert into twins values (1); insert into twins values (1)");
+
+        assertThat(a.failure("create unique index one_each on twins (n)").sqlState())
+                .isEqualTo("23000");
+        assertThat(b.text("select count(*) from twins")).isEqualTo("2");
+    }
+}
