@@ -37,6 +37,7 @@ import sqlrelay.daemons.session.Session;
  * makes a new one, at most once a second for each login. On PostgreSQL it also reads the role at every login.
  */
 final class DatabaseLogins {
+    private static final int MAX_REMEMBERED = 10_000;
     private static final String ROLE = """
             select pg_catalog.has_table_privilege('pg_catalog.pg_authid', 'select'),
                    (select rolcanlogin and coalesce(rolvaliduntil > pg_catalog.now(), true)
@@ -55,8 +56,14 @@ final class DatabaseLogins {
     private final Account model = Account.unguessable();
     private final Map<Credentials, CompletableFuture<String>> recent = Caffeine.newBuilder()
             .expireAfterWrite(Duration.ofSeconds(1))
-            .maximumSize(10_000)
+            .maximumSize(MAX_REMEMBERED)
             .<Credentials, CompletableFuture<String>>build()
+            .asMap();
+
+    /** Kept so that a client that sends its password is not hashed at every login. */
+    private final Map<List<String>, Account> accounts = Caffeine.newBuilder()
+            .maximumSize(MAX_REMEMBERED)
+            .<List<String>, Account>build()
             .asMap();
 
     DatabaseLogins(Backend backend) {
@@ -103,10 +110,14 @@ final class DatabaseLogins {
     }
 
     private Claim withVerifier(String user, Row role, Optional<String> stored) {
-        return stored.map(verifier -> new Claim(
-                        user, new Account(user, StoredPassword.parse(verifier)), objection(role), true, false))
+        return stored.map(verifier -> new Claim(user, account(user, verifier), objection(role), true, false))
                 .orElseGet(() -> new Claim(
                         user, model.decoy(user), "there is no such role, or it has no password", true, false));
+    }
+
+    private Account account(String user, String verifier) {
+        return accounts.computeIfAbsent(
+                List.of(user, verifier), key -> new Account(user, StoredPassword.parse(verifier)));
     }
 
     private static String objection(Row role) {

@@ -2,6 +2,7 @@ package sqlrelay.daemons.auth;
 
 import com.ongres.scram.common.util.TlsServerEndpoint;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.CipherSuiteConverter;
 import io.netty.handler.ssl.ClientAuth;
@@ -9,6 +10,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
+import io.netty.handler.ssl.util.InsecureTrustManagerFactory;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -66,6 +68,7 @@ public final class ServerTls {
                             ApplicationProtocolConfig.SelectorFailureBehavior.NO_ADVERTISE,
                             ApplicationProtocolConfig.SelectedListenerFailureBehavior.ACCEPT,
                             listener.protocol().toString()));
+            rehearse(builder.build());
             if (listener.get(Settings.TLS_VALIDATE)) {
                 builder.clientAuth(ClientAuth.REQUIRE).trustManager(trust(listener));
             }
@@ -90,6 +93,36 @@ public final class ServerTls {
     /** The certificate's {@code tls-server-end-point} hash, or null if its signature names no hash (Ed25519). */
     public byte @Nullable [] channelBinding() {
         return channelBinding;
+    }
+
+    /** A handshake in memory, since only that shows whether the key, the certificate and the ciphers fit together. */
+    private static void rehearse(SslContext server) throws IOException {
+        SslContext client = SslContextBuilder.forClient()
+                .sslProvider(SslProvider.JDK)
+                .trustManager(InsecureTrustManagerFactory.INSTANCE)
+                .endpointIdentificationAlgorithm(null)
+                .ciphers(server.cipherSuites())
+                .build();
+        SslHandler caller = client.newHandler(ByteBufAllocator.DEFAULT);
+        EmbeddedChannel calling = new EmbeddedChannel(caller);
+        EmbeddedChannel serving = new EmbeddedChannel(server.newHandler(ByteBufAllocator.DEFAULT));
+        while (!calling.outboundMessages().isEmpty()
+                || !serving.outboundMessages().isEmpty()) {
+            boolean isCallersTurn = !calling.outboundMessages().isEmpty();
+            Object record = (isCallersTurn ? calling : serving).readOutbound();
+            (isCallersTurn ? serving : calling)
+                    .pipeline()
+                    .fireChannelRead(record)
+                    .fireChannelReadComplete();
+        }
+        boolean succeeded = caller.handshakeFuture().isSuccess();
+        for (EmbeddedChannel end : List.of(calling, serving)) {
+            end.pipeline().close();
+            end.releaseOutbound();
+        }
+        if (!succeeded) {
+            throw new IOException("the key does not belong to the certificate, or no allowed cipher suits them");
+        }
     }
 
     private static byte @Nullable [] binding(X509Certificate certificate) throws GeneralSecurityException {

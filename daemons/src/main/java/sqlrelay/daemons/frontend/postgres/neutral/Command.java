@@ -15,7 +15,7 @@ import sqlrelay.core.ValueType;
  * @param action gives that column's value; or else the command's tag, which is empty for an empty statement
  */
 record Command(String column, boolean mayEndFailure, Supplier<CompletableFuture<String>> action) {
-    static final Command EMPTY = new Command("", true, () -> completedFuture(""));
+    static final Command EMPTY = new Command("", false, () -> completedFuture(""));
 
     static Command tagged(String tag, Supplier<CompletableFuture<Void>> action) {
         return new Command("", false, () -> action.get().thenApply(done -> tag));

@@ -180,7 +180,7 @@ final class Commands {
             case "reset all" -> Command.immediate("RESET", settings::resetAll);
             case "discard all" -> Command.tagged("DISCARD ALL", this::discardAll);
             case "discard plans" -> Command.immediate("DISCARD PLANS", () -> {});
-            case "close all" -> Command.immediate("CLOSE CURSOR ALL", () -> portals.closeAll(false));
+            case "close all" -> Command.immediate("CLOSE CURSOR ALL", portals::closeAll);
             case "unlisten *" -> Command.immediate("UNLISTEN", () -> {});
             default -> settings.has(name) ? Command.immediate("RESET", () -> settings.reset(name)) : null;
         };
@@ -190,7 +190,7 @@ final class Commands {
         if (transactions.isOpen()) {
             throw Errors.of("25001", "DISCARD ALL cannot run inside a transaction block");
         }
-        portals.closeAll(true);
+        portals.closeAll();
         portals.dropNamedStatements();
         settings.resetAll();
         return transactions

@@ -60,18 +60,17 @@ final class Portals {
     }
 
     void close(String name) {
-        abandon(portals.remove(name), false);
+        abandon(portals.remove(name));
     }
 
-    /** {@code mayStop} says that no transaction is to be kept which stopping a query could harm. */
-    void closeAll(boolean mayStop) {
-        portals.values().forEach(portal -> abandon(portal, mayStop));
+    void closeAll() {
+        portals.values().forEach(this::abandon);
         portals.clear();
     }
 
-    private void abandon(@Nullable Portal portal, boolean mayStop) {
+    private void abandon(@Nullable Portal portal) {
         if (portal != null && portal.results != null) {
-            turns.abandon(portal.results, mayStop && portal.statement.isQuery());
+            turns.abandon(portal.results);
         }
     }
 

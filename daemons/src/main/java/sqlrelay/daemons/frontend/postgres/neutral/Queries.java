@@ -85,7 +85,9 @@ final class Queries {
             throw Errors.of("42601", "cannot insert multiple commands into a prepared statement");
         }
         Statement statement = commands.parse(parts.isEmpty() ? "" : parts.get(0).text(sql), types);
-        transactions.refuseIfFailed(statement);
+        if (!parts.isEmpty()) {
+            transactions.refuseIfFailed(statement);
+        }
         // An unnamed statement that is used at once shows its faults then, which saves a call to the database.
         boolean isUsedAtOnce = name.isEmpty() && (next == PgProtocol.BIND || next == PgProtocol.DESCRIBE);
         return (isUsedAtOnce ? DONE : describer.describe(statement)).thenRun(() -> {

@@ -36,7 +36,7 @@ final class Runner {
         return transactions
                 .before(statement, isLast)
                 .thenCompose(ready -> {
-                    portal.results = turns.start(statement.request(portal.values));
+                    portal.results = turns.start(statement.request(portal.values), !transactions.hasWritten());
                     return turns.until(new Delivery(portal, portal.results, replies, rowLimit)::advance);
                 })
                 .thenCompose(sent -> portal.isFinished ? transactions.after(statement) : completedFuture(null));

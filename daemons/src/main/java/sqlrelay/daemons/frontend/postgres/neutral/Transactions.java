@@ -30,6 +30,7 @@ final class Transactions {
     private State state = State.NONE;
     private boolean readOnlyByDefault;
     private boolean readOnly;
+    private boolean hasWritten;
     private String isolationToRestore = "";
     private String modes = "";
 
@@ -55,6 +56,10 @@ final class Transactions {
         return readOnly;
     }
 
+    boolean hasWritten() {
+        return hasWritten;
+    }
+
     void refuseIfFailed(Statement statement) {
         if (state == State.FAILED && !statement.mayEndFailure()) {
             throw Errors.of("25P02", "current transaction is aborted, commands ignored until end of transaction block");
@@ -71,6 +76,7 @@ final class Transactions {
         if (state == State.NONE && !isLast && !statement.standsAlone()) {
             state = State.IMPLICIT;
         }
+        hasWritten = (hasWritten && isOpen()) || !statement.isQuery();
         // Asked each time, because some databases commit when they run DDL.
         return turns.next().thenCompose(session -> isOpen() && !turns.isInTransaction() ? session.begin() : DONE);
     }
@@ -103,7 +109,7 @@ final class Transactions {
         if (state != State.NONE) {
             return DONE;
         }
-        portals.closeAll(true);
+        portals.closeAll();
         return turns.next().thenAccept(session -> {});
     }
 
@@ -180,10 +186,11 @@ final class Transactions {
     private CompletableFuture<Void> end(boolean commit) {
         state = State.NONE;
         readOnly = readOnlyByDefault;
+        hasWritten = false;
         modes = "";
-        portals.closeAll(!commit);
+        portals.closeAll();
         if (!commit) {
-            turns.forgive();
+            turns.writeOff();
         }
         return turns.next().thenCompose(session -> {
             CompletableFuture<Void> ended =

@@ -17,6 +17,8 @@ import sqlrelay.daemons.session.TransactionStatus;
 
 /** Gives out turns on a session, which runs one operation at a time, while portals may stay open across others. */
 final class Turns implements SpooledResults.Listener {
+    private static final int ROWS_WORTH_STOPPING = 10_000;
+
     private final Supplier<Session> sessions;
     private final Spool spool;
     private final Replies replies;
@@ -24,6 +26,8 @@ final class Turns implements SpooledResults.Listener {
     private @Nullable SpooledResults running;
     private @Nullable Runnable waiter;
     private boolean forgivesFailure;
+    private boolean mayStop;
+    private boolean abandoned;
     private boolean cancelled;
 
     Turns(Supplier<Session> sessions, EventLoop loop, Replies replies) {
@@ -50,14 +54,16 @@ final class Turns implements SpooledResults.Listener {
         });
     }
 
-    /** Starts a request, in the turn that {@link #next} gave. */
-    SpooledResults start(Request request) {
+    /** Starts a request, in the turn that {@link #next} gave. {@code mayBeStopped} says that a cancel would lose no work. */
+    SpooledResults start(Request request, boolean mayBeStopped) {
         if (cancelled) {
             throw new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
         }
         SpooledResults results = new SpooledResults(session, spool, this);
         running = results;
         forgivesFailure = false;
+        mayStop = mayBeStopped;
+        abandoned = false;
         session.execute(request, results);
         return results;
     }
@@ -67,13 +73,16 @@ final class Turns implements SpooledResults.Listener {
         forgivesFailure = true;
     }
 
-    /** Drops unread rows. A long query is stopped too, where that can't undo anything that is to be kept. */
-    void abandon(SpooledResults results, boolean mayStop) {
-        if (results == running && mayStop && results.isFull() && !results.hasEnded()) {
-            forgive();
-            session.cancel();
-        }
+    /** Drops unread rows. The request still runs to its end, unless it is long and may be stopped. */
+    void abandon(SpooledResults results) {
+        abandoned |= results == running;
         results.discard();
+    }
+
+    /** Says that whatever the running request does is going to be rolled back. */
+    void writeOff() {
+        forgive();
+        mayStop = true;
     }
 
     /** Completes when the step returns true. It is tried now, and after each bit of progress. */
@@ -122,6 +131,15 @@ final class Turns implements SpooledResults.Listener {
 
     @Override
     public void onProgress() {
+        if (abandoned
+                && mayStop
+                && running != null
+                && !running.hasEnded()
+                && running.rowsSeen() > ROWS_WORTH_STOPPING) {
+            mayStop = false;
+            forgive();
+            session.cancel();
+        }
         if (waiter != null) {
             waiter.run();
         }
