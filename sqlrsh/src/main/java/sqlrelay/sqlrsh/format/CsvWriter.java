@@ -82,7 +82,9 @@ final class CsvWriter implements ResultWriter {
             }
         }
         // Unquoted, these would be read as NULL, as the end of COPY's data, and as a byte order mark.
-        return from == to || (to - from == 2 && bytes[from] == '\\' && bytes[from + 1] == '.') || bytes[from] == (byte) 0xEF;
+        return from == to
+                || (to - from == 2 && bytes[from] == '\\' && bytes[from + 1] == '.')
+                || bytes[from] == (byte) 0xEF;
     }
 
     private void quoted(byte[] bytes, int from, int to, boolean apostrophe) {

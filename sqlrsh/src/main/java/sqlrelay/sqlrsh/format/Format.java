@@ -42,6 +42,11 @@ public enum Format {
         return this == ALIGNED || this == PLAIN || this == VERTICAL;
     }
 
+    /** Whether it is usual to leave the header out. */
+    public boolean isBare() {
+        return this == QUOTED || this == CSV || this == TSV;
+    }
+
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);

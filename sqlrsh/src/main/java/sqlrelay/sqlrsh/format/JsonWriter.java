@@ -40,7 +40,8 @@ final class JsonWriter implements ResultWriter {
             for (int suffix = 2; (suffix > 2 && names.contains(key)) || !used.add(key); suffix++) {
                 key = name + "_" + suffix;
             }
-            keys[column] = (column == 0 ? "" : ",").concat(quote(key)).concat(":").getBytes(UTF_8);
+            keys[column] =
+                    (column == 0 ? "" : ",").concat(quote(key)).concat(":").getBytes(UTF_8);
         }
         return keys;
     }

@@ -77,7 +77,8 @@ final class TableWriter implements ResultWriter {
 
     private void measure(List<Block> row) {
         for (int column = 0; column < widths.length; column++) {
-            widths[column] = Math.max(widths[column], Math.min(WIDEST_COLUMN, row.get(column).width()));
+            widths[column] = Math.max(
+                    widths[column], Math.min(WIDEST_COLUMN, row.get(column).width()));
             batchWeight += row.get(column).weight();
         }
     }

@@ -70,7 +70,9 @@ public record CsvImport(TableName table, List<String> columnNames, Header header
             rows.holdBack();
             return chosen;
         }
-        if (header == Header.PRESENT && !columnNames.isEmpty() && named.stream().allMatch(column -> inPlace(column, names, chosen))) {
+        if (header == Header.PRESENT
+                && !columnNames.isEmpty()
+                && named.stream().allMatch(column -> inPlace(column, names, chosen))) {
             return chosen;
         }
         String unknown = names.stream()

@@ -73,7 +73,8 @@ public final class CsvLoader {
             throw rows.error(
                     "expected " + targets.length + " values, but found " + rows.size(),
                     "",
-                    rows.separatorHint("Every row needs a value for each column; quote those that hold the separator."));
+                    rows.separatorHint(
+                            "Every row needs a value for each column; quote those that hold the separator."));
         }
         return true;
     }
@@ -106,7 +107,8 @@ public final class CsvLoader {
         }
         OptionalLong line = lines.lineOf(error.position());
         String place = line.isPresent() ? ", line " + line.getAsLong() : ", row " + error.position();
-        return new RelayError(error.kind(), rows.name() + place + ": " + error.getMessage(), error.detail(), error.hint())
+        return new RelayError(
+                        error.kind(), rows.name() + place + ": " + error.getMessage(), error.detail(), error.hint())
                 .withCodes(error.sqlState(), error.number());
     }
 }

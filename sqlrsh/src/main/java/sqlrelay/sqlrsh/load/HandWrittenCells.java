@@ -24,9 +24,11 @@ final class HandWrittenCells {
         return switch (type) {
             case BINARY -> CellRule.HEX;
             case SMALLINT, INTEGER, BIGINT, DECIMAL, REAL, DOUBLE ->
-                matching(NUMBER, "a plain number", "Write digits with a decimal point and nothing else, as in -1234.5.");
+                matching(
+                        NUMBER, "a plain number", "Write digits with a decimal point and nothing else, as in -1234.5.");
             case DATE, TIMESTAMP, TIMESTAMP_WITH_ZONE ->
-                matching(ISO_DATE, "a date in ISO order", "Write the year first, as in 2024-03-09 or 2024-03-09 08:05.");
+                matching(
+                        ISO_DATE, "a date in ISO order", "Write the year first, as in 2024-03-09 or 2024-03-09 08:05.");
             case BOOLEAN, TIME, TIME_WITH_ZONE, INTERVAL, UUID -> trimmed(UnaryOperator.identity());
             case UNKNOWN, CHAR, VARCHAR, TEXT, JSON -> CellRule.TEXT;
         };

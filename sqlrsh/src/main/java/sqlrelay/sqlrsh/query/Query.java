@@ -27,7 +27,8 @@ import sqlrelay.sqlrsh.tool.TextFiles;
 /** The {@code query} command. */
 @Command(
         name = "query",
-        description = "Runs SQL through a relay and prints its rows: by default each value quoted, with commas between.",
+        description =
+                "Runs SQL through a relay and prints its rows: by default each value quoted, with commas between.",
         customSynopsis = {"query " + ConnectionOptions.WORDS + " QUERY [OPTIONS]", "       query OPTIONS QUERY"},
         modelTransformer = ConnectionOptions.Parsing.class)
 public final class Query extends OneShot {
@@ -142,9 +143,8 @@ public final class Query extends OneShot {
         if (result.columns().isEmpty() || outputFailure != null) {
             return;
         }
-        boolean bare = format == Format.QUOTED || format == Format.CSV || format == Format.TSV;
         Style style = new Style()
-                .header(!noHeader && (header || !bare))
+                .header(!noHeader && (header || !format.isBare()))
                 .terminal(StandardStreams.OUT.isTerminal())
                 .characterWidth(new TerminalWidth());
         try {

@@ -243,7 +243,8 @@ public final class ConnectionOptions {
 
     private static int parsePort(String text) {
         if (!isDigits(text) || text.length() > 5) {
-            throw new RelayError(ErrorKind.INVALID_INPUT, "the port is not a number", "", "The order is " + WORDS + ".");
+            throw new RelayError(
+                    ErrorKind.INVALID_INPUT, "the port is not a number", "", "The order is " + WORDS + ".");
         }
         return Integer.parseInt(text);
     }

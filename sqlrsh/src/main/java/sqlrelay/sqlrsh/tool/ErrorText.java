@@ -24,7 +24,8 @@ public final class ErrorText {
         text.append(": ").append(error.getMessage().strip()).append('\n');
         int characters = sql.codePointCount(0, sql.length());
         if (error.position() > 0 && error.position() <= characters + 1 && !sql.isEmpty()) {
-            text.append(Statements.mayHoldSecret(sql) ? "" : excerpt(sql, sql.offsetByCodePoints(0, error.position() - 1)));
+            text.append(
+                    Statements.mayHoldSecret(sql) ? "" : excerpt(sql, sql.offsetByCodePoints(0, error.position() - 1)));
         }
         if (!error.detail().isEmpty()) {
             text.append("DETAIL: ").append(error.detail()).append('\n');
@@ -42,8 +43,11 @@ public final class ErrorText {
         boolean cutBefore = sql.codePointCount(start, at) > CONTEXT;
         boolean cutAfter = sql.codePointCount(at, end) > CONTEXT;
         String before = shown("LINE " + line + ": "
-                + (cutBefore ? "..." + sql.substring(sql.offsetByCodePoints(at, -CONTEXT), at) : sql.substring(start, at)));
-        String after = cutAfter ? sql.substring(at, sql.offsetByCodePoints(at, CONTEXT)) + "..." : sql.substring(at, end);
+                + (cutBefore
+                        ? "..." + sql.substring(sql.offsetByCodePoints(at, -CONTEXT), at)
+                        : sql.substring(start, at)));
+        String after =
+                cutAfter ? sql.substring(at, sql.offsetByCodePoints(at, CONTEXT)) + "..." : sql.substring(at, end);
         int width = before.codePoints().map(new TerminalWidth()).sum();
         return before + shown(after) + "\n" + " ".repeat(width) + "^\n";
     }

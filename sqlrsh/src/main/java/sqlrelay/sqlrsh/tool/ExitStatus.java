@@ -10,6 +10,9 @@ public final class ExitStatus {
     public static final int NO_CONNECTION = 3;
     public static final int FAILED = 4;
 
+    /** As for a process that SIGPIPE ended. */
+    public static final int OUTPUT_CLOSED = 141;
+
     private ExitStatus() {}
 
     /** The status for an error: that of the step which failed, unless there is no database to talk to. */

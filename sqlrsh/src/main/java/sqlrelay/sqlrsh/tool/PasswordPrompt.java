@@ -64,7 +64,8 @@ public final class PasswordPrompt {
 
     private static boolean setEcho(String mode) {
         try {
-            Process stty = new ProcessBuilder("stty", mode).redirectInput(TERMINAL).start();
+            Process stty =
+                    new ProcessBuilder("stty", mode).redirectInput(TERMINAL).start();
             return stty.onExit().join().exitValue() == 0;
         } catch (IOException e) {
             return false;

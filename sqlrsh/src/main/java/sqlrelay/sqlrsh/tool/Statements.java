@@ -8,11 +8,18 @@ import sqlrelay.core.sql.TokenKind;
 /** What the tools guess from a statement's words. */
 public final class Statements {
     /** {@code password_hash} in a select list is no secret, so a literal or an assignment must follow the word. */
-    private static final Pattern SECRET = Pattern.compile(
-            "(?is)identified\\s+(by|with|via)\\b|://[^\\s/:@]*+:[^\\s/@]++@"
+    private static final Pattern SECRET =
+            Pattern.compile("(?is)identified\\s+(by|with|via)\\b|://[^\\s/:@]*+:[^\\s/@]++@"
                     + "|(passw(or)?d|pwd|secret|crypt|api_?key)(\\w{0,40}+\\s*+=|.{0,2000}?['$])");
 
+    private static final Pattern SECRET_NAME = Pattern.compile("(?i)pass|pw|secret|token");
+
     private Statements() {}
+
+    /** Whether a variable or bind of this name may hold a password. */
+    public static boolean isSecretName(String name) {
+        return SECRET_NAME.matcher(name).find();
+    }
 
     /** Whether the text may hold a password, and so must be kept out of the history and of error messages. */
     public static boolean mayHoldSecret(String text) {

@@ -11,16 +11,12 @@ import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ConfigFiles;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
 /** Reads the user's text files. Bytes that are not of the encoding are an error, never a replacement character. */
 public final class TextFiles {
-    /** The longest statement, in characters. */
-    public static final int MAX_STATEMENT = 64 << 20;
-
     private static final int START_CHECKED = 2;
 
     private TextFiles() {}
@@ -57,9 +53,10 @@ public final class TextFiles {
     /** A whole UTF-8 file with its lines ended by line feeds; {@code -} is standard input. */
     public static String read(String name) {
         try (BufferedReader reader = reader(name.equals("-") ? System.in : Files.newInputStream(path(name)), UTF_8)) {
+            Lines lines = new Lines(reader);
             StringBuilder text = new StringBuilder();
-            for (String line = readLine(reader); line != null; line = readLine(reader)) {
-                checkLength(text.append(line).append('\n'));
+            for (String part = lines.read(0); !part.isEmpty(); part = lines.read(0)) {
+                Lines.checkLength(text.append(part).length());
             }
             return text.toString();
         } catch (IOException e) {
@@ -67,24 +64,8 @@ public final class TextFiles {
         }
     }
 
-    /** The next line, or null at the end. */
-    public static @Nullable String readLine(BufferedReader reader) throws IOException {
-        StringBuilder line = new StringBuilder();
-        int character = reader.read();
-        if (character < 0) {
-            return null;
-        }
-        for (; character >= 0 && character != '\n'; character = reader.read()) {
-            checkLength(line.append((char) character));
-        }
-        int end = line.length();
-        return line.substring(0, end > 0 && line.charAt(end - 1) == '\r' ? end - 1 : end);
-    }
-
-    public static void checkLength(CharSequence statement) throws IOException {
-        if (statement.length() > MAX_STATEMENT) {
-            throw new IOException("a statement is longer than " + (MAX_STATEMENT >> 20) + " MB");
-        }
+    public static RelayError unwritable(String name, IOException cause) {
+        return new RelayError(ErrorKind.INVALID_INPUT, "cannot write " + name + ": " + ConfigFiles.reason(cause));
     }
 
     public static RelayError unreadable(String name, IOException cause) {

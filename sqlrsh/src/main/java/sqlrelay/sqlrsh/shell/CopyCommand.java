@@ -1,0 +1,119 @@
+package sqlrelay.sqlrsh.shell;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import sqlrelay.sqlrsh.format.Style;
+import sqlrelay.sqlrsh.load.CsvImport;
+import sqlrelay.sqlrsh.load.CsvImport.Header;
+import sqlrelay.sqlrsh.load.CsvRows;
+import sqlrelay.sqlrsh.tool.TableName;
+import sqlrelay.sqlrsh.tool.TerminalWidth;
+import sqlrelay.sqlrsh.tool.TextFiles;
+
+/** {@code \copy}. Neither a table nor a file is ever left half-written. */
+final class CopyCommand {
+    static final String USAGE = "TABLE [(COLUMNS)] from|to FILE [header] [delimiter C] [null TEXT] [encoding NAME]"
+            + " [blank skip|load] [format NAME]";
+
+    private CopyCommand() {}
+
+    static void run(Shell shell, Arguments arguments) {
+        CopyRequest request = new CopyRequest(arguments, shell.session().rules(), shell.variables);
+        if (request.file.matches("(?i)p?stdin|program")) {
+            throw arguments.wrong("name a file; with -c or -f, /dev/stdin is one");
+        }
+        if (request.loads && request.table != null) {
+            load(shell, request, request.table);
+        } else if (request.file.matches("(?i)p?stdout")) {
+            quietly(
+                    shell,
+                    () -> shell.runner.run(
+                            request.query, columns -> shell.display.open(columns, request.format, style(request))));
+        } else {
+            try {
+                save(shell, request, TextFiles.path(request.file));
+            } catch (IOException e) {
+                throw TextFiles.unwritable(request.file, e);
+            }
+            shell.display.status("COPY " + shell.runner.lastResult().position());
+        }
+    }
+
+    private static void load(Shell shell, CopyRequest request, TableName table) {
+        long count;
+        try (InputStream in = Files.newInputStream(TextFiles.path(request.file))) {
+            count = new CsvImport(table, request.columns, request.header)
+                    .run(
+                            shell.session().connection(),
+                            new CsvRows(in, request.file, request.csvFormat()),
+                            sent -> shell.interrupt.check());
+        } catch (IOException e) {
+            throw TextFiles.unreadable(request.file, e);
+        }
+        shell.runner.noteWork();
+        shell.display.status("COPY " + count);
+    }
+
+    private static void save(Shell shell, CopyRequest request, Path file) throws IOException {
+        boolean exists = Files.exists(file);
+        if (exists && (!Files.isRegularFile(file) || file.startsWith("/dev"))) {
+            try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.APPEND)) {
+                write(shell, request, out);
+            }
+            return;
+        }
+        Path target = exists ? file.toRealPath() : file;
+        if (exists && !Files.isWritable(target)) {
+            throw new IOException("permission denied");
+        }
+        Path partial =
+                target.resolveSibling(".sqlrsh-" + ProcessHandle.current().pid() + ".part");
+        try {
+            try (OutputStream out = Files.newOutputStream(partial, StandardOpenOption.CREATE_NEW)) {
+                partial.toFile().deleteOnExit();
+                if (exists) {
+                    Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(target));
+                }
+                write(shell, request, out);
+            }
+            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(partial);
+        }
+    }
+
+    private static void write(Shell shell, CopyRequest request, OutputStream out) throws IOException {
+        Style style = style(request).terminal(request.file.startsWith("/dev/") && shell.screen != null);
+        try {
+            quietly(shell, () -> shell.runner.run(request.query, columns -> request.format.open(columns, out, style)));
+        } catch (UncheckedIOException e) {
+            throw new IOException(e.getCause() == null ? "" : e.getCause().getMessage(), e);
+        }
+    }
+
+    private static Style style(CopyRequest request) {
+        return new Style()
+                .header(request.header == Header.PRESENT
+                        || (request.header == Header.DETECT && !request.format.isBare()))
+                .separator(request.separator)
+                .characterWidth(new TerminalWidth());
+    }
+
+    /** Without the row count, which would end up among the data or before the file is in place. */
+    private static void quietly(Shell shell, Runnable work) {
+        Appearance appearance = shell.display.appearance;
+        boolean stats = appearance.stats;
+        appearance.stats = false;
+        try {
+            work.run();
+        } finally {
+            appearance.stats = stats;
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package sqlrelay.sqlrsh.shell;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ConnectionSettings;
+import sqlrelay.client.Dialect;
+import sqlrelay.client.RelayConnection;
+import sqlrelay.client.RelayConnection.SuspendedSession;
+import sqlrelay.client.RelayCursor;
+import sqlrelay.client.TransactionState;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
+
+/** The shell's connection. What the user chose by commands, such as autocommit, carries over to each new session. */
+public final class Session {
+    private final RelayConnection connection;
+    private final String address;
+    private final LexicalRules rules;
+    private final Map<String, Consumer<RelayConnection>> choices = new LinkedHashMap<>();
+    private final RelayCursor cursor;
+    private boolean fresh;
+    private @Nullable SuspendedSession suspended;
+
+    /** Connects, or throws. The address is for people. */
+    public Session(ConnectionSettings settings, String address) {
+        this.connection = new RelayConnection(settings);
+        this.address = address;
+        this.rules = connection.lexicalRules();
+        this.cursor = connection.cursor();
+    }
+
+    public LexicalRules rules() {
+        return rules;
+    }
+
+    public String address() {
+        return address;
+    }
+
+    public String user() {
+        return connection.settings().getUser();
+    }
+
+    public TransactionState transactionState() {
+        return connection.transactionState();
+    }
+
+    /** The connection, with a session that has the user's choices. */
+    public RelayConnection connection() {
+        if (fresh) {
+            try {
+                choices.values().forEach(choice -> choice.accept(connection.connect()));
+            } catch (RelayError error) {
+                connection.close();
+                throw error;
+            }
+            fresh = false;
+        }
+        return connection;
+    }
+
+    /** A way for another thread to open a connection like this one as it is now. */
+    public Supplier<RelayConnection> twin() {
+        ConnectionSettings settings = connection.settings();
+        List<Consumer<RelayConnection>> present = List.copyOf(choices.values());
+        return () -> {
+            RelayConnection twin = new RelayConnection(settings);
+            try {
+                present.forEach(choice -> choice.accept(twin));
+                return twin;
+            } catch (RelayError error) {
+                twin.close();
+                throw error;
+            }
+        };
+    }
+
+    /** For what needs no session: settings, cancelling and closing. */
+    RelayConnection client() {
+        return connection;
+    }
+
+    /** The cursor, whose options outlive sessions. Use {@link #activeCursor} to run something. */
+    RelayCursor cursor() {
+        return cursor;
+    }
+
+    RelayCursor activeCursor() {
+        connection();
+        return cursor;
+    }
+
+    boolean inTransaction() {
+        return transactionState() != TransactionState.IDLE;
+    }
+
+    /** From any thread. The original's protocol can stop a statement only by hanging up. */
+    void cancel() {
+        if (connection.settings().getDialect() == Dialect.EXTENDED) {
+            connection.cancel();
+        } else {
+            connection.abort();
+        }
+    }
+
+    /** Makes a choice now, and again in every later session. */
+    void choose(String what, Consumer<RelayConnection> choice) {
+        choice.accept(connection());
+        choices.remove(what);
+        choices.put(what, choice);
+    }
+
+    /** Ends the session in this way. The next use starts another. */
+    void end(Consumer<RelayConnection> how) {
+        fresh = true;
+        how.accept(connection);
+        try {
+            cursor.closeResultSet();
+        } catch (RelayError gone) {
+            // Its unread rows went with the session.
+        }
+    }
+
+    void suspend() {
+        suspended = connection().suspendSession();
+        end(RelayConnection::close);
+    }
+
+    /** Where the session that was last suspended waits. */
+    SuspendedSession suspended() {
+        if (suspended == null) {
+            throw new RelayError(ErrorKind.INVALID_INPUT, "no session was suspended", "", "Run suspendsession first.");
+        }
+        return suspended;
+    }
+
+    void resume(SuspendedSession waiting) {
+        end(RelayConnection::close);
+        connection.resumeSession(waiting);
+        fresh = false;
+    }
+}
