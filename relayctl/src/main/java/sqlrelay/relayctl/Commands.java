@@ -21,6 +21,7 @@ public final class Commands {
 
     /** The programs beside {@code relayctl}. Each has a link in {@code bin/}. */
     private static final List<Entry> PROGRAMS = List.of(
+            new Entry("sqlrsh", "sqlrelay.sqlrsh.Sqlrsh"),
             new Entry("query", "sqlrelay.sqlrsh.query.Query"),
             new Entry("fields", "sqlrelay.sqlrsh.query.Fields"),
             new Entry("sqlr-start", "sqlrelay.relayctl.OriginalCommands$Start"),
