@@ -43,6 +43,42 @@
   </build>
   <dependencies>
     <dependency>
+      <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-testkit</artifactId>
+      <version>0.1.0</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <artifactId>junit-jupiter-api</artifactId>
+          <groupId>org.junit.jupiter</groupId>
+        </exclusion>
+        <exclusion>
+          <artifactId>postgresql</artifactId>
+          <groupId>org.postgresql</groupId>
+        </exclusion>
+        <exclusion>
+          <artifactId>testcontainers</artifactId>
+          <groupId>org.testcontainers</groupId>
+        </exclusion>
+        <exclusion>
+          <artifactId>sqlite-jdbc</artifactId>
+          <groupId>org.xerial</groupId>
+        </exclusion>
+        <exclusion>
+          <artifactId>mariadb-java-client</artifactId>
+          <groupId>org.mariadb.jdbc</groupId>
+        </exclusion>
+        <exclusion>
+          <artifactId>jaybird</artifactId>
+          <groupId>org.firebirdsql.jdbc</groupId>
+        </exclusion>
+        <exclusion>
+          <artifactId>h2</artifactId>
+          <groupId>com.h2database</groupId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
@@ -55,15 +91,15 @@
       <scope>test</scope>
       <exclusions>
         <exclusion>
-          <artifactId>junit-jupiter-api</artifactId>
-          <groupId>org.junit.jupiter</groupId>
-        </exclusion>
-        <exclusion>
           <artifactId>junit-jupiter-params</artifactId>
           <groupId>org.junit.jupiter</groupId>
         </exclusion>
         <exclusion>
           <artifactId>junit-jupiter-engine</artifactId>
+          <groupId>org.junit.jupiter</groupId>
+        </exclusion>
+        <exclusion>
+          <artifactId>junit-jupiter-api</artifactId>
           <groupId>org.junit.jupiter</groupId>
         </exclusion>
       </exclusions>

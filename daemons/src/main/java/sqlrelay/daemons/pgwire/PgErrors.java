@@ -3,6 +3,7 @@ package sqlrelay.daemons.pgwire;
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
@@ -10,6 +11,10 @@ import sqlrelay.core.RelayError;
 public final class PgErrors {
     public static final String ERROR = "ERROR";
     public static final String FATAL = "FATAL";
+
+    /** Drivers know this error by its routine, and answer it by preparing the statement again. */
+    public static final RelayError RESULT_TYPE_CHANGED =
+            new RelayError(ErrorKind.UNSUPPORTED, "cached plan must not change result type");
 
     private PgErrors() {}
 
@@ -24,6 +29,7 @@ public final class PgErrors {
         field(out, 'D', error.detail());
         field(out, 'H', error.hint());
         field(out, 'P', error.position() == 0 ? "" : Integer.toString(error.position()));
+        field(out, 'R', error.equals(RESULT_TYPE_CHANGED) ? "RevalidateCachedQuery" : "");
         out.writeByte(0);
         PgWriter.end(out, begun);
     }
@@ -47,6 +53,17 @@ public final class PgErrors {
                         fields.getOrDefault('H', ""))
                 .withCodes(fields.getOrDefault('C', ErrorKind.DATABASE.sqlState()), 0)
                 .withPosition(Integer.parseInt(fields.getOrDefault('P', "0")));
+    }
+
+    /** Appends a copy of the message in which one field's raw text is changed. */
+    public static void copyChanging(ByteBuf out, ByteBuf message, char field, UnaryOperator<String> change) {
+        int begun = PgWriter.begin(out, message.getByte(message.readerIndex()));
+        PgReader reader = new PgReader(message);
+        for (byte code = reader.int8(); code != 0; code = reader.int8()) {
+            String text = reader.string();
+            PgWriter.string(out.writeByte(code), code == field ? change.apply(text) : text);
+        }
+        PgWriter.end(out.writeByte(0), begun);
     }
 
     /** The untranslated severity. */

@@ -3,6 +3,7 @@ package sqlrelay.daemons.pgwire;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.net.Transport;
@@ -12,11 +13,17 @@ import sqlrelay.daemons.net.Transport;
  * when it is ready to, whole or piece by piece. The reader also sets the limit on size.
  */
 public final class PgFramer {
+    private static final int LARGE = 4 << 20;
+
     private ByteBuf bytes = Unpooled.EMPTY_BUFFER;
     private int piecesLeft;
 
     /** Takes over the buffer. */
     public void add(ByteBuf more) {
+        if (bytes.readableBytes() > LARGE && bytes.refCnt() == 1 && bytes.writableBytes() < more.readableBytes()) {
+            // Netty grows large buffers in fixed steps, which would copy a long message over and over.
+            bytes.ensureWritable(bytes.readableBytes() / 2, false);
+        }
         bytes = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(Transport.ALLOCATOR, bytes, more);
     }
 
@@ -67,6 +74,17 @@ public final class PgFramer {
         int count = Math.min(piecesLeft, bytes.readableBytes());
         piecesLeft -= count;
         return bytes.readSlice(count);
+    }
+
+    /** The same, copying the bytes to a buffer, or dropping them if there is none. */
+    public void movePiece(@Nullable ByteBuf target) {
+        int count = Math.min(piecesLeft, bytes.readableBytes());
+        piecesLeft -= count;
+        if (target == null) {
+            bytes.skipBytes(count);
+        } else {
+            target.writeBytes(bytes, count);
+        }
     }
 
     /** Lets go of what has been consumed. Call it after each round of reading. */

@@ -32,8 +32,18 @@ public final class PgWriter {
     }
 
     public static void string(ByteBuf out, String text) {
-        out.writeCharSequence(text, ISO_8859_1);
+        bytes(out, text);
         out.writeByte(0);
+    }
+
+    public static void bytes(ByteBuf out, String text) {
+        out.writeCharSequence(text, ISO_8859_1);
+    }
+
+    /** Appends the whole message at the other buffer's reader index, and leaves that buffer as it is. */
+    public static void copy(ByteBuf out, ByteBuf message) {
+        int start = message.readerIndex();
+        out.writeBytes(message, start, 1 + message.getInt(start + 1));
     }
 
     /** A length and that many bytes, as in Bind and DataRow. */

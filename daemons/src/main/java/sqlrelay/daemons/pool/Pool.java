@@ -125,7 +125,7 @@ public final class Pool<C extends PooledConnection> {
         Server server = require(serverId);
         server.setDrained(true);
         rebalance();
-        return when(() -> server.isInService() || slots.count(slot -> slot.server == server) == 0);
+        return when(() -> server.isInService() || !hasConnectionsTo(server));
     }
 
     /** Puts a drained server back into service. */
@@ -177,6 +177,14 @@ public final class Pool<C extends PooledConnection> {
                 leases,
                 Duration.ofNanos(totalWaitNanos),
                 servers.all().stream().map(this::snapshot).toList());
+    }
+
+    public synchronized int maxConnections() {
+        return config.maxConnections();
+    }
+
+    public synchronized boolean hasConnectionsTo(Server server) {
+        return slots.count(slot -> slot.server == server) > 0;
     }
 
     /** Whether anybody waits for a connection, or for the pool to fall quiet. */
@@ -374,7 +382,7 @@ public final class Pool<C extends PooledConnection> {
         RelayError failure = server.lastFailure();
         Health health = whyDown(server) == null ? Health.UP : Health.DOWN;
         if (!server.isInService()) {
-            health = slots.count(slot -> slot.server == server) == 0 ? Health.DRAINED : Health.DRAINING;
+            health = hasConnectionsTo(server) ? Health.DRAINING : Health.DRAINED;
         }
         return new ServerSnapshot(
                 server.id(),

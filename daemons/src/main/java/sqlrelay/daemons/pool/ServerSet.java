@@ -31,7 +31,9 @@ final class ServerSet {
         for (ServerConfig config : configs) {
             Server server = find(config.id());
             if (server == null || !server.config().connectString().equals(config.connectString())) {
+                boolean drained = server != null && !server.isInService();
                 server = new Server(config);
+                server.setDrained(drained);
             }
             server.update(config);
             server.share = shares.get(updated.size());

@@ -27,9 +27,16 @@ class ConnectingTest {
 
     @Test
     void aWrongPasswordIsRefusedAndTheRightOneThenWorks() {
-        try (RunningRelay relay = RunningRelay.inFrontOf(POSTGRESQL.database()).user("zoë", "pässⅨword", "").listener("sqlrclient").start();
-                RelayConnection connection = new RelayConnection(Relays.settingsFor(relay).login("zoë", "wrong"))) {
-            assertThat(catchThrowableOfType(RelayError.class, () -> connection.cursor().sendQuery("select 1")).kind()).isEqualTo(ErrorKind.LOGIN_REFUSED);
+        try (RunningRelay relay = RunningRelay.inFrontOf(POSTGRESQL.database())
+                        .user("zoë", "pässⅨword", "")
+                        .listener("sqlrclient")
+                        .start();
+                RelayConnection connection =
+                        new RelayConnection(Relays.settingsFor(relay).login("zoë", "wrong"))) {
+            assertThat(catchThrowableOfType(
+                                    RelayError.class, () -> connection.cursor().sendQuery("select 1"))
+                            .kind())
+                    .isEqualTo(ErrorKind.LOGIN_REFUSED);
             connection.settings().login("zoë", "pässⅨword");
             assertThat(column(connection.cursor().sendQuery("select 1"))).containsExactly("1");
         }
@@ -38,9 +45,12 @@ class ConnectingTest {
     @Test
     void aPasswordForTheDatabaseTravelsOnlyWhereItIsSafeOrAllowed(@TempDir Path folder) {
         String socket = folder.resolve("relay.socket").toString();
-        try (RunningRelay relay = RunningRelay.inFrontOf(POSTGRESQL.database()).set("authtier", "database")
-                        .listener("sqlrclient", "socket='" + socket + "'").start();
-                RelayConnection connection = new RelayConnection(Relays.settingsFor(relay).login(PostgresServer.USER, PostgresServer.PASSWORD))) {
+        try (RunningRelay relay = RunningRelay.inFrontOf(POSTGRESQL.database())
+                        .set("authtier", "database")
+                        .listener("sqlrclient", "socket='" + socket + "'")
+                        .start();
+                RelayConnection connection = new RelayConnection(
+                        Relays.settingsFor(relay).login(PostgresServer.USER, PostgresServer.PASSWORD))) {
             assertThatThrownBy(connection::ping).hasMessageContaining("password in clear");
             connection.settings().allowClearPassword(true);
             connection.ping();
@@ -48,9 +58,11 @@ class ConnectingTest {
 
             connection.settings().allowClearPassword(false).address("", 0).socket(socket);
             String large = "x".repeat(400_000);
-            assertThat(column(connection.cursor().sendQuery("select '" + large + "'"))).containsExactly(large);
+            assertThat(column(connection.cursor().sendQuery("select '" + large + "'")))
+                    .containsExactly(large);
             connection.settings().setResponseTimeout(Duration.ofMillis(100));
-            assertThatThrownBy(() -> connection.cursor().sendQuery("select pg_sleep(20)")).hasMessageContaining("did not answer within 100 ms");
+            assertThatThrownBy(() -> connection.cursor().sendQuery("select pg_sleep(20)"))
+                    .hasMessageContaining("did not answer within 100 ms");
         }
     }
 
@@ -70,8 +82,10 @@ class ConnectingTest {
     void tlsChecksTheRelaysCertificateAsFarAsItIsAsked() {
         try (RunningRelay relay = withTls(AUTHORITY.issue("other.example.org"), "")) {
             assertThatThrownBy(() -> ping(relay, trusting())).hasMessageContaining("could not connect");
-            assertThatThrownBy(() -> ping(relay, trusting().validation(TlsSettings.Validation.CA_AND_DOMAIN))).hasMessageContaining("could not connect");
-            assertThatThrownBy(() -> ping(relay, new TlsSettings().validation(TlsSettings.Validation.CA))).hasMessageContaining("could not connect");
+            assertThatThrownBy(() -> ping(relay, trusting().validation(TlsSettings.Validation.CA_AND_DOMAIN)))
+                    .hasMessageContaining("could not connect");
+            assertThatThrownBy(() -> ping(relay, new TlsSettings().validation(TlsSettings.Validation.CA)))
+                    .hasMessageContaining("could not connect");
             ping(relay, trusting().validation(TlsSettings.Validation.CA).version("TLS1.2"));
             ping(relay, new TlsSettings().validation(TlsSettings.Validation.NO).ciphers("TLS_AES_128_GCM_SHA256"));
         }
@@ -81,8 +95,21 @@ class ConnectingTest {
     void aClientCertificateLogsIn(@TempDir Path folder) throws Exception {
         CertificateAuthority.Identity client = AUTHORITY.issue(RunningRelay.USER);
         Path store = folder.resolve("client.p12");
-        Command.of(List.of("openssl", "pkcs12", "-export", "-passout", "pass:pw", "-in", client.certificate(), "-inkey", client.key(), "-out", store)).output();
-        try (RunningRelay relay = withTls(AUTHORITY.issueForLocalhost(), "tlsvalidate='yes' tlsca='" + AUTHORITY.certificate() + "'")) {
+        Command.of(List.of(
+                        "openssl",
+                        "pkcs12",
+                        "-export",
+                        "-passout",
+                        "pass:pw",
+                        "-in",
+                        client.certificate(),
+                        "-inkey",
+                        client.key(),
+                        "-out",
+                        store))
+                .output();
+        try (RunningRelay relay =
+                withTls(AUTHORITY.issueForLocalhost(), "tlsvalidate='yes' tlsca='" + AUTHORITY.certificate() + "'")) {
             assertThatThrownBy(() -> ping(relay, trusting())).isInstanceOf(RelayError.class);
             ping(relay, trusting().certificate(store).password("pw"));
             String url = "jdbc:sqlrelay://localhost:%d?tlsCa=%s&tlsCert=%s&tlsKey=%s"
@@ -95,7 +122,9 @@ class ConnectingTest {
 
     private static RunningRelay withTls(CertificateAuthority.Identity server, String more) {
         return RunningRelay.inFrontOf(POSTGRESQL.database())
-                .listener("sqlrclient", "tls='yes' tlscert='%s' tlskey='%s' %s".formatted(server.certificate(), server.key(), more))
+                .listener(
+                        "sqlrclient",
+                        "tls='yes' tlscert='%s' tlskey='%s' %s".formatted(server.certificate(), server.key(), more))
                 .start();
     }
 
@@ -104,7 +133,8 @@ class ConnectingTest {
     }
 
     private static void ping(RunningRelay relay, TlsSettings tls) {
-        try (RelayConnection connection = new RelayConnection(Relays.settingsFor(relay).enableTls(tls))) {
+        try (RelayConnection connection =
+                new RelayConnection(Relays.settingsFor(relay).enableTls(tls))) {
             connection.ping();
         }
     }

@@ -33,16 +33,26 @@ import sqlrelay.testkit.PostgresServer;
 
 class JavaApiTest {
     @ParameterizedTest
-    @CsvSource({"POSTGRESQL, EXTENDED", "POSTGRESQL, V3", "POSTGRESQL, V2", "POSTGRESQL, V1", "SQLITE, EXTENDED", "SQLITE, V3"})
+    @CsvSource({
+        "POSTGRESQL, EXTENDED",
+        "POSTGRESQL, V3",
+        "POSTGRESQL, V2",
+        "POSTGRESQL, V1",
+        "SQLITE, EXTENDED",
+        "SQLITE, V3"
+    })
     void bindsQueriesAndRollsBackInEveryDialect(Relays relay, Dialect dialect) {
         String table = "people_" + dialect.ordinal();
         relay.database().execute("create table " + table + " (id int, name text, score real, born date)");
-        try (RelayConnection connection = relay.connect(); RelayCursor cursor = connection.cursor()) {
+        try (RelayConnection connection = relay.connect();
+                RelayCursor cursor = connection.cursor()) {
             connection.settings().dialect(dialect);
-            cursor.prepareQuery("insert into $(table) values (:id, :name, :score, :born)").substitution("table", table);
+            cursor.prepareQuery("insert into $(table) values (:id, :name, :score, :born)")
+                    .substitution("table", table);
             assertThat(cursor.countBindVariables()).isEqualTo(4);
             assertThat(cursor.validBind("age")).isFalse();
-            cursor.validateBinds().binds()
+            cursor.validateBinds()
+                    .binds()
                     .inputBind("id", 1)
                     .inputBind("name", "O'Brien 🙂")
                     .inputBind("score", 1.5)
@@ -54,7 +64,8 @@ class JavaApiTest {
             cursor.executeQuery();
             connection.rollback();
 
-            BufferedResult rows = cursor.sendFinalQuery("select * from " + table).buffered();
+            BufferedResult rows =
+                    cursor.sendFinalQuery("select * from " + table).buffered();
             assertThat(rows.rowCount()).isEqualTo(1);
             assertThat(rows.getField(0, "name")).isEqualTo("O'Brien 🙂");
             assertThat(rows.getRow(0).getDouble(2)).isEqualTo(1.5);
@@ -66,15 +77,34 @@ class JavaApiTest {
 
     @Test
     void answersEveryQuestionAboutTheSession() {
-        POSTGRESQL.database().execute("create schema other", "create table listed (id serial primary key)",
-                "create procedure listed_call(amount int) language sql as ''");
-        try (RelayConnection connection = POSTGRESQL.connect(); RelayCursor cursor = connection.cursor()) {
+        POSTGRESQL
+                .database()
+                .execute(
+                        "create schema other",
+                        "create table listed (id serial primary key)",
+                        "create procedure listed_call(amount int) language sql as ''");
+        try (RelayConnection connection = POSTGRESQL.connect();
+                RelayCursor cursor = connection.cursor()) {
             String database = POSTGRESQL.database().queryText("select current_database()");
             connection.ping();
-            assertThat(List.of(connection.identify(), connection.bindFormat(), connection.nextvalFormat(),
-                            connection.getCurrentUser(), connection.getCurrentDatabase(), connection.getCurrentCatalog(),
-                            connection.getDefaultTransactionModel(), connection.dbIpAddress()))
-                    .containsExactly("postgresql", "$1", "nextval('%s')", PostgresServer.USER, database, database, "explicit", "127.0.0.1");
+            assertThat(List.of(
+                            connection.identify(),
+                            connection.bindFormat(),
+                            connection.nextvalFormat(),
+                            connection.getCurrentUser(),
+                            connection.getCurrentDatabase(),
+                            connection.getCurrentCatalog(),
+                            connection.getDefaultTransactionModel(),
+                            connection.dbIpAddress()))
+                    .containsExactly(
+                            "postgresql",
+                            "$1",
+                            "nextval('%s')",
+                            PostgresServer.USER,
+                            database,
+                            database,
+                            "explicit",
+                            "127.0.0.1");
             assertThat(connection.dbVersion()).matches("\\d+\\.\\d+.*");
             assertThat(connection.dbHostName()).isNotEmpty();
             assertThat(connection.serverVersion()).isNotEmpty();
@@ -92,7 +122,8 @@ class JavaApiTest {
             assertThat(column(cursor.lists().getPrimaryKeysList("listed", ""))).containsExactly("listed");
             assertThat(column(cursor.lists().getKeyAndIndexList("listed", ""))).containsExactly("listed");
             assertThat(column(cursor.lists().getProcedureList("listed%"))).hasSize(1);
-            assertThat(column(cursor.lists().getProcedureParameterList("listed_call", ""))).containsExactly("amount");
+            assertThat(column(cursor.lists().getProcedureParameterList("listed_call", "")))
+                    .containsExactly("amount");
             assertThat(column(cursor.lists().getTypeInfoList("int4", ""))).hasSize(1);
             assertThat(cursor.getTranslatedQuery() + cursor.getQueryTree()).isEmpty();
 
@@ -102,7 +133,10 @@ class JavaApiTest {
             connection.setIsolationLevel("serializable");
             connection.setTransactionModel("explicit");
             connection.autoCommitOff();
-            assertThat(List.of(connection.getCurrentSchema(), connection.getIsolationLevel(), connection.getTransactionModel()))
+            assertThat(List.of(
+                            connection.getCurrentSchema(),
+                            connection.getIsolationLevel(),
+                            connection.getTransactionModel()))
                     .containsExactly("other", "serializable", "explicit");
             assertThat(connection.getAutoCommit()).isFalse();
             assertThat(connection.getInTransaction()).isTrue();
@@ -111,16 +145,25 @@ class JavaApiTest {
 
     @Test
     void errorsAndNoticesCarryAllThatTheDatabaseSaid() {
-        try (RelayConnection connection = POSTGRESQL.connect(); RelayCursor cursor = connection.cursor()) {
+        try (RelayConnection connection = POSTGRESQL.connect();
+                RelayCursor cursor = connection.cursor()) {
             List<Notice> notices = new ArrayList<>();
             connection.setNoticeListener(notices::add);
-            RelayError error = catchThrowableOfType(RelayError.class, () -> cursor.sendQuery(
-                    "do $$ begin raise notice 'first'; raise exception 'bad' using detail='why', hint='how', errcode='22012'; end $$"));
-            assertThat(List.of(error.getMessage(), error.detail(), error.hint(), error.sqlState())).containsExactly("bad", "why", "how", "22012");
-            assertThat(notices).extracting(notice -> notice.severity() + " " + notice.report().getMessage()).containsExactly("NOTICE first");
+            RelayError error = catchThrowableOfType(
+                    RelayError.class,
+                    () -> cursor.sendQuery(
+                            "do $$ begin raise notice 'first'; raise exception 'bad' using detail='why', hint='how', errcode='22012'; end $$"));
+            assertThat(List.of(error.getMessage(), error.detail(), error.hint(), error.sqlState()))
+                    .containsExactly("bad", "why", "how", "22012");
+            assertThat(notices)
+                    .extracting(
+                            notice -> notice.severity() + " " + notice.report().getMessage())
+                    .containsExactly("NOTICE first");
 
             connection.begin();
-            assertThat(catchThrowableOfType(RelayError.class, () -> cursor.sendQuery("select nothing")).position()).isEqualTo(8);
+            assertThat(catchThrowableOfType(RelayError.class, () -> cursor.sendQuery("select nothing"))
+                            .position())
+                    .isEqualTo(8);
             assertThat(connection.transactionState()).isEqualTo(TransactionState.FAILED);
             assertThatThrownBy(connection::commit).hasMessageContaining("rolled back");
             assertThat(connection.transactionState()).isEqualTo(TransactionState.IDLE);
@@ -130,7 +173,8 @@ class JavaApiTest {
     @Test
     void aFailureThatNobodyReadsUpToIsThrownAtClose() {
         try (RelayConnection connection = POSTGRESQL.connect()) {
-            for (String sql : List.of("select 1 / (3 - n) from generate_series(1, 5) n", "select 1; select 2; select 1 / 0")) {
+            for (String sql :
+                    List.of("select 1 / (3 - n) from generate_series(1, 5) n", "select 1; select 2; select 1 / 0")) {
                 RelayResult result = connection.cursor().sendQuery(sql);
                 assertThatThrownBy(result::close).hasMessage("division by zero");
             }
@@ -140,9 +184,11 @@ class JavaApiTest {
 
     @Test
     void givesEachResultOfAScript() {
-        try (RelayConnection connection = POSTGRESQL.connect(); RelayCursor cursor = connection.cursor()) {
+        try (RelayConnection connection = POSTGRESQL.connect();
+                RelayCursor cursor = connection.cursor()) {
             List<String> outcomes = new ArrayList<>();
-            RelayResult result = cursor.sendQuery("create temp table s (a int); insert into s values (1), (2); table s");
+            RelayResult result =
+                    cursor.sendQuery("create temp table s (a int); insert into s values (1), (2); table s");
             for (; result != null; result = result.nextResultSet()) {
                 outcomes.add(column(result) + " " + result.command() + " " + result.affectedRows());
             }
@@ -157,8 +203,11 @@ class JavaApiTest {
         try (RelayConnection connection = POSTGRESQL.connect()) {
             List<RelayResult> results = new ArrayList<>();
             for (int index = 0; index < 7; index++) {
-                results.add(connection.cursor().setResultSetBufferSize(bufferSize)
-                        .sendQuery("select n + %d, repeat('x', %d) from generate_series(0, %d) n".formatted(index, index == 0 ? 1000 : 1, count - 1)));
+                results.add(connection
+                        .cursor()
+                        .setResultSetBufferSize(bufferSize)
+                        .sendQuery("select n + %d, repeat('x', %d) from generate_series(0, %d) n"
+                                .formatted(index, index == 0 ? 1000 : 1, count - 1)));
                 assertThat(results.get(index).next()).isTrue();
             }
             for (int row = 0; row < count; row++) {
@@ -172,13 +221,17 @@ class JavaApiTest {
 
     @Test
     void cancelStopsTheRunningStatementAlone() throws Exception {
-        try (RelayConnection connection = POSTGRESQL.connect(); RelayCursor cursor = connection.cursor()) {
+        try (RelayConnection connection = POSTGRESQL.connect();
+                RelayCursor cursor = connection.cursor()) {
             connection.connect().cancel();
             CompletableFuture<Void> canceller = CompletableFuture.runAsync(() -> {
                 Relays.awaitRunning("api_cancel");
                 connection.cancel();
             });
-            assertThat(catchThrowableOfType(RelayError.class, () -> cursor.sendQuery("select pg_sleep(20) as api_cancel")).sqlState()).isEqualTo("57014");
+            assertThat(catchThrowableOfType(
+                                    RelayError.class, () -> cursor.sendQuery("select pg_sleep(20) as api_cancel"))
+                            .sqlState())
+                    .isEqualTo("57014");
             canceller.get();
 
             RelayResult endless = cursor.sendQuery("select generate_series(1, 2000000000)");
@@ -228,7 +281,11 @@ class JavaApiTest {
                 assertThatThrownBy(connection::ping).hasMessageContaining("bulk load");
             }
             assertThat(load(connection, 20_000, 20_000)).isEqualTo(20_000);
-            Row row = connection.cursor().sendQuery("select note, data from loaded where id = 5").buffered().getRow(0);
+            Row row = connection
+                    .cursor()
+                    .sendQuery("select note, data from loaded where id = 5")
+                    .buffered()
+                    .getRow(0);
             assertThat(row.getString(0)).isEqualTo("a\t\\N\n");
             assertThat(row.getBytes(1)).containsExactly(0, -1);
         }
@@ -238,14 +295,16 @@ class JavaApiTest {
     @Test
     void aBatchStopsAtItsFirstFailure() {
         POSTGRESQL.database().execute("create table batched (id int check (id <> 30))");
-        try (RelayConnection connection = POSTGRESQL.connect(); RelayCursor cursor = connection.cursor()) {
+        try (RelayConnection connection = POSTGRESQL.connect();
+                RelayCursor cursor = connection.cursor()) {
             cursor.prepareQuery("insert into batched values (?) returning id");
             for (int id = 0; id < 2000; id++) {
                 cursor.binds().inputBind("1", id);
                 cursor.addBatch();
             }
             List<String> returned = new ArrayList<>();
-            assertThatThrownBy(() -> cursor.executeBatch(result -> returned.addAll(column(result)))).hasMessageContaining("check constraint");
+            assertThatThrownBy(() -> cursor.executeBatch(result -> returned.addAll(column(result))))
+                    .hasMessageContaining("check constraint");
             assertThat(returned).hasSize(30).isEqualTo(POSTGRESQL.database().queryColumn("table batched"));
             connection.ping();
         }
@@ -253,7 +312,8 @@ class JavaApiTest {
 
     @Test
     void aTraceShowsRequestsButNoSecret(@TempDir Path folder) throws Exception {
-        try (RelayConnection connection = POSTGRESQL.connect(); RelayCursor cursor = connection.cursor()) {
+        try (RelayConnection connection = POSTGRESQL.connect();
+                RelayCursor cursor = connection.cursor()) {
             Path file = folder.resolve("trace");
             connection.debug().setDebugFile(file);
             cursor.sendFileQuery(Files.writeString(folder.resolve("query.sql"), "-- debug\r\nselect 'traced'"));
@@ -261,7 +321,8 @@ class JavaApiTest {
             connection.debug().debugOn();
             cursor.prepareQuery("select ?::text").binds().inputBind("1", "bound-value");
             cursor.executeQuery();
-            assertThatThrownBy(() -> cursor.sendQuery("alter user nobody password password 'hunter2'")).isInstanceOf(RelayError.class);
+            assertThatThrownBy(() -> cursor.sendQuery("alter user nobody password password 'hunter2'"))
+                    .isInstanceOf(RelayError.class);
             assertThat(Files.readString(file))
                     .contains("select 'traced'", "connect to", "NEW_QUERY", "42601")
                     .doesNotContain("quiet", "bound-value", "hunter2", RunningRelay.PASSWORD);
@@ -271,7 +332,9 @@ class JavaApiTest {
     private static long load(RelayConnection connection, int rows, int distinct) {
         try (BulkLoader loader = connection.load("loaded", List.of("id", "note", "data"))) {
             for (int row = 0; row < rows; row++) {
-                loader.add(Integer.toString(row % distinct)).add(row % 2 == 0 ? null : "a\t\\N\n").add(new byte[] {0, -1});
+                loader.add(Integer.toString(row % distinct))
+                        .add(row % 2 == 0 ? null : "a\t\\N\n")
+                        .add(new byte[] {0, -1});
             }
             return loader.finish();
         }

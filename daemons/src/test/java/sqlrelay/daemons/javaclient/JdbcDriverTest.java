@@ -55,40 +55,74 @@ class JdbcDriverTest {
         try (HikariDataSource pool = new HikariDataSource(config)) {
             Jdbi jdbi = Jdbi.create(pool);
             jdbi.useHandle(handle -> {
-                handle.execute("create table books (id " + relay.identityType + ", title text, price decimal(9, 2), sold boolean, added timestamp null)");
-                assertThat(handle.createUpdate("insert into books (title, price, sold, added) values (:title, :price, :sold, :added)")
-                                .bindMethods(book).executeAndReturnGeneratedKeys("id").mapTo(long.class).one()).isEqualTo(1);
+                handle.execute("create table books (id " + relay.identityType
+                        + ", title text, price decimal(9, 2), sold boolean, added timestamp null)");
+                assertThat(handle.createUpdate(
+                                        "insert into books (title, price, sold, added) values (:title, :price, :sold, :added)")
+                                .bindMethods(book)
+                                .executeAndReturnGeneratedKeys("id")
+                                .mapTo(long.class)
+                                .one())
+                        .isEqualTo(1);
                 PreparedBatch batch = handle.prepareBatch("insert into books (title) values (?)");
-                assertThat(batch.add("b").add("c").executePreparedBatch("id").mapTo(int.class).list()).containsExactly(2, 3);
+                assertThat(batch.add("b")
+                                .add("c")
+                                .executePreparedBatch("id")
+                                .mapTo(int.class)
+                                .list())
+                        .containsExactly(2, 3);
             });
             assertThatThrownBy(() -> jdbi.useTransaction(handle -> {
                         handle.execute("delete from books");
                         handle.execute("select nothing");
-                    })).hasCauseInstanceOf(SQLException.class);
+                    }))
+                    .hasCauseInstanceOf(SQLException.class);
             jdbi.useTransaction(TransactionIsolationLevel.SERIALIZABLE, handle -> {
                 handle.execute("delete from books where id = ?", 2);
                 handle.savepoint("any name; at all");
                 handle.execute("delete from books");
                 handle.rollbackToSavepoint("any name; at all");
             });
-            jdbi.useHandle(handle -> assertThat(handle.select("select * from books where id = ?", 1).map(ConstructorMapper.of(Book.class)).one()).isEqualTo(book));
+            jdbi.useHandle(handle -> assertThat(handle.select("select * from books where id = ?", 1)
+                            .map(ConstructorMapper.of(Book.class))
+                            .one())
+                    .isEqualTo(book));
         }
-        assertThat(relay.database().queryColumn("select id from books order by id")).containsExactly("1", "3");
+        assertThat(relay.database().queryColumn("select id from books order by id"))
+                .containsExactly("1", "3");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "true", "7::int2", "-7", "9223372036854775807", "1.50", "1.5::float4", "'-Infinity'::float8", "'é🙂'::text", "'a'::char(3)",
-        "'\\x00ff'::bytea", "null::int", "date '1500-02-28'", "date '0044-03-15 BC'", "time '08:05:00.25'", "timestamp '2024-03-09 08:05:00.123456'",
-        "timestamptz '2024-03-09 08:05:00.5+05:30'", "'123e4567-e89b-12d3-a456-426614174000'::uuid"})
+    @ValueSource(
+            strings = {
+                "true",
+                "7::int2",
+                "-7",
+                "9223372036854775807",
+                "1.50",
+                "1.5::float4",
+                "'-Infinity'::float8",
+                "'é🙂'::text",
+                "'a'::char(3)",
+                "'\\x00ff'::bytea",
+                "null::int",
+                "date '1500-02-28'",
+                "date '0044-03-15 BC'",
+                "time '08:05:00.25'",
+                "timestamp '2024-03-09 08:05:00.123456'",
+                "timestamptz '2024-03-09 08:05:00.5+05:30'",
+                "'123e4567-e89b-12d3-a456-426614174000'::uuid"
+            })
     void readsAndBindsValuesAsPostgresqlsOwnDriverDoes(String expression) throws Exception {
-        try (Connection direct = POSTGRESQL.database().connect(); Connection relayed = POSTGRESQL.jdbc()) {
+        try (Connection direct = POSTGRESQL.database().connect();
+                Connection relayed = POSTGRESQL.jdbc()) {
             ResultSet expected = firstRow(direct.prepareStatement("select " + expression));
             ResultSet actual = firstRow(relayed.prepareStatement("select " + expression));
             assertThat(actual.getObject(1)).isEqualTo(expected.getObject(1));
             assertThat(actual.wasNull()).isEqualTo(expected.wasNull());
             assertThat(actual.getString(1)).isEqualTo(expected.getString(1));
-            assertThat(actual.getMetaData().getColumnTypeName(1)).isEqualTo(expected.getMetaData().getColumnTypeName(1));
+            assertThat(actual.getMetaData().getColumnTypeName(1))
+                    .isEqualTo(expected.getMetaData().getColumnTypeName(1));
 
             PreparedStatement same = relayed.prepareStatement("select " + expression + " is not distinct from ?");
             same.setObject(1, expected.getObject(1));
@@ -123,7 +157,8 @@ class JdbcDriverTest {
     @EnumSource(names = {"POSTGRESQL", "SQLITE"})
     void aBatchInAutocommitIsAllOrNothing(Relays relay) throws Exception {
         relay.database().execute("create table many (id int primary key, data " + relay.binaryType + ")");
-        try (Connection connection = relay.jdbc(); PreparedStatement insert = connection.prepareStatement("insert into many values (?, ?)")) {
+        try (Connection connection = relay.jdbc();
+                PreparedStatement insert = connection.prepareStatement("insert into many values (?, ?)")) {
             addRows(insert, 900, 800);
             assertThatThrownBy(insert::executeBatch).isInstanceOfSatisfying(BatchUpdateException.class, failure -> {
                 assertThat(failure.getMessage()).startsWith("batch entry 800 failed");
@@ -143,12 +178,14 @@ class JdbcDriverTest {
     @Test
     void aWriteThatFailsAtCommitFailsItsOwnCall() throws Exception {
         POSTGRESQL.database().execute("create table deferred (id int unique deferrable initially deferred)");
-        try (Connection connection = POSTGRESQL.jdbc(); Statement statement = connection.createStatement()) {
+        try (Connection connection = POSTGRESQL.jdbc();
+                Statement statement = connection.createStatement()) {
             assertThatThrownBy(() -> statement.executeQuery("insert into deferred values (1), (1) returning id"))
                     .isInstanceOf(SQLIntegrityConstraintViolationException.class);
             connection.setAutoCommit(false);
             connection.setReadOnly(true);
-            assertThatThrownBy(() -> statement.execute("insert into deferred values (1)")).hasMessageContaining("read-only");
+            assertThatThrownBy(() -> statement.execute("insert into deferred values (1)"))
+                    .hasMessageContaining("read-only");
             assertThat(connection.isValid(5)).isTrue();
             assertThatThrownBy(connection::commit).hasMessageContaining("rolled back");
         }
@@ -156,8 +193,10 @@ class JdbcDriverTest {
 
     @Test
     void stepsThroughResultsAndCollectsWarnings() throws Exception {
-        try (Connection connection = POSTGRESQL.jdbc(); Statement statement = connection.createStatement()) {
-            assertThat(statement.execute("select 1 as a; drop table if exists absent; select 2 as a")).isTrue();
+        try (Connection connection = POSTGRESQL.jdbc();
+                Statement statement = connection.createStatement()) {
+            assertThat(statement.execute("select 1 as a; drop table if exists absent; select 2 as a"))
+                    .isTrue();
             assertThat(rows(statement.getResultSet(), "a")).containsExactly("1");
             assertThat(statement.getMoreResults()).isFalse();
             assertThat(statement.getUpdateCount()).isZero();
@@ -171,14 +210,18 @@ class JdbcDriverTest {
 
     @Test
     void limitsLooksAheadAndScrolls() throws Exception {
-        try (Connection connection = POSTGRESQL.jdbc(); Statement statement = connection.createStatement()) {
+        try (Connection connection = POSTGRESQL.jdbc();
+                Statement statement = connection.createStatement()) {
             statement.setMaxRows(2);
             ResultSet limited = statement.executeQuery("select generate_series(1, 100000) as n");
-            assertThat(limited.isBeforeFirst() && limited.next() && !limited.isLast()).isTrue();
+            assertThat(limited.isBeforeFirst() && limited.next() && !limited.isLast())
+                    .isTrue();
             assertThat(limited.getInt("n")).isEqualTo(1);
             assertThat(rows(limited, "n")).containsExactly("2");
 
-            ResultSet held = connection.createStatement(ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY).executeQuery("select generate_series(1, 5)");
+            ResultSet held = connection
+                    .createStatement(ResultSet.TYPE_SCROLL_INSENSITIVE, ResultSet.CONCUR_READ_ONLY)
+                    .executeQuery("select generate_series(1, 5)");
             assertThat(held.last() && held.previous()).isTrue();
             assertThat(held.getRow() + " " + held.getInt(1)).isEqualTo("4 4");
         }
@@ -186,13 +229,19 @@ class JdbcDriverTest {
 
     @Test
     void aTimeoutOrCancelStopsOnlyItsOwnStatement() throws Exception {
-        try (Connection connection = POSTGRESQL.jdbc(); Statement timed = connection.createStatement(); Statement other = connection.createStatement()) {
+        try (Connection connection = POSTGRESQL.jdbc();
+                Statement timed = connection.createStatement();
+                Statement other = connection.createStatement()) {
             timed.setQueryTimeout(1);
             CompletableFuture<Void> strayCancel = cancelOnceRunning(other, "jdbc_timeout");
-            assertThatThrownBy(() -> timed.execute("select pg_sleep(20) as jdbc_timeout")).isInstanceOf(SQLTimeoutException.class);
+            assertThatThrownBy(() -> timed.execute("select pg_sleep(20) as jdbc_timeout"))
+                    .isInstanceOf(SQLTimeoutException.class);
             strayCancel.get();
             CompletableFuture<Void> cancel = cancelOnceRunning(other, "jdbc_cancel");
-            assertThat(catchThrowableOfType(SQLException.class, () -> other.execute("select pg_sleep(20) as jdbc_cancel")).getSQLState()).isEqualTo("57014");
+            assertThat(catchThrowableOfType(
+                                    SQLException.class, () -> other.execute("select pg_sleep(20) as jdbc_cancel"))
+                            .getSQLState())
+                    .isEqualTo("57014");
             cancel.get();
             assertThat(rows(timed.executeQuery("select 1 as a"), "a")).containsExactly("1");
         }
@@ -202,13 +251,15 @@ class JdbcDriverTest {
     @EnumSource(names = {"POSTGRESQL", "MARIADB"})
     void callsProceduresAndFunctions(Relays relay) throws Exception {
         if (relay == MARIADB) {
-            relay.database().execute(
-                    "create procedure swap(in a int, inout b int, out c text) begin set c = concat('was ', b); set b = a; end",
-                    "create function twice(a int) returns int deterministic return 2 * a");
+            relay.database()
+                    .execute(
+                            "create procedure swap(in a int, inout b int, out c text) begin set c = concat('was ', b); set b = a; end",
+                            "create function twice(a int) returns int deterministic return 2 * a");
         } else {
-            relay.database().execute(
-                    "create procedure swap(a int, inout b int, out c text) language sql as $$ select a, 'was ' || b $$",
-                    "create function twice(a int) returns int language sql return 2 * a");
+            relay.database()
+                    .execute(
+                            "create procedure swap(a int, inout b int, out c text) language sql as $$ select a, 'was ' || b $$",
+                            "create function twice(a int) returns int language sql return 2 * a");
         }
         try (Connection connection = relay.jdbc();
                 CallableStatement swap = connection.prepareCall("{call swap(?, ?, ?)}");
@@ -231,9 +282,12 @@ class JdbcDriverTest {
 
     @Test
     void aFunctionGivesAnOutputCursor() throws Exception {
-        POSTGRESQL.database().execute("create function counted(n int, out rows refcursor) language plpgsql"
-                + " as $$ begin open rows for select generate_series(1, n) as a; end $$");
-        try (Connection connection = POSTGRESQL.jdbc(); CallableStatement call = connection.prepareCall("{call counted(?, ?)}")) {
+        POSTGRESQL
+                .database()
+                .execute("create function counted(n int, out rows refcursor) language plpgsql"
+                        + " as $$ begin open rows for select generate_series(1, n) as a; end $$");
+        try (Connection connection = POSTGRESQL.jdbc();
+                CallableStatement call = connection.prepareCall("{call counted(?, ?)}")) {
             connection.setAutoCommit(false);
             call.setInt(1, 2);
             call.registerOutParameter(2, Types.REF_CURSOR);
@@ -245,8 +299,10 @@ class JdbcDriverTest {
     @Test
     void worksWithoutTheExtension() throws Exception {
         POSTGRESQL.database().execute("create table plain (id serial, flag boolean)");
-        try (Connection connection = DriverManager.getConnection(POSTGRESQL.url() + "?dialect=v3", RunningRelay.USER, RunningRelay.PASSWORD);
-                PreparedStatement insert = connection.prepareStatement("insert into plain (flag) values (?)", Statement.RETURN_GENERATED_KEYS)) {
+        try (Connection connection = DriverManager.getConnection(
+                        POSTGRESQL.url() + "?dialect=v3", RunningRelay.USER, RunningRelay.PASSWORD);
+                PreparedStatement insert = connection.prepareStatement(
+                        "insert into plain (flag) values (?)", Statement.RETURN_GENERATED_KEYS)) {
             connection.setAutoCommit(false);
             insert.setBoolean(1, true);
             insert.executeUpdate();
@@ -254,7 +310,8 @@ class JdbcDriverTest {
             insert.executeUpdate();
             assertThat(rows(insert.getGeneratedKeys(), "id", "flag")).containsExactly("2 t");
             connection.commit();
-            assertThat(rows(connection.getMetaData().getColumns(null, "public", "plain", null), "COLUMN_NAME")).containsExactly("id", "flag");
+            assertThat(rows(connection.getMetaData().getColumns(null, "public", "plain", null), "COLUMN_NAME"))
+                    .containsExactly("id", "flag");
         }
         assertThat(POSTGRESQL.database().queryColumn("select id from plain")).containsExactly("2");
     }

@@ -46,7 +46,11 @@ enum Relays {
     }
 
     RunningRelay relay() {
-        return RELAYS.computeIfAbsent(this, kind -> RunningRelay.inFrontOf(database()).listener("sqlrclient").start());
+        return RELAYS.computeIfAbsent(
+                this,
+                kind -> RunningRelay.inFrontOf(database())
+                        .listener("sqlrclient")
+                        .start());
     }
 
     RelayConnection connect() {
@@ -94,7 +98,13 @@ enum Relays {
 
     /** Waits until PostgreSQL runs a statement that holds this text. */
     static void awaitRunning(String text) {
-        Await.until("the statement runs", () -> POSTGRESQL.database().queryLong(
-                "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and query like '%" + text + "%'") == 1);
+        Await.until(
+                "the statement runs",
+                () -> POSTGRESQL
+                                .database()
+                                .queryLong(
+                                        "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and query like '%"
+                                                + text + "%'")
+                        == 1);
     }
 }

@@ -46,19 +46,23 @@ class ResultCacheTest {
         assertThat(offline.openCachedResultSet(file)).isEmpty();
         live.close();
 
-        RelayResult cached = offline.openCachedResultSet(cursor.getCacheFileName()).orElseThrow();
+        RelayResult cached =
+                offline.openCachedResultSet(cursor.getCacheFileName()).orElseThrow();
         assertThat(cached.columns()).isEqualTo(live.columns());
         assertThat(cached.buffered().rowCount()).isEqualTo(5);
         assertThat(cached.buffered().getRow(1).isNull(1)).isTrue();
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------");
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file.getParent()))).isEqualTo("rwx------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file.getParent())))
+                .isEqualTo("rwx------");
     }
 
     @Test
     void aFailedQueryLeavesTheEarlierFile() {
         Path file = folder.resolve("five");
         cursor.cacheToFile(file).sendQuery(FIVE).close();
-        assertThatThrownBy(() -> column(cursor.sendQuery("select 1 / (3 - n) from generate_series(1, 5) n"))).isInstanceOf(RelayError.class);
+        assertThatThrownBy(() -> column(cursor.sendQuery("select 1 / (3 - n) from generate_series(1, 5) n")))
+                .isInstanceOf(RelayError.class);
         cursor.cacheOff().sendQuery("select 1").close();
         assertThat(column(offline.openCachedResultSet(file).orElseThrow())).hasSize(5);
         assertThat(folder.toFile().list()).containsExactly("five");
@@ -68,7 +72,10 @@ class ResultCacheTest {
     void theManagerRemovesExpiredCacheFilesAndNothingElse() throws Exception {
         Path elsewhere = folder.resolve("sub/expired");
         cursor.cacheToFile(folder.resolve("fresh")).sendQuery(FIVE).close();
-        cursor.setCacheTtl(Duration.ZERO).cacheToFile(folder.resolve("expired")).sendQuery(FIVE).close();
+        cursor.setCacheTtl(Duration.ZERO)
+                .cacheToFile(folder.resolve("expired"))
+                .sendQuery(FIVE)
+                .close();
         cursor.cacheToFile(elsewhere).sendQuery(FIVE).close();
         Files.createSymbolicLink(folder.resolve("link"), elsewhere);
         Path notes = Files.writeString(folder.resolve("notes"), "x".repeat(100));
@@ -88,7 +95,8 @@ class ResultCacheTest {
         byte[] whole = Files.readAllBytes(file);
         for (int at = 0; at < whole.length; at++) {
             Files.write(file, Arrays.copyOf(whole, at));
-            assertThatThrownBy(() -> offline.openCachedResultSet(file)).hasMessageContaining("could not read the cached result");
+            assertThatThrownBy(() -> offline.openCachedResultSet(file))
+                    .hasMessageContaining("could not read the cached result");
             byte[] damaged = whole.clone();
             damaged[at] ^= 0x41;
             Files.write(file, damaged);
@@ -105,7 +113,10 @@ class ResultCacheTest {
         Path file = folder.resolve("five");
         connection.begin();
         connection.cursor().sendQuery("create table suspended as " + FIVE);
-        int id = cursor.setResultSetBufferSize(2).cacheToFile(file).sendQuery("table suspended").suspendResultSet();
+        int id = cursor.setResultSetBufferSize(2)
+                .cacheToFile(file)
+                .sendQuery("table suspended")
+                .suspendResultSet();
         RelayConnection.SuspendedSession session = connection.suspendSession();
         assertThatThrownBy(() -> offline.openCachedResultSet(file)).hasMessageContaining("could not read");
 
@@ -115,6 +126,7 @@ class ResultCacheTest {
             other.commit();
         }
         assertThat(column(offline.openCachedResultSet(file).orElseThrow())).containsExactly("1", "2", "3", "4", "5");
-        assertThat(POSTGRESQL.database().queryLong("select count(*) from suspended")).isEqualTo(5);
+        assertThat(POSTGRESQL.database().queryLong("select count(*) from suspended"))
+                .isEqualTo(5);
     }
 }

@@ -1,0 +1,179 @@
+package sqlrelay.daemons.backend.postgres.fast;
+
+import io.netty.channel.EventLoop;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.postgres.monitor.ServerMonitor;
+import sqlrelay.daemons.backend.postgres.monitor.ServerMonitor.Locks;
+import sqlrelay.daemons.backend.postgres.state.ParseContext;
+
+/**
+ * Keeps the readers of a locked table from taking the whole pool.
+ *
+ * <p>When a read stalls, the tables that it names are suspect: their reads leave the batches and get at most half of the
+ * pool. The server is then asked who really waits for a lock. A quarter of the pool may go on waiting there; other reads
+ * like those wait here, without a connection, until the lock is gone.
+ */
+final class LockWaits {
+    private static final long ASK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    /** Reads of one kind name the same tables. */
+    private record Kind(String fingerprint, ParseContext context, Set<String> tables) {
+        static Kind of(FastRead read) {
+            return new Kind(
+                    read.text.facts().fingerprint(),
+                    read.session.context(),
+                    read.text.facts().relations());
+        }
+    }
+
+    private final EventLoop loop;
+    private final ServerMonitor monitor;
+    private final IntSupplier poolShare;
+    private final Batcher batcher;
+    private final Set<String> suspectTables = new HashSet<>();
+
+    /** For each kind of read that is known to block, the object id of the locked table. */
+    private final Map<Kind, Long> lockedTables = new HashMap<>();
+
+    private final Set<FastRead> blocked = new LinkedHashSet<>();
+    private final Set<FastRead> suspectsWaiting = new LinkedHashSet<>();
+    private final Set<FastRead> suspectsAdmitted = new HashSet<>();
+    private long askAfterNanos = System.nanoTime();
+    private boolean asking;
+
+    LockWaits(EventLoop loop, ServerMonitor monitor, IntSupplier poolShare, Batcher batcher) {
+        this.loop = loop;
+        this.monitor = monitor;
+        this.poolShare = poolShare;
+        this.batcher = batcher;
+    }
+
+    boolean isCalm() {
+        return suspectTables.isEmpty();
+    }
+
+    boolean suspects(FastRead read) {
+        return !isCalm()
+                && !Collections.disjoint(suspectTables, read.text.facts().relations());
+    }
+
+    /** Keeps the read here, to be routed again later, if it must not take a connection now. */
+    boolean holdsBack(FastRead read) {
+        if (!suspects(read)) {
+            return false;
+        }
+        suspectsAdmitted.remove(read);
+        if (lockedTables.containsKey(Kind.of(read))) {
+            blocked.add(read);
+        } else if (hasRoomForSuspect()) {
+            suspectsAdmitted.add(read);
+            return false;
+        } else {
+            suspectsWaiting.add(read);
+        }
+        return true;
+    }
+
+    void onSurprise(Lane lane) {
+        FastRead head = lane.head();
+        if (head != null && suspectTables.addAll(head.text.facts().relations())) {
+            batcher.rerouteSuspects();
+        }
+    }
+
+    void onEnded(FastRead read) {
+        if (!isCalm()) {
+            blocked.remove(read);
+            suspectsWaiting.remove(read);
+            if (suspectsAdmitted.remove(read) && !suspectsWaiting.isEmpty()) {
+                loop.execute(this::admitSuspects);
+            }
+        }
+    }
+
+    /** Slow reads are left alone for as long as nobody needs their connections. */
+    void review(List<Lane> lanes, long now) {
+        boolean worthAsking =
+                !isCalm() || (batcher.isPoolContended() && lanes.stream().anyMatch(LockWaits::isSilent));
+        if (worthAsking && !asking && now - askAfterNanos >= 0) {
+            asking = true;
+            Map<Lane, @Nullable FastRead> silent = new HashMap<>();
+            lanes.stream().filter(LockWaits::isSilent).forEach(lane -> silent.put(lane, lane.head()));
+            monitor.locks()
+                    .exceptionally(failure -> new Locks(Map.of(), Set.of(), Map.of()))
+                    .thenAcceptAsync(locks -> onLocks(silent, locks), loop);
+        }
+    }
+
+    private static boolean isSilent(Lane lane) {
+        FastRead head = lane.head();
+        return lane.isStalled() && head != null && !head.delivering;
+    }
+
+    private void onLocks(Map<Lane, @Nullable FastRead> silent, Locks locks) {
+        asking = false;
+        askAfterNanos = System.nanoTime() + ASK_EVERY_NANOS;
+        lockedTables.values().retainAll(locks.exclusive());
+        List<Lane> waitingLanes = new ArrayList<>();
+        silent.forEach((lane, read) -> {
+            Long table = locks.awaited().get(lane.processId());
+            if (read != null
+                    && lane.head() == read
+                    && isSilent(lane)
+                    && table != null
+                    && locks.exclusive().contains(table)) {
+                lockedTables.put(Kind.of(read), table);
+                suspectsAdmitted.remove(read);
+                if (!read.text.facts().relations().isEmpty()) {
+                    waitingLanes.add(lane);
+                }
+            }
+        });
+        suspectTables.clear();
+        lockedTables.keySet().forEach(kind -> suspectTables.addAll(kind.tables()));
+
+        batcher.rerouteSuspects();
+        waitingLanes.stream().skip(poolShare.getAsInt() / 4).forEach(Lane::evictHead);
+        reviewHeld(locks.defaultTimeouts());
+    }
+
+    private void reviewHeld(Map<String, String> defaultTimeouts) {
+        long now = System.nanoTime();
+        for (FastRead read : List.copyOf(blocked)) {
+            RelayError timeout = Timeouts.expired(read.session, defaultTimeouts, now);
+            if (read.isEnded() || !lockedTables.containsKey(Kind.of(read))) {
+                blocked.remove(read);
+                batcher.route(read);
+            } else if (timeout != null) {
+                read.refuse(timeout);
+            }
+        }
+        List<FastRead> waiting = List.copyOf(suspectsWaiting);
+        suspectsWaiting.clear();
+        suspectsAdmitted.removeIf(read -> read.isEnded() || !suspects(read));
+        waiting.forEach(batcher::route);
+    }
+
+    private boolean hasRoomForSuspect() {
+        return suspectsAdmitted.size() < Math.max(1, poolShare.getAsInt() / 2);
+    }
+
+    private void admitSuspects() {
+        while (hasRoomForSuspect() && !suspectsWaiting.isEmpty()) {
+            FastRead next = suspectsWaiting.iterator().next();
+            suspectsWaiting.remove(next);
+            batcher.route(next);
+        }
+    }
+}

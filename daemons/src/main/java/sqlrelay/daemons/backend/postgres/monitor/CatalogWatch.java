@@ -1,0 +1,173 @@
+package sqlrelay.daemons.backend.postgres.monitor;
+
+import io.netty.channel.EventLoop;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.classify.postgres.PgCatalog;
+import sqlrelay.daemons.classify.postgres.PgCatalogLoader;
+import sqlrelay.daemons.classify.postgres.PgClassifier;
+
+/** Keeps one server's catalog facts up to date: at once after DDL through the relay, and by polling for other DDL. */
+public final class CatalogWatch {
+    private static final Logger LOG = LoggerFactory.getLogger(CatalogWatch.class);
+    private static final long POLL_MILLIS = 400;
+    private static final long OVERDUE_MILLIS = 500;
+
+    /**
+     * What is known at one moment.
+     *
+     * @param epoch changes whenever the catalog has or may have
+     * @param current false while the catalog may have changed since it was read
+     */
+    public record Knowledge(PgCatalog catalog, PgClassifier classifier, long epoch, boolean current) {}
+
+    private final String serverName;
+    private final EventLoop loop;
+    private final MaintenanceConnection maintenance;
+    private volatile Knowledge knowledge = new Knowledge(PgCatalog.EMPTY, new PgClassifier(PgCatalog.EMPTY), 0, false);
+
+    // Confined to the loop.
+    private PgCatalogLoader loader;
+    private List<CompletableFuture<Void>> waiters = new ArrayList<>();
+    private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
+    private @Nullable Future<?> nextRefresh;
+    private long restUntilNanos = System.nanoTime();
+    private boolean refreshing;
+    private boolean stopped;
+    private String lastProblem = "";
+
+    CatalogWatch(String serverName, EventLoop loop, MaintenanceConnection maintenance, Set<String> harmlessFunctions) {
+        this.serverName = serverName;
+        this.loop = loop;
+        this.maintenance = maintenance;
+        this.loader = new PgCatalogLoader(harmlessFunctions);
+    }
+
+    public Knowledge knowledge() {
+        return knowledge;
+    }
+
+    /** DDL has been committed. */
+    public void invalidate() {
+        synchronized (this) {
+            knowledge = new Knowledge(knowledge.catalog(), knowledge.classifier(), knowledge.epoch() + 1, false);
+        }
+        loop.execute(this::refreshSoon);
+    }
+
+    /** Completes once a reading of the catalog that began after this call has succeeded, however long that takes. */
+    public CompletableFuture<Void> reread() {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        loop.execute(() -> {
+            waiters.add(done);
+            refreshSoon();
+        });
+        return done;
+    }
+
+    void start() {
+        loop.execute(this::refreshSoon);
+    }
+
+    CompletableFuture<Void> firstAttempt() {
+        return firstAttempt;
+    }
+
+    void setHarmlessFunctions(Set<String> names) {
+        loop.execute(() -> loader = new PgCatalogLoader(names));
+        invalidate();
+    }
+
+    void stop() {
+        stopped = true;
+        firstAttempt.complete(null);
+    }
+
+    synchronized void doubt() {
+        knowledge = new Knowledge(knowledge.catalog(), knowledge.classifier(), knowledge.epoch(), false);
+    }
+
+    private void refreshSoon() {
+        if (!refreshing) {
+            refreshIn(restUntilNanos - System.nanoTime());
+        }
+    }
+
+    private void refreshIn(long nanos) {
+        if (nextRefresh != null) {
+            nextRefresh.cancel(false);
+        }
+        nextRefresh = loop.schedule(this::refresh, Math.max(0, nanos), TimeUnit.NANOSECONDS);
+    }
+
+    private void refresh() {
+        if (stopped) {
+            return;
+        }
+        refreshing = true;
+        long began = System.nanoTime();
+        long epoch = knowledge.epoch();
+        List<CompletableFuture<Void>> served = waiters;
+        waiters = new ArrayList<>();
+        Future<?> overdue = loop.schedule(this::doubt, OVERDUE_MILLIS, TimeUnit.MILLISECONDS);
+        PgCatalogLoader used = loader;
+        used.refresh(sql -> CompletableFuture.supplyAsync(() -> maintenance.run(sql), loop)
+                        .thenCompose(rows -> rows))
+                .whenCompleteAsync(
+                        (catalog, failure) -> {
+                            overdue.cancel(false);
+                            refreshing = false;
+                            if (failure == null) {
+                                onRead(catalog, epoch, began);
+                                served.forEach(waiter -> waiter.complete(null));
+                            } else {
+                                waiters.addAll(served);
+                                onFailed(RelayError.from(failure));
+                            }
+                            firstAttempt.complete(null);
+                        },
+                        loop);
+    }
+
+    private void onRead(PgCatalog catalog, long epochAtStart, long began) {
+        boolean changed;
+        boolean current;
+        synchronized (this) {
+            changed = catalog != knowledge.catalog();
+            current = knowledge.epoch() == epochAtStart;
+            knowledge = changed
+                    ? new Knowledge(catalog, new PgClassifier(catalog), knowledge.epoch() + 1, current)
+                    : new Knowledge(catalog, knowledge.classifier(), knowledge.epoch(), current);
+        }
+        lastProblem = "";
+        long now = System.nanoTime();
+        // During a long migration, reading the catalog takes at most half of one server process's time.
+        restUntilNanos = changed ? now + Math.min(now - began, TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS)) : now;
+        if (current && waiters.isEmpty()) {
+            refreshIn(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
+        } else {
+            refreshSoon();
+        }
+    }
+
+    private void onFailed(RelayError error) {
+        doubt();
+        if (!stopped && !lastProblem.equals(error.getMessage())) {
+            lastProblem = error.getMessage();
+            LOG.warn(
+                    "{}: can't read the catalog, so clients keep their connections until it can: {}",
+                    serverName,
+                    error.fullText());
+        }
+        restUntilNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS);
+        refreshSoon();
+    }
+}

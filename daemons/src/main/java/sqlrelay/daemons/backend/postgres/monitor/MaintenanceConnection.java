@@ -1,0 +1,129 @@
+package sqlrelay.daemons.backend.postgres.monitor;
+
+import io.netty.buffer.ByteBuf;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.postgres.connection.Answer;
+import sqlrelay.daemons.backend.postgres.connection.PgConnection;
+import sqlrelay.daemons.backend.postgres.connection.Reply;
+import sqlrelay.daemons.pgwire.PgProtocol;
+
+/** A server's one connection outside the pool. It connects when asked to run something. Confined to the event loop on which its connector connects. */
+final class MaintenanceConnection {
+    private static final String SET_UP = "SET application_name = 'sqlrelay maintenance'; SET client_encoding = UTF8;"
+            + " SET search_path = pg_catalog; SET standard_conforming_strings = on; SET statement_timeout = 0;"
+            + " SET default_transaction_isolation = 'read committed'; SET jit = off";
+
+    private record Query(String sql, CompletableFuture<List<String[]>> rows) {}
+
+    private final Supplier<CompletableFuture<PgConnection>> connector;
+    private final Consumer<ByteBuf> onNotification;
+    private final Consumer<RelayError> onLost;
+    private final Deque<Query> unanswered = new ArrayDeque<>();
+    private @Nullable PgConnection connection;
+    private boolean connecting;
+    private boolean closed;
+
+    MaintenanceConnection(
+            Supplier<CompletableFuture<PgConnection>> connector,
+            Consumer<ByteBuf> onNotification,
+            Consumer<RelayError> onLost) {
+        this.connector = connector;
+        this.onNotification = onNotification;
+        this.onLost = onLost;
+    }
+
+    /** Runs one simple query, after those asked for earlier. Values are raw text. */
+    CompletableFuture<List<String[]>> run(String sql) {
+        if (closed) {
+            return CompletableFuture.failedFuture(outOfService());
+        }
+        Query query = new Query(sql, new CompletableFuture<>());
+        unanswered.add(query);
+        if (connection != null) {
+            send(connection, query);
+        } else if (!connecting) {
+            connecting = true;
+            connector.get().whenComplete(this::onConnected);
+        }
+        return query.rows();
+    }
+
+    CompletableFuture<Void> close() {
+        closed = true;
+        PgConnection last = connection;
+        if (last != null) {
+            last.disown();
+        }
+        fail(outOfService());
+        return last == null ? CompletableFuture.completedFuture(null) : last.close();
+    }
+
+    private void onConnected(PgConnection opened, @Nullable Throwable failure) {
+        connecting = false;
+        if (failure != null) {
+            fail(RelayError.from(failure));
+        } else if (closed) {
+            opened.close();
+        } else {
+            connection = opened;
+            opened.own(new Events());
+            opened.query(SET_UP, Reply.IGNORED);
+            unanswered.forEach(query -> send(opened, query));
+        }
+    }
+
+    private void send(PgConnection target, Query query) {
+        target.query(query.sql(), new Answer(answer -> {
+            unanswered.remove(query);
+            RelayError error = answer.error();
+            if (error == null) {
+                query.rows().complete(answer.rows());
+            } else {
+                if (target.replies().status() != PgProtocol.IDLE) {
+                    target.close(); // Queries behind this one would all fail in its aborted transaction.
+                    fail(error);
+                }
+                query.rows().completeExceptionally(error);
+            }
+        }));
+        target.flush();
+    }
+
+    private void fail(RelayError reason) {
+        connection = null;
+        List<Query> failed = List.copyOf(unanswered);
+        unanswered.clear();
+        onLost.accept(reason);
+        failed.forEach(query -> query.rows().completeExceptionally(reason));
+    }
+
+    private static RelayError outOfService() {
+        return new RelayError(
+                ErrorKind.CONNECTION_LOST, "the database server was taken out of service", "", "Connect again.");
+    }
+
+    private final class Events implements PgConnection.Owner {
+        @Override
+        public void onProgress() {}
+
+        @Override
+        public void onUnasked(byte type, ByteBuf message) {
+            if (type == PgProtocol.NOTIFICATION) {
+                onNotification.accept(message);
+            }
+        }
+
+        @Override
+        public void onLost(RelayError reason) {
+            fail(reason);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package sqlrelay.daemons.backend.postgres.session;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch.Knowledge;
+import sqlrelay.daemons.backend.postgres.monitor.ServerMonitor;
+import sqlrelay.daemons.backend.postgres.state.ClientStatement;
+import sqlrelay.daemons.backend.postgres.state.SessionState;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.postgres.Classification;
+import sqlrelay.daemons.classify.postgres.PgCommand;
+
+/** Readies the connection for a statement that depends on the client's past, and notes what the statement may leave. */
+final class Preflight {
+    private final Wire wire;
+    private final SessionState session;
+    private final ServerMonitor monitor;
+    private final Traces traces;
+    private final Sequences sequences;
+    private final SqlNames names;
+
+    Preflight(Wire wire, ServerMonitor monitor, Traces traces, Sequences sequences) {
+        this.wire = wire;
+        this.session = wire.session;
+        this.monitor = monitor;
+        this.traces = traces;
+        this.sequences = sequences;
+        this.names = new SqlNames(wire, statement -> edit(statement).text());
+    }
+
+    SqlNames names() {
+        return names;
+    }
+
+    Knowledge knowledge() {
+        return monitor.catalog().knowledge();
+    }
+
+    Classification classify(ClientStatement statement) {
+        return statement.classify(knowledge().classifier(), session.context().rules());
+    }
+
+    /** The statements of a text that isn't plain data or transaction control; otherwise none. */
+    List<PgCommand> commands(ClientStatement statement) {
+        Facts.Verb verb = classify(statement).facts().verb();
+        return verb == Facts.Verb.OTHER || verb == Facts.Verb.SEVERAL
+                ? PgCommand.parse(statement.sql(), session.context().rules())
+                : List.of();
+    }
+
+    /** True once the statement can be run; until then the client is held. */
+    boolean clear(ClientStatement statement) {
+        Facts facts = classify(statement).facts();
+        if (facts.effects().isEmpty()) {
+            return true;
+        }
+        List<PgCommand> commands = commands(statement);
+        for (ClientStatement executed : executedBy(commands)) {
+            if (!sequences.prepareFor(classify(executed).facts(), executed.sql())) {
+                return false;
+            }
+        }
+        return sequences.prepareFor(facts, statement.sql())
+                && (!facts.has(Effect.LISTENS) || subscribe(commands))
+                && (!SqlNames.areNeededBy(facts) || names.provideFor(facts, commands));
+    }
+
+    /** The text with the client's sequence values in it. Those in a PREPARE are put in when it is executed. */
+    EditedText edit(ClientStatement statement) {
+        EditedText text = new EditedText(statement.sql());
+        Facts facts = classify(statement).facts();
+        boolean prepares = !statement.isFromSql()
+                && facts.has(Effect.READS_SEQUENCES)
+                && commands(statement).stream().anyMatch(command -> command.kind() == PgCommand.Kind.PREPARE);
+        if (!prepares) {
+            sequences.substitute(text, facts, statement.sql());
+        }
+        return text;
+    }
+
+    /**
+     * Notes a statement that is being sent to run.
+     *
+     * @param boundSettings the values, by placeholder, of the parameters that name settings
+     */
+    void note(ClientStatement statement, Map<Integer, String> boundSettings) {
+        Knowledge knowledge = knowledge();
+        Facts facts = statement
+                .classify(knowledge.classifier(), session.context().rules())
+                .facts();
+        noteFacts(statement, facts, knowledge, boundSettings);
+        session.noteStatement(facts.fingerprint());
+        if (facts.has(Effect.NAMES_STATEMENTS)) {
+            for (ClientStatement executed : executedBy(commands(statement))) {
+                noteFacts(executed, classify(executed).facts(), knowledge, Map.of());
+            }
+        }
+    }
+
+    private void noteFacts(
+            ClientStatement statement, Facts facts, Knowledge knowledge, Map<Integer, String> boundSettings) {
+        traces.note(facts, statement.sql(), session.context().rules(), knowledge);
+        sequences.onStatementSent(facts);
+        for (int parameter : facts.settingParameters()) {
+            String name = boundSettings.get(parameter);
+            if (name == null) {
+                traces.setOpaque("it changed a setting whose name the relay can't see");
+            } else {
+                traces.noteSetting(name);
+            }
+        }
+        if (facts.has(Effect.NOTIFIES)) {
+            monitor.hub().noteSender(wire.connection.processId(), session.processId());
+        }
+    }
+
+    private List<ClientStatement> executedBy(List<PgCommand> commands) {
+        return commands.isEmpty()
+                ? List.of()
+                : commands.stream()
+                        .filter(command -> command.kind() == PgCommand.Kind.EXECUTE)
+                        .map(command -> session.statements().find(command.name()))
+                        .filter(Objects::nonNull)
+                        .toList();
+    }
+
+    private boolean subscribe(List<PgCommand> commands) {
+        for (PgCommand command : commands) {
+            if (command.kind() != PgCommand.Kind.LISTEN || session.inbox().isSubscribed(command.name())) {
+                continue;
+            }
+            if (!readsUtf8()) {
+                traces.setOpaque("it listens in an encoding other than UTF8");
+                return true;
+            }
+            if (wire.drain()) {
+                wire.await(session.inbox().subscribe(monitor.hub(), command.name()), failure -> {
+                    if (failure != null) {
+                        session.inbox().unsubscribe(command.name());
+                        wire.refuse(RelayError.from(failure));
+                    }
+                });
+            }
+            return false;
+        }
+        return true;
+    }
+
+    private boolean readsUtf8() {
+        String encoding = session.context().rules().clientEncoding();
+        return encoding.equals("UTF8")
+                || (encoding.equals("SQL_ASCII")
+                        && "UTF8".equals(session.reported().get("server_encoding")));
+    }
+}

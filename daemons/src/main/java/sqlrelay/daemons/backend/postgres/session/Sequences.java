@@ -1,0 +1,269 @@
+package sqlrelay.daemons.backend.postgres.session;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.backend.postgres.connection.Answer;
+import sqlrelay.daemons.backend.postgres.connection.Reply;
+import sqlrelay.daemons.backend.postgres.connection.ServerSequences;
+import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch;
+import sqlrelay.daemons.backend.postgres.state.SessionState;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.postgres.SequenceCall;
+import sqlrelay.daemons.pgwire.PgErrors;
+import sqlrelay.daemons.pgwire.PgProtocol;
+
+/**
+ * Makes {@code lastval()} and {@code currval()} follow a client. Its values are read off the connection when a
+ * transaction that may have drawn any ends, and later stand in for those calls in its SQL.
+ *
+ * <p>The server is then told to forget them, unless that would throw away a sequence's cached numbers. In that case the
+ * values that stay are remembered, so that they aren't taken for the next client's.
+ */
+final class Sequences {
+    private static final String DISCARD = "DISCARD SEQUENCES";
+    private static final String UNDEFINED = "55000";
+
+    /** Reports each defined value as "id value", with 0 for lastval, where a plain call would fail on an undefined one. */
+    private static final String CAREFUL_READ = """
+            DO $$DECLARE s pg_catalog.oid; BEGIN
+            BEGIN RAISE INFO '0 %%', pg_catalog.lastval(); EXCEPTION WHEN OTHERS THEN NULL; END;
+            FOR s IN %s LOOP
+            BEGIN RAISE INFO '%% %%', s, pg_catalog.currval(s); EXCEPTION WHEN OTHERS THEN NULL; END;
+            END LOOP; END$$""";
+
+    private final Wire wire;
+    private final SessionState session;
+    private final Traces traces;
+    private final CatalogWatch catalog;
+    private final ServerSequences server;
+    private boolean holdsOthers;
+    private boolean plainReadFailed;
+
+    /** Whether the session's values include all that has been drawn so far. */
+    private boolean upToDate = true;
+
+    Sequences(Wire wire, Traces traces, CatalogWatch catalog) {
+        this.wire = wire;
+        this.session = wire.session;
+        this.traces = traces;
+        this.catalog = catalog;
+        this.server = wire.connection.sequences();
+        this.holdsOthers = !server.values().isEmpty();
+    }
+
+    void onStatementSent(Facts facts) {
+        upToDate &= facts.provenRead() || facts.verb() == Facts.Verb.BEGIN;
+    }
+
+    /** True once a statement that may ask for sequence values can be sent; until then the client is held. */
+    boolean prepareFor(Facts facts, String sql) {
+        boolean reads = facts.has(Effect.READS_SEQUENCES);
+        boolean mustForget = holdsOthers && (facts.has(Effect.OPAQUE) || (reads && !isAnsweredHere(facts, sql)));
+        if (!mustForget && !(reads && !upToDate && hasValues())) {
+            return true;
+        }
+        if (!wire.drain()) {
+            return false;
+        }
+        if (!wire.connection.replies().isUnsynced()
+                && wire.connection.replies().status() == PgProtocol.IN_FAILED_TRANSACTION) {
+            return true;
+        }
+        if (upToDate) {
+            holdsOthers = false;
+            server.values().clear();
+            wire.aside(DISCARD, wire.ahead);
+        } else {
+            readInTransaction();
+        }
+        return wire.drain() && prepareFor(facts, sql);
+    }
+
+    /** Puts the client's values in place of the calls, except where the statement itself may draw a newer one. */
+    void substitute(EditedText text, Facts facts, String sql) {
+        if (!facts.has(Effect.READS_SEQUENCES) || definesObject(facts)) {
+            return;
+        }
+        for (SequenceCall call : SequenceCall.find(sql, session.context().rules())) {
+            if (call.lastval() && knowsLastValue(facts)) {
+                text.replace(
+                        call.start(),
+                        call.end(),
+                        "(SELECT %s AS lastval)".formatted(int8(session.lastSequenceValue())));
+            } else if (!call.lastval() && !facts.has(Effect.DRAWS_UNNAMED_SEQUENCES)) {
+                String cases = session.sequenceValues().entrySet().stream()
+                        .filter(value -> !facts.sequences().contains(value.getKey()))
+                        .map(value -> " WHEN '%d' THEN %s".formatted(value.getKey(), int8(value.getValue())))
+                        .collect(Collectors.joining());
+                String sequence = "(" + call.argument() + ")::pg_catalog.regclass";
+                if (!cases.isEmpty()) {
+                    text.replace(
+                            call.start(),
+                            call.end(),
+                            "(SELECT CASE %s::pg_catalog.oid%s ELSE pg_catalog.currval(%s) END AS currval)"
+                                    .formatted(sequence, cases, sequence));
+                }
+            }
+        }
+    }
+
+    boolean hasUnread() {
+        return !traces.sequences().isEmpty() || traces.has(Effect.DRAWS_UNNAMED_SEQUENCES);
+    }
+
+    /** Reads what was drawn. It may be sent right behind the message that is expected to end the transaction. */
+    void readAfterTransaction() {
+        List<Long> drawn = traces.sequences().stream().sorted().toList();
+        boolean plain = !traces.has(Effect.DRAWS_UNNAMED_SEQUENCES) && server.drawsAreReliable() && !plainReadFailed;
+        boolean keep = involvesCache(drawn);
+        Answer answer = new Answer(done -> onRead(done, drawn, plain, keep));
+        if (plain) {
+            wire.asideKept(
+                    drawn.stream()
+                            .map(sequence -> ", pg_catalog.currval('%d')".formatted(sequence))
+                            .collect(Collectors.joining("", "SELECT pg_catalog.lastval()", "")),
+                    answer);
+        } else {
+            wire.aside(carefulRead(traces.has(Effect.DRAWS_UNNAMED_SEQUENCES)), answer);
+        }
+        if (!keep) {
+            wire.asideKept(DISCARD, answer);
+        }
+        wire.connection.sync(answer);
+        wire.drain();
+    }
+
+    /** The client itself has had the server forget its values. */
+    void onDiscarded() {
+        session.sequenceValues().clear();
+        session.setLastSequenceValue(null);
+        server.values().clear();
+        holdsOthers = false;
+    }
+
+    private void onRead(Answer answer, List<Long> drawn, boolean plain, boolean kept) {
+        if (wire.connection.replies().status() != PgProtocol.IDLE) {
+            return; // The transaction failed short of its end, and is still open.
+        }
+        if (answer.error() != null) {
+            if (plain) {
+                plainReadFailed = true;
+                server.onRead(!answer.error().sqlState().equals(UNDEFINED));
+            } else {
+                traces.onSequencesRead();
+                traces.setOpaque("its sequence values could not be read");
+            }
+            return;
+        }
+        Map<Long, Long> values = plain ? fromRow(answer.rows().get(0), drawn) : fromNotices(answer.notices());
+        server.onRead(values.keySet().containsAll(drawn));
+        adopt(values);
+        if (!kept) {
+            server.values().clear();
+        }
+        traces.onSequencesRead();
+        plainReadFailed = false;
+    }
+
+    private void readInTransaction() {
+        List<String> notices = new ArrayList<>();
+        boolean all = traces.has(Effect.DRAWS_UNNAMED_SEQUENCES)
+                || traces.isInDoubt()
+                || traces.has(Effect.TEMPORARY_OBJECTS)
+                || !traces.opaqueReason().isEmpty();
+        if (!all && traces.sequences().isEmpty()) {
+            upToDate = true;
+            return;
+        }
+        Reply collector = (type, message) -> {
+            if (type == PgProtocol.NOTICE) {
+                notices.add(PgErrors.read(message).getMessage());
+            } else if (type == PgProtocol.COMMAND_COMPLETE) {
+                adopt(fromNotices(notices));
+                upToDate = true;
+            }
+            wire.ahead.onMessage(type, message);
+        };
+        wire.aside(carefulRead(all), collector);
+    }
+
+    /** A value that the connection had before may be this client's again, or another's; then the client has none. */
+    private void adopt(Map<Long, Long> values) {
+        Long last = values.remove(0L);
+        values.forEach((sequence, value) -> {
+            if (!value.equals(server.values().put(sequence, value))) {
+                session.sequenceValues().put(sequence, value);
+                if (value.equals(last)) {
+                    session.setLastSequenceValue(value);
+                }
+            } else if (traces.sequences().contains(sequence)
+                    && !value.equals(session.sequenceValues().get(sequence))) {
+                session.sequenceValues().remove(sequence);
+                session.setLastSequenceValue(null);
+            }
+        });
+    }
+
+    private boolean hasValues() {
+        return !session.sequenceValues().isEmpty() || session.lastSequenceValue() != null;
+    }
+
+    private boolean knowsLastValue(Facts facts) {
+        return session.lastSequenceValue() != null
+                && facts.sequences().isEmpty()
+                && !facts.has(Effect.DRAWS_UNNAMED_SEQUENCES);
+    }
+
+    private boolean isAnsweredHere(Facts facts, String sql) {
+        return knowsLastValue(facts)
+                && SequenceCall.find(sql, session.context().rules()).stream().allMatch(SequenceCall::lastval);
+    }
+
+    /** A call in a default, view or function must stay a call. */
+    private static boolean definesObject(Facts facts) {
+        return facts.has(Effect.CHANGES_CATALOG) || facts.has(Effect.TEMPORARY_OBJECTS);
+    }
+
+    private boolean involvesCache(List<Long> drawn) {
+        var known = catalog.knowledge().catalog();
+        return drawn.stream().anyMatch(known::isCachedSequence)
+                || server.values().keySet().stream().anyMatch(known::isCachedSequence);
+    }
+
+    private String carefulRead(boolean all) {
+        Set<Long> drawn = traces.sequences();
+        return CAREFUL_READ.formatted(
+                all
+                        ? "SELECT seqrelid FROM pg_catalog.pg_sequence"
+                        : drawn.stream().map(id -> "('" + id + "')").collect(Collectors.joining(",", "VALUES ", "")));
+    }
+
+    private static Map<Long, Long> fromRow(String[] row, List<Long> drawn) {
+        Map<Long, Long> values = new HashMap<>();
+        for (int column = 0; column < row.length; column++) {
+            values.put(column == 0 ? 0 : drawn.get(column - 1), Long.valueOf(row[column]));
+        }
+        return values;
+    }
+
+    private static Map<Long, Long> fromNotices(List<String> notices) {
+        Map<Long, Long> values = new HashMap<>();
+        for (String notice : notices) {
+            if (notice.matches("\\d+ -?\\d+")) {
+                int space = notice.indexOf(' ');
+                values.put(Long.valueOf(notice.substring(0, space)), Long.valueOf(notice.substring(space + 1)));
+            }
+        }
+        return values;
+    }
+
+    private static String int8(@Nullable Long value) {
+        return "'" + value + "'::pg_catalog.int8";
+    }
+}

@@ -1,0 +1,172 @@
+package sqlrelay.daemons.backend.postgres.session;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Executor;
+import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch;
+import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch.Knowledge;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.postgres.TextRules;
+
+/**
+ * What a client's statements may have left on its connection and nobody has looked at yet.
+ *
+ * <p>A statement whose facts came from a catalog that may be out of date is in doubt. The client keeps its connection
+ * until the catalog has been read again and the statement judged by that.
+ */
+final class Traces {
+    private static final long MOST_DOUBTFUL_BYTES = 8 << 20;
+    private static final Set<Effect> PROBED = EnumSet.of(
+            Effect.SETS,
+            Effect.RESETS,
+            Effect.TEMPORARY_OBJECTS,
+            Effect.SESSION_LOCKS,
+            Effect.HELD_CURSORS,
+            Effect.LISTENS);
+
+    record Doubt(String sql, TextRules rules) {}
+
+    private final Set<Effect> effects = EnumSet.noneOf(Effect.class);
+    private Set<String> settings = Set.of();
+    private Set<Long> sequences = Set.of();
+    private Map<Facts, Doubt> doubts = Map.of();
+    private long doubtfulBytes;
+    private int judgementsAwaited;
+    private boolean everDirty;
+    private String opaqueReason = "";
+
+    void note(Facts facts, String sql, TextRules rules, Knowledge knowledge) {
+        boolean doubtful = !knowledge.current() || has(Effect.CHANGES_CATALOG) || facts.has(Effect.UNKNOWN_NAMES);
+        if (doubtful && mayNameObjects(facts) && opaqueReason.isEmpty() && !doubts.containsKey(facts)) {
+            doubts = doubts.isEmpty() ? new IdentityHashMap<>() : doubts;
+            doubts.put(facts, new Doubt(sql, rules));
+            everDirty = true;
+            doubtfulBytes += doubts.size() == 1 ? 0 : sql.length();
+            if (doubtfulBytes > MOST_DOUBTFUL_BYTES) {
+                setOpaque("it ran more SQL on a changing catalog than the relay can check");
+            }
+        }
+        add(facts);
+    }
+
+    void noteSetting(String name) {
+        settings = with(settings, Set.of(name));
+    }
+
+    void setOpaque(String reason) {
+        if (opaqueReason.isEmpty()) {
+            opaqueReason = reason;
+            doubts = Map.of();
+        }
+    }
+
+    /** Why nothing can be said of the connection's state, or empty. */
+    String opaqueReason() {
+        return opaqueReason;
+    }
+
+    boolean has(Effect effect) {
+        return effects.contains(effect);
+    }
+
+    boolean take(Effect effect) {
+        return effects.remove(effect);
+    }
+
+    boolean needsProbe() {
+        return !effects.isEmpty() && !Collections.disjoint(effects, PROBED);
+    }
+
+    /** Whether the end of the transaction needs nothing but, perhaps, a reading of sequence values. */
+    boolean isPlain() {
+        return !needsProbe() && !has(Effect.NOTIFIES) && !has(Effect.CHANGES_CATALOG) && doubts.isEmpty();
+    }
+
+    /** Whether the connection has held more than a transaction's work at any time. */
+    boolean wasEverDirty() {
+        return everDirty;
+    }
+
+    boolean isInDoubt() {
+        return !doubts.isEmpty() || judgementsAwaited > 0;
+    }
+
+    Set<String> settings() {
+        return settings;
+    }
+
+    void onProbed() {
+        effects.removeAll(PROBED);
+        settings = Set.of();
+    }
+
+    Set<Long> sequences() {
+        return sequences;
+    }
+
+    void onSequencesRead() {
+        effects.remove(Effect.DRAWS_UNNAMED_SEQUENCES);
+        sequences = Set.of();
+    }
+
+    /** Has the statements in doubt judged by a fresh catalog, and then runs the task. Call it between transactions. */
+    void judgeDoubts(CatalogWatch catalog, Executor loop, Runnable done) {
+        if (doubts.isEmpty() || judgementsAwaited > 0) {
+            return;
+        }
+        List<Doubt> judged = new ArrayList<>(doubts.values());
+        doubts = Map.of();
+        doubtfulBytes = 0;
+        judgementsAwaited++;
+        catalog.reread()
+                .thenRunAsync(
+                        () -> {
+                            judgementsAwaited--;
+                            boolean changedCatalog = has(Effect.CHANGES_CATALOG);
+                            for (Doubt doubt : judged) {
+                                add(catalog.knowledge()
+                                        .classifier()
+                                        .classify(doubt.sql(), doubt.rules())
+                                        .facts());
+                            }
+                            if (!changedCatalog) {
+                                effects.remove(Effect.CHANGES_CATALOG); // That is why it was read.
+                            }
+                            done.run();
+                        },
+                        loop);
+    }
+
+    private void add(Facts facts) {
+        if (facts.effects().isEmpty()) {
+            return;
+        }
+        everDirty = true;
+        effects.addAll(facts.effects());
+        settings = with(settings, facts.settings());
+        sequences = with(sequences, facts.sequences());
+        if (facts.has(Effect.OPAQUE)) {
+            setOpaque(facts.opaqueReason());
+        }
+    }
+
+    private static boolean mayNameObjects(Facts facts) {
+        return facts.verb() != Facts.Verb.BEGIN && facts.verb() != Facts.Verb.END && facts.verb() != Facts.Verb.EMPTY;
+    }
+
+    private static <T> Set<T> with(Set<T> known, Set<T> more) {
+        if (known.containsAll(more)) {
+            return known;
+        }
+        Set<T> all = new HashSet<>(known);
+        all.addAll(more);
+        return all;
+    }
+}
