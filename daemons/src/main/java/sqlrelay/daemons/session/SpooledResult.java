@@ -148,6 +148,8 @@ public final class SpooledResult {
             reading = writing;
             writing = null;
         } else {
+            reading = Unpooled.EMPTY_BUFFER;
+            row.bytes = reading;
             return false;
         }
         release(reading.readableBytes());

@@ -110,8 +110,13 @@ final class ClientSocket extends ChannelInboundHandlerAdapter {
     void flush() {
         ByteBuf written = output;
         output = null;
-        if (written != null && !closing) {
+        if (written == null) {
+            return;
+        }
+        if (written.isReadable() && !closing) {
             channel.writeAndFlush(written, channel.voidPromise());
+        } else {
+            written.release();
         }
     }
 

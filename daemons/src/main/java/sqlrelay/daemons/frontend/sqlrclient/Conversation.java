@@ -140,7 +140,7 @@ final class Conversation implements ClientSocket.Peer, Client.Control {
         endSuspension();
         Future<?> deadline = client.loop().schedule(this::close, FAREWELL_SECONDS, TimeUnit.SECONDS);
         access.interrupt();
-        current.handle((done, failure) -> done)
+        current.handle((done, failure) -> true)
                 .thenCompose(idle -> finish(false))
                 .whenComplete((done, failure) -> {
                     deadline.cancel(false);
@@ -251,6 +251,7 @@ final class Conversation implements ClientSocket.Peer, Client.Control {
                 return;
             }
             replies.error(failure, false);
+            access.onErrorSent();
         }
         replies.expect(Message.Answer.NONE);
         state = State.READY;

@@ -183,6 +183,7 @@ final class Queries {
             }
         }
         ResultHeader.write(replies, profile, cursor, resumed, outputs);
+        results.readAhead(SpooledResults.READ_AHEAD_BYTES);
         return true;
     }
 

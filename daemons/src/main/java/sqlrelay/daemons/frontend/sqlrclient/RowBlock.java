@@ -60,6 +60,7 @@ final class RowBlock {
                 }
             }
             socket.flush();
+            socket.out().ensureWritable(2 * FLUSH_BYTES);
         }
         return false;
     }

@@ -13,6 +13,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
+import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.Completion;
@@ -47,6 +48,7 @@ final class SessionAccess implements SpooledResults.Listener {
     private @Nullable BooleanSupplier awaited;
     private CompletableFuture<Void> waiting = DONE;
     private boolean cancelled;
+    private boolean reported;
 
     SessionAccess(Session session, EventLoop loop, BiConsumer<String, RelayError> notices) {
         this.session = session;
@@ -63,10 +65,24 @@ final class SessionAccess implements SpooledResults.Listener {
         return running != null && !running.hasEnded();
     }
 
+    /** The last request's failure, unless the client has been sent an error since. */
+    @Nullable
+    RelayError unreportedFailure() {
+        return running == null || reported ? null : running.failure();
+    }
+
+    void onErrorSent() {
+        reported = running != null && running.hasEnded();
+    }
+
     /** Completes when the session can take another operation. */
     CompletableFuture<Void> free() {
         SpooledResults last = running;
         if (last == null || last.hasEnded()) {
+            RelayError failure = last == null ? null : last.failure();
+            if (failure != null && failure.kind() == ErrorKind.CONNECTION_LOST) {
+                return failedFuture(failure); // It may have come after the rows that the client read.
+            }
             return cancelled ? failedFuture(Errors.cancelled()) : DONE;
         }
         last.setAside();
@@ -85,6 +101,7 @@ final class SessionAccess implements SpooledResults.Listener {
         SpooledResults results = new SpooledResults(session, spool, this);
         operation.accept(session, results);
         running = results;
+        reported = false;
         cancelAtRow = Long.MAX_VALUE;
         return results;
     }

@@ -1,5 +1,7 @@
 package sqlrelay.daemons.frontend.sqlrclient;
 
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
@@ -9,6 +11,7 @@ import sqlrelay.client.protocol.Extension;
 import sqlrelay.config.Settings;
 import sqlrelay.config.TransactionModel;
 import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.TransactionStatus;
 
@@ -82,6 +85,11 @@ final class Transactions {
             if (model == TransactionModel.EXPLICIT || model == TransactionModel.EXPLICIT_ERROR) {
                 autocommit = restingAutocommit;
             }
+            RelayError unseen = access.unreportedFailure();
+            if (commit && unseen != null && access.status() == TransactionStatus.FAILED) {
+                // It failed in rows that nobody read, so only this can tell the client that its work is gone.
+                return access.call(Session::rollback).thenCompose(done -> failedFuture(unseen));
+            }
             return isOpen() ? access.call(commit ? Session::commit : Session::rollback) : SessionAccess.DONE;
         });
     }
@@ -133,8 +141,9 @@ final class Transactions {
         return access.free().thenCompose(ready -> switch (text) {
             case BEGIN -> begin().thenApply(done -> "BEGIN");
             case COMMIT, ROLLBACK -> {
-                boolean commits = text == TransactionText.COMMIT && access.status() != TransactionStatus.FAILED;
-                yield end(commits).thenApply(done -> commits ? "COMMIT" : "ROLLBACK");
+                boolean commit = text == TransactionText.COMMIT;
+                String tag = commit && access.status() != TransactionStatus.FAILED ? "COMMIT" : "ROLLBACK";
+                yield end(commit).thenApply(done -> tag);
             }
             case AUTOCOMMIT_ON, AUTOCOMMIT_OFF ->
                 setAutocommit(text == TransactionText.AUTOCOMMIT_ON).thenApply(done -> "SET");

@@ -162,6 +162,15 @@ class ExtensionTest {
     }
 
     @Test
+    void aFailureInUnreadRowsFailsTheCommit() {
+        connection.begin();
+        cursor.sendQuery("insert into items (n) values (1)").close();
+        cursor.setResultSetBufferSize(1).sendQuery("select repeat('x', 100), 1 / (60000 - n) from generate_series(1, 60000) n").next();
+        assertThat(failureOf(connection::commit).sqlState()).isEqualTo("22012");
+        assertThat(connection.transactionState()).isEqualTo(TransactionState.IDLE);
+    }
+
+    @Test
     void aLoadIsAllOrNothing() {
         try (BulkLoader good = connection.load("items", List.of("n"))) {
             IntStream.range(0, 20_000).forEach(n -> good.add(Integer.toString(n)));
