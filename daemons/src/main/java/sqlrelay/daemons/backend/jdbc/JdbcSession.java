@@ -194,7 +194,7 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
         void run(Results results) throws SQLException;
     }
 
-    private static Operation.Work<@Nullable Void> action(Action action) {
+    private static Operation.Work<Void> action(Action action) {
         return results -> {
             action.run(results);
             return null;

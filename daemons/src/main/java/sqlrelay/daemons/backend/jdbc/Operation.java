@@ -15,7 +15,7 @@ final class Operation<T> {
     private static final Logger LOG = LoggerFactory.getLogger(Operation.class);
 
     interface Work<T> {
-        T run(Results results) throws SQLException;
+        @Nullable T run(Results results) throws SQLException;
     }
 
     private final Work<T> work;
