@@ -165,7 +165,9 @@ class ExtensionTest {
     void aFailureInUnreadRowsFailsTheCommit() {
         connection.begin();
         cursor.sendQuery("insert into items (n) values (1)").close();
-        cursor.setResultSetBufferSize(1).sendQuery("select repeat('x', 100), 1 / (60000 - n) from generate_series(1, 60000) n").next();
+        cursor.setResultSetBufferSize(1)
+                .sendQuery("select repeat('x', 100), 1 / (60000 - n) from generate_series(1, 60000) n")
+                .next();
         assertThat(failureOf(connection::commit).sqlState()).isEqualTo("22012");
         assertThat(connection.transactionState()).isEqualTo(TransactionState.IDLE);
     }
@@ -194,7 +196,7 @@ class ExtensionTest {
                 new RelayConnection.SuspendedSession(connection.suspendSession().port(), "");
         try (OriginalClient stranger = OriginalClient.at(address.port(), Markers.NEW, 3);
                 RelayConnection other = connect("other", "other-secret")) {
-            assertThat(OriginalClient.refusalOf(() -> stranger.query("select 1")).code)
+            assertThat(OriginalClient.refusalOf(() -> stranger.call(Command.DB_VERSION)).code)
                     .isEqualTo(ErrorCode.NOT_LOGGED_IN);
             assertThat(failureOf(() -> {
                         other.resumeSession(address);
