@@ -124,4 +124,79 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- The tarball and the .deb: in every build but the launcher's, which names its own jar. -->
+      <id>dist</id>
+      <activation>
+        <property>
+          <name>!sqlrelay.jar</name>
+        </property>
+      </activation>
+      <properties>
+        <dist.name>sqlrelay-${project.version}</dist.name>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-assembly-plugin</artifactId>
+            <version>3.8.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>single</goal>
+                </goals>
+                <configuration>
+                  <descriptors>
+                    <descriptor>src/dist/tarball.xml</descriptor>
+                  </descriptors>
+                  <finalName>${dist.name}</finalName>
+                  <appendAssemblyId>false</appendAssemblyId>
+                  <attach>false</attach>
+                  <tarLongFileMode>posix</tarLongFileMode>
+                  <overrideUid>0</overrideUid>
+                  <overrideUserName>root</overrideUserName>
+                  <overrideGid>0</overrideGid>
+                  <overrideGroupName>root</overrideGroupName>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.vafer</groupId>
+            <artifactId>jdeb</artifactId>
+            <version>1.15</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>jdeb</goal>
+                </goals>
+                <configuration>
+                  <deb>${project.build.directory}/sqlrelay_${project.version}_all.deb</deb>
+                  <controlDir>${project.basedir}/src/dist/deb</controlDir>
+                  <attach>false</attach>
+                  <!-- Nearly all of it is the jar, which is compressed already. -->
+                  <compression>none</compression>
+                  <dataSet>
+                    <data>
+                      <src>${project.build.directory}/${dist.name}.tar.gz</src>
+                      <type>archive</type>
+                      <mapper>
+                        <type>perm</type>
+                        <strip>1</strip>
+                        <prefix>/usr</prefix>
+                      </mapper>
+                    </data>
+                  </dataSet>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

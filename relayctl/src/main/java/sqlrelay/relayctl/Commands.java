@@ -34,6 +34,7 @@ public final class Commands {
 
     /** The subcommands of {@code relayctl}, in the order of its help. */
     private static final List<Entry> SUBCOMMANDS = List.of(
+            new Entry("demo", "sqlrelay.relayctl.DemoCommand"),
             new Entry("run", "sqlrelay.relayctl.RunCommand"),
             new Entry("start", "sqlrelay.relayctl.StartCommand"),
             new Entry("stop", "sqlrelay.relayctl.StopCommand"),
@@ -45,6 +46,8 @@ public final class Commands {
             new Entry("check", "sqlrelay.relayctl.CheckCommand"),
             new Entry("config", "sqlrelay.relayctl.ConfigCommand"),
             new Entry("top", "sqlrelay.relayctl.TopCommand"),
+            new Entry("init", "sqlrelay.relayctl.InitCommand"),
+            new Entry("passwd", "sqlrelay.relayctl.PasswdCommand"),
             new Entry("show", "sqlrelay.relayctl.ShowCommand"),
             new Entry("kill", "sqlrelay.relayctl.KillCommand"),
             new Entry("drain", "sqlrelay.relayctl.DrainCommand"),

@@ -5,16 +5,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.Arrays;
+import java.util.OptionalInt;
 import picocli.CommandLine;
 import picocli.CommandLine.IExecutionExceptionHandler;
 import picocli.CommandLine.ParseResult;
 import sqlrelay.core.RelayError;
+import sqlrelay.sqlrsh.query.Query;
 
 /** The jar's entry point. The first argument names the program; without one of those names it is {@code relayctl}. */
 public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        if (arguments.length > 0 && arguments[0].equals("query")) {
+            // Scripts call it in loops, and its plain form needs no option parser.
+            OptionalInt status = Query.runWithoutFlags(Arrays.asList(arguments).subList(1, arguments.length));
+            if (status.isPresent()) {
+                System.exit(status.getAsInt());
+            }
+        }
         System.exit(run(
                 new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
                 new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),

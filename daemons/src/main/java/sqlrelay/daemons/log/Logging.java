@@ -12,7 +12,6 @@ import ch.qos.logback.core.Appender;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.OutputStreamAppender;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
-import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
 import ch.qos.logback.core.rolling.RollingFileAppender;
 import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
 import ch.qos.logback.core.spi.ContextAwareBase;
@@ -25,7 +24,6 @@ import sqlrelay.core.RelayError;
 
 /** Sets Logback up. Until {@link #start} is called, warnings go to standard error as text. */
 public final class Logging extends ContextAwareBase implements Configurator {
-    private static final int OLD_FILES = 5;
     private static final int QUEUED_EVENTS = 8192;
 
     public enum Format {
@@ -97,11 +95,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
         file.setContext(context);
         file.setFile(options.file().toString());
 
-        FixedWindowRollingPolicy rolling = new FixedWindowRollingPolicy();
+        NumberedRotation rolling = new NumberedRotation();
         rolling.setContext(context);
         rolling.setParent(file);
-        rolling.setFileNamePattern(options.file().toString().replaceAll("[%)]", "\\\\$0") + ".%i");
-        rolling.setMaxIndex(OLD_FILES);
         rolling.start();
         file.setRollingPolicy(rolling);
 

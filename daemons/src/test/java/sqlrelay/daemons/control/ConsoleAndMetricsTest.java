@@ -1,0 +1,157 @@
+package sqlrelay.daemons.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.control.ControlledRelay.ADMIN;
+import static sqlrelay.daemons.control.ControlledRelay.meanwhile;
+import static sqlrelay.daemons.control.ControlledRelay.run;
+import static sqlrelay.daemons.control.ControlledRelay.value;
+import static sqlrelay.daemons.control.ControlledRelay.withAdmin;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import sqlrelay.config.Protocol;
+import sqlrelay.config.control.ClientStatus;
+import sqlrelay.config.control.InstanceStatus.State;
+import sqlrelay.config.control.View;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.Ports;
+import sqlrelay.testkit.PostgresDatabase;
+import sqlrelay.testkit.PostgresServer;
+
+class ConsoleAndMetricsTest {
+    private static final PostgresDatabase DATABASE = PostgresServer.shared().createDatabase();
+    private static final HttpClient HTTP = HttpClient.newHttpClient();
+
+    private final RunningRelay.Builder builder = withAdmin(RunningRelay.inFrontOf(DATABASE))
+            .poolSize(1)
+            .listener("postgresql")
+            .listener("sqlrclient")
+            .listener("metrics");
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void pgBouncersCommandsWorkWhileThePoolIsExhaustedOrPaused() throws Exception {
+        try (ControlledRelay relay = new ControlledRelay(folder, builder.xml());
+                Connection holder = relay.connect();
+                Connection waiter = relay.connect()) {
+            run(holder, "begin; select 1");
+            Future<String> answer = meanwhile(() -> value(waiter, "select 2"));
+            relay.awaitClient(ClientStatus.State.WAITING);
+            try (Connection console = relay.connect("pgbouncer", ADMIN)) {
+                assertThat(run(console, "SHOW POOLS").get(0))
+                        .containsAllEntriesOf(Map.of(
+                                "database", "relay", "cl_waiting", "1", "sv_active", "1", "pool_mode", "transaction"));
+                assertThat(run(console, "SHOW STATS").get(0)).containsKeys("total_xact_count", "avg_query_time");
+                assertThat(run(console, "SHOW RELAY POOLS").get(0)).containsEntry("idle_in_transaction", "1");
+                run(
+                        console,
+                        "KILL CLIENT " + run(console, "SHOW CLIENTS").get(0).get("id"));
+                assertThat(answer.get()).isEqualTo("2");
+                run(console, "PAUSE");
+            }
+            try (Connection console = relay.connect("pgbouncer", ADMIN)) {
+                assertThat(relay.status().state()).isEqualTo(State.PAUSED);
+                Files.writeString(relay.file, builder.poolSize(3).xml());
+                run(console, "RELOAD");
+                run(console, "RESUME relay");
+                assertThat(relay.status().state()).isEqualTo(State.SERVING);
+                assertThat(relay.status().pool().maxConnections()).isEqualTo(3);
+                assertThatThrownBy(() -> run(console, "select 1")).hasMessageContaining("no such command");
+            }
+        }
+    }
+
+    @Test
+    void onlyAdminsGetTheConsoleAndOnlyWhileTheyAreAdmins() throws Exception {
+        try (ControlledRelay relay = new ControlledRelay(folder, builder.xml());
+                Connection console = relay.connect("pgbouncer", ADMIN);
+                Connection ordinary = sqlrclient(relay, RunningRelay.USER)) {
+            assertThatThrownBy(() -> relay.connect("pgbouncer", RunningRelay.USER))
+                    .hasMessageContaining("may not administer");
+            assertThatThrownBy(() -> run(ordinary, "pause")).hasMessageContaining("syntax error");
+            relay.reload(builder.xml().replace("admin='yes'", ""));
+            assertThatThrownBy(() -> run(console, "PAUSE")).hasMessageContaining("may not administer");
+            assertThat(relay.status().state()).isEqualTo(State.SERVING);
+        }
+    }
+
+    @Test
+    void anAdminOnTheSqlrclientListenerHasBothTheViewsAndTheDatabase() throws Exception {
+        try (ControlledRelay relay = new ControlledRelay(folder, builder.xml())) {
+            relay.control.pause("", Duration.ofSeconds(30));
+            try (Connection admin = sqlrclient(relay, ADMIN)) {
+                assertThat(run(admin, "show pools").get(0)).containsEntry("state", "paused");
+                run(admin, "resume");
+                assertThat(value(admin, "select 6 * 7")).isEqualTo("42");
+                for (View view : View.values()) {
+                    assertThat(run(admin, "show " + view).get(0)).containsEntry("instance", "relay");
+                }
+            }
+        }
+    }
+
+    @Test
+    void aDownDatabaseIsHealthyButNotReadyAndCanBeAdministered() throws Exception {
+        String down = builder.xml().replace("port=" + DATABASE.port(), "port=" + Ports.free());
+        try (ControlledRelay relay = new ControlledRelay(folder, down);
+                Connection console = relay.connect("pgbouncer", ADMIN)) {
+            Map<String, String> server = run(console, "SHOW SERVERS").get(0);
+            assertThat(server).containsEntry("health", "down");
+            assertThat(server.get("last_error")).containsIgnoringCase("refused");
+            assertThat(get(relay, "/health").statusCode()).isEqualTo(200);
+            assertThat(get(relay, "/ready").statusCode()).isEqualTo(503);
+
+            relay.reload(builder.xml());
+            Await.until("it is ready", () -> get(relay, "/ready").statusCode() == 200);
+        }
+    }
+
+    @Test
+    void metricsCountStatements() throws Exception {
+        try (ControlledRelay relay = new ControlledRelay(folder, builder.xml());
+                Connection client = relay.connect()) {
+            run(client, "select 1");
+            assertThatThrownBy(() -> run(client, "select 1/0")).isInstanceOf(SQLException.class);
+            Await.until("it is counted", () -> relay.status().stats().errors() == 1);
+            long statements = relay.status().stats().statements();
+
+            assertThat(get(relay, "/metrics").body().lines())
+                    .contains(
+                            "sqlrelay_errors_total{id=\"relay\"} 1.0",
+                            "sqlrelay_clients{id=\"relay\"} 1.0",
+                            "sqlrelay_server_up{id=\"relay\",server=\"db0\"} 1.0",
+                            "sqlrelay_statement_duration_seconds_bucket{id=\"relay\",le=\"+Inf\"} " + statements);
+            assertThat(get(relay, "/other").statusCode()).isEqualTo(404);
+
+            relay.reload(builder.set("deniedips", ".*").xml());
+            assertThatThrownBy(() -> get(relay, "/metrics")).isInstanceOf(IOException.class);
+        }
+    }
+
+    private static Connection sqlrclient(ControlledRelay relay, String user) throws SQLException {
+        return DriverManager.getConnection(
+                "jdbc:sqlrelay://127.0.0.1:" + relay.port(Protocol.SQLRCLIENT), user, RunningRelay.PASSWORD);
+    }
+
+    private static HttpResponse<String> get(ControlledRelay relay, String path) throws Exception {
+        URI uri = URI.create("http://127.0.0.1:" + relay.port(Protocol.METRICS) + path);
+        return HTTP.send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
+    }
+}
