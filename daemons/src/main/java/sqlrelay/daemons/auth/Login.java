@@ -5,9 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.channel.Channel;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
-import java.util.HexFormat;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -18,6 +16,7 @@ import sqlrelay.config.Protocol;
 import sqlrelay.config.control.Table;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pgwire.PgMd5;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.session.Client.Identity;
 
@@ -141,9 +140,7 @@ public final class Login {
         if (md5Salt == null || stored == null || !allowsMd5()) {
             throw outOfTurn();
         }
-        MessageDigest digest = md5();
-        digest.update(stored.getBytes(US_ASCII));
-        String expected = "md5" + HexFormat.of().formatHex(digest.digest(md5Salt));
+        String expected = PgMd5.response(stored, md5Salt);
         return decide(
                 () -> completedFuture(MessageDigest.isEqual(expected.getBytes(US_ASCII), answer.getBytes(US_ASCII))),
                 null);
@@ -203,14 +200,6 @@ public final class Login {
         byte[] bytes = new byte[count];
         RANDOM.nextBytes(bytes);
         return bytes;
-    }
-
-    private static MessageDigest md5() {
-        try {
-            return MessageDigest.getInstance("MD5");
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException(impossible);
-        }
     }
 
     private static RelayError outOfTurn() {

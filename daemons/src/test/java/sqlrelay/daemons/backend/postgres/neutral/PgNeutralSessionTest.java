@@ -1,17 +1,9 @@
 package sqlrelay.daemons.backend.postgres.neutral;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.session.TestSession.failureOf;
 
-import io.netty.channel.EventLoop;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -27,17 +19,16 @@ import sqlrelay.core.ValueType;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.BulkLoad;
-import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.Request.Direction;
 import sqlrelay.daemons.session.Request.Parameter;
-import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.SessionProperty;
+import sqlrelay.daemons.session.TestSession;
 import sqlrelay.daemons.session.TransactionStatus;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresDatabase;
@@ -47,8 +38,7 @@ class PgNeutralSessionTest {
     private static PostgresDatabase database;
     private static RunningRelay relay;
 
-    private EventLoop loop;
-    private Session session;
+    private TestSession session;
 
     @BeforeAll
     static void start() {
@@ -71,43 +61,42 @@ class PgNeutralSessionTest {
 
     @BeforeEach
     void open() {
-        loop = relay.instance().transport().loops().next();
-        Client client = new Client(new Client.Identity("app", "test", "local", null), loop, null);
-        session = on(() -> completedFuture(relay.instance().openSession(client)));
+        session = new TestSession(relay);
     }
 
     @AfterEach
     void close() {
-        loop.submit(session::close).syncUninterruptibly();
+        session.close();
     }
 
     @Test
     void aScriptGivesEachResultThenItsError() {
-        assertThat(run(Request.of(
-                                "select 1, null, date '2024-03-09'; do 'begin raise notice ''hi''; end'; select 1 / (random() * 0)::int"))
-                        .events)
-                .containsExactly("1|null|2024-03-09", "SELECT 1", "NOTICE hi", "DO -1", "22012");
-        assertThat(run(Request.of("")).events).containsExactly(" -1");
-        assertThat(run(Request.of("select '\0'")).events).containsExactly("22023");
+        TestSession.Answer script = session.start(
+                "select 1, null, date '2024-03-09'; do 'begin raise notice ''hi''; end'; select 1 / (random() * 0)::int");
+        assertThat(failureOf(script::await).sqlState()).isEqualTo("22012");
+        assertThat(script.row(0)).containsExactly("1", null, "2024-03-09");
+        assertThat(script.completions).extracting(PgNeutralSessionTest::render).containsExactly("SELECT 1", "DO -1");
+        assertThat(script.notices).extracting(RelayError::getMessage).containsExactly("hi");
+        assertThat(run(Request.of(""))).containsExactly(" -1");
+        assertThat(session.failure("select '\0'")).hasMessageContaining("zero byte");
     }
 
     @Test
     void binaryValuesTravelAsRawBytesInEitherOutputForm() {
         Request echo = Request.of(
                 "select $1, $2 + 1", List.of(Value.of(ValueType.BINARY, "\0\\é"), Value.of(ValueType.VARCHAR, "1")));
-        assertThat(run(echo).events).containsExactly("\0\\é|2", "SELECT 1");
+        assertThat(run(echo)).containsExactly("\0\\é|2", "SELECT 1");
         run(Request.of("set bytea_output = escape"));
-        assertThat(run(echo).events).containsExactly("\0\\é|2", "SELECT 1");
+        assertThat(run(echo)).containsExactly("\0\\é|2", "SELECT 1");
     }
 
     @Test
     void columnsHaveCatalogNamesEvenForAnUncommittedType() {
-        on(session::begin);
-        run(Request.of("create type fresh as enum ('a')"));
-        Sink result = run(
-                Request.of(
-                        "select 1, 'a'::varchar(9), 1.5::numeric(7,2), ''::text, 'glad'::mood; select 'a'::fresh, '{a}'::fresh[]"));
-        assertThat(result.columns)
+        session.call(Session::begin);
+        session.run("create type fresh as enum ('a')");
+        TestSession.Answer result = session.run(
+                "select 1, 'a'::varchar(9), 1.5::numeric(7,2), ''::text, 'glad'::mood; select 'a'::fresh, '{a}'::fresh[]");
+        assertThat(result.columns.stream().flatMap(List::stream))
                 .extracting(column ->
                         column.typeName() + " " + column.length() + " " + column.precision() + " " + column.scale())
                 .containsExactly(
@@ -118,15 +107,19 @@ class PgNeutralSessionTest {
                         "mood 4 0 0",
                         "fresh 4 0 0",
                         "_fresh 0 0 0");
-        assertThat(result.events).containsExactly("1|a|1.50||glad", "SELECT 1", "a|{a}", "SELECT 1");
-        assertThat(session.transactionStatus()).isEqualTo(TransactionStatus.OPEN);
+        assertThat(result.column(1)).containsExactly("a", "{a}");
+        assertThat(session.status()).isEqualTo(TransactionStatus.OPEN);
     }
 
     @Test
-    void aLargeResultArrivesWholeThroughPauses() {
-        Sink result = run(Request.of("select i, 'glad'::mood, repeat('x', 100) from generate_series(1, 50000) i"));
-        assertThat(result.events).hasSize(50_001).endsWith("SELECT 50000");
-        assertThat(result.events.get(49_999)).startsWith("50000|glad");
+    void aLargeResultArrivesWholeAfterAPause() {
+        TestSession.Answer result = session.start(
+                Request.of("select i, 'glad'::mood, repeat('x', 100) from generate_series(1, 100000) i"), 10);
+        Await.until("it has paused", () -> result.rowCount.get() == 10);
+        assertThat(result.end).isNotDone();
+        session.resume();
+        assertThat(result.await().rowCount).hasValue(100_000);
+        assertThat(result.row(9)).startsWith("10", "glad");
     }
 
     @Test
@@ -134,137 +127,89 @@ class PgNeutralSessionTest {
         Parameter two = new Parameter(Direction.IN, Value.of(ValueType.INTEGER, "2"));
         Parameter out = new Parameter(Direction.OUT, new Value(ValueType.INTEGER, null));
         Parameter text = new Parameter(Direction.IN_OUT, Value.of(ValueType.TEXT, "ab"));
-        assertThat(run(new Request("call twice($1, $2, $3)", List.of(two, text, out), false)).events)
+        assertThat(run(new Request("call twice($1, $2, $3)", List.of(two, text, out), false)))
                 .containsExactly("CALL -1 abab 4");
         List<Parameter> withCursor = List.of(two, out, new Parameter(Direction.OUT_CURSOR, Value.NULL));
-        assertThat(run(new Request("select * from counted($1, $2, $3)", withCursor, false)).events)
+        assertThat(run(new Request("select * from counted($1, $2, $3)", withCursor, false)))
                 .containsExactly("SELECT 1 2", "1", "2", "FETCH 2");
-        assertThat(session.transactionStatus()).isEqualTo(TransactionStatus.IDLE);
+        assertThat(session.status()).isEqualTo(TransactionStatus.IDLE);
     }
 
     @Test
     void anInsertGivesItsGeneratedKeys() {
         Request insert = new Request("insert into public.keyed (note) values ('a'), ('b'); -- two", List.of(), true);
-        assertThat(run(insert).events).containsExactly("INSERT 2 1 2");
-        assertThat(run(insert).events).containsExactly("INSERT 2 3 4");
-        assertThat(on(() -> session.get(SessionProperty.LAST_INSERT_ID))).isEqualTo("4");
-        assertThat(run(new Request("insert into missing values (1)", List.of(), true)).events)
-                .containsExactly("42P01");
+        assertThat(run(insert)).containsExactly("INSERT 2 1 2");
+        assertThat(run(insert)).containsExactly("INSERT 2 3 4");
+        assertThat(session.get(SessionProperty.LAST_INSERT_ID)).isEqualTo("4");
+        assertThat(failureOf(() -> run(new Request("insert into missing values (1)", List.of(), true)))
+                        .sqlState())
+                .isEqualTo("42P01");
     }
 
     @Test
     void aLoadIsAllOrNothingAndNamesTheBadRow() {
-        BulkLoad bad = on(() -> session.load("loaded", List.of("id")));
-        assertThatThrownBy(() -> on(() -> bad.add(List.of(ArrayRow.ofTexts("1"), ArrayRow.ofTexts("x")))
-                        .thenCompose(sent -> bad.finish())))
-                .isInstanceOfSatisfying(
-                        CompletionException.class,
-                        failure ->
-                                assertThat(RelayError.from(failure).position()).isEqualTo(2));
-        BulkLoad abandoned = on(() -> session.load("loaded", List.of("id")));
-        on(() -> abandoned.add(List.of(ArrayRow.ofTexts("3"))).thenCompose(sent -> abandoned.abort()));
+        BulkLoad bad = session.call(target -> target.load("loaded", List.of("id")));
+        List<Row> rows = List.of(ArrayRow.ofTexts("1"), ArrayRow.ofTexts("x"));
+        assertThat(failureOf(() -> session.call(target -> bad.add(rows).thenCompose(sent -> bad.finish())))
+                        .position())
+                .isEqualTo(2);
+        BulkLoad abandoned = session.call(target -> target.load("loaded", List.of("id")));
+        session.call(target -> abandoned.add(List.of(ArrayRow.ofTexts("3"))).thenCompose(sent -> abandoned.abort()));
         String awkward = "\\.\n\t\r\\N é";
-        BulkLoad good = on(() -> session.load("loaded", List.of("id", "body", "data")));
-        on(() -> good.add(List.of(ArrayRow.ofTexts("1", awkward, awkward + "\0"), ArrayRow.ofTexts("2", null, ""))));
-        assertThat(on(good::finish)).isEqualTo(2);
-        assertThat(run(Request.of("select * from loaded order by id")).events)
+        BulkLoad good = session.call(target -> target.load("loaded", List.of("id", "body", "data")));
+        session.call(target ->
+                good.add(List.of(ArrayRow.ofTexts("1", awkward, awkward + "\0"), ArrayRow.ofTexts("2", null, ""))));
+        assertThat(session.<Long>call(target -> good.finish())).isEqualTo(2);
+        assertThat(run(Request.of("select * from loaded order by id")))
                 .containsExactly("1|" + awkward + "|" + awkward + "\0", "2|null|", "SELECT 2");
     }
 
     @Test
     void copyInSqlTextNeverHangs() {
-        assertThat(run(Request.of("copy loaded from stdin")).events).containsExactly("57014");
-        assertThat(run(Request.of("copy (select 1, 2) to stdout")).events).containsExactly("1\t2", "COPY 1");
+        assertThat(session.failure("copy loaded from stdin")).hasMessageContaining("use a bulk load");
+        assertThat(run(Request.of("copy (select 1, 2) to stdout"))).containsExactly("1\t2", "COPY 1");
     }
 
     @Test
     void itDescribesListsAndSets() {
-        Description description = on(() -> session.describe("select note from keyed where id = $1", List.of()));
+        Description description = session.describe("select note from keyed where id = $1");
         assertThat(description.parameters()).containsExactly(ValueType.BIGINT);
         assertThat(description.columns()).extracting(Column::name).containsExactly("note");
-        Sink tables = new Sink();
-        loop.execute(() ->
-                session.list(new Listing(Listing.Kind.TABLES, null, "public", "key%", null, List.of("TABLE")), tables));
-        assertThat(tables.ended.join().events.get(0)).contains("|public|keyed|TABLE");
-        on(() -> session.set(SessionProperty.ISOLATION, "serializable"));
-        on(() -> session.set(SessionProperty.SCHEMA, "information_schema"));
-        assertThat(on(() -> session.get(SessionProperty.ISOLATION))).isEqualTo("serializable");
-        assertThat(on(() -> session.get(SessionProperty.SCHEMA))).isEqualTo("information_schema");
+        assertThat(session.list(Listing.Kind.TABLES, "keyed").row(0)).containsSequence("public", "keyed", "TABLE");
+        session.call(target -> target.set(SessionProperty.ISOLATION, "serializable"));
+        session.call(target -> target.set(SessionProperty.SCHEMA, "information_schema"));
+        assertThat(session.get(SessionProperty.ISOLATION)).isEqualTo("serializable");
+        assertThat(session.get(SessionProperty.SCHEMA)).isEqualTo("information_schema");
     }
 
     @Test
     void aCancelEndsOneRequestAndALostConnectionEndsAll() {
-        Sink sleeping = new Sink();
-        loop.execute(() -> session.execute(Request.of("select pg_sleep(60)"), sleeping));
+        TestSession.Answer sleeping = session.start("select pg_sleep(60)");
         Await.until(
                 "it sleeps",
                 () -> database.queryLong(
                                 "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'")
                         == 1);
-        loop.execute(session::cancel);
-        assertThat(sleeping.ended.join().events).containsExactly("57014");
-        on(session::begin);
-        assertThat(run(Request.of("select pg_terminate_backend(pg_backend_pid())"))
-                        .failure
+        session.cancel();
+        assertThat(failureOf(sleeping::await).sqlState()).isEqualTo("57014");
+        session.call(Session::begin);
+        assertThat(session.failure("do 'begin perform pg_terminate_backend(pg_backend_pid()); end'")
                         .kind())
                 .isEqualTo(ErrorKind.CONNECTION_LOST);
-        assertThat(run(Request.of("select 1")).failure.kind()).isEqualTo(ErrorKind.CONNECTION_LOST);
+        assertThat(session.failure("select 1").kind()).isEqualTo(ErrorKind.CONNECTION_LOST);
     }
 
-    private Sink run(Request request) {
-        Sink sink = new Sink();
-        loop.execute(() -> session.execute(request, sink));
-        return sink.ended.orTimeout(20, TimeUnit.SECONDS).join();
+    /** The request's rows, then its completions with their outputs and keys. */
+    private List<String> run(Request request) {
+        TestSession.Answer answer = session.run(request);
+        Stream<String> rows = IntStream.range(0, answer.rows.size()).mapToObj(row -> String.join("|", answer.row(row)));
+        return Stream.concat(rows, answer.completions.stream().map(PgNeutralSessionTest::render))
+                .toList();
     }
 
-    private <T> T on(Supplier<CompletableFuture<T>> operation) {
-        return CompletableFuture.supplyAsync(operation, loop)
-                .thenCompose(result -> result)
-                .orTimeout(20, TimeUnit.SECONDS)
-                .join();
-    }
-
-    /** Writes down what it is given, and asks for a pause now and then. */
-    private final class Sink implements ResultSink {
-        final List<Column> columns = new ArrayList<>();
-        final List<String> events = new ArrayList<>();
-        final CompletableFuture<Sink> ended = new CompletableFuture<>();
-        RelayError failure;
-
-        @Override
-        public void onColumns(List<Column> described) {
-            columns.addAll(described);
-        }
-
-        @Override
-        public boolean onRow(Row row) {
-            events.add(IntStream.range(0, row.size()).mapToObj(row::text).collect(Collectors.joining("|")));
-            if (events.size() % 100 != 1) {
-                return true;
-            }
-            loop.execute(session::resume);
-            return false;
-        }
-
-        @Override
-        public void onComplete(Completion completion) {
-            events.add(Stream.concat(completion.outputs().stream(), completion.generatedKeys().stream())
-                    .map(value -> " " + value.text())
-                    .reduce(completion.command() + " " + completion.rowCount(), String::concat));
-        }
-
-        @Override
-        public void onNotice(String severity, RelayError notice) {
-            events.add(severity + " " + notice.getMessage());
-        }
-
-        @Override
-        public void onEnd(RelayError error) {
-            failure = error;
-            if (error != null) {
-                events.add(error.sqlState());
-            }
-            ended.complete(this);
-        }
+    private static String render(Completion completion) {
+        return Stream.concat(completion.outputs().stream(), completion.generatedKeys().stream())
+                .map(value -> " " + value.text())
+                .reduce(completion.command() + " " + completion.rowCount(), String::concat);
     }
 }
