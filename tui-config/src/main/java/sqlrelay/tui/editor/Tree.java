@@ -131,9 +131,8 @@ final class Tree {
         if (node.kind().equals(Elements.INSTANCE)) {
             return node.written(Settings.DBASE).orElse(Settings.DBASE.defaultText());
         }
-        return node.kind().equals(Elements.LISTENER)
-                ? node.written(Settings.PORT).orElse("")
-                : "";
+        String telling = node.kind().equals(Elements.LISTENER) ? "port" : "host|text|module";
+return Field.of(node).stream().filter(field -> field.name().matches(telling)).flatMap(field -> field.shown().stream()).filter(value -> !value.equals(node.name())).findFirst().orElse("");
     }
 
     private void rebuild() {
