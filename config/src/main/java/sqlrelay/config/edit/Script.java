@@ -57,7 +57,8 @@ public record Script(Path path) {
                 file.document().root().children().forEach(instance -> list(instance, lines));
             } else if (target.namesField()) {
                 Field field = target.field(file.document());
-                lines.add(field.shown().orElseGet(() -> defaultOf(file, field)));
+                // One value is given exactly, but for the characters that would steer a terminal.
+return List.of(field.shown().orElseGet(() -> defaultOf(file, field)).replaceAll("[\\p{Cc}&&[^\\s]]", "?"));
             } else {
                 list(target.node(file.document()), lines);
             }

@@ -132,7 +132,12 @@ final class Tree {
             return node.written(Settings.DBASE).orElse(Settings.DBASE.defaultText());
         }
         String telling = node.kind().equals(Elements.LISTENER) ? "port" : "host|text|module";
-return Field.of(node).stream().filter(field -> field.name().matches(telling)).flatMap(field -> field.shown().stream()).filter(value -> !value.equals(node.name())).findFirst().orElse("");
+        return Field.of(node).stream()
+                .filter(field -> field.name().matches(telling))
+                .flatMap(field -> field.shown().stream())
+                .filter(value -> !value.equals(node.name()))
+                .findFirst()
+                .orElse("");
     }
 
     private void rebuild() {

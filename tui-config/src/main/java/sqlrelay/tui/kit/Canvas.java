@@ -8,12 +8,27 @@ import java.util.List;
 import sqlrelay.config.control.Table;
 
 /** A rectangle of the screen. All text passes through here, is made printable, and is cut at the edges. */
-public record Canvas(Screen screen, boolean coloured, int left, int top, int width, int height) {
-    private static final int LONGEST_TEXT = 2000;
+public final class Canvas {
+private static final int LONGEST_TEXT = 2000;
+
+private final Frame frame;
+private final boolean coloured;
+private final int left;
+private final int top;
+private final int width;
+private final int height;
+
+Canvas(Frame frame, boolean coloured, int left, int top, int width, int height) {
+this.frame = frame; this.coloured = coloured; this.left = left; this.top = top; this.width = width; this.height = height;
+}
+
+public int width() { return width; }
+
+public int height() { return height; }
+
 
     public Canvas area(int x, int y, int areaWidth, int areaHeight) {
-        return new Canvas(
-                screen,
+        return new Canvas(frame,
                 coloured,
                 left + x,
                 top + y,
@@ -33,10 +48,9 @@ public record Canvas(Screen screen, boolean coloured, int left, int top, int wid
         TextCharacter[] cells = cells(text, style.blank(coloured));
         int column = x;
         for (int i = 0; i < cells.length && column < width; i++) {
-            int next = column + (cells[i].isDoubleWidth() ? 2 : 1);
+            int next = column + widthOf(cells[i]);
             boolean cut = next > width || (next == width && i < cells.length - 1);
-            screen.setCharacter(
-                    left + column, top + y, cut ? style.blank(coloured).withCharacter('…') : cells[i]);
+            frame.set(left + column, top + y, cut ? style.blank(coloured).withCharacter('…') : cells[i], cut ? 1 : next - column);
             column = cut ? width : next;
         }
         return column;
@@ -103,37 +117,36 @@ public record Canvas(Screen screen, boolean coloured, int left, int top, int wid
 
     /** Fades what is drawn so far, and returns an area in its middle. */
     public Canvas centred(int areaWidth, int areaHeight) {
-        TextCharacter faint = Style.FAINT.blank(coloured);
-        for (int y = top; y < top + height; y++) {
-            for (int x = left; x < left + width; x++) {
-                TextCharacter cell = screen.getBackCharacter(x, y);
-                screen.setCharacter(
-                        x,
-                        y,
-                        cell.withForegroundColor(faint.getForegroundColor()).withModifiers(faint.getModifiers()));
-                x += cell.isDoubleWidth() ? 1 : 0;
-            }
-        }
+frame.restyle(Style.FAINT.blank(coloured));
         return area(
                 Math.max(0, (width - areaWidth) / 2), Math.max(0, (height - areaHeight) / 2), areaWidth, areaHeight);
     }
 
     void placeCursor(int x, int y) {
-        screen.setCursorPosition(new TerminalPosition(left + x, top + y));
+        frame.setCursor(new TerminalPosition(left + x, top + y));
     }
 
     public static int widthOf(String text) {
         int columns = 0;
         for (TextCharacter cell : cells(text, TextCharacter.DEFAULT_CHARACTER)) {
-            columns += cell.isDoubleWidth() ? 2 : 1;
+            columns += widthOf(cell);
         }
         return columns;
     }
 
-    /** One entry for each character as a reader sees it. */
+    private static int widthOf(TextCharacter cell) {
+return !isPlain(cell.getCharacterString().charAt(0)) && cell.isDoubleWidth() ? 2 : 1;
+}
+
+/** Latin letters, punctuation, lines and blocks: one column each, with nothing to compose. */
+private static boolean isPlain(int character) {
+return character < 0x300 || (character >= 0x2010 && character < 0x2030) || (character >= 0x2500 && character < 0x25FD);
+}
+
+/** One entry for each character as a reader sees it. */
     private static TextCharacter[] cells(String text, TextCharacter blank) {
         String shown = Table.printable(text.substring(0, Math.min(text.length(), LONGEST_TEXT)));
-        if (shown.chars().allMatch(each -> each < 0x300 || (each >= 0x2010 && each < 0x2600))) {
+        if (shown.chars().allMatch(Canvas::isPlain)) {
             return shown.chars()
                     .mapToObj(each -> blank.withCharacter((char) each))
                     .toArray(TextCharacter[]::new);

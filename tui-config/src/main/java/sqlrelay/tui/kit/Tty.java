@@ -2,13 +2,16 @@ package sqlrelay.tui.kit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.googlecode.lanterna.TerminalSize;
 import com.googlecode.lanterna.screen.TerminalScreen;
 import com.googlecode.lanterna.terminal.ansi.UnixTerminal;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
-import java.io.IOException;import java.util.regex.Matcher;import java.util.regex.Pattern;import com.googlecode.lanterna.TerminalSize;
+import java.io.IOException;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
@@ -50,13 +53,16 @@ public final class Tty extends UnixTerminal {
     }
 
     /** Asks the kernel. Lanterna would ask the terminal, and wait seconds for one that does not answer. */
-@Override
-protected TerminalSize findTerminalSize() throws IOException {
-Matcher size = Pattern.compile("([1-9]\\d{0,3}) ([1-9]\\d{0,3})").matcher(runSTTYCommand("size").strip());
-return size.matches() ? new TerminalSize(Integer.parseInt(size.group(2)), Integer.parseInt(size.group(1))) : new TerminalSize(80, 24);
-}
+    @Override
+    protected TerminalSize findTerminalSize() throws IOException {
+        Matcher size = Pattern.compile("([1-9]\\d{0,3}) ([1-9]\\d{0,3})")
+                .matcher(runSTTYCommand("size").strip());
+        return size.matches()
+                ? new TerminalSize(Integer.parseInt(size.group(2)), Integer.parseInt(size.group(1)))
+                : new TerminalSize(80, 24);
+    }
 
-/** Ctrl-Z and Ctrl-S arrive as keys too, instead of freezing the screen. The saved settings turn them back on. */
+    /** Ctrl-Z and Ctrl-S arrive as keys too, instead of freezing the screen. The saved settings turn them back on. */
     @Override
     protected void keyStrokeSignalsEnabled(boolean enabled) throws IOException {
         if (!enabled) {

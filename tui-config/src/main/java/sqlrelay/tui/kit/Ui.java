@@ -116,16 +116,15 @@ public final class Ui {
 
     private void draw() throws IOException {
         TerminalSize size = screen.getTerminalSize();
-        Canvas canvas = new Canvas(screen, coloured, 0, 0, size.getColumns(), size.getRows());
-        // Screen.clear would repaint the whole terminal; this lets Lanterna send only what has changed.
-        canvas.fill(Style.PLAIN);
+Frame frame = new Frame(size.getColumns(), size.getRows());
+Canvas canvas = new Canvas(frame, coloured, 0, 0, size.getColumns(), size.getRows());
         if (canvas.width() < SMALLEST.getColumns() || canvas.height() < SMALLEST.getRows()) {
             canvas.putLines(
                     Line.of("Make the window at least %dx%d.".formatted(SMALLEST.getColumns(), SMALLEST.getRows()))
                             .wrapped(canvas.width()));
         } else {
             for (Layer layer : layers) {
-                screen.setCursorPosition(null);
+                frame.setCursor(null);
                 layer.draw(canvas.rows(0, canvas.height() - 1));
             }
             drawKeys(
@@ -133,7 +132,8 @@ public final class Ui {
                     1,
                     layers.get(layers.size() - 1).actions());
         }
-        screen.refresh();
+        frame.copyTo(screen);
+screen.refresh();
     }
 
     /** Where they don't all fit, the last two stay: they are the way to help and the way out. */

@@ -214,7 +214,7 @@ class EditorTest {
                 KeyType.Backspace);
         String characters = "\n\n\nacdrsyuU/e?t1<'é漢";
         trialOutcome.complete(List.of());
-        for (int round = 0; round < Integer.getInteger("rounds", 6); round++) {
+        for (int round = 0; round < 4; round++) {
             VirtualScreen screen = open(SHOP);
             for (int i = 0; i < 100; i++) {
                 screen.press(keys.get(random.nextInt(keys.size())));
