@@ -156,9 +156,9 @@ public final class Settings {
             oneOf(TransactionModel.class),
             "native",
             "The transaction behaviour that sqlrclient clients see.");
-    public static final Setting<Boolean> TRANSLATE_BIND_VARIABLES =
-            instance("translatebindvariables", FLAG, "no", "Rewrite any style of placeholder into the database's own.")
-                    .needless("placeholders are always rewritten");
+    public static final Setting<Boolean> TRANSLATE_BIND_VARIABLES = instance(
+                    "translatebindvariables", FLAG, "no", "Rewrite any style of placeholder into the database's own.")
+            .needless("placeholders are always rewritten");
     public static final Setting<String> BIND_VARIABLE_DELIMITERS =
             instance("bindvariabledelimiters", TEXT, "?:@$", "The characters that can start a placeholder.");
     public static final Setting<Boolean> IGNORE_SELECT_DATABASE = instance(

@@ -58,7 +58,8 @@ public record Script(Path path) {
             } else if (target.namesField()) {
                 Field field = target.field(file.document());
                 // One value is given exactly, but for the characters that would steer a terminal.
-return List.of(field.shown().orElseGet(() -> defaultOf(file, field)).replaceAll("[\\p{Cc}&&[^\\s]]", "?"));
+                return List.of(
+                        field.shown().orElseGet(() -> defaultOf(file, field)).replaceAll("[\\p{Cc}&&[^\\s]]", "?"));
             } else {
                 list(target.node(file.document()), lines);
             }

@@ -2,33 +2,41 @@ package sqlrelay.tui.kit;
 
 import com.googlecode.lanterna.TerminalPosition;
 import com.googlecode.lanterna.TextCharacter;
-import com.googlecode.lanterna.screen.Screen;
 import java.text.Normalizer;
 import java.util.List;
 import sqlrelay.config.control.Table;
 
 /** A rectangle of the screen. All text passes through here, is made printable, and is cut at the edges. */
 public final class Canvas {
-private static final int LONGEST_TEXT = 2000;
+    private static final int LONGEST_TEXT = 2000;
 
-private final Frame frame;
-private final boolean coloured;
-private final int left;
-private final int top;
-private final int width;
-private final int height;
+    private final Frame frame;
+    private final boolean coloured;
+    private final int left;
+    private final int top;
+    private final int width;
+    private final int height;
 
-Canvas(Frame frame, boolean coloured, int left, int top, int width, int height) {
-this.frame = frame; this.coloured = coloured; this.left = left; this.top = top; this.width = width; this.height = height;
-}
+    Canvas(Frame frame, boolean coloured, int left, int top, int width, int height) {
+        this.frame = frame;
+        this.coloured = coloured;
+        this.left = left;
+        this.top = top;
+        this.width = width;
+        this.height = height;
+    }
 
-public int width() { return width; }
+    public int width() {
+        return width;
+    }
 
-public int height() { return height; }
-
+    public int height() {
+        return height;
+    }
 
     public Canvas area(int x, int y, int areaWidth, int areaHeight) {
-        return new Canvas(frame,
+        return new Canvas(
+                frame,
                 coloured,
                 left + x,
                 top + y,
@@ -50,7 +58,11 @@ public int height() { return height; }
         for (int i = 0; i < cells.length && column < width; i++) {
             int next = column + widthOf(cells[i]);
             boolean cut = next > width || (next == width && i < cells.length - 1);
-            frame.set(left + column, top + y, cut ? style.blank(coloured).withCharacter('…') : cells[i], cut ? 1 : next - column);
+            frame.set(
+                    left + column,
+                    top + y,
+                    cut ? style.blank(coloured).withCharacter('…') : cells[i],
+                    cut ? 1 : next - column);
             column = cut ? width : next;
         }
         return column;
@@ -117,7 +129,7 @@ public int height() { return height; }
 
     /** Fades what is drawn so far, and returns an area in its middle. */
     public Canvas centred(int areaWidth, int areaHeight) {
-frame.restyle(Style.FAINT.blank(coloured));
+        frame.restyle(Style.FAINT.blank(coloured));
         return area(
                 Math.max(0, (width - areaWidth) / 2), Math.max(0, (height - areaHeight) / 2), areaWidth, areaHeight);
     }
@@ -135,15 +147,17 @@ frame.restyle(Style.FAINT.blank(coloured));
     }
 
     private static int widthOf(TextCharacter cell) {
-return !isPlain(cell.getCharacterString().charAt(0)) && cell.isDoubleWidth() ? 2 : 1;
-}
+        return !isPlain(cell.getCharacterString().charAt(0)) && cell.isDoubleWidth() ? 2 : 1;
+    }
 
-/** Latin letters, punctuation, lines and blocks: one column each, with nothing to compose. */
-private static boolean isPlain(int character) {
-return character < 0x300 || (character >= 0x2010 && character < 0x2030) || (character >= 0x2500 && character < 0x25FD);
-}
+    /** Latin letters, punctuation, lines and blocks: one column each, with nothing to compose. */
+    private static boolean isPlain(int character) {
+        return character < 0x300
+                || (character >= 0x2010 && character < 0x2030)
+                || (character >= 0x2500 && character < 0x25FD);
+    }
 
-/** One entry for each character as a reader sees it. */
+    /** One entry for each character as a reader sees it. */
     private static TextCharacter[] cells(String text, TextCharacter blank) {
         String shown = Table.printable(text.substring(0, Math.min(text.length(), LONGEST_TEXT)));
         if (shown.chars().allMatch(Canvas::isPlain)) {

@@ -116,8 +116,8 @@ public final class Ui {
 
     private void draw() throws IOException {
         TerminalSize size = screen.getTerminalSize();
-Frame frame = new Frame(size.getColumns(), size.getRows());
-Canvas canvas = new Canvas(frame, coloured, 0, 0, size.getColumns(), size.getRows());
+        Frame frame = new Frame(size.getColumns(), size.getRows());
+        Canvas canvas = new Canvas(frame, coloured, 0, 0, size.getColumns(), size.getRows());
         if (canvas.width() < SMALLEST.getColumns() || canvas.height() < SMALLEST.getRows()) {
             canvas.putLines(
                     Line.of("Make the window at least %dx%d.".formatted(SMALLEST.getColumns(), SMALLEST.getRows()))
@@ -133,7 +133,7 @@ Canvas canvas = new Canvas(frame, coloured, 0, 0, size.getColumns(), size.getRow
                     layers.get(layers.size() - 1).actions());
         }
         frame.copyTo(screen);
-screen.refresh();
+        screen.refresh();
     }
 
     /** Where they don't all fit, the last two stay: they are the way to help and the way out. */
