@@ -28,14 +28,31 @@ import sqlrelay.testkit.PostgresServer;
 class TextUiIT {
     private static final Path RELAYCTL = Path.of(System.getProperty("sqlrelay.checkout"), "bin/relayctl");
 
-    @TempDir Path folder;
+    @TempDir
+    Path folder;
 
     private final int port = Ports.free();
     private boolean relayStarted;
 
     @BeforeEach
     void openTerminal() {
-        tmux("-f", "/dev/null", "start-server", ";", "set", "-g", "status", "off", ";", "new-session", "-d", "-x", "80", "-y", "24", "sh");
+        tmux(
+                "-f",
+                "/dev/null",
+                "start-server",
+                ";",
+                "set",
+                "-g",
+                "status",
+                "off",
+                ";",
+                "new-session",
+                "-d",
+                "-x",
+                "80",
+                "-y",
+                "24",
+                "sh");
     }
 
     @AfterEach
@@ -52,7 +69,10 @@ class TextUiIT {
 
         launch("config --config sqlrelay.conf").await("Set up SQL Relay");
         enter("shop", "", database.host(), database.port(), database.name(), database.user(), database.password());
-        enter("", port, "web", "web-secret").await("Save sqlrelay.conf?").keys("y").await("Saved.");
+        enter("", port, "web", "web-secret")
+                .await("Save sqlrelay.conf?")
+                .keys("y")
+                .await("Saved.");
         keys("t").await("shop connects");
         start();
         try (Connection client = connect("web")) {
@@ -67,7 +87,11 @@ class TextUiIT {
             await("advisory");
             FutureTask<String> sleeper = new FutureTask<>(() -> query(client, "select pg_sleep(100)"));
             new Thread(sleeper).start();
-            Await.until("the query runs", () -> database.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()") == 1);
+            Await.until(
+                    "the query runs",
+                    () -> database.queryLong(
+                                    "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()")
+                            == 1);
             await("active").keys("c").await("Cancel the query").keys("y");
             assertThatThrownBy(sleeper::get).hasMessageContaining("canceling statement");
             keys("x").await("Drop client").keys("n");
@@ -76,7 +100,12 @@ class TextUiIT {
             assertThatThrownBy(() -> query(client, "select 1")).isInstanceOf(SQLException.class);
         }
         keys("p", "y").await("● paused").keys("p", "y").await("● serving");
-        keys("d", "d", "y").await("drained ").keys("d").await("Enable server").keys("y").await("● serving");
+        keys("d", "d", "y")
+                .await("drained ")
+                .keys("d")
+                .await("Enable server")
+                .keys("y")
+                .await("● serving");
         tmux("resize-window", "-x", "120", "-y", "40");
         await("application").keys("X", "y").await("Waiting for the relay");
         Await.until("the relay has gone", () -> relayctl("status").run().exitCode() != 0);
@@ -98,12 +127,30 @@ class TextUiIT {
     @Test
     void withoutATerminalTheyPointToTheCommandsForScripts() throws IOException {
         Command.Result editor = relayctl("config", "--config", "sqlrelay.conf").run();
-        relayctl("config", "set", "--config", "sqlrelay.conf", "--create", "a/dbase", "sqlite", "a/connection/#1/db", "a.db", "a/maxlisteners", "-1", "a/user/u/password", "-").input("from-stdin\n").output();
+        relayctl(
+                        "config",
+                        "set",
+                        "--config",
+                        "sqlrelay.conf",
+                        "--create",
+                        "a/dbase",
+                        "sqlite",
+                        "a/connection/#1/db",
+                        "a.db",
+                        "a/maxlisteners",
+                        "-1",
+                        "a/user/u/password",
+                        "-")
+                .input("from-stdin\n")
+                .output();
 
         assertThat(editor.exitCode()).isOne();
         assertThat(editor.stderr()).contains("needs a terminal", "config set");
-        assertThat(Files.readString(folder.resolve("sqlrelay.conf"))).contains("SCRAM").doesNotContain("from-stdin");
-        assertThat(relayctl("config", "--config", "sqlrelay.conf", "get", "a").output()).contains("a/maxlisteners=-1", "a/user/u/password=********");
+        assertThat(Files.readString(folder.resolve("sqlrelay.conf")))
+                .contains("SCRAM")
+                .doesNotContain("from-stdin");
+        assertThat(relayctl("config", "--config", "sqlrelay.conf", "get", "a").output())
+                .contains("a/maxlisteners=-1", "a/user/u/password=********");
     }
 
     private void start() {
@@ -124,12 +171,15 @@ class TextUiIT {
     }
 
     private TextUiIT launch(String arguments) {
-        return enter("clear; before=$(stty -g); '" + RELAYCTL + "' " + arguments + "; [ $before = $(stty -g) ] && echo terminal' 'restored");
+        return enter("clear; before=$(stty -g); '" + RELAYCTL + "' " + arguments
+                + "; [ $before = $(stty -g) ] && echo terminal' 'restored");
     }
 
     private void awaitRestoredTerminal() {
         await("terminal restored");
-        assertThat(tmux("display-message", "-p", "#{alternate_on} #{cursor_flag}").strip()).isEqualTo("0 1");
+        assertThat(tmux("display-message", "-p", "#{alternate_on} #{cursor_flag}")
+                        .strip())
+                .isEqualTo("0 1");
     }
 
     private TextUiIT enter(Object... lines) {
@@ -158,7 +208,8 @@ class TextUiIT {
     }
 
     private String tmux(String... arguments) {
-        return command(List.of("tmux", "-u", "-S", folder.resolve("tmux")), arguments).output();
+        return command(List.of("tmux", "-u", "-S", folder.resolve("tmux")), arguments)
+                .output();
     }
 
     private Command relayctl(String... arguments) {
@@ -168,6 +219,8 @@ class TextUiIT {
     private Command command(List<Object> program, String... arguments) {
         List<Object> words = new ArrayList<>(program);
         words.addAll(List.of(arguments));
-        return Command.of(words).in(folder).env("SQLRELAY_STATE_DIR", folder.resolve("state").toString());
+        return Command.of(words)
+                .in(folder)
+                .env("SQLRELAY_STATE_DIR", folder.resolve("state").toString());
     }
 }
