@@ -40,12 +40,12 @@ public final class Wire implements AutoCloseable {
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
     }
 
-    public static Wire to(RunningRelay relay) throws IOException {
-        return new Wire(relay.port("postgresql")).logIn(RunningRelay.USER, RunningRelay.PASSWORD, RunningRelay.ID);
+    public static Wire to(RunningRelay relay, String... settings) throws IOException {
+        return new Wire(relay.port("postgresql")).logIn(RunningRelay.USER, RunningRelay.PASSWORD, RunningRelay.ID, settings);
     }
 
-    public static Wire to(PostgresDatabase database) throws IOException {
-        return new Wire(database.port()).logIn(database.user(), database.password(), database.name());
+    public static Wire to(PostgresDatabase database, String... settings) throws IOException {
+        return new Wire(database.port()).logIn(database.user(), database.password(), database.name(), settings);
     }
 
     public Wire startup(int version, String... parameters) {
@@ -182,6 +182,7 @@ public final class Wire implements AutoCloseable {
             case 'R', 'v' ->
                 (type + " " + body.int32() + " " + body.bytes(body.remaining()).replace('\0', ' ')).strip();
             case 'D' -> "D " + Stream.generate(body::value).limit(body.int16()).collect(Collectors.joining(","));
+            case 'A' -> "A " + (body.int32() == processId ? "own " : "other ") + body.string() + " " + body.string();
             case 'K' -> {
                 processId = body.int32();
                 secret = body.int32();
@@ -207,8 +208,9 @@ public final class Wire implements AutoCloseable {
         socket.close();
     }
 
-    private Wire logIn(String user, String password, String database) throws IOException {
-        assertThat(startup(PgProtocol.VERSION_3, "user", user, "database", database)
+    private Wire logIn(String user, String password, String database, String... settings) throws IOException {
+        String[] parameters = Stream.concat(Stream.of("user", user, "database", database), Stream.of(settings)).toArray(String[]::new);
+        assertThat(startup(PgProtocol.VERSION_3, parameters)
                         .next())
                 .startsWith("R 10");
         ScramClient scram = ScramClient.builder()

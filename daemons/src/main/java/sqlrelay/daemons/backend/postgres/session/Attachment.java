@@ -124,7 +124,7 @@ final class Attachment implements PgConnection.Owner {
             return false;
         }
         boolean stepped = conversation.step(lease.shouldYield());
-        settled &= !stepped && replies.isAtRest();
+        settled &= !stepped && !replies.isUnsynced();
         return stepped;
     }
 
