@@ -25,6 +25,7 @@
     <module>sqlrsh</module>
     <module>tui-config</module>
     <module>relayctl</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,10 @@ final class Scratch implements AutoCloseable {
         if (ROOT) {
             Command.of("chown", "nobody", folder).output();
         }
+    }
+
+    long pid() {
+        return Objects.requireNonNull(server).pid();
     }
 
     Path folder() {
