@@ -20,7 +20,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.CertificateAuthority;
 import sqlrelay.testkit.Command;
-import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
 
 class ConnectingTest {
     private static final CertificateAuthority AUTHORITY = new CertificateAuthority();
@@ -44,13 +44,14 @@ class ConnectingTest {
 
     @Test
     void aPasswordForTheDatabaseTravelsOnlyWhereItIsSafeOrAllowed(@TempDir Path folder) {
+        TestDatabase database = Relays.MARIADB.database();
         String socket = folder.resolve("relay.socket").toString();
-        try (RunningRelay relay = RunningRelay.inFrontOf(POSTGRESQL.database())
+        try (RunningRelay relay = RunningRelay.inFrontOf(database)
                         .set("authtier", "database")
                         .listener("sqlrclient", "socket='" + socket + "'")
                         .start();
                 RelayConnection connection = new RelayConnection(
-                        Relays.settingsFor(relay).login(PostgresServer.USER, PostgresServer.PASSWORD))) {
+                        Relays.settingsFor(relay).login(database.user(), database.password()))) {
             assertThatThrownBy(connection::ping).hasMessageContaining("password in clear");
             connection.settings().allowClearPassword(true);
             connection.ping();
@@ -61,7 +62,7 @@ class ConnectingTest {
             assertThat(column(connection.cursor().sendQuery("select '" + large + "'")))
                     .containsExactly(large);
             connection.settings().setResponseTimeout(Duration.ofMillis(100));
-            assertThatThrownBy(() -> connection.cursor().sendQuery("select pg_sleep(20)"))
+            assertThatThrownBy(() -> connection.cursor().sendQuery("select sleep(5)"))
                     .hasMessageContaining("did not answer within 100 ms");
         }
     }

@@ -174,7 +174,7 @@ class JavaApiTest {
     void aFailureThatNobodyReadsUpToIsThrownAtClose() {
         try (RelayConnection connection = POSTGRESQL.connect()) {
             for (String sql :
-                    List.of("select 1 / (3 - n) from generate_series(1, 5) n", "select 1; select 2; select 1 / 0")) {
+                    List.of("select 1 / (90000 - n) from generate_series(1, 90000) n", "select generate_series(1, 90000); select 2; select 1 / 0")) {
                 RelayResult result = connection.cursor().sendQuery(sql);
                 assertThatThrownBy(result::close).hasMessage("division by zero");
             }
