@@ -248,7 +248,9 @@ public final class Binds {
     }
 
     private static Bind sized(int type, byte @Nullable [] bytes) {
-        return bytes == null ? bare(BindType.NULL) : (out, extended) -> out.u16(type).s32(bytes);
+        return bytes == null
+                ? bare(BindType.NULL)
+                : (out, extended) -> out.u16(type).s32(bytes);
     }
 
     private static Bind padded(byte @Nullable [] bytes, int capacity) {
@@ -262,14 +264,18 @@ public final class Binds {
     }
 
     private static Bind real(double value, int precision, int scale) {
-        return (out, extended) -> out.u16(BindType.DOUBLE).f64(value).i32(precision).i32(scale);
+        return (out, extended) ->
+                out.u16(BindType.DOUBLE).f64(value).i32(precision).i32(scale);
     }
 
     private static Bind date(Temporal given) {
         Temporal value = given instanceof Instant instant ? instant.atOffset(ZoneOffset.UTC) : given;
         if (value.isSupported(YEAR) && (value.get(YEAR) < 1 || value.get(YEAR) > Short.MAX_VALUE)) {
             throw new RelayError(
-                    ErrorKind.INVALID_INPUT, "a date bind's year must be 1 to 32767", "", "Bind TimeTexts.toValue(date).");
+                    ErrorKind.INVALID_INPUT,
+                    "a date bind's year must be 1 to 32767",
+                    "",
+                    "Bind TimeTexts.toValue(date).");
         }
         ZoneId zone = value.query(TemporalQueries.zone());
         return (out, extended) -> {

@@ -170,12 +170,12 @@ public final class CatalogLists {
     private Slot start(Command command, String pattern) {
         Slot slot = start(command);
         int number =
- switch (layout) {
- case NATIVE -> 0;
- case MYSQL -> 1;
- case ODBC -> isRecent() ? 3 : 2;
- case JDBC -> isRecent() ? 4 : 3;
-};
+                switch (layout) {
+                    case NATIVE -> 0;
+                    case MYSQL -> 1;
+                    case ODBC -> isRecent() ? 3 : 2;
+                    case JDBC -> isRecent() ? 4 : 3;
+                };
         slot.link().out.u16(number).s32(pattern);
         return slot;
     }

@@ -17,7 +17,10 @@ public final class ConnectionSettings {
     String user = "";
     String password = "";
     Dialect dialect = Dialect.EXTENDED;
-    @Nullable TlsSettings tls;
+
+    @Nullable
+    TlsSettings tls;
+
     boolean clearPasswordAllowed;
     int connectTimeoutMillis = millisFromEnvironment("SQLR_CLIENT_CONNECT_TIMEOUT", 10_000);
     int responseTimeoutMillis = millisFromEnvironment("SQLR_CLIENT_RESPONSE_TIMEOUT", 0);

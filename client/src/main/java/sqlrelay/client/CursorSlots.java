@@ -21,9 +21,11 @@ final class CursorSlots {
         int id = UNALLOCATED;
 
         /** The statement that REEXECUTE would run. */
-        @Nullable Query query;
+        @Nullable
+        Query query;
 
-        @Nullable RowStream holder;
+        @Nullable
+        RowStream holder;
 
         Link link() {
             return link;

@@ -53,8 +53,10 @@ public final class DebugTrace {
     /** Appends to this file, which only its owner can read if it is new. */
     public void setDebugFile(Path file) {
         try {
-            if (Files.notExists(file) && file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-                Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            if (Files.notExists(file)
+                    && file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+                Files.createFile(
+                        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
             }
             Files.writeString(file, "", CREATE, APPEND);
         } catch (IOException failure) {

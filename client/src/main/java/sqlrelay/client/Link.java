@@ -31,11 +31,15 @@ final class Link implements StreamOwner {
     /** The extension's state byte. Without the extension, what this client's own calls imply. */
     int state = Extension.AUTOCOMMIT;
 
-    @Nullable String databaseKind;
-    @Nullable String bindFormat;
+    @Nullable
+    String databaseKind;
+
+    @Nullable
+    String bindFormat;
 
     /** The rows that still lie on the wire or in its buffer, and must make way for the next request. */
-    @Nullable RowStream reader;
+    @Nullable
+    RowStream reader;
 
     boolean loading;
     volatile boolean cancelled;
@@ -53,7 +57,7 @@ final class Link implements StreamOwner {
     /** How much of the buffer holds whole messages. More is left only by a request that could not be encoded. */
     private int wholeBytes;
 
-    private volatile @Nullable RelayError ending;
+    private volatile @Nullable String ending;
 
     Link(RelayConnection connection, Dialer dialer, Transport transport) {
         this.connection = connection;
@@ -151,7 +155,8 @@ final class Link implements StreamOwner {
     }
 
     /** Reads how a reply begins, and gives its error if it is one. */
-    @Nullable RelayError readOutcome() {
+    @Nullable
+    RelayError readOutcome() {
         finishLogin();
         int status = in.u16();
         answered = true;
@@ -219,18 +224,23 @@ final class Link implements StreamOwner {
     }
 
     void checkOpen() {
-        RelayError reason = ending;
+        String reason = ending;
         if (reason != null) {
             throw new RelayError(
                     ErrorKind.CONNECTION_LOST,
                     "the session is over",
-                    reason.getMessage(),
+                    reason,
                     "Any open transaction is gone; start a new session.");
         }
     }
 
+    RelayError end(RelayError failure) {
+        end(failure.getMessage());
+        return failure;
+    }
+
     /** Closes the socket. The first reason given is the one that later calls hear of. */
-    RelayError end(RelayError reason) {
+    void end(String reason) {
         if (ending == null) {
             ending = reason;
         }
@@ -239,7 +249,6 @@ final class Link implements StreamOwner {
         } catch (IOException failure) {
             connection.debug().print("could not close the socket: " + failure);
         }
-        return reason;
     }
 
     @Override

@@ -27,7 +27,6 @@ import sqlrelay.core.sql.LexicalRules;
 public final class RelayConnection implements AutoCloseable {
     private static final String VERSION = "0.1.0";
     private static final int DATABASE_VOCABULARY = 1;
-    private static final RelayError ENDED = new RelayError(ErrorKind.CONNECTION_LOST, "the client ended it");
 
     private final ConnectionSettings settings;
     private final DebugTrace debug = new DebugTrace();
@@ -140,7 +139,7 @@ public final class RelayConnection implements AutoCloseable {
     public void abort() {
         Link current = link;
         if (current != null) {
-            current.end(ENDED);
+            current.end("the client ended it");
         }
     }
 

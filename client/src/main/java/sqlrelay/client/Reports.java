@@ -30,7 +30,8 @@ final class Reports {
                     case ErrorCode.NOT_IMPLEMENTED -> ErrorKind.UNSUPPORTED;
                     default -> ErrorKind.DATABASE;
                 };
-        return new RelayError(kind, message.strip()).withCodes(kind == ErrorKind.DATABASE ? "HY000" : kind.sqlState(), code);
+        return new RelayError(kind, message.strip())
+                .withCodes(kind == ErrorKind.DATABASE ? "HY000" : kind.sqlState(), code);
     }
 
     /** The original closes after these, or loses step, although their status says that the session goes on. */

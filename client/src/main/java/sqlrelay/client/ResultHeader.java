@@ -40,7 +40,8 @@ record ResultHeader(long firstRow, long totalRows, long affectedRows, List<Colum
         int count = Fields.readColumnCount(in);
         List<Column> columns;
         if (described) {
-            TypeStyle style = in.u16() == 0 ? TypeStyle.ID : link.extended ? TypeStyle.NAME_AND_VALUE_TYPE : TypeStyle.NAME;
+            TypeStyle style =
+                    in.u16() == 0 ? TypeStyle.ID : link.extended ? TypeStyle.NAME_AND_VALUE_TYPE : TypeStyle.NAME;
             columns = Fields.readColumns(in, count, style, link.dialect != Dialect.V1);
         } else {
             columns = Collections.nCopies(count, Column.of("", ValueType.UNKNOWN));

@@ -161,7 +161,10 @@ final class RowStream {
     Slot slot() {
         if (slot == null) {
             throw new RelayError(
-                    ErrorKind.INVALID_INPUT, "the result no longer has a cursor on the relay", "", "Run the query again.");
+                    ErrorKind.INVALID_INPUT,
+                    "the result no longer has a cursor on the relay",
+                    "",
+                    "Run the query again.");
         }
         return slot;
     }

@@ -92,7 +92,8 @@ final class ScramLogin {
         try {
             int count = Integer.parseInt(iterations);
             if (count < MIN_ITERATIONS || count > MAX_ITERATIONS) {
-                throw untrusted("it asks for " + count + " iterations, not " + MIN_ITERATIONS + " to " + MAX_ITERATIONS);
+                throw untrusted(
+                        "it asks for " + count + " iterations, not " + MIN_ITERATIONS + " to " + MAX_ITERATIONS);
             }
             return new Keys(Scram.saltedPassword(password, Base64.getDecoder().decode(salt), count));
         } catch (IllegalArgumentException malformed) {

@@ -68,7 +68,10 @@ public final class Texts {
 
     public static RelayError outOfRange(String javaType) {
         return new RelayError(
-                        ErrorKind.INVALID_INPUT, "the value is out of range for " + javaType, "", "Read it as a wider type.")
+                        ErrorKind.INVALID_INPUT,
+                        "the value is out of range for " + javaType,
+                        "",
+                        "Read it as a wider type.")
                 .withCodes("22003", 0);
     }
 

@@ -75,7 +75,9 @@ public final class TimeTexts {
         LocalTime time = clock.equals("24:00:00") ? LocalTime.MAX : LocalTime.parse(clock);
         String zone = parts.group("zone");
         if (parts.group("year") == null) {
-            return zone == null ? time : time.atOffset(ZoneId.of(zone).getRules().getOffset(Instant.now()));
+            return zone == null
+                    ? time
+                    : time.atOffset(ZoneId.of(zone).getRules().getOffset(Instant.now()));
         }
         LocalDateTime stamp = date(parts).atTime(time);
         return zone == null ? stamp : stamp.atZone(ZoneId.of(zone)).toOffsetDateTime();

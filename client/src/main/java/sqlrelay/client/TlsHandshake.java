@@ -129,7 +129,8 @@ final class TlsHandshake implements TcpTransport.Handshake {
                         "",
                         "Convert a key with \"openssl pkcs8 -topk8 -nocrypt\", or use a .p12 file and its password.");
             }
-            KeyFactory factory = KeyFactory.getInstance(chain.get(0).getPublicKey().getAlgorithm());
+            KeyFactory factory =
+                    KeyFactory.getInstance(chain.get(0).getPublicKey().getAlgorithm());
             store = emptyStore();
             store.setKeyEntry(
                     "client",
@@ -174,14 +175,18 @@ final class TlsHandshake implements TcpTransport.Handshake {
     private static List<Certificate> certificates(Path file) throws IOException, GeneralSecurityException {
         List<Certificate> certificates = new ArrayList<>();
         for (byte[] block : pemBlocks(file, "CERTIFICATE")) {
-            certificates.add(CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(block)));
+            certificates.add(
+                    CertificateFactory.getInstance("X.509").generateCertificate(new ByteArrayInputStream(block)));
         }
         return certificates;
     }
 
     private static List<byte[]> pemBlocks(Path file, String label) throws IOException {
-        Matcher blocks = Pattern.compile("-----BEGIN " + label + "-----([^-]+)").matcher(Files.readString(file, ISO_8859_1));
-        return blocks.results().map(block -> Base64.getMimeDecoder().decode(block.group(1))).toList();
+        Matcher blocks =
+                Pattern.compile("-----BEGIN " + label + "-----([^-]+)").matcher(Files.readString(file, ISO_8859_1));
+        return blocks.results()
+                .map(block -> Base64.getMimeDecoder().decode(block.group(1)))
+                .toList();
     }
 
     /** For {@link Validation#NO}, which encrypts without knowing to whom. */

@@ -35,9 +35,16 @@ public final class TlsSettings {
     }
 
     Validation validation = Validation.CA_AND_HOST;
-    @Nullable Path authority;
-    @Nullable Path certificate;
-    @Nullable Path key;
+
+    @Nullable
+    Path authority;
+
+    @Nullable
+    Path certificate;
+
+    @Nullable
+    Path key;
+
     String password = "";
     String version = "";
     List<String> ciphers = List.of();

@@ -47,16 +47,21 @@ class TextsTest {
             @ForAll @IntRange(max = 999_999_999) int nanos,
             @ForAll @IntRange(min = -50_000, max = 50_000) int offset) {
         OffsetDateTime moment = Instant.ofEpochSecond(seconds, nanos).atOffset(ZoneOffset.ofTotalSeconds(offset));
-        for (Temporal part : List.<Temporal>of(moment, moment.toLocalDateTime(), moment.toLocalDate(), moment.toLocalTime(), moment.toOffsetTime())) {
+        for (Temporal part : List.<Temporal>of(
+                moment, moment.toLocalDateTime(), moment.toLocalDate(), moment.toLocalTime(), moment.toOffsetTime())) {
             assertThat(TimeTexts.parse(TimeTexts.toValue(part).text())).isEqualTo(part);
         }
     }
 
     @Property(tries = 500, seed = "1")
     void aDamagedMomentIsReadOrRefused(
-            @ForAll @IntRange(max = 27) int at, @ForAll @CharRange(from = ' ', to = 'Z') @StringLength(max = 3) String damage) {
+            @ForAll @IntRange(max = 27) int at,
+            @ForAll @CharRange(from = ' ', to = 'Z') @StringLength(max = 3) String damage) {
         try {
-            assertThat(TimeTexts.parse(new StringBuilder("2024-03-09 08:05:00.25+01 BC").replace(at, at + 1, damage).toString())).isNotNull();
+            assertThat(TimeTexts.parse(new StringBuilder("2024-03-09 08:05:00.25+01 BC")
+                            .replace(at, at + 1, damage)
+                            .toString()))
+                    .isNotNull();
         } catch (RelayError refused) {
             assertThat(refused.sqlState()).isEqualTo("22018");
         }
@@ -64,7 +69,8 @@ class TextsTest {
 
     @Test
     void substitutesOnceAndLeavesUnknownNames() {
-        assertThat(SqlText.substitute("$(a) $(b) $(c)", Map.of("a", "$(b)\\", "b", "$1"))).isEqualTo("$(b)\\ $1 $(c)");
+        assertThat(SqlText.substitute("$(a) $(b) $(c)", Map.of("a", "$(b)\\", "b", "$1")))
+                .isEqualTo("$(b)\\ $1 $(c)");
     }
 
     @Test
@@ -73,7 +79,9 @@ class TextsTest {
         assertThat(SqlText.read(file)).isEqualTo("select 'é'\r\n");
         for (String charset : List.of("UTF-16", "UTF-16LE", "ISO-8859-1")) {
             Files.write(file, "select 'é'".getBytes(Charset.forName(charset)));
-            assertThat(catchThrowableOfType(RelayError.class, () -> SqlText.read(file)).fullText()).contains("query.sql", "UTF-8");
+            assertThat(catchThrowableOfType(RelayError.class, () -> SqlText.read(file))
+                            .fullText())
+                    .contains("query.sql", "UTF-8");
         }
     }
 

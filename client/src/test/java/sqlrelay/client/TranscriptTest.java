@@ -54,7 +54,8 @@ class TranscriptTest {
         RelayResult result = replay("01-connect-select").cursor().sendFinalQuery(SELECT);
 
         assertThat(result.columns().get(1))
-                .isEqualTo(new Column("name", "16393", ValueType.VARCHAR, "VARCHAR", 10, 0, 0, Set.of(Column.Flag.NULLABLE)));
+                .isEqualTo(new Column(
+                        "name", "16393", ValueType.VARCHAR, "VARCHAR", 10, 0, 0, Set.of(Column.Flag.NULLABLE)));
         assertThat(result.totalRows()).isEqualTo(2);
         BufferedResult rows = result.buffered();
         assertThat(rows.getField(0, "NAME")).isEqualTo("ann");
@@ -98,7 +99,8 @@ class TranscriptTest {
     void reportsARefusedLogin() {
         RelayConnection connection = replay("04-auth-refused", "END_SESSION");
         connection.settings().login("app", "no");
-        RelayError error = catchThrowableOfType(RelayError.class, () -> connection.cursor().sendQuery(SELECT));
+        RelayError error =
+                catchThrowableOfType(RelayError.class, () -> connection.cursor().sendQuery(SELECT));
         assertThat(error.kind()).isEqualTo(ErrorKind.LOGIN_REFUSED);
         assertThat(error.number()).isEqualTo(900012);
     }
@@ -116,7 +118,10 @@ class TranscriptTest {
         assertThat(rows.rowCount()).isEqualTo(8);
         assertThatThrownBy(() -> rows.getField(0, 0)).hasMessageContaining("before the buffer");
 
-        assertThat(cursor.lazyFetch(true).sendQuery("select generate_series(0,7)").next()).isTrue();
+        assertThat(cursor.lazyFetch(true)
+                        .sendQuery("select generate_series(0,7)")
+                        .next())
+                .isTrue();
         cursor.close();
         connection.endSession();
     }
@@ -140,7 +145,8 @@ class TranscriptTest {
         RelayConnection connection = replay("07-transactions");
         RelayCursor cursor = connection.cursor();
         connection.begin();
-        assertThat(cursor.sendQuery("insert into t(name) values('c')").affectedRows()).isEqualTo(1);
+        assertThat(cursor.sendQuery("insert into t(name) values('c')").affectedRows())
+                .isEqualTo(1);
         assertThat(connection.transactionState()).isEqualTo(TransactionState.OPEN);
         assertThat(connection.getLastInsertId()).isEqualTo(3);
         connection.commit();
@@ -156,9 +162,16 @@ class TranscriptTest {
         RelayConnection connection = replay("08-info-and-table-list");
         connection.ping();
         assertThat(List.of(
-                        connection.identify(), connection.dbVersion(), connection.serverVersion(), connection.bindFormat(),
-                        connection.nextvalFormat(), connection.dbHostName(), connection.dbIpAddress(), connection.getCurrentDatabase()))
-                .containsExactly("postgresql", "15.20", "2.3.0", "$1", "nextval('%s')", "localhost", "127.0.0.1", "testdb");
+                        connection.identify(),
+                        connection.dbVersion(),
+                        connection.serverVersion(),
+                        connection.bindFormat(),
+                        connection.nextvalFormat(),
+                        connection.dbHostName(),
+                        connection.dbIpAddress(),
+                        connection.getCurrentDatabase()))
+                .containsExactly(
+                        "postgresql", "15.20", "2.3.0", "$1", "nextval('%s')", "localhost", "127.0.0.1", "testdb");
         assertThat(column(connection.cursor().lists().getTableList("t"))).containsExactly("t");
         connection.endSession();
     }
@@ -167,7 +180,8 @@ class TranscriptTest {
     void speaksVersion2() {
         RelayConnection connection = replay("09-version2-select");
         connection.settings().dialect(Dialect.V2);
-        RelayResult result = connection.cursor().upperCaseColumnNames().getNullsAsNulls().sendFinalQuery(SELECT);
+        RelayResult result =
+                connection.cursor().upperCaseColumnNames().getNullsAsNulls().sendFinalQuery(SELECT);
         assertThat(result.getColumnNames()).containsExactly("ID", "NAME");
         assertThat(result.columns().get(0).typeName()).isEqualTo("23");
         assertThat(result.buffered().getField(1, 1)).isNull();
@@ -195,7 +209,8 @@ class TranscriptTest {
         OutputBinds outputs = cursor.outputs();
         assertThat(Stream.of("s", "i", "d", "l", "n", "a", "b", "e", "g").map(outputs::getOutputBindString))
                 .containsExactly("out", "-7", "1.5", "abc", null, "wxyz", "6", "3.5", null);
-        assertThat(outputs.getOutputBindDate("t")).isEqualTo(OffsetDateTime.of(2001, 2, 3, 4, 5, 6, 7000, ZoneOffset.UTC));
+        assertThat(outputs.getOutputBindDate("t"))
+                .isEqualTo(OffsetDateTime.of(2001, 2, 3, 4, 5, 6, 7000, ZoneOffset.UTC));
         try (RelayResult rows = cursor.fetchFromBindCursor("c")) {
             assertThat(column(rows)).containsExactly("9");
         }
@@ -220,7 +235,8 @@ class TranscriptTest {
 
     static String hexOf(List<Transcript.Line> lines, boolean fromClient, String... notSent) {
         return lines.stream()
-                .filter(line -> line.fromClient() == fromClient && Stream.of(notSent).noneMatch(line.note()::startsWith))
+                .filter(line ->
+                        line.fromClient() == fromClient && Stream.of(notSent).noneMatch(line.note()::startsWith))
                 .map(Transcript.Line::hex)
                 .collect(Collectors.joining());
     }

@@ -56,15 +56,24 @@ class UntrustedServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "r=other,s=AAAA,i=4096", "r=mine1,s=AAAA,i=1", "r=mine1,s=AAAA,i=2000000000", "r=mine1,s=!,i=4096"})
+    @ValueSource(
+            strings = {
+                "",
+                "r=other,s=AAAA,i=4096",
+                "r=mine1,s=AAAA,i=1",
+                "r=mine1,s=AAAA,i=2000000000",
+                "r=mine1,s=!,i=4096"
+            })
     void refusesAWeakOrMalformedChallenge(String challenge) {
-        assertThatThrownBy(() -> new ScramLogin("", "mine").finalMessage(PASSWORD, challenge)).hasMessageContaining("did not prove");
+        assertThatThrownBy(() -> new ScramLogin("", "mine").finalMessage(PASSWORD, challenge))
+                .hasMessageContaining("did not prove");
     }
 
     @ParameterizedTest
     @ValueSource(ints = {Extension.LOGIN_PASSWORD, Extension.LOGIN_CERTIFICATE, 99})
     void aServerCannotTalkTheClientOutOfScram(int method) throws Exception {
-        Future<String> sent = server.answer(new WireOutput().u16(Status.OK).u8(0).u16(method).s16("").toByteArray());
+        Future<String> sent = server.answer(
+                new WireOutput().u16(Status.OK).u8(0).u16(method).s16("").toByteArray());
         assertThatThrownBy(server.client(Dialect.EXTENDED, PASSWORD)::ping).isInstanceOf(RelayError.class);
         assertThat(sent.get()).doesNotContain(PASSWORD_HEX);
     }
@@ -80,7 +89,9 @@ class UntrustedServerTest {
     @Test
     void survivesDamagedReplies() {
         List<byte[]> recorded = Stream.of("01-connect-select", "03-query-error", "10-output-binds-long-values")
-                .map(name -> HexFormat.of().parseHex(TranscriptTest.hexOf(Transcript.named(name).connections().get(0), false)))
+                .map(name -> HexFormat.of()
+                        .parseHex(TranscriptTest.hexOf(
+                                Transcript.named(name).connections().get(0), false)))
                 .toList();
         assertThat(readAll(Dialect.EXTENDED, extendedReply())).containsExactly("x");
 
@@ -88,12 +99,17 @@ class UntrustedServerTest {
         int refused = 0;
         for (int round = 0; round < 1200; round++) {
             boolean extended = round % 2 == 0;
-            byte[] reply = extended ? extendedReply() : recorded.get(round % recorded.size()).clone();
+            byte[] reply = extended
+                    ? extendedReply()
+                    : recorded.get(round % recorded.size()).clone();
             for (int damage = random.nextInt(3); damage >= 0; damage--) {
-                reply[random.nextInt(reply.length)] = (byte) (random.nextBoolean() ? random.nextInt(12) : random.nextInt());
+                reply[random.nextInt(reply.length)] =
+                        (byte) (random.nextBoolean() ? random.nextInt(12) : random.nextInt());
             }
             try {
-                readAll(extended ? Dialect.EXTENDED : Dialect.V3, round % 7 == 0 ? Arrays.copyOf(reply, random.nextInt(reply.length)) : reply);
+                readAll(
+                        extended ? Dialect.EXTENDED : Dialect.V3,
+                        round % 7 == 0 ? Arrays.copyOf(reply, random.nextInt(reply.length)) : reply);
             } catch (RelayError error) {
                 assertThat(error.fullText()).doesNotContain("did not answer");
                 refused++;
@@ -115,9 +131,20 @@ class UntrustedServerTest {
 
     /** A login, a notice, and a result of one row with a generated key. */
     private static byte[] extendedReply() {
-        WireOutput out = new WireOutput().u16(Status.OK).u8(0).u16(Extension.LOGIN_PASSWORD).s16("");
+        WireOutput out = new WireOutput()
+                .u16(Status.OK)
+                .u8(0)
+                .u16(Extension.LOGIN_PASSWORD)
+                .s16("");
         out.u16(Status.OK).u8(0).s16("").s16("sqlite").s16("?");
-        out.u16(Status.NOTICE).s16("NOTICE").s32("hello").s16("DATABASE").s16("00000").s32("").s32("").i32(0);
+        out.u16(Status.NOTICE)
+                .s16("NOTICE")
+                .s32("hello")
+                .s16("DATABASE")
+                .s16("00000")
+                .s32("")
+                .s32("")
+                .i32(0);
         out.u16(Status.OK).u8(0).u16(0).u16(0).u16(0).u16(0).u16(1).i32(1).u16(1);
         WireOutput columns = new WireOutput();
         Fields.writeColumns(columns, List.of(Column.of("a", ValueType.TEXT)));

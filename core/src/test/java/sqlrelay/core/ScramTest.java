@@ -32,6 +32,7 @@ class ScramTest {
         assertThat(Scram.saltedPassword("I\u00adX", SALT, 1))
                 .isEqualTo(Scram.saltedPassword("\u2168", SALT, 1))
                 .isEqualTo(Scram.saltedPassword("IX", SALT, 1));
-        assertThat(Scram.saltedPassword("\u2168\u0007", SALT, 1)).isNotEqualTo(Scram.saltedPassword("IX\u0007", SALT, 1));
+        assertThat(Scram.saltedPassword("\u2168\u0007", SALT, 1))
+                .isNotEqualTo(Scram.saltedPassword("IX\u0007", SALT, 1));
     }
 }

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param complete false if the result was suspended before its end
  * @param fileBytes the length of the whole file
  */
-record CacheHeader(int version, long expiresAtMillis, boolean complete, long rowCount, long affectedRows, long fileBytes) {
+record CacheHeader(
+        int version, long expiresAtMillis, boolean complete, long rowCount, long affectedRows, long fileBytes) {
     static final int VERSION = 1;
 
     private static final byte[] MAGIC = "SQLRELAY RESULT\0".getBytes(US_ASCII);
@@ -30,7 +31,12 @@ record CacheHeader(int version, long expiresAtMillis, boolean complete, long row
         }
         ByteBuffer fields = ByteBuffer.wrap(bytes).position(MAGIC.length);
         return new CacheHeader(
-                fields.getInt(), fields.getLong(), fields.get() != 0, fields.getLong(), fields.getLong(), fields.getLong());
+                fields.getInt(),
+                fields.getLong(),
+                fields.get() != 0,
+                fields.getLong(),
+                fields.getLong(),
+                fields.getLong());
     }
 
     byte[] toBytes() {

@@ -53,9 +53,11 @@ public final class CacheWriter {
                 throw new RelayError(
                         ErrorKind.INVALID_INPUT, file + " exists and is not a cache file", "", "Choose another name.");
             }
-            if (file.getFileSystem().supportedFileAttributeViews().contains("posix") && !Files.isDirectory(writer.folder())) {
+            if (file.getFileSystem().supportedFileAttributeViews().contains("posix")
+                    && !Files.isDirectory(writer.folder())) {
                 Files.createDirectories(
-                        writer.folder(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+                        writer.folder(),
+                        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             } else if (!Files.isDirectory(writer.folder())) {
                 Files.createDirectories(writer.folder());
             }

@@ -32,7 +32,9 @@ abstract class ByName implements InvocationHandler {
     }
 
     /** Calls the interface's method of this name and these parameter types. */
-    static @Nullable Object forward(Object target, Class<?> type, String name, Class<?>[] parameters, @Nullable Object[] arguments) throws SQLException {
+    static @Nullable Object forward(
+            Object target, Class<?> type, String name, Class<?>[] parameters, @Nullable Object[] arguments)
+            throws SQLException {
         try {
             return type.getMethod(name, parameters).invoke(target, arguments);
         } catch (InvocationTargetException thrown) {

@@ -45,7 +45,9 @@ record CallText(boolean hasResult, String name, String bareName, List<String> ar
         int start = lexer.end();
         int end = start;
         for (int depth = 1; depth > 0 && lexer.next() != TokenKind.END; end = lexer.end()) {
-            depth += lexer.isSymbol('(') || lexer.isSymbol('[') ? 1 : lexer.isSymbol(')') || lexer.isSymbol(']') ? -1 : 0;
+            depth += lexer.isSymbol('(') || lexer.isSymbol('[')
+                    ? 1
+                    : lexer.isSymbol(')') || lexer.isSymbol(']') ? -1 : 0;
             if (depth == 0 || (depth == 1 && lexer.isSymbol(','))) {
                 if (end > start) {
                     arguments.add(lexer.sql().substring(start, end).strip());

@@ -23,7 +23,8 @@ final class CallableMethods extends ByName {
     }
 
     @Override
-    @Nullable Object answer(Method method, @Nullable Object[] arguments) throws SQLException {
+    @Nullable
+    Object answer(Method method, @Nullable Object[] arguments) throws SQLException {
         String name = method.getName();
         if (method.getDeclaringClass() != CallableStatement.class) {
             return forward(call, PreparedStatement.class, name, method.getParameterTypes(), arguments);
@@ -35,7 +36,9 @@ final class CallableMethods extends ByName {
             throw SqlErrors.unsupported("a call's parameters by name; give their positions");
         }
         if (name.equals("registerOutParameter")) {
-            call.register(parameter, arguments[1] instanceof SQLType type ? type.getVendorTypeNumber() : (Integer) arguments[1]);
+            call.register(
+                    parameter,
+                    arguments[1] instanceof SQLType type ? type.getVendorTypeNumber() : (Integer) arguments[1]);
             return null;
         }
         call.checkRegistered(parameter);

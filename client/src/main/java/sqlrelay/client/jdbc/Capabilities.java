@@ -46,7 +46,10 @@ final class Capabilities {
             case "getRowIdLifetime" -> RowIdLifetime.ROWID_UNSUPPORTED;
             case "getResultSetHoldability" -> ResultSet.HOLD_CURSORS_OVER_COMMIT;
             case "getMaxLogicalLobSize" -> 0L;
-            default -> method.getReturnType() == boolean.class ? holds(name, arguments, product) : method.getReturnType() == int.class ? (Object) 0 : "";
+            default ->
+                method.getReturnType() == boolean.class
+                        ? holds(name, arguments, product)
+                        : method.getReturnType() == int.class ? (Object) 0 : "";
         };
     }
 
@@ -62,17 +65,23 @@ final class Capabilities {
             case "nullsAreSortedLow" -> !product.sortsNullsHigh;
             case "dataDefinitionCausesTransactionCommit", "supportsDataManipulationTransactionsOnly" -> ddlCommits;
             case "supportsDataDefinitionAndDataManipulationTransactions" -> !ddlCommits;
-            case "supportsStoredProcedures", "supportsStoredFunctionsUsingCallSyntax", "supportsSelectForUpdate", "supportsSubqueriesInQuantifieds" -> product != Product.SQLITE;
-            case "supportsFullOuterJoins" -> product != Product.MYSQL && product != Product.H2 && product != Product.SYBASE;
+            case "supportsStoredProcedures",
+                    "supportsStoredFunctionsUsingCallSyntax",
+                    "supportsSelectForUpdate",
+                    "supportsSubqueriesInQuantifieds" -> product != Product.SQLITE;
+            case "supportsFullOuterJoins" ->
+                product != Product.MYSQL && product != Product.H2 && product != Product.SYBASE;
             case "supportsRefCursors" -> product == Product.POSTGRESQL || product == Product.ORACLE;
             case "supportsTransactionIsolationLevel" -> !isFirst(arguments, Connection.TRANSACTION_NONE);
             case "supportsResultSetType" -> !isFirst(arguments, ResultSet.TYPE_SCROLL_SENSITIVE);
             case "supportsResultSetHoldability" -> isFirst(arguments, ResultSet.HOLD_CURSORS_OVER_COMMIT);
             case "supportsResultSetConcurrency" ->
-                !isFirst(arguments, ResultSet.TYPE_SCROLL_SENSITIVE) && Objects.equals(arguments[1], ResultSet.CONCUR_READ_ONLY);
-            default -> ALWAYS_TRUE.contains(name)
-                    || (name.startsWith("supportsSchemasIn") && product.hasSchemas())
-                    || (name.startsWith("supportsCatalogsIn") && product.hasCatalogs());
+                !isFirst(arguments, ResultSet.TYPE_SCROLL_SENSITIVE)
+                        && Objects.equals(arguments[1], ResultSet.CONCUR_READ_ONLY);
+            default ->
+                ALWAYS_TRUE.contains(name)
+                        || (name.startsWith("supportsSchemasIn") && product.hasSchemas())
+                        || (name.startsWith("supportsCatalogsIn") && product.hasCatalogs());
         };
     }
 

@@ -27,12 +27,20 @@ final class CatalogMetaData extends ByName {
             Map.entry("getSuperTables", "TABLE_CAT TABLE_SCHEM TABLE_NAME SUPERTABLE_NAME"),
             Map.entry("getAttributes", "TYPE_CAT TYPE_SCHEM TYPE_NAME ATTR_NAME DATA_TYPE ATTR_TYPE_NAME"),
             Map.entry("getTablePrivileges", "TABLE_CAT TABLE_SCHEM TABLE_NAME GRANTOR GRANTEE PRIVILEGE IS_GRANTABLE"),
-            Map.entry("getColumnPrivileges", "TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME GRANTOR GRANTEE PRIVILEGE IS_GRANTABLE"),
+            Map.entry(
+                    "getColumnPrivileges",
+                    "TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME GRANTOR GRANTEE PRIVILEGE IS_GRANTABLE"),
             Map.entry("getFunctions", "FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE SPECIFIC_NAME"),
-            Map.entry("getFunctionColumns", "FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME COLUMN_NAME COLUMN_TYPE DATA_TYPE"),
+            Map.entry(
+                    "getFunctionColumns",
+                    "FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME COLUMN_NAME COLUMN_TYPE DATA_TYPE"),
             Map.entry("getPseudoColumns", "TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE COLUMN_SIZE"),
-            Map.entry("getVersionColumns", "SCOPE COLUMN_NAME DATA_TYPE TYPE_NAME COLUMN_SIZE BUFFER_LENGTH DECIMAL_DIGITS PSEUDO_COLUMN"),
-            Map.entry("getBestRowIdentifier", "SCOPE COLUMN_NAME DATA_TYPE TYPE_NAME COLUMN_SIZE BUFFER_LENGTH DECIMAL_DIGITS PSEUDO_COLUMN"),
+            Map.entry(
+                    "getVersionColumns",
+                    "SCOPE COLUMN_NAME DATA_TYPE TYPE_NAME COLUMN_SIZE BUFFER_LENGTH DECIMAL_DIGITS PSEUDO_COLUMN"),
+            Map.entry(
+                    "getBestRowIdentifier",
+                    "SCOPE COLUMN_NAME DATA_TYPE TYPE_NAME COLUMN_SIZE BUFFER_LENGTH DECIMAL_DIGITS PSEUDO_COLUMN"),
             Map.entry("getClientInfoProperties", "NAME MAX_LEN DEFAULT_VALUE DESCRIPTION"));
 
     private static final int PARENT_SCHEMA = 1;
@@ -60,7 +68,8 @@ final class CatalogMetaData extends ByName {
             case "getDatabaseProductVersion" -> version();
             case "getDatabaseMajorVersion" -> Product.versionPart(version(), 0);
             case "getDatabaseMinorVersion" -> Product.versionPart(version(), 1);
-            case "getDefaultTransactionIsolation" -> Isolation.code(connection.ask(RelayConnection::getDefaultIsolationLevel));
+            case "getDefaultTransactionIsolation" ->
+                Isolation.code(connection.ask(RelayConnection::getDefaultIsolationLevel));
             case "getCatalogs" -> list(ListKind.CATALOGS, arguments);
             case "getSchemas" -> list(ListKind.SCHEMAS, arguments);
             case "getTableTypes" -> list(ListKind.TABLE_TYPES, arguments);
@@ -73,11 +82,19 @@ final class CatalogMetaData extends ByName {
             case "getProcedureColumns" -> list(ListKind.PROCEDURE_COLUMNS, arguments);
             case "getTypeInfo" -> list(ListKind.TYPE_INFO, arguments);
             case "getIndexInfo" ->
-                list(ListKind.INDEX_INFO, arguments, row -> Boolean.FALSE.equals(arguments[3]) || !row.getBoolean(NON_UNIQUE));
+                list(
+                        ListKind.INDEX_INFO,
+                        arguments,
+                        row -> Boolean.FALSE.equals(arguments[3]) || !row.getBoolean(NON_UNIQUE));
             case "getCrossReference" ->
-                list(ListKind.IMPORTED_KEYS, Arrays.copyOfRange(arguments, 3, 6),
+                list(
+                        ListKind.IMPORTED_KEYS,
+                        Arrays.copyOfRange(arguments, 3, 6),
                         row -> matches(row, PARENT_SCHEMA, arguments[1]) && matches(row, PARENT_TABLE, arguments[2]));
-            default -> EMPTY_LISTS.containsKey(name) ? empty(EMPTY_LISTS.get(name)) : Capabilities.of(method, arguments, connection.target.product());
+            default ->
+                EMPTY_LISTS.containsKey(name)
+                        ? empty(EMPTY_LISTS.get(name))
+                        : Capabilities.of(method, arguments, connection.target.product());
         };
     }
 
@@ -96,8 +113,12 @@ final class CatalogMetaData extends ByName {
         String member = given[3] instanceof String pattern ? pattern : null;
         return connection.ask(relay -> {
             try (RelayCursor cursor = relay.cursor()) {
-                RelayResult result = cursor.lists().list(kind, (String) given[0], (String) given[1], (String) given[2], member, tableTypes);
-                return new HeldResultSet(null, result.columns(), HeldResultSet.rowsOf(result, 0).stream().filter(wanted).toList());
+                RelayResult result = cursor.lists()
+                        .list(kind, (String) given[0], (String) given[1], (String) given[2], member, tableTypes);
+                return new HeldResultSet(
+                        null,
+                        result.columns(),
+                        HeldResultSet.rowsOf(result, 0).stream().filter(wanted).toList());
             }
         });
     }
@@ -107,7 +128,9 @@ final class CatalogMetaData extends ByName {
     }
 
     private static ResultSet empty(String columnNames) {
-        List<Column> columns = Stream.of(columnNames.split(" ", -1)).map(name -> Column.of(name, ValueType.VARCHAR)).toList();
+        List<Column> columns = Stream.of(columnNames.split(" ", -1))
+                .map(name -> Column.of(name, ValueType.VARCHAR))
+                .toList();
         return new HeldResultSet(null, columns, List.of());
     }
 }

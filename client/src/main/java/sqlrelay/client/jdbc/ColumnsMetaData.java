@@ -49,7 +49,9 @@ final class ColumnsMetaData implements ResultSetMetaData, Unwrapping {
 
     @Override
     public int getColumnType(int column) throws SQLException {
-        return JdbcArray.isArray(at(column)) ? Types.ARRAY : JdbcTypes.code(at(column).type());
+        return JdbcArray.isArray(at(column))
+                ? Types.ARRAY
+                : JdbcTypes.code(at(column).type());
     }
 
     @Override
@@ -59,7 +61,10 @@ final class ColumnsMetaData implements ResultSetMetaData, Unwrapping {
 
     @Override
     public String getColumnClassName(int column) throws SQLException {
-        return (JdbcArray.isArray(at(column)) ? Array.class : JdbcTypes.javaClass(at(column).type())).getName();
+        return (JdbcArray.isArray(at(column))
+                        ? Array.class
+                        : JdbcTypes.javaClass(at(column).type()))
+                .getName();
     }
 
     @Override
@@ -74,7 +79,11 @@ final class ColumnsMetaData implements ResultSetMetaData, Unwrapping {
 
     @Override
     public int getColumnDisplaySize(int column) throws SQLException {
-        return getPrecision(column) == 0 ? Integer.MAX_VALUE : getPrecision(column) + (isSigned(column) ? 1 : 0) + (at(column).type() == ValueType.DECIMAL && getScale(column) > 0 ? 1 : 0);
+        return getPrecision(column) == 0
+                ? Integer.MAX_VALUE
+                : getPrecision(column)
+                        + (isSigned(column) ? 1 : 0)
+                        + (at(column).type() == ValueType.DECIMAL && getScale(column) > 0 ? 1 : 0);
     }
 
     @Override

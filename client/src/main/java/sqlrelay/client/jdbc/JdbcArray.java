@@ -42,16 +42,22 @@ final class JdbcArray implements Array {
         ValueType type = Fields.typeNamed(baseTypeName);
         List<@Nullable Object> elements = new ArrayList<>();
         for (Matcher element = ELEMENT.matcher(text.substring(1, text.length() - 1)); element.find(); ) {
-            String value = element.group(1) == null ? element.group() : element.group(1).replaceAll("(?s)\\\\(.)", "$1");
+            String value = element.group(1) == null
+                    ? element.group()
+                    : element.group(1).replaceAll("(?s)\\\\(.)", "$1");
             if (element.group().equals("NULL")) {
                 elements.add(null);
             } else {
-                elements.add(type == ValueType.BINARY ? HexFormat.of().parseHex(value.substring(2)) : ToJava.natural(value, type));
+                elements.add(
+                        type == ValueType.BINARY
+                                ? HexFormat.of().parseHex(value.substring(2))
+                                : ToJava.natural(value, type));
             }
         }
         Class<?> usual = JdbcTypes.javaClass(type);
         boolean uniform = elements.stream().allMatch(element -> element == null || usual.isInstance(element));
-        Object[] array = (Object[]) java.lang.reflect.Array.newInstance(uniform ? usual : Object.class, elements.size());
+        Object[] array =
+                (Object[]) java.lang.reflect.Array.newInstance(uniform ? usual : Object.class, elements.size());
         return new JdbcArray(baseTypeName, elements.toArray(array));
     }
 
@@ -117,7 +123,8 @@ final class JdbcArray implements Array {
 
     @Override
     public ResultSet getResultSet(long index, int count) throws SQLException {
-        List<Column> columns = List.of(Column.of("INDEX", ValueType.INTEGER), Column.of("VALUE", Fields.typeNamed(baseTypeName)));
+        List<Column> columns =
+                List.of(Column.of("INDEX", ValueType.INTEGER), Column.of("VALUE", Fields.typeNamed(baseTypeName)));
         List<Row> rows = new ArrayList<>();
         for (int at = (int) index; at <= elements.length && rows.size() < count; at++) {
             Value element = ToValue.of(elements[at - 1], null, Product.POSTGRESQL);

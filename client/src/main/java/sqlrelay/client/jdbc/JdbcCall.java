@@ -58,7 +58,8 @@ final class JdbcCall extends JdbcPreparedStatement {
         return outputTypes.getOrDefault(parameter, Types.NULL) == Types.REF_CURSOR;
     }
 
-    @Nullable ResultSet openCursor(int parameter) throws SQLException {
+    @Nullable
+    ResultSet openCursor(int parameter) throws SQLException {
         String name = outputs().getString(parameter);
         if (name == null) {
             return null;
@@ -75,7 +76,8 @@ final class JdbcCall extends JdbcPreparedStatement {
     @Override
     public boolean execute() throws SQLException {
         outputs = null;
-        return product() == Product.POSTGRESQL || product() == Product.SQLITE ? executeAsQuery() : executeWithOutputBinds();
+        boolean outputsAreColumns = product() == Product.POSTGRESQL || product() == Product.SQLITE;
+        return outputsAreColumns ? executeAsQuery() : executeWithOutputBinds();
     }
 
     @Override
@@ -142,9 +144,11 @@ final class JdbcCall extends JdbcPreparedStatement {
         JdbcResultSet rows = (JdbcResultSet) getResultSet();
         Row row = rows != null && rows.next() ? rows.row : null;
         if (row == null || row.size() < outputTypes.size()) {
-            throw SqlErrors.invalid("the call gave fewer values than the " + outputTypes.size() + " outputs registered");
+            throw SqlErrors.invalid(
+                    "the call gave fewer values than the " + outputTypes.size() + " outputs registered");
         }
-        keepOutputs(IntStream.range(0, outputTypes.size()).mapToObj(row::getValue).toList());
+        keepOutputs(
+                IntStream.range(0, outputTypes.size()).mapToObj(row::getValue).toList());
         return getMoreResults();
     }
 
@@ -166,13 +170,15 @@ final class JdbcCall extends JdbcPreparedStatement {
 
     private boolean isProcedure(String name) throws SQLException {
         if (isProcedure == null) {
-            isProcedure = product() == Product.POSTGRESQL && connection.ask(relay -> {
-                try (RelayCursor lookUp = relay.cursor()) {
-                    lookUp.prepareQuery("select 1 from pg_catalog.pg_proc where proname = $1 and prokind = 'p'");
-                    lookUp.binds().inputBind("1", name);
-                    return lookUp.executeQuery().next();
-                }
-            });
+            isProcedure = product() == Product.POSTGRESQL
+                    && connection.ask(relay -> {
+                        try (RelayCursor lookUp = relay.cursor()) {
+                            lookUp.prepareQuery(
+                                    "select 1 from pg_catalog.pg_proc where proname = $1 and prokind = 'p'");
+                            lookUp.binds().inputBind("1", name);
+                            return lookUp.executeQuery().next();
+                        }
+                    });
         }
         return isProcedure;
     }

@@ -54,7 +54,8 @@ final class JdbcConnection implements StatementFactory {
         String style = relay.bindFormat();
         boolean numbered = style.equals("$1") || (!extended && style.endsWith("*"));
         boolean expandsEscapes = product == Product.POSTGRESQL || product == Product.SQLITE || !extended;
-        target = new JdbcSql.Target(product, relay.lexicalRules(), numbered ? style.substring(0, 1) : "", expandsEscapes);
+        target = new JdbcSql.Target(
+                product, relay.lexicalRules(), numbered ? style.substring(0, 1) : "", expandsEscapes);
         settings.setResponseTimeout(usualTimeout);
         relay.setNoticeListener(notice -> noticesGoTo.add(notice));
     }
@@ -138,7 +139,8 @@ final class JdbcConnection implements StatementFactory {
         Product product = target.product();
         tell(() -> {
             beginIfNeeded();
-            runSql((product.isTransactSql() ? "save transaction " : "savepoint ") + savepoint.sqlName()
+            runSql((product.isTransactSql() ? "save transaction " : "savepoint ")
+                    + savepoint.sqlName()
                     + (product == Product.DB2 ? " on rollback retain cursors" : ""));
         });
         return savepoint;
@@ -148,7 +150,8 @@ final class JdbcConnection implements StatementFactory {
     public void rollback(Savepoint savepoint) throws SQLException {
         requireManualCommit("roll back");
         String name = Unwrapping.cast(savepoint, JdbcSavepoint.class).sqlName();
-        tell(() -> runSql((target.product().isTransactSql() ? "rollback transaction " : "rollback to savepoint ") + name));
+        tell(() ->
+                runSql((target.product().isTransactSql() ? "rollback transaction " : "rollback to savepoint ") + name));
     }
 
     @Override

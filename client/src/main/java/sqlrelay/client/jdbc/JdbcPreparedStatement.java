@@ -91,7 +91,9 @@ class JdbcPreparedStatement extends JdbcStatement implements ParameterSetters {
             cursor.addBatch();
         }
         RelayConnection relay = connection.relay;
-        boolean ownTransaction = sql.changesRows() && batch.size() > 1 && connection.getAutoCommit()
+        boolean ownTransaction = sql.changesRows()
+                && batch.size() > 1
+                && connection.getAutoCommit()
                 && relay.transactionState() == TransactionState.IDLE;
         batch.clear();
         LongStream.Builder counts = LongStream.builder();
@@ -163,7 +165,9 @@ class JdbcPreparedStatement extends JdbcStatement implements ParameterSetters {
     }
 
     private RelayConnection.Description describe() throws SQLException {
-        List<ValueType> types = Arrays.stream(parameters).map(value -> value == null ? ValueType.UNKNOWN : value.type()).toList();
+        List<ValueType> types = Arrays.stream(parameters)
+                .map(value -> value == null ? ValueType.UNKNOWN : value.type())
+                .toList();
         return connection.ask(relay -> relay.describe(sql.text(), types));
     }
 

@@ -37,8 +37,24 @@ record JdbcSql(String text, int parameterCount, boolean isQuery, boolean changes
 
     private static final class Translation {
         private static final Map<String, String> POSTGRESQL_FUNCTIONS = Map.of(
-                "ucase", "upper", "lcase", "lower", "ifnull", "coalesce", "truncate", "trunc", "rand", "random",
-                "char", "chr", "log", "ln", "log10", "log", "database", "current_database");
+                "ucase",
+                "upper",
+                "lcase",
+                "lower",
+                "ifnull",
+                "coalesce",
+                "truncate",
+                "trunc",
+                "rand",
+                "random",
+                "char",
+                "chr",
+                "log",
+                "ln",
+                "log10",
+                "log",
+                "database",
+                "current_database");
         private static final Map<String, String> SQLITE_FUNCTIONS =
                 Map.of("ucase", "upper", "lcase", "lower", "curdate", "date", "curtime", "time", "now", "datetime");
 
@@ -83,13 +99,16 @@ record JdbcSql(String text, int parameterCount, boolean isQuery, boolean changes
             }
             changes &= !several;
             // SQLite's own driver gives the row id alone, unless columns are named.
-            boolean byClause = keys != null && changes && target.product().hasReturning()
+            boolean byClause = keys != null
+                    && changes
+                    && target.product().hasReturning()
                     && (hasReturning || !keys.isEmpty() || target.product() == Product.POSTGRESQL);
             if (keys != null && byClause && !hasReturning) {
                 String columns = keys.stream().map(target.product()::quote).collect(Collectors.joining(", "));
                 replace(lastTokenEnd, lastTokenEnd, " returning " + (keys.isEmpty() ? "*" : columns));
             }
-            String result = copied == 0 ? sql : text.append(sql, copied, sql.length()).toString();
+            String result =
+                    copied == 0 ? sql : text.append(sql, copied, sql.length()).toString();
             return new JdbcSql(result, parameterCount, reads && !several, changes, byClause);
         }
 
@@ -139,7 +158,10 @@ record JdbcSql(String text, int parameterCount, boolean isQuery, boolean changes
                 if (lexer.isWord("fn") && ahead.next() == TokenKind.WORD) {
                     lexer.next();
                     String name = lexer.text().toLowerCase(Locale.ROOT);
-                    replace(lexer.start(), lexer.end(), (typed ? POSTGRESQL_FUNCTIONS : SQLITE_FUNCTIONS).getOrDefault(name, name));
+                    replace(
+                            lexer.start(),
+                            lexer.end(),
+                            (typed ? POSTGRESQL_FUNCTIONS : SQLITE_FUNCTIONS).getOrDefault(name, name));
                 }
             }
         }

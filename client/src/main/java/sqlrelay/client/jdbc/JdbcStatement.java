@@ -18,7 +18,8 @@ class JdbcStatement extends StatementSettings implements SqlOverloads {
     /** The object that the application holds. */
     Statement visibleAs = this;
 
-    @Nullable GeneratedKeys generatedKeys;
+    @Nullable
+    GeneratedKeys generatedKeys;
 
     private final List<String> batch = new ArrayList<>();
     private @Nullable RelayResult result;
@@ -46,7 +47,9 @@ class JdbcStatement extends StatementSettings implements SqlOverloads {
         cursor.setResultSetBufferSize(sql.isQuery() ? block : 0);
         return connection.canceller.withTimeout(timeoutSeconds, () -> {
             connection.beginIfNeeded();
-            RelayResult first = sql.isQuery() ? cursor.executeQuery() : cursor.executeQuery().prefetch();
+            RelayResult first = sql.isQuery()
+                    ? cursor.executeQuery()
+                    : cursor.executeQuery().prefetch();
             if (generatedKeys != null) {
                 generatedKeys.addFrom(first, sql);
             }
@@ -91,10 +94,11 @@ class JdbcStatement extends StatementSettings implements SqlOverloads {
         }
         RelayResult previous = result;
         dropResult();
-        return previous != null && SqlErrors.call(() -> {
-            RelayResult next = previous.nextResultSet();
-            return next != null && show(next, false, false);
-        });
+        return previous != null
+                && SqlErrors.call(() -> {
+                    RelayResult next = previous.nextResultSet();
+                    return next != null && show(next, false, false);
+                });
     }
 
     @Override
@@ -131,7 +135,11 @@ class JdbcStatement extends StatementSettings implements SqlOverloads {
 
     static BatchUpdateException batchFailure(int index, long[] counts, SQLException cause) {
         BatchUpdateException failure = new BatchUpdateException(
-                "batch entry " + index + " failed: " + cause.getMessage(), cause.getSQLState(), cause.getErrorCode(), counts, cause);
+                "batch entry " + index + " failed: " + cause.getMessage(),
+                cause.getSQLState(),
+                cause.getErrorCode(),
+                counts,
+                cause);
         failure.setNextException(cause);
         return failure;
     }

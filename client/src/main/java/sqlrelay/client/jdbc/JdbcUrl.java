@@ -90,7 +90,10 @@ final class JdbcUrl {
     }
 
     private TlsSettings tls() {
-        TlsSettings tls = new TlsSettings().password(text("tlsPassword")).version(text("tlsVersion")).ciphers(text("tlsCiphers"));
+        TlsSettings tls = new TlsSettings()
+                .password(text("tlsPassword"))
+                .version(text("tlsVersion"))
+                .ciphers(text("tlsCiphers"));
         ifSet("tlsValidate", name -> tls.validation(TlsSettings.Validation.named(name)));
         ifSet("tlsCa", file -> tls.authority(Path.of(file)));
         ifSet("tlsCert", file -> tls.certificate(Path.of(file)));

@@ -121,7 +121,8 @@ interface ParameterSetters extends PreparedStatement {
     }
 
     @Override
-    default void setTimestamp(int parameter, @Nullable Timestamp value, @Nullable Calendar calendar) throws SQLException {
+    default void setTimestamp(int parameter, @Nullable Timestamp value, @Nullable Calendar calendar)
+            throws SQLException {
         bind(parameter, ToValue.of(value, calendar, product()));
     }
 
@@ -139,7 +140,10 @@ interface ParameterSetters extends PreparedStatement {
     @Override
     default void setObject(int parameter, @Nullable Object value, int jdbcType, int scale) throws SQLException {
         boolean rounds = JdbcTypes.valueType(jdbcType) == ValueType.DECIMAL;
-        setObject(parameter, rounds && value instanceof BigDecimal number ? number.setScale(scale, RoundingMode.HALF_UP) : value, jdbcType);
+        setObject(
+                parameter,
+                rounds && value instanceof BigDecimal number ? number.setScale(scale, RoundingMode.HALF_UP) : value,
+                jdbcType);
     }
 
     @Override

@@ -36,7 +36,8 @@ abstract class RowGetters implements ReadOnlyResultSet, LabelledColumns, Unwrapp
     final List<Column> columns;
 
     /** Null when the result set is on no row. */
-    @Nullable Row row;
+    @Nullable
+    Row row;
 
     private final Map<String, Integer> positions = new HashMap<>();
     private boolean wasNull;
@@ -266,7 +267,8 @@ abstract class RowGetters implements ReadOnlyResultSet, LabelledColumns, Unwrapp
     private Row at(int column) throws SQLException {
         Row current = row;
         if (current == null) {
-            throw new SQLException(isClosed() ? "the result set is closed" : "the result set is on no row; call next()", "24000");
+            throw new SQLException(
+                    isClosed() ? "the result set is closed" : "the result set is on no row; call next()", "24000");
         }
         wasNull = current.isNull(SqlErrors.index("column", column, columns.size()));
         return current;

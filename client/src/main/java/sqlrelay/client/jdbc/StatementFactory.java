@@ -61,7 +61,8 @@ interface StatementFactory extends Connection {
     }
 
     @Override
-    default PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability) throws SQLException {
+    default PreparedStatement prepareStatement(String sql, int type, int concurrency, int holdability)
+            throws SQLException {
         return prepareStatement(sql, type, concurrency);
     }
 

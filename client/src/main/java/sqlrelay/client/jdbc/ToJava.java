@@ -10,6 +10,7 @@ import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.time.temporal.Temporal;
 import java.util.Calendar;
 import java.util.TimeZone;
@@ -60,7 +61,8 @@ final class ToJava {
             case "java.time.ZonedDateTime" -> withOffset(text, zone).toZonedDateTime();
             case "java.time.Instant" -> withOffset(text, zone).toInstant();
             case "java.sql.Timestamp", "java.util.Date" -> timestamp(text, zone);
-            case "java.sql.Date" -> new Date(millis(inZone(text, zone).toLocalDate().atStartOfDay(), zone));
+            case "java.sql.Date" ->
+                new Date(millis(inZone(text, zone).toLocalDate().atStartOfDay(), zone));
             case "java.sql.Time" -> new Time(millis(inZone(text, zone).with(LocalDate.EPOCH), zone));
             default -> throw new RelayError(ErrorKind.UNSUPPORTED, "a value can't be read as " + type.getName());
         };
@@ -74,7 +76,9 @@ final class ToJava {
     }
 
     static ZoneId zoneOf(@Nullable Calendar calendar) {
-        return calendar == null ? ZoneId.systemDefault() : calendar.getTimeZone().toZoneId();
+        return calendar == null
+                ? ZoneId.systemDefault()
+                : calendar.getTimeZone().toZoneId();
     }
 
     private static UUID uuid(String text) {
@@ -115,8 +119,9 @@ final class ToJava {
     private static Timestamp timestamp(String text, ZoneId zone) {
         LocalDateTime fields = inZone(text, zone);
         boolean hasOffset = TimeTexts.parse(text) instanceof OffsetDateTime;
-        Timestamp stamp = new Timestamp(hasOffset ? millis(local(text), withOffset(text, zone).getOffset()) : millis(fields, zone));
-        stamp.setNanos(fields.getNano());
+        Timestamp stamp = new Timestamp(
+                hasOffset ? millis(local(text), withOffset(text, zone).getOffset()) : millis(fields, zone));
+        stamp.setNanos(fields.get(ChronoField.NANO_OF_SECOND));
         return stamp;
     }
 
@@ -126,7 +131,11 @@ final class ToJava {
                 .setCalendarType("gregory")
                 .setTimeZone(TimeZone.getTimeZone(zone))
                 .setDate(fields.getYear(), fields.getMonthValue() - 1, fields.getDayOfMonth())
-                .setTimeOfDay(fields.getHour(), fields.getMinute(), fields.getSecond(), fields.getNano() / 1_000_000)
+                .setTimeOfDay(
+                        fields.getHour(),
+                        fields.getMinute(),
+                        fields.getSecond(),
+                        fields.get(ChronoField.MILLI_OF_SECOND))
                 .build()
                 .getTimeInMillis();
     }

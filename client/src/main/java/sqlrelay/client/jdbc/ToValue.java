@@ -75,7 +75,9 @@ final class ToValue {
 
     static Value bytes(@Nullable InputStream stream, long limit) throws SQLException {
         try {
-            return new Value(ValueType.BINARY, stream == null ? null : stream.readNBytes(SqlErrors.notNegative("a length", limit)));
+            return new Value(
+                    ValueType.BINARY,
+                    stream == null ? null : stream.readNBytes(SqlErrors.notNegative("a length", limit)));
         } catch (IOException failure) {
             throw unreadable(failure);
         }
@@ -112,7 +114,8 @@ final class ToValue {
             case "java.lang.Float" -> ValueType.REAL;
             case "java.lang.Double" -> ValueType.DOUBLE;
             case "java.util.UUID" -> ValueType.UUID;
-            default -> throw SqlErrors.unsupported("binding a " + object.getClass().getName() + "; bind its text");
+            default ->
+                throw SqlErrors.unsupported("binding a " + object.getClass().getName() + "; bind its text");
         };
     }
 
@@ -127,7 +130,10 @@ final class ToValue {
         LocalDateTime local = LocalDate.of(year, fields.get(Calendar.MONTH) + 1, 1)
                 .plusDays(fields.get(Calendar.DAY_OF_MONTH) - 1L)
                 .atTime(fields.get(Calendar.HOUR_OF_DAY), fields.get(Calendar.MINUTE), fields.get(Calendar.SECOND))
-                .withNano(moment instanceof Timestamp stamp ? stamp.getNanos() : fields.get(Calendar.MILLISECOND) * 1_000_000);
+                .withNano(
+                        moment instanceof Timestamp stamp
+                                ? stamp.getNanos()
+                                : fields.get(Calendar.MILLISECOND) * 1_000_000);
         if (moment instanceof Date) {
             return TimeTexts.toValue(local.toLocalDate());
         } else if (moment instanceof Time) {
@@ -137,7 +143,8 @@ final class ToValue {
         }
         // Untyped, a timestamp column takes the fields and a timestamptz column the instant.
         ZoneOffset offset = ZoneOffset.ofTotalSeconds(fields.getTimeZone().getOffset(moment.getTime()) / 1000);
-        return new Value(ValueType.UNKNOWN, TimeTexts.toValue(local.atOffset(offset)).bytes());
+        return new Value(
+                ValueType.UNKNOWN, TimeTexts.toValue(local.atOffset(offset)).bytes());
     }
 
     private static SQLException unreadable(IOException failure) {

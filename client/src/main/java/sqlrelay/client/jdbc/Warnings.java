@@ -15,7 +15,8 @@ final class Warnings {
     void add(Notice notice) {
         if (count < LIMIT) {
             count++;
-            SQLWarning warning = new SQLWarning(notice.report().fullText(), notice.report().sqlState());
+            SQLWarning warning =
+                    new SQLWarning(notice.report().fullText(), notice.report().sqlState());
             if (last == null) {
                 first = warning;
             } else {
@@ -25,7 +26,8 @@ final class Warnings {
         }
     }
 
-    @Nullable SQLWarning first() {
+    @Nullable
+    SQLWarning first() {
         return first;
     }
 

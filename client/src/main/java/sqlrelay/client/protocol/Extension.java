@@ -1,5 +1,6 @@
 package sqlrelay.client.protocol;
 
+import java.util.List;
 import sqlrelay.core.ValueType;
 
 /** The numbers of the extension that docs/protocol-extension.md describes. */
@@ -21,45 +22,36 @@ public final class Extension {
     public static final int CHAINED = 4;
 
     /** In the order of their codes. New types go at the end. */
-    private static final ValueType[] TYPES = {
-        ValueType.UNKNOWN,
-        ValueType.BOOLEAN,
-        ValueType.SMALLINT,
-        ValueType.INTEGER,
-        ValueType.BIGINT,
-        ValueType.DECIMAL,
-        ValueType.REAL,
-        ValueType.DOUBLE,
-        ValueType.CHAR,
-        ValueType.VARCHAR,
-        ValueType.TEXT,
-        ValueType.BINARY,
-        ValueType.DATE,
-        ValueType.TIME,
-        ValueType.TIME_WITH_ZONE,
-        ValueType.TIMESTAMP,
-        ValueType.TIMESTAMP_WITH_ZONE,
-        ValueType.INTERVAL,
-        ValueType.UUID,
-        ValueType.JSON,
-    };
-
-    private static final int[] CODES = new int[ValueType.values().length];
-
-    static {
-        for (int code = 0; code < TYPES.length; code++) {
-            CODES[TYPES[code].ordinal()] = code;
-        }
-    }
+    private static final List<ValueType> TYPES = List.of(
+            ValueType.UNKNOWN,
+            ValueType.BOOLEAN,
+            ValueType.SMALLINT,
+            ValueType.INTEGER,
+            ValueType.BIGINT,
+            ValueType.DECIMAL,
+            ValueType.REAL,
+            ValueType.DOUBLE,
+            ValueType.CHAR,
+            ValueType.VARCHAR,
+            ValueType.TEXT,
+            ValueType.BINARY,
+            ValueType.DATE,
+            ValueType.TIME,
+            ValueType.TIME_WITH_ZONE,
+            ValueType.TIMESTAMP,
+            ValueType.TIMESTAMP_WITH_ZONE,
+            ValueType.INTERVAL,
+            ValueType.UUID,
+            ValueType.JSON);
 
     private Extension() {}
 
     public static int code(ValueType type) {
-        return CODES[type.ordinal()];
+        return TYPES.indexOf(type);
     }
 
     /** The type with this code; one that a later release added counts as unknown. */
     public static ValueType valueType(int code) {
-        return code < TYPES.length ? TYPES[code] : ValueType.UNKNOWN;
+        return code < TYPES.size() ? TYPES.get(code) : ValueType.UNKNOWN;
     }
 }

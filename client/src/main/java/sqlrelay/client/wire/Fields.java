@@ -52,7 +52,8 @@ public final class Fields {
                 }
             }
             String table = withTables ? in.s16() : "";
-            ValueType type = style == TypeStyle.NAME_AND_VALUE_TYPE ? Extension.valueType(in.u16()) : typeNamed(typeName);
+            ValueType type =
+                    style == TypeStyle.NAME_AND_VALUE_TYPE ? Extension.valueType(in.u16()) : typeNamed(typeName);
             columns.add(new Column(name, table, type, typeName, length, precision, scale, flags));
         }
         return Collections.unmodifiableList(columns);
@@ -149,7 +150,7 @@ public final class Fields {
             case "TIMESTAMP", "DATETIME" -> ValueType.TIMESTAMP;
             case "TIMESTAMPTZ" -> ValueType.TIMESTAMP_WITH_ZONE;
             case "JSON" -> ValueType.JSON;
-case "UUID" -> ValueType.UUID;
+            case "UUID" -> ValueType.UUID;
             default -> ValueType.UNKNOWN;
         };
     }

@@ -51,7 +51,8 @@ public final class UnixTransport implements Transport {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
                 for (int done = 0; done < length; ) {
-                    done += channel.write(ByteBuffer.wrap(bytes, offset + done, Math.min(length - done, TRANSFER_BYTES)));
+                    done += channel.write(
+                            ByteBuffer.wrap(bytes, offset + done, Math.min(length - done, TRANSFER_BYTES)));
                 }
             }
         };

@@ -51,7 +51,10 @@ public final class WireInput {
         require(4);
         int at = position;
         position = at + 4;
-        return buffer[at] << 24 | (buffer[at + 1] & 0xff) << 16 | (buffer[at + 2] & 0xff) << 8 | (buffer[at + 3] & 0xff);
+        return buffer[at] << 24
+                | (buffer[at + 1] & 0xff) << 16
+                | (buffer[at + 2] & 0xff) << 8
+                | (buffer[at + 3] & 0xff);
     }
 
     public long i64() {

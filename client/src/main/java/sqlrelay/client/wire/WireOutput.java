@@ -112,7 +112,8 @@ public final class WireOutput {
             if (needed > MAX_BYTES) {
                 throw tooLarge("it has more than 2 GiB");
             }
-            buffer = Arrays.copyOf(buffer, (int) Math.min(Math.max(needed + INITIAL_BYTES, 2L * buffer.length), MAX_BYTES));
+            buffer = Arrays.copyOf(
+                    buffer, (int) Math.min(Math.max(needed + INITIAL_BYTES, 2L * buffer.length), MAX_BYTES));
         }
     }
 

@@ -22,7 +22,8 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.LexicalRules;
 
 class JdbcTextTest {
-    private static final JdbcSql.Target POSTGRESQL = new JdbcSql.Target(Product.POSTGRESQL, LexicalRules.POSTGRESQL, "$", true);
+    private static final JdbcSql.Target POSTGRESQL =
+            new JdbcSql.Target(Product.POSTGRESQL, LexicalRules.POSTGRESQL, "$", true);
 
     @ParameterizedTest
     @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
@@ -48,7 +49,12 @@ class JdbcTextTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"select 1;, true", "select 1; select 2, false", "select 1 into t, false", "with x as (delete from t returning *) table x, false"})
+    @CsvSource({
+        "select 1;, true",
+        "select 1; select 2, false",
+        "select 1 into t, false",
+        "with x as (delete from t returning *) table x, false"
+    })
     void streamsOnlyASingleRead(String sql, boolean streams) {
         assertThat(JdbcSql.of(sql, POSTGRESQL, true, null).isQuery()).isEqualTo(streams);
     }
@@ -60,19 +66,28 @@ class JdbcTextTest {
     }
 
     @Property(tries = 1000, seed = "1")
-    void anyTextIsTranslated(@ForAll @Chars({'?', '{', '}', '\'', '"', '(', ')', ',', 'd', ' ', ';', '-', '$'}) @StringLength(max = 12) String tail) {
+    void anyTextIsTranslated(
+            @ForAll @Chars({'?', '{', '}', '\'', '"', '(', ')', ',', 'd', ' ', ';', '-', '$'}) @StringLength(max = 12)
+                    String tail) {
         for (String start : List.of("", "{call p(", "insert {fn ")) {
             long marks = tail.chars().filter(mark -> mark == '?').count();
-            assertThat((long) JdbcSql.of(start + tail, POSTGRESQL, true, List.of()).parameterCount()).isLessThanOrEqualTo(marks);
+            assertThat((long) JdbcSql.of(start + tail, POSTGRESQL, true, List.of())
+                            .parameterCount())
+                    .isLessThanOrEqualTo(marks);
             CallText.parse(start + tail, LexicalRules.POSTGRESQL);
         }
     }
 
     @Property(tries = 300, seed = "1")
-    void arraysSurviveTheirText(@ForAll List<@Chars({'"', '\\', ',', '{', '}', ' ', 'N', '\n'}) @StringLength(max = 5) String> texts) throws SQLException {
-        String[] elements = Stream.concat(texts.stream(), Stream.of("NULL", null)).toArray(String[]::new);
+    void arraysSurviveTheirText(
+            @ForAll List<@Chars({'"', '\\', ',', '{', '}', ' ', 'N', '\n'}) @StringLength(max = 5) String> texts)
+            throws SQLException {
+        String[] elements =
+                Stream.concat(texts.stream(), Stream.of("NULL", null)).toArray(String[]::new);
         Column column = new Column("a", "", ValueType.UNKNOWN, "_text", 0, 0, 0, Set.of());
-        assertThat(JdbcArray.parse(JdbcArray.literal(elements, Product.POSTGRESQL), column).getArray()).isEqualTo(elements);
+        assertThat(JdbcArray.parse(JdbcArray.literal(elements, Product.POSTGRESQL), column)
+                        .getArray())
+                .isEqualTo(elements);
     }
 
     @Test
@@ -85,7 +100,14 @@ class JdbcTextTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"//h?password=hidden&tsl=true", "//h?password=a&hidden", "//h?password=hidden%", "//u:hidden@h:x", "hidden"})
+    @ValueSource(
+            strings = {
+                "//h?password=hidden&tsl=true",
+                "//h?password=a&hidden",
+                "//h?password=hidden%",
+                "//u:hidden@h:x",
+                "hidden"
+            })
     void aWrongUrlIsRefusedWithoutItsPassword(String rest) {
         assertThatThrownBy(() -> new JdbcUrl("jdbc:sqlrelay:" + rest, null))
                 .hasMessageContaining("URL is wrong")

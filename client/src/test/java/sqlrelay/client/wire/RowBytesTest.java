@@ -21,9 +21,11 @@ class RowBytesTest {
     private static final StreamOwner OWNER = RelayError::from;
 
     @Property(tries = 60, seed = "1")
-    void rowsAreTheSameHoweverTheirBytesArrive(@ForAll long seed, @ForAll @IntRange(min = 1, max = 5000) int largestRead) {
+    void rowsAreTheSameHoweverTheirBytesArrive(
+            @ForAll long seed, @ForAll @IntRange(min = 1, max = 5000) int largestRead) {
         Random random = new Random(seed);
-        List<byte[]> values = Stream.generate(() -> randomValue(random)).limit(30).toList();
+        List<byte[]> values =
+                Stream.generate(() -> randomValue(random)).limit(30).toList();
         WireOutput out = new WireOutput();
         for (byte[] value : values) {
             if (value == null) {
@@ -33,7 +35,9 @@ class RowBytesTest {
             } else {
                 int cut = random.nextInt(value.length + 1);
                 out.u16(Tag.LONG_VALUE).i64(value.length).u16(Tag.BYTES).s32(Arrays.copyOf(value, cut));
-                out.u16(Tag.BYTES).s32(Arrays.copyOfRange(value, cut, value.length)).u16(Tag.END_OF_LONG_VALUE);
+                out.u16(Tag.BYTES)
+                        .s32(Arrays.copyOfRange(value, cut, value.length))
+                        .u16(Tag.END_OF_LONG_VALUE);
             }
         }
         WireInput in = new WireInput(

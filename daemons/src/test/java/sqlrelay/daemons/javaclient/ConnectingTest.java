@@ -50,8 +50,8 @@ class ConnectingTest {
                         .set("authtier", "database")
                         .listener("sqlrclient", "socket='" + socket + "'")
                         .start();
-                RelayConnection connection = new RelayConnection(
-                        Relays.settingsFor(relay).login(database.user(), database.password()))) {
+                RelayConnection connection =
+                        new RelayConnection(Relays.settingsFor(relay).login(database.user(), database.password()))) {
             assertThatThrownBy(connection::ping).hasMessageContaining("password in clear");
             connection.settings().allowClearPassword(true);
             connection.ping();

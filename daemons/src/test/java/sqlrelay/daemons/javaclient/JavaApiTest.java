@@ -173,8 +173,9 @@ class JavaApiTest {
     @Test
     void aFailureThatNobodyReadsUpToIsThrownAtClose() {
         try (RelayConnection connection = POSTGRESQL.connect()) {
-            for (String sql :
-                    List.of("select 1 / (90000 - n) from generate_series(1, 90000) n", "select generate_series(1, 90000); select 2; select 1 / 0")) {
+            for (String sql : List.of(
+                    "select 1 / (90000 - n) from generate_series(1, 90000) n",
+                    "select generate_series(1, 90000); select 2; select 1 / 0")) {
                 RelayResult result = connection.cursor().sendQuery(sql);
                 assertThatThrownBy(result::close).hasMessage("division by zero");
             }
