@@ -136,7 +136,7 @@ class LifecycleIT {
         String listen = """
                 import socket, sys
                 s = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-                s.bind(sys.argv[1]); s.settimeout(60); print("bound", flush=True)
+                s.bind(sys.argv[1]); s.settimeout(30); print("bound", flush=True)
                 for _ in range(2): print(s.recv(99).decode(), flush=True)
                 """;
         String socket = folder.resolve("notify").toString();
@@ -162,6 +162,7 @@ class LifecycleIT {
                     .doesNotContain("WARN");
         } finally {
             supervisor.destroy();
+            Files.delete(link);
         }
     }
 

@@ -3,11 +3,10 @@ package sqlrelay.daemons.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollDomainDatagramChannel;
-import io.netty.channel.unix.DomainDatagramPacket;
 import io.netty.channel.unix.DomainSocketAddress;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,13 +34,13 @@ public final class Systemd {
         EpollDomainDatagramChannel channel = new EpollDomainDatagramChannel();
         loops.register(channel).syncUninterruptibly();
         DomainSocketAddress address = new DomainSocketAddress(SOCKET.replaceFirst("^@", "\0"));
-        Throwable failure = channel.writeAndFlush(
-                        new DomainDatagramPacket(Unpooled.copiedBuffer(state, UTF_8), address))
-                .addListener(ChannelFutureListener.CLOSE)
-                .awaitUninterruptibly()
-                .cause();
-        if (failure != null) {
-            LOG.warn("can't notify systemd at {}: {}", SOCKET, failure.getMessage());
+        ChannelFuture step = channel.connect(address).awaitUninterruptibly();
+        if (step.isSuccess()) {
+            step = channel.writeAndFlush(Unpooled.copiedBuffer(state, UTF_8)).awaitUninterruptibly();
+        }
+        channel.close();
+        if (!step.isSuccess()) {
+            LOG.warn("can't notify systemd at {}: {}", SOCKET, step.cause().toString());
         }
     }
 }
