@@ -12,8 +12,24 @@ final class CatalogSql {
             "SELECT txid_current_snapshot(), pg_postmaster_start_time(), current_setting('server_version_num')";
 
     /** Compiling these queries, or starting workers for them, takes longer than running them. */
-    private static final String PREAMBLE = """
-            SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL enable_nestloop = off;
+    private static final String SETTINGS =
+            "SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL enable_nestloop = off;\n";
+
+    /**
+     * Changes whenever a row of these catalogs does, a temporary object's too, and costs only their scan. The oldest
+     * rows have no age, and subtracting that of a fixed id keeps the others' from moving.
+     */
+    static final String ROW_VERSIONS = SETTINGS
+            + "SELECT count(*) || ' ' || sum(nullif(age(xmin), 2147483647) - (SELECT age('3'::xid)::int8)) FROM ("
+            + Keywords.words("""
+                    pg_namespace pg_class pg_attribute pg_index pg_sequence pg_inherits pg_attrdef pg_trigger pg_policy
+                    pg_rewrite pg_constraint pg_proc pg_type pg_operator pg_cast pg_enum pg_event_trigger
+                    pg_extension""").stream()
+                    .map(catalog -> "SELECT xmin FROM " + catalog)
+                    .collect(Collectors.joining(" UNION ALL "))
+            + ") versions";
+
+    private static final String PREAMBLE = SETTINGS + """
             WITH nsp AS (SELECT oid, nspname FROM pg_namespace WHERE nspname !~ '^pg_(toast|temp_)'),
             rel AS (SELECT oid, relname, relnamespace, relkind, relrowsecurity FROM pg_class
                 WHERE oid >= 16384 AND relpersistence <> 't' AND relkind NOT IN ('i', 'I', 't'))
@@ -21,7 +37,8 @@ final class CatalogSql {
 
     private static final String IN_REL = " IN (SELECT oid FROM rel)";
     private static final String IN_NSP = " IN (SELECT oid FROM nsp)";
-    private static final String COLUMNS = "pg_attribute WHERE attrelid >= 16384 AND attnum > 0 AND attrelid" + IN_REL;
+    private static final String COLUMNS =
+            "pg_attribute WHERE attnum > 0 AND attrelid IN (SELECT oid FROM rel WHERE relkind <> 'S')";
     private static final String CACHED_SEQUENCES = "pg_sequence WHERE seqcache > 1 AND seqrelid" + IN_REL;
     private static final int OLDEST_WITH_PARSED_BODIES = 140000;
 
@@ -50,6 +67,9 @@ final class CatalogSql {
                     versions("oid", "pg_type WHERE oid >= 16384 AND typnamespace" + IN_NSP),
                     versions("oid", "pg_operator WHERE oid >= 16384 AND oprnamespace" + IN_NSP),
                     versions("oid", "pg_cast WHERE oid >= 16384"),
+                    versions(
+                            "oid",
+                            "pg_enum WHERE enumtypid IN (SELECT oid FROM pg_type WHERE typnamespace" + IN_NSP + ")"),
                     versions("oid", "pg_event_trigger"),
                     versions("oid", "pg_extension"))
             + ")";
@@ -119,7 +139,8 @@ final class CatalogSql {
                 "atttypid",
                 "atttypmod <> -1"),
         DEFAULTS(
-                "pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum WHERE adrelid" + IN_REL,
+                "pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum"
+                        + " WHERE adbin::text NOT LIKE '{CONST %' AND adrelid" + IN_REL,
                 "adrelid",
                 "attgenerated <> ''",
                 "adbin"),

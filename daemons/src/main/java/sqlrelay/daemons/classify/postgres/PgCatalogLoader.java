@@ -1,6 +1,5 @@
 package sqlrelay.daemons.classify.postgres;
 
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -8,15 +7,22 @@ import java.util.stream.Collectors;
 import sqlrelay.core.sql.Utf8View;
 
 /**
- * Keeps a {@link PgCatalog} current, in three steps of rising cost: has any transaction written; has the catalog's
- * checksum changed; read it all. No step waits for a lock on a user's table.
+ * Keeps a {@link PgCatalog} current, in steps of rising cost: has any transaction written; has any row of the catalog
+ * changed; has one that matters; read it all. No step waits for a lock on a user's table.
  */
 public final class PgCatalogLoader {
-    private record Loaded(String server, String snapshot, String checksum, PgCatalog catalog, Map<Long, Code> rules) {
-        static final Loaded NOTHING = new Loaded("", "", "", PgCatalog.EMPTY, Map.of());
+    /** The answers to the cheap questions, each as of some time before the catalog was last found current. */
+    private record Seen(String serverStart, String serverVersion, String snapshot, String rowVersions) {
+        Seen with(String laterRowVersions) {
+            return new Seen(serverStart, serverVersion, snapshot, laterRowVersions);
+        }
+    }
 
-        Loaded asOf(String laterSnapshot) {
-            return new Loaded(server, laterSnapshot, checksum, catalog, rules);
+    private record Loaded(Seen seen, String checksum, PgCatalog catalog, Map<Long, Code> rules) {
+        static final Loaded NOTHING = new Loaded(new Seen("", "", "", ""), "", PgCatalog.EMPTY, Map.of());
+
+        CompletableFuture<Loaded> stillCurrentAt(Seen later) {
+            return CompletableFuture.completedFuture(new Loaded(later, checksum, catalog, rules));
         }
     }
 
@@ -43,26 +49,33 @@ public final class PgCatalogLoader {
 
     private CompletableFuture<Loaded> update(Queries queries, String[] probe) {
         Loaded last = loaded;
-        if (!last.server().equals(probe[1])) {
-            return load(queries, probe, Map.of());
+        Seen now = new Seen(probe[1], probe[2], probe[0], "");
+        if (!last.seen().serverStart().equals(now.serverStart())) {
+            return load(queries, now, Map.of());
         }
-        if (last.snapshot().equals(probe[0])) {
+        if (last.seen().snapshot().equals(now.snapshot())) {
             return CompletableFuture.completedFuture(last);
+        }
+        return queries.run(CatalogSql.ROW_VERSIONS)
+                .thenCompose(rows -> compare(queries, last, now.with(rows.get(0)[0])));
+    }
+
+    private CompletableFuture<Loaded> compare(Queries queries, Loaded last, Seen now) {
+        if (last.seen().rowVersions().equals(now.rowVersions())) {
+            return last.stillCurrentAt(now);
         }
         return queries.run(CatalogSql.CHECKSUM)
                 .thenCompose(rows -> last.checksum().equals(rows.get(0)[0])
-                        ? CompletableFuture.completedFuture(last.asOf(probe[0]))
-                        : load(queries, probe, last.rules()));
+                        ? last.stillCurrentAt(now)
+                        : load(queries, now, last.rules()));
     }
 
-    private CompletableFuture<Loaded> load(Queries queries, String[] probe, Map<Long, Code> knownRules) {
-        return queries.run(CatalogSql.load(probe[2], knownRules.keySet()))
-                .thenApply(rows -> build(rows, probe, knownRules));
-    }
-
-    private Loaded build(List<String[]> rows, String[] probe, Map<Long, Code> knownRules) {
-        CatalogBuilder builder = new CatalogBuilder(harmlessFunctions, knownRules);
-        PgCatalog catalog = builder.build(rows);
-        return new Loaded(probe[1], probe[0], builder.checksum(), catalog, builder.rules());
+    private CompletableFuture<Loaded> load(Queries queries, Seen now, Map<Long, Code> knownRules) {
+        return queries.run(CatalogSql.load(now.serverVersion(), knownRules.keySet()))
+                .thenApply(rows -> {
+                    CatalogBuilder builder = new CatalogBuilder(harmlessFunctions, knownRules);
+                    PgCatalog catalog = builder.build(rows);
+                    return new Loaded(now, builder.checksum(), catalog, builder.rules());
+                });
     }
 }

@@ -15,7 +15,7 @@ import sqlrelay.daemons.classify.Facts;
 public final class PgClassifier {
     private static final int LONGEST_CACHED_TEXT = 32 * 1024;
     private static final long CACHE_BYTES = 16L << 20;
-    private static final int ENTRY_BYTES = 600;
+    private static final int ENTRY_BYTES = 1200;
     private static final int NAME_BYTES = 32;
     private static final int[] NONE = {};
     private static final ThreadLocal<Shape> SHAPES = ThreadLocal.withInitial(Shape::new);

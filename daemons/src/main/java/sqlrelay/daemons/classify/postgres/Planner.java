@@ -15,6 +15,11 @@ final class Planner {
     private static final Set<String> OTHER_QUERIES = Keywords.words("select table with union intersect except");
     private static final Set<String> AFTER_WHERE = Keywords.words("group having window order limit offset fetch");
     private static final Set<String> JOINS = Keywords.words(", join inner left right full cross natural");
+    /** A constant of such a type keeps the id that its name had when it was parsed. */
+    private static final Set<String> OBJECT_TYPES = Keywords.words("""
+            aclitem regclass regcollation regconfig regdictionary regnamespace regoper regoperator regproc regprocedure
+            regrole regtype""");
+
     private static final Set<String> BEFORE_COUNT = Keywords.words("limit offset first next");
 
     /** Strings that could be dates, times, money or arrays, whose value the clock or a setting fixes at parse time. */
@@ -57,6 +62,7 @@ final class Planner {
             Token token = statement.get(i);
             Token before = statement.get(i - 1);
             if ((i > 0 && OTHER_QUERIES.contains(token.word()) && !before.word().equals("."))
+                    || OBJECT_TYPES.contains(token.name())
                     || (!token.name().isEmpty() && token.end() - token.start() > Tokens.NAME_LENGTH + 2)
                     || (token.kind() == TokenKind.WORD && token.word().length() > Tokens.NAME_LENGTH)
                     || (token.kind() == TokenKind.WORD && isNumeral(before) && before.end() == token.start())) {

@@ -53,6 +53,18 @@ class PgCatalogLoaderTest {
     }
 
     @Test
+    void aWriteCostsOnlyAScanOfRowVersions() throws SQLException {
+        for (int round = 0; round < 2; round++) {
+            execute("insert into busy (note) values ('a')");
+            refresh();
+        }
+        execute("insert into busy (note) values ('a'); analyze busy");
+        queries.count = 0;
+        refresh();
+        assertThat(queries.count).isEqualTo(2);
+    }
+
+    @Test
     void writesMaintenanceAndTemporaryObjectsChangeNothing() throws SQLException {
         PgCatalog before = refresh();
         for (String sql : List.of(
@@ -67,9 +79,7 @@ class PgCatalogLoaderTest {
                 "create domain pg_temp.d as int check (value > 0)",
                 "discard temp")) {
             execute(sql);
-            queries.count = 0;
             assertThat(refresh()).as(sql).isSameAs(before);
-            assertThat(queries.count).isLessThan(3);
         }
     }
 
@@ -102,6 +112,8 @@ class PgCatalogLoaderTest {
                 "create domain s.d as int",
                 "alter domain s.d add check (value > 0)",
                 "create cast (uuid as xml) with inout",
+                "create type s.e as enum ('a')",
+                "alter type s.e rename value 'a' to 'b'",
                 "drop index s.i",
                 "alter table s.t drop b",
                 "alter schema s rename to renamed")) {

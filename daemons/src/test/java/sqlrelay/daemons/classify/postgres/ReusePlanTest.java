@@ -183,6 +183,7 @@ class ReusePlanTest {
                 "select * from parted where id = 1",
                 "select * from item_view where id = 1",
                 "select * from twin where id = 1",
+                "select 'public'::regnamespace::oid",
                 "select 1; select 2",
                 "update items set count = $1 where id = $2",
                 "update items set small = 99999 where id = 1",
