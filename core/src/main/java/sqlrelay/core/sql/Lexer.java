@@ -364,7 +364,7 @@ public final class Lexer {
 
     private int wordEnd(int from) {
         int at = from;
-        for (char c; isLetter(c = peek(at)) || isDigit(c) || c == '$'; ) {
+        for (char c = peek(at); isLetter(c) || isDigit(c) || c == '$'; c = peek(at)) {
             at++;
         }
         return at;

@@ -48,7 +48,7 @@ public final class PgClassifier {
         this.catalog = catalog;
     }
 
-    /** @param sql the Latin-1 view of the client's bytes */
+    /** Classifies a text, given as the Latin-1 view of the client's bytes. */
     public Classification classify(String sql, TextRules rules) {
         if (sql.length() > LONGEST_CACHED_TEXT || (!rules.isUtf8() && rules.embedsAscii() && !Analysis.isAscii(sql))) {
             return new Classification(Analysis.of(sql, rules, catalog).facts(), null);

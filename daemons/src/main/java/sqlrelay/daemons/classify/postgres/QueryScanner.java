@@ -96,7 +96,7 @@ final class QueryScanner {
             for (String operator : SPELLED_OPERATORS.getOrDefault(word, List.of())) {
                 code.mention(Use.APPLY, Name.bare(operator), false);
             }
-            if (!readWrite(word) && !readName(word, relationHere, aliasHere)) {
+            if ((relationHere || !readWrite(word)) && !readName(word, relationHere, aliasHere)) {
                 tokens.advance();
                 onSyntax(word, relationHere);
             }
@@ -129,7 +129,7 @@ final class QueryScanner {
                 }
             }
             case "." -> {
-                if (tokens.isIdentifier()) {
+                if (tokens.isIdentifier() && !tokens.peek().equals("(")) { // Not PL/pgSQL's 1..f().
                     code.mention(Use.FIELD, Name.bare(tokens.takeIdentifier()), false);
                 }
             }

@@ -18,8 +18,13 @@ final class JdbcQueries implements Queries, AutoCloseable {
     int count;
 
     JdbcQueries(PostgresDatabase database) throws SQLException {
-        connection = DriverManager.getConnection(
-                database.jdbcUrl() + "?preferQueryMode=simple&currentSchema=pg_catalog",
+        connection = connect(database, "pg_catalog");
+    }
+
+    /** A connection that sends each text as it is. */
+    static Connection connect(PostgresDatabase database, String searchPath) throws SQLException {
+        return DriverManager.getConnection(
+                database.jdbcUrl() + "?preferQueryMode=simple&currentSchema=" + searchPath,
                 database.user(),
                 database.password());
     }

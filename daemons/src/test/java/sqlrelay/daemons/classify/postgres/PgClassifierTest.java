@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +26,16 @@ import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
 class PgClassifierTest {
+    private static final String READ_ONLY = "25006";
+    private static final String STATE_LEFT = """
+            select 'SETS' from pg_settings where source = 'session' and name !~ '^transaction_'
+            union select 'SETS' from unnest('{tenant,view,default}'::text[]) n where current_setting('app.' || n, true) <> ''
+            union select 'SESSION_LOCKS' from pg_locks where locktype = 'advisory' and pid = pg_backend_pid()
+            union select 'TEMPORARY_OBJECTS' from pg_class where relnamespace = pg_my_temp_schema()
+            union select 'HELD_CURSORS' from pg_cursors
+            union select 'LISTENS' from pg_listening_channels()
+            union select 'NAMES_STATEMENTS' from pg_prepared_statements""";
+
     private static PostgresDatabase database;
     private static PgCatalog catalog;
     private static PgClassifier classifier;
@@ -51,6 +65,36 @@ class PgClassifierTest {
                     .isEqualTo(each.expected().toString());
         }
         softly.assertAll();
+    }
+
+    /** The server is the judge: whatever it shows after a statement must have been foreseen. */
+    @Test
+    void theServerLeavesNoStateThatWasNotForeseen() throws Exception {
+        int seen = 0;
+        try (Connection connection = JdbcQueries.connect(database, "public");
+                Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            for (Case each : cases()) {
+                Facts facts = facts(each.sql());
+                if (facts.has(Effect.OPAQUE) || facts.has(Effect.CHANGES_CATALOG) || facts.verb() == Verb.COPY) {
+                    continue;
+                }
+                statement.execute("discard all");
+                statement.execute(facts.provenRead() ? "begin read only" : "");
+                try {
+                    statement.execute(each.sql());
+                } catch (SQLException e) {
+                    assertThat(e.getSQLState()).as(each.sql()).isNotEqualTo(READ_ONLY);
+                }
+                statement.execute("commit");
+                try (ResultSet left = statement.executeQuery(STATE_LEFT)) {
+                    for (; left.next(); seen++) {
+                        assertThat(facts.effects()).as(each.sql()).contains(Effect.valueOf(left.getString(1)));
+                    }
+                }
+            }
+        }
+        assertThat(seen).isGreaterThan(40);
     }
 
     @Test

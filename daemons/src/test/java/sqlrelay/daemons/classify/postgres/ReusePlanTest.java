@@ -3,13 +3,12 @@ package sqlrelay.daemons.classify.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -81,7 +80,7 @@ class ReusePlanTest {
             "insert into history values (#, #, default)",
             "insert into items (id, big, amount) values (#, #, #)");
 
-    private static final Map<ReusePlan, String> PREPARED = new IdentityHashMap<>();
+    private static final Map<ReusePlan, String> PREPARED = new HashMap<>();
     private static PostgresDatabase database;
     private static PgClassifier classifier;
     private static Connection connection;
@@ -117,8 +116,7 @@ class ReusePlanTest {
                 create role column_reader;
                 grant select (k) on altered to column_reader""");
         classifier = new PgClassifier(JdbcQueries.catalogOf(database));
-        connection = DriverManager.getConnection(
-                database.jdbcUrl() + "?preferQueryMode=simple", database.user(), database.password());
+        connection = JdbcQueries.connect(database, "public");
         run("set plan_cache_mode = force_generic_plan");
     }
 

@@ -75,6 +75,7 @@ create type span as range (subtype = float8);
 
 create view plain_view as select id, name from accounts;
 create view locking_view as select takes_lock();
+create view "update" as select takes_lock();
 create view outer_view as select * from locking_view;
 create view setting_view as select set_config('app.view', 'x', false), set_config('app.local', 'x', true) as b;
 create view row_locking_view as select * from accounts for update;
