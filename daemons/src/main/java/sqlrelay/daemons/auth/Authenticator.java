@@ -26,7 +26,7 @@ import sqlrelay.daemons.backend.Backend;
 /** Decides who may use an instance, for all of its front ends. It follows the instance's current configuration. */
 public final class Authenticator {
     /** How long a client has, from connecting, to log in. */
-    public static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(Long.getLong("sqlrelay.logintimeout", 30));
+    public static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(30);
 
     private record Rules(
             InstanceConfig config,

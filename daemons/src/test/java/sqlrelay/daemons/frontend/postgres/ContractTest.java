@@ -40,6 +40,10 @@ import sqlrelay.testkit.TestDatabase;
 @ParameterizedClass
 @ValueSource(strings = {"postgresql", "sqlite", "h2", "mariadb", "firebird"})
 class ContractTest {
+    private static final String ENDLESS = IntStream.range(0, 11)
+            .mapToObj(n -> "digits t" + n)
+            .collect(Collectors.joining(", ", "select sum(t0.n + t10.n) from ", ""));
+
     private static TestDatabase database;
     private static RunningRelay relay;
 
@@ -187,15 +191,6 @@ class ContractTest {
     }
 
     @Test
-    void aClientThatVanishesIsRolledBack() throws Exception {
-        try (Wire wire = Wire.to(relay)) {
-            assertThat(wire.query("begin;" + insert(1)).untilReady()).endsWith("Z T");
-        }
-        Await.until("its connection is back", () -> relay.pool().active() == 0);
-        assertThat(ids()).isEmpty();
-    }
-
-    @Test
     void openResultsSurviveOtherStatements() throws SQLException {
         try (Connection connection = relay.connect("defaultRowFetchSize=1500");
                 Statement reader = connection.createStatement();
@@ -239,15 +234,27 @@ class ContractTest {
 
     @Test
     void aCancelEndsTheStatementAndNotTheSession() throws Exception {
-        String tables = IntStream.range(0, 11).mapToObj(n -> "digits t" + n).collect(Collectors.joining(", "));
         try (Wire wire = Wire.to(relay)) {
             wire.cancel(0);
-            wire.query("select sum(t0.n + t10.n) from " + tables).send();
+            wire.query(ENDLESS).send();
             Await.until("it runs", () -> relay.pool().active() > 0);
             wire.cancel(0);
             assertThat(wire.untilReady()).endsWith("E 57014", "Z I");
             assertThat(wire.query("select count(*) from digits").untilReady()).contains("D 10");
         }
+    }
+
+    @Test
+    void aVanishedClientIsStoppedAndRolledBackEvenWithItsInputHeldBack() throws Exception {
+        try (Wire wire = Wire.to(relay)) {
+            assertThat(wire.query("begin;" + insert(1)).untilReady()).endsWith("Z T");
+            wire.query(ENDLESS)
+                    .query("select 1 -- " + "x".repeat(140_000))
+                    .query("select 1 -- " + "x".repeat(80_000))
+                    .send();
+        }
+        Await.until("its connection is back", () -> relay.pool().active() == 0);
+        assertThat(ids()).isEmpty();
     }
 
     private static String insert(int id) {

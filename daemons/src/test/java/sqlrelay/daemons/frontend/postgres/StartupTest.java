@@ -2,7 +2,11 @@ package sqlrelay.daemons.frontend.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Random;
@@ -11,8 +15,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import sqlrelay.config.Protocol;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.auth.Login;
 import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.PostgresServer;
@@ -24,6 +31,8 @@ class StartupTest {
     @BeforeAll
     static void start() {
         relay = RunningRelay.inFrontOf(EmbeddedDatabases.sqlite())
+                .user("digested", "0".repeat(64), "passwordencryptionid='sha'")
+                .element("<passwordencryptions><passwordencryption id='sha' module='sha256'/></passwordencryptions>")
                 .user("boss", "boss-secret", "admin='yes'")
                 .start();
     }
@@ -108,6 +117,19 @@ class StartupTest {
                 .get("db")
                 .orElseThrow();
         assertThat(psql("app", "app-secret", file, "select 1").stdout()).isEqualTo("1\n");
+    }
+
+    @Test
+    void aPasswordIsNotAskedForInClearAcrossANetworkUnlessTheListenerSaysSo() {
+        Login login = relay.instance()
+                .authenticator()
+                .begin(new EmbeddedChannel(), Protocol.POSTGRESQL, "digested")
+                .join();
+        ByteBuf out = Unpooled.buffer();
+        assertThatThrownBy(() -> new PasswordExchange(login, Login.Method.SCRAM, null, false).start(out))
+                .hasMessageContaining("in clear");
+        new PasswordExchange(login, Login.Method.PASSWORD, null, false).start(out);
+        assertThat(new PgReader(out).int32()).isEqualTo(PgProtocol.AUTH_CLEARTEXT);
     }
 
     @Test

@@ -131,7 +131,7 @@ class PgNeutralSessionTest {
                 .containsExactly("CALL -1 abab 4");
         List<Parameter> withCursor = List.of(two, out, new Parameter(Direction.OUT_CURSOR, Value.NULL));
         assertThat(run(new Request("select * from counted($1, $2, $3)", withCursor, false)))
-                .containsExactly("SELECT 1 2", "1", "2", "FETCH 2");
+                .containsExactly("1", "2", "SELECT 1 2", "FETCH 2");
         assertThat(session.status()).isEqualTo(TransactionStatus.IDLE);
     }
 
