@@ -19,7 +19,7 @@ import sqlrelay.sqlrsh.tool.TextFiles;
 /** {@code \copy}. Neither a table nor a file is ever left half-written. */
 final class CopyCommand {
     static final String USAGE = "TABLE [(COLUMNS)] from|to FILE [header] [delimiter C] [null TEXT] [encoding NAME]"
-            + " [blank skip|load] [format NAME]";
+            + "\n        [blank skip|load] [format NAME]";
 
     private CopyCommand() {}
 

@@ -163,6 +163,9 @@ final class Runner {
         boolean cancels = onlyReads && !session.inTransaction();
         if (cancels) {
             session.cancel();
+        } else if (!shell.interrupt.isSet()) {
+            shell.display.finish();
+            shell.display.acknowledge("Reading the rest unseen, so that no change is lost. Ctrl-C cancels.");
         }
         try {
             session.cursor().closeResultSet();
@@ -171,7 +174,7 @@ final class Runner {
                 throw error;
             }
         }
-        if (!onlyReads) {
+        if (!onlyReads && shell.interrupt.isSet()) {
             shell.display.acknowledge("The statement ran to its end; only its output was cut short.");
         }
     }

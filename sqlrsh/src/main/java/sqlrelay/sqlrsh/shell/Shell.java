@@ -101,6 +101,9 @@ public final class Shell {
         InputScanner scanner = new InputScanner();
         scanner.add(input + "\n");
         run(new Source("", scanner));
+        if (stopping && !scanner.isAtEndOfInput()) {
+            display.message("The rest of the input was not run.\n");
+        }
         return isDone() ? "" : scanner.rest().stripTrailing();
     }
 
@@ -219,7 +222,6 @@ public final class Shell {
             for (Unit unit; !isDone() && (unit = next(source.scanner())) != null; ) {
                 String text = unit.text();
                 attempt(place(source, unit.line()), () -> dispatch(text));
-                stopping |= interrupt.isSet();
             }
         } catch (RelayError error) {
             fail(place(source, source.scanner().line()), error, ExitStatus.FAILED);
@@ -256,6 +258,10 @@ public final class Shell {
         } finally {
             display.finish();
         }
+        if (interrupt.isSet() && !stopping) {
+            display.message("\n"); // The terminal has echoed ^C.
+            stopping = true;
+        }
         runner.afterUnit();
         if (session.client().isBroken()) {
             // What follows may count on the lost session's transaction or settings.
@@ -280,7 +286,7 @@ public final class Shell {
         display.finish();
         display.error((interrupt.isSet() ? "\n" : "") + place + ErrorText.of("ERROR", error, runner.takeFailedSql()));
         status = exitStatus;
-        stopping |= !continueOnError || error.kind() == ErrorKind.CONNECTION_LOST;
+        stopping |= !continueOnError || interrupt.isSet() || error.kind() == ErrorKind.CONNECTION_LOST;
     }
 
     private void reconnect(boolean wasInTransaction) {

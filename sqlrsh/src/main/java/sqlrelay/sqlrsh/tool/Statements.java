@@ -7,7 +7,7 @@ import sqlrelay.core.sql.TokenKind;
 
 /** What the tools guess from a statement's words. */
 public final class Statements {
-    /** {@code password_hash} in a select list is no secret, so a literal or an assignment must follow the word. */
+    /** A word such as password counts only if a literal or an assignment follows it somewhere. */
     private static final Pattern SECRET =
             Pattern.compile("(?is)identified\\s+(by|with|via)\\b|://[^\\s/:@]*+:[^\\s/@]++@"
                     + "|(passw(or)?d|pwd|secret|crypt|api_?key)(\\w{0,40}+\\s*+=|.{0,2000}?['$])");
