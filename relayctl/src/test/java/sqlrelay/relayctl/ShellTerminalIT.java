@@ -31,7 +31,10 @@ class ShellTerminalIT {
     void start() {
         database = PostgresServer.shared().createDatabase();
         database.execute("create table customers (id int, surname text)", "insert into customers values (1, 'Ito')");
-        relay = RunningRelay.inFrontOf(database).set("endofsession", "commit").listener("sqlrclient").start();
+        relay = RunningRelay.inFrontOf(database)
+                .set("endofsession", "commit")
+                .listener("sqlrclient")
+                .start();
         prompt = "app@" + database.name() + "=";
         terminal = new Tmux(
                 folder,
@@ -52,8 +55,9 @@ class ShellTerminalIT {
     }
 
     private void launch(String tool, String more) {
-        terminal.enter("clear; was=$(stty -g); '%s/bin/%s' 127.0.0.1 %d '' app '' %s; echo status $? $([ $was = $(stty -g) ] && echo restored)"
-                .formatted(Installation.CHECKOUT, tool, relay.port("sqlrclient"), more));
+        terminal.enter(
+                "clear; was=$(stty -g); '%s/bin/%s' 127.0.0.1 %d '' app '' %s; echo status $? $([ $was = $(stty -g) ] && echo restored)"
+                        .formatted(Installation.CHECKOUT, tool, relay.port("sqlrclient"), more));
         terminal.awaitEnd("Password for app:").enter(RunningRelay.PASSWORD);
     }
 
@@ -85,26 +89,53 @@ class ShellTerminalIT {
         openShell();
         assertThat(terminal.screen()).doesNotContain(RunningRelay.PASSWORD);
 
-        terminal.type("sel\tc. from cust\tc").keys("C-a", "M-f", "M-f", "Right").type("su\t").keys("C-e");
+        terminal.type("sel\tc. from cust\tc")
+                .keys("C-a", "M-f", "M-f", "Right")
+                .type("su\t")
+                .keys("C-e");
         terminal.awaitEnd("select c.surname from customers c");
-        assertThat(terminal.run("capture-pane", "-p", "-e")).as("a blue keyword").contains("\033[34mselect");
-        terminal.enter("").awaitEnd("->").enter("where surname <> 'a;!").awaitEnd("'>").enter("';");
+        assertThat(terminal.run("capture-pane", "-p", "-e"))
+                .as("a blue keyword")
+                .contains("\033[34mselect");
+        terminal.enter("")
+                .awaitEnd("->")
+                .enter("where surname <> 'a;!")
+                .awaitEnd("'>")
+                .enter("';");
         terminal.await(" Ito\n(1 row)\nTime: ").awaitEnd(prompt + ">");
 
         run("create table invoices (amount int);", "CREATE TABLE", "");
-        terminal.type("update inv\tset am\t").awaitEnd("update invoices set amount").keys("C-c").awaitEnd(prompt + ">");
-        assertThat(run("select e'\\e[2J\\r' as \"日本\", 1 as n;", "(1 row)", "")).contains(" 日本      | n\n", " \\x1B[2J\\r | 1\n");
+        terminal.type("update inv\tset am\t")
+                .awaitEnd("update invoices set amount")
+                .keys("C-c")
+                .awaitEnd(prompt + ">");
+        assertThat(run("select e'\\e[2J\\r' as \"日本\", 1 as n;", "(1 row)", ""))
+                .contains(" 日本      | n\n", " \\x1B[2J\\r | 1\n");
         run("select 'hunter2' as password, '';", "(1 row)", "");
-        clear().enter("select 41 + 100 \\e").awaitEnd("select 42 + 100").enter(";").await(" 142\n").awaitEnd(prompt + ">");
+        clear().enter("select 41 + 100 \\e")
+                .awaitEnd("select 42 + 100")
+                .enter(";")
+                .await(" 142\n")
+                .awaitEnd(prompt + ">");
         run("keys vi;", "keys vi;", "");
-        terminal.type("xselect 7 * 8;").keys("Escape").type("0x").awaitEnd("> select 7 * 8;").enter("").await(" 56\n");
+        terminal.type("xselect 7 * 8;")
+                .keys("Escape")
+                .type("0x")
+                .awaitEnd("> select 7 * 8;")
+                .enter("")
+                .await(" 56\n");
         terminal.awaitEnd(prompt + ">").keys("C-d").await("status 0 restored");
 
         Path history = folder.resolve(".sqlrsh_history");
-        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(history))).isEqualTo("rw-------");
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(history)))
+                .isEqualTo("rw-------");
         assertThat(Files.readString(history)).doesNotContain("hunter2");
         openShell();
-        terminal.keys("C-r").type("surname").await("select c.surname from customers c").enter("").await(" Ito\n");
+        terminal.keys("C-r")
+                .type("surname")
+                .await("select c.surname from customers c")
+                .enter("")
+                .await(" Ito\n");
     }
 
     @Test
@@ -112,25 +143,49 @@ class ShellTerminalIT {
         openShell();
         clear().enter("select pg_sleep(100); delete from customers;");
         awaitQueries("pg_sleep", 1);
-        terminal.keys("C-c").await("ERROR 57014").await("The rest of the input was not run").awaitEnd(prompt + ">");
+        terminal.keys("C-c")
+                .await("ERROR 57014")
+                .await("The rest of the input was not run")
+                .awaitEnd(prompt + ">");
 
-        clear().enter("select generate_series(1, 1e12::int8);").awaitEnd("\n:").type("q").awaitEnd(prompt + ">");
+        clear().enter("select generate_series(1, 1e12::int8);")
+                .awaitEnd("\n:")
+                .type("q")
+                .awaitEnd(prompt + ">");
         awaitQueries("generate_series", 0);
 
-        clear().enter("select 6 * 7 \\watch 100").await("every 100.0 s").await("(1 row)").keys("C-c");
+        clear().enter("select 6 * 7 \\watch 100")
+                .await("every 100.0 s")
+                .await("(1 row)")
+                .keys("C-c");
         terminal.awaitEnd("^C\n" + prompt + ">");
 
         run("confirm on; begin;", "BEGIN", "*");
-        clear().enter("delete from customers;").awaitEnd("[y/N]").enter("").await("was not run").awaitEnd(prompt + "*>");
+        clear().enter("delete from customers;")
+                .awaitEnd("[y/N]")
+                .enter("")
+                .await("was not run")
+                .awaitEnd(prompt + "*>");
         assertThat(run("select nope;", "ERROR 42703", "!")).contains("LINE 1: select nope\n               ^\n");
         run("rollback; autocommit off; select 1;", "(1 row)", "*");
 
         int port = relay.port("sqlrclient");
         relay.close();
-        relay = RunningRelay.start(RunningRelay.inFrontOf(database).set("endofsession", "commit").listener("sqlrclient").xml().replace("port='0'", "port='" + port + "'"), 1);
-        clear().enter("select 2;").await("Connected again, without the open transaction").awaitEnd(">");
+        relay = RunningRelay.start(
+                RunningRelay.inFrontOf(database)
+                        .set("endofsession", "commit")
+                        .listener("sqlrclient")
+                        .xml()
+                        .replace("port='0'", "port='" + port + "'"),
+                1);
+        clear().enter("select 2;")
+                .await("Connected again, without the open transaction")
+                .awaitEnd(">");
         run("delete from customers where id = 1;", "DELETE 1", "*");
-        clear().enter("select generate_series(1, 200000);").awaitEnd("\n:").type("q").awaitEnd(prompt + "*>");
+        clear().enter("select generate_series(1, 200000);")
+                .awaitEnd("\n:")
+                .type("q")
+                .awaitEnd(prompt + "*>");
         terminal.enter("\\q").await("The open transaction was rolled back.").await("status 0 restored");
         assertThat(database.queryLong("select count(*) from customers")).isOne();
     }

@@ -41,7 +41,12 @@ class ShellToolsIT {
     /** The tool with its first four words, and its output sent as the redirection says. */
     private Command redirected(String redirection, String tool, Object... more) {
         List<Object> words = new ArrayList<>(List.of("bash", "-o", "pipefail", "-c", "\"$@\" " + redirection, "bash"));
-        words.addAll(List.of(Installation.CHECKOUT.resolve("bin/" + tool), "127.0.0.1", relay.port("sqlrclient"), "", RunningRelay.USER));
+        words.addAll(List.of(
+                Installation.CHECKOUT.resolve("bin/" + tool),
+                "127.0.0.1",
+                relay.port("sqlrclient"),
+                "",
+                RunningRelay.USER));
         words.addAll(List.of(more));
         return Command.of(words).in(folder).env("HOME", folder.toString()).env("SQLRSH_SYSTEM_RC", "system.rc");
     }
@@ -52,35 +57,69 @@ class ShellToolsIT {
 
     @Test
     void queryAndFieldsPrintWhatTheOriginalsDid() {
-        assertThat(tool("query", PASSWORD, "select 1, 'a\"b', null, '', e'=\\e\\n';").output())
+        assertThat(tool("query", PASSWORD, "select 1, 'a\"b', null, '', e'=\\e\\n';")
+                        .output())
                 .isEqualTo("\"1\",\"a\"\"b\",,\"\",\"=\033\n\"\n");
-        assertThat(tool("fields", "", "Order").env("SQLRELAY_PASSWORD", PASSWORD).output()).isEqualTo("id,\"a,b\"\n");
+        assertThat(tool("fields", "", "Order")
+                        .env("SQLRELAY_PASSWORD", PASSWORD)
+                        .output())
+                .isEqualTo("id,\"a,b\"\n");
     }
 
     @Test
     void queryTakesAFileBindsAndAFormat() throws IOException {
-        Files.writeString(folder.resolve("q.sql"), "\uFEFF-- a comment\r\nselect :n::int + 1 as n, :s as s;\r\nselect :z::int is null as z");
+        Files.writeString(
+                folder.resolve("q.sql"),
+                "\uFEFF-- a comment\r\nselect :n::int + 1 as n, :s as s;\r\nselect :z::int is null as z");
 
-        assertThat(tool("query", PASSWORD, "-f", "q.sql", "-b", "n=1", "--bind", "s=a='b", "--bind-null", "z", "--format", "csv", "--header").output())
+        assertThat(tool(
+                                "query",
+                                PASSWORD,
+                                "-f",
+                                "q.sql",
+                                "-b",
+                                "n=1",
+                                "--bind",
+                                "s=a='b",
+                                "--bind-null",
+                                "z",
+                                "--format",
+                                "csv",
+                                "--header")
+                        .output())
                 .isEqualTo("n,s\n2,a='b\nz\nt\n");
     }
 
     @Test
     void aFailureHalfWayIsNoSuccess() {
-        Command.Result result = tool("query", PASSWORD, "select 1 / (5000 - n) from generate_series(1, 9999) n").run();
+        Command.Result result = tool("query", PASSWORD, "select 1 / (5000 - n) from generate_series(1, 9999) n")
+                .run();
 
         assertThat(result.exitCode()).isEqualTo(4);
         assertThat(result.stdout().lines()).hasSize(4999);
         assertThat(result.stderr()).isEqualTo("query: ERROR 22012: division by zero\n");
-        assertThat(redirected("> /dev/full", "query", PASSWORD, "select 1").run().exitCode()).isEqualTo(4);
-        assertThat(tool("query", PASSWORD, "begin; insert into t values (0)").run().stderr()).contains("rolled back");
+        assertThat(redirected("> /dev/full", "query", PASSWORD, "select 1")
+                        .run()
+                        .exitCode())
+                .isEqualTo(4);
+        assertThat(tool("query", PASSWORD, "begin; insert into t values (0)")
+                        .run()
+                        .stderr())
+                .contains("rolled back");
     }
 
     @Test
     void aClosedPipeEndsAReadQuietlyButLosesNoWrite() {
-        assertThat(redirected("| head -1", "query", PASSWORD, "select generate_series(1, 1e12::int8)").run())
+        assertThat(redirected("| head -1", "query", PASSWORD, "select generate_series(1, 1e12::int8)")
+                        .run())
                 .isEqualTo(new Command.Result(0, "\"1\"\n", ""));
-        assertThat(redirected("| head -1", "query", PASSWORD, "insert into t select generate_series(1, 50000) returning id, repeat('x', 300)").run().exitCode())
+        assertThat(redirected(
+                                "| head -1",
+                                "query",
+                                PASSWORD,
+                                "insert into t select generate_series(1, 50000) returning id, repeat('x', 300)")
+                        .run()
+                        .exitCode())
                 .isZero();
         assertThat(database.queryLong("select count(*) from t")).isEqualTo(50_000);
     }
@@ -88,11 +127,14 @@ class ShellToolsIT {
     @Test
     void theShellHasTheOriginalsExitCodes() {
         assertThat(tool("sqlrsh", PASSWORD, "-nosuchflag").run().exitCode()).isEqualTo(1);
-        assertThat(tool("sqlrsh", PASSWORD, "-script", "missing.sql").run().exitCode()).isEqualTo(2);
+        assertThat(tool("sqlrsh", PASSWORD, "-script", "missing.sql").run().exitCode())
+                .isEqualTo(2);
         Command.Result refused = tool("sqlrsh", "hunter2", "-c", "ping").run();
         assertThat(refused.exitCode()).isEqualTo(3);
         assertThat(refused.stderr()).doesNotContain("hunter2");
-        Command.Result failed = tool("sqlrsh", PASSWORD, "-agent").input("select nope;\nselect 1 as a, null as b;").run();
+        Command.Result failed = tool("sqlrsh", PASSWORD, "-agent")
+                .input("select nope;\nselect 1 as a, null as b;")
+                .run();
         assertThat(failed.exitCode()).isEqualTo(4);
         assertThat(failed.stdout()).isEqualTo("{\"a\":1,\"b\":null}\n");
         assertThat(failed.stderr()).startsWith("stdin:1: ERROR 42703");
@@ -101,10 +143,24 @@ class ShellToolsIT {
     @Test
     void theSystemsFileRunsThenTheUsersThenTheFlags() throws IOException {
         String sample = Files.readString(Installation.CHECKOUT.resolve("rc/sqlrshrc"));
-        Files.writeString(folder.resolve("system.rc"), sample.replaceAll("(?m)^-- (\\w+ \\S+;|\\\\.*)$", "$1") + "\\set a system\n\\set b system\n");
+        Files.writeString(
+                folder.resolve("system.rc"),
+                sample.replaceAll("(?m)^-- (\\w+ \\S+;|\\\\.*)$", "$1") + "\\set a system\n\\set b system\n");
         Files.writeString(folder.resolve(".sqlrshrc"), "\uFEFF\\set b user\r\nFORMAT json;\r\n");
 
-        Command.Result result = tool("sqlrsh", PASSWORD, "-format", "csv", "-quiet", "-v", "c=flag", "-command", "select :'a', :'b', :'c'", "-query", "select ';'").run();
+        Command.Result result = tool(
+                        "sqlrsh",
+                        PASSWORD,
+                        "-format",
+                        "csv",
+                        "-quiet",
+                        "-v",
+                        "c=flag",
+                        "-command",
+                        "select :'a', :'b', :'c'",
+                        "-query",
+                        "select ';'")
+                .run();
 
         assertThat(result).isEqualTo(new Command.Result(0, "system,user,flag\n;\n", ""));
     }

@@ -13,7 +13,21 @@ public final class Tmux implements AutoCloseable {
     public Tmux(Path folder, Map<String, String> environment, int width, int height) {
         this.folder = folder;
         this.environment = environment;
-        run("start-server", ";", "set", "-g", "status", "off", ";", "new-session", "-d", "-x", width, "-y", height, "sh");
+        run(
+                "start-server",
+                ";",
+                "set",
+                "-g",
+                "status",
+                "off",
+                ";",
+                "new-session",
+                "-d",
+                "-x",
+                width,
+                "-y",
+                height,
+                "sh");
     }
 
     /** Types the text as it is. */

@@ -50,7 +50,7 @@ final class BindCommands {
         table.add(
                 "inputbindblob",
                 VALUE_USAGE,
-                "Bind bytes: text, or \\x and hexadecimal digits.",
+                "Bind bytes: text, or hexadecimal as in '\\x01ff'.",
                 (shell, text) -> assign(shell, text, Direction.INPUT, ValueType.BINARY));
         table.add(
                 "inputbindclob",
@@ -92,7 +92,7 @@ final class BindCommands {
         table.setting(
                 "bindvariabledelimiters",
                 "MARKS",
-                "Which of ?:@$ start a placeholder, for those three.",
+                "Which of ?:@$ start a placeholder, when binds are counted or validated.",
                 (shell, marks) -> shell.session().client().setBindVariableDelimiters(marks.word()));
     }
 

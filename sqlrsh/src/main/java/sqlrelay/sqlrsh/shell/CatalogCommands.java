@@ -132,7 +132,7 @@ final class CatalogCommands {
         if (found.isEmpty()) {
             List<String> known = all.stream()
                     .filter(table -> !table.isSystem())
-                    .map(Table::name)
+                    .map(table -> table.name().toLowerCase(Locale.ROOT))
                     .toList();
             throw new RelayError(
                     ErrorKind.INVALID_INPUT,

@@ -2,15 +2,19 @@ package sqlrelay.sqlrsh.tool;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Stack;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import sqlrelay.client.ConnectionSettings;
 import sqlrelay.client.Dialect;
-import sqlrelay.client.TlsSettings;
 import sqlrelay.config.ConfigFiles;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -22,6 +26,9 @@ import sqlrelay.core.RelayError;
 public final class ConnectionOptions {
     public static final String WORDS = "HOST PORT SOCKET USER PASSWORD";
     public static final String PASSWORD_VARIABLE = "SQLRELAY_PASSWORD";
+
+    /** No argument of a process can hold it. */
+    private static final String NO_FLAG = "\0";
 
     private static final int WORD_COUNT = 5;
     private static final int PASSWORD_WORD = 4;
@@ -105,15 +112,28 @@ public final class ConnectionOptions {
     private String address = "";
 
     /** Lets a password or a statement begin with a dash, and keeps picocli from quoting either in an error. */
-    public static class Parsing implements IModelTransformer {
+    public static class Parsing implements IModelTransformer, IParameterPreprocessor {
         @Override
         public CommandSpec transform(CommandSpec command) {
-            command.parser()
-                    .posixClusteredShortOptionsAllowed(false)
-                    .unmatchedOptionsArePositionalParams(true)
-                    .overwrittenOptionsAllowed(true);
+            command.parser().overwrittenOptionsAllowed(true);
             command.usageMessage().sortOptions(false).longOptionsMaxWidth(38).width(110);
-            return command.exitCodeOnInvalidInput(ExitStatus.USAGE);
+            return command.preprocessor(this).exitCodeOnInvalidInput(ExitStatus.USAGE);
+        }
+
+        /** Marks each word with a dash that is not exactly a flag, or picocli would read -formt as -f ormt. */
+        @Override
+        public boolean preprocess(
+                Stack<String> words, CommandSpec command, @Nullable ArgSpec none, Map<String, Object> info) {
+            boolean isValue = false;
+            for (int index = words.size() - 1; index >= 0 && !words.get(index).equals("--"); index--) {
+                String word = words.get(index);
+                OptionSpec flag = command.optionsMap().get(word.split("=", -1)[0]);
+                if (flag == null && !isValue && word.startsWith("-")) {
+                    words.set(index, NO_FLAG + word);
+                }
+                isValue = flag != null && flag.arity().min() > 0 && !word.contains("=");
+            }
+            return false;
         }
     }
 
@@ -126,12 +146,11 @@ public final class ConnectionOptions {
 
     /** Removes the last word, for a tool that takes one after the connection's. Call it before {@link #settings}. */
     public String takeOperand(String label) {
+        unmarkWords();
         if (words.size() != 1 && words.size() != WORD_COUNT + 1) {
             throw wrongWords(WORDS + " " + label);
         }
-        if (words.size() == 1 && isFlag(words.get(0))) {
-            throw wrongWords(label);
-        }
+        rejectUnknownFlags();
         return words.remove(words.size() - 1);
     }
 
@@ -166,10 +185,7 @@ public final class ConnectionOptions {
         if (dialect != null) {
             settings.dialect(Dialect.named(dialect));
         }
-        if (base.tls()) {
-            settings.enableTls(new TlsSettings());
-        }
-        tls.applyTo(settings);
+        tls.applyTo(settings, base.tls());
         return settings.login(login, findPassword(login, base.password()));
     }
 
@@ -178,7 +194,14 @@ public final class ConnectionOptions {
         return address;
     }
 
+    private void unmarkWords() {
+        for (int index = 0; index < words.size(); index++) {
+            words.set(index, words.get(index).replace(NO_FLAG, ""));
+        }
+    }
+
     private void takeWords() {
+        unmarkWords();
         if (words.size() != WORD_COUNT && words.size() != PASSWORD_WORD) {
             throw wrongWords(WORDS);
         }

@@ -1,5 +1,6 @@
 package sqlrelay.sqlrsh.tool;
 
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import sqlrelay.client.ConnectionSettings;
@@ -9,100 +10,95 @@ import sqlrelay.core.RelayError;
 
 /** The flags that secure the connection. Any of them turns TLS on, so that none is ever without effect. */
 final class TlsOptions {
-    private @Nullable TlsSettings tls;
-
     @Option(
             names = {"-tls", "--tls"},
             description = "Use TLS. Each of the other TLS flags implies it.")
-    void setTls(boolean wanted) {
-        if (wanted) {
-            settings();
-        }
-    }
+    private boolean wanted;
 
     @Option(
             names = {"-tlsvalidate", "--tlsvalidate"},
             paramLabel = "CHECK",
             description = "no, ca, ca+domain or ca+host (the default).")
-    void setValidation(String check) {
-        settings().validation(TlsSettings.Validation.named(check));
-    }
+    private @Nullable String validation;
 
     @Option(
             names = {"-tlsca", "--tlsca"},
             paramLabel = "FILE",
             description = "The authorities to trust, in PEM.")
-    void setAuthority(String file) {
-        settings().authority(TextFiles.path(file));
-    }
+    private @Nullable String authority;
 
     @Option(
             names = {"-tlscert", "--tlscert"},
             paramLabel = "FILE",
             description = "The client's certificate, in PEM or PKCS #12.")
-    void setCertificate(String file) {
-        settings().certificate(TextFiles.path(file));
-    }
+    private @Nullable String certificate;
 
     @Option(
             names = {"-tlskey", "--tlskey"},
             paramLabel = "FILE",
             description = "Its key, unless that is in the same file.")
-    void setKey(String file) {
-        settings().key(TextFiles.path(file));
-    }
+    private @Nullable String key;
 
     @Option(
             names = {"-tlspassword", "--tlspassword"},
             paramLabel = "PASSWORD",
             description = "The password of a PKCS #12 file.")
-    void setPassword(String password) {
-        settings().password(password);
-    }
+    private @Nullable String password;
 
     @Option(
             names = {"-tlsversion", "--tlsversion"},
             paramLabel = "VERSION",
             description = "The only TLS version to use.")
-    void setVersion(String version) {
-        settings().version(version);
-    }
+    private @Nullable String version;
 
     @Option(
             names = {"-tlsciphers", "--tlsciphers"},
             paramLabel = "LIST",
             description = "The cipher suites to allow.")
-    void setCiphers(String ciphers) {
-        settings().ciphers(ciphers);
-    }
+    private @Nullable String ciphers;
 
     @Option(
             names = {"-tlsdepth", "--tlsdepth"},
             paramLabel = "N",
             description = "The longest certificate chain to accept.")
-    void setDepth(int depth) {
-        settings().depth(depth);
-    }
+    private @Nullable Integer depth;
 
     @Option(
             names = {"-krb", "-krbservice", "-krbmech", "-krbflags"},
+            arity = "0..1",
             hidden = true)
-    void setKerberos(boolean wanted) {
-        if (wanted) {
-            throw new RelayError(ErrorKind.UNSUPPORTED, "Kerberos is not supported; use -tls");
-        }
-    }
+    private @Nullable String kerberos;
 
-    void applyTo(ConnectionSettings connection) {
-        if (tls != null) {
+    /** The instance's configuration may demand TLS without any flag. */
+    void applyTo(ConnectionSettings connection, boolean demanded) {
+        if (kerberos != null) {
+            throw new RelayError(ErrorKind.UNSUPPORTED, "Kerberos is not supported", "", "Use -tls.");
+        }
+        boolean implied = validation != null
+                || authority != null
+                || certificate != null
+                || key != null
+                || password != null
+                || version != null
+                || ciphers != null
+                || depth != null;
+        if (wanted || demanded || implied) {
+            TlsSettings tls = new TlsSettings();
+            ifGiven(validation, name -> tls.validation(TlsSettings.Validation.named(name)));
+            ifGiven(authority, file -> tls.authority(TextFiles.path(file)));
+            ifGiven(certificate, file -> tls.certificate(TextFiles.path(file)));
+            ifGiven(key, file -> tls.key(TextFiles.path(file)));
+            ifGiven(password, tls::password);
+            ifGiven(version, tls::version);
+            ifGiven(ciphers, tls::ciphers);
+            ifGiven(depth, tls::depth);
             connection.enableTls(tls);
         }
     }
 
-    private TlsSettings settings() {
-        if (tls == null) {
-            tls = new TlsSettings();
+    private static <T> void ifGiven(@Nullable T value, Consumer<T> setter) {
+        if (value != null) {
+            setter.accept(value);
         }
-        return tls;
     }
 }

@@ -26,7 +26,9 @@ class FormatPropertiesTest {
 
     @Provide
     Arbitrary<List<String>> values() {
-        return Arbitraries.of("a", ",", "\"", "\n", "\r", "\\", ".", " ", "#", "\t", "\033", "\u009b", "\u202e", "\uFEFF", "😀", "é")
+        return Arbitraries.of(
+                        "a", ",", "\"", "\n", "\r", "\\", ".", " ", "#", "\t", "\033", "\u009b", "\u202e", "\uFEFF",
+                        "😀", "é")
                 .list()
                 .ofMaxSize(6)
                 .map(parts -> String.join("", parts))
@@ -61,14 +63,15 @@ class FormatPropertiesTest {
     @Property(tries = 200, seed = "2")
     void aJsonParserReadsBackTheValues(@ForAll("values") List<String> values) throws IOException {
         List<String> read = new ArrayList<>();
-        JSON.readTree(write(Format.JSON, values)).forEach(row -> read.add(row.get("v").textValue()));
+        JSON.readTree(write(Format.JSON, values))
+                .forEach(row -> read.add(row.get("v").textValue()));
 
         assertThat(read).isEqualTo(values);
     }
 
     @Property(tries = 400, seed = "3")
-    void noFormatLetsDataSteerATerminal(@ForAll Format format, @ForAll byte[] value, @ForAll("values") List<String> name)
-            throws IOException {
+    void noFormatLetsDataSteerATerminal(
+            @ForAll Format format, @ForAll byte[] value, @ForAll("values") List<String> name) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         List<Column> columns = List.of(Column.of(String.valueOf(name), ValueType.TEXT));
         ResultWriter writer = format.open(columns, out, new Style().terminal(true));

@@ -65,7 +65,8 @@ class CopyTest {
                 " DAY ,Price,\"name\",ID\n2024-02-01, 1234.50 ,Zoë,\"1\"\n\"\",\"\",,2\n")) {
             assertLoads(text, UTF_8, "");
         }
-        assertLoads(CLEAN.replace(',', ';'), WINDOWS, "with (format csv, header true, delimiter ';', encoding 'WIN1252')");
+        assertLoads(
+                CLEAN.replace(',', ';'), WINDOWS, "with (format csv, header true, delimiter ';', encoding 'WIN1252')");
         assertLoads(CLEAN.replace(',', '\t'), UTF_16, "delimiter tab encoding utf-16");
         assertLoads(CLEAN + ",,,\n", UTF_8, "blank skip");
         assertLoads(CLEAN.replace("2,,,", "2,NA,NA,NA"), UTF_8, "csv header null as 'NA'");
@@ -78,7 +79,9 @@ class CopyTest {
                 Map.entry("Sales report\n" + CLEAN, "line 1: expected 4 values, but found 1"),
                 Map.entry(CLEAN.replace("name", "nmae"), "the header has \"nmae\""),
                 Map.entry(CLEAN.replace("day", "id"), "names a column twice"),
-                Map.entry(CLEAN.replace("2024-02-01", "01/02/2024"), "line 2: column \"day\": \"01/02/2024\" is not a date"),
+                Map.entry(
+                        CLEAN.replace("2024-02-01", "01/02/2024"),
+                        "line 2: column \"day\": \"01/02/2024\" is not a date"),
                 Map.entry(CLEAN.replace("1234.5", "\"1.234,5\""), "\"1.234,5\" is not a plain number"),
                 Map.entry(CLEAN + ",,,\n", "line 4: the row is blank"),
                 Map.entry(CLEAN + "3,a,1,,extra\n", "line 4: expected 4 values, but found 5"),
@@ -106,24 +109,50 @@ class CopyTest {
     void aFailedExportLeavesTheOldFile() throws IOException {
         Path file = Files.writeString(folder.resolve("out.csv"), "old");
 
-        ShellRun.of(relay, "\\copy (select 1 union all select abs(-9223372036854775808)) to " + file).failure();
+        ShellRun.of(relay, "\\copy (select 1 union all select abs(-9223372036854775808)) to " + file)
+                .failure();
         assertThat(Files.readString(file)).isEqualTo("old");
         try (var files = Files.list(folder)) {
             assertThat(files).containsExactly(file);
         }
 
-        assertThat(ShellRun.of(relay, "\\copy (select '=1' as a) to " + file + " format spreadsheet").output()).isEqualTo("COPY 1\n");
+        assertThat(ShellRun.of(relay, "\\copy (select '=1' as a) to " + file + " format spreadsheet")
+                        .output())
+                .isEqualTo("COPY 1\n");
         assertThat(Files.readString(file)).isEqualTo("\uFEFF\"a\"\n\"'=1\"\n");
     }
 
     @Test
     void anyArgumentsGiveAResultOrAnError() {
-        List<String> words = List.of("t", "t", "(", ")", ",", ".", "id", "'", "\"", "from /dev/null", "to /dev/null", "to stdout", "header", "delimiter", "format", "null", "encoding", "(select 1)");
+        List<String> words = List.of(
+                "t",
+                "t",
+                "(",
+                ")",
+                ",",
+                ".",
+                "id",
+                "'",
+                "\"",
+                "from /dev/null",
+                "to /dev/null",
+                "to stdout",
+                "header",
+                "delimiter",
+                "format",
+                "null",
+                "encoding",
+                "(select 1)");
         Random random = new Random(1);
 
         ShellRun run = ShellRun.of(relay, shell -> {
             for (int round = 0; round < 1500; round++) {
-                shell.runText("\\copy " + String.join(" ", random.ints(random.nextInt(6), 0, words.size()).mapToObj(words::get).toList()));
+                shell.runText("\\copy "
+                        + String.join(
+                                " ",
+                                random.ints(random.nextInt(6), 0, words.size())
+                                        .mapToObj(words::get)
+                                        .toList()));
                 shell.carryOn();
             }
         });

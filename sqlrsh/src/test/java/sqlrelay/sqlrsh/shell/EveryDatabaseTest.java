@@ -42,7 +42,8 @@ class EveryDatabaseTest {
         TestDatabase database = create(kind);
         Path in = Files.writeString(folder.resolve("in.csv"), CSV);
         Path out = folder.resolve("out.csv");
-        try (RunningRelay relay = RunningRelay.inFrontOf(database).listener("sqlrclient").start()) {
+        try (RunningRelay relay =
+                RunningRelay.inFrontOf(database).listener("sqlrclient").start()) {
             ShellRun.of(relay, """
                     create table item_s (id integer not null primary key, name varchar(40), price decimal(8,2), data %s);
                     create table itemxs (id integer, item integer, foreign key (item) references item_s (id) on delete cascade);
@@ -64,16 +65,19 @@ class EveryDatabaseTest {
             assertThat(lower(relay, "\\di by_*")).contains("by_name", "(1 row)");
             assertThat(lower(relay, "\\l\n\\dn\n\\df\n\\conninfo")).contains("connected as \"app\"");
             assertThat(ShellRun.of(relay, "\\d itemz").failure()).containsIgnoringCase("did you mean item");
-            try (RelayConnection connection = new RelayConnection("127.0.0.1", relay.port("sqlrclient"), "", RunningRelay.USER, RunningRelay.PASSWORD)) {
+            try (RelayConnection connection = new RelayConnection(
+                    "127.0.0.1", relay.port("sqlrclient"), "", RunningRelay.USER, RunningRelay.PASSWORD)) {
                 SchemaNames names = SchemaNames.read(connection);
                 assertThat(names.tables())
                         .filteredOn(table -> table.name().equalsIgnoreCase("itemxs") && names.isVisible(table))
                         .singleElement()
-                        .satisfies(table -> assertThat(names.columnsOf(table).toString()).isEqualToIgnoringCase("[id, item]"));
+                        .satisfies(table ->
+                                assertThat(names.columnsOf(table).toString()).isEqualToIgnoringCase("[id, item]"));
             }
 
             Files.writeString(in, "name,id\n\"two\nlines\",10\n\nduplicate,1\nlast,11\n");
-            assertThat(ShellRun.of(relay, "\\copy item_s from '" + in + "'").failure()).contains("in.csv, line 5: ");
+            assertThat(ShellRun.of(relay, "\\copy item_s from '" + in + "'").failure())
+                    .contains("in.csv, line 5: ");
             assertThat(database.queryLong("select count(*) from item_s")).isEqualTo(3);
         }
     }

@@ -69,7 +69,28 @@ class InputScannerTest {
 
     @Provide
     Arbitrary<String> scripts() {
-        return Arbitraries.of("select", " ", " ", "\n", "\n", ";", "'", "\"", "$$", "--", "/*", "*/", "\\", "\\g", "@", "1", "create function", "begin", "end", "delimiter", "quit")
+        return Arbitraries.of(
+                        "select",
+                        " ",
+                        " ",
+                        "\n",
+                        "\n",
+                        ";",
+                        "'",
+                        "\"",
+                        "$$",
+                        "--",
+                        "/*",
+                        "*/",
+                        "\\",
+                        "\\g",
+                        "@",
+                        "1",
+                        "create function",
+                        "begin",
+                        "end",
+                        "delimiter",
+                        "quit")
                 .list()
                 .ofMaxSize(20)
                 .map(parts -> String.join("", parts));

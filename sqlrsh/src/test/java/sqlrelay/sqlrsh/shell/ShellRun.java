@@ -17,7 +17,10 @@ record ShellRun(int status, String out, String error) {
         ConnectionSettings settings = new ConnectionSettings()
                 .address("127.0.0.1", relay.port("sqlrclient"))
                 .login(RunningRelay.USER, RunningRelay.PASSWORD);
-        Shell shell = new Shell(new Session(settings, "the test"), new Streams(out, new PrintStream(error, true, UTF_8), false, false), null);
+        Shell shell = new Shell(
+                new Session(settings, "the test"),
+                new Streams(out, new PrintStream(error, true, UTF_8), false, false),
+                null);
         work.accept(shell);
         return new ShellRun(shell.close(), out.toString(UTF_8), error.toString(UTF_8));
     }

@@ -32,7 +32,10 @@ class ShellTest {
     static void start() {
         database = PostgresServer.shared().createDatabase();
         database.execute("create table t (id int primary key, name text)", "create schema other");
-        relay = RunningRelay.inFrontOf(database).set("endofsession", "commit").listener("sqlrclient").start();
+        relay = RunningRelay.inFrontOf(database)
+                .set("endofsession", "commit")
+                .listener("sqlrclient")
+                .start();
     }
 
     @AfterAll
@@ -76,7 +79,8 @@ class ShellTest {
 
     @Test
     void aScriptStopsAtItsFirstErrorAndNamesTheLine() throws IOException {
-        Path script = Files.writeString(folder.resolve("a.sql"), "insert into t values (1);\n\nselect\n  nope;\ninsert into t values (2);");
+        Path script = Files.writeString(
+                folder.resolve("a.sql"), "insert into t values (1);\n\nselect\n  nope;\ninsert into t values (2);");
         Path outer = Files.writeString(folder.resolve("b.sql"), "\\ir a.sql\ninsert into t values (3);");
 
         assertThat(ShellRun.of(relay, shell -> shell.runFile(outer)).failure())
@@ -94,7 +98,8 @@ class ShellTest {
         assertThat(quit.status()).isZero();
         assertThat(quit.error()).contains("rolled back");
         assertThat(run("begin; insert into t values (3); \\c").failure()).contains("a transaction is open");
-        assertThat(run("continueonerror on; begin; insert into t values (4); select 1/0; commit").failure())
+        assertThat(run("continueonerror on; begin; insert into t values (4); select 1/0; commit")
+                        .failure())
                 .contains("the transaction was rolled back");
         assertThat(ids()).isEmpty();
 
@@ -104,13 +109,16 @@ class ShellTest {
 
     @Test
     void choicesCarryOverToANewSession() {
-        assertThat(quietly("useschema other; autocommit off; isolationlevel serializable; \\c\n getautocommit; currentschema; isolationlevel"))
+        assertThat(
+                        quietly(
+                                "useschema other; autocommit off; isolationlevel serializable; \\c\n getautocommit; currentschema; isolationlevel"))
                 .isEqualTo("off\nother\nserializable\n");
     }
 
     @Test
     void aLostSessionEndsEvenAScriptThatGoesOnAfterErrors() {
-        ShellRun run = run("continueonerror on; begin; select pg_terminate_backend(pg_backend_pid()); insert into t values (1)");
+        ShellRun run = run(
+                "continueonerror on; begin; select pg_terminate_backend(pg_backend_pid()); insert into t values (1)");
 
         assertThat(run.status()).as(run.error()).isNotZero();
         assertThat(ids()).isEmpty();
@@ -124,7 +132,9 @@ class ShellTest {
             assertThat(run("@" + script).output()).isEqualTo("{\"v\":1,\"s\":\"a\\nb\"}\n");
         }
         Path dump = Files.writeString(folder.resolve("dump.sql"), "quiet on;\nselect length('a\r\nb');\n");
-        assertThat(run("@" + dump).output()).as("a Unix file's carriage returns are data").isEqualTo("4\n");
+        assertThat(run("@" + dump).output())
+                .as("a Unix file's carriage returns are data")
+                .isEqualTo("4\n");
     }
 
     @Test
@@ -141,7 +151,9 @@ class ShellTest {
 
     @Test
     void aScriptThatRunsItselfIsStopped() throws IOException {
-        assertThat(run("@" + Files.writeString(folder.resolve("s.sql"), "\\ir s.sql")).error()).contains("run itself");
+        assertThat(run("@" + Files.writeString(folder.resolve("s.sql"), "\\ir s.sql"))
+                        .error())
+                .contains("run itself");
     }
 
     @Test
@@ -152,12 +164,11 @@ class ShellTest {
                         insert into t (id, :"column") values (1, :'v');
                         select :column, ':v', id::text from t;
                         select $1::int + 1, $2 \\bind 41 'a b' \\g
-                        inputbind d = 03/09/2024 08:05:00:25; inputbindblob b = \\x00ff; inputbind n is null;
+                        inputbind d = 03/09/2024 08:05:00:25; inputbindblob b = '\\x00ff'; inputbind n is null;
                         inputbind s = 'x''y'; inputbind :i = 7; outputbind o integer;
                         select :i + 1, :d::timestamp, :b, :n::int is null, :s;
                         printoutputbind; countbindvariables; validbind zz; clearbinds; printbinds;
-                        """))
-                .isEqualTo("""
+                        """)).isEqualTo("""
                         it's \\ ; -- :v 1
                         42 a b
                         8 2024-03-09 08:05:00.000025 \\x00ff t x'y
@@ -171,7 +182,9 @@ class ShellTest {
     void outputGoesToAFileAndItsFailureIsAnError() throws IOException {
         Path file = folder.resolve("out.md");
 
-        assertThat(run("format markdown; \\o " + file + "\nselect 1 as a; \\o\n\\echo done").output()).isEqualTo("done\n");
+        assertThat(run("format markdown; \\o " + file + "\nselect 1 as a; \\o\n\\echo done")
+                        .output())
+                .isEqualTo("done\n");
         assertThat(Files.readString(file)).isEqualTo("| a |\n| ---: |\n| 1 |\n");
         assertThat(run("\\o /dev/full\nselect 1").failure()).contains("cannot write the output");
     }
@@ -180,19 +193,24 @@ class ShellTest {
     void statementsCanBeRepeatedWatchedAndShownVertically() {
         assertThat(quietly("select 7 as a; reexecute; \\watch 0 count=2\n\\G\nselect 8 \\r\n\\p"))
                 .isEqualTo("7\n7\n7\n7\na | 7\nselect 7 as a\n");
-        assertThat(quietly("delimiter /;\nselect 1; select 2/\ndelimiter ;/\nselect 4/2;")).isEqualTo("1\n2\n2\n");
+        assertThat(quietly("delimiter /;\nselect 1; select 2/\ndelimiter ;/\nselect 4/2;"))
+                .isEqualTo("1\n2\n2\n");
     }
 
     @Test
     void aSuspendedTransactionAndACachedResultComeBack() {
-        assertThat(quietly("begin; insert into t values (1); suspendsession; resumesession; commit; cache '" + folder + "/c' 60; select id from t; cacheoff; delete from t; opencache '" + folder + "/c'"))
+        assertThat(quietly("begin; insert into t values (1); suspendsession; resumesession; commit; cache '" + folder
+                        + "/c' 60; select id from t; cacheoff; delete from t; opencache '" + folder + "/c'"))
                 .isEqualTo("1\n1\n");
     }
 
     @Test
     void theOriginalsQuestionsAreAnswered() {
-        assertThat(quietly("identify; currentdb; bindformat; getautocommit; intransaction; show search_path; fields t; show tables like 't'; setclientinfo a b; getclientinfo; response timeout 2.5; getresponsetimeout"))
-                .isEqualTo("postgresql\n" + database.name() + "\n$1\non\noff\n\"$user\", public\nid,name\nt\na b\n2.5\n");
+        assertThat(
+                        quietly(
+                                "identify; currentdb; bindformat; getautocommit; intransaction; show search_path; fields t; show tables like 't'; setclientinfo a b; getclientinfo; response timeout 2.5; getresponsetimeout"))
+                .isEqualTo(
+                        "postgresql\n" + database.name() + "\n$1\non\noff\n\"$user\", public\nid,name\nt\na b\n2.5\n");
     }
 
     @Test
@@ -208,13 +226,27 @@ class ShellTest {
     @Test
     void anyArgumentsGiveAResultOrAnErrorOfOurOwn() {
         List<String> words = List.of("", "", "on", "1", "''", "t", "=", "(", "like", "in t", "*", ":", "99999999999");
-        List<String> outside = List.of("\\q", "\\!", "\\o", "\\watch", "debug", "cache", "delimiter", "\\c", "resumesession", "suspendsession");
+        List<String> outside = List.of(
+                "\\q",
+                "\\!",
+                "\\o",
+                "\\watch",
+                "debug",
+                "cache",
+                "delimiter",
+                "\\c",
+                "resumesession",
+                "suspendsession");
         Random random = new Random(1);
 
         ShellRun run = ShellRun.of(relay, shell -> {
             for (Command command : CommandTable.ALL.commands()) {
-                for (int round = 0; round < 4 && !outside.contains(command.names().get(0)); round++) {
-                    String arguments = round == 0 ? "" : words.get(random.nextInt(words.size())) + " " + words.get(random.nextInt(words.size()));
+                for (int round = 0;
+                        round < 4 && !outside.contains(command.names().get(0));
+                        round++) {
+                    String arguments = round == 0
+                            ? ""
+                            : words.get(random.nextInt(words.size())) + " " + words.get(random.nextInt(words.size()));
                     shell.runText(command.names().get(0) + " " + arguments);
                     shell.carryOn();
                     shell.runText("rollback; response timeout 0");

@@ -17,7 +17,11 @@ import sqlrelay.sqlrsh.terminal.Suggestions.Suggestion;
 
 class SuggestionsTest {
     private static final SchemaNames NAMES = new SchemaNames(
-            List.of(table("public", "orders"), table("public", "Order Lines"), table("hr", "staff"), table("public", "o\033[2J")),
+            List.of(
+                    table("public", "orders"),
+                    table("public", "Order Lines"),
+                    table("hr", "staff"),
+                    table("public", "o\033[2J")),
             Map.of(
                     List.of("public", "orders"), List.of("id", "total"),
                     List.of("public", "Order Lines"), List.of("order", "qty"),
@@ -50,8 +54,10 @@ class SuggestionsTest {
     void columnsThroughAliasesOnEitherSide() {
         assertThat(at("select s.^ from orders o join hr.staff as s on true")).containsExactly("name", "title");
         assertThat(at("select 1 from orders o, \"Order Lines\" l where l.^")).containsExactly("\"order\"", "qty");
-        assertThat(at("select 1 from hr.staff; select ^ from orders; select 1 from staff")).containsExactly("id", "total");
-        assertThat(at("select * from orders where id in (select tit^ from staff)")).containsExactly("title");
+        assertThat(at("select 1 from hr.staff; select ^ from orders; select 1 from staff"))
+                .containsExactly("id", "total");
+        assertThat(at("select * from orders where id in (select tit^ from staff)"))
+                .containsExactly("title");
         assertThat(at("update orders set tot^")).containsExactly("total");
         assertThat(at("insert into orders (id, ^")).containsExactly("id", "total");
         assertThat(at("select orders.t^")).containsExactly("total");
@@ -72,7 +78,9 @@ class SuggestionsTest {
 
     @Provide
     Arbitrary<String> fragments() {
-        return Arbitraries.of("select", "from", "orders", "o", "hr", ".", ",", " ", " ", "(", ")", ";", "\\", "\\d", "\\copy ", "@", "'", "\"", "--", "\n", "show ")
+        return Arbitraries.of(
+                        "select", "from", "orders", "o", "hr", ".", ",", " ", " ", "(", ")", ";", "\\", "\\d",
+                        "\\copy ", "@", "'", "\"", "--", "\n", "show ")
                 .list()
                 .ofMaxSize(6)
                 .map(parts -> String.join("", parts));
@@ -98,6 +106,7 @@ class SuggestionsTest {
                         "\\set db_pw x",
                         "inputbind pass = 1"))
                 .noneMatch(PrivateHistory::mayKeep);
-        assertThat(List.of("select password_hash from users", "\\c shop", "\\set n 1")).allMatch(PrivateHistory::mayKeep);
+        assertThat(List.of("select password_hash from users", "\\c shop", "\\set n 1"))
+                .allMatch(PrivateHistory::mayKeep);
     }
 }

@@ -40,7 +40,7 @@ class ConnectionOptionsTest {
 
     @Test
     void wordsAndFlagsNameTheSamePlaces() {
-        assertThat(address("db", "9001", "", "u", "-p")).isEqualTo("db:9001");
+        assertThat(address("db", "9001", "", "u", "-hunter2")).isEqualTo("db:9001");
         assertThat(address("db", "/s", "9001", "u", "p")).isEqualTo("/s or db:9001");
         assertThat(address("db", "", "9001", "u", "p")).isEqualTo("db:9001");
         assertThat(address("", "0", "/s", "u", "p")).isEqualTo("/s");
@@ -56,7 +56,7 @@ class ConnectionOptionsTest {
         assertThatThrownBy(() -> address("db", "hunter2", "", "u", "p")).hasMessage("the port is not a number");
         assertThatThrownBy(() -> parse("db", "9001", "", "u", "hunter2").takeOperand("QUERY"))
                 .hasMessage("expected HOST PORT SOCKET USER PASSWORD QUERY, but got 5 words");
-        assertThatThrownBy(() -> parse("-krb")).hasMessageContaining("Kerberos is not supported");
+        assertThatThrownBy(() -> address("-host", "db", "-krb")).hasMessageContaining("Kerberos is not supported");
     }
 
     @Test
@@ -64,12 +64,17 @@ class ConnectionOptionsTest {
         CertificateAuthority authority = new CertificateAuthority();
         CertificateAuthority.Identity identity = authority.issueForLocalhost();
         RunningRelay.Builder builder = RunningRelay.inFrontOf(EmbeddedDatabases.sqlite())
-                .listener("sqlrclient", "tls='yes' tlscert='%s' tlskey='%s'".formatted(identity.certificate(), identity.key()));
+                .listener(
+                        "sqlrclient",
+                        "tls='yes' tlscert='%s' tlskey='%s'".formatted(identity.certificate(), identity.key()));
         try (RunningRelay relay = builder.start()) {
             String port = Integer.toString(relay.port("sqlrclient"));
             String ca = authority.certificate().toString();
-            String config = Files.writeString(folder.resolve("c"), builder.xml().replace("port='0'", "port='" + port + "'")).toString();
-            String password = Files.writeString(folder.resolve("p"), "\uFEFF" + RunningRelay.PASSWORD + "\r\n").toString();
+            String config = Files.writeString(
+                            folder.resolve("c"), builder.xml().replace("port='0'", "port='" + port + "'"))
+                    .toString();
+            String password = Files.writeString(folder.resolve("p"), "\uFEFF" + RunningRelay.PASSWORD + "\r\n")
+                    .toString();
 
             ping("-id", RunningRelay.ID, "-config", config, "-tlsca", ca);
             ping("localhost", port, "", RunningRelay.USER, "", "-passwordfile", password, "-tlsca", ca);

@@ -34,7 +34,8 @@ class StatementsTest {
     void knowsWhatIsSafeToCancel() {
         assertThat(List.of("select 'delete'", "(values (1))", "with a as (select 1) table a"))
                 .allMatch(sql -> Statements.onlyReads(sql, RULES));
-        assertThat(List.of("delete from t returning *", "with a as (insert into t default values) select 1", "call p()"))
+        assertThat(List.of(
+                        "delete from t returning *", "with a as (insert into t default values) select 1", "call p()"))
                 .noneMatch(sql -> Statements.onlyReads(sql, RULES));
     }
 
@@ -42,7 +43,8 @@ class StatementsTest {
     void theCaretCountsCellsAndShowsNoPassword() {
         RelayError error = new RelayError(ErrorKind.DATABASE, "bad \033[2J", "why", "fix").withCodes("42601", 0);
 
-        assertThat(ErrorText.of("ERROR", error.withPosition(15), "select\n\t'😀日', x from t")).isEqualTo("""
+        assertThat(ErrorText.of("ERROR", error.withPosition(15), "select\n\t'😀日', x from t"))
+                .isEqualTo("""
                 ERROR 42601: bad \\x1B[2J
                 LINE 2:  '😀日', x from t
                                  ^
