@@ -37,6 +37,7 @@ public final class NeutralLink implements PgLink {
     private static final int MAX_SMALL_BYTES = 10_000;
 
     private final InstanceConfig config;
+    private final Client client;
     private final EventLoop loop;
     private final Peer peer;
     private final PgFramer input = new PgFramer();
@@ -57,6 +58,7 @@ public final class NeutralLink implements PgLink {
             Map<String, String> startup,
             Peer peer) {
         this.config = config;
+        this.client = client;
         this.loop = client.loop();
         this.peer = peer;
         Database database = Databases.of(config);
@@ -221,6 +223,9 @@ public final class NeutralLink implements PgLink {
             input.skip();
             return DONE;
         }
+        if (type == PgProtocol.EXECUTE) {
+ client.setActivity(Client.Activity.ACTIVE, System.nanoTime());
+ }
         boolean endsWithReady = type == PgProtocol.SYNC || type == PgProtocol.QUERY || type == PgProtocol.FUNCTION_CALL;
         CompletableFuture<Void> dispatched = DONE.thenCompose(now -> dispatch(type));
         input.skip();
@@ -236,6 +241,8 @@ public final class NeutralLink implements PgLink {
                 .thenRun(() -> {
                     skipsUntilSync = false;
                     turns.clearCancel();
+                    // The session does not see the statements that the relay answers, nor the reading of a portal.
+ client.setActivity(transactions.isOpen() ? Client.Activity.IDLE_IN_TRANSACTION : Client.Activity.IDLE, System.nanoTime());
                     PgWriter.ready(replies.out(), transactions.status());
                     replies.flush();
                 });

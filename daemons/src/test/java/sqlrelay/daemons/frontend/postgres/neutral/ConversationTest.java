@@ -1,5 +1,7 @@
 package sqlrelay.daemons.frontend.postgres.neutral;
 
+import sqlrelay.daemons.session.Client;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -172,6 +174,17 @@ class ConversationTest {
             Await.until("only the endless query runs", () -> relay.pool().active() == 1);
         }
         Await.until("it is stopped", () -> relay.pool().active() == 0);
+    }
+
+    @Test
+    void aPingThatTheRelayAnswersIsNotSilence() throws Exception {
+        Await.until("earlier clients have left", () -> relay.instance().clients().isEmpty());
+        try (Wire wire = Wire.to(relay)) {
+            Client client = relay.instance().clients().iterator().next();
+            long before = client.activitySinceNanos();
+            assertThat(wire.query("").untilReady()).containsExactly("I", "Z I");
+            assertThat(client.activitySinceNanos() - before).isPositive();
+        }
     }
 
     @Test
