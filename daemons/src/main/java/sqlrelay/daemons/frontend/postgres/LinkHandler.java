@@ -22,7 +22,7 @@ import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.session.Client;
 
-/** Pipes a logged-in client's socket to and from its link, with back-pressure both ways and no look at the bytes. */
+/** Pipes a logged-in client's socket to and from its link, with back-pressure both ways and no work per message. */
 final class LinkHandler extends ChannelInboundHandlerAdapter implements PgLink.Peer, Client.Control {
     private static final Logger LOG = LoggerFactory.getLogger(LinkHandler.class);
 
@@ -39,6 +39,7 @@ final class LinkHandler extends ChannelInboundHandlerAdapter implements PgLink.P
     private final Queue<ByteBuf> held = new ArrayDeque<>(2);
     private int heldBytes;
     private boolean started;
+    private boolean lastSentReady = true;
     private boolean reading = true;
     private boolean ended;
 
@@ -121,6 +122,10 @@ final class LinkHandler extends ChannelInboundHandlerAdapter implements PgLink.P
 
     @Override
     public void send(ByteBuf bytes) {
+        int last = bytes.writerIndex() - PgProtocol.HEADER - 1;
+        lastSentReady = last >= bytes.readerIndex()
+                && bytes.getByte(last) == PgProtocol.READY
+                && bytes.getInt(last + 1) == PgProtocol.HEADER;
         channel.writeAndFlush(bytes, channel.voidPromise());
     }
 
@@ -160,10 +165,10 @@ final class LinkHandler extends ChannelInboundHandlerAdapter implements PgLink.P
 
     @Override
     public void disconnect(RelayError reason) {
-        if (channel.isWritable()) {
+        if (lastSentReady || key.client().activity() != Client.Activity.ACTIVE) {
             onFailed(reason);
         } else {
-            // The output may have stalled inside a message, where an error would be read as data.
+            // The output may have stopped inside a message, where an error would be read as data.
             channel.close();
         }
     }

@@ -28,6 +28,8 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.EmbeddedDatabases;
@@ -252,6 +254,19 @@ class ContractTest {
                     .query("select 1 -- " + "x".repeat(140_000))
                     .query("select 1 -- " + "x".repeat(80_000))
                     .send();
+        }
+        Await.until("its connection is back", () -> relay.pool().active() == 0);
+        assertThat(ids()).isEmpty();
+    }
+
+    @Test
+    void aClientThatAnOperatorDisconnectsIsToldWhy() throws Exception {
+        try (Wire wire = Wire.to(relay)) {
+            assertThat(wire.query("begin;" + insert(1)).untilReady()).endsWith("Z T");
+            relay.instance()
+                    .clients()
+                    .forEach(client -> client.disconnect(new RelayError(ErrorKind.SHUTTING_DOWN, "killed")));
+            assertThat(wire.until("EOF")).containsExactly("E 57P01", "EOF");
         }
         Await.until("its connection is back", () -> relay.pool().active() == 0);
         assertThat(ids()).isEmpty();

@@ -41,7 +41,8 @@ public final class Wire implements AutoCloseable {
     }
 
     public static Wire to(RunningRelay relay, String... settings) throws IOException {
-        return new Wire(relay.port("postgresql")).logIn(RunningRelay.USER, RunningRelay.PASSWORD, RunningRelay.ID, settings);
+        return new Wire(relay.port("postgresql"))
+                .logIn(RunningRelay.USER, RunningRelay.PASSWORD, RunningRelay.ID, settings);
     }
 
     public static Wire to(PostgresDatabase database, String... settings) throws IOException {
@@ -209,10 +210,9 @@ public final class Wire implements AutoCloseable {
     }
 
     private Wire logIn(String user, String password, String database, String... settings) throws IOException {
-        String[] parameters = Stream.concat(Stream.of("user", user, "database", database), Stream.of(settings)).toArray(String[]::new);
-        assertThat(startup(PgProtocol.VERSION_3, parameters)
-                        .next())
-                .startsWith("R 10");
+        String[] parameters = Stream.concat(Stream.of("user", user, "database", database), Stream.of(settings))
+                .toArray(String[]::new);
+        assertThat(startup(PgProtocol.VERSION_3, parameters).next()).startsWith("R 10");
         ScramClient scram = ScramClient.builder()
                 .advertisedMechanisms(List.of("SCRAM-SHA-256"))
                 .username("*")

@@ -224,8 +224,8 @@ public final class NeutralLink implements PgLink {
             return DONE;
         }
         if (type == PgProtocol.EXECUTE) {
- client.setActivity(Client.Activity.ACTIVE, System.nanoTime());
- }
+            client.setActivity(Client.Activity.ACTIVE, System.nanoTime());
+        }
         boolean endsWithReady = type == PgProtocol.SYNC || type == PgProtocol.QUERY || type == PgProtocol.FUNCTION_CALL;
         CompletableFuture<Void> dispatched = DONE.thenCompose(now -> dispatch(type));
         input.skip();
@@ -242,7 +242,9 @@ public final class NeutralLink implements PgLink {
                     skipsUntilSync = false;
                     turns.clearCancel();
                     // The session does not see the statements that the relay answers, nor the reading of a portal.
- client.setActivity(transactions.isOpen() ? Client.Activity.IDLE_IN_TRANSACTION : Client.Activity.IDLE, System.nanoTime());
+                    client.setActivity(
+                            transactions.isOpen() ? Client.Activity.IDLE_IN_TRANSACTION : Client.Activity.IDLE,
+                            System.nanoTime());
                     PgWriter.ready(replies.out(), transactions.status());
                     replies.flush();
                 });

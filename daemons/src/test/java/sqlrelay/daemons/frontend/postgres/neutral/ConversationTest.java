@@ -1,7 +1,5 @@
 package sqlrelay.daemons.frontend.postgres.neutral;
 
-import sqlrelay.daemons.session.Client;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -14,6 +12,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
+import sqlrelay.daemons.session.Client;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.PostgresDatabase;
@@ -178,7 +177,8 @@ class ConversationTest {
 
     @Test
     void aPingThatTheRelayAnswersIsNotSilence() throws Exception {
-        Await.until("earlier clients have left", () -> relay.instance().clients().isEmpty());
+        Await.until(
+                "earlier clients have left", () -> relay.instance().clients().isEmpty());
         try (Wire wire = Wire.to(relay)) {
             Client client = relay.instance().clients().iterator().next();
             long before = client.activitySinceNanos();
