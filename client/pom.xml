@@ -43,6 +43,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/sqlrelay-client.jar</outputFile>
               <filters>
                 <filter>

@@ -93,7 +93,7 @@
                   <descriptors>
                     <descriptor>src/dist/tarball.xml</descriptor>
                   </descriptors>
-                  <finalName>sqlrelay-0.1.0</finalName>
+                  <finalName>${dist.name}</finalName>
                   <appendAssemblyId>false</appendAssemblyId>
                   <attach>false</attach>
                   <tarLongFileMode>posix</tarLongFileMode>
@@ -116,13 +116,13 @@
                   <goal>jdeb</goal>
                 </goals>
                 <configuration>
-                  <deb>/tmp/wt/ops/relayctl/target/sqlrelay_0.1.0_all.deb</deb>
-                  <controlDir>/tmp/wt/ops/relayctl/src/dist/deb</controlDir>
+                  <deb>${project.build.directory}/sqlrelay_${project.version}_all.deb</deb>
+                  <controlDir>${project.basedir}/src/dist/deb</controlDir>
                   <attach>false</attach>
                   <compression>none</compression>
                   <dataSet>
                     <data>
-                      <src>/tmp/wt/ops/relayctl/target/sqlrelay-0.1.0.tar.gz</src>
+                      <src>${project.build.directory}/${dist.name}.tar.gz</src>
                       <type>archive</type>
                       <mapper>
                         <type>perm</type>

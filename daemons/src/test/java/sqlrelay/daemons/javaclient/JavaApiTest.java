@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,7 +43,7 @@ class JavaApiTest {
         "SQLITE, V3"
     })
     void bindsQueriesAndRollsBackInEveryDialect(Relays relay, Dialect dialect) {
-        String table = "people_" + dialect.ordinal();
+        String table = "people_" + dialect.name().toLowerCase(Locale.ROOT);
         relay.database().execute("create table " + table + " (id int, name text, score real, born date)");
         try (RelayConnection connection = relay.connect();
                 RelayCursor cursor = connection.cursor()) {
