@@ -44,17 +44,29 @@ final class OutputValues {
         if (!outputs.takeFromFirstRow(requireNonNull(cursor.result()))) {
             return null;
         }
-        List<Bind> cursorBinds = binding.outputs(binds, true);
-        for (int at = Math.min(cursorBinds.size(), cursor.resultsLeft() - 1) - 1; at >= 0; at--) {
-            Cursor opened = cursors.claim(Message.NEW_CURSOR);
-            cursor.giveLastResultTo(opened);
-            outputs.cursorIds.put(cursorBinds.get(at).name(), opened.id());
+        try {
+            outputs.openCursors(binding.outputs(binds, true), cursor, cursors);
+            return outputs.lists(dialect);
+        } catch (RelayError unfit) {
+            outputs.cursorIds.values().forEach(cursors::free); // The client will never learn their ids.
+            throw unfit;
         }
+    }
+
+    private void openCursors(List<Bind> cursorBinds, Cursor owner, Cursors cursors) {
+        for (int at = Math.min(cursorBinds.size(), owner.resultsLeft() - 1) - 1; at >= 0; at--) {
+            Cursor opened = cursors.claim(Message.NEW_CURSOR);
+            owner.giveLastResultTo(opened);
+            cursorIds.put(cursorBinds.get(at).name(), opened.id());
+        }
+    }
+
+    private ByteBuf lists(Dialect dialect) {
         ByteBuf out = Unpooled.buffer();
-        binds.outputs().forEach(bind -> outputs.write(out, bind, Long.MAX_VALUE));
+        binds.outputs().forEach(bind -> write(out, bind, Long.MAX_VALUE));
         out.writeShort(Tag.END);
         if (dialect.hasVersion(2)) {
-            binds.inOuts().forEach(bind -> outputs.write(out, bind, bind.capacity()));
+            binds.inOuts().forEach(bind -> write(out, bind, bind.capacity()));
             out.writeShort(Tag.END);
         }
         return out;

@@ -152,7 +152,8 @@ final class Transactions {
 
     /** The session's status is that of its last operation's end, so it means nothing while one runs. */
     private CompletableFuture<Void> whenFree(Supplier<CompletableFuture<Void>> step) {
-        return access.free().thenCompose(ready -> step.get());
+        CompletableFuture<Void> free = access.free();
+        return free.isDone() && !free.isCompletedExceptionally() ? step.get() : free.thenCompose(ready -> step.get());
     }
 
     private boolean isOpen() {

@@ -176,6 +176,27 @@ class SessionLifeTest {
     }
 
     @Test
+    void aStreamedResultHoldsItsConnectionAndCanFailAmongItsRows() {
+        try (RunningRelay own = RunningRelay.of("postgresql")
+                        .server(database.connectString() + ";fetchatonce=1", 1)
+                        .listener("sqlrclient")
+                        .poolSize(1)
+                        .set("listenertimeout", 1)
+                        .start();
+                OriginalClient reader = OriginalClient.loggedIn(own);
+                OriginalClient waiter = OriginalClient.loggedIn(own)) {
+            String sql = "select repeat('x', 1000), 1 / (30000 - n) from generate_series(1, 30000) n";
+            Result result = reader.query(0, sql, new Binds(), 1);
+            assertThat(result.total).as("unknown").isEqualTo(-1);
+            Refusal timeout = OriginalClient.refusalOf(() -> waiter.query("select 1"));
+            assertThat(List.of(timeout.status, (int) timeout.code)).containsExactly(2, 900013);
+            Result rest = reader.fetch(result, 29_990, 0);
+            assertThat(rest.rows).hasSize(8);
+            assertThat(rest.failure).hasMessageContaining("division by zero");
+        }
+    }
+
+    @Test
     void aFailingStartQueryRefusesTheSession() {
         try (RunningRelay own = builder()
                         .element("<session><start><runquery>set role absent</runquery></start></session>")

@@ -3,6 +3,8 @@ package sqlrelay.daemons.frontend.sqlrclient;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import sqlrelay.client.protocol.Command;
@@ -45,6 +47,40 @@ class SqliteContractTest extends Contract {
         assertThat(client.list(Command.LIST_COLUMNS, 1, "", "counted").column("extra"))
                 .containsExactly("auto_increment", "");
         assertThat(Stream.of("1", "0").map(this::isolationAfterSetting)).containsExactly("1", "0");
+    }
+
+    @Test
+    void randomlyInterleavedCursorsEachKeepTheirPlace() {
+        int rows = 1500;
+        String sql =
+                "with recursive n(i) as (select 0 union all select i + 1 from n limit %d) select i, zeroblob(1000) from n"
+                        .formatted(rows);
+        Random random = new Random(3);
+        Result[] open = new Result[5];
+        int[] next = new int[open.length];
+        for (int step = 0; step < 250; step++) {
+            int id = random.nextInt(open.length);
+            int limit = 1 + random.nextInt(300);
+            Result block;
+            if (open[id] == null || random.nextInt(8) == 0) {
+                block = client.query(id, sql, new Binds(), limit);
+                open[id] = block;
+                next[id] = 0;
+            } else {
+                int skip = random.nextInt(200);
+                block = client.fetch(open[id], skip, limit);
+                next[id] += skip;
+            }
+            assertThat(block.column(0))
+                    .isEqualTo(IntStream.range(next[id], Math.min(rows, next[id] + limit))
+                            .mapToObj(Integer::toString)
+                            .toList());
+            next[id] += limit;
+            if (block.ended) {
+                client.abort(id);
+                open[id] = null;
+            }
+        }
     }
 
     @Test
