@@ -67,6 +67,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/${sqlrelay.jar}</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
