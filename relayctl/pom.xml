@@ -67,7 +67,6 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/${sqlrelay.jar}</outputFile>
-              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>

@@ -191,10 +191,13 @@ public final class Settings {
     public static final Setting<String> DENIED_IPS =
             instance("deniedips", PATTERN, "", "Client addresses to refuse, unless allowedips matches too.");
     public static final Setting<String> RUN_AS_USER = instance(
-                    "runasuser", TEXT, "", "The account to switch to when started as root.")
-            .changed("the relay stays the user who started it, not nobody; set runasuser to change that");
-    public static final Setting<String> RUN_AS_GROUP =
-            instance("runasgroup", TEXT, "", "The group to switch to when started as root.");
+                    "runasuser",
+                    TEXT,
+                    "",
+                    "The account that the relay must run as; under any other the start is refused.")
+            .changed("the relay stays the user who started it, not nobody; start it under an account of its own");
+    public static final Setting<String> RUN_AS_GROUP = instance(
+            "runasgroup", TEXT, "", "The group that the relay must run as; under any other the start is refused.");
     public static final Setting<String> PASSWORD_PATH = instance(
                     "passwordpath", PATH, "", "The folder that holds the files named by passwords written as [file].")
             .defaultShownAs("the file's folder");

@@ -6,6 +6,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import sqlrelay.client.cache.CacheFolder;
 import sqlrelay.config.InstanceConfig;
@@ -66,7 +69,12 @@ record Foreground(Target target, LogOptions log, boolean detached) {
         AtomicBoolean asked = new AtomicBoolean();
         Runnable stop = () -> {
             Duration patience = asked.getAndSet(true) ? Duration.ZERO : Daemon.DRAIN_TIME;
-            started.join().stop("", patience);
+            try {
+                started.get(1, TimeUnit.SECONDS).stop("", patience);
+            } catch (TimeoutException | InterruptedException | ExecutionException stillStarting) {
+                // No client is in yet, and a database that doesn't answer is not worth waiting for.
+                System.exit(1);
+            }
         };
         Signals.on("TERM", stop);
         Signals.on("INT", stop);

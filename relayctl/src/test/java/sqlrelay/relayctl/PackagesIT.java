@@ -32,10 +32,12 @@ class PackagesIT {
         assertThat(demo.stdout()).contains("Jupiter", "psql postgresql://demo:", "sqlrsh 127.0.0.1", "Mars!");
         assertThat(demo.exitCode()).isZero();
 
-        Command.Result failed = installed
-                .command("relayctl demo --command", "select * from comets")
+        // The shell makes the accented letter, since this JVM's own locale may not be able to pass it on.
+        String script = "$0 demo --command \"$(printf 'select * from com\\303\\250tes')\"";
+        Command.Result failed = Command.of("sh", "-c", script, installed.bin().resolve("relayctl"))
+                .env("LC_ALL", "C")
                 .run();
-        assertThat(failed.stderr()).contains("comets");
+        assertThat(failed.stderr()).contains("comètes");
         assertThat(failed.exitCode()).isNotZero();
     }
 

@@ -26,7 +26,7 @@ import sqlrelay.core.RelayError;
  */
 public final class ControlClient {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
-    private static final Duration RELOAD_TIME = Duration.ofSeconds(120);
+    private static final Duration RELOAD_TIME = Duration.ofMinutes(2);
 
     /** A relay that answered, and its status with only the instances that were looked for. */
     public record Found(ControlClient client, RelayStatus status) {}

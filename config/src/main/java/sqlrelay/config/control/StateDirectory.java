@@ -43,12 +43,19 @@ public record StateDirectory(Path path) {
         return new StateDirectory(xdg.isEmpty() ? Path.of(home, ".local/state/sqlrelay") : Path.of(xdg, "sqlrelay"));
     }
 
-    /** Makes the folder, for its owner alone, unless it exists. */
+    /** Makes the folder, for its owner alone, unless it exists. Call it before writing there. */
     public void create() {
         try {
             if (!Files.isDirectory(path)) {
                 Files.createDirectories(
                         path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            } else if (path.equals(SYSTEM) && !Files.getOwner(path).getName().equals(System.getProperty("user.name"))) {
+                // Root's files there would lock the service out, and root would follow the service's links.
+                throw new RelayError(
+                        ErrorKind.CONFIGURATION,
+                        path + " belongs to the relay's service account",
+                        "",
+                        "Use \"systemctl start sqlrelay\", or set " + VARIABLE + " to a folder of your own.");
             }
         } catch (IOException e) {
             throw unusable(e);

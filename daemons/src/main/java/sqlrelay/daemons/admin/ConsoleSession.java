@@ -48,6 +48,7 @@ public final class ConsoleSession implements Session {
         } else {
             Run started = new Run(commands.iterator(), sink);
             run = started;
+            client.setActivity(Client.Activity.ACTIVE, System.nanoTime());
             started.later(started::nextCommand);
         }
     }
@@ -130,6 +131,10 @@ public final class ConsoleSession implements Session {
         return database.set(property, value);
     }
 
+    private boolean holdsTransaction() {
+        return hasDatabase && transactionStatus() != TransactionStatus.IDLE;
+    }
+
     /** One request's commands on their way into its sink. */
     private final class Run {
         private final Iterator<ConsoleCommand> commands;
@@ -160,9 +165,7 @@ public final class ConsoleSession implements Session {
                 return;
             }
             ConsoleCommand command = commands.next();
-            if (command.verb() == ConsoleCommand.Verb.PAUSE
-                    && hasDatabase
-                    && transactionStatus() != TransactionStatus.IDLE) {
+            if (command.verb() == ConsoleCommand.Verb.PAUSE && holdsTransaction()) {
                 throw new RelayError(
                         ErrorKind.INVALID_INPUT, "PAUSE would wait for your own transaction", "", "End it first.");
             }
@@ -181,6 +184,8 @@ public final class ConsoleSession implements Session {
 
         void end(@Nullable RelayError failure) {
             run = null;
+            client.setActivity(
+                    holdsTransaction() ? Client.Activity.IDLE_IN_TRANSACTION : Client.Activity.IDLE, System.nanoTime());
             sink.onEnd(failure);
         }
 
