@@ -1,0 +1,145 @@
+package sqlrelay.bench;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import sqlrelay.testkit.Command;
+import sqlrelay.testkit.Ports;
+import sqlrelay.testkit.PostgresDatabase;
+import sqlrelay.testkit.PostgresServer;
+
+/** What operating a relay costs. The cases are commands, metrics and memory. */
+public final class OperationsBench {
+    private static final int CLIENTS = 10_000;
+    private static final int RUNS_A_TURN = 3;
+    private static final int SCRAPE_MILLIS = 200;
+
+    private final PostgresDatabase database;
+    private final int port = Ports.free();
+    private final int metricsPort = Ports.free();
+
+    private OperationsBench(PostgresDatabase database) {
+        this.database = database;
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        try (PostgresServer server = PostgresServer.start()) {
+            OperationsBench bench = new OperationsBench(server.createDatabase());
+            // Clear-text logins spare the load generator ten thousand key derivations.
+            String listeners = "<listener protocol='postgresql' port='%d' passwords='cleartext'/>".formatted(bench.port)
+                    + RelayProcess.listener("metrics", bench.metricsPort);
+            try (RelayProcess relay = new RelayProcess(RelayProcess.xml(bench.database, listeners), bench.port, "")) {
+                System.out.printf("resident memory when idle: %d MB%n", relay.megabytes("VmRSS"));
+                if (Race.isChosen(arguments, "commands")) {
+                    commands(relay);
+                }
+                if (Race.isChosen(arguments, "metrics")) {
+                    bench.metrics();
+                }
+                if (Race.isChosen(arguments, "memory")) {
+                    bench.memory(relay);
+                }
+            }
+        }
+    }
+
+    private static void commands(RelayProcess relay) throws Exception {
+        List<String> lines = List.of("status", "show pools", "show queries --json");
+        Race<Double> race = new Race<Double>().add("java", () -> millis(Command.of("java", "-version")));
+        for (String line : lines) {
+            List<Object> words = new ArrayList<>(List.of(RelayProcess.BIN.resolve("relayctl")));
+            words.addAll(List.of(line.split(" ")));
+            race.add(line, () -> millis(Command.of(words).env(relay.environment())));
+        }
+        double java = race.run().median("java", millis -> millis);
+        System.out.printf("java -version: %.0f ms%n", java);
+        for (String line : lines) {
+            double millis = race.median(line, each -> each);
+            System.out.printf("relayctl %s: %.0f ms, %.1fx%n", line, millis, millis / java);
+        }
+    }
+
+    private static double millis(Command command) {
+        long start = System.nanoTime();
+        for (int run = 0; run < RUNS_A_TURN; run++) {
+            command.output();
+        }
+        return (System.nanoTime() - start) / 1e6 / RUNS_A_TURN;
+    }
+
+    private void metrics() throws Exception {
+        Command.of(PostgresServer.binary("pgbench"), "-i", "-q")
+                .env(database.environment())
+                .output();
+        scraped();
+        scraped();
+        Race<Double> race = new Race<Double>()
+                .add("alone", this::selects)
+                .add("scraped", this::scraped)
+                .run();
+        double alone = race.median("alone", rate -> rate);
+        double scraped = race.median("scraped", rate -> rate);
+        System.out.printf(
+                "pgbench -S: %.0f/s alone, %.0f/s scraped every %d ms, %.2fx%n",
+                alone, scraped, SCRAPE_MILLIS, scraped / alone);
+    }
+
+    private double scraped() {
+        LongAdder bytes = new LongAdder();
+        ScheduledExecutorService scraper = Executors.newSingleThreadScheduledExecutor();
+        Runnable scrape = () -> {
+            try (InputStream page = URI.create("http://127.0.0.1:" + metricsPort + "/metrics")
+                    .toURL()
+                    .openStream()) {
+                bytes.add(page.readAllBytes().length);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        };
+        try {
+            Future<?> scraping = scraper.scheduleAtFixedRate(scrape, 0, SCRAPE_MILLIS, TimeUnit.MILLISECONDS);
+            double rate = selects();
+            if (scraping.isDone() || bytes.sum() == 0) {
+                throw new IllegalStateException("the scrapes failed");
+            }
+            return rate;
+        } finally {
+            scraper.shutdownNow();
+        }
+    }
+
+    private double selects() {
+        String report = Command.of(PostgresServer.binary("pgbench"), "-n", "-S", "-c", 64, "-T", Race.SECONDS)
+                .env(database.environment())
+                .env("PGPORT", Integer.toString(port))
+                .output();
+        return Double.parseDouble(report.replaceFirst("(?s).*tps = ([0-9.]+).*", "$1"));
+    }
+
+    private void memory(RelayProcess relay) throws Exception {
+        String url = "jdbc:postgresql://127.0.0.1:%d/bench?sslmode=disable".formatted(port);
+        List<Connection> clients = new ArrayList<>();
+        while (clients.size() < CLIENTS) {
+            Connection client = DriverManager.getConnection(url, database.user(), database.password());
+            clients.add(client);
+            try (Statement statement = client.createStatement()) {
+                statement.execute("select 1");
+            }
+        }
+        System.out.printf("peak resident memory with %d clients: %d MB%n", CLIENTS, relay.megabytes("VmHWM"));
+        for (Connection client : clients) {
+            client.close();
+        }
+    }
+}
