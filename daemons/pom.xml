@@ -74,6 +74,13 @@
       <artifactId>mariadb-java-client</artifactId>
     </dependency>
     <dependency>
+      <!-- MariaDB's driver opens Unix sockets with it. -->
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.firebirdsql.jdbc</groupId>
       <artifactId>jaybird</artifactId>
     </dependency>

@@ -131,7 +131,7 @@ public final class PostgresListings {
               not indisunique as "NON_UNIQUE", null::text as "INDEX_QUALIFIER", i.relname as "INDEX_NAME",
               (case when indisclustered then 1 when amname = 'hash' then 2 else 3 end)::int2 as "TYPE",
               place::int2 as "ORDINAL_POSITION",
-              coalesce(attname::text, pg_catalog.pg_get_indexdef(i.oid, place, false)) as "COLUMN_NAME",
+              coalesce(attname::text, pg_catalog.pg_get_indexdef(i.oid, place, true)) as "COLUMN_NAME",
               case when amname <> 'btree' then null when indoption[place - 1] & 1 = 1 then 'D' else 'A' end as "ASC_OR_DESC",
               greatest(i.reltuples, 0)::int8 as "CARDINALITY", i.relpages::int8 as "PAGES",
               pg_catalog.pg_get_expr(indpred, indrelid) as "FILTER_CONDITION"

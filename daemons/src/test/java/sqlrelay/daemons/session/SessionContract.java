@@ -7,8 +7,10 @@ import static sqlrelay.daemons.session.TestSession.failureOf;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -343,6 +345,21 @@ public abstract class SessionContract {
     }
 
     @Test
+    void aCancelAtAnyMomentSparesTheTransaction() {
+        Random random = new Random(5);
+        for (int round = 0; round < 9; round++) {
+            a.run("begin");
+            Answer slow = a.start(slowQuery());
+            LockSupport.parkNanos(random.nextInt(1 << (14 + round % 9)));
+            a.cancel();
+
+            assertThat(failureOf(slow::await)).returns("57014", RelayError::sqlState);
+            assertThat(a.status()).isNotEqualTo(TransactionStatus.IDLE);
+            a.run("rollback");
+        }
+    }
+
+    @Test
     void aCancelledStatementThatWasQueuedNeverRuns() {
         a.run("begin");
         a.run("select count(*) from items");
@@ -408,6 +425,7 @@ public abstract class SessionContract {
         Answer columns = a.list(Listing.Kind.COLUMNS, stored("items"));
         assertThat(columns.column(3)).containsExactly(stored("id"), stored("name"), stored("price"));
         assertThat(columns.row(1).get(6)).isEqualTo("40");
+        assertThat(columns.row(2).subList(6, 9)).startsWith("9").endsWith("2");
         assertThat(columns.column(17)).containsExactly("NO", "YES", "YES");
         assertThat(a.list(Listing.Kind.PRIMARY_KEYS, stored("items")).column(3)).containsExactly(stored("id"));
         assertThat(a.list(Listing.Kind.IMPORTED_KEYS, stored("parts")).column(2))

@@ -181,7 +181,7 @@ public final class TestSession implements AutoCloseable, Client.Control {
 
     private static <T> T await(CompletableFuture<T> future) {
         try {
-            return future.get(60, TimeUnit.SECONDS);
+            return future.get(30, TimeUnit.SECONDS);
         } catch (ExecutionException e) {
             throw RelayError.from(e);
         } catch (InterruptedException | TimeoutException e) {

@@ -34,6 +34,9 @@ import sqlrelay.daemons.pool.Server;
 /** Opens and prepares the physical connections of one instance. */
 final class JdbcConnector implements Connector<JdbcConnection> {
     private static final Pattern LOGIN_IN_URL = Pattern.compile("(?i)[?&;:](user(name)?|password)=|[^:]@");
+    /** These differ each time, and the pool logs a failure again whenever its text changes. */
+    private static final Pattern ATTEMPT_ID = Pattern.compile("\\((conn|CONNECTION_ID)=[^)]*\\) ?");
+
     private static final Map<Database, Set<Integer>> LOGIN_ERRORS = Map.of(
             Database.MYSQL, Set.of(1044, 1820, 4151),
             Database.ORACLE, Set.of(1017, 28_000, 28_001),
@@ -161,6 +164,7 @@ final class JdbcConnector implements Connector<JdbcConnection> {
         String message = Pattern.compile("jdbc:\\S+")
                 .matcher(Objects.requireNonNullElse(failure.getMessage(), failure.toString()))
                 .replaceAll("the URL");
+        message = ATTEMPT_ID.matcher(message).replaceAll("");
         String password = login != null
                 ? login.password()
                 : server.config().connectString().get("password").orElse("");

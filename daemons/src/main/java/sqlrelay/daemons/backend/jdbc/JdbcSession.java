@@ -41,7 +41,7 @@ import sqlrelay.daemons.session.TransactionStatus;
 /** The neutral session over JDBC. It lives on the client's event loop, and sends each operation to a worker thread. */
 final class JdbcSession implements Session, Borrower<JdbcConnection> {
     /** A cancel can reach the server just before its statement does, so it is repeated. */
-    private static final long CANCEL_REPEAT_MILLIS = 250;
+    private static final long CANCEL_REPEAT_MILLIS = 50;
 
     private static final ResultSink NO_RESULTS = new ResultSink() {
         @Override

@@ -115,6 +115,7 @@ class FirebirdSessionTest extends SessionContract {
 
         assertThat(a.failure("create unique index one_each on twins (n)").sqlState())
                 .isEqualTo("23000");
-        assertThat(b.text("select count(*) from twins")).isEqualTo("2");
+        b.run("insert into twins values (1)");
+        assertThat(database.queryLong("select count(*) from twins")).isEqualTo(3);
     }
 }

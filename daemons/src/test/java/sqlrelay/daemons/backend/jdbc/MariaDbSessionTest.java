@@ -17,6 +17,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.BulkLoad;
@@ -230,6 +231,19 @@ class MariaDbSessionTest extends SessionContract {
         assertThat(failureOf(() -> a.call(session -> load.add(rows))).position())
                 .isZero();
         assertThat(database.queryColumn("select m from kept")).containsExactly("1", "2");
+    }
+
+    @Test
+    void aUnixSocketReachesTheServer() {
+        String connectString = "socket=%s;user=%s;password=%s"
+                .formatted(MariaDbServer.shared().socket(), MariaDbServer.USER, MariaDbServer.PASSWORD);
+        try (RunningRelay local = RunningRelay.of("mysql")
+                        .server(connectString, 1)
+                        .set("waitfordowndatabase", "no")
+                        .start();
+                TestSession session = new TestSession(local)) {
+            assertThat(session.text("select user()")).isEqualTo("tester@localhost");
+        }
     }
 
     @Test

@@ -29,6 +29,7 @@ import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
+import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 
 /**
@@ -316,7 +317,11 @@ public class Engine {
         return readStandard(rows, columns(rows.getMetaData()));
     }
 
-    final Rows readStandard(ResultSet rows, List<Column> columns) {
+    Rows readListing(ResultSet rows, Listing.Kind kind) throws SQLException {
+        return readStandard(rows, JdbcTypes.columns(rows.getMetaData()));
+    }
+
+    private Rows readStandard(ResultSet rows, List<Column> columns) {
         return new Rows() {
             @Override
             public List<Column> columns() {

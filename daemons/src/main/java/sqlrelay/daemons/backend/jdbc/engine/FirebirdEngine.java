@@ -7,7 +7,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -16,6 +18,7 @@ import java.time.OffsetTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.Column;
@@ -33,6 +36,16 @@ final class FirebirdEngine extends Engine {
     private static final Set<ValueType> TEXTS =
             Set.of(ValueType.CHAR, ValueType.VARCHAR, ValueType.TEXT, ValueType.BINARY, ValueType.UNKNOWN);
 
+    private static final Duration UNDER_WAY = Duration.ofMillis(100);
+
+    /** About ten seconds' worth. */
+    private static final int MOST_CANCELS = 200;
+
+    /** A second cancel sent too soon would hit the rollback that follows the first. */
+    private static final int RESEND_EVERY = 20;
+
+    private final AtomicInteger cancelRequests = new AtomicInteger();
+    private volatile Thread caller = FirebirdCalls.caller();
     private boolean retriesWithCasts;
 
     FirebirdEngine(Connection jdbc, ConnectString keys) {
@@ -57,6 +70,29 @@ final class FirebirdEngine extends Engine {
         return TEXTS.contains(JdbcTypes.valueType(meta.getParameterType(position), ""));
     }
 
+    /**
+     * A cancel that meets any other request can break the connection, and one that the server reads together with its
+     * statement blocks all later ones. So it waits for a call that is well under way, and hangs up if that is ignored.
+     */
+    @Override
+    void interrupt(Statement statement) throws SQLException {
+        if (FirebirdCalls.waited(caller).compareTo(UNDER_WAY) < 0) {
+            return;
+        }
+        int request = cancelRequests.getAndIncrement();
+        if (request > MOST_CANCELS) {
+            jdbc.abort(Runnable::run);
+        } else if (request % RESEND_EVERY == 0) {
+            statement.cancel();
+        }
+    }
+
+    @Override
+    void insertAll(String insert, int rows, Binder binder) throws SQLException {
+        caller = FirebirdCalls.caller();
+        super.insertAll(insert, rows, binder);
+    }
+
     @Override
     void bind(PreparedStatement statement, int position, Value value) throws SQLException {
         if (retriesWithCasts && isShortText(value) && !takesText(statement.getParameterMetaData(), position)) {
@@ -72,6 +108,8 @@ final class FirebirdEngine extends Engine {
     /** The driver would convert text by Java's rules; a cast leaves that to the server, which knows '01-JAN-2007'. */
     @Override
     Completion execute(SqlText sql, Request request, ClientState client, Results results) throws SQLException {
+        caller = FirebirdCalls.caller();
+        cancelRequests.set(0);
         boolean[] takesText;
         retriesWithCasts = true;
         try {

@@ -5,18 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.Like;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.SessionProperty;
 
@@ -34,7 +31,7 @@ public final class Metadata {
 
     public static void list(Engine engine, Listing listing, Results results) throws SQLException {
         try (ResultSet answer = ask(engine.jdbc.getMetaData(), listing)) {
-            Rows rows = engine.readStandard(answer, columns(engine, answer.getMetaData()));
+            Rows rows = engine.readListing(answer, listing.kind());
             results.columns(rows.columns());
             long count = 0;
             for (byte[][] row = rows.next(); row != null; row = rows.next()) {
@@ -46,19 +43,6 @@ public final class Metadata {
             }
             results.complete(new Completion("SELECT", count));
         }
-    }
-
-    private static List<Column> columns(Engine engine, ResultSetMetaData meta) throws SQLException {
-        List<Column> columns = JdbcTypes.columns(meta);
-        if (engine.database == Database.SQLITE) {
-            // The driver types a column by its first value, and calls a null a number.
-            columns.replaceAll(column ->
-                    Column.of(column.name(), column.type() == ValueType.INTEGER ? ValueType.INTEGER : ValueType.TEXT));
-            if (columns.get(columns.size() - 1).name().equals("PROCEDURE_TYPE")) {
-                columns.add(Column.of("SPECIFIC_NAME", ValueType.TEXT)); // It has no procedures, so no rows lack this.
-            }
-        }
-        return columns;
     }
 
     private static ResultSet ask(DatabaseMetaData meta, Listing listing) throws SQLException {
@@ -93,27 +77,8 @@ public final class Metadata {
                     case TYPE_INFO -> listing.object();
                     default -> null;
                 };
-        return pattern == null || isLike(new String(row[0], UTF_8), pattern);
-    }
-
-    /** SQL's LIKE, blind to case, in time that grows with the product of the two lengths. */
-    static boolean isLike(String name, String pattern) {
-        boolean[] matched = new boolean[name.length() + 1];
-        matched[0] = true;
-        for (int at = 0; at < pattern.length(); at++) {
-            boolean escaped = pattern.charAt(at) == '\\' && at + 1 < pattern.length();
-            at += escaped ? 1 : 0;
-            char wildcard = escaped ? ' ' : pattern.charAt(at);
-            boolean[] next = new boolean[matched.length];
-            next[0] = wildcard == '%' && matched[0];
-            for (int end = 1; end < next.length; end++) {
-                next[end] = wildcard == '%'
-                        ? matched[end] || next[end - 1]
-                        : matched[end - 1] && (wildcard == '_' || name.regionMatches(true, end - 1, pattern, at, 1));
-            }
-            matched = next;
-        }
-        return matched[name.length()];
+        return pattern == null
+                || Like.matches(pattern.toLowerCase(Locale.ROOT), new String(row[0], UTF_8).toLowerCase(Locale.ROOT));
     }
 
     private static String table(Listing listing) {

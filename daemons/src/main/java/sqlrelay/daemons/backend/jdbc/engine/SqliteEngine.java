@@ -24,6 +24,7 @@ import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
+import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 
 /** SQLite, embedded. */
@@ -202,6 +203,11 @@ final class SqliteEngine extends TextTransactionEngine {
     @Override
     Rows read(ResultSet rows, SqlText sql) throws SQLException {
         return new SqliteRows((PreparedStatement) rows.getStatement(), sql).read(rows);
+    }
+
+    @Override
+    Rows readListing(ResultSet rows, Listing.Kind kind) throws SQLException {
+        return new SqliteListing(super.readListing(rows, kind), kind);
     }
 
     @Override
