@@ -156,9 +156,6 @@ public final class Settings {
             oneOf(TransactionModel.class),
             "native",
             "The transaction behaviour that sqlrclient clients see.");
-    public static final Setting<Boolean> TRANSLATE_BIND_VARIABLES = instance(
-                    "translatebindvariables", FLAG, "no", "Rewrite any style of placeholder into the database's own.")
-            .needless("placeholders are always rewritten");
     public static final Setting<String> BIND_VARIABLE_DELIMITERS =
             instance("bindvariabledelimiters", TEXT, "?:@$", "The characters that can start a placeholder.");
     public static final Setting<Boolean> IGNORE_SELECT_DATABASE = instance(
@@ -344,8 +341,6 @@ public final class Settings {
                     "1",
                     "This server's share of the connections, relative to the others.")
             .common();
-    public static final Setting<Boolean> BEHIND_LOAD_BALANCER = add(
-            CONNECTION, "behindloadbalancer", FLAG, "no", "One dead connection does not mark the whole server down.");
     public static final Setting<String> CONNECTION_ENCRYPTION = add(
                     CONNECTION,
                     "passwordencryptionid",
@@ -403,6 +398,10 @@ public final class Settings {
         instance("cursors_growby", TEXT, "", "Cursors added at a time.").needless(asNeeded);
         instance("reloginatstart", TEXT, "", "Keep trying a database that is down at start.")
                 .needless("the relay always keeps trying");
+        instance("translatebindvariables", FLAG, "no", "Rewrite placeholders into the database's style.")
+                .needless("every style of placeholder always works");
+        add(CONNECTION, "behindloadbalancer", FLAG, "no", "One dead connection does not mark the server down.")
+                .needless("only a failed attempt to connect marks a server down");
         instance("handoff", TEXT, "", "How clients pass between processes.").needless("the relay is one process");
         instance("sessionhandler", TEXT, "", "Threads or processes for clients.")
                 .needless("the relay is one process");

@@ -46,8 +46,10 @@ final class Tree {
     /** Follows a change of the document, selecting the element's successor or else what is nearest. */
     void show(Node node) {
         Optional<Node> target = draft.document().find(node);
-        target.filter(found -> !found.children().isEmpty() || !found.equals(found.instance()))
-                .ifPresent(found -> opened.add(found.instance().name()));
+        boolean few = draft.document().root().children().size() <= MOST_OPENED_AT_START;
+        if (few || !node.equals(node.instance()) || opened.contains(node.name())) {
+            target.ifPresent(found -> opened.add(found.instance().name()));
+        }
         rebuild();
         if (target.isPresent() && indexOf(target.get()) < 0) {
             filter.clear();

@@ -54,14 +54,10 @@ final class Panes {
     }
 
     static Pane<ClientStatus> clients() {
-        Comparator<ClientStatus> urgency = Comparator.comparing(ClientStatus::state)
-                .thenComparing(client -> client.pinReason().isEmpty())
+        Comparator<ClientStatus> urgency = Comparator.comparing((ClientStatus client) -> !lingers(client))
+                .thenComparing(ClientStatus::state)
                 .thenComparingLong(client -> -client.stateMillis() / 1000)
                 .thenComparingLong(ClientStatus::id);
-        // A pinned client that is idle holds a connection, so it matters more than the many that pass through.
-        Comparator<ClientStatus> holdersFirst =
-                Comparator.comparing((ClientStatus client) -> client.state() != ClientStatus.State.IDLE_IN_TRANSACTION
-                        && client.pinReason().isEmpty());
         return new Pane<>(
                 "Clients",
                 ClientStatus::id,
@@ -76,7 +72,7 @@ final class Panes {
                         text("address", 21, WIDEST, ClientStatus::address),
                         text("protocol", 10, WIDEST, ClientStatus::protocol),
                         text("application", 14, WIDE, ClientStatus::application),
-                        new Column<>("state", 10, ALWAYS, Panes::state, holdersFirst.thenComparing(urgency)),
+                        new Column<>("state", 10, ALWAYS, Panes::state, urgency),
                         number("for", 6, ALWAYS, ClientStatus::stateMillis, millis -> Figures.span((long) millis)),
                         new Column<>(
                                 "pinned by",
@@ -106,6 +102,12 @@ final class Panes {
                         number("errs", 5, ALWAYS, StatementStatus::errors, Figures::count),
                         text("statement", 0, ALWAYS, StatementStatus::statement)),
                 "total");
+    }
+
+    /** One that keeps a connection or waits for one matters more than the many that pass through in a moment. */
+    private static boolean lingers(ClientStatus client) {
+        return !client.pinReason().isEmpty()
+                || (client.state() != ClientStatus.State.IDLE && client.stateMillis() >= 1000);
     }
 
     private static Line health(ServerStatus server) {
