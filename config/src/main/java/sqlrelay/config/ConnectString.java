@@ -37,7 +37,7 @@ public final class ConnectString {
         this.ending = ending;
     }
 
-    /** @throws IllegalArgumentException with a message that quotes none of the text */
+    /** Throws {@link IllegalArgumentException} with a message that quotes none of the text. */
     public static ConnectString parse(String text) {
         List<Pair> pairs = new ArrayList<>();
         int start = 0;

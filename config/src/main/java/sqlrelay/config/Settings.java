@@ -2,7 +2,6 @@ package sqlrelay.config;
 
 import static sqlrelay.config.Elements.AUTH;
 import static sqlrelay.config.Elements.CONNECTION;
-import static sqlrelay.config.Elements.INSTANCE;
 import static sqlrelay.config.Elements.LISTENER;
 import static sqlrelay.config.Elements.PASSWORD_ENCRYPTION;
 import static sqlrelay.config.SettingType.FLAG;
@@ -434,13 +433,13 @@ public final class Settings {
         return Collections.unmodifiableList(ALL);
     }
 
-    static List<Setting<?>> of(Element element) {
+    static List<Setting<?>> takenBy(Element element) {
         return BY_ELEMENT.computeIfAbsent(
                 element, kind -> ALL.stream().filter(kind::takes).toList());
     }
 
     private static <T> Setting<T> instance(String name, SettingType<T> type, String defaultText, String help) {
-        return add(INSTANCE, name, type, defaultText, help);
+        return add(Elements.INSTANCE, name, type, defaultText, help);
     }
 
     private static <T> Setting<T> listener(String name, SettingType<T> type, String defaultText, String help) {

@@ -2,6 +2,8 @@ package sqlrelay.config.edit;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import sqlrelay.config.Element;
 import sqlrelay.config.Elements;
@@ -16,6 +18,8 @@ import sqlrelay.config.xml.XmlException;
  */
 public final class ConfigDocument {
     private static final String BLANK = "<?xml version=\"1.0\"?>\n<instances>\n</instances>\n";
+
+    private static final Pattern COMMENT_OR_CDATA = Pattern.compile("(?s)<!--.*?-->|<!\\[CDATA\\[.*?]]>");
 
     /** A document with the element that the edit made. */
     public record Added(ConfigDocument document, Node node) {}
@@ -60,7 +64,7 @@ public final class ConfigDocument {
                 .map(siblings -> siblings.get(node.index()));
     }
 
-    /** @throws IllegalArgumentException if XML can't hold the value */
+    /** Throws {@link IllegalArgumentException} if XML can't hold the value. */
     public ConfigDocument set(Node node, Setting<?> setting, String value) {
         Node current = current(node);
         Optional<XmlElement.Attribute> present = current.attribute(setting);
@@ -107,7 +111,13 @@ public final class ConfigDocument {
         }
         String content = text().substring(element.contentStart(), element.contentEnd());
         int start = element.contentEnd() - content.stripLeading().length();
-        return replace(start, start + content.strip().length(), escaped);
+        String comments = COMMENT_OR_CDATA
+                .matcher(content)
+                .results()
+                .map(MatchResult::group)
+                .filter(part -> part.startsWith("<!--"))
+                .collect(Collectors.joining());
+        return replace(start, start + content.strip().length(), comments + escaped);
     }
 
     /** Adds an element without attributes after the last of its kind, with any wrappers that are missing. */

@@ -95,6 +95,16 @@ class ScriptTest {
         assertThat(ConfigLoader.load(script.path()).errors()).isEmpty();
     }
 
+    @Test
+    void aCommentInsideAQuerySurvivesANewQuery() throws IOException {
+        Script script = script(Samples.TODAY.replace("<runquery>set", "<runquery><!-- why -->set"));
+
+        script.apply(List.of(Script.set("shop/sessionstart/#1/text", "-- first\nselect 1", false)), false);
+
+        assertThat(Files.readString(script.path())).contains("<!-- why -->");
+        assertThat(script.get("shop/sessionstart/#1/text")).containsExactly("-- first\nselect 1");
+    }
+
     private Script script(String text) throws IOException {
         return new Script(Files.writeString(folder.resolve("sqlrelay.conf"), text));
     }

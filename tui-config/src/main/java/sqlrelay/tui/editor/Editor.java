@@ -49,7 +49,7 @@ public final class Editor implements Layer {
         this.trial = new ConnectionTrial(ui, draft, tester);
     }
 
-    /** @param tester connects to an instance's servers, and returns a line for each that fails; it may block */
+    /** Shows the editor. {@code tester} connects to an instance's servers, and returns a line for each that fails; it may block */
     public static void open(
             Ui ui, ConfigFile file, StateDirectory state, Function<InstanceConfig, List<String>> tester) {
         Editor editor = new Editor(ui, file, state, tester);

@@ -122,7 +122,11 @@ final class Tree {
         Canvas text = line.area(0, 0, line.width() - (faults.isEmpty() ? 0 : 2), 1);
         int x = text.put(0, 0, row.guide + (isInstance ? "" : node.kindName() + " "), faint);
         x = text.put(x, 0, node.name(), name);
-        text.put(x + 1, 0, remark(node), faint);
+        String remark = remark(node);
+// Part of a port or an address would mislead, but the start of a query tells which one it is.
+if (node.kind().holdsText() || x + Canvas.widthOf(remark) < text.width()) {
+text.put(x + 1, 0, remark, faint);
+}
         if (!faults.isEmpty()) {
             boolean isError = faults.get(0).severity() == Problem.Severity.ERROR;
             line.putRight(0, isError ? "✗" : "!", lit ? Style.SELECTED : Editor.styleOf(faults.get(0)));

@@ -18,7 +18,7 @@ import sqlrelay.tui.kit.Ui;
 /** Fills in a new element, one question at a time. The draft is not touched until the last answer. */
 final class Wizard implements Layer {
     private static final int WIDTH = 68;
-    private static final int HEIGHT = 18;
+    private static final int HEIGHT = 19;
     private static final int VALUE_COLUMN = 14;
     private static final int ADVICE_ROWS = 3;
 

@@ -46,7 +46,9 @@ public final class Choices {
                     0,
                     i - first,
                     (selected ? "› " : "  ") + entries.get(i) + " ",
-                    selected ? Style.SELECTED : Style.PLAIN);
-        }
+                    selected ? Style.SELECTED : Style.PLAIN); }
+if (first + area.height() < entries.size()) {
+area.putRight(area.height() - 1, "↓ more", Style.FAINT);
+}
     }
 }

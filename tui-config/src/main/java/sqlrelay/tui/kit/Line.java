@@ -11,7 +11,7 @@ public record Line(String text, Style style) {
         return new Line(text, Style.PLAIN);
     }
 
-    /** Broken at spaces where it can be, so that no part is wider than {@code width}. */
+    /** Broken at spaces and semicolons where it can be, so that no part is wider than {@code width}. */
     public List<Line> wrapped(int width) {
         List<Line> parts = new ArrayList<>();
         String rest = text;
@@ -21,7 +21,8 @@ public record Line(String text, Style style) {
                 fits--;
             }
             int space = rest.lastIndexOf(' ', fits);
-            int end = space > fits / 2 ? space : fits;
+            int gap = Math.max(space, rest.lastIndexOf(';', fits - 1) + 1);
+int end = gap > fits / 2 ? gap : fits;
             parts.add(new Line(rest.substring(0, end), style));
             rest = rest.substring(end == space ? end + 1 : end);
         }
