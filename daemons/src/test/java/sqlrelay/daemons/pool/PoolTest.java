@@ -85,7 +85,8 @@ class PoolTest {
         holder();
         Wire first = waiter("select 1");
         waiter("select 2");
-        assertThat(relay.pool().servers().get(0).opening() + relay.pool().open()).isEqualTo(1);
+        assertThat(relay.pool().servers().get(0).opening() + relay.pool().open())
+                .isEqualTo(1);
         client().query("select 3").send();
         assertThat(first.untilReady()).contains("D 1");
     }
@@ -104,7 +105,9 @@ class PoolTest {
         relay = pool(0, 1).set("softttl", 1).start();
         Wire client = client();
         String first = value(client, "select pg_backend_pid()");
-        Await.until("it is replaced", () -> !value(client, "select pg_backend_pid()").equals(first));
+        Await.until(
+                "it is replaced",
+                () -> !value(client, "select pg_backend_pid()").equals(first));
     }
 
     @Test
@@ -117,7 +120,8 @@ class PoolTest {
         }
         holder.query("commit").query("insert into turns (client) values (8)").untilReady();
         holder.untilReady();
-        assertThat(database.queryText("select string_agg(client::text, '' order by id) from turns")).isEqualTo("012345678");
+        assertThat(database.queryText("select string_agg(client::text, '' order by id) from turns"))
+                .isEqualTo("012345678");
     }
 
     @Test
@@ -147,7 +151,10 @@ class PoolTest {
     void serversShareConnectionsAndClientsByMetricAndAClientStaysOnOne() throws IOException {
         PostgresDatabase second = PostgresServer.shared().createDatabase();
         PostgresDatabase third = PostgresServer.shared().createDatabase();
-        relay = pool(6, 6).server(second.connectString(), 4).server(third.connectString(), 1).start();
+        relay = pool(6, 6)
+                .server(second.connectString(), 4)
+                .server(third.connectString(), 1)
+                .start();
         assertThat(relay.pool().servers()).extracting(ServerSnapshot::open).containsExactly(1, 4, 1);
         List<String> homes = new ArrayList<>();
         for (int number = 0; number < 12; number++) {
@@ -166,8 +173,11 @@ class PoolTest {
 
     @Test
     void everyServerIsServedWhenThereAreFewerConnectionsThanServers() throws IOException {
-        relay = pool(1, 1).server(PostgresServer.shared().createDatabase().connectString(), 1).start();
-        assertThat(value(client(), "select current_database()")).isNotEqualTo(value(client(), "select current_database()"));
+        relay = pool(1, 1)
+                .server(PostgresServer.shared().createDatabase().connectString(), 1)
+                .start();
+        assertThat(value(client(), "select current_database()"))
+                .isNotEqualTo(value(client(), "select current_database()"));
     }
 
     @Test
@@ -175,7 +185,10 @@ class PoolTest {
         try (PostgresServer server = PostgresServer.start()) {
             PostgresDatabase own = server.createDatabase();
             server.stop();
-            relay = RunningRelay.inFrontOf(own).poolSize(2).set("listenertimeout", 1).start();
+            relay = RunningRelay.inFrontOf(own)
+                    .poolSize(2)
+                    .set("listenertimeout", 1)
+                    .start();
             assertThat(relay.pool().servers().get(0).health()).isEqualTo(Health.DOWN);
             assertThatThrownBy(relay::connect)
                     .hasMessageContainingAll("can't connect to database server \"db0\"", "refused")
@@ -189,7 +202,9 @@ class PoolTest {
             busy.query("select 1").untilReady();
             server.stop();
             assertThat(busy.until("EOF")).containsExactly("E 57P01", "EOF");
-            Await.until("it is known to be down", () -> relay.pool().servers().get(0).health() == Health.DOWN);
+            Await.until(
+                    "it is known to be down",
+                    () -> relay.pool().servers().get(0).health() == Health.DOWN);
             assertThat(idle.query("select 1").untilReady()).containsExactly("E 08001", "Z I");
             server.resume();
             Await.until("it has reconnected", () -> relay.pool().idle() == 2);

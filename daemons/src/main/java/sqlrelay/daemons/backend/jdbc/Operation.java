@@ -15,7 +15,8 @@ final class Operation<T> {
     private static final Logger LOG = LoggerFactory.getLogger(Operation.class);
 
     interface Work<T> {
-        @Nullable T run(Results results) throws SQLException;
+        @Nullable
+        T run(Results results) throws SQLException;
     }
 
     private final Work<T> work;

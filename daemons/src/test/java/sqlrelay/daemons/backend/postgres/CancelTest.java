@@ -15,7 +15,8 @@ import sqlrelay.testkit.PostgresServer;
 
 /** A cancel reaches its own client's work, promptly, and nothing else. */
 class CancelTest {
-    private static final String SLOW_READ = "select count(*) from generate_series(1, 100000) a, generate_series(1, 100000) b";
+    private static final String SLOW_READ =
+            "select count(*) from generate_series(1, 100000) a, generate_series(1, 100000) b";
 
     private final PostgresDatabase database = PostgresServer.shared().createDatabase();
     private RunningRelay relay;
@@ -30,8 +31,9 @@ class CancelTest {
     }
 
     private long running() {
-        return database.queryLong("select count(*) from pg_stat_activity where datname = current_database()"
-                + " and state = 'active' and backend_type = 'client backend' and query ~ '^select (count|pg_)' and pid <> pg_backend_pid()");
+        return database.queryLong(
+                "select count(*) from pg_stat_activity where datname = current_database()"
+                        + " and state = 'active' and backend_type = 'client backend' and query ~ '^select (count|pg_)' and pid <> pg_backend_pid()");
     }
 
     @ParameterizedTest
@@ -64,7 +66,8 @@ class CancelTest {
                 a.cancel(0);
                 assertThat(b.untilReady()).containsExactly("T", "D ", "C SELECT 1", "Z I");
                 assertThat(a.untilReady()).endsWith("Z I");
-                assertThat(a.query("select pg_sleep(0.001), 2").untilReady()).containsExactly("T", "D ,2", "C SELECT 1", "Z I");
+                assertThat(a.query("select pg_sleep(0.001), 2").untilReady())
+                        .containsExactly("T", "D ,2", "C SELECT 1", "Z I");
             }
         }
     }

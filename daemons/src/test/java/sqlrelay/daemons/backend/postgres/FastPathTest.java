@@ -86,15 +86,19 @@ class FastPathTest {
                 Wire client = clients.get(number);
                 switch ((number + round) % 3) {
                     case 0 -> client.query("select 1000 / v from t where id = " + ids[number]);
-                    case 1 -> client.run("select 1000 / v from t where id = $1", "" + ids[number]).sync();
-                    default -> client.bind("", "s", "" + ids[number]).execute("", 0).sync();
+                    case 1 ->
+                        client.run("select 1000 / v from t where id = $1", "" + ids[number])
+                                .sync();
+                    default ->
+                        client.bind("", "s", "" + ids[number]).execute("", 0).sync();
                 }
                 client.send();
             }
             for (int number = 0; number < ids.length; number++) {
                 List<String> expected = new ArrayList<>(
                         List.of(List.of("T"), List.of("1", "2"), List.of("2")).get((number + round) % 3));
-                expected.addAll(ids[number] == 0 ? List.of("E 22012") : List.of("D " + 1000 / ids[number], "C SELECT 1"));
+                expected.addAll(
+                        ids[number] == 0 ? List.of("E 22012") : List.of("D " + 1000 / ids[number], "C SELECT 1"));
                 expected.add("Z I");
                 assertThat(clients.get(number).untilReady()).isEqualTo(expected);
             }
@@ -115,7 +119,8 @@ class FastPathTest {
         start(1, 1, 1);
         Wire client = clients.get(0);
         warm("select v from t where id = 1");
-        assertThat(client.query("select current_setting('transaction_read_only')").untilReady())
+        assertThat(client.query("select current_setting('transaction_read_only')")
+                        .untilReady())
                 .containsExactly("T", "D off", "C SELECT 1", "Z I");
         warm("select v from t where id = 1");
         assertThat(client.query("update t set v = 0 where id = 1").untilReady()).containsExactly("C UPDATE 1", "Z I");
@@ -125,7 +130,8 @@ class FastPathTest {
     void aReadThatHasJustBecomeAWriteWritesOnce() throws IOException {
         start(2, 1, 8, "create table log (n int)", "create function f() returns int stable language sql as 'select 1'");
         warm("select f()");
-        database.execute("create or replace function f() returns int language sql as 'insert into log values (1) returning 1'");
+        database.execute(
+                "create or replace function f() returns int language sql as 'insert into log values (1) returning 1'");
         assertThat(together(number -> "select f()")).allMatch(replies -> replies.contains("D 1"));
         assertThat(database.queryLong("select count(*) from log")).isEqualTo(8);
     }
@@ -147,7 +153,9 @@ class FastPathTest {
         reader.query("set search_path = first, second, public").untilReady();
         String sql = "select v from t where id = 5";
         warm(sql);
-        clients.get(1).query("create table second.t (id int primary key, v int); insert into second.t values (5, -2)").untilReady();
+        clients.get(1)
+                .query("create table second.t (id int primary key, v int); insert into second.t values (5, -2)")
+                .untilReady();
         assertThat(reader.query(sql).untilReady()).contains("D -2");
         warm(sql);
         database.execute("create table first.t (id int primary key, v int); insert into first.t values (5, -1)");
@@ -159,7 +167,8 @@ class FastPathTest {
     @ValueSource(strings = {"warm", "cold", "varied"})
     void readersOfALockedTableHoldUpNobodyElse(String kind) throws Exception {
         start(4, 2, 40);
-        IntFunction<String> sql = number -> "select v as c%d from t where id = %d".formatted(kind.equals("varied") ? number : 0, number);
+        IntFunction<String> sql =
+                number -> "select v as c%d from t where id = %d".formatted(kind.equals("varied") ? number : 0, number);
         if (kind.equals("warm")) {
             warm(sql.apply(0));
         }
@@ -172,9 +181,13 @@ class FastPathTest {
                 clients.get(number).query(sql.apply(number)).send();
             }
             for (int id = 0; id < 50; id++) {
-                assertThat(bystander.query("select id from other where id = " + id).untilReady()).contains("D " + id);
+                assertThat(bystander
+                                .query("select id from other where id = " + id)
+                                .untilReady())
+                        .contains("D " + id);
             }
-            assertThat(bystander.query("delete from other where id = 999").untilReady()).contains("C DELETE 1");
+            assertThat(bystander.query("delete from other where id = 999").untilReady())
+                    .contains("C DELETE 1");
             assertThat(waitingForLocks()).isLessThanOrEqualTo(4);
 
             clients.get(39).cancel(0);
@@ -194,7 +207,8 @@ class FastPathTest {
         try (Connection locker = database.connect()) {
             locker.setAutoCommit(false);
             locker.createStatement().execute("lock table t");
-            assertThat(together(number -> "select v from t where id = 1")).allMatch(replies -> replies.contains("E 55P03"));
+            assertThat(together(number -> "select v from t where id = 1"))
+                    .allMatch(replies -> replies.contains("E 55P03"));
         }
     }
 
@@ -208,7 +222,9 @@ class FastPathTest {
         for (int round = 0; round < 10; round++) {
             assertThat(together(number -> sql.formatted(1))).allMatch(replies -> replies.contains("C SELECT 1"));
         }
-        assertThat(relay.pool().active()).as("the server is held back, not buffered").isGreaterThanOrEqualTo(1);
+        assertThat(relay.pool().active())
+                .as("the server is held back, not buffered")
+                .isGreaterThanOrEqualTo(1);
         int rows = 0;
         for (String reply = slow.next(); !reply.startsWith("Z"); reply = slow.next()) {
             rows += reply.startsWith("D") ? 1 : 0;
@@ -227,8 +243,12 @@ class FastPathTest {
         for (Wire client : clients) {
             client.query(sql.formatted(2)).send();
         }
-        String slow = " from pg_stat_activity where state = 'active' and query like '%100000) b' and pid <> pg_backend_pid()";
-        Await.until("it is terminated", () -> !database.queryColumn("select pg_terminate_backend(pid)" + slow).isEmpty());
+        String slow =
+                " from pg_stat_activity where state = 'active' and query like '%100000) b' and pid <> pg_backend_pid()";
+        Await.until(
+                "it is terminated",
+                () -> !database.queryColumn("select pg_terminate_backend(pid)" + slow)
+                        .isEmpty());
         assertThat(victim.untilReady()).endsWith("E 57P01", "EOF");
         for (Wire client : clients) {
             assertThat(client.untilReady()).containsExactly("T", "D 4", "C SELECT 1", "Z I");
@@ -242,7 +262,12 @@ class FastPathTest {
         warm("select v from t where id = 1");
         try (Wire bad = Wire.to(relay)) {
             bad.parse("", "select v from t where id = $1")
-                    .message('B', body -> body.writeShort(0).writeShort(0).writeShort(1).writeInt(99))
+                    .message(
+                            'B',
+                            body -> body.writeShort(0)
+                                    .writeShort(0)
+                                    .writeShort(1)
+                                    .writeInt(99))
                     .execute("", 0)
                     .sync()
                     .send();
@@ -257,14 +282,21 @@ class FastPathTest {
         Wire client = clients.get(0);
         for (int round = 1; round <= 4; round++) {
             assertThat(client.query("start transaction").untilReady()).containsExactly("C START TRANSACTION", "Z T");
-            assertThat(client.query("update t set v = v + -" + round + " where id = 100").untilReady()).containsExactly("C UPDATE 1", "Z T");
+            assertThat(client.query("update t set v = v + -" + round + " where id = 100")
+                            .untilReady())
+                    .containsExactly("C UPDATE 1", "Z T");
             client.query(round == 4 ? "rollback" : "commit").untilReady();
         }
         assertThat(database.queryLong("select v from t where id = 100")).isEqualTo(94);
         client.query("begin").untilReady();
-        Await.until("the server has the transaction too", () -> database.queryLong(
-                "select count(*) from pg_stat_activity where datname = current_database() and state = 'idle in transaction'") == 1);
-        assertThat(client.query("update t set v = v + 2147483647 where id = 100").untilReady()).containsExactly("E 22003", "Z E");
+        Await.until(
+                "the server has the transaction too",
+                () -> database.queryLong(
+                                "select count(*) from pg_stat_activity where datname = current_database() and state = 'idle in transaction'")
+                        == 1);
+        assertThat(client.query("update t set v = v + 2147483647 where id = 100")
+                        .untilReady())
+                .containsExactly("E 22003", "Z E");
         assertThat(client.query("commit").untilReady()).containsExactly("C ROLLBACK", "Z I");
     }
 }

@@ -38,13 +38,16 @@ class PreparedHazardsTest {
             List<Wire> clients = new ArrayList<>();
             for (int number = 0; number < 2 * Stage.POOL; number++) {
                 clients.add(run.client());
-                run.ready(clients.get(number).parse("s", "select " + number + " + $1::int").sync());
+                run.ready(clients.get(number)
+                        .parse("s", "select " + number + " + $1::int")
+                        .sync());
             }
             for (int number = 0; number < clients.size(); number++) {
                 Wire client = clients.get(number);
                 assertThat(run.ready(run(client, "s", "100"))).contains("D " + (100 + number));
                 run.query(client, "begin");
-                assertThat(run.ready(run(client.describe('S', "s"), "s", "200"))).contains("D " + (200 + number));
+                assertThat(run.ready(run(client.describe('S', "s"), "s", "200")))
+                        .contains("D " + (200 + number));
                 run.query(client, "commit");
             }
             assertThat(run.ready(run(clients.get(0), "s"))).contains("E 08P01");
@@ -81,7 +84,8 @@ class PreparedHazardsTest {
                 for (boolean extended : List.of(false, true)) {
                     assertThat(run.ready(a.parse("d", "select 'a'").sync())).isEqualTo("1; Z I");
                     assertThat(run.query(a, "execute d")).contains("D a");
-                    assertThat(run.ready(extended ? a.run(removal).sync() : a.query(removal))).contains("C D");
+                    assertThat(run.ready(extended ? a.run(removal).sync() : a.query(removal)))
+                            .contains("C D");
                     assertThat(run.ready(run(a, "d"))).isEqualTo("E 26000; Z I");
                     assertThat(run.ready(run(b, "d"))).contains("D b");
                 }
@@ -95,10 +99,13 @@ class PreparedHazardsTest {
         stage.play(run -> {
             Wire a = run.client();
             Wire b = run.client();
-            run.ready(a.parse("s", "select * from growing").parse("w", "insert into growing values (2) returning *").sync());
+            run.ready(a.parse("s", "select * from growing")
+                    .parse("w", "insert into growing values (2) returning *")
+                    .sync());
             run.ready(run(a, "s"));
             run.query(b, "alter table growing add column v text default 'new'");
-            assertThat(run.ready(run(b.parse("s", "select * from growing"), "s"))).contains("D 1,new");
+            assertThat(run.ready(run(b.parse("s", "select * from growing"), "s")))
+                    .contains("D 1,new");
             assertThat(run.ready(run(a, "s"))).isEqualTo("E 0A000; Z I");
             assertThat(run.ready(run(a, "w"))).isEqualTo("E 0A000; Z I");
             run.query(a, "begin");
@@ -128,14 +135,20 @@ class PreparedHazardsTest {
     void aFailedParseLeavesItsNameFree() throws Exception {
         stage.play(run -> {
             Wire a = run.client();
-            a.parse("d", "selec 1").sync().parse("d", "select 1").sync().parse("d", "select 2").sync();
+            a.parse("d", "selec 1")
+                    .sync()
+                    .parse("d", "select 1")
+                    .sync()
+                    .parse("d", "select 2")
+                    .sync();
             assertThat(run.until(a, "Z")).isEqualTo("E 42601; Z I");
             assertThat(run.until(a, "Z")).isEqualTo("1; Z I");
             assertThat(run.ready(a)).isEqualTo("E 42P05; Z I");
             run.ready(a.run("select 1/0").drop('S', "d").parse("e", "select 3").sync());
             assertThat(run.ready(run(a, "d"))).contains("D 1");
             assertThat(run.ready(run(a, "e"))).contains("E 26000");
-            assertThat(run.ready(run(a.drop('S', "d").parse("d", "select 4"), "d"))).contains("D 4");
+            assertThat(run.ready(run(a.drop('S', "d").parse("d", "select 4"), "d")))
+                    .contains("D 4");
         });
     }
 
@@ -165,7 +178,8 @@ class PreparedHazardsTest {
             run.ready(run(b.parse("other", "select 'b'"), "other"));
             run.ready(a.parse("one", "select $1::int").sync());
             run.query(a, "prepare two as select 2;");
-            assertThat(run.query(a, list)).contains("D one,select $1::int,{integer},f; D two,prepare two as select 2;,{},t; C SELECT 2");
+            assertThat(run.query(a, list))
+                    .contains("D one,select $1::int,{integer},f; D two,prepare two as select 2;,{},t; C SELECT 2");
             assertThat(run.ready(run(a.parse("list", list), "list"))).contains("C SELECT 3");
             assertThat(run.query(run.client(), list)).contains("C SELECT 0");
         });

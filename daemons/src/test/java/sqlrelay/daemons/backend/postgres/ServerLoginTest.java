@@ -36,13 +36,18 @@ class ServerLoginTest {
 
     /** The user and whether TLS is on, or why the relay can't connect. */
     private static String outcome(String connectString) throws IOException {
-        try (RunningRelay relay = RunningRelay.of("postgresql").server(connectString, 1).poolSize(1).start()) {
+        try (RunningRelay relay = RunningRelay.of("postgresql")
+                .server(connectString, 1)
+                .poolSize(1)
+                .start()) {
             String error = relay.pool().servers().get(0).lastError();
             if (!error.isEmpty()) {
                 return error;
             }
             try (Wire client = Wire.to(relay)) {
-                return client.query("select user, ssl from pg_stat_ssl where pid = pg_backend_pid()").untilReady().get(1);
+                return client.query("select user, ssl from pg_stat_ssl where pid = pg_backend_pid()")
+                        .untilReady()
+                        .get(1);
             }
         }
     }
@@ -54,10 +59,15 @@ class ServerLoginTest {
 
     @Test
     void itLogsInByEachPasswordMethod() throws IOException {
-        assertThat(outcome(with(database.as("old", "pässword"), "sslmode=disable"))).isEqualTo("D old,f");
+        assertThat(outcome(with(database.as("old", "pässword"), "sslmode=disable")))
+                .isEqualTo("D old,f");
         assertThat(outcome(with(database.as("clear", "pässword"), ""))).isEqualTo("D clear,t");
-        assertThat(outcome(with(database.as("old", "wrong-secret"), ""))).contains("authentication failed").doesNotContain("wrong-secret");
-        assertThat(outcome(with(database, "").replace("127.0.0.1", server.socketFolder().toString()))).isEqualTo("D tester,f");
+        assertThat(outcome(with(database.as("old", "wrong-secret"), "")))
+                .contains("authentication failed")
+                .doesNotContain("wrong-secret");
+        assertThat(outcome(with(database, "")
+                        .replace("127.0.0.1", server.socketFolder().toString())))
+                .isEqualTo("D tester,f");
     }
 
     @Test
@@ -68,15 +78,22 @@ class ServerLoginTest {
         assertThat(outcome(with(database, "sslmode=verify-ca;sslrootcert=" + new CertificateAuthority().certificate())))
                 .doesNotStartWith("D ");
         assertThat(outcome(with(database, "sslmode=verify-full"))).contains("certification path");
-        assertThat(outcome(with(PostgresServer.shared().createDatabase(), "sslmode=require"))).contains("offers no TLS");
+        assertThat(outcome(with(PostgresServer.shared().createDatabase(), "sslmode=require")))
+                .contains("offers no TLS");
     }
 
     @Test
     void aCancelWorksOverTls() throws IOException {
-        try (RunningRelay relay = RunningRelay.of("postgresql").server(with(database, "sslmode=require"), 1).loops(2).start();
+        try (RunningRelay relay = RunningRelay.of("postgresql")
+                        .server(with(database, "sslmode=require"), 1)
+                        .loops(2)
+                        .start();
                 Wire client = Wire.to(relay)) {
             client.query("select pg_sleep(60)").send();
-            Await.until("it runs", () -> database.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'") == 1);
+            Await.until(
+                    "it runs",
+                    () -> database.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")
+                            == 1);
             client.cancel(0);
             assertThat(client.untilReady()).contains("E 57014");
         }

@@ -107,12 +107,16 @@ class SessionObjectHazardsTest {
             run.query(b, "insert into parent (v) values ('b'), ('b'), ('b')");
             run.ready(a.run("insert into parent (v) values ($1)", "a").sync());
             run.expectNoPins();
-            assertThat(run.query(a, "select lastval(), currval('s'), currval(pg_get_serial_sequence('parent', 'id'))")).contains("D 4,1,4");
-            assertThat(run.ready(b.run("select lastval(), currval($1)", "s").sync())).contains("D 3,2");
+            assertThat(run.query(a, "select lastval(), currval('s'), currval(pg_get_serial_sequence('parent', 'id'))"))
+                    .contains("D 4,1,4");
+            assertThat(run.ready(b.run("select lastval(), currval($1)", "s").sync()))
+                    .contains("D 3,2");
             run.query(a, "insert into parent values (100, 'no draw')");
             assertThat(run.query(a, "select lastval()")).contains("D 4");
-            assertThat(run.query(b, "insert into child (parent) values (currval('parent_id_seq')) returning *")).contains("D 1,3");
-            assertThat(run.query(b, "insert into plain values (lastval()) returning *")).contains("D 1");
+            assertThat(run.query(b, "insert into child (parent) values (currval('parent_id_seq')) returning *"))
+                    .contains("D 1,3");
+            assertThat(run.query(b, "insert into plain values (lastval()) returning *"))
+                    .contains("D 1");
 
             run.ready(a.parse("last", "select lastval()").sync());
             run.query(a, "prepare latest as select lastval()");
@@ -144,7 +148,8 @@ class SessionObjectHazardsTest {
             }
             assertThat(run.query(b, "select lastval()")).contains("E 55000");
             assertThat(run.query(b, "select currval('cached')")).contains("E 55000");
-            assertThat(run.database().queryLong("select last_value from cached")).isLessThanOrEqualTo(50 * Stage.POOL);
+            assertThat(run.database().queryLong("select last_value from cached"))
+                    .isLessThanOrEqualTo(50 * Stage.POOL);
         });
     }
 
@@ -157,7 +162,9 @@ class SessionObjectHazardsTest {
             run.query(b, "begin; listen c; notify c, 'undone'; rollback");
             assertThat(run.query(b, "notify c, 'done'")).doesNotContain("A ");
             assertThat(run.until(a, "A")).isEqualTo("A other c done");
-            assertThat(run.query(a, "select pg_listening_channels()")).contains("D c").doesNotContain("A ");
+            assertThat(run.query(a, "select pg_listening_channels()"))
+                    .contains("D c")
+                    .doesNotContain("A ");
             assertThat(run.query(b, "select pg_listening_channels()")).contains("C SELECT 0");
             run.query(a, "begin");
             run.query(b, "select pg_notify('c', 'later')");
@@ -201,7 +208,11 @@ class SessionObjectHazardsTest {
             Wire unsynced = run.client();
             run.until(unsynced.run("insert into parent values (201, 'a')").flush(), "C");
             unsynced.close();
-            Await.until("its lock is free", () -> b.query("insert into parent values (201, 'b')").untilReady().contains("C INSERT 0 1"));
+            Await.until(
+                    "its lock is free",
+                    () -> b.query("insert into parent values (201, 'b')")
+                            .untilReady()
+                            .contains("C INSERT 0 1"));
         });
     }
 }

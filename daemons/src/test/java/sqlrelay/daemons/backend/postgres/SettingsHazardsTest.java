@@ -98,11 +98,14 @@ class SettingsHazardsTest {
         stage.play(run -> {
             Wire a = run.client();
             String read = "select coalesce(current_setting('app.tenant', true), '') || '.'";
-            run.ready(a.run("select set_config('app.tenant', $1, false)", "it's \\ one").sync());
+            run.ready(a.run("select set_config('app.tenant', $1, false)", "it's \\ one")
+                    .sync());
             assertThat(run.query(a, read)).contains("D it's \\ one.");
             assertThat(run.query(run.client(), read)).contains("D .");
-            run.ready(a.run("select set_config($1, $2, false)", "App.Tenant", "two").sync());
-            run.ready(a.run("select set_config('app.tenant', $1, true)", "three").sync());
+            run.ready(a.run("select set_config($1, $2, false)", "App.Tenant", "two")
+                    .sync());
+            run.ready(
+                    a.run("select set_config('app.tenant', $1, true)", "three").sync());
             assertThat(run.query(a, read)).contains("D two.");
             run.expectNoPins();
         });
@@ -127,8 +130,16 @@ class SettingsHazardsTest {
                     List.of("BEGIN", "SET lock_timeout=2", "ROLLBACK"),
                     List.of("BEGIN", "RESET lock_timeout", "ROLLBACK"),
                     List.of("BEGIN", "SET lock_timeout=2", "select 1/0", "COMMIT"),
-                    List.of("RESET ALL", "BEGIN", "SELECT 1", "SET lock_timeout=1000", "SAVEPOINT p", "SET lock_timeout=2",
-                            "ROLLBACK TO p", "SET LOCAL lock_timeout=3000", "COMMIT"),
+                    List.of(
+                            "RESET ALL",
+                            "BEGIN",
+                            "SELECT 1",
+                            "SET lock_timeout=1000",
+                            "SAVEPOINT p",
+                            "SET lock_timeout=2",
+                            "ROLLBACK TO p",
+                            "SET LOCAL lock_timeout=3000",
+                            "COMMIT"),
                     List.of("SET lock_timeout=2000; SELECT 1/0"),
                     List.of("SET lock_timeout='soon'", "SET port=1", "SET nothing=1"));
             for (List<String> history : histories) {
@@ -145,7 +156,8 @@ class SettingsHazardsTest {
     @Test
     void resetReturnsToTheLoginsSettings() throws Exception {
         stage.play(run -> {
-            Wire a = run.client("options", "-c lock_timeout=74s --search-path=tenant1,\\ public", "TimeZone", "Asia/Tokyo");
+            Wire a = run.client(
+                    "options", "-c lock_timeout=74s --search-path=tenant1,\\ public", "TimeZone", "Asia/Tokyo");
             String show = "select current_setting('lock_timeout'), current_setting('TimeZone'), v from t";
             for (String reset : List.of("RESET ALL", "DISCARD ALL", "RESET lock_timeout; SET TIME ZONE DEFAULT")) {
                 run.query(a, "SET lock_timeout='1s'; SET TIME ZONE 'UTC'");
@@ -172,7 +184,8 @@ class SettingsHazardsTest {
             run.query(a, "BEGIN");
             assertThat(run.query(a, "SET TIME ZONE 'Europe/Paris'")).contains("S TimeZone=Europe/Paris");
             assertThat(run.query(a, "ROLLBACK")).contains("S TimeZone=Asia/Tokyo");
-            assertThat(run.query(a, "select '2024-01-01 00:00+00'::timestamptz")).contains("09:00:00+09");
+            assertThat(run.query(a, "select '2024-01-01 00:00+00'::timestamptz"))
+                    .contains("09:00:00+09");
         });
     }
 
@@ -210,7 +223,9 @@ class SettingsHazardsTest {
     void aFunctionThatWasJustMadeBehindTheRelaysBackLeaksNothing() throws Exception {
         stage.play(run -> {
             Wire a = run.client();
-            run.database().execute("create function fresh() returns text language sql as $$ select set_config('lock_timeout', '19s', false) $$");
+            run.database()
+                    .execute(
+                            "create function fresh() returns text language sql as $$ select set_config('lock_timeout', '19s', false) $$");
             run.query(a, "select fresh()");
             assertThat(run.query(run.client(), "show lock_timeout")).contains("D 0");
             run.expectNoPins();
@@ -227,7 +242,8 @@ class SettingsHazardsTest {
                 run.query(clients.get(number), "SET app.number = " + number);
             }
             for (int number = 0; number < clients.size(); number++) {
-                assertThat(run.query(clients.get(number), "select current_setting('app.number')")).contains("D " + number + ";");
+                assertThat(run.query(clients.get(number), "select current_setting('app.number')"))
+                        .contains("D " + number + ";");
             }
         });
     }

@@ -104,7 +104,10 @@ final class Stage implements AutoCloseable {
         String until(Wire client, String last) throws IOException {
             List<String> replies = new ArrayList<>(client.until(last));
             // The order in which changed parameters are reported means nothing.
-            List<String> reports = replies.stream().filter(reply -> reply.startsWith("S ")).sorted().toList();
+            List<String> reports = replies.stream()
+                    .filter(reply -> reply.startsWith("S "))
+                    .sorted()
+                    .toList();
             replies.removeAll(reports);
             replies.addAll(replies.size() - 1, reports);
             transcript.add(String.join("; ", replies));

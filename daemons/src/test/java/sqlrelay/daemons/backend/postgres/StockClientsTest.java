@@ -23,7 +23,8 @@ import sqlrelay.testkit.PostgresServer;
 /** PostgreSQL's own programs and the common drivers, unchanged. */
 class StockClientsTest {
     private final PostgresDatabase database = PostgresServer.shared().createDatabase();
-    private final RunningRelay relay = RunningRelay.inFrontOf(database).poolSize(4).loops(2).start();
+    private final RunningRelay relay =
+            RunningRelay.inFrontOf(database).poolSize(4).loops(2).start();
 
     @AfterEach
     void stop() {
@@ -41,8 +42,10 @@ class StockClientsTest {
     void pgbenchRunsInEveryModeWithMoreClientsThanConnections() {
         run(relay.environment(), "pgbench", "-i", "-q");
         for (String mode : new String[] {"simple", "extended", "prepared"}) {
-            assertThat(run(relay.environment(), "pgbench", "-n", "-S", "-M", mode, "-c", 12, "-t", 100)).contains("1200/1200");
-            assertThat(run(relay.environment(), "pgbench", "-n", "-M", mode, "-c", 12, "-t", 20)).contains("240/240");
+            assertThat(run(relay.environment(), "pgbench", "-n", "-S", "-M", mode, "-c", 12, "-t", 100))
+                    .contains("1200/1200");
+            assertThat(run(relay.environment(), "pgbench", "-n", "-M", mode, "-c", 12, "-t", 20))
+                    .contains("240/240");
         }
         assertThat(database.queryLong("select sum(abalance) from pgbench_accounts"))
                 .isEqualTo(database.queryLong("select sum(delta) from pgbench_history"))
@@ -60,10 +63,18 @@ class StockClientsTest {
                 insert into t (m, body) select 'ok', 'line' || chr(10) || n from generate_series(1, 1000) n""");
         String original = dump(database.environment());
         assertThat(dump(relay.environment())).isEqualTo(original).contains("COPY public.t");
-        assertThat(run(relay.environment(), "psql", "-X", "-c", "\\d+ t")).isEqualTo(run(database.environment(), "psql", "-X", "-c", "\\d+ t"));
+        assertThat(run(relay.environment(), "psql", "-X", "-c", "\\d+ t"))
+                .isEqualTo(run(database.environment(), "psql", "-X", "-c", "\\d+ t"));
 
         run(relay.environment(), "pg_dump", "-Fc", "-f", folder.resolve("dump"));
-        run(relay.environment(), "pg_restore", "--clean", "--exit-on-error", "-d", RunningRelay.ID, folder.resolve("dump"));
+        run(
+                relay.environment(),
+                "pg_restore",
+                "--clean",
+                "--exit-on-error",
+                "-d",
+                RunningRelay.ID,
+                folder.resolve("dump"));
         assertThat(dump(database.environment())).isEqualTo(original);
         Await.until("nothing stays pinned", () -> relay.pool().idle() == 4);
     }
@@ -75,8 +86,14 @@ class StockClientsTest {
     @Test
     void psycopgAndAsyncpgSeeWhatTheySeeDirectly() throws Exception {
         Path script = Path.of(getClass().getResource("drivers.py").toURI());
-        String direct = Command.of("/usr/bin/python3", script).env(PostgresServer.shared().createDatabase().environment()).output();
-        assertThat(Command.of("/usr/bin/python3", script).env(relay.environment()).output()).isEqualTo(direct).contains("extra=5");
+        String direct = Command.of("/usr/bin/python3", script)
+                .env(PostgresServer.shared().createDatabase().environment())
+                .output();
+        assertThat(Command.of("/usr/bin/python3", script)
+                        .env(relay.environment())
+                        .output())
+                .isEqualTo(direct)
+                .contains("extra=5");
     }
 
     @Test
@@ -92,7 +109,8 @@ class StockClientsTest {
                 assertThat(insert.executeBatch()).hasSize(3000);
             }
             PGConnection postgres = connection.unwrap(PGConnection.class);
-            assertThat(postgres.getCopyAPI().copyIn("copy t from stdin", new StringReader("3000\tcopied\n"))).isEqualTo(1);
+            assertThat(postgres.getCopyAPI().copyIn("copy t from stdin", new StringReader("3000\tcopied\n")))
+                    .isEqualTo(1);
             try (PreparedStatement select = connection.prepareStatement("select * from t where id = ?")) {
                 for (int id = 0; id < 30; id++) {
                     if (id == 20) {

@@ -33,7 +33,12 @@ class WireHazardsTest {
         stage.play(run -> {
             Wire a = run.client();
             String insert = "insert into keyed values ($1)";
-            a.run(insert, "1").run(insert, "1").run(insert, "3").sync().run(insert, "4").sync();
+            a.run(insert, "1")
+                    .run(insert, "1")
+                    .run(insert, "3")
+                    .sync()
+                    .run(insert, "4")
+                    .sync();
             assertThat(run.until(a, "Z")).endsWith("E 23505; Z I");
             assertThat(run.ready(a)).endsWith("C INSERT 0 1; Z I");
             assertThat(run.query(a, "select id from keyed")).contains("T; D 4; C");
@@ -44,7 +49,10 @@ class WireHazardsTest {
     void aPortalResumesAfterAFlush() throws Exception {
         stage.play(run -> {
             Wire a = run.client();
-            a.parse("", "select generate_series(1, 3)").bind("", "").execute("", 2).flush();
+            a.parse("", "select generate_series(1, 3)")
+                    .bind("", "")
+                    .execute("", 2)
+                    .flush();
             assertThat(run.until(a, "s")).endsWith("D 1; D 2; s");
             run.query(run.client(), "select 1");
             assertThat(run.ready(a.execute("", 0).sync())).startsWith("D 3; C");
@@ -65,11 +73,14 @@ class WireHazardsTest {
     void aSyncDuringCopyIsIgnored() throws Exception {
         stage.play(run -> {
             Wire a = run.client();
-            copyData(a.run("copy copied from stdin").sync(), "1\n2\n").message('c', body -> {}).sync();
+            copyData(a.run("copy copied from stdin").sync(), "1\n2\n")
+                    .message('c', body -> {})
+                    .sync();
             assertThat(run.ready(a)).isEqualTo("1; 2; G; C COPY 2; Z I");
             run.expectNoPins();
             assertThat(run.query(a, "copy copied to stdout")).isEqualTo("H; d; d; c; C COPY 2; Z I");
-            copyData(a.query("copy copied from stdin; copy copied from stdin; delete from copied"), "3\n").message('c', body -> {});
+            copyData(a.query("copy copied from stdin; copy copied from stdin; delete from copied"), "3\n")
+                    .message('c', body -> {});
             assertThat(run.ready(copyData(a, "4\n").message('c', body -> {}))).endsWith("C DELETE 4; Z I");
         });
     }
@@ -93,7 +104,8 @@ class WireHazardsTest {
             run.until(vanishing.query("copy keyed from stdin"), "G");
             copyData(vanishing, "104\n").send().close();
             run.expectNoPins();
-            assertThat(run.query(a, "select count(*) from keyed where id > 100")).contains("D 0");
+            assertThat(run.query(a, "select count(*) from keyed where id > 100"))
+                    .contains("D 0");
         });
     }
 
@@ -104,8 +116,14 @@ class WireHazardsTest {
         String large = letters.toString();
         stage.play(run -> {
             Wire a = run.client();
-            assertThat(a.query("select '" + large + "'").untilReady().get(1).equals("D " + large)).isTrue();
-            assertThat(a.run("select $1::text", large).sync().untilReady().get(2).equals("D " + large)).isTrue();
+            assertThat(a.query("select '" + large + "'").untilReady().get(1).equals("D " + large))
+                    .isTrue();
+            assertThat(a.run("select $1::text", large)
+                            .sync()
+                            .untilReady()
+                            .get(2)
+                            .equals("D " + large))
+                    .isTrue();
             run.ready(a.parse("s", "select md5($1)").sync());
             run.ready(a.bind("", "s", large).execute("", 0).sync());
         });
@@ -135,7 +153,8 @@ class WireHazardsTest {
                 char type = "QPBDECFdfSHz".charAt(round % 12);
                 int length = round % 5 == 0 ? random.nextInt() : body.length + 4;
                 Wire bad = run.client();
-                (round % 2 == 0 ? bad : bad.query("begin")).raw(out -> out.writeByte(type).writeInt(length).writeBytes(body));
+                (round % 2 == 0 ? bad : bad.query("begin"))
+                        .raw(out -> out.writeByte(type).writeInt(length).writeBytes(body));
                 bad.stopSending();
                 assertThat(bad.until("EOF")).endsWith("EOF");
             }

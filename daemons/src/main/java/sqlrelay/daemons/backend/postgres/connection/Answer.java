@@ -9,9 +9,10 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
+import sqlrelay.daemons.sharing.QueryResult;
 
 /** Gathers the answer to a query of the relay's own, and passes itself on at the ReadyForQuery. */
-public final class Answer implements Reply {
+public final class Answer implements Reply, QueryResult {
     private final List<String[]> rows = new ArrayList<>();
     private final List<String> notices = new ArrayList<>();
     private final Consumer<Answer> whenReady;
@@ -21,7 +22,7 @@ public final class Answer implements Reply {
         this.whenReady = whenReady;
     }
 
-    /** The rows of all its statements, as raw text, with null for NULL. */
+    @Override
     public List<String[]> rows() {
         return rows;
     }
@@ -30,6 +31,7 @@ public final class Answer implements Reply {
         return notices;
     }
 
+    @Override
     public @Nullable RelayError error() {
         return error;
     }

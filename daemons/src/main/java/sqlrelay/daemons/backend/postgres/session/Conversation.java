@@ -6,12 +6,15 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ReplyQueue;
-import sqlrelay.daemons.backend.postgres.fast.Batcher;
+import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.sharing.batch.Batcher;
+import sqlrelay.daemons.sharing.session.SharedSession;
+import sqlrelay.daemons.sharing.session.Traces;
 
 /** Takes a client's messages one by one while it holds a connection, by the protocol's rules for errors and COPY. */
 final class Conversation {
@@ -32,7 +35,13 @@ final class Conversation {
     private final Queries queries;
     private boolean cancelNext;
 
-    Conversation(Wire wire, Traces traces, Sequences sequences, Batcher batcher, boolean fast, Runnable onReady) {
+    Conversation(
+            Wire wire,
+            Traces traces,
+            Sequences sequences,
+            Batcher<PgConnection, PgMonitor> batcher,
+            boolean fast,
+            Runnable onReady) {
         this.wire = wire;
         this.session = wire.session;
         this.connection = wire.connection;
@@ -42,7 +51,7 @@ final class Conversation {
         this.sequences = sequences;
         this.preflight = new Preflight(wire, batcher.monitor(), traces, sequences);
         this.flow = new Flow(wire, traces, onReady);
-        this.extended = new ExtendedMessages(wire, preflight, sequences, flow, batcher.knownStatements());
+        this.extended = new ExtendedMessages(wire, preflight, sequences, flow, batcher.monitor());
         this.queries = new Queries(wire, preflight, sequences, traces, flow, batcher, fast);
     }
 
@@ -77,7 +86,7 @@ final class Conversation {
         }
         if (cancelNext && type != PgProtocol.SYNC && type != PgProtocol.FLUSH) {
             cancelNext = false;
-            wire.refuse(PgSession.cancelled());
+            wire.refuse(SharedSession.cancelled());
             queries.onBeginSent();
             return false;
         }

@@ -6,15 +6,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.daemons.backend.postgres.connection.Profile;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
+import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
+import sqlrelay.daemons.backend.postgres.connection.Signature;
+import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement.State;
 import sqlrelay.daemons.backend.postgres.state.ClientStatements;
-import sqlrelay.daemons.backend.postgres.state.KnownStatements;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
-import sqlrelay.daemons.backend.postgres.state.Signature;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.postgres.PgCommand;
@@ -23,6 +23,7 @@ import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.sharing.Profile;
 
 /**
  * Passes on Parse, Bind, Describe, Execute and Close, with statement names changed to those of their copies. Each
@@ -40,7 +41,7 @@ final class ExtendedMessages {
     private final Flow flow;
     private final Map<String, ClientStatement> portals = new HashMap<>(2);
 
-    ExtendedMessages(Wire wire, Preflight preflight, Sequences sequences, Flow flow, KnownStatements known) {
+    ExtendedMessages(Wire wire, Preflight preflight, Sequences sequences, Flow flow, PgMonitor monitor) {
         this.wire = wire;
         this.session = wire.session;
         this.input = session.input();
@@ -48,7 +49,7 @@ final class ExtendedMessages {
         this.server = wire.connection.statements();
         this.preflight = preflight;
         this.sequences = sequences;
-        this.copies = new StatementCopies(wire, known);
+        this.copies = new StatementCopies(wire, monitor);
         this.flow = flow;
     }
 
@@ -167,7 +168,7 @@ final class ExtendedMessages {
         flow.pass(outcomes);
         Profile undone = Outcomes.undoneBy(commands.get(0), session.startup());
         if (!undone.settings().isEmpty()) {
-            wire.aside(undone.applySql(), wire.quiet);
+            wire.aside(SettingsSql.apply(undone), wire.quiet);
         }
         wire.drain();
         return true;

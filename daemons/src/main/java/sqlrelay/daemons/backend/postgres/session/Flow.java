@@ -11,6 +11,7 @@ import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.sharing.session.Traces;
 
 /**
  * Moves a client's messages to its connection and the answers back, and keeps count of its requests. A request is all
@@ -41,7 +42,7 @@ final class Flow {
             if (type == PgProtocol.ERROR) {
                 session.noteFailure();
             }
-            session.output().forward(message);
+            session.forward(message);
         }
 
         @Override
@@ -51,7 +52,7 @@ final class Flow {
 
         @Override
         public void onRows(ByteBuf rows) {
-            session.output().forwardRows(rows);
+            session.output().append(rows);
         }
     };
 

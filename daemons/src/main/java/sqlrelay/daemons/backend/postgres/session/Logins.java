@@ -9,9 +9,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.backend.postgres.connection.Profile;
 import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.pool.Credentials;
+import sqlrelay.daemons.sharing.Profile;
 
 /**
  * Start-up settings, and what the server reports under them. A login whose settings have been seen before needs no

@@ -11,19 +11,13 @@ import sqlrelay.daemons.pgwire.PgReader;
  *
  * @param longestSql in bytes
  */
-public record MessageLimits(int longestSql) {
+record MessageLimits(int longestSql) {
     /** The server's own limits. */
     private static final int LONGEST_SMALL = 10_000;
 
     private static final int LONGEST_STREAMED = (1 << 30) - 1;
     private static final int STREAM_FROM = 64 << 10;
     private static final int ROOM_FOR_NAME_AND_TYPES = 1 << 19;
-
-    /** No one statement may take more than a part of the heap, whatever {@code maxquerysize} allows. */
-    public static MessageLimits of(int maxQuerySize) {
-        return new MessageLimits(
-                (int) Math.min(maxQuerySize, Runtime.getRuntime().maxMemory() / 8));
-    }
 
     /** Whether enough of the next message is here to deal with it. It throws if the message is not acceptable. */
     boolean isReady(PgFramer input) {

@@ -3,23 +3,22 @@ package sqlrelay.daemons.backend.postgres.session;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.daemons.backend.postgres.connection.Profile;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
+import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.postgres.PgCommand;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
+import sqlrelay.daemons.sharing.Profile;
 
 /**
  * Follows the answer to a text statement by statement. It applies the commands that no rollback undoes, such as PREPARE
  * and DISCARD, as each one completes, and hides the statements that the relay added to the text.
  */
 final class Outcomes implements Reply {
-    private static final Set<String> ROLES = Set.of("role", "session_authorization");
 
     private final SessionState session;
     private final Wire wire;
@@ -51,7 +50,7 @@ final class Outcomes implements Reply {
     static Profile undoneBy(PgCommand command, Profile startup) {
         return switch (command.kind()) {
             case DISCARD_ALL -> startup;
-            case RESET_ALL -> startup.only(name -> !ROLES.contains(name));
+            case RESET_ALL -> startup.only(name -> !SettingsSql.isRole(name));
             case RESET -> startup.only(command.name()::equals);
             default -> Profile.DEFAULT;
         };

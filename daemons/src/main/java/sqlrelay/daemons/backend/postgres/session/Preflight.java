@@ -4,25 +4,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch.Knowledge;
-import sqlrelay.daemons.backend.postgres.monitor.ServerMonitor;
+import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.postgres.Classification;
 import sqlrelay.daemons.classify.postgres.PgCommand;
+import sqlrelay.daemons.classify.postgres.TextRules;
+import sqlrelay.daemons.sharing.session.Traces;
+import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 
 /** Readies the connection for a statement that depends on the client's past, and notes what the statement may leave. */
 final class Preflight {
     private final Wire wire;
     private final SessionState session;
-    private final ServerMonitor monitor;
+    private final PgMonitor monitor;
     private final Traces traces;
     private final Sequences sequences;
     private final SqlNames names;
 
-    Preflight(Wire wire, ServerMonitor monitor, Traces traces, Sequences sequences) {
+    Preflight(Wire wire, PgMonitor monitor, Traces traces, Sequences sequences) {
         this.wire = wire;
         this.session = wire.session;
         this.monitor = monitor;
@@ -35,12 +37,12 @@ final class Preflight {
         return names;
     }
 
-    Knowledge knowledge() {
+    Knowledge<PgMonitor.Known> knowledge() {
         return monitor.catalog().knowledge();
     }
 
     Classification classify(ClientStatement statement) {
-        return statement.classify(knowledge().classifier(), session.context().rules());
+        return statement.classify(monitor.classifier(), session.context().rules());
     }
 
     /** The statements of a text that isn't plain data or transaction control; otherwise none. */
@@ -87,9 +89,9 @@ final class Preflight {
      * @param boundSettings the values, by placeholder, of the parameters that name settings
      */
     void note(ClientStatement statement, Map<Integer, String> boundSettings) {
-        Knowledge knowledge = knowledge();
+        Knowledge<PgMonitor.Known> knowledge = knowledge();
         Facts facts = statement
-                .classify(knowledge.classifier(), session.context().rules())
+                .classify(knowledge.known().classifier(), session.context().rules())
                 .facts();
         noteFacts(statement, facts, knowledge, boundSettings);
         session.noteStatement(facts.fingerprint());
@@ -101,8 +103,16 @@ final class Preflight {
     }
 
     private void noteFacts(
-            ClientStatement statement, Facts facts, Knowledge knowledge, Map<Integer, String> boundSettings) {
-        traces.note(facts, statement.sql(), session.context().rules(), knowledge);
+            ClientStatement statement,
+            Facts facts,
+            Knowledge<PgMonitor.Known> knowledge,
+            Map<Integer, String> boundSettings) {
+        TextRules rules = session.context().rules();
+        traces.note(
+                facts,
+                knowledge,
+                statement.sql().length(),
+                () -> monitor.classifier().classify(statement.sql(), rules).facts());
         sequences.onStatementSent(facts);
         for (int parameter : facts.settingParameters()) {
             String name = boundSettings.get(parameter);
@@ -113,7 +123,7 @@ final class Preflight {
             }
         }
         if (facts.has(Effect.NOTIFIES)) {
-            monitor.hub().noteSender(wire.connection.processId(), session.processId());
+            monitor.hub().noteSender((int) wire.connection.processId(), session.processId());
         }
     }
 

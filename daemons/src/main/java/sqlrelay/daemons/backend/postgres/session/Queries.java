@@ -5,13 +5,11 @@ import java.util.List;
 import java.util.Map;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
-import sqlrelay.daemons.backend.postgres.connection.Profile;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
-import sqlrelay.daemons.backend.postgres.fast.Batcher;
-import sqlrelay.daemons.backend.postgres.fast.History;
+import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
 import sqlrelay.daemons.backend.postgres.fast.PlanCalls;
-import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch.Knowledge;
+import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.Facts;
@@ -22,6 +20,12 @@ import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.sharing.KeptStatements;
+import sqlrelay.daemons.sharing.Profile;
+import sqlrelay.daemons.sharing.batch.Batcher;
+import sqlrelay.daemons.sharing.batch.History;
+import sqlrelay.daemons.sharing.session.Traces;
+import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 
 /** Passes on a client's Query messages, saving the server's work where the outcome is provably the same. */
 final class Queries {
@@ -32,7 +36,7 @@ final class Queries {
     private final Sequences sequences;
     private final Traces traces;
     private final Flow flow;
-    private final Batcher batcher;
+    private final Batcher<PgConnection, PgMonitor> batcher;
     private final boolean fast;
     private boolean beginUnsent;
 
@@ -42,7 +46,7 @@ final class Queries {
             Sequences sequences,
             Traces traces,
             Flow flow,
-            Batcher batcher,
+            Batcher<PgConnection, PgMonitor> batcher,
             boolean fast) {
         this.wire = wire;
         this.session = wire.session;
@@ -114,7 +118,7 @@ final class Queries {
 
     /** A write can't be run twice, so its plan is used only once its text has shown that it parses. */
     private void write(ReusePlan plan, Classification text, boolean inTransaction) {
-        Knowledge knowledge = preflight.knowledge();
+        Knowledge<?> knowledge = preflight.knowledge();
         History history = batcher.historyOf(text.facts(), knowledge.epoch());
         // In autocommit, a Query reports a failed commit in place of its command tag, and an Execute after it.
         if (!inTransaction || !history.hasSucceeded() || !knowledge.current() || !traces.isPlain()) {
@@ -123,17 +127,17 @@ final class Queries {
         }
         ServerStatements server = connection.statements();
         Object key = PlanCalls.key(plan, plan.parameterTypes(), session.context());
-        ServerStatements.Entry entry = server.find(key);
+        KeptStatements.Entry<String> entry = server.find(key);
         if (entry == null) {
             entry = server.keep(key, server.create());
-            wire.parse(entry.name(), plan.sql(), plan.parameterTypes(), wire.rejectingOnFailure(entry, wire.quiet));
+            wire.parse(entry.handle(), plan.sql(), plan.parameterTypes(), wire.rejectingOnFailure(entry, wire.quiet));
         }
         Reply asQuery = (type, message) -> {
             if (PlanCalls.isOfQuery(type)) {
                 flow.toClient.onMessage(type, message);
             }
         };
-        PlanCalls.writeQuery(connection.send(PgProtocol.SYNC, asQuery), entry.name(), plan, text);
+        PlanCalls.writeQuery(connection.send(PgProtocol.SYNC, asQuery), entry.handle(), plan, text);
         flow.consume();
     }
 
@@ -162,13 +166,13 @@ final class Queries {
             outcomes.expect(command);
             Profile undone = Outcomes.undoneBy(command, session.startup());
             if (!undone.settings().isEmpty() && command.kind() != PgCommand.Kind.DISCARD_ALL) {
-                edited.replace(command.end(), command.end(), "; " + undone.applySql());
+                edited.replace(command.end(), command.end(), "; " + SettingsSql.apply(undone));
                 outcomes.expectHidden();
             }
         }
         connection.query(edited.text(), outcomes);
         if (restoresAfter) {
-            connection.query(session.startup().applySql(), this::onlyReady);
+            connection.query(SettingsSql.apply(session.startup()), this::onlyReady);
         }
         flow.consume();
         wire.drain();

@@ -10,13 +10,15 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.Answer;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerSequences;
-import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch;
+import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.postgres.PgCatalog;
 import sqlrelay.daemons.classify.postgres.SequenceCall;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.sharing.session.Traces;
 
 /**
  * Makes {@code lastval()} and {@code currval()} follow a client. Its values are read off the connection when a
@@ -40,7 +42,7 @@ final class Sequences {
     private final Wire wire;
     private final SessionState session;
     private final Traces traces;
-    private final CatalogWatch catalog;
+    private final PgMonitor monitor;
     private final ServerSequences server;
     private boolean holdsOthers;
     private boolean plainReadFailed;
@@ -48,11 +50,11 @@ final class Sequences {
     /** Whether the session's values include all that has been drawn so far. */
     private boolean upToDate = true;
 
-    Sequences(Wire wire, Traces traces, CatalogWatch catalog) {
+    Sequences(Wire wire, Traces traces, PgMonitor monitor) {
         this.wire = wire;
         this.session = wire.session;
         this.traces = traces;
-        this.catalog = catalog;
+        this.monitor = monitor;
         this.server = wire.connection.sequences();
         this.holdsOthers = !server.values().isEmpty();
     }
@@ -231,7 +233,7 @@ final class Sequences {
     }
 
     private boolean involvesCache(List<Long> drawn) {
-        var known = catalog.knowledge().catalog();
+        PgCatalog known = monitor.catalog().knowledge().known().catalog();
         return drawn.stream().anyMatch(known::isCachedSequence)
                 || server.values().keySet().stream().anyMatch(known::isCachedSequence);
     }

@@ -7,9 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
-import sqlrelay.daemons.backend.postgres.connection.Profile;
+import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
 import sqlrelay.daemons.backend.postgres.connection.Sql;
 import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.sharing.Profile;
+import sqlrelay.daemons.sharing.session.Traces;
 
 /**
  * Asks the server, between transactions, what a client's statements really left behind. So rollbacks, savepoints, failed
@@ -75,7 +77,7 @@ final class StateProbe {
         sql.add("BEGIN ISOLATION LEVEL READ COMMITTED");
         StringJoiner values = new StringJoiner(", ", "SELECT ", "");
         settings.forEach(name -> values.add(Sql.hex("pg_catalog.current_setting(" + Sql.literal(name) + ", true)")));
-        sql.add(values.toString()).add(Profile.RESET_ALL).add(values.toString());
+        sql.add(values.toString()).add(SettingsSql.RESET_ALL).add(values.toString());
         sql.add("SET LOCAL search_path = pg_catalog, pg_temp");
         StringJoiner held = new StringJoiner(", ", "SELECT ", "");
         anchors.forEach(anchor -> held.add("EXISTS (SELECT FROM " + anchor.source + ")"));

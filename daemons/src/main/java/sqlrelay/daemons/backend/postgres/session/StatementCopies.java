@@ -6,14 +6,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
-import sqlrelay.daemons.backend.postgres.connection.ServerStatements.Entry;
+import sqlrelay.daemons.backend.postgres.connection.Signature;
+import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
-import sqlrelay.daemons.backend.postgres.state.KnownStatements;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
-import sqlrelay.daemons.backend.postgres.state.Signature;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.sharing.KeptStatements.Entry;
 
 /** Finds or makes the copy of a client's prepared statement on the connection that the client holds now. */
 final class StatementCopies {
@@ -23,15 +23,15 @@ final class StatementCopies {
     private final Wire wire;
     private final SessionState session;
     private final ServerStatements server;
-    private final KnownStatements known;
+    private final PgMonitor monitor;
 
     /** Copies that are not known to be fit for other transactions. */
-    private Map<ClientStatement, Entry> local = Map.of();
+    private Map<ClientStatement, Entry<String>> local = Map.of();
 
     private @Nullable ClientStatement reshaped;
 
-    StatementCopies(Wire wire, KnownStatements known) {
-        this.known = known;
+    StatementCopies(Wire wire, PgMonitor monitor) {
+        this.monitor = monitor;
         this.wire = wire;
         this.session = wire.session;
         this.server = wire.connection.statements();
@@ -40,7 +40,7 @@ final class StatementCopies {
     /** The client has closed this statement. */
     static void retire(Wire wire, @Nullable ClientStatement statement) {
         if (statement != null && statement.signature() != null && !statement.isShared(wire.session.context())) {
-            Entry entry = wire.connection.statements().find(statement.key(wire.session.context()));
+            Entry<String> entry = wire.connection.statements().find(statement.key(wire.session.context()));
             if (entry != null) {
                 wire.connection.statements().retire(entry);
             }
@@ -53,14 +53,14 @@ final class StatementCopies {
      * @param settingsKnown false if a statement ahead of it may have changed how its text is read
      */
     void prepareFirst(ClientStatement statement, boolean settingsKnown, Reply reply) {
-        Entry entry = addLocal(statement);
-        wire.parse(entry.name(), statement.sql(), statement.parameterTypes(), wire.rejectingOnFailure(entry, reply));
+        Entry<String> entry = addLocal(statement);
+        wire.parse(entry.handle(), statement.sql(), statement.parameterTypes(), wire.rejectingOnFailure(entry, reply));
         Signature.Reader reader = new Signature.Reader();
-        wire.describe(entry.name(), (type, message) -> {
+        wire.describe(entry.handle(), (type, message) -> {
             Signature signature = reader.onMessage(type, message);
             if (signature != null) {
                 if (settingsKnown && session.client().pinReason().isEmpty()) {
-                    known.add(statement, session.context(), signature);
+                    monitor.statements().add(statement.parseKey(session, monitor), signature);
                 }
                 statement.setSignature(signature);
                 keepIf(settingsKnown, statement, entry);
@@ -78,9 +78,9 @@ final class StatementCopies {
             return null;
         }
         boolean unnamed = statement.name().isEmpty();
-        Entry entry = unnamed ? null : find(statement);
+        Entry<String> entry = unnamed ? null : find(statement);
         if (entry != null || (unnamed && server.unnamed() == statement)) {
-            return entry == null ? "" : entry.name();
+            return entry == null ? "" : entry.handle();
         }
         Signature expected = statement.signature();
         if (expected == null || expected.columns().isEmpty() || facts.verb() != Facts.Verb.DATA) {
@@ -100,8 +100,8 @@ final class StatementCopies {
         }
     }
 
-    private @Nullable Entry find(ClientStatement statement) {
-        Entry entry = local.get(statement);
+    private @Nullable Entry<String> find(ClientStatement statement) {
+        Entry<String> entry = local.get(statement);
         if (entry != null && !entry.isRetired()) {
             return entry;
         }
@@ -109,8 +109,8 @@ final class StatementCopies {
     }
 
     private String prepareAgain(ClientStatement statement, boolean settingsKnown, @Nullable Signature expected) {
-        Entry entry = statement.name().isEmpty() ? null : addLocal(statement);
-        String name = entry == null ? "" : entry.name();
+        Entry<String> entry = statement.name().isEmpty() ? null : addLocal(statement);
+        String name = entry == null ? "" : entry.handle();
         Signature.Reader reader = new Signature.Reader();
         Reply reply = new Reply() {
             @Override
@@ -145,14 +145,14 @@ final class StatementCopies {
         return name;
     }
 
-    private Entry addLocal(ClientStatement statement) {
+    private Entry<String> addLocal(ClientStatement statement) {
         local = local.isEmpty() ? new IdentityHashMap<>() : local;
-        Entry entry = server.create();
+        Entry<String> entry = server.create();
         local.put(statement, entry);
         return entry;
     }
 
-    private void keepIf(boolean fit, ClientStatement statement, Entry entry) {
+    private void keepIf(boolean fit, ClientStatement statement, Entry<String> entry) {
         if (fit && statement.sql().length() <= LONGEST_KEPT && !entry.isRetired()) {
             local.remove(statement);
             server.keep(statement.key(session.context()), entry);

@@ -2,11 +2,11 @@ package sqlrelay.daemons.backend.postgres.session;
 
 import io.netty.buffer.ByteBuf;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.postgres.connection.Signature;
+import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.ClientStatements;
-import sqlrelay.daemons.backend.postgres.state.KnownStatements;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
-import sqlrelay.daemons.backend.postgres.state.Signature;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
@@ -58,7 +58,7 @@ final class Unattached {
      * is for when the pool is full: a driver that prepares synchronously, on the thread that also drives the transactions
      * which fill the pool, would otherwise wait for itself.
      */
-    boolean answerKnownParse(KnownStatements known) {
+    boolean answerKnownParse(PgMonitor monitor) {
         ByteBuf bytes = input.bytes();
         if (input.type() != PgProtocol.PARSE
                 || bytes.readableBytes() <= input.size()
@@ -66,7 +66,7 @@ final class Unattached {
             return false;
         }
         ClientStatement statement = ClientStatement.ofParse(new PgReader(bytes));
-        Signature signature = known.find(statement, session.context());
+        Signature signature = monitor.statements().find(statement.parseKey(session, monitor));
         if (signature == null
                 || statement.name().isEmpty()
                 || session.statements().find(statement.name()) != null) {

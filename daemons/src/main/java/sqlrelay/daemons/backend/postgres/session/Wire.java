@@ -12,6 +12,7 @@ import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.sharing.KeptStatements;
 
 /**
  * A leased connection as one client uses it: the means to slip the relay's own messages in among the client's, and to
@@ -79,15 +80,15 @@ final class Wire {
     /** The same, for a statement that is worth keeping on the server. */
     void asideKept(String sql, Reply reply) {
         ServerStatements statements = connection.statements();
-        ServerStatements.Entry entry = statements.find(sql);
+        KeptStatements.Entry<String> entry = statements.find(sql);
         if (entry == null) {
             entry = statements.keep(sql, statements.create());
-            parse(entry.name(), sql, List.of(), rejectingOnFailure(entry, reply));
+            parse(entry.handle(), sql, List.of(), rejectingOnFailure(entry, reply));
         }
-        run(entry.name(), reply);
+        run(entry.handle(), reply);
     }
 
-    Reply rejectingOnFailure(ServerStatements.Entry entry, Reply next) {
+    Reply rejectingOnFailure(KeptStatements.Entry<String> entry, Reply next) {
         return new Reply() {
             @Override
             public void onMessage(byte type, ByteBuf message) {
@@ -150,7 +151,7 @@ final class Wire {
     private void onQuietAnswer(byte type, ByteBuf message) {
         if (type == PgProtocol.ERROR) {
             session.noteFailure();
-            session.output().forward(message);
+            session.forward(message);
         }
     }
 }

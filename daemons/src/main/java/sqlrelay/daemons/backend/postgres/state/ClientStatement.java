@@ -3,6 +3,9 @@ package sqlrelay.daemons.backend.postgres.state;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.backend.postgres.connection.Signature;
+import sqlrelay.daemons.backend.postgres.monitor.KnownStatements;
+import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.classify.postgres.Classification;
 import sqlrelay.daemons.classify.postgres.PgClassifier;
 import sqlrelay.daemons.classify.postgres.TextRules;
@@ -114,6 +117,16 @@ public final class ClientStatement {
      */
     public Object key(ParseContext context) {
         return keyIn(context);
+    }
+
+    /** What the outcome of its first Parse is remembered under. */
+    public KnownStatements.Key parseKey(SessionState session, PgMonitor monitor) {
+        return new KnownStatements.Key(
+                sql,
+                declaredTypes,
+                session.context(),
+                session.client().identity().databaseLogin(),
+                monitor.catalog().knowledge().epoch());
     }
 
     public boolean isShared(ParseContext context) {

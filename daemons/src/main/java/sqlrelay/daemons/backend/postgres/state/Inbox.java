@@ -22,8 +22,8 @@ public final class Inbox implements NotificationHub.Subscriber {
     private static final int OVERHEAD_BYTES = 16;
 
     private final Executor loop;
-    private final Runnable onArrival;
-    private final Consumer<RelayError> onBroken;
+    private Runnable onArrival = () -> {};
+    private Consumer<RelayError> onBroken = reason -> {};
     private final Deque<Notification> waiting = new ArrayDeque<>(1);
     private Set<String> channels = Set.of();
 
@@ -33,8 +33,12 @@ public final class Inbox implements NotificationHub.Subscriber {
     private @Nullable NotificationHub hub;
     private long bytes;
 
-    public Inbox(Executor loop, Runnable onArrival, Consumer<RelayError> onBroken) {
+    Inbox(Executor loop) {
         this.loop = loop;
+    }
+
+    /** Says whom to tell, on the loop, of a notification and of the end of listening. */
+    public void tell(Runnable onArrival, Consumer<RelayError> onBroken) {
         this.onArrival = onArrival;
         this.onBroken = onBroken;
     }

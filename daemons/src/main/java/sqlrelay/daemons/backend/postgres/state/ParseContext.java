@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.daemons.backend.postgres.connection.Profile;
 import sqlrelay.daemons.classify.postgres.TextRules;
+import sqlrelay.daemons.sharing.Profile;
 
 /** The settings under which the server would read a session's SQL. Equal contexts are one object. */
 public final class ParseContext {

@@ -1,54 +1,70 @@
 package sqlrelay.daemons.backend.postgres.state;
 
+import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.backend.postgres.connection.Mode;
-import sqlrelay.daemons.backend.postgres.connection.Profile;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
-import sqlrelay.daemons.session.Client.Activity;
+import sqlrelay.daemons.session.Link;
 import sqlrelay.daemons.session.StatementObserver;
+import sqlrelay.daemons.sharing.ClientOutput;
+import sqlrelay.daemons.sharing.ClientState;
+import sqlrelay.daemons.sharing.Profile;
 
 /** What a server process would remember of one client, kept in the relay so that it can follow the client around. */
-public final class SessionState {
-    private final Client client;
+public final class SessionState extends ClientState {
     private final int processId;
-    private final StatementObserver observer;
     private final PgFramer input = new PgFramer();
-    private final ClientOutput output;
     private final Inbox inbox;
     private final ClientStatements statements = new ClientStatements();
     private final Map<Long, Long> sequenceValues = new HashMap<>();
     private @Nullable Long lastSequenceValue;
     private Profile startup = Profile.DEFAULT;
-    private Mode mode = Mode.DEFAULT;
-    private Mode readOnlyMode = new Mode(Profile.DEFAULT, true);
     private Map<String, String> reported = Map.of();
     private @Nullable ParseContext context;
     private byte status = PgProtocol.IDLE;
 
-    // The request under way.
-    private boolean busy;
-    private long sinceNanos;
-    private @Nullable String fingerprint;
-    private boolean failed;
-
-    public SessionState(Client client, int processId, StatementObserver observer, ClientOutput output, Inbox inbox) {
-        this.client = client;
+    public SessionState(Client client, int processId, StatementObserver observer, Link.Peer peer) {
+        super(client, observer, new ClientOutput(peer));
         this.processId = processId;
-        this.observer = observer;
-        this.output = output;
-        this.inbox = inbox;
+        this.inbox = new Inbox(client.loop());
     }
 
-    public Client client() {
-        return client;
+    @Override
+    public void addInput(ByteBuf bytes) {
+        input.add(bytes);
+    }
+
+    @Override
+    public void endRound() {
+        input.trim();
+        if (!inbox.isEmpty() && !isBusy() && status == PgProtocol.IDLE && output().isWritable()) {
+            inbox.deliver(output().out());
+        }
+    }
+
+    @Override
+    public void release() {
+        inbox.settle(Set.of());
+        input.release();
+    }
+
+    @Override
+    public void setProfile(Profile profile) {
+        super.setProfile(profile);
+        context = null;
+    }
+
+    /** Gives the client the server's whole message at the buffer's reader index. */
+    public void forward(ByteBuf message) {
+        PgWriter.copy(output().out(), message);
     }
 
     /** The process id that the client was told at login. */
@@ -59,10 +75,6 @@ public final class SessionState {
     /** The client's bytes that have not been dealt with. */
     public PgFramer input() {
         return input;
-    }
-
-    public ClientOutput output() {
-        return output;
     }
 
     public Inbox inbox() {
@@ -96,26 +108,6 @@ public final class SessionState {
         setProfile(settings);
     }
 
-    public Profile profile() {
-        return mode.profile();
-    }
-
-    public Mode mode() {
-        return mode;
-    }
-
-    public Mode readOnlyMode() {
-        return readOnlyMode;
-    }
-
-    public void setProfile(Profile profile) {
-        if (!profile.equals(profile())) {
-            mode = new Mode(profile, false);
-            readOnlyMode = new Mode(profile, true);
-            context = null;
-        }
-    }
-
     /** The ParameterStatus values that the client has been told. */
     public Map<String, String> reported() {
         return reported;
@@ -133,43 +125,10 @@ public final class SessionState {
         return context;
     }
 
-    public boolean isBusy() {
-        return busy;
-    }
-
-    public long busySinceNanos() {
-        return sinceNanos;
-    }
-
-    public void beginRequest() {
-        if (!busy) {
-            busy = true;
-            sinceNanos = System.nanoTime();
-            client.setActivity(Activity.ACTIVE, sinceNanos);
-        }
-    }
-
-    public void setWaiting(boolean waiting) {
-        client.setActivity(waiting ? Activity.WAITING : busy ? Activity.ACTIVE : Activity.IDLE, System.nanoTime());
-    }
-
-    public void noteStatement(String statementFingerprint) {
-        fingerprint = statementFingerprint;
-        client.setStatement(statementFingerprint);
-    }
-
-    public void noteFailure() {
-        failed = true;
-    }
-
-    public boolean hasFailed() {
-        return failed;
-    }
-
     /** Fails the request with an error of the relay's own. */
     public void sendError(RelayError error) {
-        failed = true;
-        PgErrors.write(output.out(), PgErrors.ERROR, error);
+        noteFailure();
+        PgErrors.write(output().out(), PgErrors.ERROR, error);
     }
 
     /** Ends the request as the server would: notifications, changed parameters, ReadyForQuery. */
@@ -177,36 +136,22 @@ public final class SessionState {
         status = newStatus;
         boolean idle = newStatus == PgProtocol.IDLE;
         if (idle && !inbox.isEmpty()) {
-            inbox.deliver(output.out());
+            inbox.deliver(output().out());
         }
         if (serverReported != reported) {
             report(serverReported);
         }
-        PgWriter.ready(output.out(), newStatus);
-        long now = System.nanoTime();
-        if (fingerprint != null) {
-            observer.onStatement(client, fingerprint, now - sinceNanos, failed, idle);
-        }
-        client.setActivity(idle ? Activity.IDLE : Activity.IDLE_IN_TRANSACTION, now);
-        sinceNanos = now;
-        fingerprint = null;
-        busy = false;
-        failed = false;
-    }
-
-    public void deliverNotificationsIfIdle() {
-        if (!inbox.isEmpty() && !busy && status == PgProtocol.IDLE && output.isWritable()) {
-            inbox.deliver(output.out());
-        }
+        PgWriter.ready(output().out(), newStatus);
+        endRequest(!idle);
     }
 
     private void report(Map<String, String> current) {
         for (Map.Entry<String, String> parameter : current.entrySet()) {
             if (!parameter.getValue().equals(reported.get(parameter.getKey()))) {
-                PgWriter.parameterStatus(output.out(), parameter.getKey(), parameter.getValue());
+                PgWriter.parameterStatus(output().out(), parameter.getKey(), parameter.getValue());
                 context = null;
                 if (parameter.getKey().equals(Profile.APPLICATION_NAME)) {
-                    client.setLabel(RawText.decode(parameter.getValue()));
+                    client().setLabel(RawText.decode(parameter.getValue()));
                 }
             }
         }

@@ -1,16 +1,16 @@
-package sqlrelay.daemons.backend.postgres.fast;
+package sqlrelay.daemons.sharing.batch;
 
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.backend.postgres.connection.PgConnection;
-import sqlrelay.daemons.backend.postgres.state.ClientStatement;
-import sqlrelay.daemons.backend.postgres.state.SessionState;
-import sqlrelay.daemons.classify.postgres.Classification;
-import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pool.Ticket;
+import sqlrelay.daemons.sharing.ClientState;
+import sqlrelay.daemons.sharing.NativeConnection;
 
 /** An autocommit request that only reads. Until its client has been sent a byte, it may be run again, anywhere. */
-public final class FastRead {
+public abstract class BatchedRead<C extends NativeConnection> {
     /** The session, which hears exactly one of these unless it withdraws the read first. */
     public interface Asker {
         void onAnswered();
@@ -24,34 +24,55 @@ public final class FastRead {
         void onBroken(RelayError reason, boolean midRow);
     }
 
-    final SessionState session;
-    final WholeRequest request;
-    final Classification text;
-    final History history;
+    final ClientState session;
+    final Facts facts;
+    private final History history;
     final long epoch;
-    private final Batcher batcher;
-    private final Asker asker;
+    private final Batcher<C, ?> batcher;
+    private @Nullable Asker asker;
 
     /** Its place in the pool's queue, while it has one. */
     @Nullable
-    Ticket<PgConnection> ticket;
+    Ticket<C> ticket;
 
     /** Its sending whose answer counts, while there is one. */
     @Nullable
-    Attempt attempt;
+    Attempt<C> attempt;
 
     boolean delivering;
     private boolean ended;
 
-    FastRead(
-            Batcher batcher, SessionState session, WholeRequest request, Classification text, long epoch, Asker asker) {
+    /** The facts must be those of this epoch of the catalog. */
+    protected BatchedRead(Batcher<C, ?> batcher, ClientState session, Facts facts, long epoch) {
         this.batcher = batcher;
         this.session = session;
-        this.request = request;
-        this.text = text;
-        this.history = batcher.historyOf(text.facts(), epoch);
+        this.facts = facts;
+        this.history = batcher.historyOf(facts, epoch);
         this.epoch = epoch;
-        this.asker = asker;
+    }
+
+    /** Writes the request, which is still in the client's input, and reports its answer to the attempt. */
+    protected abstract void send(C connection, Attempt<C> attempt);
+
+    /** What decides, beside the text, which tables its names mean. */
+    protected abstract Object context();
+
+    /** The error that the server would have given by now, had the read been waiting for its lock there. */
+    protected abstract @Nullable RelayError lockWaitExpired(Map<String, String> defaultTimeouts, long now);
+
+    public final History history() {
+        return history;
+    }
+
+    /** Starts it, unless the server has shown that it writes. The asker is never called from within this call. */
+    public final boolean submit(Asker newAsker) {
+        if (history.writes()) {
+            return false;
+        }
+        asker = newAsker;
+        session.noteStatement(facts.fingerprint());
+        batcher.submit(this);
+        return true;
     }
 
     /** Cancels it on the server if rows are flowing, where no other client's work is beside it; else refuses it here. */
@@ -97,7 +118,7 @@ public final class FastRead {
 
     /** Stops listening to the current attempt, and takes back what it has given so far. */
     void dropAttempt() {
-        Attempt dropped = attempt;
+        Attempt<C> dropped = attempt;
         if (dropped != null) {
             attempt = null;
             session.output().takeBack();
@@ -105,28 +126,24 @@ public final class FastRead {
         }
     }
 
-    void answer(boolean parsed) {
+    void answer(Runnable conclude) {
         attempt = null;
         end();
-        session.input().bytes().skipBytes(request.length);
-        if (request.form == WholeRequest.Form.PARSE && parsed) {
-            request.statement.setState(ClientStatement.State.READY);
-            session.statements().add(request.statement);
-        } else if (request.form != WholeRequest.Form.BIND) {
-            session.statements().remove("");
+        if (!session.hasFailed()) {
+            history.onSucceeded();
         }
-        session.sendReady(PgProtocol.IDLE, session.reported());
-        asker.onAnswered();
+        conclude.run();
+        Objects.requireNonNull(asker).onAnswered();
     }
 
     void decline() {
         end();
-        asker.onDeclined();
+        Objects.requireNonNull(asker).onDeclined();
     }
 
     void refuse(RelayError reason) {
         end();
-        asker.onRefused(reason);
+        Objects.requireNonNull(asker).onRefused(reason);
     }
 
     void lose(RelayError reason, boolean midRow) {
@@ -134,7 +151,7 @@ public final class FastRead {
             session.output().flush();
         }
         end();
-        asker.onBroken(reason, midRow && delivering);
+        Objects.requireNonNull(asker).onBroken(reason, midRow && delivering);
     }
 
     private void end() {

@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.postgres.fast;
+package sqlrelay.daemons.sharing.batch;
 
 import java.util.concurrent.TimeUnit;
 
@@ -35,15 +35,15 @@ public final class History {
         quickRuns = 0;
     }
 
-    boolean trustsPlan() {
+    public boolean trustsPlan() {
         return planFailures < PLAN_FAILURES_ALLOWED;
     }
 
-    void onPlanFailed() {
+    public void onPlanFailed() {
         planFailures++;
     }
 
-    void onPlanWorked() {
+    public void onPlanWorked() {
         planFailures = 0;
     }
 
@@ -52,7 +52,7 @@ public final class History {
         return writes;
     }
 
-    void onWriteRefused() {
+    public void onWriteRefused() {
         writes = true;
     }
 

@@ -8,60 +8,42 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
+import sqlrelay.daemons.backend.postgres.connection.Signature;
 import sqlrelay.daemons.backend.postgres.fast.WholeRequest.Form;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
-import sqlrelay.daemons.backend.postgres.state.Signature;
 import sqlrelay.daemons.classify.postgres.ReusePlan;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.sharing.KeptStatements;
+import sqlrelay.daemons.sharing.batch.Attempt;
 
-/** One sending of a read down a lane. It turns the server's answer into the one that the client's own text would get. */
-final class Attempt implements Reply {
+/** Sends a read down a lane, and turns the server's answer into the one that the client's own text would get. */
+final class PgAttempt implements Reply {
     private static final String WRITE_REFUSED = "25006";
 
     /** Errors of time, locks and resources: they don't depend on the text, and a second run would only double the wait. */
     private static final Set<String> CLASSES_NOT_RETRIED = Set.of("40", "53", "55", "57", "58", "XX");
 
-    private final Lane lane;
-    private final FastRead read;
+    private final PgRead read;
+    private final Attempt<PgConnection> attempt;
     private final ServerStatements statements;
-    final long costNanos;
 
     /** The kept statement that runs in place of the client's, or null if the request was sent as it came. */
-    private ServerStatements.@Nullable Entry entry;
+    private KeptStatements.@Nullable Entry<String> entry;
 
     private Signature.@Nullable Reader verifier;
     private boolean preparing;
     private boolean parsed;
-    private boolean orphaned;
-    private boolean declined;
 
-    Attempt(Lane lane, FastRead read, PgConnection connection) {
-        this.lane = lane;
+    PgAttempt(PgRead read, Attempt<PgConnection> attempt, ServerStatements statements) {
         this.read = read;
-        this.statements = connection.statements();
-        this.costNanos = read.history.costNanos();
+        this.attempt = attempt;
+        this.statements = statements;
+    }
+
+    void send(PgConnection connection) {
         write(connection.send(PgProtocol.SYNC, this));
-    }
-
-    Lane lane() {
-        return lane;
-    }
-
-    /** The read that wants this answer, if any still does. */
-    @Nullable
-    FastRead read() {
-        return orphaned ? null : read;
-    }
-
-    History history() {
-        return read.history;
-    }
-
-    void orphan() {
-        orphaned = true;
-        lane.resumeReading();
     }
 
     private void write(ByteBuf out) {
@@ -99,7 +81,7 @@ final class Attempt implements Reply {
                 ? request.parameterCount == 0
                         && request.statement.parameterTypes().isEmpty()
                 : request.form == Form.PARSE;
-        return fits && read.history.hasSucceeded() && read.history.trustsPlan() ? plan : null;
+        return fits && read.history().hasSucceeded() && read.history().trustsPlan() ? plan : null;
     }
 
     private String preparePlan(ByteBuf out, ReusePlan plan) {
@@ -122,9 +104,9 @@ final class Attempt implements Reply {
         if (entry == null) {
             entry = statements.keep(key, statements.create());
             preparing = true;
-            PgWriter.parse(out, entry.name(), sql, types);
+            PgWriter.parse(out, entry.handle(), sql, types);
         }
-        return entry.name();
+        return entry.handle();
     }
 
     @Override
@@ -134,27 +116,23 @@ final class Attempt implements Reply {
 
     @Override
     public void onRows(ByteBuf rows) {
-        if (isWanted()) {
-            read.session.output().forwardRows(rows);
-            lane.onOutput(read);
+        if (attempt.isWanted()) {
+            read.session.output().append(rows);
+            attempt.onOutput();
         }
     }
 
     @Override
     public void onMessage(byte type, ByteBuf message) {
         if (type == PgProtocol.READY) {
-            finish();
+            attempt.finish(this::conclude);
         } else if (type == PgProtocol.ERROR) {
             onError(message);
         } else if (preparing) {
             onPreparing(type, message);
-        } else if (isWanted()) {
+        } else if (attempt.isWanted()) {
             pass(type, message);
         }
-    }
-
-    private boolean isWanted() {
-        return !orphaned && !declined;
     }
 
     private void onPreparing(byte type, ByteBuf message) {
@@ -178,7 +156,7 @@ final class Attempt implements Reply {
     private void pass(byte type, ByteBuf message) {
         if (type == PgProtocol.BIND_COMPLETE && entry != null) {
             if (entry.isRejected()) {
-                declined = true; // An attempt ahead of this one found that the statement is not what it should be.
+                attempt.decline(); // An attempt ahead of this one found that the statement is not what it should be.
                 return;
             }
             if (read.request.form == Form.PARSE) {
@@ -188,51 +166,42 @@ final class Attempt implements Reply {
         }
         parsed |= type == PgProtocol.PARSE_COMPLETE;
         if (read.request.form != Form.QUERY || PlanCalls.isOfQuery(type)) {
-            read.session.output().forward(message);
-            lane.onOutput(read);
+            read.session.forward(message);
+            attempt.onOutput();
         }
     }
 
     private void onError(ByteBuf message) {
         String state = PgErrors.read(message).sqlState();
-        boolean canRunAgain = orphaned || !read.delivering;
+        boolean canRunAgain = attempt.canRunAgain();
         if (entry != null && preparing) {
             statements.reject(entry);
         }
         preparing = false;
         if (state.equals(WRITE_REFUSED)) {
-            read.history.onWriteRefused();
-            declined |= canRunAgain;
+            read.history().onWriteRefused();
+            if (canRunAgain) {
+                attempt.decline();
+            }
         } else if (entry != null && canRunAgain && !CLASSES_NOT_RETRIED.contains(state.substring(0, 2))) {
             reject();
         }
-        if (isWanted()) {
+        if (attempt.isWanted()) {
             read.session.noteFailure();
-            read.session.output().forward(message);
+            read.session.forward(message);
         }
     }
 
     private void reject() {
         statements.reject(Objects.requireNonNull(entry));
-        read.history.onPlanFailed();
-        declined = true;
+        read.history().onPlanFailed();
+        attempt.decline();
     }
 
-    private void finish() {
-        lane.onFinished(this);
-        if (orphaned) {
-            return;
+    private void conclude() {
+        if (entry != null && !read.session.hasFailed()) {
+            read.history().onPlanWorked();
         }
-        if (declined) {
-            read.decline();
-            return;
-        }
-        if (!read.session.hasFailed()) {
-            read.history.onSucceeded();
-            if (entry != null) {
-                read.history.onPlanWorked();
-            }
-        }
-        read.answer(parsed);
+        read.conclude(parsed);
     }
 }

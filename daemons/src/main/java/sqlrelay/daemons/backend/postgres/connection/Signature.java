@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.postgres.state;
+package sqlrelay.daemons.backend.postgres.connection;
 
 import io.netty.buffer.ByteBuf;
 import java.util.List;

@@ -1,28 +1,17 @@
-package sqlrelay.daemons.backend.postgres.connection;
+package sqlrelay.daemons.sharing;
 
 import com.github.benmanes.caffeine.cache.Interner;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The settings, roles included, in which a session differs from a new connection. Equal profiles are one object. */
 public final class Profile {
     public static final String APPLICATION_NAME = "application_name";
-    public static final String RESET_ALL = "RESET SESSION AUTHORIZATION; RESET ROLE; RESET ALL";
-
-    /** Roles come last, since they may take away the right to make the other settings. */
-    private static final Comparator<String> ORDER = Comparator.<String>comparingInt(name -> switch (name) {
-                case "session_authorization" -> 1;
-                case "role" -> 2;
-                default -> 0;
-            })
-            .thenComparing(Comparator.naturalOrder());
 
     private static final Interner<Profile> INTERNER = Interner.newWeakInterner();
     public static final Profile DEFAULT = of(Map.of());
@@ -30,18 +19,15 @@ public final class Profile {
     private final SortedMap<String, String> settings;
     private final int hash;
     private @Nullable Profile unlabelled;
-    private @Nullable String switchSql;
-    private @Nullable String readOnlySwitchSql;
 
     private Profile(SortedMap<String, String> settings) {
         this.settings = Collections.unmodifiableSortedMap(settings);
         this.hash = settings.hashCode();
     }
 
-    /** Names are in lower case; values are raw text in the database's encoding. */
+    /** Names are in lower case; values are in whatever form their back end keeps. */
     public static Profile of(Map<String, String> settings) {
-        SortedMap<String, String> sorted = new TreeMap<>(ORDER);
-        sorted.putAll(settings);
+        SortedMap<String, String> sorted = new TreeMap<>(settings);
         return INTERNER.intern(new Profile(sorted));
     }
 
@@ -61,26 +47,6 @@ public final class Profile {
             unlabelled = only(name -> !name.equals(APPLICATION_NAME));
         }
         return unlabelled;
-    }
-
-    /** One statement that makes these settings. */
-    public String applySql() {
-        return settings.entrySet().stream()
-                .map(setting -> "pg_catalog.set_config(%s, %s, false)"
-                        .formatted(Sql.literal(setting.getKey()), Sql.literal(setting.getValue())))
-                .collect(Collectors.joining(", ", "SELECT ", ""));
-    }
-
-    /** A query that takes any idle connection to this profile, all or nothing. */
-    String switchSql(boolean readOnly) {
-        if (switchSql == null || readOnlySwitchSql == null) {
-            String sql = settings.isEmpty() ? RESET_ALL : RESET_ALL + "; " + applySql();
-            String readOnlySql = sql + "; SET default_transaction_read_only = on";
-            switchSql = sql;
-            readOnlySwitchSql = readOnlySql;
-            return readOnly ? readOnlySql : sql;
-        }
-        return readOnly ? readOnlySwitchSql : switchSql;
     }
 
     @Override

@@ -1,9 +1,8 @@
-package sqlrelay.daemons.backend.postgres.monitor;
+package sqlrelay.daemons.sharing.watch;
 
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -11,12 +10,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.classify.postgres.PgCatalog;
-import sqlrelay.daemons.classify.postgres.PgCatalogLoader;
-import sqlrelay.daemons.classify.postgres.PgClassifier;
 
 /** Keeps one server's catalog facts up to date: at once after DDL through the relay, and by polling for other DDL. */
-public final class CatalogWatch {
+public final class CatalogWatch<K> {
     private static final Logger LOG = LoggerFactory.getLogger(CatalogWatch.class);
     private static final long POLL_MILLIS = 400;
     private static final long OVERDUE_MILLIS = 500;
@@ -27,15 +23,20 @@ public final class CatalogWatch {
      * @param epoch changes whenever the catalog has or may have
      * @param current false while the catalog may have changed since it was read
      */
-    public record Knowledge(PgCatalog catalog, PgClassifier classifier, long epoch, boolean current) {}
+    public record Knowledge<K>(K known, long epoch, boolean current) {}
+
+    /** Reads the catalog. Calls never overlap. */
+    public interface Loader<K> {
+        /** Gives the very same facts back if nothing has changed. */
+        CompletableFuture<K> refresh(K previous);
+    }
 
     private final String serverName;
     private final EventLoop loop;
-    private final MaintenanceConnection maintenance;
-    private volatile Knowledge knowledge = new Knowledge(PgCatalog.EMPTY, new PgClassifier(PgCatalog.EMPTY), 0, false);
+    private volatile Knowledge<K> knowledge;
 
     // Confined to the loop.
-    private PgCatalogLoader loader;
+    private Loader<K> loader = CompletableFuture::completedFuture;
     private List<CompletableFuture<Void>> waiters = new ArrayList<>();
     private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
     private @Nullable Future<?> nextRefresh;
@@ -44,21 +45,20 @@ public final class CatalogWatch {
     private boolean stopped;
     private String lastProblem = "";
 
-    CatalogWatch(String serverName, EventLoop loop, MaintenanceConnection maintenance, Set<String> harmlessFunctions) {
+    CatalogWatch(String serverName, EventLoop loop, K nothingKnown) {
         this.serverName = serverName;
         this.loop = loop;
-        this.maintenance = maintenance;
-        this.loader = new PgCatalogLoader(harmlessFunctions);
+        this.knowledge = new Knowledge<>(nothingKnown, 0, false);
     }
 
-    public Knowledge knowledge() {
+    public Knowledge<K> knowledge() {
         return knowledge;
     }
 
     /** DDL has been committed. */
     public void invalidate() {
         synchronized (this) {
-            knowledge = new Knowledge(knowledge.catalog(), knowledge.classifier(), knowledge.epoch() + 1, false);
+            knowledge = new Knowledge<>(knowledge.known(), knowledge.epoch() + 1, false);
         }
         loop.execute(this::refreshSoon);
     }
@@ -73,17 +73,15 @@ public final class CatalogWatch {
         return done;
     }
 
-    void start() {
-        loop.execute(this::refreshSoon);
-    }
-
     CompletableFuture<Void> firstAttempt() {
         return firstAttempt;
     }
 
-    void setHarmlessFunctions(Set<String> names) {
-        loop.execute(() -> loader = new PgCatalogLoader(names));
-        invalidate();
+    void readWith(Loader<K> newLoader) {
+        loop.execute(() -> {
+            loader = newLoader;
+            invalidate();
+        });
     }
 
     void stop() {
@@ -92,7 +90,7 @@ public final class CatalogWatch {
     }
 
     synchronized void doubt() {
-        knowledge = new Knowledge(knowledge.catalog(), knowledge.classifier(), knowledge.epoch(), false);
+        knowledge = new Knowledge<>(knowledge.known(), knowledge.epoch(), false);
     }
 
     private void refreshSoon() {
@@ -118,9 +116,7 @@ public final class CatalogWatch {
         List<CompletableFuture<Void>> served = waiters;
         waiters = new ArrayList<>();
         Future<?> overdue = loop.schedule(this::doubt, OVERDUE_MILLIS, TimeUnit.MILLISECONDS);
-        PgCatalogLoader used = loader;
-        used.refresh(sql -> CompletableFuture.supplyAsync(() -> maintenance.run(sql), loop)
-                        .thenCompose(rows -> rows))
+        loader.refresh(knowledge.known())
                 .whenCompleteAsync(
                         (catalog, failure) -> {
                             overdue.cancel(false);
@@ -137,15 +133,13 @@ public final class CatalogWatch {
                         loop);
     }
 
-    private void onRead(PgCatalog catalog, long epochAtStart, long began) {
+    private void onRead(K catalog, long epochAtStart, long began) {
         boolean changed;
         boolean current;
         synchronized (this) {
-            changed = catalog != knowledge.catalog();
+            changed = catalog != knowledge.known();
             current = knowledge.epoch() == epochAtStart;
-            knowledge = changed
-                    ? new Knowledge(catalog, new PgClassifier(catalog), knowledge.epoch() + 1, current)
-                    : new Knowledge(catalog, knowledge.classifier(), knowledge.epoch(), current);
+            knowledge = new Knowledge<>(catalog, knowledge.epoch() + (changed ? 1 : 0), current);
         }
         lastProblem = "";
         long now = System.nanoTime();

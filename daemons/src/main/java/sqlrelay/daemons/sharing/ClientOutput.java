@@ -1,18 +1,17 @@
-package sqlrelay.daemons.backend.postgres.state;
+package sqlrelay.daemons.sharing;
 
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.net.Transport;
-import sqlrelay.daemons.pgwire.PgLink;
-import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.session.Link;
 
 /** Gathers what goes to one client, so that an answer costs one write and can be taken back until then. */
 public final class ClientOutput {
-    private final PgLink.Peer peer;
+    private final Link.Peer peer;
     private @Nullable ByteBuf pending;
     private boolean closed;
 
-    public ClientOutput(PgLink.Peer peer) {
+    public ClientOutput(Link.Peer peer) {
         this.peer = peer;
     }
 
@@ -20,14 +19,9 @@ public final class ClientOutput {
         return out(256);
     }
 
-    /** Appends the whole message at the buffer's reader index. */
-    public void forward(ByteBuf message) {
-        PgWriter.copy(out(), message);
-    }
-
-    public void forwardRows(ByteBuf rows) {
-        int length = rows.readableBytes();
-        out(length + 64).writeBytes(rows, rows.readerIndex(), length);
+    public void append(ByteBuf bytes) {
+        int length = bytes.readableBytes();
+        out(length + 64).writeBytes(bytes, bytes.readerIndex(), length);
     }
 
     public int pendingBytes() {

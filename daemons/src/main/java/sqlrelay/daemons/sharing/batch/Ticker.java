@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.postgres.fast;
+package sqlrelay.daemons.sharing.batch;
 
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.postgres.session;
+package sqlrelay.daemons.sharing.session;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch;
-import sqlrelay.daemons.backend.postgres.monitor.CatalogWatch.Knowledge;
+import java.util.function.Supplier;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
-import sqlrelay.daemons.classify.postgres.TextRules;
+import sqlrelay.daemons.sharing.watch.CatalogWatch;
+import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 
 /**
  * What a client's statements may have left on its connection and nobody has looked at yet.
@@ -21,7 +21,7 @@ import sqlrelay.daemons.classify.postgres.TextRules;
  * <p>A statement whose facts came from a catalog that may be out of date is in doubt. The client keeps its connection
  * until the catalog has been read again and the statement judged by that.
  */
-final class Traces {
+public final class Traces {
     private static final long MOST_DOUBTFUL_BYTES = 8 << 20;
     private static final Set<Effect> PROBED = EnumSet.of(
             Effect.SETS,
@@ -31,24 +31,27 @@ final class Traces {
             Effect.HELD_CURSORS,
             Effect.LISTENS);
 
-    record Doubt(String sql, TextRules rules) {}
-
     private final Set<Effect> effects = EnumSet.noneOf(Effect.class);
     private Set<String> settings = Set.of();
     private Set<Long> sequences = Set.of();
-    private Map<Facts, Doubt> doubts = Map.of();
+    private Map<Facts, Supplier<Facts>> doubts = Map.of();
     private long doubtfulBytes;
     private int judgementsAwaited;
     private boolean everDirty;
     private String opaqueReason = "";
 
-    void note(Facts facts, String sql, TextRules rules, Knowledge knowledge) {
+    /**
+     * Notes a statement that is being sent to run.
+     *
+     * @param again classifies its text by the catalog as it is then
+     */
+    public void note(Facts facts, Knowledge<?> knowledge, int textLength, Supplier<Facts> again) {
         boolean doubtful = !knowledge.current() || has(Effect.CHANGES_CATALOG) || facts.has(Effect.UNKNOWN_NAMES);
         if (doubtful && mayNameObjects(facts) && opaqueReason.isEmpty() && !doubts.containsKey(facts)) {
             doubts = doubts.isEmpty() ? new IdentityHashMap<>() : doubts;
-            doubts.put(facts, new Doubt(sql, rules));
+            doubts.put(facts, again);
             everDirty = true;
-            doubtfulBytes += doubts.size() == 1 ? 0 : sql.length();
+            doubtfulBytes += doubts.size() == 1 ? 0 : textLength;
             if (doubtfulBytes > MOST_DOUBTFUL_BYTES) {
                 setOpaque("it ran more SQL on a changing catalog than the relay can check");
             }
@@ -56,11 +59,16 @@ final class Traces {
         add(facts);
     }
 
-    void noteSetting(String name) {
+    /** The connection needs a reset if its client leaves, whatever its statements did. */
+    public void markDirty() {
+        everDirty = true;
+    }
+
+    public void noteSetting(String name) {
         settings = with(settings, Set.of(name));
     }
 
-    void setOpaque(String reason) {
+    public void setOpaque(String reason) {
         if (opaqueReason.isEmpty()) {
             opaqueReason = reason;
             doubts = Map.of();
@@ -68,60 +76,60 @@ final class Traces {
     }
 
     /** Why nothing can be said of the connection's state, or empty. */
-    String opaqueReason() {
+    public String opaqueReason() {
         return opaqueReason;
     }
 
-    boolean has(Effect effect) {
+    public boolean has(Effect effect) {
         return effects.contains(effect);
     }
 
-    boolean take(Effect effect) {
+    public boolean take(Effect effect) {
         return effects.remove(effect);
     }
 
-    boolean needsProbe() {
+    public boolean needsProbe() {
         return !effects.isEmpty() && !Collections.disjoint(effects, PROBED);
     }
 
     /** Whether the end of the transaction needs nothing but, perhaps, a reading of sequence values. */
-    boolean isPlain() {
+    public boolean isPlain() {
         return !needsProbe() && !has(Effect.NOTIFIES) && !has(Effect.CHANGES_CATALOG) && doubts.isEmpty();
     }
 
     /** Whether the connection has held more than a transaction's work at any time. */
-    boolean wasEverDirty() {
+    public boolean wasEverDirty() {
         return everDirty;
     }
 
-    boolean isInDoubt() {
+    public boolean isInDoubt() {
         return !doubts.isEmpty() || judgementsAwaited > 0;
     }
 
-    Set<String> settings() {
+    public Set<String> settings() {
         return settings;
     }
 
-    void onProbed() {
+    public void onProbed() {
         effects.removeAll(PROBED);
         settings = Set.of();
     }
 
-    Set<Long> sequences() {
+    public Set<Long> sequences() {
         return sequences;
     }
 
-    void onSequencesRead() {
+    public void onSequencesRead() {
         effects.remove(Effect.DRAWS_UNNAMED_SEQUENCES);
         sequences = Set.of();
     }
 
     /** Has the statements in doubt judged by a fresh catalog, and then runs the task. Call it between transactions. */
-    void judgeDoubts(CatalogWatch catalog, Executor loop, Runnable done) {
+    void judgeDoubts(CatalogWatch<?> catalog, Executor loop, Runnable done) {
         if (doubts.isEmpty() || judgementsAwaited > 0) {
             return;
         }
-        List<Doubt> judged = new ArrayList<>(doubts.values());
+        List<Supplier<Facts>> judged = new ArrayList<>(doubts.values());
         doubts = Map.of();
         doubtfulBytes = 0;
         judgementsAwaited++;
@@ -130,12 +138,7 @@ final class Traces {
                         () -> {
                             judgementsAwaited--;
                             boolean changedCatalog = has(Effect.CHANGES_CATALOG);
-                            for (Doubt doubt : judged) {
-                                add(catalog.knowledge()
-                                        .classifier()
-                                        .classify(doubt.sql(), doubt.rules())
-                                        .facts());
-                            }
+                            judged.forEach(again -> add(again.get()));
                             if (!changedCatalog) {
                                 effects.remove(Effect.CHANGES_CATALOG); // That is why it was read.
                             }

@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.postgres.monitor;
+package sqlrelay.daemons.sharing.watch;
 
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
@@ -10,33 +10,30 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.backend.postgres.connection.Answer;
-import sqlrelay.daemons.backend.postgres.connection.PgConnection;
-import sqlrelay.daemons.backend.postgres.connection.Reply;
-import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.sharing.NativeConnection;
 
 /** A server's one connection outside the pool. It connects when asked to run something. Confined to the event loop on which its connector connects. */
 final class MaintenanceConnection {
-    private static final String SET_UP = "SET application_name = 'sqlrelay maintenance'; SET client_encoding = UTF8;"
-            + " SET search_path = pg_catalog; SET standard_conforming_strings = on; SET statement_timeout = 0;"
-            + " SET default_transaction_isolation = 'read committed'; SET jit = off";
 
     private record Query(String sql, CompletableFuture<List<String[]>> rows) {}
 
-    private final Supplier<CompletableFuture<PgConnection>> connector;
-    private final Consumer<ByteBuf> onNotification;
+    private final Supplier<CompletableFuture<? extends NativeConnection>> connector;
+    private final String setUp;
+    private final Consumer<ByteBuf> onUnasked;
     private final Consumer<RelayError> onLost;
     private final Deque<Query> unanswered = new ArrayDeque<>();
-    private @Nullable PgConnection connection;
+    private @Nullable NativeConnection connection;
     private boolean connecting;
     private boolean closed;
 
     MaintenanceConnection(
-            Supplier<CompletableFuture<PgConnection>> connector,
-            Consumer<ByteBuf> onNotification,
+            Supplier<CompletableFuture<? extends NativeConnection>> connector,
+            String setUp,
+            Consumer<ByteBuf> onUnasked,
             Consumer<RelayError> onLost) {
         this.connector = connector;
-        this.onNotification = onNotification;
+        this.setUp = setUp;
+        this.onUnasked = onUnasked;
         this.onLost = onLost;
     }
 
@@ -58,7 +55,7 @@ final class MaintenanceConnection {
 
     CompletableFuture<Void> close() {
         closed = true;
-        PgConnection last = connection;
+        NativeConnection last = connection;
         if (last != null) {
             last.disown();
         }
@@ -66,7 +63,7 @@ final class MaintenanceConnection {
         return last == null ? CompletableFuture.completedFuture(null) : last.close();
     }
 
-    private void onConnected(PgConnection opened, @Nullable Throwable failure) {
+    private void onConnected(NativeConnection opened, @Nullable Throwable failure) {
         connecting = false;
         if (failure != null) {
             fail(RelayError.from(failure));
@@ -75,25 +72,26 @@ final class MaintenanceConnection {
         } else {
             connection = opened;
             opened.own(new Events());
-            opened.query(SET_UP, Reply.IGNORED);
+            opened.ask(setUp, answer -> {});
             unanswered.forEach(query -> send(opened, query));
         }
     }
 
-    private void send(PgConnection target, Query query) {
-        target.query(query.sql(), new Answer(answer -> {
+    private void send(NativeConnection target, Query query) {
+        target.ask(query.sql(), answer -> {
             unanswered.remove(query);
             RelayError error = answer.error();
             if (error == null) {
                 query.rows().complete(answer.rows());
             } else {
-                if (target.replies().status() != PgProtocol.IDLE) {
+                if (target.isInTransaction()) {
+                    target.disown();
                     target.close(); // Queries behind this one would all fail in its aborted transaction.
                     fail(error);
                 }
                 query.rows().completeExceptionally(error);
             }
-        }));
+        });
         target.flush();
     }
 
@@ -110,15 +108,13 @@ final class MaintenanceConnection {
                 ErrorKind.CONNECTION_LOST, "the database server was taken out of service", "", "Connect again.");
     }
 
-    private final class Events implements PgConnection.Owner {
+    private final class Events implements NativeConnection.Owner {
         @Override
         public void onProgress() {}
 
         @Override
-        public void onUnasked(byte type, ByteBuf message) {
-            if (type == PgProtocol.NOTIFICATION) {
-                onNotification.accept(message);
-            }
+        public void onUnasked(ByteBuf message) {
+            onUnasked.accept(message);
         }
 
         @Override

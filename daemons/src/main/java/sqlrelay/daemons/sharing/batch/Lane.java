@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.postgres.fast;
+package sqlrelay.daemons.sharing.batch;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -7,16 +7,15 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.backend.postgres.connection.Mode;
-import sqlrelay.daemons.backend.postgres.connection.PgConnection;
-import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pool.Lease;
+import sqlrelay.daemons.sharing.Mode;
+import sqlrelay.daemons.sharing.NativeConnection;
 
 /**
- * A leased, read-only connection that carries reads of several clients, each with its own Sync. When its head is slow or
+ * A leased, read-only connection that carries reads of several clients, each a request of its own. When its head is slow or
  * large, the lane is isolated: the reads behind are sent again elsewhere, and their answers here are dropped.
  */
-final class Lane implements PgConnection.Owner {
+final class Lane<C extends NativeConnection> implements NativeConnection.Owner {
     private static final int MOST_READS = 32;
     private static final long MOST_BACKLOG_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
@@ -24,10 +23,10 @@ final class Lane implements PgConnection.Owner {
     /** An answer up to this size is held back until it is whole, so that its read can still be run again. */
     private static final int SMALL_ANSWER = 32 << 10;
 
-    private final Batcher batcher;
-    private final Lease<PgConnection> lease;
-    private final PgConnection connection;
-    private final Deque<Attempt> attempts = new ArrayDeque<>();
+    private final Batcher<C, ?> batcher;
+    private final Lease<C> lease;
+    private final C connection;
+    private final Deque<Attempt<C>> attempts = new ArrayDeque<>();
     private final List<History> justAnswered = new ArrayList<>();
     private int justFinished;
     private long backlogNanos;
@@ -37,21 +36,21 @@ final class Lane implements PgConnection.Owner {
     private boolean stalled;
     private boolean ended;
 
-    Lane(Batcher batcher, Lease<PgConnection> lease, boolean shared) {
+    Lane(Batcher<C, ?> batcher, Lease<C> lease, boolean shared) {
         this.batcher = batcher;
         this.lease = lease;
         this.connection = lease.connection();
         this.shared = shared;
     }
 
-    int processId() {
+    long processId() {
         return connection.processId();
     }
 
     /** The read that the server is working on, if its client still wants it. */
     @Nullable
-    FastRead head() {
-        Attempt head = attempts.peek();
+    BatchedRead<C> head() {
+        Attempt<C> head = attempts.peek();
         return head == null ? null : head.read();
     }
 
@@ -67,7 +66,7 @@ final class Lane implements PgConnection.Owner {
                 && (unsent || !lease.shouldYield());
     }
 
-    void add(FastRead read) {
+    void add(BatchedRead<C> read) {
         if (attempts.isEmpty()) {
             headSinceNanos = System.nanoTime();
         }
@@ -78,7 +77,8 @@ final class Lane implements PgConnection.Owner {
             connection.switchTo(wanted, this::onSwitched);
         }
         read.leaveQueue();
-        Attempt attempt = new Attempt(this, read, connection);
+        Attempt<C> attempt = new Attempt<>(this, read);
+        read.send(connection, attempt);
         read.attempt = attempt;
         attempts.add(attempt);
         backlogNanos += attempt.costNanos;
@@ -88,10 +88,10 @@ final class Lane implements PgConnection.Owner {
     void flush() {
         unsent = false;
         connection.flush();
-        if (connection.replies().isEmpty() && !connection.isCancelling()) {
+        if (!connection.isExpectingAnswers() && !connection.isCancelling()) {
             end();
             connection.disown();
-            if (connection.replies().status() == PgProtocol.IDLE) {
+            if (!connection.isInTransaction()) {
                 lease.release();
             } else {
                 lease.discard();
@@ -99,19 +99,19 @@ final class Lane implements PgConnection.Owner {
         }
     }
 
-    void onOutput(FastRead read) {
+    void onOutput(BatchedRead<C> read) {
         if (!read.delivering && read.session.output().pendingBytes() > SMALL_ANSWER) {
             read.delivering = true;
             isolate();
         }
     }
 
-    void onFinished(Attempt attempt) {
+    void onFinished(Attempt<C> attempt) {
         attempts.remove();
         backlogNanos -= attempt.costNanos;
-        FastRead read = attempt.read();
+        BatchedRead<C> read = attempt.read();
         if (read != null && !stalled && !read.delivering) {
-            justAnswered.add(read.history);
+            justAnswered.add(read.history());
         }
         justFinished++;
         stalled = false;
@@ -129,7 +129,7 @@ final class Lane implements PgConnection.Owner {
             justFinished = 0;
             headSinceNanos = now;
         }
-        FastRead head = head();
+        BatchedRead<C> head = head();
         if (head != null && head.delivering) {
             head.session.output().flush();
         }
@@ -168,12 +168,12 @@ final class Lane implements PgConnection.Owner {
     /** Sends the reads behind the head elsewhere. */
     void isolate() {
         shared = false;
-        Attempt head = attempts.peek();
+        Attempt<C> head = attempts.peek();
         if (head != null) {
             head.history().onSlowOrLarge();
         }
-        for (Attempt attempt : List.copyOf(attempts)) {
-            FastRead read = attempt.read();
+        for (Attempt<C> attempt : List.copyOf(attempts)) {
+            BatchedRead<C> read = attempt.read();
             if (attempt != head && read != null) {
                 read.dropAttempt();
                 batcher.route(read);
@@ -183,7 +183,7 @@ final class Lane implements PgConnection.Owner {
 
     /** Takes the head off this connection, which then has no reader left and can be cancelled. */
     void evictHead() {
-        FastRead head = head();
+        BatchedRead<C> head = head();
         if (head != null) {
             head.dropAttempt();
             cancel();
@@ -195,7 +195,7 @@ final class Lane implements PgConnection.Owner {
     public void onLost(RelayError reason) {
         end();
         lease.discard();
-        FastRead head = head();
+        BatchedRead<C> head = head();
         isolate();
         if (head != null) {
             head.lose(reason, connection.isMidRow());
@@ -207,8 +207,8 @@ final class Lane implements PgConnection.Owner {
     private void onSwitched(@Nullable RelayError failure) {
         if (failure != null) {
             shared = false;
-            for (Attempt attempt : List.copyOf(attempts)) {
-                FastRead read = attempt.read();
+            for (Attempt<C> attempt : List.copyOf(attempts)) {
+                BatchedRead<C> read = attempt.read();
                 if (read != null) {
                     read.decline();
                 }

@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.postgres.connection;
+package sqlrelay.daemons.sharing;
 
 /**
  * The state that a connection must be in to serve a client.

@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.postgres.fast;
+package sqlrelay.daemons.sharing.batch;
 
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
@@ -13,9 +13,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.backend.postgres.monitor.ServerMonitor;
-import sqlrelay.daemons.backend.postgres.monitor.ServerMonitor.Locks;
-import sqlrelay.daemons.backend.postgres.state.ParseContext;
+import sqlrelay.daemons.sharing.NativeConnection;
+import sqlrelay.daemons.sharing.watch.ServerMonitor;
+import sqlrelay.daemons.sharing.watch.ServerMonitor.Locks;
 
 /**
  * Keeps the readers of a locked table from taking the whole pool.
@@ -24,35 +24,32 @@ import sqlrelay.daemons.backend.postgres.state.ParseContext;
  * pool. The server is then asked who really waits for a lock. A quarter of the pool may go on waiting there; other reads
  * like those wait here, without a connection, until the lock is gone.
  */
-final class LockWaits {
+final class LockWaits<C extends NativeConnection> {
     private static final long ASK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     /** Reads of one kind name the same tables. */
-    private record Kind(String fingerprint, ParseContext context, Set<String> tables) {
-        static Kind of(FastRead read) {
-            return new Kind(
-                    read.text.facts().fingerprint(),
-                    read.session.context(),
-                    read.text.facts().relations());
+    private record Kind(String fingerprint, Object context, Set<String> tables) {
+        static Kind of(BatchedRead<?> read) {
+            return new Kind(read.facts.fingerprint(), read.context(), read.facts.relations());
         }
     }
 
     private final EventLoop loop;
-    private final ServerMonitor monitor;
+    private final ServerMonitor<?> monitor;
     private final IntSupplier poolShare;
-    private final Batcher batcher;
+    private final Batcher<C, ?> batcher;
     private final Set<String> suspectTables = new HashSet<>();
 
-    /** For each kind of read that is known to block, the object id of the locked table. */
-    private final Map<Kind, Long> lockedTables = new HashMap<>();
+    /** For each kind of read that is known to block, the locked table. */
+    private final Map<Kind, String> lockedTables = new HashMap<>();
 
-    private final Set<FastRead> blocked = new LinkedHashSet<>();
-    private final Set<FastRead> suspectsWaiting = new LinkedHashSet<>();
-    private final Set<FastRead> suspectsAdmitted = new HashSet<>();
+    private final Set<BatchedRead<C>> blocked = new LinkedHashSet<>();
+    private final Set<BatchedRead<C>> suspectsWaiting = new LinkedHashSet<>();
+    private final Set<BatchedRead<C>> suspectsAdmitted = new HashSet<>();
     private long askAfterNanos = System.nanoTime();
     private boolean asking;
 
-    LockWaits(EventLoop loop, ServerMonitor monitor, IntSupplier poolShare, Batcher batcher) {
+    LockWaits(EventLoop loop, ServerMonitor<?> monitor, IntSupplier poolShare, Batcher<C, ?> batcher) {
         this.loop = loop;
         this.monitor = monitor;
         this.poolShare = poolShare;
@@ -63,13 +60,12 @@ final class LockWaits {
         return suspectTables.isEmpty();
     }
 
-    boolean suspects(FastRead read) {
-        return !isCalm()
-                && !Collections.disjoint(suspectTables, read.text.facts().relations());
+    boolean suspects(BatchedRead<C> read) {
+        return !isCalm() && !Collections.disjoint(suspectTables, read.facts.relations());
     }
 
     /** Keeps the read here, to be routed again later, if it must not take a connection now. */
-    boolean holdsBack(FastRead read) {
+    boolean holdsBack(BatchedRead<C> read) {
         if (!suspects(read)) {
             return false;
         }
@@ -85,14 +81,14 @@ final class LockWaits {
         return true;
     }
 
-    void onSurprise(Lane lane) {
-        FastRead head = lane.head();
-        if (head != null && suspectTables.addAll(head.text.facts().relations())) {
+    void onSurprise(Lane<C> lane) {
+        BatchedRead<C> head = lane.head();
+        if (head != null && suspectTables.addAll(head.facts.relations())) {
             batcher.rerouteSuspects();
         }
     }
 
-    void onEnded(FastRead read) {
+    void onEnded(BatchedRead<C> read) {
         if (!isCalm()) {
             blocked.remove(read);
             suspectsWaiting.remove(read);
@@ -103,31 +99,31 @@ final class LockWaits {
     }
 
     /** Slow reads are left alone for as long as nobody needs their connections. */
-    void review(List<Lane> lanes, long now) {
+    void review(List<Lane<C>> lanes, long now) {
         boolean worthAsking =
-                !isCalm() || (batcher.isPoolContended() && lanes.stream().anyMatch(LockWaits::isSilent));
+                !isCalm() || (batcher.isPoolContended() && lanes.stream().anyMatch(this::isSilent));
         if (worthAsking && !asking && now - askAfterNanos >= 0) {
             asking = true;
-            Map<Lane, @Nullable FastRead> silent = new HashMap<>();
-            lanes.stream().filter(LockWaits::isSilent).forEach(lane -> silent.put(lane, lane.head()));
+            Map<Lane<C>, @Nullable BatchedRead<C>> silent = new HashMap<>();
+            lanes.stream().filter(this::isSilent).forEach(lane -> silent.put(lane, lane.head()));
             monitor.locks()
                     .exceptionally(failure -> new Locks(Map.of(), Set.of(), Map.of()))
                     .thenAcceptAsync(locks -> onLocks(silent, locks), loop);
         }
     }
 
-    private static boolean isSilent(Lane lane) {
-        FastRead head = lane.head();
+    private boolean isSilent(Lane<C> lane) {
+        BatchedRead<C> head = lane.head();
         return lane.isStalled() && head != null && !head.delivering;
     }
 
-    private void onLocks(Map<Lane, @Nullable FastRead> silent, Locks locks) {
+    private void onLocks(Map<Lane<C>, @Nullable BatchedRead<C>> silent, Locks locks) {
         asking = false;
         askAfterNanos = System.nanoTime() + ASK_EVERY_NANOS;
         lockedTables.values().retainAll(locks.exclusive());
-        List<Lane> waitingLanes = new ArrayList<>();
+        List<Lane<C>> waitingLanes = new ArrayList<>();
         silent.forEach((lane, read) -> {
-            Long table = locks.awaited().get(lane.processId());
+            String table = locks.awaited().get(lane.processId());
             if (read != null
                     && lane.head() == read
                     && isSilent(lane)
@@ -135,7 +131,7 @@ final class LockWaits {
                     && locks.exclusive().contains(table)) {
                 lockedTables.put(Kind.of(read), table);
                 suspectsAdmitted.remove(read);
-                if (!read.text.facts().relations().isEmpty()) {
+                if (!read.facts.relations().isEmpty()) {
                     waitingLanes.add(lane);
                 }
             }
@@ -150,8 +146,8 @@ final class LockWaits {
 
     private void reviewHeld(Map<String, String> defaultTimeouts) {
         long now = System.nanoTime();
-        for (FastRead read : List.copyOf(blocked)) {
-            RelayError timeout = Timeouts.expired(read.session, defaultTimeouts, now);
+        for (BatchedRead<C> read : List.copyOf(blocked)) {
+            RelayError timeout = read.lockWaitExpired(defaultTimeouts, now);
             if (read.isEnded() || !lockedTables.containsKey(Kind.of(read))) {
                 blocked.remove(read);
                 batcher.route(read);
@@ -159,7 +155,7 @@ final class LockWaits {
                 read.refuse(timeout);
             }
         }
-        List<FastRead> waiting = List.copyOf(suspectsWaiting);
+        List<BatchedRead<C>> waiting = List.copyOf(suspectsWaiting);
         suspectsWaiting.clear();
         suspectsAdmitted.removeIf(read -> read.isEnded() || !suspects(read));
         waiting.forEach(batcher::route);
@@ -171,7 +167,7 @@ final class LockWaits {
 
     private void admitSuspects() {
         while (hasRoomForSuspect() && !suspectsWaiting.isEmpty()) {
-            FastRead next = suspectsWaiting.iterator().next();
+            BatchedRead<C> next = suspectsWaiting.iterator().next();
             suspectsWaiting.remove(next);
             batcher.route(next);
         }

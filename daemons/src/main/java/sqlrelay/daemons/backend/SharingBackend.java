@@ -1,0 +1,139 @@
+package sqlrelay.daemons.backend;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.Settings;
+import sqlrelay.daemons.pool.Credentials;
+import sqlrelay.daemons.pool.Pool;
+import sqlrelay.daemons.pool.Server;
+import sqlrelay.daemons.session.StatementObserver;
+import sqlrelay.daemons.sharing.NativeConnection;
+import sqlrelay.daemons.sharing.batch.Batcher;
+import sqlrelay.daemons.sharing.session.SessionHost;
+import sqlrelay.daemons.sharing.session.Sharing;
+import sqlrelay.daemons.sharing.watch.ServerMonitor;
+
+/** A back end that speaks its database's protocol itself: its pool, each server's monitor and each loop's batchers. */
+public abstract class SharingBackend<C extends NativeConnection, M extends ServerMonitor<?>>
+        implements Backend, SessionHost<C, M> {
+    private static final long SWEEP_MILLIS = 100;
+
+    private final BackendContext context;
+    private final EventLoopGroup loops;
+    private final Pool<C> pool;
+    private final Map<Server, M> monitors = new ConcurrentHashMap<>();
+
+    /** A batcher lives for as long as a session uses it. */
+    private final LoadingCache<Batcher.Scope<M>, Batcher<C, M>> batchers;
+
+    private volatile Sharing sharing;
+    private volatile Set<String> harmlessFunctions;
+    private @Nullable Future<?> sweeper;
+
+    protected SharingBackend(BackendContext context) {
+        InstanceConfig config = context.config().get();
+        this.context = context;
+        this.loops = context.transport().loops();
+        this.sharing = Sharing.of(config);
+        this.harmlessFunctions = Set.copyOf(config.get(Settings.HARMLESS_FUNCTIONS));
+        this.pool = new Pool<>(config, (server, login) -> connect(server, login, loops.next()), loops.next());
+        int loopCount = (int) StreamSupport.stream(loops.spliterator(), false).count();
+        this.batchers = Caffeine.newBuilder()
+                .weakValues()
+                .executor(Runnable::run)
+                .build(scope -> new Batcher<>(scope, pool, loopCount));
+    }
+
+    /** Connects on this loop, as this login or as the connect string's. */
+    protected abstract CompletableFuture<C> connect(Server server, @Nullable Credentials login, EventLoop loop);
+
+    protected abstract M newMonitor(ServerMonitor.Access access);
+
+    protected final InstanceConfig config() {
+        return context.config().get();
+    }
+
+    protected final StatementObserver observer() {
+        return context.observer();
+    }
+
+    @Override
+    public final CompletableFuture<Void> start() {
+        sweeper = loops.scheduleWithFixedDelay(this::sweepMonitors, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+        return all(Stream.concat(
+                Stream.of(pool.start()),
+                pool.servers().stream().map(server -> monitorOf(server).firstAttempt())));
+    }
+
+    @Override
+    public final Pool<C> pool() {
+        return pool;
+    }
+
+    @Override
+    public final void reconfigure() {
+        InstanceConfig config = config();
+        sharing = Sharing.of(config);
+        pool.reconfigure(config);
+        Set<String> harmless = Set.copyOf(config.get(Settings.HARMLESS_FUNCTIONS));
+        if (!harmless.equals(harmlessFunctions)) {
+            harmlessFunctions = harmless;
+            monitors.values().forEach(monitor -> monitor.watch(harmless));
+        }
+    }
+
+    @Override
+    public final CompletableFuture<Void> close() {
+        if (sweeper != null) {
+            sweeper.cancel(false);
+        }
+        return all(Stream.concat(
+                Stream.of(pool.close()), monitors.values().stream().map(monitor -> monitor.close())));
+    }
+
+    @Override
+    public final Sharing sharing() {
+        return sharing;
+    }
+
+    @Override
+    public final Batcher<C, M> batcher(EventLoop loop, Server server, @Nullable Credentials login) {
+        return batchers.get(new Batcher.Scope<>(loop, server, monitorOf(server), login));
+    }
+
+    private M monitorOf(Server server) {
+        return monitors.computeIfAbsent(server, absent -> {
+            EventLoop loop = loops.next();
+            String name = config().id() + ": server " + server.id();
+            M monitor = newMonitor(new ServerMonitor.Access(name, loop, () -> connect(server, null, loop)));
+            monitor.watch(harmlessFunctions);
+            return monitor;
+        });
+    }
+
+    /** A server that is out of service loses its maintenance connection along with its last pooled one. */
+    private void sweepMonitors() {
+        monitors.forEach((server, monitor) -> {
+            if (!server.isInService() && !pool.hasConnectionsTo(server)) {
+                monitors.remove(server);
+                monitor.close();
+            }
+        });
+    }
+
+    private static CompletableFuture<Void> all(Stream<CompletableFuture<Void>> futures) {
+        return CompletableFuture.allOf(futures.toArray(CompletableFuture[]::new));
+    }
+}

@@ -1,0 +1,92 @@
+package sqlrelay.daemons.backend.postgres.monitor;
+
+import io.netty.buffer.ByteBuf;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.classify.postgres.PgCatalog;
+import sqlrelay.daemons.classify.postgres.PgCatalogLoader;
+import sqlrelay.daemons.classify.postgres.PgClassifier;
+import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.sharing.watch.CatalogWatch;
+import sqlrelay.daemons.sharing.watch.ServerMonitor;
+
+/** Watches one PostgreSQL server: its catalog, its locks and its notifications. */
+public final class PgMonitor extends ServerMonitor<PgMonitor.Known> {
+    private static final String SET_UP = "SET application_name = 'sqlrelay maintenance'; SET client_encoding = UTF8;"
+            + " SET search_path = pg_catalog; SET standard_conforming_strings = on; SET statement_timeout = 0;"
+            + " SET default_transaction_isolation = 'read committed'; SET jit = off";
+
+    private static final String LOCKS = """
+            SELECT relation::text, CASE WHEN NOT granted THEN pid::text END, mode FROM pg_locks
+             WHERE locktype = 'relation' AND (mode = 'AccessExclusiveLock' OR NOT granted)
+            UNION ALL SELECT NULL, reset_val, name FROM pg_settings WHERE name IN ('lock_timeout', 'statement_timeout')""";
+
+    /** One reading of the catalog, and the classifier that judges by it. */
+    public record Known(PgCatalog catalog, PgClassifier classifier) {
+        Known(PgCatalog catalog) {
+            this(catalog, new PgClassifier(catalog));
+        }
+    }
+
+    private final NotificationHub hub;
+    private final KnownStatements statements = new KnownStatements();
+
+    public PgMonitor(Access access) {
+        super(access, SET_UP, new Known(PgCatalog.EMPTY));
+        this.hub = new NotificationHub(access.loop(), this::run);
+    }
+
+    public NotificationHub hub() {
+        return hub;
+    }
+
+    public KnownStatements statements() {
+        return statements;
+    }
+
+    public PgClassifier classifier() {
+        return catalog().knowledge().known().classifier();
+    }
+
+    @Override
+    public CompletableFuture<Locks> locks() {
+        return run(LOCKS).thenApply(rows -> {
+            Locks locks = new Locks(new HashMap<>(), new HashSet<>(), new HashMap<>());
+            for (String[] row : rows) {
+                if (row[0] == null) {
+                    locks.defaultTimeouts().put(row[2], row[1]);
+                    continue;
+                }
+                if (row[1] != null) {
+                    locks.awaited().put(Long.valueOf(row[1]), row[0]);
+                }
+                if (row[2].equals("AccessExclusiveLock")) {
+                    locks.exclusive().add(row[0]);
+                }
+            }
+            return locks;
+        });
+    }
+
+    @Override
+    protected CatalogWatch.Loader<Known> loader(Set<String> harmlessFunctions) {
+        PgCatalogLoader loader = new PgCatalogLoader(harmlessFunctions);
+        return previous -> loader.refresh(this::run)
+                .thenApply(catalog -> catalog == previous.catalog() ? previous : new Known(catalog));
+    }
+
+    @Override
+    protected void onUnasked(ByteBuf message) {
+        if (message.getByte(message.readerIndex()) == PgProtocol.NOTIFICATION) {
+            hub.onNotification(message);
+        }
+    }
+
+    @Override
+    protected void onLost(RelayError reason) {
+        hub.onLost(reason);
+    }
+}

@@ -1,0 +1,40 @@
+package sqlrelay.daemons.session;
+
+import io.netty.buffer.ByteBuf;
+import sqlrelay.core.RelayError;
+
+/**
+ * What looks like a logged-in database connection of one's own: its protocol's bytes go in, and its bytes come out. Every
+ * call, in both directions, is on the client's event loop.
+ */
+public interface Link {
+    /** Takes over any stretch of the client's stream; it need not end between messages. */
+    void receive(ByteBuf bytes);
+
+    /** The peer can take output again. */
+    void onPeerWritable();
+
+    /** Cancels the running or queued request. */
+    void cancel();
+
+    /** Ends the session, rolling back. The peer is not called again. */
+    void close();
+
+    /** The client's side of a link. */
+    interface Peer {
+        /** Takes over a stretch of output, which need not end between messages, and sends it now. */
+        void send(ByteBuf bytes);
+
+        /** False holds the output back until {@link Link#onPeerWritable}. */
+        boolean isWritable();
+
+        /** False asks for no more input until it is called with true. */
+        void setReading(boolean reading);
+
+        /** The session could not start, or is over. The peer reports this as a fatal error and closes. */
+        void onFailed(RelayError reason);
+
+        /** The session is over with nothing more to say. */
+        void onClosed();
+    }
+}

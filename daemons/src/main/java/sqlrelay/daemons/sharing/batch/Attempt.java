@@ -1,0 +1,71 @@
+package sqlrelay.daemons.sharing.batch;
+
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.sharing.NativeConnection;
+
+/** One sending of a read down a lane. The protocol's side reports here how its answer goes. */
+public final class Attempt<C extends NativeConnection> {
+    private final Lane<C> lane;
+    private final BatchedRead<C> read;
+    final long costNanos;
+    private boolean orphaned;
+    private boolean declined;
+
+    Attempt(Lane<C> lane, BatchedRead<C> read) {
+        this.lane = lane;
+        this.read = read;
+        this.costNanos = read.history().costNanos();
+    }
+
+    /** Whether the answer goes to the client, rather than being dropped. */
+    public boolean isWanted() {
+        return !orphaned && !declined;
+    }
+
+    /** Whether the client has yet to be sent any of this answer. */
+    public boolean canRunAgain() {
+        return orphaned || !read.delivering;
+    }
+
+    /** Drops the answer, and has the read run again on a connection of its own. */
+    public void decline() {
+        declined = true;
+    }
+
+    /** More of the answer has been put in the client's output. */
+    public void onOutput() {
+        lane.onOutput(read);
+    }
+
+    /** The answer is complete. If it counts, the task takes the request off the client's input and ends it. */
+    public void finish(Runnable conclude) {
+        lane.onFinished(this);
+        if (orphaned) {
+            return;
+        }
+        if (declined) {
+            read.decline();
+        } else {
+            read.answer(conclude);
+        }
+    }
+
+    Lane<C> lane() {
+        return lane;
+    }
+
+    /** The read that wants this answer, if any still does. */
+    @Nullable
+    BatchedRead<C> read() {
+        return orphaned ? null : read;
+    }
+
+    History history() {
+        return read.history();
+    }
+
+    void orphan() {
+        orphaned = true;
+        lane.resumeReading();
+    }
+}

@@ -1,0 +1,246 @@
+package sqlrelay.daemons.sharing.session;
+
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.pool.Lease;
+import sqlrelay.daemons.sharing.ClientState;
+import sqlrelay.daemons.sharing.Mode;
+import sqlrelay.daemons.sharing.NativeConnection;
+import sqlrelay.daemons.sharing.watch.CatalogWatch;
+
+/**
+ * One client's hold on one connection. It gives the connection the client's settings, lets the client's messages flow,
+ * and at each transaction's end takes stock: what can move goes into the session, and what can't pins the connection.
+ */
+public abstract class Attachment<C extends NativeConnection> implements NativeConnection.Owner {
+    /** The session that holds it. */
+    public interface Holder {
+        /** There may be something to do. */
+        void advance();
+
+        void onReleased();
+
+        /** The client has asked to end, and all its earlier requests are answered. */
+        void onTerminate();
+
+        /** The connection is no longer held, and the session can't go on. */
+        void onBroken(RelayError reason, boolean midRow);
+    }
+
+    protected final Holder holder;
+    protected final Lease<C> lease;
+    protected final C connection;
+    protected final Traces traces = new Traces();
+    private final ClientState client;
+    private final CatalogWatch<?> catalog;
+    private final boolean wholeSession;
+    private boolean switching;
+    private boolean awaitingResume;
+    private boolean ended;
+
+    /** Whether nothing has happened since stock was last taken. */
+    private boolean settled = true;
+
+    protected Attachment(Holder holder, ClientState client, Lease<C> lease, CatalogWatch<?> catalog, Sharing sharing) {
+        this.holder = holder;
+        this.client = client;
+        this.lease = lease;
+        this.connection = lease.connection();
+        this.catalog = catalog;
+        this.wholeSession = sharing.wholeSessions();
+    }
+
+    /** What the client's input holds next. */
+    protected enum Input {
+        NOTHING,
+        /** More of a message whose start has been dealt with. */
+        REST_OF_MESSAGE,
+        MESSAGE,
+        GOODBYE
+    }
+
+    /** It throws if the next message is not acceptable. */
+    protected abstract Input peek();
+
+    /** Whether the client must wait for the relay's own work on the connection. */
+    protected abstract boolean isHeld();
+
+    /** Whether the server has answered everything, and is in the middle of no request. */
+    protected abstract boolean isAtRest();
+
+    /** Deals with what {@link #peek} found, or returns false if that has to wait. */
+    protected abstract boolean forward(Input next);
+
+    /** Between transactions, learns what the client left behind. False means that it is asking, and holds the client. */
+    protected abstract boolean takeStock();
+
+    /** What the client has on this connection that can't move, for an operator; or empty. */
+    protected abstract String anchors();
+
+    /** The last step before the connection goes to others. False means that it is asking, and holds the client. */
+    protected abstract boolean prepareRelease();
+
+    public abstract void cancel();
+
+    /** Gives the connection, which no longer has an owner, back to the pool. */
+    protected void giveBack() {
+        lease.release();
+    }
+
+    /** The hold is over, in whatever way. */
+    protected void onEnded() {}
+
+    /** Sends what has been written to the server. */
+    public void flush() {
+        connection.flush();
+    }
+
+    public void begin() {
+        connection.own(this);
+        Mode current = connection.mode();
+        if (!client.mode().equals(current)) {
+            // The client's messages may follow at once only if a failed switch could do them no harm.
+            switching = current == null
+                    || !current.profile().unlabelled().equals(client.profile().unlabelled());
+            connection.switchTo(client.mode(), this::onSwitched);
+        }
+    }
+
+    /** Does one thing, or returns false if there is nothing to do now. */
+    final boolean step() {
+        Input next = peek();
+        if (next == Input.REST_OF_MESSAGE) {
+            return forward(next);
+        }
+        if (switching || isHeld()) {
+            return false;
+        }
+        boolean between = isAtRest() && !connection.isInTransaction();
+        if (between && (!settled || (next == Input.NOTHING && pinReason().isEmpty()))) {
+            return settle();
+        }
+        if (next == Input.NOTHING || !client.output().isWritable()) {
+            return false;
+        }
+        if (next == Input.MESSAGE && (awaitingResume || !lease.unpark(this::onResumed))) {
+            awaitingResume = true;
+            return false;
+        }
+        boolean stepped = forward(next);
+        settled &= !stepped;
+        return stepped;
+    }
+
+    /** The relay has begun work for the client's next message, which makes that a transaction to take stock of. */
+    protected final void unsettle() {
+        settled = false;
+    }
+
+    protected final boolean hasEnded() {
+        return ended;
+    }
+
+    /** Call this when a transaction has ended, before its client hears of it. */
+    protected final void publishCatalogChanges() {
+        if (traces.take(Effect.CHANGES_CATALOG)) {
+            catalog.invalidate();
+        }
+    }
+
+    final void paceReading() {
+        connection.setReading(client.output().isWritable());
+    }
+
+    /** The client has gone. The connection is cleaned for reuse if its state is known, and closed otherwise. */
+    final void abandon() {
+        if (ended) {
+            return;
+        }
+        end();
+        publishCatalogChanges();
+        boolean known = traces.opaqueReason().isEmpty() && !traces.isInDoubt() && !connection.isCancelling();
+        if (known && isAtRest()) {
+            Cleanup.reset(lease, traces.wasEverDirty());
+        } else {
+            lease.discard();
+        }
+    }
+
+    @Override
+    public final void onProgress() {
+        if (!ended) {
+            holder.advance();
+        }
+    }
+
+    @Override
+    public final void onLost(RelayError reason) {
+        breakOff(reason, connection.isMidRow());
+    }
+
+    private boolean settle() {
+        settled = false;
+        if (!takeStock()) {
+            return false;
+        }
+        traces.judgeDoubts(catalog, client.client().loop(), this::onJudged);
+        String reason = pinReason();
+        client.client().setPinReason(reason);
+        if (!reason.isEmpty()) {
+            settled = true;
+            lease.park();
+            return true;
+        }
+        if (!prepareRelease()) {
+            return false;
+        }
+        end();
+        giveBack();
+        holder.onReleased();
+        return true;
+    }
+
+    private String pinReason() {
+        if (!traces.opaqueReason().isEmpty()) {
+            return traces.opaqueReason();
+        }
+        if (wholeSession) {
+            return "pooling is session";
+        }
+        String anchors = anchors();
+        return anchors.isEmpty() && traces.isInDoubt() ? "waiting for the catalog to be read" : anchors;
+    }
+
+    private void onSwitched(@Nullable RelayError failure) {
+        switching = false;
+        if (failure != null && !ended) {
+            breakOff(failure, false);
+        }
+    }
+
+    private void onJudged() {
+        settled = false;
+        onProgress();
+    }
+
+    private void onResumed() {
+        client.client().loop().execute(() -> {
+            awaitingResume = false;
+            onProgress();
+        });
+    }
+
+    private void breakOff(RelayError reason, boolean midRow) {
+        end();
+        lease.discard();
+        holder.onBroken(reason, midRow);
+    }
+
+    private void end() {
+        ended = true;
+        connection.disown();
+        client.client().setPinReason("");
+        onEnded();
+    }
+}

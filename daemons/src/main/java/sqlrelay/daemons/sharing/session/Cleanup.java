@@ -1,0 +1,62 @@
+package sqlrelay.daemons.sharing.session;
+
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pool.Lease;
+import sqlrelay.daemons.sharing.NativeConnection;
+
+/** Cleans a connection that its client no longer holds, and gives it back only if that worked. */
+public final class Cleanup implements NativeConnection.Owner {
+    private final Lease<? extends NativeConnection> lease;
+    private final NativeConnection connection;
+    private boolean failed;
+
+    private Cleanup(Lease<? extends NativeConnection> lease) {
+        this.lease = lease;
+        this.connection = lease.connection();
+    }
+
+    /** Rolls back, and with {@code dirty} also returns the connection to how it began. */
+    static void reset(Lease<? extends NativeConnection> lease, boolean dirty) {
+        Cleanup cleanup = new Cleanup(lease);
+        if (cleanup.connection.isInTransaction()) {
+            cleanup.send("ROLLBACK");
+        }
+        if (dirty) {
+            cleanup.connection.reset(failure -> cleanup.failed |= failure != null);
+        }
+        cleanup.start();
+    }
+
+    public static void run(Lease<? extends NativeConnection> lease, String sql) {
+        Cleanup cleanup = new Cleanup(lease);
+        cleanup.send(sql);
+        cleanup.start();
+    }
+
+    private void send(String sql) {
+        connection.ask(sql, answer -> failed |= answer.error() != null);
+    }
+
+    private void start() {
+        connection.own(this);
+        connection.flush();
+        onProgress();
+    }
+
+    @Override
+    public void onProgress() {
+        if (!connection.isExpectingAnswers()) {
+            connection.disown();
+            if (failed) {
+                lease.discard();
+            } else {
+                lease.release();
+            }
+        }
+    }
+
+    @Override
+    public void onLost(RelayError reason) {
+        lease.discard();
+    }
+}

@@ -1,0 +1,400 @@
+package sqlrelay.daemons.sharing.session;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.EventLoop;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pool.Borrower;
+import sqlrelay.daemons.pool.Demand;
+import sqlrelay.daemons.pool.Lease;
+import sqlrelay.daemons.pool.Server;
+import sqlrelay.daemons.pool.Ticket;
+import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.sharing.ClientState;
+import sqlrelay.daemons.sharing.NativeConnection;
+import sqlrelay.daemons.sharing.batch.BatchedRead;
+import sqlrelay.daemons.sharing.batch.Batcher;
+import sqlrelay.daemons.sharing.watch.ServerMonitor;
+
+/**
+ * One client's session, spread over whichever connections serve it.
+ *
+ * <pre>
+ * STARTING -> IDLE -> READING  (a proven read, with the batcher)   -> IDLE
+ *                  -> WAITING  -> ATTACHED (a connection of its own) -> IDLE
+ * </pre>
+ *
+ * Every event ends in {@link #advance}, which does all that can be done and then writes once in each direction.
+ */
+public abstract class SharedSession<C extends NativeConnection, M extends ServerMonitor<?>> implements Link {
+    private static final Logger LOG = LoggerFactory.getLogger(SharedSession.class);
+
+    private final SessionHost<C, M> host;
+    private final Peer peer;
+    private final EventLoop loop;
+    private final ClientState state;
+    private final Demand demand;
+    private final Events events = new Events();
+    private @Nullable Batcher<C, M> batcher;
+    private @Nullable BatchedRead<C> read;
+    private @Nullable Ticket<C> ticket;
+    private @Nullable Attachment<C> attachment;
+    private boolean started;
+    private boolean connectionArriving;
+    private boolean cancelOnArrival;
+    private boolean declined;
+    private boolean advancing;
+    private boolean advanceAgain;
+    private boolean reading = true;
+    private boolean closed;
+
+    /** What became of the client's input while it holds no connection. */
+    protected enum Next {
+        WAIT,
+        GO_ON,
+        ASK_SERVER,
+        HANG_UP
+    }
+
+    protected SharedSession(SessionHost<C, M> host, ClientState state, Peer peer) {
+        this.host = host;
+        this.peer = peer;
+        this.state = state;
+        this.loop = state.client().loop();
+        this.demand = new Demand(loop, state.client().identity().databaseLogin());
+    }
+
+    /** Sets the login's profile, and tells whether the server is known to accept it. It may throw a refusal. */
+    protected abstract boolean logInAlone();
+
+    /** This connection has just taken the login's profile. */
+    protected abstract void onLoginAccepted(C connection);
+
+    /** Tells the peer that the session has started. */
+    protected abstract void greet();
+
+    /** Deals with the next input if that needs no server. */
+    protected abstract Next answerAlone();
+
+    /** The next request as a read for a batch, if it is one. */
+    protected abstract @Nullable BatchedRead<C> asRead(Batcher<C, M> batcher);
+
+    /** A last chance to answer the next request without waiting for a connection. */
+    protected boolean answerWhilePoolIsFull(M monitor) {
+        return false;
+    }
+
+    /** Fails the next request, which no server has seen. */
+    protected abstract void refuseNext(RelayError reason);
+
+    protected abstract Attachment<C> attach(Attachment.Holder holder, Lease<C> lease, Batcher<C, M> batcher);
+
+    /** Whether there is room for more of the client's input. */
+    protected abstract boolean wantsInput();
+
+    public static RelayError cancelled() {
+        return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
+    }
+
+    protected final Sharing sharing() {
+        return host.sharing();
+    }
+
+    protected final void startSoon() {
+        loop.execute(() -> {
+            try {
+                if (!closed && logInAlone()) {
+                    onStarted();
+                } else if (!closed) {
+                    acquire();
+                }
+            } catch (RelayError refusal) {
+                fail(refusal);
+            }
+        });
+    }
+
+    @Override
+    public final void receive(ByteBuf bytes) {
+        if (closed) {
+            bytes.release();
+        } else {
+            state.addInput(bytes);
+            advance();
+        }
+    }
+
+    @Override
+    public final void onPeerWritable() {
+        if (read != null) {
+            read.onClientWritable();
+        }
+        advance();
+    }
+
+    @Override
+    public final void cancel() {
+        if (closed || !started) {
+            return;
+        }
+        if (read != null) {
+            read.cancel(cancelled());
+        } else if (attachment != null) {
+            attachment.cancel();
+        } else if (ticket != null) {
+            leaveQueue();
+            refuseNext(cancelled());
+        } else {
+            cancelOnArrival = connectionArriving;
+        }
+        advance();
+    }
+
+    @Override
+    public final void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        leaveQueue();
+        if (read != null) {
+            read.withdraw();
+        }
+        if (attachment != null) {
+            attachment.abandon();
+        }
+        state.output().close();
+        if (!advancing) {
+            state.release();
+        }
+    }
+
+    private void onStarted() {
+        if (!closed) {
+            started = true;
+            greet();
+            advance();
+        }
+    }
+
+    protected final void advance() {
+        if (advancing || closed) {
+            advanceAgain = true;
+            return;
+        }
+        advancing = true;
+        try {
+            do {
+                advanceAgain = false;
+                while (started && !closed && step()) {
+                    // Each step changes what the next one finds.
+                }
+                finishRound();
+            } while (advanceAgain && !closed);
+        } catch (RelayError refusal) {
+            fail(refusal);
+        } catch (RuntimeException | OutOfMemoryError fault) {
+            LOG.error(
+                    "client {} is disconnected after an internal error",
+                    state.client().id(),
+                    fault);
+            fail(RelayError.from(fault));
+        } finally {
+            advancing = false;
+            if (closed) {
+                state.release();
+            }
+        }
+    }
+
+    private void finishRound() {
+        if (closed) {
+            return;
+        }
+        if (attachment != null) {
+            attachment.flush();
+        }
+        state.endRound();
+        if (read == null || !read.hasBeenSent()) {
+            state.output().flush();
+        }
+        if (attachment != null && !closed) {
+            attachment.paceReading();
+        }
+        boolean wanted = wantsInput();
+        if (reading != wanted && !closed) {
+            reading = wanted;
+            peer.setReading(wanted);
+        }
+    }
+
+    private boolean step() {
+        if (attachment != null) {
+            return attachment.step();
+        }
+        if (read != null || ticket != null || connectionArriving) {
+            return false;
+        }
+        return switch (answerAlone()) {
+            case WAIT -> false;
+            case GO_ON -> true;
+            case ASK_SERVER -> {
+                state.beginRequest();
+                yield offerToBatcher() || acquire();
+            }
+            case HANG_UP -> {
+                hangUp();
+                yield false;
+            }
+        };
+    }
+
+    private boolean offerToBatcher() {
+        Sharing sharing = host.sharing();
+        Server server = sharing.fastPath() && !sharing.wholeSessions() && !declined
+                ? host.pool().homeOf(demand)
+                : null;
+        declined = false;
+        BatchedRead<C> offered = server == null ? null : asRead(batcherFor(server));
+        read = offered != null && offered.submit(events) ? offered : null;
+        return read != null;
+    }
+
+    private Batcher<C, M> batcherFor(Server server) {
+        if (batcher == null || batcher.server() != server || batcher.monitor().isClosed()) {
+            batcher = host.batcher(loop, server, demand.login());
+        }
+        return batcher;
+    }
+
+    private boolean acquire() {
+        demand.prefer(state.mode());
+        Lease<C> lease = host.pool().tryAcquire(demand);
+        Server home = lease == null ? host.pool().homeOf(demand) : null;
+        if (lease != null) {
+            events.onLease(lease);
+        } else if (!started
+                || home == null
+                || !answerWhilePoolIsFull(batcherFor(home).monitor())) {
+            state.setWaiting(true);
+            ticket = host.pool().acquire(demand, events);
+        }
+        return true;
+    }
+
+    private void onConnectionHere(Lease<C> lease, boolean open) {
+        connectionArriving = false;
+        if (closed || !open || cancelOnArrival) {
+            lease.release();
+            if (cancelOnArrival && !closed) {
+                cancelOnArrival = false;
+                refuseNext(cancelled());
+            } else if (!started && !closed) {
+                acquire();
+            }
+        } else if (started) {
+            attachment = attach(events, lease, batcherFor(lease.server()));
+            attachment.begin();
+        } else {
+            new LoginTrial<>(
+                            lease,
+                            connection -> {
+                                onLoginAccepted(connection);
+                                onStarted();
+                            },
+                            this::fail)
+                    .run(state.mode());
+        }
+        advance();
+    }
+
+    private void leaveQueue() {
+        if (ticket != null) {
+            ticket.withdraw();
+            ticket = null;
+            state.setWaiting(false);
+        }
+    }
+
+    protected final void fail(RelayError reason) {
+        if (!closed) {
+            state.output().flush();
+            close();
+            peer.onFailed(reason);
+        }
+    }
+
+    private void hangUp() {
+        if (!closed) {
+            state.output().flush();
+            close();
+            peer.onClosed();
+        }
+    }
+
+    private final class Events implements Borrower<C>, BatchedRead.Asker, Attachment.Holder {
+        @Override
+        public void onLease(Lease<C> lease) {
+            if (ticket != null) {
+                ticket = null;
+                state.setWaiting(false);
+            }
+            connectionArriving = true;
+            lease.connection().moveTo(loop, open -> onConnectionHere(lease, open));
+        }
+
+        @Override
+        public void onRefused(RelayError reason) {
+            read = null;
+            ticket = null;
+            if (started && reason.kind() != ErrorKind.SHUTTING_DOWN && reason.kind() != ErrorKind.LOGIN_REFUSED) {
+                refuseNext(reason);
+                advance();
+            } else {
+                fail(reason);
+            }
+        }
+
+        @Override
+        public void onAnswered() {
+            read = null;
+            advance();
+        }
+
+        @Override
+        public void onDeclined() {
+            read = null;
+            declined = true;
+            advance();
+        }
+
+        @Override
+        public void advance() {
+            SharedSession.this.advance();
+        }
+
+        @Override
+        public void onReleased() {
+            attachment = null;
+        }
+
+        @Override
+        public void onTerminate() {
+            hangUp();
+        }
+
+        @Override
+        public void onBroken(RelayError reason, boolean midRow) {
+            read = null;
+            attachment = null;
+            if (midRow) {
+                hangUp(); // An error here would be read as part of the row.
+            } else {
+                fail(reason);
+            }
+        }
+    }
+}

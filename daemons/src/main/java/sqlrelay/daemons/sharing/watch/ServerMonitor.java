@@ -1,0 +1,105 @@
+package sqlrelay.daemons.sharing.watch;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.EventLoop;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.sharing.NativeConnection;
+
+/**
+ * What the relay learns of one server through its maintenance connection. Any thread may call it.
+ *
+ * @param <K> the catalog's facts, in the form that the database's classifier takes
+ */
+public abstract class ServerMonitor<K> {
+    /**
+     * How to reach the server.
+     *
+     * @param connector connects on the loop
+     */
+    public record Access(
+            String name, EventLoop loop, Supplier<CompletableFuture<? extends NativeConnection>> connector) {}
+
+    /**
+     * The locks that can hold a plain read up. Tables are known by whatever the database names them by.
+     *
+     * @param awaited for each server process that waits for a table, that table
+     * @param exclusive the tables that are locked against readers, or about to be
+     * @param defaultTimeouts the server's own values of the settings that limit such a wait
+     */
+    public record Locks(Map<Long, String> awaited, Set<String> exclusive, Map<String, String> defaultTimeouts) {}
+
+    private final EventLoop loop;
+    private final MaintenanceConnection maintenance;
+    private final CatalogWatch<K> catalog;
+    private volatile boolean closed;
+
+    /**
+     * A monitor that has yet to be started.
+     *
+     * @param setUp the first query on each maintenance connection
+     * @param nothingKnown the facts until the catalog has been read
+     */
+    protected ServerMonitor(Access access, String setUp, K nothingKnown) {
+        this.loop = access.loop();
+        this.maintenance =
+                new MaintenanceConnection(access.connector(), setUp, this::onUnasked, this::onMaintenanceLost);
+        this.catalog = new CatalogWatch<>(access.name(), loop, nothingKnown);
+    }
+
+    public abstract CompletableFuture<Locks> locks();
+
+    protected abstract CatalogWatch.Loader<K> loader(Set<String> harmlessFunctions);
+
+    /** The maintenance connection got a message that answers nothing. Called on its loop. */
+    protected void onUnasked(ByteBuf message) {}
+
+    /** Called on the maintenance connection's loop. */
+    protected void onLost(RelayError reason) {}
+
+    /** Starts to read the catalog, or starts again with other functions declared harmless. */
+    public final void watch(Set<String> harmlessFunctions) {
+        catalog.readWith(loader(harmlessFunctions));
+    }
+
+    /** Completes when the first attempt to read the catalog has ended. */
+    public final CompletableFuture<Void> firstAttempt() {
+        return catalog.firstAttempt();
+    }
+
+    public final CatalogWatch<K> catalog() {
+        return catalog;
+    }
+
+    /** Runs one query on the maintenance connection, after those that were asked for earlier. */
+    public final CompletableFuture<List<String[]>> run(String sql) {
+        return loop.inEventLoop()
+                ? maintenance.run(sql)
+                : CompletableFuture.supplyAsync(() -> maintenance.run(sql), loop)
+                        .thenCompose(rows -> rows);
+    }
+
+    public final boolean isClosed() {
+        return closed;
+    }
+
+    public final CompletableFuture<Void> close() {
+        closed = true;
+        return CompletableFuture.supplyAsync(
+                        () -> {
+                            catalog.stop();
+                            return maintenance.close();
+                        },
+                        loop)
+                .thenCompose(done -> done);
+    }
+
+    private void onMaintenanceLost(RelayError reason) {
+        catalog.doubt();
+        onLost(reason);
+    }
+}
