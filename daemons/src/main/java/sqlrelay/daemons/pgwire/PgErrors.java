@@ -12,11 +12,14 @@ public final class PgErrors {
     public static final String ERROR = "ERROR";
     public static final String FATAL = "FATAL";
 
-    /** Drivers know this error by its routine, and answer it by preparing the statement again. */
-    public static final RelayError RESULT_TYPE_CHANGED =
-            new RelayError(ErrorKind.UNSUPPORTED, "cached plan must not change result type");
+    private static final String RESULT_TYPE_CHANGED = "cached plan must not change result type";
 
     private PgErrors() {}
+
+    /** Drivers know this error by its routine, and answer it by preparing the statement again. */
+    public static RelayError resultTypeChanged() {
+        return new RelayError(ErrorKind.UNSUPPORTED, RESULT_TYPE_CHANGED);
+    }
 
     /** An ErrorResponse if the severity is ERROR or FATAL, and otherwise a NoticeResponse. */
     public static void write(ByteBuf out, String severity, RelayError error) {
@@ -29,7 +32,7 @@ public final class PgErrors {
         field(out, 'D', error.detail());
         field(out, 'H', error.hint());
         field(out, 'P', error.position() == 0 ? "" : Integer.toString(error.position()));
-        field(out, 'R', error.equals(RESULT_TYPE_CHANGED) ? "RevalidateCachedQuery" : "");
+        field(out, 'R', error.getMessage().equals(RESULT_TYPE_CHANGED) ? "RevalidateCachedQuery" : "");
         out.writeByte(0);
         PgWriter.end(out, begun);
     }

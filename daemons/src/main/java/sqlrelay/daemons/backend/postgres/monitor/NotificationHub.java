@@ -4,14 +4,13 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.Sql;
+import sqlrelay.daemons.classify.postgres.Queries;
 import sqlrelay.daemons.pgwire.PgReader;
 
 /** Listens, on the maintenance connection, for all of one server's clients. Channels and payloads are raw UTF-8. */
@@ -29,12 +28,12 @@ public final class NotificationHub {
     private record Subscription(Set<Subscriber> subscribers, CompletableFuture<?> listening) {}
 
     private final EventLoop loop;
-    private final Function<String, CompletableFuture<List<String[]>>> maintenance;
+    private final Queries maintenance;
     private final Map<String, Subscription> channels = new HashMap<>();
     private final Map<Integer, Integer> senders = new ConcurrentHashMap<>();
     private volatile boolean inUse;
 
-    NotificationHub(EventLoop loop, Function<String, CompletableFuture<List<String[]>>> maintenance) {
+    NotificationHub(EventLoop loop, Queries maintenance) {
         this.loop = loop;
         this.maintenance = maintenance;
     }
@@ -46,7 +45,7 @@ public final class NotificationHub {
                             Subscription subscription = channels.get(channel);
                             if (subscription == null || subscription.listening().isCompletedExceptionally()) {
                                 subscription = new Subscription(
-                                        new HashSet<>(), maintenance.apply("LISTEN " + Sql.identifier(channel)));
+                                        new HashSet<>(), maintenance.run("LISTEN " + Sql.identifier(channel)));
                                 channels.put(channel, subscription);
                             }
                             subscription.subscribers().add(subscriber);
@@ -65,7 +64,7 @@ public final class NotificationHub {
                     && subscription.subscribers().isEmpty()) {
                 channels.remove(channel);
                 inUse = !channels.isEmpty();
-                maintenance.apply("UNLISTEN " + Sql.identifier(channel));
+                maintenance.run("UNLISTEN " + Sql.identifier(channel));
             }
         });
     }
@@ -85,7 +84,7 @@ public final class NotificationHub {
 
     /** Completes when all notifications committed before this call have been handed to their subscribers. */
     public CompletableFuture<Void> catchUp() {
-        return maintenance.apply("").handle((rows, failure) -> null);
+        return maintenance.run("").handle((rows, failure) -> null);
     }
 
     void onNotification(ByteBuf message) {

@@ -74,7 +74,7 @@ final class StatementCopies {
     String nameOf(ClientStatement statement, Facts facts, boolean settingsKnown) {
         if (reshaped == statement) {
             reshaped = null;
-            wire.refuse(PgErrors.RESULT_TYPE_CHANGED);
+            wire.refuse(PgErrors.resultTypeChanged());
             return null;
         }
         boolean unnamed = statement.name().isEmpty();

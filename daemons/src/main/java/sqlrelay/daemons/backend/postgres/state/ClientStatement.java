@@ -103,7 +103,7 @@ public final class ClientStatement {
     }
 
     public Classification classify(PgClassifier classifier, TextRules rules) {
-        if (classification == null || classifiedBy != classifier || classifiedUnder != rules) {
+        if (classification == null || classifiedBy != classifier || !rules.equals(classifiedUnder)) {
             classification = classifier.classify(sql, rules);
             classifiedBy = classifier;
             classifiedUnder = rules;
