@@ -108,6 +108,9 @@ public final class JavaClientBench {
     private void select() throws Exception {
         List<PreparedStatement> ours = prepareClients(relayed);
         List<PreparedStatement> theirs = prepareClients(direct);
+        // All the clients together would leave the compilers of both JVMs too little time to finish.
+        selectTogether(ours.subList(0, CLIENTS / 8), 3 * WARM_UP_SECONDS);
+        selectTogether(theirs.subList(0, CLIENTS / 8), WARM_UP_SECONDS);
         Race<Double> race = new Race<>();
         enter(race, "driver", seconds -> selectTogether(ours, seconds));
         enter(race, "direct", seconds -> selectTogether(theirs, seconds));
