@@ -123,6 +123,7 @@ class InitTest {
         assertThat(init.stdout())
                 .contains(":2: datestyle of database shop", ":6: ann in [users]", ":15: stats_users")
                 .contains(":19: server_reset_query", "\"hr\" is on port 7433")
+                .contains("add user= and password= to the connect string of \"hr\"")
                 .doesNotContain("it's");
 
         InstanceConfig shop = instances().get(0);
@@ -170,6 +171,8 @@ class InitTest {
     void aBadForeignFileIsRefusedWithItsLine() throws IOException {
         Path source = Files.writeString(folder.resolve("in"), PGBOUNCER.replace("7432", "soon"));
         assertThat(relayctl("init", "--from", source).stderr()).contains("in:11: expected a whole number");
+        Files.writeString(source, PGBOUNCER.replace("= transaction", "= session ; for now"));
+        assertThat(relayctl("init", "--from", source).stderr()).contains("in:16: expected one of session, ");
         Files.writeString(source, "%include in");
         assertThat(relayctl("init", "--from", source).stderr()).contains("does one include itself?");
         assertThat(config).doesNotExist();

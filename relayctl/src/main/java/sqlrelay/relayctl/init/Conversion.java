@@ -30,6 +30,11 @@ public record Conversion(Draft draft, List<String> differences, List<String> dro
                 : new FromPgpool(lines).convert(file, database);
     }
 
+    static String needsLogin(String id) {
+        return "add user= and password= to the connect string of \"" + id
+                + "\": the relay needs a login to read the catalog, and shares no connection without one";
+    }
+
     /** The keys that have a value. */
     static ConnectString connectString(Map<String, Optional<?>> keys) {
         ConnectString string = ConnectString.parse("");

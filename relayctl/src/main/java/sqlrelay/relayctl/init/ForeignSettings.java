@@ -46,6 +46,15 @@ final class ForeignSettings {
         return text(key).map(value -> value.toLowerCase(Locale.ROOT));
     }
 
+    /** One of the choices, in lower case. */
+    Optional<String> choice(String key, String... choices) {
+        Optional<String> word = word(key);
+        if (word.isPresent() && !List.of(choices).contains(word.get())) {
+            throw line(key).fault("one of " + String.join(", ", choices) + " for " + key);
+        }
+        return word;
+    }
+
     List<String> list(String key) {
         return Arrays.stream(text(key).orElse("").split(",", -1))
                 .map(String::strip)

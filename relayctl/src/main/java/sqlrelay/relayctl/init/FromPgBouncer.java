@@ -106,7 +106,7 @@ final class FromPgBouncer {
     }
 
     private void addPool(Draft instance, ForeignSettings database, boolean sharedLogin) {
-        String mode = database.word("pool_mode").orElse(global.word("pool_mode").orElse("session"));
+        String mode = poolMode(database).orElse(poolMode(global).orElse("session"));
         instance.set(Settings.POOLING, mode.equals("session") ? "session" : "auto");
         if (mode.equals("statement")) {
             differences.add("pool_mode = statement became pooling=\"auto\", which allows transactions");
@@ -130,13 +130,17 @@ final class FromPgBouncer {
         global.seconds("client_idle_timeout").ifPresent(seconds -> instance.set(Settings.IDLE_CLIENT_TIMEOUT, seconds));
     }
 
+    private static Optional<String> poolMode(ForeignSettings settings) {
+        return settings.choice("pool_mode", "session", "transaction", "statement");
+    }
+
     private Optional<Integer> inherited(ForeignSettings database, String key, String globalKey) {
         Optional<Integer> fallback = global.number(globalKey);
         return database.number(key).or(() -> fallback);
     }
 
     private void addTls(Draft listener) {
-        String mode = global.word("client_tls_sslmode").orElse("disable");
+        String mode = global.choice("client_tls_sslmode", "disable", "allow", "prefer", "require", "verify-ca", "verify-full").orElse("disable");
         if (mode.equals("disable")) {
             return;
         }
@@ -184,12 +188,17 @@ final class FromPgBouncer {
         keys.put("host", Optional.of(host));
         keys.put("port", database.number("port"));
         keys.put("db", database.text("dbname").or(() -> Optional.of(id)));
-        keys.put("user", database.text("user"));
+        // Where clients run as themselves, the string's login serves only the relay's own look at the catalog.
+        Optional<String> user =
+                database.text("user").or(() -> database.text("auth_user")).or(() -> global.text("auth_user"));
+        if (user.isEmpty()) {
+            differences.add(Conversion.needsLogin(id));
+        }
+        keys.put("user", user);
         keys.put(
                 "password",
                 database.text("password")
-                        .or(() -> database.text("user")
-                                .map(passwords::get)
+                        .or(() -> user.map(passwords::get)
                                 .flatMap(stored -> StoredPassword.parse(stored).clear())));
         keys.put("sslmode", global.word("server_tls_sslmode"));
         keys.put("sslrootcert", global.path("server_tls_ca_file"));

@@ -67,7 +67,7 @@ final class FromPgpool {
                 settings.list("listen_addresses"),
                 settings.number("port").orElse(DEFAULT_PORT),
                 folders);
-        if (Set.of("on", "true", "yes", "1").contains(settings.word("ssl").orElse("off"))) {
+        if (Set.of("on", "true", "yes", "1").contains(settings.choice("ssl", "on", "off", "true", "false", "yes", "no", "1", "0").orElse("off"))) {
             differences.add("ssl = on became tls=\"yes\", which requires TLS");
             listener.set(Settings.TLS, "yes");
             settings.path("ssl_cert").ifPresent(path -> listener.set(Settings.TLS_CERT, path));
@@ -108,6 +108,9 @@ final class FromPgpool {
         // The relay's own connection, for health and the catalog, needs a login too.
         String check = settings.peek("health_check_user").isPresent() ? "health_check_" : "sr_check_";
         keys.put("user", settings.text(check + "user"));
+        if (settings.peek(check + "user").isEmpty()) {
+            differences.add(Conversion.needsLogin(database));
+        }
         keys.put(
                 "password",
                 settings.peek(check + "password")
