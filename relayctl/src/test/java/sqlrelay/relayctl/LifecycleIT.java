@@ -159,7 +159,7 @@ class LifecycleIT {
             assertThat(folder.resolve("err"))
                     .content()
                     .contains("relay: stopped")
-                    .doesNotContain("WARN");
+                    .doesNotContain("WARNING", "systemd");
         } finally {
             supervisor.destroy();
             Files.delete(link);

@@ -140,7 +140,9 @@ final class FromPgBouncer {
     }
 
     private void addTls(Draft listener) {
-        String mode = global.choice("client_tls_sslmode", "disable", "allow", "prefer", "require", "verify-ca", "verify-full").orElse("disable");
+        String mode = global.choice(
+                        "client_tls_sslmode", "disable", "allow", "prefer", "require", "verify-ca", "verify-full")
+                .orElse("disable");
         if (mode.equals("disable")) {
             return;
         }

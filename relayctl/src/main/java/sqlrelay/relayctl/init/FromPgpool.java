@@ -67,7 +67,9 @@ final class FromPgpool {
                 settings.list("listen_addresses"),
                 settings.number("port").orElse(DEFAULT_PORT),
                 folders);
-        if (Set.of("on", "true", "yes", "1").contains(settings.choice("ssl", "on", "off", "true", "false", "yes", "no", "1", "0").orElse("off"))) {
+        if (Set.of("on", "true", "yes", "1")
+                .contains(settings.choice("ssl", "on", "off", "true", "false", "yes", "no", "1", "0")
+                        .orElse("off"))) {
             differences.add("ssl = on became tls=\"yes\", which requires TLS");
             listener.set(Settings.TLS, "yes");
             settings.path("ssl_cert").ifPresent(path -> listener.set(Settings.TLS_CERT, path));
