@@ -7,7 +7,7 @@ import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.wait.strategy.Wait;
 
 /**
- * The databases that only run in containers, so they need {@link Docker#isAvailable}. Each call starts a container,
+ * The databases that only run in containers, so they need {@link #areWanted}. Each call starts a container,
  * which Testcontainers removes when this JVM ends. Starting SQL Server or DB2 accepts its vendor's licence.
  */
 public final class ContainerDatabases {
@@ -15,6 +15,11 @@ public final class ContainerDatabases {
     private static final String PASSWORD = "Tester_secret1";
 
     private ContainerDatabases() {}
+
+    /** True under the Maven profile "containers", which brings the vendors' drivers, if Docker runs. */
+    public static boolean areWanted() {
+        return Boolean.getBoolean("sqlrelay.containers") && Docker.isAvailable();
+    }
 
     public static TestDatabase oracle() {
         int port = start(

@@ -5,15 +5,11 @@ import org.junit.jupiter.api.condition.EnabledIf;
 import sqlrelay.daemons.session.SessionContract;
 import sqlrelay.daemons.session.TestSession;
 import sqlrelay.testkit.ContainerDatabases;
-import sqlrelay.testkit.Docker;
 import sqlrelay.testkit.TestDatabase;
 
 /** The contract on the databases that need Docker. Oracle's and DB2's drivers come with the profile "containers". */
-@EnabledIf("isWanted")
+@EnabledIf("sqlrelay.testkit.ContainerDatabases#areWanted")
 class ContainerSessionTest {
-    static boolean isWanted() {
-        return Boolean.getBoolean("sqlrelay.containers") && Docker.isAvailable();
-    }
 
     private abstract static class ReadsShare extends SessionContract {
         @Override

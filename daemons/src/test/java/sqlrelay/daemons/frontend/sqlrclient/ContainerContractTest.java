@@ -7,7 +7,7 @@ import sqlrelay.testkit.ContainerDatabases;
 import sqlrelay.testkit.TestDatabase;
 
 /** The databases that run only in containers. */
-@EnabledIf("sqlrelay.testkit.Docker#isAvailable")
+@EnabledIf("sqlrelay.testkit.ContainerDatabases#areWanted")
 class ContainerContractTest {
     @Nested
     class Oracle extends Contract {
