@@ -18,14 +18,14 @@ final class JdbcConnection implements PooledConnection {
     private static final long TRUSTED_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Engine engine;
-    private final CatalogWatch catalog;
+    private final RiskCache catalog;
     private final Custody custody;
     private final Connection handle;
     private final Executor workers;
     private volatile boolean open = true;
     private long usedNanos = System.nanoTime();
 
-    JdbcConnection(Engine engine, CatalogWatch catalog, Custody custody, Connection handle, Executor workers) {
+    JdbcConnection(Engine engine, RiskCache catalog, Custody custody, Connection handle, Executor workers) {
         this.engine = engine;
         this.catalog = catalog;
         this.custody = custody;
@@ -37,7 +37,7 @@ final class JdbcConnection implements PooledConnection {
         return engine;
     }
 
-    CatalogWatch catalog() {
+    RiskCache catalog() {
         return catalog;
     }
 

@@ -52,8 +52,8 @@ final class JdbcConnector implements Connector<JdbcConnection> {
     private final Drivers drivers = Drivers.installed();
     private final MemoryDatabases memory = new MemoryDatabases();
     private final AtomicLong schemaChanges = new AtomicLong();
-    private final LoadingCache<Viewer, CatalogWatch> catalogs =
-            Caffeine.newBuilder().weakValues().build(viewer -> new CatalogWatch(schemaChanges));
+    private final LoadingCache<Viewer, RiskCache> catalogs =
+            Caffeine.newBuilder().weakValues().build(viewer -> new RiskCache(schemaChanges));
     private @Nullable Custody custody;
 
     JdbcConnector(Supplier<InstanceConfig> config, Database database, Executor workers) {
@@ -111,7 +111,7 @@ final class JdbcConnector implements Connector<JdbcConnection> {
             if (!isolation.isEmpty()) {
                 Metadata.setIsolation(engine, isolation);
             }
-            CatalogWatch catalog = catalogs.get(new Viewer(server, login == null ? "" : login.user()));
+            RiskCache catalog = catalogs.get(new Viewer(server, login == null ? "" : login.user()));
             return new JdbcConnection(engine, catalog, keeper, handle, workers);
         } catch (SQLException | RuntimeException | LinkageError failure) {
             try (physical) {

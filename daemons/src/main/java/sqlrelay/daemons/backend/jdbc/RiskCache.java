@@ -9,8 +9,8 @@ import sqlrelay.daemons.backend.jdbc.engine.Engine;
 import sqlrelay.daemons.backend.jdbc.engine.RiskyNames;
 
 /** One login's view of which objects might leave state, read again after DDL and otherwise about once a second. */
-final class CatalogWatch {
-    private static final Logger LOG = LoggerFactory.getLogger(CatalogWatch.class);
+final class RiskCache {
+    private static final Logger LOG = LoggerFactory.getLogger(RiskCache.class);
     private static final long LIFETIME_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** A large catalog is read less often, so that reading it takes at most this part of the time. */
@@ -21,7 +21,7 @@ final class CatalogWatch {
     private final AtomicLong schemaChanges;
     private volatile Reading latest = new Reading(RiskyNames.ALL, -1, 0);
 
-    CatalogWatch(AtomicLong schemaChanges) {
+    RiskCache(AtomicLong schemaChanges) {
         this.schemaChanges = schemaChanges;
     }
 
