@@ -123,10 +123,10 @@ final class Tree {
         int x = text.put(0, 0, row.guide + (isInstance ? "" : node.kindName() + " "), faint);
         x = text.put(x, 0, node.name(), name);
         String remark = remark(node);
-// Part of a port or an address would mislead, but the start of a query tells which one it is.
-if (node.kind().holdsText() || x + Canvas.widthOf(remark) < text.width()) {
-text.put(x + 1, 0, remark, faint);
-}
+        // Part of a port or an address would mislead, but the start of a query tells which one it is.
+        if (node.kind().holdsText() || x + Canvas.widthOf(remark) < text.width()) {
+            text.put(x + 1, 0, remark, faint);
+        }
         if (!faults.isEmpty()) {
             boolean isError = faults.get(0).severity() == Problem.Severity.ERROR;
             line.putRight(0, isError ? "✗" : "!", lit ? Style.SELECTED : Editor.styleOf(faults.get(0)));

@@ -46,9 +46,10 @@ public final class Choices {
                     0,
                     i - first,
                     (selected ? "› " : "  ") + entries.get(i) + " ",
-                    selected ? Style.SELECTED : Style.PLAIN); }
-if (first + area.height() < entries.size()) {
-area.putRight(area.height() - 1, "↓ more", Style.FAINT);
-}
+                    selected ? Style.SELECTED : Style.PLAIN);
+        }
+        if (first + area.height() < entries.size()) {
+            area.putRight(area.height() - 1, "↓ more", Style.FAINT);
+        }
     }
 }

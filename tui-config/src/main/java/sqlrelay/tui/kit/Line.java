@@ -22,7 +22,7 @@ public record Line(String text, Style style) {
             }
             int space = rest.lastIndexOf(' ', fits);
             int gap = Math.max(space, rest.lastIndexOf(';', fits - 1) + 1);
-int end = gap > fits / 2 ? gap : fits;
+            int end = gap > fits / 2 ? gap : fits;
             parts.add(new Line(rest.substring(0, end), style));
             rest = rest.substring(end == space ? end + 1 : end);
         }
