@@ -90,7 +90,7 @@ class ShellTerminalIT {
         assertThat(terminal.screen()).doesNotContain(RunningRelay.PASSWORD);
 
         terminal.type("sel\tc. from cust\tc")
-                .keys("C-a", "M-f", "M-f", "Right")
+                .keys("C-a", "M-f", "Right", "Right")
                 .type("su\t")
                 .keys("C-e");
         terminal.awaitEnd("select c.surname from customers c");
@@ -109,7 +109,7 @@ class ShellTerminalIT {
                 .awaitEnd("update invoices set amount")
                 .keys("C-c")
                 .awaitEnd(prompt + ">");
-        assertThat(run("select e'\\e[2J\\r' as \"日本\", 1 as n;", "(1 row)", ""))
+        assertThat(run("select e'\\033[2J\\r' as \"日本\", 1 as n;", "(1 row)", ""))
                 .contains(" 日本      | n\n", " \\x1B[2J\\r | 1\n");
         run("select 'hunter2' as password, '';", "(1 row)", "");
         clear().enter("select 41 + 100 \\e")

@@ -57,7 +57,7 @@ class ShellToolsIT {
 
     @Test
     void queryAndFieldsPrintWhatTheOriginalsDid() {
-        assertThat(tool("query", PASSWORD, "select 1, 'a\"b', null, '', e'=\\e\\n';")
+        assertThat(tool("query", PASSWORD, "select 1, 'a\"b', null, '', e'=\\033\\n';")
                         .output())
                 .isEqualTo("\"1\",\"a\"\"b\",,\"\",\"=\033\n\"\n");
         assertThat(tool("fields", "", "Order")
@@ -92,11 +92,11 @@ class ShellToolsIT {
 
     @Test
     void aFailureHalfWayIsNoSuccess() {
-        Command.Result result = tool("query", PASSWORD, "select 1 / (5000 - n) from generate_series(1, 9999) n")
+        Command.Result result = tool("query", PASSWORD, "select 1 / (50000 - n) from generate_series(1, 99999) n")
                 .run();
 
         assertThat(result.exitCode()).isEqualTo(4);
-        assertThat(result.stdout().lines()).hasSize(4999);
+        assertThat(result.stdout().lines()).hasSize(49_999);
         assertThat(result.stderr()).isEqualTo("query: ERROR 22012: division by zero\n");
         assertThat(redirected("> /dev/full", "query", PASSWORD, "select 1")
                         .run()

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -69,7 +70,7 @@ public final class CsvRows implements Cells {
         try {
             return records.hasNext() && records.next();
         } catch (UncheckedIOException e) {
-            throw unreadable(e.getCause());
+            throw unreadable(Objects.requireNonNull(e.getCause()));
         } catch (CsvParseException e) {
             Throwable cause = e.getCause() == null ? e : e.getCause();
             if (cause instanceof RelayError error) {
@@ -155,7 +156,7 @@ public final class CsvRows implements Cells {
         return fallback;
     }
 
-    private RelayError unreadable(@Nullable IOException cause) {
+    private RelayError unreadable(IOException cause) {
         if (cause instanceof CharacterCodingException) {
             return new RelayError(
                     ErrorKind.INVALID_INPUT,
@@ -163,7 +164,7 @@ public final class CsvRows implements Cells {
                     "",
                     "Save it as UTF-8, or name its encoding, as in: encoding windows-1252, or encoding utf-16");
         }
-        return TextFiles.unreadable(name, cause == null ? new IOException() : cause);
+        return TextFiles.unreadable(name, cause);
     }
 
     private void append(char[] characters, int offset, int length) {

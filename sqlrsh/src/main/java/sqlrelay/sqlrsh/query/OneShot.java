@@ -6,6 +6,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import picocli.CommandLine.Mixin;
@@ -17,6 +18,7 @@ import sqlrelay.sqlrsh.tool.ConnectionOptions;
 import sqlrelay.sqlrsh.tool.ErrorText;
 import sqlrelay.sqlrsh.tool.ExitStatus;
 import sqlrelay.sqlrsh.tool.StandardStreams;
+import sqlrelay.sqlrsh.tool.TextFiles;
 
 /** A tool that connects, prints one thing and exits with a status that says how far it got. */
 abstract class OneShot implements Callable<Integer>, Consumer<Notice> {
@@ -63,7 +65,7 @@ abstract class OneShot implements Callable<Integer>, Consumer<Notice> {
             if (StandardStreams.OUT.isPipe()) {
                 return ExitStatus.SUCCESS;
             }
-            report("cannot write the output: " + e.getCause().getMessage() + "\n");
+            report(ErrorText.of("ERROR", TextFiles.unwritable("the output", Objects.requireNonNull(e.getCause())), ""));
             return ExitStatus.FAILED;
         }
     }

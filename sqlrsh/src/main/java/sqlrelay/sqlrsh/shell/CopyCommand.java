@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Objects;
 import sqlrelay.sqlrsh.format.Style;
 import sqlrelay.sqlrsh.load.CsvImport;
 import sqlrelay.sqlrsh.load.CsvImport.Header;
@@ -93,7 +94,7 @@ final class CopyCommand {
         try {
             quietly(shell, () -> shell.runner.run(request.query, columns -> request.format.open(columns, out, style)));
         } catch (UncheckedIOException e) {
-            throw new IOException(e.getCause() == null ? "" : e.getCause().getMessage(), e);
+            throw Objects.requireNonNull(e.getCause());
         }
     }
 

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.client.RelayConnection;
@@ -254,7 +255,7 @@ public final class Shell {
         } catch (RelayError error) {
             fail(place, error, ExitStatus.of(error, ExitStatus.FAILED));
         } catch (UncheckedIOException e) {
-            onOutputStopped(place, e.getCause());
+            onOutputStopped(place, Objects.requireNonNull(e.getCause()));
         } finally {
             display.finish();
         }
@@ -270,11 +271,11 @@ public final class Shell {
         }
     }
 
-    private void onOutputStopped(String place, @Nullable IOException cause) {
+    private void onOutputStopped(String place, IOException cause) {
         if (!interrupt.isSet() && !display.hasReader()) {
             fail(
                     place,
-                    TextFiles.unwritable("the output", cause == null ? new IOException() : cause),
+                    TextFiles.unwritable("the output", cause),
                     ExitStatus.FAILED);
         } else if (screen == null) {
             status = ExitStatus.OUTPUT_CLOSED;

@@ -178,9 +178,9 @@ public final class InteractiveShell implements Screen, AutoCloseable {
             }
             return true;
         };
-        reader.getKeyMaps().get(LineReader.EMACS).bind(newLine, KeyMap.alt('\r'));
+        Objects.requireNonNull(reader.getKeyMaps().get(LineReader.EMACS)).bind(newLine, KeyMap.alt('\r'));
         for (String map : List.of(LineReader.EMACS, LineReader.VIINS)) {
-            reader.getKeyMaps().get(map).bind(tab, "\t");
+            Objects.requireNonNull(reader.getKeyMaps().get(map)).bind(tab, "\t");
         }
     }
 

@@ -3,7 +3,6 @@ package sqlrelay.sqlrsh.tool;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
-import java.io.Console;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -16,7 +15,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.sqlrsh.format.Printable;
 
 /** Asks for a password without showing it, also while the output goes to a file or a pipe. */
-public final class PasswordPrompt {
+final class PasswordPrompt {
     private static final File TERMINAL = new File("/dev/tty");
 
     private PasswordPrompt() {}
@@ -25,13 +24,8 @@ public final class PasswordPrompt {
         return StandardStreams.IN.isTerminal() || StandardStreams.ERROR.isTerminal();
     }
 
-    public static String ask(String user) {
+    static String ask(String user) {
         String prompt = "Password for " + Printable.text(user) + ": ";
-        Console console = System.console();
-        if (console != null && StandardStreams.IN.isTerminal() && StandardStreams.OUT.isTerminal()) {
-            char[] typed = console.readPassword("%s", prompt);
-            return typed == null ? "" : new String(typed);
-        }
         try {
             return askOnDevice(prompt);
         } catch (IOException e) {

@@ -25,7 +25,7 @@ public enum StandardStreams {
         try {
             return type() == CHARACTER_DEVICE && !Files.isSameFile(Path.of(device), Path.of("/dev/null"));
         } catch (IOException | UnsupportedOperationException unknown) {
-            return System.console() != null;
+            return false;
         }
     }
 
