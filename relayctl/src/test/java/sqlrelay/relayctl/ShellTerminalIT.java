@@ -117,6 +117,10 @@ class ShellTerminalIT {
                 .enter(";")
                 .await(" 142\n")
                 .awaitEnd(prompt + ">");
+        clear().enter("\\c -port " + relay.port("sqlrclient") + " -user app").awaitEnd("Password for app:");
+        terminal.enter(RunningRelay.PASSWORD)
+                .await("Password for app:\nConnected to")
+                .awaitEnd(prompt + ">");
         run("keys vi;", "keys vi;", "");
         terminal.type("xselect 7 * 8;")
                 .keys("Escape")

@@ -127,6 +127,8 @@ class ShellToolsIT {
     @Test
     void theShellHasTheOriginalsExitCodes() {
         assertThat(tool("sqlrsh", PASSWORD, "-nosuchflag").run().exitCode()).isEqualTo(1);
+        assertThat(redirected("-c $'select \\xe9'", "sqlrsh", PASSWORD).run().stderr())
+                .contains("locale's encoding");
         assertThat(tool("sqlrsh", PASSWORD, "-script", "missing.sql").run().exitCode())
                 .isEqualTo(2);
         Command.Result refused = tool("sqlrsh", "hunter2", "-c", "ping").run();

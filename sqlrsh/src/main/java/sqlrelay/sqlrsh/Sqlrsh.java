@@ -120,8 +120,11 @@ public final class Sqlrsh implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        settings = SettingFlags.given(Objects.requireNonNull(spec).commandLine().getParseResult());
+        CommandLine.ParseResult parsed =
+                Objects.requireNonNull(spec).commandLine().getParseResult();
+        settings = SettingFlags.given(parsed);
         try {
+            parsed.originalArgs().forEach(TextFiles::intact);
             return run(options.settings(), options.address());
         } catch (RelayError error) {
             return report(error, ExitStatus.USAGE);

@@ -20,6 +20,9 @@ import sqlrelay.sqlrsh.tool.TableName;
  * @param columnNames the table's columns that the file has, or empty for all
  */
 public record CsvImport(TableName table, List<String> columnNames, Header header) {
+    private static final int LINES_OF_TITLES = 20;
+    private static final String NO_TITLES = "Remove any lines above the header.";
+
     public enum Header {
         PRESENT,
         ABSENT,
@@ -54,7 +57,7 @@ public record CsvImport(TableName table, List<String> columnNames, Header header
             if (!rows.next()) {
                 return chosen;
             }
-        } while (rows.isBlank() && chosen.size() > 1 && rows.size() == 1);
+        } while (chosen.size() > 1 && rows.isEmptyLine());
         List<String> names = rows.names();
         List<Column> named = names.stream()
                 .map(name -> find(name, chosen))
@@ -67,7 +70,14 @@ public record CsvImport(TableName table, List<String> columnNames, Header header
             return named;
         }
         if (header == Header.DETECT && named.isEmpty()) {
+            if (names.size() != chosen.size()) {
+                throw rows.error(
+                        "expected a header or " + chosen.size() + " values, but found " + names.size(),
+                        listed(chosen),
+                        rows.separatorHint(NO_TITLES));
+            }
             rows.holdBack();
+            rows.checkNext(LINES_OF_TITLES, () -> refuseLateHeader(rows, chosen));
             return chosen;
         }
         if (header == Header.PRESENT
@@ -84,6 +94,13 @@ public record CsvImport(TableName table, List<String> columnNames, Header header
                 listed(chosen),
                 rows.separatorHint("The header must be the first line. To pass over it, list the columns in the"
                         + " file's order and add \"header\"; if it is data, add \"header false\"."));
+    }
+
+    /** In a table of text, a title and the header below it would otherwise load as rows. */
+    private static void refuseLateHeader(CsvRows rows, List<Column> chosen) {
+        if (rows.size() > 1 && rows.names().stream().allMatch(name -> find(name, chosen) != null)) {
+            throw rows.error("this looks like the header", "", NO_TITLES + " If it is data, add \"header false\".");
+        }
     }
 
     private static boolean inPlace(Column column, List<String> names, List<Column> chosen) {

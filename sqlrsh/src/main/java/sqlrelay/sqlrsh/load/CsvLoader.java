@@ -57,9 +57,12 @@ public final class CsvLoader {
     }
 
     private boolean isData() {
+        if (targets.length > 1 && rows.isEmptyLine()) {
+            return false;
+        }
         if (rows.isBlank()) {
             BlankRows choice = rows.format().blankRows();
-            if (choice == BlankRows.SKIP || (rows.size() == 1 && targets.length > 1)) {
+            if (choice == BlankRows.SKIP) {
                 return false;
             }
             if (choice == BlankRows.REFUSE) {

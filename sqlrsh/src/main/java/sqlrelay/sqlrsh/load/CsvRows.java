@@ -40,6 +40,8 @@ public final class CsvRows implements Cells {
     private long line;
     private boolean blank;
     private boolean heldBack;
+    private long lastCheckedLine;
+    private Runnable check = () -> {};
 
     /** The name is for messages. */
     public CsvRows(InputStream in, String name, CsvFormat format) {
@@ -68,7 +70,11 @@ public final class CsvRows implements Cells {
             return true;
         }
         try {
-            return records.hasNext() && records.next();
+            boolean found = records.hasNext() && records.next();
+            if (found && line <= lastCheckedLine) {
+                check.run();
+            }
+            return found;
         } catch (UncheckedIOException e) {
             throw unreadable(Objects.requireNonNull(e.getCause()));
         } catch (CsvParseException e) {
@@ -86,6 +92,17 @@ public final class CsvRows implements Cells {
     /** Makes {@link #next} give this record once more. */
     void holdBack() {
         heldBack = true;
+    }
+
+    /** Runs the check, which may throw, on each record that starts within so many lines from here. */
+    void checkNext(int lines, Runnable recordCheck) {
+        lastCheckedLine = line + lines;
+        check = recordCheck;
+    }
+
+    /** Whether the record is a line of nothing but spaces. */
+    boolean isEmptyLine() {
+        return size == 1 && (blank || (lengths[0] > 0 && String.valueOf(text(0)).isBlank()));
     }
 
     public int size() {

@@ -88,12 +88,12 @@ public final class Query extends OneShot {
     @Override
     void prepare() {
         for (String bind : binds) {
-            if (bind.indexOf('=') < 1) {
+            if (TextFiles.intact(bind).indexOf('=') < 1) {
                 throw new RelayError(ErrorKind.INVALID_INPUT, "--bind takes NAME=VALUE, as in id=7 or 1=7");
             }
         }
         if (file == null) {
-            sql = options.takeOperand("QUERY");
+            sql = TextFiles.intact(options.takeOperand("QUERY"));
         } else {
             failure = ExitStatus.UNREADABLE;
             sql = TextFiles.read(file);

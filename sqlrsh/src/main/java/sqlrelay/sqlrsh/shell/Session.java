@@ -18,6 +18,8 @@ import sqlrelay.core.sql.LexicalRules;
 
 /** The shell's connection. What the user chose by commands, such as autocommit, carries over to each new session. */
 public final class Session {
+    private static final String AUTOCOMMIT = "autocommit";
+
     private final RelayConnection connection;
     private final String address;
     private final LexicalRules rules;
@@ -113,6 +115,18 @@ public final class Session {
         choice.accept(connection());
         choices.remove(what);
         choices.put(what, choice);
+    }
+
+    void chooseAutocommit(boolean on) {
+        choose(AUTOCOMMIT, on ? RelayConnection::autoCommitOn : RelayConnection::autoCommitOff);
+    }
+
+    /** The other choices name things in the other database, but this one guards the user's work anywhere. */
+    void keepAutocommitOf(Session other) {
+        Consumer<RelayConnection> choice = other.choices.get(AUTOCOMMIT);
+        if (choice != null) {
+            choose(AUTOCOMMIT, choice);
+        }
     }
 
     /** Ends the session in this way. The next use starts another. */

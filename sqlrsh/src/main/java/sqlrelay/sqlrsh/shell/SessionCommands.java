@@ -202,9 +202,10 @@ final class SessionCommands {
     }
 
     private static void autocommit(Shell shell, Arguments arguments) {
-        arguments.word();
-        boolean on = arguments.toggle(false);
-        shell.session().choose("autocommit", on ? RelayConnection::autoCommitOn : RelayConnection::autoCommitOff);
+        if (arguments.isEmpty()) {
+            throw arguments.wrong("expected on or off");
+        }
+        shell.session().chooseAutocommit(arguments.toggle(false));
     }
 
     private static void connect(Shell shell, Arguments arguments) {

@@ -75,7 +75,9 @@ public final class Shell {
 
     /** From any thread: cancels what is running. If that went unheeded before, it hangs up. */
     public void interrupt() {
-        if (interrupt.set().compareTo(PATIENCE) > 0) {
+        // While the pager or another program runs, the key may be meant for that.
+        if (interrupt.set().compareTo(PATIENCE) > 0
+                && ProcessHandle.current().children().findAny().isEmpty()) {
             session.client().abort();
         } else {
             session.cancel();
@@ -186,6 +188,7 @@ public final class Shell {
     }
 
     void switchTo(Session next) {
+        next.keepAutocommitOf(session);
         session.client().close();
         session = listenTo(next);
         onSchemaChange();
@@ -273,10 +276,7 @@ public final class Shell {
 
     private void onOutputStopped(String place, IOException cause) {
         if (!interrupt.isSet() && !display.hasReader()) {
-            fail(
-                    place,
-                    TextFiles.unwritable("the output", cause),
-                    ExitStatus.FAILED);
+            fail(place, TextFiles.unwritable("the output", cause), ExitStatus.FAILED);
         } else if (screen == null) {
             status = ExitStatus.OUTPUT_CLOSED;
             quitting = true;

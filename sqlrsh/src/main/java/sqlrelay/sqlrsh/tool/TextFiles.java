@@ -64,6 +64,18 @@ public final class TextFiles {
         }
     }
 
+    /** An argument that goes to the database. Java has replaced any bytes that were not of the locale's encoding. */
+    public static String intact(String argument) {
+        if (argument.indexOf('\uFFFD') >= 0) {
+            throw new RelayError(
+                    ErrorKind.INVALID_INPUT,
+                    "an argument is not text in the locale's encoding",
+                    "",
+                    "Correct LC_ALL, or give the SQL in a UTF-8 file with -f.");
+        }
+        return argument;
+    }
+
     public static RelayError unwritable(String name, IOException cause) {
         return new RelayError(ErrorKind.INVALID_INPUT, "cannot write " + name + ": " + ConfigFiles.reason(cause));
     }

@@ -61,6 +61,7 @@ class CopyTest {
                 "\uFEFF" + CLEAN.replace("\n", "\r\n"),
                 "\n" + CLEAN.replace("\n", "\n\n"),
                 CLEAN.strip(),
+                CLEAN.replace("\n2", "\n  \n2.0"),
                 CLEAN.substring(CLEAN.indexOf('\n') + 1),
                 " DAY ,Price,\"name\",ID\n2024-02-01, 1234.50 ,Zoë,\"1\"\n\"\",\"\",,2\n")) {
             assertLoads(text, UTF_8, "");
@@ -76,7 +77,9 @@ class CopyTest {
     void anyOtherFileGetsAMessageThatNamesTheCauseAndLoadsNothing() throws IOException {
         Map<String, String> causes = Map.ofEntries(
                 Map.entry(CLEAN.replace(',', ';'), "add: delimiter ';'"),
-                Map.entry("Sales report\n" + CLEAN, "line 1: expected 4 values, but found 1"),
+                Map.entry("Sales report\n" + CLEAN, "Remove any lines above the header"),
+                Map.entry(",Sales report,,\n" + CLEAN, "line 2: this looks like the header"),
+                Map.entry(CLEAN + "3.5,,,\n", "line 4: column \"id\": \"3.5\" is not a whole number"),
                 Map.entry(CLEAN.replace("name", "nmae"), "the header has \"nmae\""),
                 Map.entry(CLEAN.replace("day", "id"), "names a column twice"),
                 Map.entry(

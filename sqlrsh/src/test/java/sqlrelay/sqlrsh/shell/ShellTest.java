@@ -113,6 +113,10 @@ class ShellTest {
                         quietly(
                                 "useschema other; autocommit off; isolationlevel serializable; \\c\n getautocommit; currentschema; isolationlevel"))
                 .isEqualTo("off\nother\nserializable\n");
+        String elsewhere = "\\c 127.0.0.1 %d '' %s %s"
+                .formatted(relay.port("sqlrclient"), RunningRelay.USER, RunningRelay.PASSWORD);
+        assertThat(quietly("useschema other; autocommit off;" + elsewhere + "\ngetautocommit; currentschema"))
+                .isEqualTo("off\npublic\n");
     }
 
     @Test
