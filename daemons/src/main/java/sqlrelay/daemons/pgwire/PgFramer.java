@@ -1,105 +1,25 @@
 package sqlrelay.daemons.pgwire;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import io.netty.handler.codec.ByteToMessageDecoder;
-import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.net.Transport;
+import sqlrelay.daemons.net.Framer;
 
-/**
- * Gathers a stream's bytes and finds its messages. The reader pulls: it looks at the next message, and consumes it
- * when it is ready to, whole or piece by piece. The reader also sets the limit on size.
- */
-public final class PgFramer {
-    private static final int LARGE = 4 << 20;
-
-    private ByteBuf bytes = Unpooled.EMPTY_BUFFER;
-    private int piecesLeft;
-
-    /** Takes over the buffer. */
-    public void add(ByteBuf more) {
-        if (bytes.readableBytes() > LARGE && bytes.refCnt() == 1 && bytes.writableBytes() < more.readableBytes()) {
-            // Netty grows large buffers in fixed steps, which would copy a long message over and over.
-            bytes.ensureWritable(bytes.readableBytes() / 2, false);
-        }
-        bytes = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(Transport.ALLOCATOR, bytes, more);
-    }
-
-    /** The unread bytes. Between messages, the reader index is at the next one's type. */
-    public ByteBuf bytes() {
-        return bytes;
-    }
-
-    /** Whether {@link #type} and {@link #size} can be asked. */
-    public boolean hasHeader() {
-        return piecesLeft == 0 && bytes.readableBytes() >= PgProtocol.HEADER;
-    }
-
-    /** Whether the next message is all here. */
-    public boolean hasMessage() {
-        return hasHeader() && bytes.readableBytes() >= size();
+/** Finds PostgreSQL's messages: a type, a length and a body. */
+public final class PgFramer extends Framer {
+    public PgFramer() {
+        super(PgProtocol.HEADER);
     }
 
     public byte type() {
-        return bytes.getByte(bytes.readerIndex());
+        return bytes().getByte(bytes().readerIndex());
     }
 
-    /** The next message's size, header included. */
+    @Override
     public int size() {
-        int length = bytes.getInt(bytes.readerIndex() + 1);
+        int length = bytes().getInt(bytes().readerIndex() + 1);
         if (length < 4 || length == Integer.MAX_VALUE) {
             throw new RelayError(ErrorKind.PROTOCOL_VIOLATION, "invalid message length");
         }
         return length + 1;
-    }
-
-    /** Consumes the next message, which is all here. */
-    public void skip() {
-        bytes.skipBytes(size());
-    }
-
-    /** Starts to consume a message in pieces; this many of its bytes are still to be taken. */
-    public void beginPieces(int count) {
-        piecesLeft = count;
-    }
-
-    public boolean isInPieces() {
-        return piecesLeft > 0;
-    }
-
-    /** Consumes what is here of the current message. The slice is valid until the next {@link #add} or {@link #trim}. */
-    public ByteBuf nextPiece() {
-        int count = Math.min(piecesLeft, bytes.readableBytes());
-        piecesLeft -= count;
-        return bytes.readSlice(count);
-    }
-
-    /** The same, copying the bytes to a buffer, or dropping them if there is none. */
-    public void movePiece(@Nullable ByteBuf target) {
-        int count = Math.min(piecesLeft, bytes.readableBytes());
-        piecesLeft -= count;
-        if (target == null) {
-            bytes.skipBytes(count);
-        } else {
-            target.writeBytes(bytes, count);
-        }
-    }
-
-    /** Lets go of what has been consumed. Call it after each round of reading. */
-    public void trim() {
-        if (!bytes.isReadable()) {
-            bytes.release();
-            bytes = Unpooled.EMPTY_BUFFER;
-        } else if (bytes.refCnt() == 1) {
-            bytes.discardSomeReadBytes();
-        }
-    }
-
-    public void release() {
-        bytes.release();
-        bytes = Unpooled.EMPTY_BUFFER;
-        piecesLeft = 0;
     }
 }
