@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -79,6 +80,25 @@ class EveryDatabaseTest {
             assertThat(ShellRun.of(relay, "\\copy item_s from '" + in + "'").failure())
                     .contains("in.csv, line 5: ");
             assertThat(database.queryLong("select count(*) from item_s")).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void runsAScriptInTheStyleOfMySqlsDumps() {
+        try (RunningRelay relay =
+                RunningRelay.inFrontOf(create("mariadb")).listener("sqlrclient").start()) {
+            assertThat(ShellRun.of(relay, """
+                    quiet on;
+                    /*!40101 SET @a = 'it\\'s; fine' */;
+                    DELIMITER ;;
+                    /*!50003 CREATE*/ /*!50003 PROCEDURE two() BEGIN SELECT @a; SELECT 2; END */;;
+                    DELIMITER ;
+                    # a comment;
+                    call two();
+                    \\set v '\\''\\'
+                    use `information_schema`;
+                    select database(), :'v';
+                    """).output()).isEqualTo("it's; fine\n2\ninformation_schema \\'\\\n");
         }
     }
 
