@@ -91,6 +91,10 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
         return monitor().catalog().knowledge().epoch();
     }
 
+    long lanesBeingCancelled() {
+        return lanes.stream().filter(lane -> lane.isStalled() && lane.head() == null).count();
+    }
+
     boolean isPoolContended() {
         return pool.isContended();
     }

@@ -162,7 +162,7 @@ final class LockWaits<C extends NativeConnection> {
     }
 
     private boolean hasRoomForSuspect() {
-        return suspectsAdmitted.size() < Math.max(1, poolShare.getAsInt() / 2);
+        return suspectsAdmitted.size() + batcher.lanesBeingCancelled() < Math.max(1, poolShare.getAsInt() / 2);
     }
 
     private void admitSuspects() {
