@@ -207,7 +207,7 @@ class ConfigLoaderTest {
     @Test
     void changedDefaultsAreNotedUntilTheyAreWritten() {
         assertThat(ConfigLoader.parse(instance("allowedips='^10'", "")).notes().toString())
-                .contains("addresses", "listenertimeout", "runasuser", "allowedips alone", "rolled back");
+                .contains("addresses", "listenertimeout", "not nobody", "allowedips alone", "rolled back");
         assertThat(ConfigLoader.parse(instance("listenertimeout='0' addresses='::'", ""))
                         .notes()
                         .toString())

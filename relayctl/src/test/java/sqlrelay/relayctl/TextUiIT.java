@@ -101,7 +101,7 @@ class TextUiIT {
         }
         keys("p", "y").await("● paused").keys("p", "y").await("● serving");
         keys("d", "d", "y")
-                .await("drained ")
+                .await("● down")
                 .keys("d")
                 .await("Enable server")
                 .keys("y")

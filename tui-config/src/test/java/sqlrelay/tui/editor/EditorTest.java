@@ -96,7 +96,7 @@ class EditorTest {
 
         assertThat(screen.type("\ns").await("line 9").text())
                 .doesNotContain("secret")
-                .contains("db=shop;password=****");
+                .contains("│ password=********\"/>");
         screen.type("y");
         assertThat(Files.readString(file())).isEqualTo(SHOP.replace("west-secret", "new-secret"));
     }
