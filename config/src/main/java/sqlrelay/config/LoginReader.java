@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 /** Works out who may log in to an instance, from its {@code <users>}, {@code <auths>} and connect strings. */
 final class LoginReader {
     private static final Pattern MODULE =
-            Pattern.compile("(?:(sqlrclient|postgresql|krb|tls)_)?(userlist|database|connectstrings)");
+            Pattern.compile("(?:(sqlrclient|postgresql|mysql|krb|tls)_)?(userlist|database|connectstrings)");
 
     private final List<UserConfig> users = new ArrayList<>();
     private final Set<Protocol> databaseLogins = EnumSet.noneOf(Protocol.class);
@@ -65,7 +65,12 @@ final class LoginReader {
         }
         Set<Protocol> protocols = module.group(1) == null
                 ? EnumSet.allOf(Protocol.class)
-                : EnumSet.of(module.group(1).equals("postgresql") ? Protocol.POSTGRESQL : Protocol.SQLRCLIENT);
+                : EnumSet.of(
+                        switch (module.group(1)) {
+                            case "postgresql" -> Protocol.POSTGRESQL;
+                            case "mysql" -> Protocol.MYSQL;
+                            default -> Protocol.SQLRCLIENT;
+                        });
         switch (module.group(2)) {
             case "userlist" -> auth.children(Elements.AUTH_USER).forEach(user -> addUser(user, protocols));
             case "database" -> databaseLogins.addAll(protocols);

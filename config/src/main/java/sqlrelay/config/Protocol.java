@@ -6,6 +6,7 @@ import java.util.Locale;
 public enum Protocol {
     SQLRCLIENT,
     POSTGRESQL,
+    MYSQL,
     /** Prometheus metrics and health checks over HTTP, with no login. */
     METRICS;
 

@@ -33,7 +33,7 @@ public final class Settings {
     private static final String USE_JDBC =
             "use dbase=\"jdbc\" with url= in the connect string, and put the database's JDBC driver in the drivers folder";
     private static final String USE_A_PROTOCOL =
-            "that protocol is not implemented; use postgresql or sqlrclient, which serve any database";
+            "that protocol is not implemented; use postgresql, mysql or sqlrclient, which serve any database";
 
     // The instance
 
@@ -230,8 +230,6 @@ public final class Settings {
                     "protocol",
                     oneOf(Protocol.class)
                             .without(Map.of(
-                                    "mysql",
-                                    USE_A_PROTOCOL,
                                     "tds",
                                     USE_A_PROTOCOL,
                                     "oracle",

@@ -18,7 +18,7 @@ import sqlrelay.core.Scram;
 
 /** One user's stored password, in the forms that logins are checked against. PBKDF2 runs off the event loops. */
 final class Account {
-    private static final Executor HASHERS = Executors.newFixedThreadPool(
+    static final Executor HASHERS = Executors.newFixedThreadPool(
             Math.max(1, Runtime.getRuntime().availableProcessors() / 4),
             new DefaultThreadFactory("relay-hasher", true));
     private static final byte[] PROCESS_SECRET = new byte[32];

@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.netty.channel.Channel;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
+import java.util.HexFormat;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -13,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.config.Protocol;
+import sqlrelay.config.StoredPassword;
 import sqlrelay.config.control.Table;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.mywire.MyPasswords;
 import sqlrelay.daemons.pgwire.PgMd5;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.session.Client.Identity;
@@ -81,6 +84,26 @@ public final class Login {
         return !claim.isDatabaseUser()
                 && claim.account() != null
                 && claim.account().md5() != null;
+    }
+
+    /** Whether one of MySQL's proofs is enough. If not, the password itself is needed. */
+    public boolean allowsMysqlProof() {
+        return !claim.isDatabaseUser()
+                && claim.account() != null
+                && claim.account().password().mysqlNative().isPresent();
+    }
+
+    /** Checks a proof of {@code caching_sha2_password}, or else of {@code mysql_native_password}. */
+    public CompletableFuture<Identity> withMysqlProof(boolean isSha2, byte[] nonce, byte[] proof) {
+        if (claim.account() == null || !allowsMysqlProof()) {
+            throw outOfTurn();
+        }
+        StoredPassword stored = claim.account().password();
+        byte[] twice = HexFormat.of().parseHex((isSha2 ? stored.cachingSha2() : stored.mysqlNative()).orElseThrow());
+        String algorithm = isSha2 ? "SHA-256" : "SHA-1";
+        byte[] key = isSha2 ? MyPasswords.hash(algorithm, twice, nonce) : MyPasswords.hash(algorithm, nonce, twice);
+        byte[] once = proof.length == 0 ? MyPasswords.hash(algorithm) : MyPasswords.mask(proof, key);
+        return decide(() -> completedFuture(MessageDigest.isEqual(MyPasswords.hash(algorithm, once), twice)), null);
     }
 
     public CompletableFuture<Identity> withCertificate() {

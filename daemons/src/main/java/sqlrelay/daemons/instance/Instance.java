@@ -82,11 +82,24 @@ public final class Instance {
 
     /** Whether a client that asks for this database means the admin console. */
     public boolean isConsole(String database) {
-        return database.equals(CONSOLE_DATABASE)
-                && !id().equals(database)
-                && config.servers().stream()
-                        .noneMatch(server ->
-                                server.connectString().get("db").orElse("").equals(database));
+        return database.equals(CONSOLE_DATABASE) && !id().equals(database) && !isDatabase(database);
+    }
+
+    /** Throws unless a client may ask for the database by this name: the instance's id, or a connect string's. */
+    public void requireServed(String database) {
+        if (!database.equals(id()) && !isDatabase(database)) {
+            throw new RelayError(
+                    ErrorKind.UNKNOWN_DATABASE,
+                    "database \"" + database + "\" does not exist",
+                    "",
+                    "This listener serves \"" + id() + "\".");
+        }
+    }
+
+    /** Whether a connect string names this database. */
+    public boolean isDatabase(String name) {
+        return config.servers().stream()
+                .anyMatch(server -> name.equals(server.connectString().get("db").orElse(null)));
     }
 
     /** A session that answers the console's commands and never needs the pool. It is refused to all but admins. */

@@ -6,6 +6,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.FrontEnd;
 import sqlrelay.daemons.frontend.metrics.MetricsFrontEnd;
+import sqlrelay.daemons.frontend.mysql.MyFrontEnd;
 import sqlrelay.daemons.frontend.postgres.PgFrontEnd;
 import sqlrelay.daemons.frontend.sqlrclient.SqlrclientFrontEnd;
 import sqlrelay.daemons.instance.Instance;
@@ -17,6 +18,9 @@ final class FrontEnds {
     static FrontEnd create(Instance instance, ListenerConfig listener) {
         if (listener.protocol() == Protocol.POSTGRESQL) {
             return new PgFrontEnd(instance, listener);
+        }
+        if (listener.protocol() == Protocol.MYSQL) {
+            return new MyFrontEnd(instance, listener);
         }
         if (listener.protocol() == Protocol.SQLRCLIENT) {
             return new SqlrclientFrontEnd(instance, listener);

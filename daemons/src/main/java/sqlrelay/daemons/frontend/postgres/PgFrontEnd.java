@@ -5,8 +5,6 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.config.Settings;
-import sqlrelay.core.ErrorKind;
-import sqlrelay.core.RelayError;
 import sqlrelay.daemons.auth.Login;
 import sqlrelay.daemons.auth.ServerTls;
 import sqlrelay.daemons.frontend.FrontEnd;
@@ -58,20 +56,10 @@ public final class PgFrontEnd implements FrontEnd {
         if (instance.isConsole(database)) {
             return NeutralLink.over(instance::openConsole, config);
         }
-        boolean isServed = database.equals(config.id())
-                || config.servers().stream()
-                        .anyMatch(server ->
-                                database.equals(server.connectString().get("db").orElse(null)));
-        if (!isServed) {
-            throw new RelayError(
-                    ErrorKind.UNKNOWN_DATABASE,
-                    "database \"" + database + "\" does not exist",
-                    "",
-                    "This listener serves \"" + config.id() + "\".");
-        }
+        instance.requireServed(database);
         PgLink.Source source = instance.backend() instanceof PgLink.Source passThrough
                 ? passThrough
                 : NeutralLink.over(instance::openSession, config);
-        return StartQueries.around(EndQueries.around(source, config.sessionEndQueries()), config.sessionStartQueries());
+        return StartQueries.around(source, config.sessionStartQueries());
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.frontend.StartFailure;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
@@ -76,12 +77,7 @@ final class StartQueries extends ForwardingPeer {
             // Such a query may be what restricts the client, so the session must not go on without it.
             RelayError cause = PgErrors.read(message);
             running = false;
-            onFailed(new RelayError(
-                            cause.kind(),
-                            "a start-of-session query failed: " + cause.getMessage(),
-                            cause.detail(),
-                            "See <session><start> in the relay's configuration.")
-                    .withCodes(cause.sqlState(), 0));
+            onFailed(StartFailure.of(cause));
         } else if (type == PgProtocol.READY && queries.hasNext()) {
             sendNext();
         } else if (type == PgProtocol.READY) {

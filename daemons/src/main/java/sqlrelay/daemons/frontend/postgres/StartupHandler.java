@@ -2,27 +2,20 @@ package sqlrelay.daemons.frontend.postgres;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import sqlrelay.config.Protocol;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.auth.Addresses;
-import sqlrelay.daemons.auth.Authenticator;
 import sqlrelay.daemons.auth.Login;
 import sqlrelay.daemons.auth.ServerTls;
+import sqlrelay.daemons.frontend.LoginHandler;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgLink;
@@ -32,37 +25,17 @@ import sqlrelay.daemons.session.Client;
 
 /**
  * A socket from its first byte until the client has logged in, when a {@link LinkHandler} takes over.
- *
- * <pre>
- * OPENING --StartupMessage--> CHECKING <--password message--> ASKING
- *  |  ^ SSLRequest, GSSENCRequest  \--accepted or refused--> DONE
- *  \--CancelRequest--> DONE
- * </pre>
  */
-final class StartupHandler extends ChannelInboundHandlerAdapter {
-    private static final Logger LOG = LoggerFactory.getLogger(StartupHandler.class);
-
+final class StartupHandler extends LoginHandler<PgFramer> {
     /** PostgreSQL's own limit. */
     private static final int MAX_MESSAGE_BYTES = 10_000;
 
-    private static final int MAX_UNREAD_BYTES = 128 * 1024;
     private static final int CANCEL_KEY_BYTES = 8;
     private static final byte TLS_HANDSHAKE = 0x16;
 
-    private enum State {
-        OPENING,
-        CHECKING,
-        ASKING,
-        DONE
-    }
-
     private final PgFrontEnd frontEnd;
-    private final Channel channel;
     private final @Nullable ServerTls tls;
     private final Login.Method preferredMethod;
-    private final PgFramer input = new PgFramer();
-    private final Future<?> deadline;
-    private State state = State.OPENING;
     private @Nullable SslHandler encryption;
     private boolean isDirectTls;
     private boolean askedForTls;
@@ -71,24 +44,11 @@ final class StartupHandler extends ChannelInboundHandlerAdapter {
     private @Nullable PasswordExchange exchange;
 
     StartupHandler(PgFrontEnd frontEnd, PgFrontEnd.Security security, Channel channel) {
+        super(channel, new PgFramer());
         this.preferredMethod = security.preferredMethod();
         this.frontEnd = frontEnd;
-        this.channel = channel;
         // No PostgreSQL client offers TLS on a Unix socket.
         this.tls = channel.localAddress() instanceof InetSocketAddress ? security.tls() : null;
-        this.deadline = channel.eventLoop()
-                .schedule(this::onDeadline, Authenticator.LOGIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
-    }
-
-    @Override
-    public void channelRead(ChannelHandlerContext context, Object message) {
-        ByteBuf bytes = (ByteBuf) message;
-        if (state == State.DONE) {
-            bytes.release();
-            return;
-        }
-        input.add(bytes);
-        guarded(this::readMessages);
     }
 
     @Override
@@ -104,30 +64,13 @@ final class StartupHandler extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    public void channelInactive(ChannelHandlerContext context) {
-        finish();
+    protected boolean readMessage() {
+        return exchange == null ? readOpening() : readAnswer();
     }
 
     @Override
-    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        LOG.debug("{}: connection failed before login: {}", Addresses.describe(channel), cause.toString());
-        finish();
-        channel.close();
-    }
-
-    private void readMessages() {
-        boolean progress = true;
-        while (progress) {
-            progress = switch (state) {
-                case OPENING -> readOpening();
-                case ASKING -> readAnswer();
-                case CHECKING, DONE -> false;
-            };
-        }
-        input.trim();
-        if (input.bytes().readableBytes() > MAX_UNREAD_BYTES) {
-            throw violation("too much data was sent before the login was accepted");
-        }
+    protected void writeRefusal(ByteBuf out, RelayError reason) {
+        PgErrors.write(out, PgErrors.FATAL, reason);
     }
 
     private boolean readOpening() {
@@ -237,9 +180,7 @@ final class StartupHandler extends ChannelInboundHandlerAdapter {
     }
 
     private void awaitVerdict(@Nullable CompletableFuture<Client.Identity> verdict) {
-        if (verdict == null) {
-            state = State.ASKING;
-        } else {
+        if (verdict != null) {
             await(verdict, this::admit);
         }
     }
@@ -251,75 +192,6 @@ final class StartupHandler extends ChannelInboundHandlerAdapter {
         Objects.requireNonNull(exchange).accept(accepted);
         channel.write(accepted, channel.voidPromise());
         PgLink.Source links = frontEnd.linksTo(message.database());
-        LinkHandler handler = new LinkHandler(frontEnd.instance(), links, channel, identity, message);
-        handler.hold(input.bytes().retain());
-        finish();
-        channel.pipeline().replace(this, null, handler);
-    }
-
-    /** Goes on in a task of its own, so that a step never runs inside another. */
-    private <T> void await(CompletableFuture<T> future, Consumer<T> next) {
-        state = State.CHECKING;
-        future.whenCompleteAsync(
-                (result, failure) -> {
-                    if (state == State.DONE) {
-                        return;
-                    }
-                    guarded(() -> {
-                        if (failure != null) {
-                            throw RelayError.from(failure);
-                        }
-                        next.accept(result);
-                        readMessages();
-                    });
-                },
-                channel.eventLoop());
-    }
-
-    private void guarded(Runnable step) {
-        try {
-            step.run();
-        } catch (RuntimeException failure) {
-            refuse(RelayError.from(failure));
-        }
-    }
-
-    private void send(Consumer<ByteBuf> writer) {
-        ByteBuf out = channel.alloc().ioBuffer();
-        try {
-            writer.accept(out);
-            if (out.isReadable()) {
-                channel.writeAndFlush(out.retain(), channel.voidPromise());
-            }
-        } finally {
-            out.release();
-        }
-    }
-
-    private void onDeadline() {
-        refuse(new RelayError(
-                ErrorKind.CANCELLED,
-                "the login was not completed within %d s".formatted(Authenticator.LOGIN_TIMEOUT.toSeconds())));
-        channel.close();
-    }
-
-    private void refuse(RelayError reason) {
-        if (reason.kind() == ErrorKind.INTERNAL) {
-            LOG.error("{}: login failed", Addresses.describe(channel), reason);
-        }
-        finish();
-        ByteBuf out = channel.alloc().ioBuffer();
-        PgErrors.write(out, PgErrors.FATAL, reason);
-        channel.writeAndFlush(out).addListener(ChannelFutureListener.CLOSE);
-    }
-
-    private void finish() {
-        state = State.DONE;
-        deadline.cancel(false);
-        input.release();
-    }
-
-    private static RelayError violation(String message) {
-        return new RelayError(ErrorKind.PROTOCOL_VIOLATION, message);
+        handOver(new LinkHandler(frontEnd.instance(), links, channel, identity, message));
     }
 }
