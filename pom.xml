@@ -189,6 +189,13 @@
 
   <profiles>
     <profile>
+      <!-- Also runs applications on Django, SQLAlchemy, Hibernate, PDO and node-postgres through the relay. -->
+      <id>frameworks</id>
+      <modules>
+        <module>frameworks</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- Spotless and Error Prone on all code, NullAway on the source. The test command turns this on. -->
       <id>checks</id>
       <build>

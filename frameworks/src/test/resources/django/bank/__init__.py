@@ -1,0 +1,1 @@
+"""The models of the bank. Django writes their migrations."""
