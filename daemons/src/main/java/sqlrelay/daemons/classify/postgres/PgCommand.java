@@ -21,6 +21,8 @@ public record PgCommand(Kind kind, String name, int start, int end) {
         DISCARD_SEQUENCES,
         /** Also SET to DEFAULT, unless LOCAL. */
         RESET,
+        /** SET LOCAL to DEFAULT. */
+        RESET_LOCAL,
         RESET_ALL,
         LISTEN,
         OTHER
@@ -62,8 +64,11 @@ public record PgCommand(Kind kind, String name, int start, int end) {
     }
 
     private PgCommand reset(SettingChange change) {
-        if (!change.reset() || change.local()) {
+        if (!change.reset()) {
             return this;
+        }
+        if (change.local()) {
+            return as(Kind.RESET_LOCAL, change.names().get(0));
         }
         return change.names().isEmpty()
                 ? as(Kind.RESET_ALL, "")

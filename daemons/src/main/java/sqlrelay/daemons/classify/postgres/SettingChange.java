@@ -58,6 +58,8 @@ record SettingChange(List<String> names, boolean reset, boolean local) {
         code.unproven = true;
         if (names.contains("seed")) {
             code.opaque("a seed for random numbers");
+        } else if (names.contains("temp_buffers")) {
+            code.opaque("a change of temp_buffers"); // No connection that has used a temporary table would take it.
         } else if (local) {
             return;
         } else if (names.stream().anyMatch(name -> name.contains(Name.ANY))) {

@@ -19,7 +19,7 @@ class SessionObjectHazardsTest {
     static void start() throws IOException {
         stage = new Stage(
                 1,
-                "create sequence s; create sequence cached cache 50",
+                "create sequence s; create sequence spare; create sequence cached cache 50",
                 "create table parent (id serial primary key, v text); create table child (id serial, parent int)",
                 "create table plain (id int)");
     }
@@ -133,6 +133,22 @@ class SessionObjectHazardsTest {
             run.query(a, "discard sequences");
             assertThat(run.query(a, "select lastval()")).contains("E 55000");
             run.expectNoPins();
+        });
+    }
+
+    @Test
+    void noStaleValueIsGivenInTheQueryThatEndsAFailedTransaction() throws Exception {
+        stage.play(run -> {
+            Wire a = run.client();
+            a.query("select nextval('spare')").untilReady();
+            String drawn = a.query("begin; select nextval('spare'); select 1/0")
+                    .untilReady()
+                    .get(2);
+            List<String> replies = a.query("rollback; select lastval()").untilReady();
+            assertThat(replies).containsAnyOf(drawn, "E 0A000");
+            a.query("rollback").untilReady();
+            assertThat(a.query("select lastval()").untilReady()).contains(drawn);
+            run.query(a, "select 1");
         });
     }
 

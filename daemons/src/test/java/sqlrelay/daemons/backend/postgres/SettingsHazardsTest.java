@@ -8,7 +8,10 @@ import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
 /** Settings and roles follow their client from connection to connection, and reach no other. */
@@ -231,6 +234,27 @@ class SettingsHazardsTest {
             run.expectNoPins();
             assertThat(run.query(a, "show lock_timeout")).contains("D 19s");
         });
+    }
+
+    @Test
+    void aSettingThatTheLoginMayNotMakePinsItsClient() throws IOException {
+        PostgresDatabase database = PostgresServer.shared().createDatabase();
+        database.execute("create role settings_user login password 'secret'", """
+                create function as_replica() returns void security definer language sql as
+                'set session_replication_role = replica'""");
+        try (RunningRelay relay = RunningRelay.inFrontOf(database.as("settings_user", "secret"))
+                        .poolSize(2)
+                        .start();
+                Wire a = Wire.to(relay);
+                Wire b = Wire.to(relay)) {
+            assertThat(a.query("set session_replication_role = replica").untilReady())
+                    .contains("E 42501");
+            Await.until("a refused setting pins nobody", () -> relay.pool().idle() == 2);
+            a.query("select as_replica()").untilReady();
+            Await.until("it is pinned", () -> relay.pool().pinned() == 1);
+            assertThat(b.query("show session_replication_role").untilReady()).contains("D origin");
+            assertThat(a.query("show session_replication_role").untilReady()).contains("D replica");
+        }
     }
 
     @Test

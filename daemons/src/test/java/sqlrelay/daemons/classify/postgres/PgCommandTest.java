@@ -6,6 +6,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import sqlrelay.daemons.classify.postgres.PgCommand.Kind;
+import sqlrelay.daemons.classify.postgres.SequenceCall.Place;
 
 class PgCommandTest {
     @ParameterizedTest
@@ -28,7 +29,7 @@ class PgCommandTest {
             set time zone local                          | RESET             | timezone
             set work_mem = default                       | RESET             | work_mem
             set work_mem = 'default'                     | OTHER             | ``
-            set local work_mem to default                | OTHER             | ``
+            set local work_mem to default                | RESET_LOCAL       | work_mem
             reset all                                    | RESET_ALL         | ``
             listen "Jobs"                                | LISTEN            | Jobs
             """)
@@ -49,7 +50,13 @@ class PgCommandTest {
                 "select LastVal ( ), 'lastval()', mine.currval(1), lastval, pg_catalog . \"currval\"( f('a)', 1) -- x\n)";
         assertThat(SequenceCall.find(sql, TextRules.DEFAULT))
                 .containsExactly(
-                        new SequenceCall(true, 7, 18, ""),
-                        new SequenceCall(false, sql.indexOf("pg_catalog"), sql.length(), "f('a)', 1)"));
+                        new SequenceCall(true, 7, 18, "", sql.length(), Place.EXPRESSION),
+                        new SequenceCall(
+                                false,
+                                sql.indexOf("pg_catalog"),
+                                sql.length(),
+                                "f('a)', 1)",
+                                sql.length(),
+                                Place.EXPRESSION));
     }
 }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
@@ -160,17 +161,28 @@ public final class Wire implements AutoCloseable {
         return send().in.read();
     }
 
-    /** The reply's type letter, and what matters of its body. */
-    public String next() throws IOException {
-        ByteBuf message;
+    public int processId() {
+        return processId;
+    }
+
+    /** The next reply, whole, or null at the end of the stream. */
+    public @Nullable ByteBuf nextMessage() throws IOException {
         try {
             int type = nextByte();
             if (type < 0) {
-                return "EOF";
+                return null;
             }
             int length = in.readInt();
-            message = Unpooled.buffer().writeByte(type).writeInt(length).writeBytes(in.readNBytes(length - 4));
+            return Unpooled.buffer().writeByte(type).writeInt(length).writeBytes(in.readNBytes(length - 4));
         } catch (SocketException reset) {
+            return null;
+        }
+    }
+
+    /** The reply's type letter, and what matters of its body. */
+    public String next() throws IOException {
+        ByteBuf message = nextMessage();
+        if (message == null) {
             return "EOF";
         }
         PgReader body = new PgReader(message);

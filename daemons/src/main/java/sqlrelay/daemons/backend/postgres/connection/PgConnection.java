@@ -4,7 +4,9 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,7 @@ public final class PgConnection extends NativeConnection {
     private final ReplyQueue replies = new ReplyQueue();
     private final ServerStatements statements = new ServerStatements();
     private final ServerSequences sequences = new ServerSequences();
+    private final Set<String> settable = new HashSet<>();
     private Map<String, String> reported;
 
     PgConnection(Channel channel, BackendKey key, Map<String, String> reported) {
@@ -41,6 +44,11 @@ public final class PgConnection extends NativeConnection {
     @Override
     public ServerStatements statements() {
         return statements;
+    }
+
+    /** The settings that its login is known to be allowed to make. */
+    public Set<String> settable() {
+        return settable;
     }
 
     public ServerSequences sequences() {

@@ -4,7 +4,10 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import sqlrelay.daemons.sharing.Mode;
 import sqlrelay.daemons.sharing.Profile;
 
@@ -14,6 +17,9 @@ public final class SettingsSql {
 
     /** Roles come last, since they may take away the right to make the other settings. */
     private static final List<String> ROLES = List.of("session_authorization", "role");
+
+    /** SET would take a whole list of these for one name. */
+    private static final Pattern QUOTED_LISTS = Pattern.compile("search_path|temp_tablespaces|.*_preload_libraries");
 
     private static final LoadingCache<Profile, String> SWITCHES = Caffeine.newBuilder()
             .weakKeys()
@@ -28,15 +34,40 @@ public final class SettingsSql {
 
     /** One statement that makes these settings. */
     public static String apply(Profile profile) {
-        return profile.settings().entrySet().stream()
-                .sorted(Comparator.comparingInt(setting -> ROLES.indexOf(setting.getKey())))
-                .map(setting -> "pg_catalog.set_config(%s, %s, false)"
-                        .formatted(Sql.literal(setting.getKey()), Sql.literal(setting.getValue())))
-                .collect(Collectors.joining(", ", "SELECT ", ""));
+        return inOrder(profile).map(setting -> call(setting, false)).collect(Collectors.joining(", ", "SELECT ", ""));
+    }
+
+    /** The same inside a client's transaction, where a query would take the snapshot too early and SET does not. */
+    public static List<String> applyOneByOne(Profile profile, boolean local) {
+        return inOrder(profile)
+                .map(setting -> isSettable(setting)
+                        ? "SET %s%s = %s"
+                                .formatted(
+                                        local ? "LOCAL " : "",
+                                        Sql.identifier(setting.getKey()),
+                                        Sql.literal(setting.getValue()))
+                        : "SELECT " + call(setting, local))
+                .toList();
     }
 
     /** A query that takes any idle connection to this mode, all or nothing. */
-    static String switchTo(Mode mode) {
+    public static String switchTo(Mode mode) {
         return SWITCHES.get(mode.profile()) + (mode.readOnly() ? "; SET default_transaction_read_only = on" : "");
+    }
+
+    private static Stream<Map.Entry<String, String>> inOrder(Profile profile) {
+        return profile.settings().entrySet().stream()
+                .sorted(Comparator.comparingInt(setting -> ROLES.indexOf(setting.getKey())));
+    }
+
+    private static String call(Map.Entry<String, String> setting, boolean local) {
+        return "pg_catalog.set_config(%s, %s, %s)"
+                .formatted(Sql.literal(setting.getKey()), Sql.literal(setting.getValue()), local);
+    }
+
+    private static boolean isSettable(Map.Entry<String, String> setting) {
+        return Sql.isPlain(setting.getKey())
+                && Sql.isPlain(setting.getValue())
+                && !QUOTED_LISTS.matcher(setting.getKey()).matches();
     }
 }

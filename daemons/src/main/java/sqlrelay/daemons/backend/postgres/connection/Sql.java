@@ -10,7 +10,7 @@ public final class Sql {
 
     /** An expression for text that is in the database's encoding. */
     public static String literal(String text) {
-        if (text.chars().allMatch(c -> c >= ' ' && c <= '~' && c != '\'' && c != '\\')) {
+        if (isPlain(text)) {
             return "'" + text + "'";
         }
         return "pg_catalog.convert_from(pg_catalog.decode('%s', 'hex'), pg_catalog.getdatabaseencoding())"
@@ -21,6 +21,10 @@ public final class Sql {
     public static String hex(String expression) {
         return "pg_catalog.encode(pg_catalog.convert_to(%s, pg_catalog.getdatabaseencoding()), 'hex')"
                 .formatted(expression);
+    }
+
+    static boolean isPlain(String text) {
+        return text.chars().allMatch(c -> c >= ' ' && c <= '~' && c != '\'' && c != '\\');
     }
 
     public static String fromHex(String hex) {

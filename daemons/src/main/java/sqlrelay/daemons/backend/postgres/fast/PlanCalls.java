@@ -44,10 +44,15 @@ public final class PlanCalls {
             PgWriter.describe(out, PgProtocol.PORTAL, "");
         }
         PgWriter.execute(out, "");
+        if (!text.facts().provenRead()) {
+            PgWriter.close(out, PgProtocol.PORTAL, ""); // It would outlast the request, in its transaction.
+        }
         PgWriter.empty(out, PgProtocol.SYNC);
     }
 
     public static boolean isOfQuery(byte type) {
-        return type != PgProtocol.PARSE_COMPLETE && type != PgProtocol.BIND_COMPLETE && type != PgProtocol.NO_DATA;
+        return type != PgProtocol.PARSE_COMPLETE
+                && type != PgProtocol.BIND_COMPLETE
+                && type != PgProtocol.CLOSE_COMPLETE;
     }
 }

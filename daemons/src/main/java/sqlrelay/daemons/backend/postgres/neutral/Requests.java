@@ -119,10 +119,10 @@ final class Requests {
         return lexer.isWord("call") ? INFERRED : PgType.VOID.oid();
     }
 
-    /** Text is left untyped, like a quoted literal, so that it suits a column of any type. */
+    /** Text is left untyped, like a quoted literal, to suit a column of any type. VARCHAR is declared, as by pgjdbc. */
     private static int declared(ValueType type) {
         return switch (type) {
-            case UNKNOWN, CHAR, VARCHAR, TEXT, JSON -> INFERRED;
+            case UNKNOWN, CHAR, TEXT, JSON -> INFERRED;
             default -> PgType.of(type).oid();
         };
     }

@@ -8,6 +8,7 @@ import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ReplyQueue;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
+import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
@@ -78,13 +79,15 @@ final class Conversation {
         if (replies.isSkipping()) {
             return skip(type);
         }
+        if (type == PgProtocol.FLUSH) {
+            PgWriter.empty(connection.out(), PgProtocol.FLUSH);
+            return flow.drop();
+        }
         if (flow.isBetweenRequests() && !beginRequest(givesWay)) {
             return false;
         }
-        if (type != PgProtocol.FLUSH) {
-            session.beginRequest();
-        }
-        if (cancelNext && type != PgProtocol.SYNC && type != PgProtocol.FLUSH) {
+        session.beginRequest();
+        if (cancelNext && type != PgProtocol.SYNC) {
             cancelNext = false;
             wire.refuse(SharedSession.cancelled());
             queries.onBeginSent();
@@ -105,8 +108,7 @@ final class Conversation {
             case PgProtocol.EXECUTE -> extended.execute();
             case PgProtocol.CLOSE -> extended.close();
             case PgProtocol.FUNCTION_CALL -> callFunction();
-            case PgProtocol.SYNC -> endRequest() && afterRequest();
-            default -> flush();
+            default -> endRequest() && afterRequest();
         };
     }
 
@@ -122,6 +124,10 @@ final class Conversation {
         }
     }
 
+    boolean hasCommitted() {
+        return flow.hasCommitted();
+    }
+
     void cancel() {
         if (!replies.isEmpty() && (flow.hasUnanswered() || replies.isUnsynced()) && session.isBusy()) {
             connection.cancel();
@@ -132,6 +138,7 @@ final class Conversation {
 
     /** Takes the client's names and passing copies off the connection. */
     void onTransactionEnded() {
+        flow.onTransactionEnded();
         extended.onTransactionEnded();
         preflight.names().withdrawAll();
     }
@@ -139,6 +146,9 @@ final class Conversation {
     private boolean beginRequest(boolean givesWay) {
         if (flow.hasUnanswered() && (!traces.isPlain() || (givesWay && flow.willBeIdle()))) {
             return wire.drain();
+        }
+        if (traces.has(Effect.LISTENS) && !flow.hasCommitted()) {
+            session.inbox().dropUnlessListening();
         }
         if (!replies.isUnsynced()) {
             connection.statements().enterEpoch(preflight.knowledge().epoch());
@@ -164,11 +174,6 @@ final class Conversation {
         flow.pass(flow.toClient);
         flow.onRequestSent();
         return true;
-    }
-
-    private boolean flush() {
-        PgWriter.empty(connection.out(), PgProtocol.FLUSH);
-        return flow.drop();
     }
 
     private boolean callFunction() {

@@ -8,7 +8,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
-import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
 import sqlrelay.daemons.backend.postgres.connection.Signature;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
@@ -23,7 +22,6 @@ import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.sharing.Profile;
 
 /**
  * Passes on Parse, Bind, Describe, Execute and Close, with statement names changed to those of their copies. Each
@@ -166,10 +164,7 @@ final class ExtendedMessages {
                 wire, preflight.names(), sequences, flow.toClient, statement.sql(), new EditedText(statement.sql()));
         outcomes.expect(commands.get(0));
         flow.pass(outcomes);
-        Profile undone = Outcomes.undoneBy(commands.get(0), session.startup());
-        if (!undone.settings().isEmpty()) {
-            wire.aside(SettingsSql.apply(undone), wire.quiet);
-        }
+        Outcomes.restoring(commands.get(0), session.startup()).forEach(sql -> wire.aside(sql, wire.quiet));
         wire.drain();
         return true;
     }

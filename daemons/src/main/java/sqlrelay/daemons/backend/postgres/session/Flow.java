@@ -10,6 +10,7 @@ import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.sharing.session.Traces;
 
@@ -28,6 +29,7 @@ final class Flow {
     private boolean inRequest;
     private boolean settingsKnown = true;
     private boolean willBeIdle = true;
+    private boolean committed;
     private boolean mayCopy;
     private boolean passingPieces;
 
@@ -41,6 +43,8 @@ final class Flow {
             }
             if (type == PgProtocol.ERROR) {
                 session.noteFailure();
+            } else if (type == PgProtocol.COMMAND_COMPLETE && !traces.isPlain()) {
+                committed |= new PgReader(message).string().equals("COMMIT");
             }
             session.forward(message);
         }
@@ -151,6 +155,15 @@ final class Flow {
     /** Whether the transaction will be over once all that was sent is answered, unless something fails. */
     boolean willBeIdle() {
         return willBeIdle;
+    }
+
+    /** Whether work that leaves state has been committed since the connection was last between transactions. */
+    boolean hasCommitted() {
+        return committed;
+    }
+
+    void onTransactionEnded() {
+        committed = false;
     }
 
     boolean isBetweenRequests() {

@@ -19,7 +19,6 @@ import sqlrelay.daemons.sharing.Profile;
  * and DISCARD, as each one completes, and hides the statements that the relay added to the text.
  */
 final class Outcomes implements Reply {
-
     private final SessionState session;
     private final Wire wire;
     private final SqlNames names;
@@ -44,16 +43,18 @@ final class Outcomes implements Reply {
     }
 
     /**
-     * The settings to make again after this command. The server's RESET returns to how the connection began, and the
-     * client expects how its own session began.
+     * The statements to run after this command. The server's RESET returns to how the connection began, and the client
+     * expects how its own session began.
      */
-    static Profile undoneBy(PgCommand command, Profile startup) {
-        return switch (command.kind()) {
-            case DISCARD_ALL -> startup;
-            case RESET_ALL -> startup.only(name -> !SettingsSql.isRole(name));
-            case RESET -> startup.only(command.name()::equals);
-            default -> Profile.DEFAULT;
-        };
+    static List<String> restoring(PgCommand command, Profile startup) {
+        Profile undone =
+                switch (command.kind()) {
+                    case DISCARD_ALL -> startup;
+                    case RESET_ALL -> startup.only(name -> !SettingsSql.isRole(name));
+                    case RESET, RESET_LOCAL -> startup.only(command.name()::equals);
+                    default -> Profile.DEFAULT;
+                };
+        return SettingsSql.applyOneByOne(undone, command.kind() == PgCommand.Kind.RESET_LOCAL);
     }
 
     void expect(PgCommand command) {

@@ -2,12 +2,14 @@ package sqlrelay.daemons.backend.postgres.session;
 
 import io.netty.buffer.ByteBuf;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ReplyQueue;
+import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
 import sqlrelay.daemons.backend.postgres.connection.Sql;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.session.StateProbe.Anchor;
@@ -35,6 +37,7 @@ final class PgAttachment extends Attachment<PgConnection> {
     private final Conversation conversation;
     private final Set<Anchor> anchors = EnumSet.noneOf(Anchor.class);
     private boolean listening;
+    private boolean unrehearsed;
     private boolean readyHeld;
     private boolean beginTimed;
 
@@ -142,7 +145,7 @@ final class PgAttachment extends Attachment<PgConnection> {
     @Override
     protected boolean takeStock() {
         conversation.onTransactionEnded();
-        if (traces.needsProbe() && probe()) {
+        if ((traces.needsProbe() && probe()) || rehearse()) {
             return false;
         }
         if (traces.take(Effect.NOTIFIES)) {
@@ -211,6 +214,8 @@ final class PgAttachment extends Attachment<PgConnection> {
         boolean idle = replies.status() == PgProtocol.IDLE;
         if (idle) {
             publishCatalogChanges();
+        } else if (conversation.hasCommitted() && traces.has(Effect.CHANGES_CATALOG)) {
+            monitor.catalog().invalidate(); // The commit was chained to a new transaction.
         }
         // A client that has been answered must already be listening, and have had its own notifications.
         readyHeld = idle && replies.isAtRest() && (traces.has(Effect.LISTENS) || traces.has(Effect.NOTIFIES));
@@ -234,9 +239,34 @@ final class PgAttachment extends Attachment<PgConnection> {
                 session.setProfile(probe.profile(session.profile(), answer.rows()));
                 connection.setMode(session.mode());
                 probe.updateAnchors(anchors, answer.rows());
+                unrehearsed = true;
             }
             if (probe.readsChannels()) {
                 session.inbox().settle(error != null ? Set.of() : probe.channels(answer.rows()));
+            }
+        });
+        connection.query("ROLLBACK", Reply.IGNORED);
+        return !wire.drain();
+    }
+
+    /** A role or a SECURITY DEFINER function can make a setting that the login could not make again elsewhere. */
+    private boolean rehearse() {
+        if (!unrehearsed) {
+            return false;
+        }
+        unrehearsed = false;
+        List<String> untried = session.profile().settings().keySet().stream()
+                .filter(name -> !name.contains(".") && !connection.settable().contains(name))
+                .toList();
+        if (untried.isEmpty()) {
+            return false;
+        }
+        connection.ask("BEGIN; " + SettingsSql.switchTo(session.mode()), answer -> {
+            RelayError error = answer.error();
+            if (error == null) {
+                connection.settable().addAll(untried);
+            } else {
+                traces.setOpaque("its settings can't be made again: " + error.getMessage());
             }
         });
         connection.query("ROLLBACK", Reply.IGNORED);

@@ -78,7 +78,7 @@ final class Preflight {
                 && facts.has(Effect.READS_SEQUENCES)
                 && commands(statement).stream().anyMatch(command -> command.kind() == PgCommand.Kind.PREPARE);
         if (!prepares) {
-            sequences.substitute(text, facts, statement.sql());
+            sequences.substitute(text, facts, statement.sql(), this::factsOf);
         }
         return text;
     }
@@ -102,6 +102,10 @@ final class Preflight {
         }
     }
 
+    private Facts factsOf(String sql) {
+        return classify(new ClientStatement("", sql, List.of(), false)).facts();
+    }
+
     private void noteFacts(
             ClientStatement statement,
             Facts facts,
@@ -114,6 +118,9 @@ final class Preflight {
                 statement.sql().length(),
                 () -> monitor.classifier().classify(statement.sql(), rules).facts());
         sequences.onStatementSent(facts);
+        if (facts.has(Effect.TEMPORARY_OBJECTS)) {
+            wire.connection.statements().retireAll(); // The server won't notice that a new table shadows theirs.
+        }
         for (int parameter : facts.settingParameters()) {
             String name = boundSettings.get(parameter);
             if (name == null) {

@@ -21,7 +21,6 @@ import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.sharing.KeptStatements;
-import sqlrelay.daemons.sharing.Profile;
 import sqlrelay.daemons.sharing.batch.Batcher;
 import sqlrelay.daemons.sharing.batch.History;
 import sqlrelay.daemons.sharing.session.Traces;
@@ -121,7 +120,11 @@ final class Queries {
         Knowledge<?> knowledge = preflight.knowledge();
         History history = batcher.historyOf(text.facts(), knowledge.epoch());
         // In autocommit, a Query reports a failed commit in place of its command tag, and an Execute after it.
-        if (!inTransaction || !history.hasSucceeded() || !knowledge.current() || !traces.isPlain()) {
+        if (!inTransaction
+                || !history.hasSucceeded()
+                || !knowledge.current()
+                || !traces.isPlain()
+                || !traces.opaqueReason().isEmpty()) {
             flow.pass(history.hasSucceeded() ? flow.toClient : notingSuccess(history));
             return;
         }
@@ -164,10 +167,11 @@ final class Queries {
         Outcomes outcomes = new Outcomes(wire, preflight.names(), sequences, client, statement.sql(), edited);
         for (PgCommand command : commands) {
             outcomes.expect(command);
-            Profile undone = Outcomes.undoneBy(command, session.startup());
-            if (!undone.settings().isEmpty() && command.kind() != PgCommand.Kind.DISCARD_ALL) {
-                edited.replace(command.end(), command.end(), "; " + SettingsSql.apply(undone));
-                outcomes.expectHidden();
+            if (command.kind() != PgCommand.Kind.DISCARD_ALL) {
+                for (String restoring : Outcomes.restoring(command, session.startup())) {
+                    edited.replace(command.end(), command.end(), "; " + restoring);
+                    outcomes.expectHidden();
+                }
             }
         }
         connection.query(edited.text(), outcomes);

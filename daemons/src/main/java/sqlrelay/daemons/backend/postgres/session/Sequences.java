@@ -5,8 +5,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.Answer;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerSequences;
@@ -30,6 +34,9 @@ import sqlrelay.daemons.sharing.session.Traces;
 final class Sequences {
     private static final String DISCARD = "DISCARD SEQUENCES";
     private static final String UNDEFINED = "55000";
+    private static final Pattern LEAVES_FAILURE = Pattern.compile("(?i)[; ]*(rollback|abort|commit|end|prepare tr)");
+    private static final long NONE = 0;
+    private static final int LONGEST_PREFIX = 8 << 10;
 
     /** Reports each defined value as "id value", with 0 for lastval, where a plain call would fail on an undefined one. */
     private static final String CAREFUL_READ = """
@@ -47,6 +54,9 @@ final class Sequences {
     private boolean holdsOthers;
     private boolean plainReadFailed;
 
+    /** A temporary table may stand in for one of the same name, with sequences that the catalog does not show. */
+    private boolean mayHaveTemporary;
+
     /** Whether the session's values include all that has been drawn so far. */
     private boolean upToDate = true;
 
@@ -61,6 +71,7 @@ final class Sequences {
 
     void onStatementSent(Facts facts) {
         upToDate &= facts.provenRead() || facts.verb() == Facts.Verb.BEGIN;
+        mayHaveTemporary |= facts.has(Effect.TEMPORARY_OBJECTS);
     }
 
     /** True once a statement that may ask for sequence values can be sent; until then the client is held. */
@@ -75,6 +86,16 @@ final class Sequences {
         }
         if (!wire.connection.replies().isUnsynced()
                 && wire.connection.replies().status() == PgProtocol.IN_FAILED_TRANSACTION) {
+            // Nothing can be asked now. That matters only to a text that leaves the failed transaction and goes on.
+            if (facts.verb() == Facts.Verb.SEVERAL
+                    && LEAVES_FAILURE.matcher(facts.fingerprint()).lookingAt()) {
+                wire.refuse(new RelayError(
+                        ErrorKind.UNSUPPORTED,
+                        "sequence values can't be looked up in the query that ends a failed transaction",
+                        "",
+                        "Send the ROLLBACK as a query of its own."));
+                return false;
+            }
             return true;
         }
         if (upToDate) {
@@ -87,31 +108,21 @@ final class Sequences {
         return wire.drain() && prepareFor(facts, sql);
     }
 
-    /** Puts the client's values in place of the calls, except where the statement itself may draw a newer one. */
-    void substitute(EditedText text, Facts facts, String sql) {
-        if (!facts.has(Effect.READS_SEQUENCES) || definesObject(facts)) {
+    /** Puts the client's values in place of the calls, except where the text itself may have drawn a newer one. */
+    void substitute(EditedText text, Facts facts, String sql, Function<String, Facts> classifier) {
+        if (!facts.has(Effect.READS_SEQUENCES)) {
             return;
         }
-        for (SequenceCall call : SequenceCall.find(sql, session.context().rules())) {
-            if (call.lastval() && knowsLastValue(facts)) {
-                text.replace(
-                        call.start(),
-                        call.end(),
-                        "(SELECT %s AS lastval)".formatted(int8(session.lastSequenceValue())));
-            } else if (!call.lastval() && !facts.has(Effect.DRAWS_UNNAMED_SEQUENCES)) {
-                String cases = session.sequenceValues().entrySet().stream()
-                        .filter(value -> !facts.sequences().contains(value.getKey()))
-                        .map(value -> " WHEN '%d' THEN %s".formatted(value.getKey(), int8(value.getValue())))
-                        .collect(Collectors.joining());
-                String sequence = "(" + call.argument() + ")::pg_catalog.regclass";
-                if (!cases.isEmpty()) {
-                    text.replace(
-                            call.start(),
-                            call.end(),
-                            "(SELECT CASE %s::pg_catalog.oid%s ELSE pg_catalog.currval(%s) END AS currval)"
-                                    .formatted(sequence, cases, sequence));
-                }
+        List<SequenceCall> calls = SequenceCall.find(sql, session.context().rules());
+        boolean drawsLater = facts.verb() == Facts.Verb.SEVERAL;
+        for (SequenceCall call : calls) {
+            Facts soFar = drawsLater ? classifier.apply(sql.substring(0, call.statementEnd())) : facts;
+            String value = definesObject(soFar) ? null : standIn(call, soFar);
+            if (value != null) {
+                text.replace(call.start(), call.end(), call.returning(value));
             }
+            // Reading every prefix of a long script would take quadratic time.
+            drawsLater &= call.statementEnd() < LONGEST_PREFIX;
         }
     }
 
@@ -144,7 +155,7 @@ final class Sequences {
     /** The client itself has had the server forget its values. */
     void onDiscarded() {
         session.sequenceValues().clear();
-        session.setLastSequenceValue(null);
+        session.setLastSequence(NONE);
         server.values().clear();
         holdsOthers = false;
     }
@@ -177,7 +188,7 @@ final class Sequences {
         List<String> notices = new ArrayList<>();
         boolean all = traces.has(Effect.DRAWS_UNNAMED_SEQUENCES)
                 || traces.isInDoubt()
-                || traces.has(Effect.TEMPORARY_OBJECTS)
+                || mayHaveTemporary
                 || !traces.opaqueReason().isEmpty();
         if (!all && traces.sequences().isEmpty()) {
             upToDate = true;
@@ -202,18 +213,32 @@ final class Sequences {
             if (!value.equals(server.values().put(sequence, value))) {
                 session.sequenceValues().put(sequence, value);
                 if (value.equals(last)) {
-                    session.setLastSequenceValue(value);
+                    session.setLastSequence(sequence);
                 }
             } else if (traces.sequences().contains(sequence)
                     && !value.equals(session.sequenceValues().get(sequence))) {
                 session.sequenceValues().remove(sequence);
-                session.setLastSequenceValue(null);
+                session.setLastSequence(NONE);
             }
         });
     }
 
     private boolean hasValues() {
-        return !session.sequenceValues().isEmpty() || session.lastSequenceValue() != null;
+        return !session.sequenceValues().isEmpty();
+    }
+
+    private @Nullable String standIn(SequenceCall call, Facts facts) {
+        if (call.lastval()) {
+            return knowsLastValue(facts) ? int8(session.lastSequenceValue()) : null;
+        }
+        String cases = session.sequenceValues().entrySet().stream()
+                .filter(value -> !facts.sequences().contains(value.getKey()))
+                .map(value -> " WHEN '%d' THEN %s".formatted(value.getKey(), int8(value.getValue())))
+                .collect(Collectors.joining());
+        String sequence = "(" + call.argument() + ")::pg_catalog.regclass";
+        return cases.isEmpty() || facts.has(Effect.DRAWS_UNNAMED_SEQUENCES)
+                ? null
+                : "CASE %s::pg_catalog.oid%s ELSE pg_catalog.currval(%s) END".formatted(sequence, cases, sequence);
     }
 
     private boolean knowsLastValue(Facts facts) {

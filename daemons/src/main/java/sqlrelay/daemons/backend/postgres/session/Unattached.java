@@ -1,6 +1,8 @@
 package sqlrelay.daemons.backend.postgres.session;
 
 import io.netty.buffer.ByteBuf;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.Signature;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
@@ -14,6 +16,11 @@ import sqlrelay.daemons.pgwire.PgWriter;
 
 /** Answers the messages that need no server, for a client that is outside a transaction and holds no connection. */
 final class Unattached {
+    /** No keyword has a digit. */
+    private static final Pattern DEALLOCATE = Pattern.compile("DEALLOCATE ([a-z_][a-z_0-9]*[0-9][a-f]*)");
+
+    private static final int LONGEST_DEALLOCATE = 80;
+
     private final SessionState session;
     private final PgFramer input;
     private boolean skippingToSync;
@@ -35,7 +42,7 @@ final class Unattached {
                 session.statements().remove(ClientStatements.significant(reader.string()));
             }
             PgWriter.empty(session.output().out(), PgProtocol.CLOSE_COMPLETE);
-        } else if (!skippingToSync && !isIgnored(type)) {
+        } else if (!skippingToSync && !isIgnored(type) && !(type == PgProtocol.QUERY && deallocate())) {
             return false;
         }
         input.beginPieces(input.size());
@@ -78,6 +85,25 @@ final class Unattached {
         session.statements().add(statement);
         PgWriter.empty(session.output().out(), PgProtocol.PARSE_COMPLETE);
         input.skip();
+        return true;
+    }
+
+    /** PDO and psycopg end their statements this way. Any other spelling is left to the server. */
+    private boolean deallocate() {
+        int text = input.bytes().readerIndex() + PgProtocol.HEADER;
+        if (input.size() > LONGEST_DEALLOCATE
+                || input.size() == PgProtocol.HEADER
+                || input.bytes().getByte(text) != 'D') {
+            return false;
+        }
+        Matcher command = DEALLOCATE.matcher(
+                ClientStatement.ofQuery(new PgReader(input.bytes())).sql());
+        if (!command.matches() || session.statements().remove(command.group(1)) == null) {
+            return false;
+        }
+        session.statements().remove("");
+        PgWriter.text(session.output().out(), PgProtocol.COMMAND_COMPLETE, "DEALLOCATE");
+        session.sendReady(PgProtocol.IDLE, session.reported());
         return true;
     }
 

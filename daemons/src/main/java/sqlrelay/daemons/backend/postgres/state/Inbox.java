@@ -72,6 +72,14 @@ public final class Inbox implements NotificationHub.Subscriber {
         channels = Set.copyOf(subscribed);
     }
 
+    /** What is sent before a first LISTEN commits is not for this client. */
+    public void dropUnlessListening() {
+        if (channels.isEmpty()) {
+            waiting.clear();
+            bytes = 0;
+        }
+    }
+
     public boolean isEmpty() {
         return waiting.isEmpty();
     }

@@ -25,7 +25,7 @@ public final class SessionState extends ClientState {
     private final Inbox inbox;
     private final ClientStatements statements = new ClientStatements();
     private final Map<Long, Long> sequenceValues = new HashMap<>();
-    private @Nullable Long lastSequenceValue;
+    private long lastSequence;
     private Profile startup = Profile.DEFAULT;
     private Map<String, String> reported = Map.of();
     private @Nullable ParseContext context;
@@ -90,12 +90,13 @@ public final class SessionState extends ClientState {
         return sequenceValues;
     }
 
+    /** Its {@code lastval}, which follows a later {@code setval} of the sequence that was last drawn from. */
     public @Nullable Long lastSequenceValue() {
-        return lastSequenceValue;
+        return sequenceValues.get(lastSequence);
     }
 
-    public void setLastSequenceValue(@Nullable Long value) {
-        lastSequenceValue = value;
+    public void setLastSequence(long id) {
+        lastSequence = id;
     }
 
     /** The settings that the client logged in with, to which RESET returns. */

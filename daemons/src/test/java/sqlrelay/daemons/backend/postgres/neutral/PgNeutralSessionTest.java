@@ -84,7 +84,7 @@ class PgNeutralSessionTest {
     @Test
     void binaryValuesTravelAsRawBytesInEitherOutputForm() {
         Request echo = Request.of(
-                "select $1, $2 + 1", List.of(Value.of(ValueType.BINARY, "\0\\é"), Value.of(ValueType.VARCHAR, "1")));
+                "select $1, $2 + 1", List.of(Value.of(ValueType.BINARY, "\0\\é"), Value.of(ValueType.TEXT, "1")));
         assertThat(run(echo)).containsExactly("\0\\é|2", "SELECT 1");
         run(Request.of("set bytea_output = escape"));
         assertThat(run(echo)).containsExactly("\0\\é|2", "SELECT 1");

@@ -1,0 +1,121 @@
+package sqlrelay.daemons.backend.postgres.differential;
+
+import java.io.IOException;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import sqlrelay.daemons.differential.Differential;
+import sqlrelay.testkit.PostgresServer;
+
+/** Every message that a client gets through a relay with four connections is the one that it would get directly. */
+class PgDifferentialTest {
+    private static Venue direct;
+    private static Venue oneLoop;
+    private static Venue threeLoops;
+
+    @BeforeAll
+    static void start() throws IOException {
+        PostgresServer.shared().database("postgres").execute("create role " + PgHistories.ROLE);
+        direct = new Venue.Direct();
+        oneLoop = new Venue.Relayed(1);
+        threeLoops = new Venue.Relayed(3);
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        direct.close();
+        oneLoop.close();
+        threeLoops.close();
+    }
+
+    private static Differential through(Venue relayed) {
+        return new Differential(() -> new PgPlayer(direct), () -> new PgPlayer(relayed));
+    }
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS) // Each step has a limit of its own, and a run may be made long.
+    void randomHistoriesOnOneLoop() {
+        through(oneLoop).explore(PgHistories::generate, 0, 15);
+    }
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void randomHistoriesOnSeveralLoops() {
+        through(threeLoops).explore(PgHistories::generate, 1_000_000, 15);
+    }
+
+    @Test
+    void aTemporaryTableShadowsTheTableOfAKeptPlan() {
+        through(oneLoop).check("""
+                0 Q create temp table mine (n int) | wait | settle
+                0 Q begin | wait | Q update keyed set v = v + 1 where id = 0 | wait | Q update keyed set v = v + 2 where id = 0
+                0 Q create temp table keyed as select 0 as id, 0 as v; commit | wait | settle
+                0 Q begin | wait | Q update keyed set v = v + 4 where id = 0 | wait | Q select v from keyed""");
+    }
+
+    @Test
+    void aFlushBetweenRequestsKeepsNoConnection() {
+        through(oneLoop).check("""
+                0 Q prepare a as select 1 | H | wait | settle
+                0 Q execute a | H | wait | settle""");
+    }
+
+    @Test
+    void aLocalResetReturnsToTheLoginsSetting() {
+        through(oneLoop).check("""
+                0 connect work_mem 7MB search_path one,public
+                0 Q begin; set local work_mem to default; set local search_path to default; show work_mem; table twin""");
+    }
+
+    @Test
+    void aResetTakesNoSnapshot() {
+        through(oneLoop).check("""
+                0 connect work_mem 7MB
+                0 Q begin; reset all; set transaction isolation level serializable; show work_mem""");
+    }
+
+    @Test
+    void aKeyedWriteLeavesNoPortal() {
+        through(oneLoop).check("""
+                0 Q begin | wait | Q delete from keyed where id = 0 | wait | Q delete from keyed where id = 4
+                0 D P - | S""");
+    }
+
+    @Test
+    void whatIsSentBeforeAFirstListenCommitsIsNotHeard() {
+        through(oneLoop).check("""
+                0 Q begin; listen a
+                1 Q notify a, 'early'
+                0 Q commit and chain
+                1 Q notify a, 'in time'
+                0 Q rollback""");
+    }
+
+    @Test
+    void ddlTakesEffectAtAChainedCommit() {
+        through(oneLoop).check("""
+                1 Q select flip()
+                0 Q begin; create or replace function flip() returns text language sql as $$ select mark('new') $$
+                0 Q commit and chain
+                1 Q select flip() | wait | settle | stir
+                1 Q show app.mark""");
+    }
+
+    @Test
+    void lastvalFollowsASetvalOfItsSequence() {
+        through(oneLoop).check("""
+                0 Q select nextval('s')
+                0 Q select setval('s', 500)
+                0 Q select lastval()""");
+    }
+
+    @Test
+    void sequenceValuesMayBeReadAsTablesAndAheadOfADraw() {
+        through(oneLoop).check("""
+                0 Q select nextval('s')
+                0 Q select * from lastval() join currval('s') c on c = lastval where 1 is distinct from lastval()
+                0 Q select lastval(), currval('s'); select nextval('s'); select lastval(), currval('s')""");
+    }
+}

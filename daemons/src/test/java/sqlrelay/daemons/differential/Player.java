@@ -1,0 +1,18 @@
+package sqlrelay.daemons.differential;
+
+import java.io.IOException;
+import java.util.List;
+
+/** Plays one history in one protocol. It must take any steps in any order, since shrinking drops them at will. */
+public interface Player extends AutoCloseable {
+    interface Source {
+        /** A player with no clients yet, on a database in its first state. */
+        Player open() throws IOException;
+    }
+
+    /** Every message that the step brought, in full, less the ids that must differ from one run to the next. */
+    List<String> play(History.Step step) throws IOException;
+
+    @Override
+    void close() throws IOException;
+}
