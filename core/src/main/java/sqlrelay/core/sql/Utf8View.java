@@ -11,6 +11,16 @@ public final class Utf8View {
         return new String(text.getBytes(UTF_8), ISO_8859_1);
     }
 
+    /** Whether the text is its own view. */
+    public static boolean isAscii(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (text.charAt(at) >= 0x80) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     public static String toText(String view) {
         return new String(view.getBytes(ISO_8859_1), UTF_8);
     }

@@ -29,6 +29,25 @@ public enum Effect {
     CHANGES_CATALOG,
     /** Names a relation or function that the catalog doesn't have, so the facts hold only if that is current. */
     UNKNOWN_NAMES,
+    /** May assign the user variables in {@link Facts#settings}, each there as {@code @name}. Reading one is no effect. */
+    USER_VARIABLES,
+    /** Takes or releases table locks that outlive a transaction. */
+    TABLE_LOCKS,
+    /** Sets the isolation level or access mode of the next transaction alone. */
+    NEXT_TRANSACTION,
+    /** Chooses the session's database, or drops one that may be it. */
+    CHANGES_DATABASE,
+    /** May change what {@code LAST_INSERT_ID()} answers. */
+    SETS_INSERT_ID,
+    READS_INSERT_ID,
+    /** Asks for the warnings or the row counts of an earlier statement. */
+    READS_DIAGNOSTICS,
+    /** Has {@code SQL_CALC_FOUND_ROWS}. */
+    COUNTS_FOUND_ROWS,
+    /** Ends a connection or its statement, by the server's id for it. */
+    KILLS,
+    /** Makes the server ask the client for a file. */
+    LOCAL_FILE,
     /** Runs code that can't be read, or leaves state that can be neither moved nor checked. */
     OPAQUE
 }

@@ -1,13 +1,10 @@
 package sqlrelay.daemons.classify.postgres;
 
+import sqlrelay.daemons.classify.TokenCursor;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
-import sqlrelay.core.sql.Fingerprint;
-import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.StatementSplitter;
-import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
@@ -32,8 +29,8 @@ record Analysis(Facts facts, boolean dependsOnLiterals, boolean foldsUserCode) {
         }
         Code all = catalog.follow(own);
         if (!rules.isUtf8()
-                && !isAscii(sql)
-                && (rules.embedsAscii() || own.dependsOnLiterals || hasWideName(sql, rules))) {
+                && !Utf8View.isAscii(sql)
+                && (rules.embedsAscii() || own.dependsOnLiterals || TokenCursor.hasWideName(sql, rules.lexical()))) {
             all.opaque("characters beyond ASCII in the encoding " + rules.clientEncoding());
         }
         if (all.peeksSequences && !drawsWhatItPeeks(all)) {
@@ -42,37 +39,7 @@ record Analysis(Facts facts, boolean dependsOnLiterals, boolean foldsUserCode) {
         if (own.attachments.stream().anyMatch(attachment -> isUntraceable(attachment, catalog))) {
             all.opaque("code with session effects on an object that may be temporary");
         }
-        Facts facts = new Facts(
-                Utf8View.toText(Fingerprint.of(sql, rules.lexical())),
-                verb,
-                verb == Verb.DATA && !all.unproven && all.effects.isEmpty(),
-                Collections.unmodifiableSet(all.effects),
-                Set.copyOf(all.settings),
-                all.settingParameters.stream().sorted().toList(),
-                Set.copyOf(all.sequences),
-                Set.copyOf(all.relations),
-                Utf8View.toText(all.opaqueReason));
-        return new Analysis(facts, own.dependsOnLiterals, all.foldsUserCode);
-    }
-
-    static boolean isAscii(String text) {
-        for (int at = 0; at < text.length(); at++) {
-            if (text.charAt(at) >= 0x80) {
-                return false;
-            }
-        }
-        return true;
-    }
-
-    /** The catalog's names are in UTF-8, so such a name can't be looked up. */
-    private static boolean hasWideName(String sql, TextRules rules) {
-        Lexer lexer = new Lexer(sql, rules.lexical());
-        for (TokenKind kind; (kind = lexer.next()) != TokenKind.END; ) {
-            if (List.of(TokenKind.WORD, TokenKind.QUOTED_IDENTIFIER).contains(kind) && !isAscii(lexer.text())) {
-                return true;
-            }
-        }
-        return false;
+        return new Analysis(all.toFacts(sql, rules.lexical(), verb), own.dependsOnLiterals, all.foldsUserCode);
     }
 
     private static boolean drawsWhatItPeeks(Code all) {

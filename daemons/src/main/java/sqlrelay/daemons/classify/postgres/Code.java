@@ -1,20 +1,19 @@
 package sqlrelay.daemons.classify.postgres;
 
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Outcome;
 
 /**
  * What a piece of SQL does by itself, and what it uses. Readers fill it in; {@link PgCatalog#follow} adds what the
  * objects that it uses do in turn.
  */
-final class Code {
+final class Code extends Outcome {
     /** One use of one catalog object. */
     record Link(Use use, long oid) {}
 
@@ -24,37 +23,17 @@ final class Code {
     /** Code that DDL attaches to a relation, or with no owner, to a temporary object. */
     record Attachment(@Nullable Name owner, Code code) {}
 
-    final Set<Effect> effects = EnumSet.noneOf(Effect.class);
-    final Set<String> settings = new HashSet<>();
-    final Set<Integer> settingParameters = new HashSet<>();
-    final Set<Long> sequences = new HashSet<>();
     final Set<Long> peekedSequences = new HashSet<>();
-    final Set<String> relations = new HashSet<>();
-    String opaqueReason = "";
-    /** Does something other than reading, or may answer differently on another connection. */
-    boolean unproven;
     /** Asks for a last sequence value where the relay can't put in the client's own. */
     boolean peeksSequences;
     /** Calls a user's IMMUTABLE function, whose result a kept plan would keep even if the label is untrue. */
     boolean foldsUserCode;
-    /** What was found depends on the value of a string literal. */
-    boolean dependsOnLiterals;
 
     final Set<Link> links = new HashSet<>();
     /** The value is whether the name is sure to be such an object, so that its absence counts. */
     final Map<Mention, Boolean> mentions = new HashMap<>();
 
     final List<Attachment> attachments = new ArrayList<>();
-
-    void add(Effect effect) {
-        effects.add(effect);
-    }
-
-    void opaque(String reason) {
-        if (effects.add(Effect.OPAQUE)) {
-            opaqueReason = reason;
-        }
-    }
 
     void link(Use use, long oid) {
         links.add(new Link(use, oid));
@@ -66,16 +45,8 @@ final class Code {
 
     /** Takes in what other code does by itself. */
     void addOutcome(Code other) {
-        if (opaqueReason.isEmpty()) {
-            opaqueReason = other.opaqueReason;
-        }
-        effects.addAll(other.effects);
-        settings.addAll(other.settings);
-        settingParameters.addAll(other.settingParameters);
-        sequences.addAll(other.sequences);
+        include(other);
         peekedSequences.addAll(other.peekedSequences);
-        relations.addAll(other.relations);
-        unproven |= other.unproven;
         peeksSequences |= other.peeksSequences;
         foldsUserCode |= other.foldsUserCode;
     }

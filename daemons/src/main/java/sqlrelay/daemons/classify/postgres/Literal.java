@@ -1,5 +1,6 @@
 package sqlrelay.daemons.classify.postgres;
 
+import sqlrelay.daemons.classify.Shape;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
 
@@ -16,6 +17,7 @@ enum Literal {
     /** Any other string, which is never lifted. */
     OTHER_STRING(0);
 
+    private static final Literal[] ALL = values();
     private static final String INT4_LIMIT = "2147483648";
     private static final String INT8_LIMIT = "9223372036854775808";
 
@@ -32,6 +34,16 @@ enum Literal {
 
     boolean isInteger() {
         return type != 0;
+    }
+
+    /** A number for the literal's class, for a {@link Shape} to keep. */
+    @SuppressWarnings("EnumOrdinal") // The number never leaves this process.
+    static int classOf(Lexer lexer) {
+        return of(lexer).ordinal();
+    }
+
+    static Literal in(Shape shape, int ordinal) {
+        return ALL[shape.literalClass(ordinal)];
     }
 
     static Literal of(Lexer lexer) {

@@ -1,13 +1,9 @@
 package sqlrelay.daemons.classify.postgres;
 
-import java.util.ArrayDeque;
+import sqlrelay.daemons.classify.CodeGraph;
 import java.util.ArrayList;
-import java.util.Deque;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.postgres.Code.Link;
@@ -32,7 +28,7 @@ public final class PgCatalog {
     private final Map<Long, Relation> relations;
     private final Map<Long, Routine> routines;
     private final Map<Link, List<Consumer<Code>>> parts;
-    private final Map<Link, Code> codes = new ConcurrentHashMap<>();
+    private final CodeGraph<Link, Code> graph = new CodeGraph<>(this::read);
 
     PgCatalog(
             Map<NameKey, List<Candidate>> names,
@@ -59,10 +55,7 @@ public final class PgCatalog {
     /** All that a client's code does, by itself and through everything that it reaches. */
     Code follow(Code own) {
         Code outcome = new Code();
-        Set<Link> seen = new HashSet<>();
-        Deque<Code> pending = new ArrayDeque<>(List.of(own));
-        while (!pending.isEmpty()) {
-            Code code = pending.remove();
+        graph.walk(own, code -> {
             outcome.addOutcome(code);
             List<Link> links = new ArrayList<>(code.links);
             code.mentions.forEach((mention, certain) -> {
@@ -70,12 +63,8 @@ public final class PgCatalog {
                     addMissing(mention, code.equals(own), outcome);
                 }
             });
-            for (Link link : links) {
-                if (seen.add(link)) {
-                    pending.add(codes.computeIfAbsent(link, this::read));
-                }
-            }
-        }
+            return links;
+        });
         return outcome;
     }
 

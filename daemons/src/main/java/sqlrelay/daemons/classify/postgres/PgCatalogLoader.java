@@ -1,5 +1,6 @@
 package sqlrelay.daemons.classify.postgres;
 
+import sqlrelay.daemons.classify.Queries;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;

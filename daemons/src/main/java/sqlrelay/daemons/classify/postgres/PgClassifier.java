@@ -1,46 +1,29 @@
 package sqlrelay.daemons.classify.postgres;
 
+import sqlrelay.daemons.classify.Shape;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.daemons.classify.Facts;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.ShapeCache;
 
-/**
- * Tells what texts do, against one snapshot of the catalog. Safe for any number of threads.
- *
- * <p>A text is looked up by its {@link Shape}. If the entry says that some literals matter, it is looked up once more
- * with their values added.
- */
+/** Tells what texts do, against one snapshot of the catalog. Safe for any number of threads. */
 public final class PgClassifier {
-    private static final int LONGEST_CACHED_TEXT = 32 * 1024;
-    private static final long CACHE_BYTES = 16L << 20;
-    private static final int ENTRY_BYTES = 1200;
-    private static final int NAME_BYTES = 32;
     private static final int[] NONE = {};
-    private static final ThreadLocal<Shape> SHAPES = ThreadLocal.withInitial(Shape::new);
 
     private final PgCatalog catalog;
-    // Upkeep runs on the caller: waking another thread for it would cost more than the lookup.
-    private final Cache<Shape, Entry> entries = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .maximumWeight(CACHE_BYTES)
-            .weigher(PgClassifier::bytes)
-            .build();
+    private final ShapeCache<TextRules, Found> cache = new ShapeCache<>(this::analyse);
     private final Cache<String, ReusePlan> plans =
             Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
 
-    private static final class Entry {
-        final Classification classification;
+    private static final class Found {
+        final @Nullable ReusePlan plan;
         /** The ordinals of the literals to bind, each complemented if its minus sign is lifted too. */
         final int[] lifted;
-        /** The ordinals of the literals whose values another text must share for this entry to serve it. */
-        final int[] significant;
 
-        Entry(Classification classification, int[] lifted, int[] significant) {
-            this.classification = classification;
+        Found(@Nullable ReusePlan plan, int[] lifted) {
+            this.plan = plan;
             this.lifted = lifted;
-            this.significant = significant;
         }
     }
 
@@ -50,62 +33,32 @@ public final class PgClassifier {
 
     /** Classifies a text, given as the Latin-1 view of the client's bytes. */
     public Classification classify(String sql, TextRules rules) {
-        if (sql.length() > LONGEST_CACHED_TEXT || (!rules.isUtf8() && rules.embedsAscii() && !Analysis.isAscii(sql))) {
+        if (!ShapeCache.admits(sql) || (!rules.isUtf8() && rules.embedsAscii() && !Utf8View.isAscii(sql))) {
             return new Classification(Analysis.of(sql, rules, catalog).facts(), null);
         }
-        Shape shape = SHAPES.get();
-        shape.read(sql, rules);
-        Entry entry = lookUp(sql, rules, shape, null);
-        if (entry.significant.length > 0) {
-            shape.addValues(sql, entry.significant);
-            entry = lookUp(sql, rules, shape, entry.classification.facts());
+        Shape shape = ShapeCache.shapeOf(sql, rules.lexical(), rules.isUtf8() ? 1 : 0, Literal::classOf);
+        ShapeCache.Entry<Found> entry = cache.get(sql, rules, shape);
+        int[] lifted = entry.extra().lifted;
+        if (lifted.length == 0) {
+            return new Classification(entry.facts(), entry.extra().plan);
         }
-        if (entry.lifted.length == 0) {
-            return entry.classification;
-        }
-        int[] starts = new int[entry.lifted.length];
+        int[] starts = new int[lifted.length];
         for (int i = 0; i < starts.length; i++) {
-            int ordinal = entry.lifted[i];
-            starts[i] = ordinal < 0 ? ~shape.start(~ordinal) : shape.start(ordinal);
+            starts[i] = lifted[i] < 0 ? ~shape.start(~lifted[i]) : shape.start(lifted[i]);
         }
-        return new Classification(entry.classification.facts(), entry.classification.plan(), sql, starts);
+        return new Classification(entry.facts(), entry.extra().plan, sql, starts);
     }
 
-    private Entry lookUp(String sql, TextRules rules, Shape shape, @Nullable Facts ofShape) {
-        Entry entry = entries.getIfPresent(shape);
-        if (entry != null) {
-            return entry;
-        }
-        Entry made = analyse(sql, rules, shape, ofShape);
-        Entry raced = entries.asMap().putIfAbsent(shape.snapshot(), made);
-        return raced == null ? made : raced;
-    }
-
-    private Entry analyse(String sql, TextRules rules, Shape shape, @Nullable Facts ofShape) {
+    private ShapeCache.Entry<Found> analyse(String sql, TextRules rules, Shape shape) {
         Analysis analysis = Analysis.of(sql, rules, catalog);
-        Facts facts = ofShape != null && ofShape.equals(analysis.facts()) ? ofShape : analysis.facts();
         PlanText text = Planner.plan(sql, rules, shape, analysis, catalog);
-        int[] significant = analysis.dependsOnLiterals() || shape.isIrregular()
-                ? IntStream.range(0, shape.literalCount()).toArray()
-                : text == null ? NONE : text.stayingLiterals();
+        int[] significant =
+                shape.significantLiterals(analysis.dependsOnLiterals(), text == null ? NONE : text.stayingLiterals());
         if (text == null) {
-            return new Entry(new Classification(facts, null), NONE, significant);
+            return new ShapeCache.Entry<>(analysis.facts(), new Found(null, NONE), significant);
         }
         ReusePlan plan = text.toPlan();
         ReusePlan shared = plans.get(plan.toString(), key -> plan);
-        return new Entry(new Classification(facts, shared), text.liftedLiterals(), significant);
-    }
-
-    private static int bytes(Shape shape, Entry entry) {
-        Facts facts = entry.classification.facts();
-        int names = facts.relations().size()
-                + facts.sequences().size()
-                + facts.settings().size();
-        int copiesOfText = entry.classification.plan() == null ? 2 : 4;
-        return ENTRY_BYTES
-                + copiesOfText * shape.length()
-                + facts.fingerprint().length()
-                + Integer.BYTES * entry.significant.length
-                + NAME_BYTES * names;
+        return new ShapeCache.Entry<>(analysis.facts(), new Found(shared, text.liftedLiterals()), significant);
     }
 }

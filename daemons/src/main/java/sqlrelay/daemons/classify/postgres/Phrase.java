@@ -1,5 +1,6 @@
 package sqlrelay.daemons.classify.postgres;
 
+import sqlrelay.daemons.classify.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -68,7 +69,7 @@ final class Phrase {
                         tokens.word(),
                         tokens.identifier(),
                         tokens.isName(),
-                        isLiteral ? shape.literal(ordinal) : null,
+                        isLiteral ? Literal.in(shape, ordinal) : null,
                         ordinal,
                         tokens.start(),
                         tokens.end(),

@@ -1,5 +1,7 @@
 package sqlrelay.daemons.classify.postgres;
 
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.Shape;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -134,6 +136,6 @@ final class Planner {
                         && !READ_WHEN_PARSED.matcher(written).find()
                         && written.indexOf('\n') < 0
                         && written.indexOf('\r') < 0
-                        && (rules.isUtf8() || Analysis.isAscii(written)));
+                        && (rules.isUtf8() || Utf8View.isAscii(written)));
     }
 }

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.classify.postgres;
 
+import sqlrelay.daemons.classify.Queries;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;

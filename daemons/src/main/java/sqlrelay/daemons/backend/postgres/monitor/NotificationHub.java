@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.Sql;
-import sqlrelay.daemons.classify.postgres.Queries;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.pgwire.PgReader;
 
 /** Listens, on the maintenance connection, for all of one server's clients. Channels and payloads are raw UTF-8. */

@@ -1,17 +1,20 @@
-package sqlrelay.daemons.classify.postgres;
+package sqlrelay.daemons.classify;
 
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
 import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
 
 /**
  * A text with each literal and comment replaced by a mark of its class: the key under which classifications are
  * cached. Each thread fills one again and again to look up, so only a {@link #snapshot} may be stored.
  */
-final class Shape {
+public final class Shape {
     // The marks lie above any view of bytes.
-    private static final char RULES = 0x100;
+    private static final char RULES = 0x200;
     private static final char LITERAL = 0x110;
     private static final char COMMENT = 0x120;
     private static final char HINT = 0x121;
@@ -24,29 +27,29 @@ final class Shape {
     private int hash;
     private int[] starts = {};
     private int[] ends = {};
-    private Literal[] literals = {};
+    private int[] literals = {};
     private int literalCount;
     private boolean irregular;
 
-    void read(String sql, TextRules rules) {
+    void read(String sql, LexicalRules rules, int variant, ToIntFunction<Lexer> literalClass) {
         if (chars.length < 3 * sql.length() + 1) { // Room for every value to be added again.
             chars = new char[4 * sql.length() + 1];
         }
-        chars[0] = (char) (RULES + (rules.standardStrings() ? 1 : 0) + (rules.isUtf8() ? 2 : 0));
+        chars[0] = (char) (RULES + (rules.backslashEscapes() ? 1 : 0) + (rules.doubleQuotedStrings() ? 2 : 0) + 4 * variant);
         length = 1;
         literalCount = 0;
         irregular = false;
-        Lexer lexer = new Lexer(sql, rules.lexical());
+        Lexer lexer = new Lexer(sql, rules);
         int copied = 0;
         for (TokenKind kind; (kind = lexer.nextWithComments()) != TokenKind.END; ) {
             if (lexer.unterminated()) {
                 irregular = true;
             } else if (kind == TokenKind.NUMBER || kind == TokenKind.STRING || kind == TokenKind.COMMENT) {
                 append(sql, copied, lexer.start());
-                chars[length++] = mark(lexer);
+                chars[length++] = mark(lexer, literalClass);
                 copied = lexer.end();
             } else if (kind == TokenKind.QUOTED_IDENTIFIER) {
-                irregular |= sql.charAt(lexer.start()) != '"';
+                irregular |= Character.isLetter(sql.charAt(lexer.start()));
             }
         }
         append(sql, copied, sql.length());
@@ -70,28 +73,33 @@ final class Shape {
         return copy;
     }
 
-    int length() {
+    public int length() {
         return length;
     }
 
-    int literalCount() {
+    public int literalCount() {
         return literalCount;
     }
 
-    Literal literal(int ordinal) {
+    public int literalClass(int ordinal) {
         return literals[ordinal];
     }
 
-    int start(int ordinal) {
+    public int start(int ordinal) {
         return starts[ordinal];
     }
 
     /** Whether the text has a planner's hint, a name that a literal's UESCAPE could change, or an unclosed token. */
-    boolean isIrregular() {
+    public boolean isIrregular() {
         return irregular;
     }
 
-    private char mark(Lexer lexer) {
+    /** The ordinals of the literals whose values matter: all of them if the facts may hang on one, or else these. */
+    public int[] significantLiterals(boolean factsDependOnLiterals, int... otherwise) {
+        return factsDependOnLiterals || irregular ? IntStream.range(0, literalCount).toArray() : otherwise;
+    }
+
+    private char mark(Lexer lexer, ToIntFunction<Lexer> literalClass) {
         if (lexer.kind() == TokenKind.COMMENT) {
             boolean hint = lexer.sql().startsWith("/*+", lexer.start());
             irregular |= hint;
@@ -102,16 +110,11 @@ final class Shape {
             ends = Arrays.copyOf(ends, starts.length);
             literals = Arrays.copyOf(literals, starts.length);
         }
-        Literal literal = Literal.of(lexer);
+        int literal = literalClass.applyAsInt(lexer);
         starts[literalCount] = lexer.start();
         ends[literalCount] = lexer.end();
         literals[literalCount++] = literal;
-        return markOf(literal);
-    }
-
-    @SuppressWarnings("EnumOrdinal") // The mark never leaves this process.
-    private static char markOf(Literal literal) {
-        return (char) (LITERAL + literal.ordinal());
+        return (char) (LITERAL + literal);
     }
 
     private void append(String sql, int from, int to) {

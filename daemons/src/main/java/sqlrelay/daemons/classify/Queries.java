@@ -1,13 +1,13 @@
-package sqlrelay.daemons.classify.postgres;
+package sqlrelay.daemons.classify;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/** A connection for reading the catalog, with client_encoding UTF8 and search_path pg_catalog. */
+/** A connection for reading the catalog, in UTF-8; on PostgreSQL, with search_path pg_catalog. */
 @FunctionalInterface
 public interface Queries {
     /**
-     * Sends one simple Query, in which SET LOCAL statements may come before the one that returns rows.
+     * Sends one statement as text. On PostgreSQL, SET LOCAL statements may come before it in the same Query.
      *
      * @return the rows: each value as the Latin-1 view of its bytes, or null for NULL
      */

@@ -1,0 +1,60 @@
+package sqlrelay.daemons.classify;
+
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.Set;
+import sqlrelay.core.sql.Fingerprint;
+import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.Facts.Verb;
+
+/** {@link Facts} in the making: what has been found so far in a piece of SQL. */
+public class Outcome {
+    public final Set<Effect> effects = EnumSet.noneOf(Effect.class);
+    public final Set<String> settings = new HashSet<>();
+    public final Set<Integer> settingParameters = new HashSet<>();
+    public final Set<Long> sequences = new HashSet<>();
+    public final Set<String> relations = new HashSet<>();
+    public String opaqueReason = "";
+    /** Does something other than reading, or may answer differently on another connection. */
+    public boolean unproven;
+    /** What was found depends on the value of a literal. */
+    public boolean dependsOnLiterals;
+
+    public final void add(Effect effect) {
+        effects.add(effect);
+    }
+
+    public final void opaque(String reason) {
+        if (effects.add(Effect.OPAQUE)) {
+            opaqueReason = reason;
+        }
+    }
+
+    /** Takes in what other code does. */
+    public final void include(Outcome other) {
+        if (opaqueReason.isEmpty()) {
+            opaqueReason = other.opaqueReason;
+        }
+        effects.addAll(other.effects);
+        settings.addAll(other.settings);
+        settingParameters.addAll(other.settingParameters);
+        sequences.addAll(other.sequences);
+        relations.addAll(other.relations);
+        unproven |= other.unproven;
+    }
+
+    public final Facts toFacts(String sql, LexicalRules rules, Verb verb) {
+        return new Facts(
+                Utf8View.toText(Fingerprint.of(sql, rules)),
+                verb,
+                verb == Verb.DATA && !unproven && effects.isEmpty(),
+                Collections.unmodifiableSet(effects),
+                Set.copyOf(settings),
+                settingParameters.stream().sorted().toList(),
+                Set.copyOf(sequences),
+                Set.copyOf(relations),
+                Utf8View.toText(opaqueReason));
+    }
+}
