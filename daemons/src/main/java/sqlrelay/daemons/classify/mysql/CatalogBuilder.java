@@ -1,0 +1,128 @@
+package sqlrelay.daemons.classify.mysql;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import sqlrelay.core.sql.Unquote;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.mysql.Code.Link;
+import sqlrelay.daemons.classify.mysql.Code.Use;
+import sqlrelay.daemons.classify.mysql.MyCatalog.Part;
+
+/** Makes a {@link MyCatalog} of the server's answers, in which NULL is an empty string. */
+final class CatalogBuilder {
+    private static final Set<String> LOCAL_ENGINES = Words.of("innodb myisam aria memory mrg_myisam csv archive rocksdb");
+    private static final List<Use> WRITES = List.of(Use.INSERT, Use.UPDATE, Use.DELETE);
+    private static final Part UNPROVEN = (code, catalog) -> code.unproven = true;
+    /** A procedure that leaves nothing else may still insert. */
+    private static final Part HARMLESS = (code, catalog) -> code.add(Effect.SETS_INSERT_ID);
+
+    private final Map<CatalogQuery, Set<List<String>>> answers;
+    private final Set<String> harmless;
+    private final Map<Link, List<Part>> parts = new HashMap<>();
+
+    CatalogBuilder(Map<CatalogQuery, Set<List<String>>> answers, Set<String> harmless) {
+        this.answers = answers;
+        this.harmless = harmless;
+    }
+
+    MyCatalog build() {
+        ServerVersion server = ServerVersion.of(rows(CatalogQuery.VERSION).get(0).get(0));
+        Grants grants = new Grants(rows(CatalogQuery.GRANTS));
+        addTables(server, grants);
+        addTriggers();
+        addRoutines();
+        for (List<String> row : rows(CatalogQuery.SEQUENCE_DEFAULTS)) {
+            add(Use.INSERT, nameIn(row), opaque("a column of " + nameIn(row) + " whose default is a sequence"));
+        }
+        for (List<String> row : rows(CatalogQuery.LOADABLE_FUNCTIONS)) {
+            Name name = Name.of("", row.get(0));
+            add(Use.FUNCTION, name, opaque("the loadable function " + name));
+        }
+        harmless.stream()
+                .filter(name -> !name.contains("."))
+                .forEach(name -> parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(UNPROVEN)));
+        return new MyCatalog(
+                server, parts, grants.seesEverything(), answers.containsKey(CatalogQuery.LOADABLE_FUNCTIONS));
+    }
+
+    private void addTables(ServerVersion server, Grants grants) {
+        Map<List<String>, String> views = new HashMap<>();
+        rows(CatalogQuery.VIEWS).forEach(row -> views.put(row.subList(0, 2), row.get(2)));
+        Set<List<String>> described = new HashSet<>();
+        for (List<String> row : rows(CatalogQuery.TABLES)) {
+            Name name = nameIn(row);
+            described.add(row.subList(0, 2));
+            if (row.get(2).equals("VIEW")) {
+                String query = views.getOrDefault(row.subList(0, 2), "");
+                add(Use.READ, name, new Body("the view " + name, query, "", List.of())::addTo);
+                continue;
+            }
+            boolean local = LOCAL_ENGINES.contains(Unquote.lowerCase(row.get(3))) && !row.get(2).equals("SEQUENCE");
+            add(Use.READ, name, local ? (code, catalog) -> {} : UNPROVEN);
+            if (!grants.hasAny(name, "trigger")
+                    && !(server.listsTriggersToWriters() && grants.hasAny(name, "insert", "update", "delete"))) {
+                Part hidden = opaque("the triggers of " + name + ", which the relay's login may not list");
+                WRITES.forEach(use -> add(use, name, hidden));
+            }
+        }
+        for (List<String> row : rows(CatalogQuery.NAMES)) {
+            Name name = nameIn(row);
+            if (name.database().equals("sys")) {
+                add(Use.READ, name, opaque("the view " + name));
+            } else if (MyCatalog.SYSTEM_DATABASES.contains(name.database())) {
+                add(Use.READ, name, UNPROVEN);
+            } else if (!described.contains(row)) {
+                add(Use.READ, name, opaque("the table " + name + ", which was locked when the catalog was read"));
+            }
+        }
+    }
+
+    private void addTriggers() {
+        for (List<String> row : rows(CatalogQuery.TRIGGERS)) {
+            Name name = Name.of(row.get(0), row.get(3));
+            Body body = new Body("the trigger " + name, row.get(4), row.get(5), List.of());
+            for (Use use : WRITES) {
+                if (row.get(2).contains(use.name()) && !isHarmless(name)) {
+                    add(use, nameIn(row), body::addTo);
+                }
+            }
+        }
+    }
+
+    private void addRoutines() {
+        Map<List<String>, List<String>> parameters = new HashMap<>();
+        for (List<String> row : rows(CatalogQuery.PARAMETERS)) {
+            parameters.computeIfAbsent(row.subList(0, 3), key -> new ArrayList<>()).add(Name.fold(row.get(3)));
+        }
+        for (List<String> row : rows(CatalogQuery.ROUTINES)) {
+            Name name = nameIn(row);
+            String label = "the " + Unquote.lowerCase(row.get(2)) + " " + name;
+            Body body = new Body(label, row.get(3), row.get(4), parameters.getOrDefault(row.subList(0, 3), List.of()));
+            add(row.get(2).equals("FUNCTION") ? Use.FUNCTION : Use.PROCEDURE, name, isHarmless(name) ? HARMLESS : body::addTo);
+        }
+    }
+
+    private boolean isHarmless(Name name) {
+        return harmless.contains(name.name()) || harmless.contains(name.toString());
+    }
+
+    private void add(Use use, Name name, Part part) {
+        parts.computeIfAbsent(new Link(use, name), key -> new ArrayList<>(1)).add(part);
+    }
+
+    private List<List<String>> rows(CatalogQuery query) {
+        return List.copyOf(answers.getOrDefault(query, Set.of()));
+    }
+
+    private static Name nameIn(List<String> row) {
+        return Name.of(row.get(0), row.get(1));
+    }
+
+    private static Part opaque(String reason) {
+        return (code, catalog) -> code.opaque(reason);
+    }
+}

@@ -1,0 +1,39 @@
+package sqlrelay.daemons.classify.mysql;
+
+/** What is asked of the server to read its catalog, in the order of asking. */
+enum CatalogQuery {
+    /** MariaDB then passes over a table that DDL holds, with a warning. MySQL's catalog takes no such locks. */
+    PATIENCE("set session lock_wait_timeout = 0"),
+    VERSION("select version()"),
+    GRANTS("show grants"),
+    /** Opens no table, so it misses none. */
+    NAMES("select table_schema, table_name from information_schema.tables"),
+    TRIGGERS("""
+            select event_object_schema, event_object_table, event_manipulation, trigger_name, action_statement, sql_mode
+            from information_schema.triggers where %s""", "event_object_schema"),
+    TRIGGER_WARNINGS("show warnings"),
+    TABLES("select table_schema, table_name, table_type, engine from information_schema.tables where %s", "table_schema"),
+    VIEWS("select table_schema, table_name, view_definition from information_schema.views where %s", "table_schema"),
+    ROUTINES("""
+            select routine_schema, routine_name, routine_type, routine_definition, sql_mode
+            from information_schema.routines"""),
+    PARAMETERS("""
+            select specific_schema, specific_name, routine_type, parameter_name
+            from information_schema.parameters where %s""", "specific_schema"),
+    /** Asked only if there is a sequence. */
+    SEQUENCE_DEFAULTS("""
+            select table_schema, table_name from information_schema.columns
+            where %s and column_default rlike '(next|last|set)val[(]'""", "table_schema"),
+    /** Asked only if the login may. */
+    LOADABLE_FUNCTIONS("select name from mysql.func");
+
+    final String sql;
+
+    CatalogQuery(String sql) {
+        this.sql = sql;
+    }
+
+    CatalogQuery(String form, String databaseColumn) {
+        this(form.formatted(databaseColumn + " not in ('" + String.join("', '", MyCatalog.SYSTEM_DATABASES) + "')"));
+    }
+}

@@ -1,0 +1,43 @@
+package sqlrelay.daemons.classify.mysql;
+
+import java.util.HashSet;
+import java.util.Set;
+import sqlrelay.daemons.classify.Outcome;
+
+/** What a piece of SQL does by itself, and what it uses. {@link MyCatalog#follow} adds what those objects do. */
+final class Code extends Outcome {
+    /** A way in which a statement can involve an object; each runs different code. */
+    enum Use {
+        READ,
+        INSERT,
+        UPDATE,
+        DELETE,
+        FUNCTION,
+        PROCEDURE;
+
+        boolean isCall() {
+            return this == FUNCTION || this == PROCEDURE;
+        }
+    }
+
+    record Link(Use use, Name name) {}
+
+    /** The database that stores the code; empty for a client's text. */
+    final String home;
+    /** Names as written. */
+    final Set<Link> mentions = new HashSet<>();
+    /** Names that need not be in the catalog: common table expressions, aliases, temporary tables, what DDL makes. */
+    final Set<String> localNames = new HashSet<>();
+
+    Code(String home) {
+        this.home = home;
+    }
+
+    boolean isStored() {
+        return !home.isEmpty();
+    }
+
+    void mention(Use use, Name name) {
+        mentions.add(new Link(use, name));
+    }
+}

@@ -1,0 +1,131 @@
+package sqlrelay.daemons.classify.mysql;
+
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.Queries;
+
+/**
+ * Keeps a {@link MyCatalog} current. The server's counts of DDL statements tell when to read it again. They rise when a
+ * statement starts, so the running ones are watched to their end; and since a login may not see other users'
+ * statements, the catalog is also read at growing intervals after the last sign of change.
+ */
+public final class MyCatalogLoader {
+    private static final String COUNTS = """
+            show global status where variable_name rlike '^(Uptime|Com_(create|alter|drop|rename|grant|revoke).*)$'
+            and variable_name not like '%temporary%'""";
+    private static final String RUNNING = """
+            select id from information_schema.processlist where id <> connection_id()
+            and lower(left(info, 300)) rlike '(^|[^a-z_])(create|alter|drop|rename|grant|revoke)[^a-z_]'""";
+    private static final String LOCK_WAIT_TIMEOUT = "1205";
+    private static final Name LOADABLE_FUNCTIONS = new Name("mysql", "func");
+    private static final long SHORTEST_REST = TimeUnit.SECONDS.toNanos(1);
+    private static final long LONGEST_REST = TimeUnit.SECONDS.toNanos(60);
+
+    /** What was last seen, each part before the next. */
+    private record Loaded(
+            long uptime,
+            Set<List<String>> counts,
+            Set<List<String>> running,
+            Map<CatalogQuery, Set<List<String>>> answers,
+            MyCatalog catalog,
+            long readAt,
+            long rest) {}
+
+    private final Set<String> harmlessFunctions;
+    private volatile Loaded loaded = new Loaded(Long.MAX_VALUE, Set.of(), Set.of(), Map.of(), MyCatalog.EMPTY, 0, 0);
+
+    /** @param harmlessFunctions functions, procedures and triggers, each {@code name} or {@code database.name} */
+    public MyCatalogLoader(Set<String> harmlessFunctions) {
+        this.harmlessFunctions =
+                harmlessFunctions.stream().map(Utf8View::of).map(Name::fold).collect(Collectors.toUnmodifiableSet());
+    }
+
+    /**
+     * The catalog as of this call or later: the same instance as before if nothing that matters has changed. The work
+     * is done on the threads that complete the queries. Calls should not overlap.
+     */
+    public CompletableFuture<MyCatalog> refresh(Queries queries) {
+        return ask(queries, COUNTS).thenCompose(status -> update(queries, status)).thenApply(current -> {
+            loaded = current;
+            return current.catalog();
+        });
+    }
+
+    private CompletableFuture<Loaded> update(Queries queries, Set<List<String>> counts) {
+        Loaded last = loaded;
+        long uptime = counts.stream()
+                .filter(MyCatalogLoader::isUptime)
+                .mapToLong(row -> Long.parseLong(row.get(1)))
+                .sum();
+        counts.removeIf(MyCatalogLoader::isUptime);
+        boolean counted = uptime < last.uptime() || !counts.equals(last.counts());
+        boolean due = System.nanoTime() - last.readAt() > last.rest();
+        if (!counted && !due && last.running().isEmpty()) {
+            return CompletableFuture.completedFuture(last);
+        }
+        return ask(queries, RUNNING).thenCompose(running -> {
+            boolean changed = counted || !running.equals(last.running());
+            if (!changed && !due) {
+                return CompletableFuture.completedFuture(last);
+            }
+            long rest = changed ? SHORTEST_REST : Math.min(2 * last.rest(), LONGEST_REST);
+            return read(queries, last.answers()).thenApply(answers -> {
+                MyCatalog catalog = answers.equals(last.answers())
+                        ? last.catalog()
+                        : new CatalogBuilder(answers, harmlessFunctions).build();
+                return new Loaded(uptime, counts, running, answers, catalog, System.nanoTime(), rest);
+            });
+        });
+    }
+
+    private static CompletableFuture<Map<CatalogQuery, Set<List<String>>>> read(
+            Queries queries, Map<CatalogQuery, Set<List<String>>> before) {
+        Map<CatalogQuery, Set<List<String>>> answers = new EnumMap<>(CatalogQuery.class);
+        CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
+        for (CatalogQuery query : CatalogQuery.values()) {
+            done = done.thenCompose(ignored -> applies(query, answers)
+                    ? ask(queries, query.sql).thenAccept(rows -> answers.put(query, rows))
+                    : CompletableFuture.completedFuture(null));
+        }
+        return done.thenApply(ignored -> {
+            // A table that was passed over keeps the triggers that it had.
+            if (has(answers, CatalogQuery.TRIGGER_WARNINGS, 1, LOCK_WAIT_TIMEOUT)) {
+                Objects.requireNonNull(answers.get(CatalogQuery.TRIGGERS))
+                        .addAll(before.getOrDefault(CatalogQuery.TRIGGERS, Set.of()));
+            }
+            answers.remove(CatalogQuery.TRIGGER_WARNINGS);
+            return answers;
+        });
+    }
+
+    private static boolean applies(CatalogQuery query, Map<CatalogQuery, Set<List<String>>> answers) {
+        if (query == CatalogQuery.LOADABLE_FUNCTIONS) {
+            return new Grants(List.copyOf(answers.getOrDefault(CatalogQuery.GRANTS, Set.of())))
+                    .hasAny(LOADABLE_FUNCTIONS, "select");
+        }
+        return query != CatalogQuery.SEQUENCE_DEFAULTS || has(answers, CatalogQuery.TABLES, 2, "SEQUENCE");
+    }
+
+    private static boolean has(Map<CatalogQuery, Set<List<String>>> answers, CatalogQuery query, int column, String value) {
+        return answers.getOrDefault(query, Set.of()).stream().anyMatch(row -> row.get(column).equals(value));
+    }
+
+    private static boolean isUptime(List<String> row) {
+        return row.get(0).equals("Uptime");
+    }
+
+    private static CompletableFuture<Set<List<String>>> ask(Queries queries, String sql) {
+        return queries.run(sql).thenApply(rows -> rows.stream()
+                .map(row -> Arrays.stream(row).map(cell -> Objects.requireNonNullElse(cell, "")).toList())
+                .collect(Collectors.toCollection(HashSet::new)));
+    }
+}

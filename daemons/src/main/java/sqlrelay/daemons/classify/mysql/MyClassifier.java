@@ -1,0 +1,44 @@
+package sqlrelay.daemons.classify.mysql;
+
+import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.Facts.Verb;
+import sqlrelay.daemons.classify.Shape;
+import sqlrelay.daemons.classify.ShapeCache;
+import sqlrelay.daemons.classify.TokenCursor;
+
+/** Tells what texts do, against one snapshot of the catalog. Safe for any number of threads. */
+public final class MyClassifier {
+    private final MyCatalog catalog;
+    private final ShapeCache<MyTextRules, Verb> cache = new ShapeCache<>(this::analyse);
+
+    public MyClassifier(MyCatalog catalog) {
+        this.catalog = catalog;
+    }
+
+    /** Classifies a text, given as the Latin-1 view of the client's bytes. */
+    public Facts classify(String rawSql, MyTextRules rules) {
+        String sql = PlainText.of(rawSql, rules, catalog.server());
+        if (!ShapeCache.admits(sql)) {
+            return read(sql, rules, new Code(""));
+        }
+        int variant = (rules.isUtf8() ? 1 : 0) + (rules.isOracle() ? 2 : 0);
+        return cache.get(sql, rules, ShapeCache.shapeOf(sql, rules.lexical(), variant, literal -> 0))
+                .facts();
+    }
+
+    private ShapeCache.Entry<Verb> analyse(String sql, MyTextRules rules, Shape shape) {
+        Code own = new Code("");
+        Facts facts = read(sql, rules, own);
+        return new ShapeCache.Entry<>(facts, facts.verb(), shape.significantLiterals(own.dependsOnLiterals));
+    }
+
+    private Facts read(String sql, MyTextRules rules, Code own) {
+        LexicalRules lexical = rules.lexical();
+        Verb verb = new BlockReader(own, catalog, rules, false).read(sql);
+        if (!rules.isUtf8() && TokenCursor.hasWideName(sql, lexical)) {
+            own.opaque("a name beyond ASCII in a character set other than UTF-8");
+        }
+        return catalog.follow(own).toFacts(sql, lexical, verb);
+    }
+}

@@ -1,0 +1,93 @@
+package sqlrelay.daemons.classify.mysql;
+
+import java.util.Arrays;
+import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.TokenKind;
+
+/** Turns a client's text into one of the same length that the lexer reads as the server reads the original. */
+final class PlainText {
+    private static final char NO_BREAK_SPACE = 0xa0;
+    private static final int SHORT_VERSION = 5;
+    private static final int LONG_VERSION = 6;
+
+    private PlainText() {}
+
+    static String of(String sql, MyTextRules rules, ServerVersion server) {
+        String text =
+                switch (rules.characterSet()) {
+                    case "gbk", "gb18030", "big5" -> maskSecondBytes(sql, false, rules.lexical());
+                    case "sjis", "cp932" -> maskSecondBytes(sql, true, rules.lexical());
+                    case "latin1", "latin2", "latin5", "latin7", "cp1250", "greek", "hebrew", "dec8" ->
+                        sql.replace(NO_BREAK_SPACE, ' ');
+                    default -> sql;
+                };
+        return text.indexOf('!') < 0 ? text : resolveComments(text, rules.lexical(), server);
+    }
+
+    /** A character's second byte can look like a backslash or a backtick. A backslash escapes one byte, not two. */
+    private static String maskSecondBytes(String sql, boolean shiftJis, LexicalRules rules) {
+        char[] text = sql.toCharArray();
+        for (int at = 0; at + 1 < text.length; at++) {
+            char c = text[at];
+            boolean leads = c >= 0x81 && (shiftJis ? c <= 0x9f || (c >= 0xe0 && c <= 0xfc) : c <= 0xfe);
+            if (leads && text[at + 1] >= 0x40 && text[at + 1] != 0x7f && text[at + 1] != 0xff) {
+                text[++at] |= 0x80;
+            } else if (c == '\\' && rules.backslashEscapes()) {
+                at++;
+            }
+        }
+        return new String(text);
+    }
+
+    /** Blanks the marks of the executable comments that the server runs, and the whole of the others. */
+    private static String resolveComments(String sql, LexicalRules rules, ServerVersion server) {
+        if (!sql.contains("/*!") && !sql.contains("/*M!")) {
+            return sql;
+        }
+        char[] text = sql.toCharArray();
+        Lexer lexer = new Lexer(sql, rules);
+        boolean running = false;
+        while (lexer.nextWithComments() != TokenKind.END) {
+            int start = lexer.start();
+            int end = start;
+            if (lexer.kind() == TokenKind.EXECUTABLE_MARK) {
+                boolean forMariaDb = sql.charAt(start + 2) == 'M';
+                int digits = start + (forMariaDb ? 4 : 3);
+                int count = lexer.end() - digits;
+                end = count < SHORT_VERSION ? digits : digits + Math.min(count, LONG_VERSION);
+                if (server.runs(end == digits ? 0 : Integer.parseInt(sql.substring(digits, end).replace('_', '0')), forMariaDb)) {
+                    running = true;
+                } else {
+                    end = skippedEnd(sql, end, server.mariaDb() || !forMariaDb);
+                }
+            } else if (running && sql.startsWith("*/", start)) {
+                running = false;
+                end = start + 2;
+            }
+            if (end > start) {
+                Arrays.fill(text, start, end, ' ');
+                lexer = new Lexer(sql, rules).seek(end);
+            }
+        }
+        return new String(text);
+    }
+
+    /** Quotes mean nothing in a skipped comment, and it may hold ordinary ones. */
+    private static int skippedEnd(String sql, int from, boolean nests) {
+        boolean inner = false;
+        for (int at = from; at < sql.length(); at++) {
+            if (nests && !inner && sql.startsWith("/*", at)) {
+                inner = true;
+                at++;
+            } else if (sql.startsWith("*/", at)) {
+                if (!inner) {
+                    return at + 2;
+                }
+                inner = false;
+                at++;
+            }
+        }
+        return sql.length();
+    }
+}

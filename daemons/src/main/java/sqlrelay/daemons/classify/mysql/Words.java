@@ -1,0 +1,42 @@
+package sqlrelay.daemons.classify.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** What MySQL and MariaDB bring with them. */
+final class Words {
+    /** Keywords and functions: before a parenthesis, none of these calls a user's code. */
+    static final Set<String> BUILT_IN = resource("built-in.txt");
+
+    /** Functions that wait, or whose answer belongs to the connection or isn't the same twice. */
+    static final Set<String> UNPROVEN = of("""
+            connection_id ps_current_thread_id sleep benchmark is_free_lock is_used_lock load_file uuid_short
+            master_pos_wait master_gtid_wait source_pos_wait wait_for_executed_gtid_set wsrep_last_written_gtid
+            wsrep_sync_wait_upto_gtid""");
+
+    /** Variables that the server changes or uses up, or that gather data, so that setting them again is not the same. */
+    static final Set<String> UNREPEATABLE_SETTINGS = of("""
+            insert_id timestamp rand_seed1 rand_seed2 gtid_next gtid_seq_no wsrep_gtid_seq_no pseudo_thread_id
+            pseudo_slave_mode pseudo_replica_mode profiling optimizer_trace debug_sync""");
+
+    private Words() {}
+
+    static Set<String> of(String words) {
+        return Pattern.compile("\\s+").splitAsStream(words).collect(Collectors.toUnmodifiableSet());
+    }
+
+    private static Set<String> resource(String name) {
+        try (InputStream in = Objects.requireNonNull(Words.class.getResourceAsStream(name))) {
+            return of(new String(in.readAllBytes(), US_ASCII));
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}
