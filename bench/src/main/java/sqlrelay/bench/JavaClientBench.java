@@ -25,7 +25,7 @@ public final class JavaClientBench {
     private static final int ACCOUNTS = 1_000_000;
     private static final int CLIENTS = 64;
     private static final int FETCH_SIZE = 10_000;
-    private static final double WARM_UP_SECONDS = 4;
+    private static final double WARM_UP_SECONDS = 3;
     private static final String POINT_SELECT = "select balance from accounts where id = ?";
 
     private final TestDatabase database;
@@ -109,7 +109,7 @@ public final class JavaClientBench {
         List<PreparedStatement> ours = prepareClients(relayed);
         List<PreparedStatement> theirs = prepareClients(direct);
         // All the clients together would leave the compilers of both JVMs too little time to finish.
-        selectTogether(ours.subList(0, CLIENTS / 8), 3 * WARM_UP_SECONDS);
+        selectTogether(ours.subList(0, CLIENTS / 8), 4 * WARM_UP_SECONDS);
         selectTogether(theirs.subList(0, CLIENTS / 8), WARM_UP_SECONDS);
         Race<Double> race = new Race<>();
         enter(race, "driver", seconds -> selectTogether(ours, seconds));

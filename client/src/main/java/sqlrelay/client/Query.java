@@ -18,9 +18,19 @@ final class Query {
         this.bytes = sql.getBytes(UTF_8);
     }
 
+    /** With the extension, equal text will do, so that a statement prepared anew for each use is not sent anew. */
+    private boolean isKnownTo(Slot slot) {
+        Query known = slot.query;
+        return known == this
+                || (known != null
+                        && slot.link().extended
+                        && known.sql.equals(sql)
+                        && known.clientInfo.equals(clientInfo));
+    }
+
     /** Writes a request as far as its binds. */
     WireOutput start(Slot slot) {
-        if (slot.query == this) {
+        if (isKnownTo(slot)) {
             return slot.link().request(Command.REEXECUTE).u16(slot.id);
         }
         WireOutput out = slot.link().request(Command.NEW_QUERY);
