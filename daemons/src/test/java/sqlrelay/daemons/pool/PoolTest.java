@@ -213,6 +213,19 @@ class PoolTest {
     }
 
     @Test
+    void shortSessionsThatLeaveStateCostNoConnection() throws IOException {
+        database.execute("create table t (id serial)");
+        relay = pool(1, 1).start();
+        String process = value(client(), "select pg_backend_pid()");
+        for (int round = 0; round < 30; round++) {
+            try (Wire client = Wire.to(relay)) {
+                client.query(round % 2 == 0 ? "insert into t default values" : "set work_mem = '1MB'").untilReady();
+            }
+        }
+        assertThat(value(client(), "select pg_backend_pid()")).isEqualTo(process);
+    }
+
+    @Test
     void withSessionPoolingAClientKeepsItsConnectionAndLeavesItClean() throws IOException {
         relay = pool(1, 1).set("pooling", "session").start();
         Wire first = client();

@@ -37,6 +37,7 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     private final boolean wholeSession;
     private boolean switching;
     private boolean awaitingResume;
+    private boolean leaving;
     private boolean ended;
 
     /** Whether nothing has happened since stock was last taken. */
@@ -154,7 +155,9 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
 
     /** The client has gone. The connection is cleaned for reuse if its state is known, and closed otherwise. */
     final void abandon() {
-        if (ended) {
+        // Short sessions often end while the relay is still taking stock, and that should not cost a connection.
+        leaving = !ended && isHeld() && !client.isBusy();
+        if (ended || leaving) {
             return;
         }
         end();
@@ -169,7 +172,9 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
 
     @Override
     public final void onProgress() {
-        if (!ended) {
+        if (leaving) {
+            abandon();
+        } else if (!ended) {
             holder.advance();
         }
     }
