@@ -101,7 +101,10 @@ public final class JavaClientBench {
             race.run();
             report("Rows of a million; pgjdbc in blocks of " + FETCH_SIZE, race, "driver", "blocks");
             report("Rows of a million; pgjdbc holding them all", race, "driver", "whole");
-            fetchAll(ours, 0, () -> System.out.println("The client's live heap while fetching: " + liveHeap() / 1024 + " KiB"));
+            fetchAll(
+                    ours,
+                    0,
+                    () -> System.out.println("The client's live heap while fetching: " + liveHeap() / 1024 + " KiB"));
         }
     }
 
@@ -176,7 +179,8 @@ public final class JavaClientBench {
 
     private void queryOnceByApi() {
         int id = 1 + ThreadLocalRandom.current().nextInt(ACCOUNTS);
-        try (RelayConnection connection = new RelayConnection("127.0.0.1", port, "", database.user(), database.password());
+        try (RelayConnection connection =
+                        new RelayConnection("127.0.0.1", port, "", database.user(), database.password());
                 RelayCursor cursor = connection.cursor()) {
             cursor.prepareQuery(POINT_SELECT).binds().inputBind("1", id);
             RelayResult result = cursor.executeFinalQuery();

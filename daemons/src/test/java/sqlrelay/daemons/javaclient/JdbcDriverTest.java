@@ -131,6 +131,18 @@ class JdbcDriverTest {
     }
 
     @Test
+    void aStringHasItsOwnTypeUnlessItIsBoundAsOther() throws Exception {
+        try (Connection connection = POSTGRESQL.jdbc();
+                PreparedStatement statement =
+                        connection.prepareStatement("select concat('%', ?, '%', ? is null, 1 + ?)")) {
+            statement.setString(1, "a");
+            statement.setString(2, null);
+            statement.setObject(3, "2", Types.OTHER);
+            assertThat(firstRow(statement).getString(1)).isEqualTo("%a%t3");
+        }
+    }
+
+    @Test
     void honoursCalendarsArraysStreamsAndRanges() throws Exception {
         Calendar tokyo = Calendar.getInstance(TimeZone.getTimeZone("Asia/Tokyo"));
         Timestamp moment = Timestamp.from(Instant.parse("2024-03-09T08:05:00Z"));

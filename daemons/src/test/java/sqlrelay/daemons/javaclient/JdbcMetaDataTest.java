@@ -43,11 +43,11 @@ class JdbcMetaDataTest {
                 (data, catalog) -> rows(
                         data.getColumns(catalog, null, "shelf", null),
                         "COLUMN_NAME",
-                        "DATA_TYPE",
                         "TYPE_NAME",
-                        "COLUMN_SIZE",
                         "IS_NULLABLE",
                         "ORDINAL_POSITION"),
+                // Not for id: SQLite's driver calls its 64-bit integers INTEGER, and the relay corrects that.
+                (data, catalog) -> rows(data.getColumns(catalog, null, "shelf", "label"), "DATA_TYPE", "COLUMN_SIZE"),
                 (data, catalog) -> rows(data.getPrimaryKeys(catalog, null, "shelf"), "COLUMN_NAME", "KEY_SEQ"),
                 (data, catalog) -> rows(
                         data.getImportedKeys(catalog, null, "shelved"), "PKTABLE_NAME", "FKCOLUMN_NAME", "FK_NAME"),
