@@ -277,6 +277,38 @@ class FastPathTest {
     }
 
     @Test
+    void aKeyedReadInATransactionOutlivesItsPlan() throws IOException {
+        start(1, 1, 1);
+        Wire client = clients.get(0);
+        String sql = "select *, 10 / v from t where id = ";
+        warm(sql + 1);
+        assertThat(client.query("begin").query(sql + 2).until("C SELECT")).endsWith("T", "D 2,2,5", "C SELECT 1");
+        client.untilReady();
+        assertThat(serverQueries()).anyMatch(query -> query.startsWith("RELEASE"));
+        client.query("commit").untilReady();
+
+        database.execute("alter table t add column w int default 7");
+        client.query("begin; delete from other").untilReady();
+        assertThat(client.query(sql + 2).untilReady()).containsExactly("T", "D 2,2,7,5", "C SELECT 1", "Z T");
+        assertThat(client.query("select count(*) from other").untilReady()).contains("D 0");
+        assertThat(client.query(sql + 0).untilReady()).containsExactly("T", "E 22012", "Z E");
+    }
+
+    @Test
+    void aKeyedReadThatTimesOutEndsItsWholeTransaction() throws Exception {
+        start(1, 1, 1);
+        Wire client = clients.get(0);
+        warm("select v from t where id = 1");
+        try (Connection locker = database.connect()) {
+            locker.setAutoCommit(false);
+            locker.createStatement().execute("lock table t");
+            client.query("begin; set local lock_timeout = 20; lock table other").untilReady();
+            assertThat(client.query("select v from t where id = 1").untilReady()).containsExactly("E 55P03", "Z E");
+            locker.createStatement().execute("lock table other nowait");
+        }
+    }
+
+    @Test
     void aTransactionsBeginAndKeyedWritesLookAsTheyWouldDirectly() throws IOException {
         start(1, 1, 1);
         Wire client = clients.get(0);

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.postgres.connection;
 
+import com.github.benmanes.caffeine.cache.Interner;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
@@ -23,6 +24,8 @@ import sqlrelay.daemons.sharing.QueryResult;
 /** A logged-in connection to PostgreSQL, and what the relay knows of its state. */
 public final class PgConnection extends NativeConnection {
 
+    private static final Interner<Map<String, String>> REPORTS = Interner.newWeakInterner();
+
     private final BackendKey key;
     private final PgFramer input = new PgFramer();
     private final ReplyQueue replies = new ReplyQueue();
@@ -34,7 +37,7 @@ public final class PgConnection extends NativeConnection {
     PgConnection(Channel channel, BackendKey key, Map<String, String> reported) {
         super(channel);
         this.key = key;
-        this.reported = Map.copyOf(reported);
+        this.reported = REPORTS.intern(Map.copyOf(reported));
     }
 
     public ReplyQueue replies() {
@@ -55,7 +58,7 @@ public final class PgConnection extends NativeConnection {
         return sequences;
     }
 
-    /** The latest ParameterStatus values. A change makes a new map. */
+    /** The latest ParameterStatus values. Equal maps are one object, so that no change is quick to see. */
     public Map<String, String> reported() {
         return reported;
     }
@@ -186,7 +189,7 @@ public final class PgConnection extends NativeConnection {
             PgReader reader = new PgReader(message);
             Map<String, String> changed = new HashMap<>(reported);
             changed.put(reader.string(), reader.string());
-            reported = Map.copyOf(changed);
+            reported = REPORTS.intern(Map.copyOf(changed));
         } else if (type == PgProtocol.ERROR && (replies.isEmpty() || PgErrors.isFatal(message))) {
             onFatal(PgErrors.read(message));
         } else if (type == PgProtocol.NOTIFICATION || (type == PgProtocol.NOTICE && replies.isEmpty())) {

@@ -11,12 +11,23 @@ public final class ServerStatements extends KeptStatements<String> {
     /** Random, so that no client can name one of these statements. */
     private final String prefix = "relay_" + Long.toString(RANDOM.nextLong() >>> 8, 36) + "_";
 
+    private final String savepoint = "SAVEPOINT " + prefix;
+    private final String release = "RELEASE " + prefix;
     private long serial;
     private @Nullable Object unnamed;
 
     /** A name that no statement or portal has between two messages. */
     public String spareName() {
         return prefix;
+    }
+
+    /** The statement that makes a savepoint of the spare name. */
+    public String savepoint() {
+        return savepoint;
+    }
+
+    public String release() {
+        return release;
     }
 
     public Entry<String> create() {

@@ -22,8 +22,7 @@ import sqlrelay.daemons.sharing.batch.Attempt;
 final class PgAttempt implements Reply {
     private static final String WRITE_REFUSED = "25006";
 
-    /** Errors of time, locks and resources: they don't depend on the text, and a second run would only double the wait. */
-    private static final Set<String> CLASSES_NOT_RETRIED = Set.of("40", "53", "55", "57", "58", "XX");
+    
 
     private final PgRead read;
     private final Attempt<PgConnection> attempt;
@@ -58,7 +57,8 @@ final class PgAttempt implements Reply {
         }
         String name = plan == null ? prepareCopy(out) : preparePlan(out, plan);
         if (plan != null && request.form == Form.QUERY) {
-            PlanCalls.writeQuery(out, name, plan, read.text);
+            PlanCalls.writeRun(out, name, plan, read.text);
+            PgWriter.empty(out, PgProtocol.SYNC);
             return;
         }
         int begun = PlanCalls.beginBind(out, name);
@@ -183,7 +183,7 @@ final class PgAttempt implements Reply {
             if (canRunAgain) {
                 attempt.decline();
             }
-        } else if (entry != null && canRunAgain && !CLASSES_NOT_RETRIED.contains(state.substring(0, 2))) {
+        } else if (entry != null && canRunAgain && PlanCalls.isWorthRetrying(state)) {
             reject();
         }
         if (attempt.isWanted()) {

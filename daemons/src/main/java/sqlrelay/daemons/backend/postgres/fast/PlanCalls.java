@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.postgres.fast;
 
+import java.util.Set;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import sqlrelay.daemons.backend.postgres.state.ParseContext;
@@ -10,6 +11,9 @@ import sqlrelay.daemons.pgwire.PgWriter;
 
 /** Writes the messages that run a kept statement in place of a client's text. */
 public final class PlanCalls {
+    /** Errors of time, locks and resources: they don't depend on the text, and a second run would only double the wait. */
+    private static final Set<String> CLASSES_NOT_RETRIED = Set.of("40", "53", "55", "57", "58", "XX");
+
     private record Key(String sql, List<Integer> parameterTypes, ParseContext context) {}
 
     private PlanCalls() {}
@@ -35,8 +39,8 @@ public final class PlanCalls {
         }
     }
 
-    /** All that stands for a Query, up to its Sync. Of the answer, the client gets what {@link #isOfQuery} accepts. */
-    public static void writeQuery(ByteBuf out, String statement, ReusePlan plan, Classification text) {
+    /** What stands for a Query, short of its Sync. Of the answer, the client gets what {@link #isOfQuery} accepts. */
+    public static void writeRun(ByteBuf out, String statement, ReusePlan plan, Classification text) {
         int begun = beginBind(out, statement);
         writeLiftedValues(out, plan, text);
         PgWriter.end(out.writeShort(0), begun);
@@ -44,10 +48,17 @@ public final class PlanCalls {
             PgWriter.describe(out, PgProtocol.PORTAL, "");
         }
         PgWriter.execute(out, "");
-        if (!text.facts().provenRead()) {
-            PgWriter.close(out, PgProtocol.PORTAL, ""); // It would outlast the request, in its transaction.
-        }
+    }
+
+    /** A Query leaves no portal, but this one would last as long as the transaction. */
+    public static void endInTransaction(ByteBuf out) {
+        PgWriter.close(out, PgProtocol.PORTAL, "");
         PgWriter.empty(out, PgProtocol.SYNC);
+    }
+
+    /** Whether the client's own text might fare otherwise than its plan, or fail in other words. */
+    public static boolean isWorthRetrying(String sqlState) {
+        return !CLASSES_NOT_RETRIED.contains(sqlState.substring(0, 2));
     }
 
     public static boolean isOfQuery(byte type) {

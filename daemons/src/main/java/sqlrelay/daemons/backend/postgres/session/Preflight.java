@@ -1,5 +1,7 @@
 package sqlrelay.daemons.backend.postgres.session;
 
+import sqlrelay.daemons.classify.postgres.SequenceCall;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -74,11 +76,15 @@ final class Preflight {
     EditedText edit(ClientStatement statement) {
         EditedText text = new EditedText(statement.sql());
         Facts facts = classify(statement).facts();
-        boolean prepares = !statement.isFromSql()
-                && facts.has(Effect.READS_SEQUENCES)
-                && commands(statement).stream().anyMatch(command -> command.kind() == PgCommand.Kind.PREPARE);
-        if (!prepares) {
-            sequences.substitute(text, facts, statement.sql(), this::factsOf);
+        if (facts.has(Effect.READS_SEQUENCES)) {
+            List<SequenceCall> calls =
+                    new ArrayList<>(SequenceCall.find(statement.sql(), session.context().rules()));
+            for (PgCommand command : commands(statement)) {
+                if (command.kind() == PgCommand.Kind.PREPARE && !statement.isFromSql()) {
+                    calls.removeIf(call -> call.start() > command.start() && call.end() <= command.end());
+                }
+            }
+            sequences.substitute(text, calls, facts, end -> factsOf(statement.sql().substring(0, end)));
         }
         return text;
     }

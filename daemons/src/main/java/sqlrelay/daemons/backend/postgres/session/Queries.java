@@ -71,7 +71,8 @@ final class Queries {
     boolean query() {
         ClientStatement statement =
                 ClientStatement.ofQuery(new PgReader(session.input().bytes()));
-        if (!preflight.clear(statement)) {
+        // The server would skip it if a message ahead of it in the same request failed.
+        if ((!flow.isBetweenRequests() && !wire.drain()) || !preflight.clear(statement)) {
             return false;
         }
         Classification text = preflight.classify(statement);
@@ -89,8 +90,8 @@ final class Queries {
         }
         beginUnsent = false;
         ReusePlan plan = text.plan();
-        if (fast && plan != null && plan.lifted() && !facts.provenRead() && !edited.isEdited()) {
-            write(plan, text, quiet && inTransaction);
+        if (fast && plan != null && plan.lifted() && !edited.isEdited()) {
+            reuse(statement, plan, text, quiet && inTransaction);
         } else {
             send(statement, edited);
         }
@@ -115,19 +116,26 @@ final class Queries {
         session.sendReady(PgProtocol.IN_TRANSACTION, session.reported());
     }
 
-    /** A write can't be run twice, so its plan is used only once its text has shown that it parses. */
-    private void write(ReusePlan plan, Classification text, boolean inTransaction) {
+    /** A plan is used only once its text has shown that it parses, since a write can't be run twice. */
+    private void reuse(ClientStatement statement, ReusePlan plan, Classification text, boolean inTransaction) {
         Knowledge<?> knowledge = preflight.knowledge();
         History history = batcher.historyOf(text.facts(), knowledge.epoch());
         // In autocommit, a Query reports a failed commit in place of its command tag, and an Execute after it.
         if (!inTransaction
-                || !history.hasSucceeded()
-                || !knowledge.current()
+                || !history.hasSucceeded() || !history.trustsPlan() || !knowledge.current()
                 || !traces.isPlain()
                 || !traces.opaqueReason().isEmpty()) {
             flow.pass(history.hasSucceeded() ? flow.toClient : notingSuccess(history));
-            return;
+        } else if (text.facts().provenRead()) {
+            new GuardedRead(wire, flow.toClient, history, statement.sql()).send(plan, text);
+            flow.consume();
+            wire.drain();
+        } else {
+            write(plan, text);
         }
+    }
+
+    private void write(ReusePlan plan, Classification text) {
         ServerStatements server = connection.statements();
         Object key = PlanCalls.key(plan, plan.parameterTypes(), session.context());
         KeptStatements.Entry<String> entry = server.find(key);
@@ -140,16 +148,30 @@ final class Queries {
                 flow.toClient.onMessage(type, message);
             }
         };
-        PlanCalls.writeQuery(connection.send(PgProtocol.SYNC, asQuery), entry.handle(), plan, text);
+        PlanCalls.writeRun(connection.send(PgProtocol.SYNC, asQuery), entry.handle(), plan, text);
+        PlanCalls.endInTransaction(connection.out());
         flow.consume();
     }
 
     private Reply notingSuccess(History history) {
-        return (type, message) -> {
-            if (type == PgProtocol.COMMAND_COMPLETE) {
-                history.onSucceeded();
+        return new Reply() {
+            @Override
+            public void onMessage(byte type, ByteBuf message) {
+                if (type == PgProtocol.COMMAND_COMPLETE) {
+                    history.onSucceeded();
+                }
+                flow.toClient.onMessage(type, message);
             }
-            flow.toClient.onMessage(type, message);
+
+            @Override
+            public boolean streamsRows() {
+                return true;
+            }
+
+            @Override
+            public void onRows(ByteBuf rows) {
+                flow.toClient.onRows(rows);
+            }
         };
     }
 

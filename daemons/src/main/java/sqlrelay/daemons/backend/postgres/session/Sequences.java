@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -108,15 +108,15 @@ final class Sequences {
         return wire.drain() && prepareFor(facts, sql);
     }
 
-    /** Puts the client's values in place of the calls, except where the text itself may have drawn a newer one. */
-    void substitute(EditedText text, Facts facts, String sql, Function<String, Facts> classifier) {
-        if (!facts.has(Effect.READS_SEQUENCES)) {
-            return;
-        }
-        List<SequenceCall> calls = SequenceCall.find(sql, session.context().rules());
+    /**
+     * Puts the client's values in place of the calls, except where the text itself may have drawn a newer one.
+     *
+     * @param upTo the facts of the text up to a position
+     */
+    void substitute(EditedText text, List<SequenceCall> calls, Facts facts, IntFunction<Facts> upTo) {
         boolean drawsLater = facts.verb() == Facts.Verb.SEVERAL;
         for (SequenceCall call : calls) {
-            Facts soFar = drawsLater ? classifier.apply(sql.substring(0, call.statementEnd())) : facts;
+            Facts soFar = drawsLater ? upTo.apply(call.statementEnd()) : facts;
             String value = definesObject(soFar) ? null : standIn(call, soFar);
             if (value != null) {
                 text.replace(call.start(), call.end(), call.returning(value));
@@ -248,8 +248,7 @@ final class Sequences {
     }
 
     private boolean isAnsweredHere(Facts facts, String sql) {
-        return knowsLastValue(facts)
-                && SequenceCall.find(sql, session.context().rules()).stream().allMatch(SequenceCall::lastval);
+        return knowsLastValue(facts) && !definesObject(facts) && !facts.has(Effect.NAMES_STATEMENTS) && SequenceCall.find(sql, session.context().rules()).stream().allMatch(SequenceCall::lastval);
     }
 
     /** A call in a default, view or function must stay a call. */

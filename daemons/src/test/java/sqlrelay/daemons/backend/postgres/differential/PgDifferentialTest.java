@@ -118,4 +118,21 @@ class PgDifferentialTest {
                 0 Q select * from lastval() join currval('s') c on c = lastval where 1 is distinct from lastval()
                 0 Q select lastval(), currval('s'); select nextval('s'); select lastval(), currval('s')""");
     }
+
+    @Test
+    void aSkippedQueryLeavesTheUnnamedStatement() {
+        through(oneLoop).check("""
+                0 P - select 1 / (random() * 0)::int | B - - | E - 0 | Q select 2 | S
+                0 stir
+                0 D S - | S""");
+    }
+
+    @Test
+    void aTextMayBothReadASequenceValueAndPrepare() {
+        through(oneLoop).check("""
+                0 Q select nextval('s')
+                0 Q select lastval(); prepare a as select lastval()
+                0 Q select nextval('s')
+                0 Q execute a""");
+    }
 }

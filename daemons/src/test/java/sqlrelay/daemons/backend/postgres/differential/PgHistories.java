@@ -363,8 +363,8 @@ final class PgHistories {
     }
 
     private String writes() {
-        return "Q begin | wait | Q %s | wait | Q %s%s"
-                .formatted(keyedWrite(), keyedWrite(), any("", " | wait | Q commit", " | Q rollback"));
+        return "Q begin | wait | Q %s | wait | Q %s | wait | Q %s%s"
+.formatted(keyedWrite(), keyedRead(), keyedWrite(), any("", " | wait | Q commit", " | Q rollback"));
     }
 
     private String copy() {
