@@ -157,6 +157,9 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     final void abandon() {
         // Short sessions often end while the relay is still taking stock, and that should not cost a connection.
         leaving = !ended && isHeld() && !client.isBusy();
+        if (leaving) {
+            connection.setReading(true);
+        }
         if (ended || leaving) {
             return;
         }
