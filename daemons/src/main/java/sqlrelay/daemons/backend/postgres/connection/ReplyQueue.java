@@ -61,6 +61,12 @@ public final class ReplyQueue {
         return status;
     }
 
+    /** Who takes the answer to the latest message, while it is unanswered. */
+    public @Nullable Reply last() {
+        Expected last = expected.peekLast();
+        return last == null ? null : last.reply();
+    }
+
     @Nullable
     Reply head() {
         Expected head = expected.peek();

@@ -6,7 +6,6 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
-import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
 import sqlrelay.daemons.backend.postgres.connection.Signature;
 import sqlrelay.daemons.backend.postgres.fast.WholeRequest.Form;
@@ -19,7 +18,7 @@ import sqlrelay.daemons.sharing.KeptStatements;
 import sqlrelay.daemons.sharing.batch.Attempt;
 
 /** Sends a read down a lane, and turns the server's answer into the one that the client's own text would get. */
-final class PgAttempt implements Reply {
+final class PgAttempt {
     private static final String WRITE_REFUSED = "25006";
 
     
@@ -42,20 +41,19 @@ final class PgAttempt implements Reply {
     }
 
     void send(PgConnection connection) {
-        write(connection.send(PgProtocol.SYNC, this));
-    }
-
-    private void write(ByteBuf out) {
+        ByteBuf out = connection.out();
         WholeRequest request = read.request;
         ByteBuf input = read.session.input().bytes();
         int start = input.readerIndex();
         ReusePlan plan = usablePlan();
         if (request.form != Form.BIND && plan == null) {
+            SyncGroup.add(connection, this, null);
             out.writeBytes(input, start, request.length);
             statements.setUnnamed(null);
             return;
         }
         String name = plan == null ? prepareCopy(out) : preparePlan(out, plan);
+        SyncGroup.add(connection, this, read.text.plan() == null || preparing ? null : entry);
         if (plan != null && request.form == Form.QUERY) {
             PlanCalls.writeRun(out, name, plan, read.text);
             PgWriter.empty(out, PgProtocol.SYNC);
@@ -109,24 +107,25 @@ final class PgAttempt implements Reply {
         return entry.handle();
     }
 
-    @Override
-    public boolean streamsRows() {
-        return true;
+    void finish() {
+        attempt.finish(this::conclude);
     }
 
-    @Override
-    public void onRows(ByteBuf rows) {
+    /** The server never ran it, because of another's error. */
+    void skip() {
+        attempt.decline();
+        finish();
+    }
+
+    void onRows(ByteBuf rows) {
         if (attempt.isWanted()) {
             read.session.output().append(rows);
             attempt.onOutput();
         }
     }
 
-    @Override
-    public void onMessage(byte type, ByteBuf message) {
-        if (type == PgProtocol.READY) {
-            attempt.finish(this::conclude);
-        } else if (type == PgProtocol.ERROR) {
+    void onMessage(byte type, ByteBuf message) {
+        if (type == PgProtocol.ERROR) {
             onError(message);
         } else if (preparing) {
             onPreparing(type, message);
