@@ -143,6 +143,16 @@ class ShellToolsIT {
     }
 
     @Test
+    void copyLoadsWhatIsPipedIn() {
+        String load = "create temporary table piped (id int); \\copy piped from stdin\nselect sum(id) from piped";
+
+        assertThat(tool("sqlrsh", PASSWORD, "-quiet", "-c", load)
+                        .input("id\n40\n2\n")
+                        .output())
+                .isEqualToIgnoringWhitespace("42");
+    }
+
+    @Test
     void theSystemsFileRunsThenTheUsersThenTheFlags() throws IOException {
         String sample = Files.readString(Installation.CHECKOUT.resolve("rc/sqlrshrc"));
         Files.writeString(

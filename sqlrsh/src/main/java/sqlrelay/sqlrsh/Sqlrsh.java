@@ -196,7 +196,7 @@ public final class Sqlrsh implements Callable<Integer> {
     }
 
     private static void runStandardInput(Shell shell) {
-        shell.runStream("stdin", System.in);
+        shell.runStream(Shell.STANDARD_INPUT, System.in);
     }
 
     private static int report(RelayError error, int status) {

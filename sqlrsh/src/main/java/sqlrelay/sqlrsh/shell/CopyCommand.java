@@ -1,5 +1,7 @@
 package sqlrelay.sqlrsh.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -26,12 +28,12 @@ final class CopyCommand {
 
     static void run(Shell shell, Arguments arguments) {
         CopyRequest request = new CopyRequest(arguments, shell.session().rules(), shell.variables);
-        if (request.file.matches("(?i)p?stdin|program")) {
-            throw arguments.wrong("name a file; with -c or -f, /dev/stdin is one");
+        if (request.namesStream(request.loads ? "stdout" : "stdin")) {
+            throw arguments.wrong("rows come from stdin, and go to stdout");
         }
         if (request.loads && request.table != null) {
-            load(shell, request, request.table);
-        } else if (request.file.matches("(?i)p?stdout")) {
+            load(shell, request, request.table, arguments);
+        } else if (request.namesStream("stdout")) {
             quietly(
                     shell,
                     () -> shell.runner.run(
@@ -46,17 +48,39 @@ final class CopyCommand {
         }
     }
 
-    private static void load(Shell shell, CopyRequest request, TableName table) {
-        long count;
-        try (InputStream in = Files.newInputStream(TextFiles.path(request.file))) {
-            count = new CsvImport(table, request.columns, request.header)
-                    .run(
-                            shell.session().connection(),
-                            new CsvRows(in, request.file, request.csvFormat()),
-                            sent -> shell.interrupt.check());
+    private static void load(Shell shell, CopyRequest request, TableName table, Arguments arguments) {
+        try {
+            if (!request.namesStream("stdin")) {
+                try (InputStream in = Files.newInputStream(TextFiles.path(request.file))) {
+                    load(shell, request, table, in, request.file);
+                }
+            } else if (rowsFollow(shell.source(), request)) {
+                if (!request.csvFormat().encoding().equals(UTF_8)) {
+                    throw arguments.wrong("rows in a script are UTF-8, as the script is");
+                }
+                load(shell, request, table, new InlineRows(shell.source()), "the rows below");
+            } else if (shell.screen == null) {
+                load(shell, request, table, System.in, Shell.STANDARD_INPUT);
+            } else {
+                throw arguments.wrong("at the terminal, name a file");
+            }
         } catch (IOException e) {
             throw TextFiles.unreadable(request.file, e);
         }
+    }
+
+    /** As in psql, stdin is where the command came from, and pstdin is always the process's own. */
+    private static boolean rowsFollow(Source source, CopyRequest request) {
+        return source.lines() != null
+                && (request.file.equalsIgnoreCase("stdin") || source.name().equals(Shell.STANDARD_INPUT));
+    }
+
+    private static void load(Shell shell, CopyRequest request, TableName table, InputStream in, String name) {
+        long count = new CsvImport(table, request.columns, request.header)
+                .run(
+                        shell.session().connection(),
+                        new CsvRows(in, name, request.csvFormat()),
+                        sent -> shell.interrupt.check());
         shell.runner.noteWork();
         shell.display.status("COPY " + count);
     }

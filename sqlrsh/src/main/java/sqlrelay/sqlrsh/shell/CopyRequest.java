@@ -39,6 +39,7 @@ final class CopyRequest {
     char separator = ',';
 
     private final Arguments arguments;
+    private final boolean fileIsQuoted;
     private Charset encoding = UTF_8;
     private String nullText = "";
     private BlankRows blankRows = BlankRows.REFUSE;
@@ -63,7 +64,16 @@ final class CopyRequest {
         file = name.group(1) != null
                 ? name.group(1).replace("''", "'")
                 : name.group(2) != null ? name.group(2) : variables.expandWord(name.group(3));
+        fileIsQuoted = name.group(3) == null;
+        if (!fileIsQuoted && file.equalsIgnoreCase("program")) {
+            throw arguments.wrong("it runs no program; pipe through stdin or stdout");
+        }
         readOptions(text.substring(name.end()));
+    }
+
+    /** Whether the file is this standard stream, with or without psql's {@code p}. In quotes it is a file's name. */
+    boolean namesStream(String stream) {
+        return !fileIsQuoted && file.matches("(?i)p?" + stream);
     }
 
     CsvFormat csvFormat() {

@@ -79,6 +79,12 @@ final class InputScanner {
         return buffer;
     }
 
+    /** The text up to and with the next line feed, unscanned; empty if more input is needed. */
+    String takeLine() {
+        int end = Math.max(position, text.indexOf('\n', position) + 1);
+        return take(end, end).text();
+    }
+
     /** The next unit, or null if more input is needed. */
     @Nullable
     Unit next(LexicalRules rules, String delimiter) {

@@ -22,12 +22,15 @@ import sqlrelay.sqlrsh.shell.InputScanner.Unit;
 import sqlrelay.sqlrsh.tool.ErrorText;
 import sqlrelay.sqlrsh.tool.ExitStatus;
 import sqlrelay.sqlrsh.tool.Lines;
+import sqlrelay.sqlrsh.tool.Statements;
 import sqlrelay.sqlrsh.tool.TextFiles;
 
 /** Runs statements and commands from the keyboard or from scripts, reports their errors, and decides when to stop. */
 public final class Shell {
+    /** The name of a script that comes on standard input. */
+    public static final String STANDARD_INPUT = "stdin";
+
     private static final int DEEPEST_SCRIPT = 32;
-    private static final int SCRIPT_CHUNK = 8192;
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     final Interrupt interrupt = new Interrupt();
@@ -43,9 +46,6 @@ public final class Shell {
     private int status = ExitStatus.SUCCESS;
     private boolean stopping;
     private boolean quitting;
-
-    /** Input that is being run. The name is empty unless it is a file or a stream. */
-    private record Source(String name, InputScanner scanner) {}
 
     public Shell(Session session, Streams streams, @Nullable Screen screen) {
         this.screen = screen;
@@ -103,7 +103,7 @@ public final class Shell {
     public String runTyped(String input) {
         InputScanner scanner = new InputScanner();
         scanner.add(input + "\n");
-        run(new Source("", scanner));
+        run(new Source(scanner));
         if (stopping && !scanner.isAtEndOfInput()) {
             display.message("The rest of the input was not run.\n");
         }
@@ -115,7 +115,7 @@ public final class Shell {
         InputScanner scanner = new InputScanner();
         scanner.add(text + "\n");
         scanner.end();
-        run(new Source("", scanner));
+        run(new Source(scanner));
     }
 
     /** Runs the text as one statement, as it is. */
@@ -149,20 +149,10 @@ public final class Shell {
     }
 
     public void runStream(String name, InputStream in) {
-        InputScanner scanner = new InputScanner();
-        Source source = new Source(name, scanner);
         try {
-            Lines lines = new Lines(TextFiles.reader(in, UTF_8));
+            Source source = new Source(name, new InputScanner(), new Lines(TextFiles.reader(in, UTF_8)));
             for (boolean more = true; more && !isDone(); ) {
-                // An unfinished statement is scanned again each time, so each read doubles it.
-                int unfinished = scanner.rest().length();
-                Lines.checkLength(unfinished);
-                String text = lines.read(Math.max(SCRIPT_CHUNK, unfinished));
-                more = !text.isEmpty();
-                scanner.add(text);
-                if (!more) {
-                    scanner.end();
-                }
+                more = source.readMore();
                 run(source);
             }
         } catch (IOException e) {
@@ -202,12 +192,16 @@ public final class Shell {
 
     /** The input that the running command came from. */
     InputScanner input() {
-        return sources.getFirst().scanner();
+        return source().scanner();
+    }
+
+    Source source() {
+        return sources.getFirst();
     }
 
     /** A file named relative to the running script. */
     Path besideScript(String name) {
-        return TextFiles.path(sources.getFirst().name()).resolveSibling(TextFiles.path(name));
+        return TextFiles.path(source().name()).resolveSibling(TextFiles.path(name));
     }
 
     private Session listenTo(Session next) {
@@ -239,6 +233,16 @@ public final class Shell {
     }
 
     private void dispatch(String text) {
+        try {
+            runUnit(text);
+        } catch (RelayError error) {
+            // The rows that follow must never be run as SQL, whatever continueonerror says.
+            stopping |= Statements.copiesFromInput(text, session.rules());
+            throw error;
+        }
+    }
+
+    private void runUnit(String text) {
         Optional<Call> call = CommandTable.ALL.find(text);
         if (call.isEmpty()) {
             runner.run(variables.expand(text, session.rules()));

@@ -43,6 +43,23 @@ public final class Statements {
         return true;
     }
 
+    /** Whether it is COPY or {@code \copy} FROM STDIN, so that rows may follow it. */
+    public static boolean copiesFromInput(String text, LexicalRules rules) {
+        Lexer lexer = new Lexer(text, rules).seek(text.startsWith("\\") ? 1 : 0);
+        lexer.next();
+        if (!lexer.isWord("copy")) {
+            return false;
+        }
+        boolean afterFrom = false;
+        while (lexer.next() != TokenKind.END) {
+            if (afterFrom && lexer.isAnyWord("stdin", "pstdin")) {
+                return true;
+            }
+            afterFrom = lexer.isWord("from");
+        }
+        return false;
+    }
+
     /** Whether it drops or empties something, or changes every row of a table. */
     public static boolean isDestructive(String sql, LexicalRules rules) {
         Lexer lexer = new Lexer(sql, rules);

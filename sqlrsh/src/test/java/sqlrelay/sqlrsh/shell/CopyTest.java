@@ -2,8 +2,10 @@ package sqlrelay.sqlrsh.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -11,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -52,6 +55,41 @@ class CopyTest {
         assertThat(load(text, encoding, options).output()).isEqualTo("COPY 2\n");
         assertThat(database.queryColumn("select id || quote(name) || quote(price) || quote(day) from t"))
                 .containsExactly("1'Zoë'1234.5'2024-02-01'", "2NULLNULLNULL");
+    }
+
+    private static ShellRun script(String text) {
+        database.execute("delete from t");
+        return ShellRun.of(relay, shell -> shell.runStream("load.sql", new ByteArrayInputStream(text.getBytes(UTF_8))));
+    }
+
+    @Test
+    void rowsMayFollowTheCommandInAScript() {
+        String rows = IntStream.range(3, 5000).mapToObj(id -> id + ",it's;,,\n").collect(joining());
+        String text = "\\copy t from stdin\n" + CLEAN + rows + "\\.\nselect nope;\n";
+
+        for (String saved : List.of(text, text.replace("\n", "\r\n"))) {
+            ShellRun run = script(saved);
+            assertThat(run.out()).isEqualTo("COPY 4999\n");
+            assertThat(run.failure()).startsWith("load.sql:5003: ERROR");
+            assertThat(database.queryColumn("select distinct name from t where id <> 2"))
+                    .containsExactlyInAnyOrder("Zoë", "it's;");
+        }
+        assertThat(script("\\copy t (id) from stdin\n1\n2").output()).isEqualTo("COPY 2\n");
+        assertThat(script("\\copy t (id) from stdin\n\\.\n").output()).isEqualTo("COPY 0\n");
+    }
+
+    @Test
+    void rowsThatWereNotLoadedAreNeverRunAsSql() {
+        for (String command : List.of(
+                "\\copy t from stdin",
+                "\\copy t from stdin nonsense",
+                "\\copy nope from stdin",
+                "COPY t FROM stdin;")) {
+            ShellRun run = script("continueonerror on;\n" + command + "\nx; insert into t (id) values (7);\n\\.\n");
+
+            assertThat(run.failure()).startsWith("load.sql:2: ERROR").containsOnlyOnce("load.sql:");
+            assertThat(database.queryColumn("select id from t")).isEmpty();
+        }
     }
 
     @Test
