@@ -11,53 +11,40 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import sqlrelay.config.control.StateDirectory;
+import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.Tmux;
 
 /** The editor and the dashboard as users run them: the launcher, in a real terminal, beside a real relay. */
 class TextUiIT {
-    private static final Path RELAYCTL = Path.of(System.getProperty("sqlrelay.checkout"), "bin/relayctl");
-
     @TempDir
     Path folder;
 
     private final int port = Ports.free();
+    private Installation bin;
+    private Tmux terminal;
     private boolean relayStarted;
 
     @BeforeEach
     void openTerminal() {
-        tmux(
-                "-f",
-                "/dev/null",
-                "start-server",
-                ";",
-                "set",
-                "-g",
-                "status",
-                "off",
-                ";",
-                "new-session",
-                "-d",
-                "-x",
-                "80",
-                "-y",
-                "24",
-                "sh");
+        bin = new Installation(Installation.CHECKOUT.resolve("bin"), folder);
+        terminal = new Tmux(folder, Map.of(StateDirectory.VARIABLE, bin.state().toString()), 80, 24);
     }
 
     @AfterEach
     void closeEverything() {
-        tmux("kill-server");
+        terminal.close();
         if (relayStarted) {
             relayctl("stop").run();
         }
@@ -73,18 +60,22 @@ class TextUiIT {
                 .await("Save sqlrelay.conf?")
                 .keys("y")
                 .await("Saved.");
-        keys("t").await("shop connects");
+        terminal.keys("t").await("shop connects");
         start();
         try (Connection client = connect("web")) {
             assertThat(query(client, "select current_database()")).isEqualTo(database.name());
         }
 
-        keys("Down", "Down", "c", "s").await("Save sqlrelay.conf?").keys("y").await("Reload the running relay?");
-        keys("y").await("Saved and reloaded").keys("q").awaitRestoredTerminal();
+        terminal.keys("Down", "Down", "c", "s")
+                .await("Save sqlrelay.conf?")
+                .keys("y")
+                .await("Reload the running relay?");
+        terminal.keys("y").await("Saved and reloaded").keys("q");
+        awaitRestoredTerminal();
         launch("top --interval 0.1").await("serving");
         try (Connection client = connect("web-2")) {
             query(client, "select pg_advisory_lock(1)");
-            await("advisory");
+            terminal.await("advisory");
             FutureTask<String> sleeper = new FutureTask<>(() -> query(client, "select pg_sleep(100)"));
             new Thread(sleeper).start();
             Await.until(
@@ -92,33 +83,72 @@ class TextUiIT {
                     () -> database.queryLong(
                                     "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()")
                             == 1);
-            await("active").keys("c").await("Cancel the query").keys("y");
+            terminal.await("active").keys("c").await("Cancel the query").keys("y");
             assertThatThrownBy(sleeper::get).hasMessageContaining("canceling statement");
-            keys("x").await("Drop client").keys("n");
+            terminal.keys("x").await("Drop client").keys("n");
             assertThat(query(client, "select 1")).isEqualTo("1");
-            keys("x", "y").await("0 connected");
+            terminal.keys("x", "y").await("0 connected");
             assertThatThrownBy(() -> query(client, "select 1")).isInstanceOf(SQLException.class);
         }
-        keys("p", "y").await("● paused").keys("p", "y").await("● serving");
-        keys("d", "d", "y")
+        terminal.keys("p", "y").await("● paused").keys("p", "y").await("● serving");
+        terminal.keys("d", "d", "y")
                 .await("● down")
                 .keys("d")
                 .await("Enable server")
                 .keys("y")
                 .await("● serving");
-        tmux("resize-window", "-x", "120", "-y", "40");
-        await("application").keys("X", "y").await("Waiting for the relay");
+        terminal.run("resize-window", "-x", "120", "-y", "40");
+        terminal.await("application").keys("X", "y").await("Waiting for the relay");
         Await.until("the relay has gone", () -> relayctl("status").run().exitCode() != 0);
         start();
-        await("● serving").keys("C-c").awaitRestoredTerminal();
+        terminal.await("● serving").keys("C-c");
+        awaitRestoredTerminal();
+    }
+
+    @Test
+    void theDashboardSortsFiltersZoomsReloadsAndTurnsToAnotherInstance() throws Exception {
+        String shop = RunningRelay.inFrontOf(PostgresServer.shared().createDatabase())
+                .user("application", "web-secret", "")
+                .user("web", "web-secret", "")
+                .xml()
+                .replace("id='relay'", "id='shop'");
+        Path file = Files.writeString(folder.resolve("sqlrelay.conf"), shop.replace("port='0'", "port='" + port + "'"));
+        Files.writeString(
+                Files.createDirectory(folder.resolve("sqlrelay.conf.d")).resolve("hr.conf"),
+                shop.replace("id='shop'", "id='hr'"));
+        start();
+        try (Connection first = connect("web");
+                Connection second = connect("application")) {
+            query(first, "select 1 as one");
+            query(second, "select 2 as two");
+            launch("top --interval 0.1").await("shop (1/2)").await("as one").await("as two");
+
+            terminal.keys("z", "s", "s", "s", "s").await("id▾");
+            assertThat(terminal.screen()).doesNotContain("Top statements");
+            boolean oneLeads = leads("as one", "as two");
+            terminal.keys("S").await("id▴");
+            assertThat(leads("as one", "as two")).isNotEqualTo(oneLeads);
+
+            // The word is also a column's title, which must not count.
+            terminal.type("/application").keys("Enter").await("Clients /application");
+            assertThat(terminal.screen()).contains("as two").doesNotContain("as one");
+            terminal.keys("Enter").await("protocol     postgresql").keys("Escape");
+            terminal.await("q quit").keys("Escape").await("as one");
+        }
+        Files.writeString(file, Files.readString(file).replace("maxconnections='4'", "maxconnections='9'"));
+        terminal.keys("z", "r").await("Reload shop?").keys("y").await("of at most 9 connections");
+        terminal.keys("Right").await("hr (2/2)").await("of at most 4 connections");
+        terminal.keys("Right").await("shop (1/2)");
     }
 
     @Test
     void aSignalRestoresTheTerminalAndNoColorIsRespected() throws IOException {
-        enter("export NO_COLOR=1").launch("top").await("No relay is running");
-        assertThat(tmux("capture-pane", "-p", "-e")).doesNotContainPattern("\u001b\\[([0-9]+;)*[39][0-7]m");
+        enter("export NO_COLOR=1");
+        launch("top").await("No relay is running");
+        assertThat(terminal.run("capture-pane", "-p", "-e")).doesNotContainPattern("\u001b\\[([0-9]+;)*[39][0-7]m");
 
-        long shell = Long.parseLong(tmux("display-message", "-p", "#{pane_pid}").strip());
+        long shell = Long.parseLong(
+                terminal.run("display-message", "-p", "#{pane_pid}").strip());
         ProcessHandle.of(shell).orElseThrow().children().forEach(ProcessHandle::destroy);
 
         awaitRestoredTerminal();
@@ -153,6 +183,11 @@ class TextUiIT {
                 .contains("a/maxlisteners=-1", "a/user/u/password=********");
     }
 
+    private boolean leads(String upper, String lower) {
+        String screen = terminal.screen();
+        return screen.indexOf(upper) < screen.indexOf(lower);
+    }
+
     private void start() {
         relayStarted = true;
         relayctl("start", "--config", "sqlrelay.conf").output();
@@ -170,57 +205,26 @@ class TextUiIT {
         }
     }
 
-    private TextUiIT launch(String arguments) {
-        return enter("clear; before=$(stty -g); '" + RELAYCTL + "' " + arguments
+    private Tmux launch(String arguments) {
+        return enter("clear; before=$(stty -g); '" + bin.bin().resolve("relayctl") + "' " + arguments
                 + "; [ $before = $(stty -g) ] && echo terminal' 'restored");
     }
 
     private void awaitRestoredTerminal() {
-        await("terminal restored");
-        assertThat(tmux("display-message", "-p", "#{alternate_on} #{cursor_flag}")
+        terminal.await("terminal restored");
+        assertThat(terminal.run("display-message", "-p", "#{alternate_on} #{cursor_flag}")
                         .strip())
                 .isEqualTo("0 1");
     }
 
-    private TextUiIT enter(Object... lines) {
+    private Tmux enter(Object... lines) {
         for (Object line : lines) {
-            tmux("send-keys", "-l", line + "\r");
+            terminal.enter(line.toString());
         }
-        return this;
-    }
-
-    private TextUiIT keys(String... names) {
-        for (String name : names) {
-            tmux("send-keys", name);
-        }
-        return this;
-    }
-
-    private TextUiIT await(String text) {
-        Await.until("the screen shows " + text, () -> {
-            String screen = tmux("capture-pane", "-p");
-            if (!screen.contains(text)) {
-                throw new IllegalStateException("it shows\n" + screen);
-            }
-            return true;
-        });
-        return this;
-    }
-
-    private String tmux(String... arguments) {
-        return command(List.of("tmux", "-u", "-S", folder.resolve("tmux")), arguments)
-                .output();
+        return terminal;
     }
 
     private Command relayctl(String... arguments) {
-        return command(List.of(RELAYCTL), arguments);
-    }
-
-    private Command command(List<Object> program, String... arguments) {
-        List<Object> words = new ArrayList<>(program);
-        words.addAll(List.of(arguments));
-        return Command.of(words)
-                .in(folder)
-                .env("SQLRELAY_STATE_DIR", folder.resolve("state").toString());
+        return bin.command("relayctl", (Object[]) arguments);
     }
 }

@@ -58,14 +58,17 @@ final class Pane<T> {
 
     void arrange() {
         rows = all.stream()
-                .filter(row -> !filter.isOn()
-                        || filter.matches(details(row).stream().map(Line::text).collect(Collectors.joining(" "))))
+                .filter(row -> !filter.isOn() || filter.matches(values(row)))
                 .sorted(reversed ? sortedBy.order.reversed() : sortedBy.order)
                 .toList();
         int index = rows.stream().map(identity).toList().indexOf(followed);
         if (index >= 0) {
             cursor.select(index);
         }
+    }
+
+    private String values(T row) {
+        return columns.stream().map(column -> column.cell.apply(row).text()).collect(Collectors.joining(" "));
     }
 
     Optional<T> selected() {
