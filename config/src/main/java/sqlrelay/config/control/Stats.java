@@ -5,6 +5,8 @@ package sqlrelay.config.control;
  *
  * @param totalMicros the time that all statements took, waiting included
  * @param waitMicros the time that clients spent in the queue
+ * @param transactionMicros {@code totalMicros}, and the time that clients were idle in a transaction
+ * @param receivedBytes what clients sent to the relay
  * @param leases how often a connection was lent
  * @param latencyBuckets how many statements fell into each of {@link Latency}'s buckets
  */
@@ -18,6 +20,9 @@ public record Stats(
         long leases,
         long totalMicros,
         long waitMicros,
+        long transactionMicros,
+        long receivedBytes,
+        long sentBytes,
         long[] latencyBuckets) {
 
     public Latency latency() {

@@ -4,7 +4,7 @@ import sqlrelay.config.control.PoolStatus;
 import sqlrelay.config.control.Stats;
 import sqlrelay.config.control.Table;
 
-/** SHOW POOLS and SHOW STATS in PgBouncer 1.18's columns. What the relay does not measure is NULL. */
+/** SHOW POOLS and SHOW STATS in PgBouncer 1.18's columns. */
 final class PgBouncerViews {
     private PgBouncerViews() {}
 
@@ -38,21 +38,22 @@ final class PgBouncerViews {
                 + " total_xact_time# total_query_time# total_wait_time# avg_xact_count# avg_query_count# avg_recv#"
                 + " avg_sent# avg_xact_time# avg_query_time# avg_wait_time#");
         long millis = Math.max(1, now.uptimeMillis() - earlier.uptimeMillis());
+        long transactions = now.transactions() - earlier.transactions();
         long statements = now.statements() - earlier.statements();
         table.add(
                 database,
                 now.transactions(),
                 now.statements(),
-                null,
-                null,
-                null,
+                now.receivedBytes(),
+                now.sentBytes(),
+                now.transactionMicros(),
                 now.totalMicros(),
                 now.waitMicros(),
-                (now.transactions() - earlier.transactions()) * 1000 / millis,
+                transactions * 1000 / millis,
                 statements * 1000 / millis,
-                null,
-                null,
-                null,
+                (now.receivedBytes() - earlier.receivedBytes()) * 1000 / millis,
+                (now.sentBytes() - earlier.sentBytes()) * 1000 / millis,
+                (now.transactionMicros() - earlier.transactionMicros()) / Math.max(1, transactions),
                 (now.totalMicros() - earlier.totalMicros()) / Math.max(1, statements),
                 (now.waitMicros() - earlier.waitMicros()) / Math.max(1, now.leases() - earlier.leases()));
         return table;

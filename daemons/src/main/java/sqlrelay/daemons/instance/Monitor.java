@@ -1,5 +1,6 @@
 package sqlrelay.daemons.instance;
 
+import io.netty.channel.Channel;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -34,7 +35,7 @@ public final class Monitor {
     private final long startedNanos = System.nanoTime();
     private volatile List<String> listeners = List.of();
     private volatile boolean stopping;
-    private volatile Stats periodStart = new Stats(0, 0, 0, 0, 0, 0, 0, 0, new long[0]);
+    private volatile Stats periodStart = new Stats(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, new long[0]);
     private volatile Stats lastPeriodStart = periodStart;
 
     Monitor(Instance instance, InstanceConfig config, Transport transport) {
@@ -65,6 +66,10 @@ public final class Monitor {
     /** The counters as they stood one to two minutes ago, or at the start: the base for recent averages. */
     public Stats earlierStats() {
         return lastPeriodStart;
+    }
+
+    public void countBytesOf(Channel client) {
+        statements.countBytesOf(client);
     }
 
     StatementObserver observer() {
@@ -114,6 +119,9 @@ public final class Monitor {
                 pool.leases(),
                 totals.micros(),
                 TimeUnit.MICROSECONDS.convert(pool.totalWait()),
+                totals.transactionMicros(),
+                totals.receivedBytes(),
+                totals.sentBytes(),
                 totals.latencyBuckets());
     }
 

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import sqlrelay.config.ConfigFiles;
 import sqlrelay.config.ListenerConfig;
+import sqlrelay.config.Protocol;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.FrontEnd;
@@ -155,6 +156,9 @@ public final class Listener implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
+                        if (config.protocol() != Protocol.METRICS) {
+                            instance.monitor().countBytesOf(channel);
+                        }
                         frontEnd.serve(channel);
                     }
                 })

@@ -45,6 +45,7 @@ public final class Client {
     private volatile String label = "";
     private volatile Activity activity = Activity.IDLE;
     private volatile long activitySinceNanos = System.nanoTime();
+    private long idleInTransactionNanos;
     private volatile String statement = "";
     private volatile String pinReason = "";
 
@@ -97,8 +98,18 @@ public final class Client {
 
     /** The back end reports each change, with the {@link System#nanoTime} that it has at hand. */
     public void setActivity(Activity activity, long nowNanos) {
+        if (this.activity == Activity.IDLE_IN_TRANSACTION) {
+            idleInTransactionNanos += nowNanos - activitySinceNanos;
+        }
         this.activity = activity;
         this.activitySinceNanos = nowNanos;
+    }
+
+    /** The time spent idle in a transaction since the last call. Only for the client's event loop. */
+    public long takeIdleInTransactionNanos() {
+        long nanos = idleInTransactionNanos;
+        idleInTransactionNanos = 0;
+        return nanos;
     }
 
     /** The fingerprint of the running or last statement. It holds no literal values. */

@@ -32,7 +32,9 @@ final class LoopStats {
     }
 
     final Tally all = new Tally();
+    final Traffic traffic = new Traffic();
     long transactions;
+    long idleInTransactionNanos;
     private final Entry[] entries = new Entry[CAPACITY];
 
     void record(String fingerprint, long nanos, boolean failed, boolean endedTransaction) {

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.stats;
 
+import io.netty.channel.Channel;
 import io.netty.util.concurrent.EventExecutor;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +23,15 @@ public final class StatementStats implements StatementObserver {
 
     /** The sums over all statements. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    public record Totals(long statements, long transactions, long errors, long micros, long[] latencyBuckets) {}
+    public record Totals(
+            long statements,
+            long transactions,
+            long errors,
+            long micros,
+            long transactionMicros,
+            long receivedBytes,
+            long sentBytes,
+            long[] latencyBuckets) {}
 
     private record Ranked(String text, long totalNanos, List<LoopStats.Entry> entries) {}
 
@@ -48,10 +57,17 @@ public final class StatementStats implements StatementObserver {
         slowNanos = threshold.isZero() ? Long.MAX_VALUE : threshold.toNanos();
     }
 
+    /** Counts the bytes that pass the handlers which are added to the channel after this call. */
+    public void countBytesOf(Channel client) {
+        client.pipeline().addLast(statsOf(client.eventLoop()).traffic);
+    }
+
     @Override
     public void onStatement(
             Client client, String fingerprint, long elapsedNanos, boolean failed, boolean endedTransaction) {
-        Objects.requireNonNull(loops.get(client.loop())).record(fingerprint, elapsedNanos, failed, endedTransaction);
+        LoopStats loop = statsOf(client.loop());
+        loop.record(fingerprint, elapsedNanos, failed, endedTransaction);
+        loop.idleInTransactionNanos += client.takeIdleInTransactionNanos();
         if (elapsedNanos >= slowNanos) {
             SLOW.atWarn()
                     .addKeyValue("instance", instance)
@@ -67,11 +83,25 @@ public final class StatementStats implements StatementObserver {
     public Totals totals() {
         Tally sum = new Tally();
         long transactions = 0;
+        long idleNanos = 0;
+        long received = 0;
+        long sent = 0;
         for (LoopStats loop : loops.values()) {
             sum.add(loop.all);
             transactions += loop.transactions;
+            idleNanos += loop.idleInTransactionNanos;
+            received += loop.traffic.received;
+            sent += loop.traffic.sent;
         }
-        return new Totals(sum.calls, transactions, sum.errors, sum.totalNanos / 1000, sum.buckets);
+        return new Totals(
+                sum.calls,
+                transactions,
+                sum.errors,
+                sum.totalNanos / 1000,
+                (sum.totalNanos + idleNanos) / 1000,
+                received,
+                sent,
+                sum.buckets);
     }
 
     /** The statements that took the most time in all. */
@@ -91,6 +121,10 @@ public final class StatementStats implements StatementObserver {
                 .map(StatementStats::describe)
                 .filter(statement -> statement.calls() > 0)
                 .toList();
+    }
+
+    private LoopStats statsOf(EventExecutor loop) {
+        return Objects.requireNonNull(loops.get(loop));
     }
 
     private static Ranked rank(String text, List<LoopStats.Entry> entries) {

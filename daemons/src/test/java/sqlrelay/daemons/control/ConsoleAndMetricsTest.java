@@ -8,6 +8,9 @@ import static sqlrelay.daemons.control.ControlledRelay.run;
 import static sqlrelay.daemons.control.ControlledRelay.value;
 import static sqlrelay.daemons.control.ControlledRelay.withAdmin;
 
+import io.netty.handler.ssl.JdkSslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -19,8 +22,10 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Future;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.config.Protocol;
@@ -29,6 +34,7 @@ import sqlrelay.config.control.InstanceStatus.State;
 import sqlrelay.config.control.View;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.CertificateAuthority;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
@@ -58,7 +64,6 @@ class ConsoleAndMetricsTest {
                 assertThat(run(console, "SHOW POOLS").get(0))
                         .containsAllEntriesOf(Map.of(
                                 "database", "relay", "cl_waiting", "1", "sv_active", "1", "pool_mode", "transaction"));
-                assertThat(run(console, "SHOW STATS").get(0)).containsKeys("total_xact_count", "avg_query_time");
                 assertThat(run(console, "SHOW RELAY POOLS").get(0)).containsEntry("idle_in_transaction", "1");
                 run(
                         console,
@@ -75,6 +80,58 @@ class ConsoleAndMetricsTest {
                 assertThat(relay.status().pool().maxConnections()).isEqualTo(3);
                 assertThatThrownBy(() -> run(console, "select 1")).hasMessageContaining("no such command");
             }
+        }
+    }
+
+    @Test
+    void pgBouncersStatsCountBytesAndTheIdleTimeInTransactions() throws Exception {
+        try (ControlledRelay relay = new ControlledRelay(folder, builder.xml());
+                Connection client = relay.connect();
+                Connection console = relay.connect("pgbouncer", ADMIN)) {
+            run(client, "begin");
+            run(client, "select repeat('x', 500000) -- " + "y".repeat(100_000));
+            Await.until(
+                    "it has been idle a while",
+                    () -> relay.status().clients().stream()
+                            .anyMatch(each -> each.state() == ClientStatus.State.IDLE_IN_TRANSACTION
+                                    && each.stateMillis() >= 200));
+            run(client, "commit");
+
+            Map<String, Long> stats = new HashMap<>();
+            run(console, "SHOW STATS").get(0).forEach((name, value) -> {
+                if (!name.equals("database")) {
+                    stats.put(name, Long.parseLong(value));
+                }
+            });
+            assertThat(stats.get("total_received")).isBetween(100_000L, 110_000L);
+            assertThat(stats.get("total_sent")).isBetween(500_000L, 510_000L);
+            assertThat(stats.get("total_xact_time"))
+                    .isGreaterThanOrEqualTo(stats.getOrDefault("total_query_time", 0L) + 200_000);
+            assertThat(stats.get("avg_xact_time")).isPositive();
+        }
+    }
+
+    @Test
+    void theMetricsListenerCanRequireTls() throws Exception {
+        CertificateAuthority authority = new CertificateAuthority();
+        CertificateAuthority.Identity identity = authority.issueForLocalhost();
+        RunningRelay.Builder secured = RunningRelay.inFrontOf(DATABASE)
+                .listener(
+                        "metrics",
+                        "tls='yes' tlscert='%s' tlskey='%s'".formatted(identity.certificate(), identity.key()));
+        SSLContext trusting = ((JdkSslContext) SslContextBuilder.forClient()
+                        .sslProvider(SslProvider.JDK)
+                        .trustManager(authority.certificate().toFile())
+                        .build())
+                .context();
+        try (ControlledRelay relay = new ControlledRelay(folder, secured.xml())) {
+            URI ready = URI.create("https://localhost:" + relay.port(Protocol.METRICS) + "/ready");
+            HttpClient https = HttpClient.newBuilder().sslContext(trusting).build();
+
+            assertThat(https.send(HttpRequest.newBuilder(ready).build(), HttpResponse.BodyHandlers.ofString())
+                            .body())
+                    .isEqualTo("serving\n");
+            assertThatThrownBy(() -> get(relay, "/ready")).isInstanceOf(IOException.class);
         }
     }
 

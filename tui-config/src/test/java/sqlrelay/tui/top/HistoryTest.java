@@ -40,7 +40,7 @@ class HistoryTest {
                 InstanceStatus.State.SERVING,
                 List.of(),
                 new PoolStatus("auto", 0, 0, 0, 0, 0, 0, 0, 0, 1),
-                new Stats(uptimeMillis, statements, 0, 0, 0, 0, 0, 0, new long[Latency.BUCKETS]),
+                new Stats(uptimeMillis, statements, 0, 0, 0, 0, 0, 0, 0, 0, 0, new long[Latency.BUCKETS]),
                 List.of(),
                 List.of(),
                 List.of());

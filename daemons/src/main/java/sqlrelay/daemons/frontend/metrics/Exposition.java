@@ -78,6 +78,12 @@ final class Exposition {
                 "wait_seconds",
                 "Time that clients spent in the queue.",
                 it -> it.stats().waitMicros() / MICROS);
+        counter(
+                "transaction_seconds",
+                "Time that clients spent in transactions.",
+                it -> it.stats().transactionMicros() / MICROS);
+        counter("received_bytes", "Bytes from clients.", it -> it.stats().receivedBytes());
+        counter("sent_bytes", "Bytes to clients.", it -> it.stats().sentBytes());
         servers();
         latency();
         return metrics.build();
