@@ -24,6 +24,11 @@ public final class ConfigFiles {
 
     private ConfigFiles() {}
 
+    /** The file or folder that the original's {@code -config} names. */
+    public static String withoutScheme(String location) {
+        return location.replaceFirst("^(dir|file)://", "");
+    }
+
     /** A file and then those in the folder of its name plus {@code .d}; or, for a folder, the files in it. */
     static List<Path> at(Path location) throws IOException {
         Path folder = Files.isDirectory(location) ? location : Path.of(location + ".d");

@@ -1,5 +1,7 @@
 package sqlrelay.relayctl;
 
+import java.util.HashSet;
+import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,8 +36,14 @@ final class CheckCommand extends BaseCommand {
         LoadResult whole = ConfigLoader.load(target.configFile());
         LoadResult chosen = whole.select(target.idOrNull());
         int errors = chosen.errors().size();
+        Set<String> noted = new HashSet<>();
         for (Problem problem : chosen.problems()) {
-            (problem.severity() == Problem.Severity.NOTE ? out() : err()).println(problem);
+            if (problem.severity() != Problem.Severity.NOTE) {
+                err().println(problem);
+            } else if (noted.add(problem.message())) {
+                // Said for each instance, the same notes would bury the errors.
+                out().println(problem);
+            }
         }
         if (errors == 0) {
             for (InstanceConfig instance : chosen.config().instances()) {

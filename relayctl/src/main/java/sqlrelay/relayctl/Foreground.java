@@ -34,8 +34,9 @@ record Foreground(Target target, LogOptions log, boolean detached) {
     int run(PrintWriter err) {
         LoadResult loaded = target.load();
         loaded.warnings().forEach(err::println);
-        List<InstanceConfig> instances = loaded.orThrow().instances();
+        List<InstanceConfig> chosen = loaded.orThrow().instances();
         target.state.create();
+        List<InstanceConfig> instances = notRunning(chosen, err);
         Logging.Options logging = log.resolve(target.state.file(instances.get(0).id(), ".log"), !detached);
         Logging.start(logging);
         // Set before anyone can learn that the relay is up. SIGHUP's default would end the process.
@@ -51,6 +52,24 @@ record Foreground(Target target, LogOptions log, boolean detached) {
         } finally {
             Logging.stop();
         }
+    }
+
+    /** Those that no other process runs; or all, if that leaves none, so that a double start is refused. */
+    private List<InstanceConfig> notRunning(List<InstanceConfig> chosen, PrintWriter err) {
+        List<InstanceConfig> free = new ArrayList<>();
+        List<String> notes = new ArrayList<>();
+        for (InstanceConfig instance : chosen) {
+            target.state
+                    .holderOf(instance.id())
+                    .ifPresentOrElse(
+                            pid -> notes.add(instance.id() + ": already running (pid " + pid + "), and left as it is"),
+                            () -> free.add(instance));
+        }
+        if (free.isEmpty()) {
+            return chosen;
+        }
+        notes.forEach(err::println);
+        return free;
     }
 
     private Daemon.Launch launch(Path logFile) {

@@ -38,7 +38,7 @@ final class LogsCommand extends BaseCommand {
                     ErrorKind.INVALID_INPUT,
                     "there is no such log in " + target.state.path(),
                     "",
-                    "A relay that has stopped and had --log-file left its log there.");
+                    "A process logs under the name of its first instance, or to its --log-file. Leave out --id to see all.");
         }
         List<String> command = new ArrayList<>(List.of("tail", "-n", Integer.toString(Math.max(0, lines))));
         if (follow) {

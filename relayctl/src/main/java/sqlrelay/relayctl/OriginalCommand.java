@@ -3,6 +3,7 @@ package sqlrelay.relayctl;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
+import sqlrelay.config.ConfigFiles;
 import sqlrelay.config.control.StateDirectory;
 
 /** One of the original SQL Relay's programs, which take flags with a single dash. */
@@ -41,7 +42,7 @@ abstract class OriginalCommand extends BaseCommand {
         Target target() {
             Target target = new Target();
             target.id = id;
-            target.config = config.isEmpty() ? null : Path.of(config.replaceFirst("^(dir|file)://", ""));
+            target.config = config.isEmpty() ? null : Path.of(ConfigFiles.withoutScheme(config));
             target.state = state();
             return target;
         }

@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -117,6 +118,41 @@ class LifecycleIT {
     }
 
     @Test
+    void instancesOfOneFileStopAndStartApartAndAllSurviveARestart() throws Exception {
+        int otherPort = Ports.free();
+        String other = xml.replace("id='relay'", "id='other'").replace("port='" + port, "port='" + otherPort);
+        Files.writeString(Files.createDirectory(Path.of(config + ".d")).resolve("other.conf"), other);
+        assertThat(bin.command("relayctl check -c", config).output()).containsOnlyOnce("not nobody");
+        Process listener = background("listener.out", "sqlr-listener", "-nodetach", "-config", "file://" + config);
+        Await.until(
+                "both serve",
+                () -> bin.command("relayctl status --id other").run().exitCode() == 0);
+        Process follower = background("follower.out", "relayctl", "logs", "-f");
+        try {
+            assertThat(pid()).as("it did not detach").isEqualTo(listener.pid());
+            Await.until(
+                    "the log is shown",
+                    () -> Files.readString(folder.resolve("follower.out")).contains("listening"));
+
+            assertThat(bin.command("relayctl stop --id other").output()).isEqualTo("other: stopped\n");
+            assertThat(Ports.isListening(otherPort)).isFalse();
+            query("select 1");
+            Await.until(
+                    "the log is followed",
+                    () -> Files.readString(folder.resolve("follower.out")).contains("other: stopped"));
+        } finally {
+            follower.destroy();
+        }
+
+        Result start = bin.command("relayctl start -c", config).run();
+        assertThat(start.stdout()).startsWith("other: started");
+        assertThat(start.stderr()).contains("relay: already running (pid " + listener.pid());
+        assertThat(bin.command("relayctl restart").output()).contains("relay: started", "other: started");
+        assertThat(Ports.isListening(otherPort)).isTrue();
+        query("select 1");
+    }
+
+    @Test
     void killsqlrEndsOnlyTheHoldersOfPidFiles() throws Exception {
         Process bystander = new ProcessBuilder("sleep", "60").start();
         try {
@@ -164,6 +200,15 @@ class LifecycleIT {
             supervisor.destroy();
             Files.delete(link);
         }
+    }
+
+    private Process background(String output, String program, String... arguments) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(bin.bin().resolve(program).toString());
+        builder.command().addAll(List.of(arguments));
+        builder.environment().put(StateDirectory.VARIABLE, bin.state().toString());
+        return builder.redirectErrorStream(true)
+                .redirectOutput(folder.resolve(output).toFile())
+                .start();
     }
 
     private long pid() throws IOException {

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
@@ -68,6 +69,15 @@ public record StateDirectory(Path path) {
 
     public Path pidFile(String instanceId) {
         return file(instanceId, ".pid");
+    }
+
+    /** The process that runs the instance. Asking would drop this process's own lock, so it must hold none on it. */
+    public OptionalLong holderOf(String instanceId) {
+        try {
+            return PidFile.holder(pidFile(instanceId));
+        } catch (IOException e) {
+            throw unusable(e);
+        }
     }
 
     /** A file in this folder, whatever characters the name holds. */

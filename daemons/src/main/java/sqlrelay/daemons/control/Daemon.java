@@ -193,12 +193,7 @@ public final class Daemon implements AutoCloseable {
     }
 
     private boolean runsElsewhere(String id) {
-        try {
-            return !pidFiles.containsKey(id)
-                    && PidFile.holder(launch.state().pidFile(id)).isPresent();
-        } catch (IOException e) {
-            throw launch.state().unusable(e);
-        }
+        return !pidFiles.containsKey(id) && launch.state().holderOf(id).isPresent();
     }
 
     private void admit(List<InstanceConfig> configs) {

@@ -157,7 +157,10 @@ public final class ConnectionOptions {
     /** Resolves the options, which may read files and ask for the password. */
     public ConnectionSettings settings() {
         Target base = id != null || config != null
-                ? Target.fromConfig(config == null ? ConfigFiles.DEFAULT : TextFiles.path(config), id, user)
+                ? Target.fromConfig(
+                        config == null ? ConfigFiles.DEFAULT : TextFiles.path(ConfigFiles.withoutScheme(config)),
+                        id,
+                        user)
                 : new Target("", ConnectionSettings.DEFAULT_PORT, "", false, "", null);
         if (!words.isEmpty()) {
             takeWords();
