@@ -97,7 +97,7 @@ class ConfigLoaderTest {
             ``|<filtres><filter module='regex'/></filtres>|did you mean <filters>?
             ``|<user user='u' password='p'/>|did you mean <users>?
             ``|<auths><auth module='ldap'/></auths>|the auth module "ldap" is not implemented
-            ``|<listeners><listener protocol='tds'/></listeners>|use postgresql or sqlrclient
+            ``|<listeners><listener protocol='tds'/></listeners>|use postgresql, mysql or sqlrclient
             ``|<listeners><listener port='7'/><listener port='7' addresses='0.0.0.0'/></listeners>|port 7 is also used
             socket='s'|<listeners><listener/><listener protocol='postgresql'/></listeners>|is also used
             authtier='proxied'|``|use database

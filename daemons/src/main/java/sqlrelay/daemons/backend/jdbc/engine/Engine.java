@@ -27,6 +27,7 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.Listing;

@@ -27,6 +27,8 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.FloatText;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
 

@@ -13,6 +13,7 @@ import sqlrelay.core.Value;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
 

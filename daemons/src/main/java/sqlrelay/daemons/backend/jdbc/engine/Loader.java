@@ -14,6 +14,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Row;
 
 /** A bulk load: batched inserts in a transaction of their own, or behind a savepoint in the client's. */

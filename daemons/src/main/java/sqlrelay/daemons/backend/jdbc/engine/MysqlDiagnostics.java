@@ -19,6 +19,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.backend.jdbc.engine.ClientState.Diagnostic;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 
 /**

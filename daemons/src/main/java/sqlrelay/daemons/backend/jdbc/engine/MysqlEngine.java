@@ -18,6 +18,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
 

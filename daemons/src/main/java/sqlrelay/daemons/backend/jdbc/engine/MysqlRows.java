@@ -14,6 +14,7 @@ import org.mariadb.jdbc.client.DataType;
 import org.mariadb.jdbc.client.result.Result;
 import org.mariadb.jdbc.client.result.rowdecoder.BinaryRowDecoder;
 import sqlrelay.core.Column;
+import sqlrelay.daemons.database.FloatText;
 
 /** MySQL's rows as the server's own text. A prepared statement's arrive in binary, and are written to match. */
 final class MysqlRows implements Rows {

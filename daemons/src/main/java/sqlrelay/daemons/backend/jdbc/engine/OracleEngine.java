@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.util.List;
 import sqlrelay.config.ConnectString;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 
 /** Oracle, whose blocks keep their last semicolon and whose RETURNING INTO needs a block. */
 final class OracleEngine extends Engine {

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 
 /** The database objects whose use might leave state on a connection, directly or through the objects that they use. */
 public final class RiskyNames {

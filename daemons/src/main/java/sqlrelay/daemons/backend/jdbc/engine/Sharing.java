@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 
 /**
  * Which statements are sure to leave nothing on a connection. Every other statement pins it to its client.

@@ -22,6 +22,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.Listing;

@@ -28,6 +28,7 @@ import sqlrelay.core.Column.Flag;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.database.SqlText;
 
 /** A SQLite result. Its columns are typed by their declarations, widened to hold the first rows. */
 final class SqliteRows implements Rows {

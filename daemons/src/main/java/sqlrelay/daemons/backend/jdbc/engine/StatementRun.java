@@ -15,6 +15,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.Request.Direction;

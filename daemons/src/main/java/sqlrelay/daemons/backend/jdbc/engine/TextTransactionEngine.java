@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import sqlrelay.config.ConnectString;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 
 /** A database with transaction statements of its own: the driver stays in autocommit, and the server tells the status. */
 abstract class TextTransactionEngine extends Engine {

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import sqlrelay.config.ConnectString;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.SqlText;
 
 /** SQL Server and Sybase. */
 final class TransactSqlEngine extends TextTransactionEngine {

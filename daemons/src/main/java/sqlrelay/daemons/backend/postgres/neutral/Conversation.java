@@ -3,14 +3,13 @@ package sqlrelay.daemons.backend.postgres.neutral;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.EventLoop;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.LinkConversation;
+import sqlrelay.daemons.net.Framer;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgLink;
@@ -21,178 +20,66 @@ import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** The client's side of PostgreSQL's protocol: one request at a time, whose replies go to its {@link Exchange}. */
-final class Conversation implements LinkChannel.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
+final class Conversation extends LinkConversation {
 
     /** A result up to this size can wait while the names of its types are looked up on the same connection. */
     private static final int MAX_WAITING_BYTES = 4 << 20;
 
-    private final EventLoop loop;
-    private final LinkChannel channel;
     private final ColumnReader columnReader = new ColumnReader();
     private PgFramer input = new PgFramer();
     private PgRow row = new PgRow(List.of());
     private @Nullable Exchange exchange;
     private @Nullable RelayError failure;
-    private @Nullable RelayError broken;
-    private @Nullable Runnable whenWritable;
     private TransactionStatus status = TransactionStatus.IDLE;
     private int scannedBytes;
-    private boolean paused;
-    private boolean busy;
-    private boolean closed;
 
     Conversation(PgLink.Source source, Client client) {
-        this.loop = client.loop();
-        this.channel = new LinkChannel(source, client, this);
+        super(client, listener -> new PgChannel(source, client, listener));
     }
 
     /** Takes over the request, whose messages must draw exactly one ReadyForQuery. */
     void start(ByteBuf request, Exchange replies) {
         exchange = replies;
         failure = null;
-        write(request);
-        if (broken != null) {
-            loop.execute(this::read);
-        }
-    }
-
-    /** Takes over more bytes of the running request. */
-    void write(ByteBuf bytes) {
-        if (closed || broken != null) {
-            bytes.release();
-            return;
-        }
-        boolean wasBusy = busy;
-        busy = true;
-        try {
-            channel.write(bytes);
-        } finally {
-            busy = wasBusy;
-        }
-    }
-
-    /** Runs the task, later, when what was written has been taken or the link has broken. */
-    void whenWritable(Runnable task) {
-        whenWritable = task;
-        loop.execute(this::onWritable);
-    }
-
-    /** Runs a task later, unless the session is closed by then. */
-    void later(Runnable task) {
-        loop.execute(() -> {
-            if (!closed) {
-                task.run();
-            }
-        });
+        begin(request);
     }
 
     TransactionStatus status() {
         return status;
     }
 
-    void resume() {
-        later(() -> {
-            if (paused) {
-                paused = false;
-                read();
-                if (!paused) {
-                    channel.askForBytes();
-                }
-            }
-        });
-    }
-
-    void cancel() {
-        Exchange target = exchange;
-        later(() -> {
-            if (target != null && target == exchange && !(target instanceof TypeLookup)) {
-                channel.cancel();
-            }
-        });
-    }
-
-    void close() {
-        closed = true;
-        channel.close();
-        // Later, because a row that is being delivered may point into these bytes.
-        loop.execute(() -> {
-            input.release();
-            if (exchange instanceof TypeLookup lookup) {
-                lookup.waiting.release();
-            }
-            exchange = null;
-        });
+    @Override
+    protected Framer input() {
+        return input;
     }
 
     @Override
-    public void onBytes(ByteBuf bytes) {
-        if (closed) {
-            bytes.release();
-        } else {
-            input.add(bytes);
-            readSoon();
-        }
+    protected @Nullable Object cancellable() {
+        return exchange instanceof TypeLookup ? null : exchange;
     }
 
     @Override
-    public boolean wantsBytes() {
-        return !paused && !closed;
+    protected void readReplies() {
+        boolean progress = true;
+        while (progress && wantsBytes() && input.hasMessage()) {
+            progress = readMessage();
+        }
+        input.trim();
     }
 
     @Override
-    public void onWritable() {
-        Runnable task = whenWritable;
-        if (task != null && !closed && (broken != null || channel.takesInput())) {
-            whenWritable = null;
-            task.run();
-        }
+    protected void fail(RelayError reason) {
+        failure = reason;
+        status = TransactionStatus.IDLE;
+        end();
     }
 
     @Override
-    public void onBroken(RelayError reason, boolean hadStarted) {
-        if (hadStarted) {
-            broken = ServerErrors.asLost(reason);
-            loop.execute(this::read);
-            loop.execute(this::onWritable);
-        } else {
-            failure = reason;
-            later(this::end);
+    protected void onReleased() {
+        if (exchange instanceof TypeLookup lookup) {
+            lookup.waiting.release();
         }
-    }
-
-    private void readSoon() {
-        if (busy) {
-            loop.execute(this::read);
-        } else {
-            read();
-        }
-    }
-
-    private void read() {
-        busy = true;
-        try {
-            boolean progress = true;
-            while (progress && !paused && !closed && input.hasMessage()) {
-                progress = readMessage();
-            }
-            input.trim();
-            if (broken != null && !paused && !closed) {
-                failure = broken;
-                status = TransactionStatus.IDLE;
-                end();
-            }
-        } catch (RuntimeException unexpected) {
-            input.release();
-            paused = false;
-            channel.close();
-            if (broken == null) {
-                onBroken(RelayError.from(unexpected), true);
-            }
-            LOG.error("a session is closed after an internal error", unexpected);
-        } finally {
-            busy = false;
-        }
+        exchange = null;
     }
 
     private boolean readMessage() {
@@ -221,8 +108,7 @@ final class Conversation implements LinkChannel.Listener {
     private void onError(ByteBuf message) {
         RelayError error = ServerErrors.read(message);
         if (PgErrors.isFatal(message)) {
-            channel.close();
-            onBroken(error, true);
+            breakOff(error);
         } else if (failure == null) {
             failure = error;
         }
@@ -230,7 +116,7 @@ final class Conversation implements LinkChannel.Listener {
 
     private boolean readColumns(Exchange replies) {
         List<Column> columns = columnReader.read(input.bytes());
-        if (columnReader.hasUnnamedTypes() && broken == null) {
+        if (columnReader.hasUnnamedTypes() && !isBroken()) {
             int ready = findReady();
             if (ready < 0 && scannedBytes < MAX_WAITING_BYTES) {
                 return false;

@@ -61,7 +61,7 @@ public final class PgNeutralSession implements Session {
         try {
             Requests.check(sql, parameterTypes.size());
         } catch (RelayError refused) {
-            return failLater(refused);
+            return conversation.failLater(refused);
         }
         Describing describing = new Describing();
         conversation.start(Requests.describe(sql, parameterTypes), describing);
@@ -127,13 +127,13 @@ public final class PgNeutralSession implements Session {
             case ISOLATION ->
                 ISOLATION_LEVELS.contains(value)
                         ? run("SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL " + value)
-                        : failLater(new RelayError(
+                        : conversation.failLater(new RelayError(
                                 ErrorKind.INVALID_INPUT,
                                 "PostgreSQL has no isolation level \"" + value + "\"",
                                 "",
                                 "Use read committed, repeatable read or serializable."));
             case USER, DATABASE_VERSION, LAST_INSERT_ID ->
-                failLater(new RelayError(ErrorKind.UNSUPPORTED, property + " can't be set"));
+                conversation.failLater(new RelayError(ErrorKind.UNSUPPORTED, property + " can't be set"));
         };
     }
 
@@ -149,12 +149,6 @@ public final class PgNeutralSession implements Session {
 
     private CompletableFuture<Void> run(String sql) {
         return FirstRow.of(this, Request.of(sql)).thenAccept(ignored -> {});
-    }
-
-    private <T> CompletableFuture<T> failLater(RelayError error) {
-        CompletableFuture<T> future = new CompletableFuture<>();
-        conversation.later(() -> future.completeExceptionally(error));
-        return future;
     }
 
     private static void requireSameDatabase(String current, String wanted) {

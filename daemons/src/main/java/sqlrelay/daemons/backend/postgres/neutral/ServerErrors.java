@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import java.util.List;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.LinkConversation;
 import sqlrelay.daemons.pgwire.PgErrors;
 
 /** Gives the errors that come through a link the kinds that front ends act on. */
@@ -23,20 +24,12 @@ final class ServerErrors {
             return error; // Only the server names the routine that failed.
         }
         if (error.getMessage().startsWith("too many clients are waiting")) {
-            return as(ErrorKind.QUEUE_FULL, error);
+            return LinkConversation.as(ErrorKind.QUEUE_FULL, error);
         }
         return RELAY_KINDS.stream()
                 .filter(kind -> kind.sqlState().equals(error.sqlState()))
                 .findFirst()
-                .map(kind -> as(kind, error))
+                .map(kind -> LinkConversation.as(kind, error))
                 .orElse(error);
-    }
-
-    static RelayError asLost(RelayError error) {
-        return as(ErrorKind.CONNECTION_LOST, error);
-    }
-
-    private static RelayError as(ErrorKind kind, RelayError error) {
-        return new RelayError(kind, error.getMessage(), error.detail(), error.hint()).withCodes(error.sqlState(), 0);
     }
 }

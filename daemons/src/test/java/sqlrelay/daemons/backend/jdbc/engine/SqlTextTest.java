@@ -16,6 +16,8 @@ import org.junit.jupiter.api.Test;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.FloatText;
+import sqlrelay.daemons.database.SqlText;
 
 class SqlTextTest {
     private static String pinReason(Database database, String sql) {

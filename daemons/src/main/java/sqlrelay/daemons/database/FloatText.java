@@ -1,18 +1,18 @@
-package sqlrelay.daemons.backend.jdbc.engine;
+package sqlrelay.daemons.database;
 
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 
 /** Writes floating-point numbers that a server sent in binary, the way MySQL writes them. */
-final class FloatText {
+public final class FloatText {
     private static final int PLAIN_DIGITS = 15;
     private static final int MOST_DIGITS = 17;
 
     private FloatText() {}
 
     /** The fewest digits that read back as the same number. */
-    static String shortest(double value) {
+    public static String shortest(double value) {
         if (value == 0 || !Double.isFinite(value)) {
             return Double.toString(value).replace(".0", "");
         }
@@ -25,15 +25,15 @@ final class FloatText {
         return write(round(exact, digits));
     }
 
-    static String shortest(float value) {
+    public static String shortest(float value) {
         return shortest(Double.parseDouble(Float.toString(value)));
     }
 
-    static String rounded(double value, int digits) {
+    public static String rounded(double value, int digits) {
         return write(round(new BigDecimal(value), digits));
     }
 
-    static String fixed(double value, int decimals) {
+    public static String fixed(double value, int decimals) {
         return new BigDecimal(shortest(value)).scale() <= decimals
                 ? new BigDecimal(shortest(value))
                         .setScale(decimals, RoundingMode.UNNECESSARY)

@@ -1,17 +1,15 @@
-package sqlrelay.daemons.backend.postgres.neutral;
+package sqlrelay.daemons.backend;
 
 import io.netty.buffer.ByteBuf;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Link;
 
 /** A link that opens with the first request, and that is never called from within one of its own calls. */
-final class LinkChannel implements PgLink.Peer {
-    interface Listener {
+public abstract class LinkChannel implements Link.Peer {
+    public interface Listener {
         /** Takes over the bytes. */
         void onBytes(ByteBuf bytes);
 
@@ -24,19 +22,16 @@ final class LinkChannel implements PgLink.Peer {
         void onBroken(RelayError reason, boolean hadStarted);
     }
 
-    private final PgLink.Source source;
     private final Client client;
     private final Listener listener;
-    private final Map<String, String> startup = new HashMap<>(Map.of("client_encoding", "UTF8"));
-    private @Nullable PgLink link;
+    private @Nullable Link link;
     private @Nullable ByteBuf firstRequest;
     private boolean started;
     private boolean writable = true;
     private boolean insideLink;
     private int deferredWrites;
 
-    LinkChannel(PgLink.Source source, Client client, Listener listener) {
-        this.source = source;
+    protected LinkChannel(Client client, Listener listener) {
         this.client = client;
         this.listener = listener;
     }
@@ -45,7 +40,7 @@ final class LinkChannel implements PgLink.Peer {
     void write(ByteBuf bytes) {
         if (!started) {
             firstRequest = bytes;
-            open();
+            link = open();
         } else if (insideLink || deferredWrites > 0) {
             writeLater(bytes);
         } else {
@@ -72,7 +67,7 @@ final class LinkChannel implements PgLink.Peer {
     }
 
     void close() {
-        PgLink closing = link;
+        Link closing = link;
         link = null;
         if (firstRequest != null) {
             firstRequest.release();
@@ -85,20 +80,24 @@ final class LinkChannel implements PgLink.Peer {
         }
     }
 
-    @Override
-    public void onStarted(Map<String, String> parameterStatus) {
-        if (!parameterStatus.getOrDefault("DateStyle", "ISO").startsWith("ISO") && !startup.containsKey("DateStyle")) {
-            // Asked for only when needed, because clients with different settings share less.
-            startup.put("DateStyle", "ISO");
-            if (link != null) {
-                link.close();
-            }
-            open();
-        } else if (firstRequest != null) {
+    /** Opens a link that has this as its peer. */
+    protected abstract Link open();
+
+    /** The link has started, and is fit for use. */
+    protected final void onReady() {
+        if (firstRequest != null) {
             started = true;
             writeLater(firstRequest);
             firstRequest = null;
         }
+    }
+
+    /** Replaces a link that has just started. */
+    protected final void reopen() {
+        if (link != null) {
+            link.close();
+        }
+        link = open();
     }
 
     @Override
@@ -135,10 +134,6 @@ final class LinkChannel implements PgLink.Peer {
     @Override
     public void onClosed() {
         onFailed(new RelayError(ErrorKind.CONNECTION_LOST, "the database closed the connection"));
-    }
-
-    private void open() {
-        link = source.link(client, (int) client.id(), Map.copyOf(startup), this);
     }
 
     private void writeLater(ByteBuf bytes) {

@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.jdbc.engine;
+package sqlrelay.daemons.database;
 
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,7 +24,7 @@ import sqlrelay.core.sql.Unquote;
  * @param placeholders the number of question marks
  */
 public record SqlText(String text, List<String> head, String command, Set<String> words, int placeholders) {
-    static final String EXECUTABLE_COMMENT = "/*!";
+    public static final String EXECUTABLE_COMMENT = "/*!";
 
     private static final int HEAD_LENGTH = 8;
     private static final Set<String> CHANGES = Set.of("insert", "update", "delete", "merge", "replace");
@@ -114,11 +114,11 @@ public record SqlText(String text, List<String> head, String command, Set<String
     }
 
     /** A token of the head, or empty past its end. */
-    String word(int index) {
+    public String word(int index) {
         return index < head.size() ? head.get(index) : "";
     }
 
-    String verb() {
+    public String verb() {
         return word(0);
     }
 
@@ -130,25 +130,25 @@ public record SqlText(String text, List<String> head, String command, Set<String
         return match.group(1) != null ? Control.BEGIN : match.group(2) != null ? Control.COMMIT : Control.ROLLBACK;
     }
 
-    boolean mentions(String... any) {
+    public boolean mentions(String... any) {
         return Stream.of(any).anyMatch(words::contains);
     }
 
-    boolean isQuery() {
+    public boolean isQuery() {
         return command.equals("SELECT");
     }
 
-    boolean isInsert() {
+    public boolean isInsert() {
         return command.equals("INSERT");
     }
 
     /** Whether its count of changed rows means something. */
-    boolean changesRows() {
+    public boolean changesRows() {
         return CHANGES.contains(command.toLowerCase(Locale.ROOT)) || verb().equals("load");
     }
 
     /** Whether any part of it might fire a trigger. */
-    boolean mayWrite() {
+    public boolean mayWrite() {
         return !Collections.disjoint(CHANGES, words);
     }
 
@@ -156,7 +156,7 @@ public record SqlText(String text, List<String> head, String command, Set<String
         return DEFINITIONS.contains(verb());
     }
 
-    SqlText withText(String other) {
+    public SqlText withText(String other) {
         return new SqlText(other, head, command, words, placeholders);
     }
 }

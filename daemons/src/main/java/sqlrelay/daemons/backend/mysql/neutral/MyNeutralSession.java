@@ -1,0 +1,159 @@
+package sqlrelay.daemons.backend.mysql.neutral;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.mywire.MyLink;
+import sqlrelay.daemons.session.BulkLoad;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Description;
+import sqlrelay.daemons.session.FirstRow;
+import sqlrelay.daemons.session.Listing;
+import sqlrelay.daemons.session.Request;
+import sqlrelay.daemons.session.ResultSink;
+import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.session.SessionProperty;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** The neutral session as a small MySQL client on a link, so that every front end gets the link's sharing. */
+public final class MyNeutralSession implements Session {
+    private static final Set<String> ISOLATION_LEVELS =
+            Set.of("read uncommitted", "read committed", "repeatable read", "serializable");
+
+    private final MyLink.Source source;
+    private final MyConversation conversation;
+    private Runnable stopper = () -> {};
+
+    public MyNeutralSession(MyLink.Source source, Client client) {
+        this.source = source;
+        this.conversation = new MyConversation(source, client);
+    }
+
+    @Override
+    public void execute(Request request, ResultSink sink) {
+        Execution execution = new Execution(conversation, request, sink);
+        stopper = execution::cancel;
+        execution.start();
+    }
+
+    @Override
+    public void resume() {
+        conversation.resume();
+    }
+
+    @Override
+    public CompletableFuture<Description> describe(String sql, List<ValueType> parameterTypes) {
+        List<StatementSplitter.Statement> statements = StatementSplitter.split(sql, conversation.rules());
+        String text = statements.size() == 1 ? statements.get(0).text(sql) : sql;
+        return conversation.prepare(statements.isEmpty() ? "DO 0" : text).thenApply(statement -> {
+            List<ValueType> types = new ArrayList<>();
+            for (int index = 0; index < statement.parameterCount(); index++) {
+                types.add(index < parameterTypes.size() ? parameterTypes.get(index) : ValueType.UNKNOWN);
+            }
+            return new Description(types, MyColumns.of(statement.columns()));
+        });
+    }
+
+    @Override
+    public void list(Listing listing, ResultSink sink) {
+        execute(MyListings.request(listing), sink);
+    }
+
+    @Override
+    public CompletableFuture<BulkLoad> load(String quotedTable, List<String> quotedColumns) {
+        String names = String.join(", ", quotedColumns);
+        return describe("SELECT " + (names.isEmpty() ? "*" : names) + " FROM " + quotedTable, List.of())
+                .thenCompose(table -> {
+                    String target = names.isEmpty() ? quotedTable : quotedTable + " (" + names + ")";
+                    InsertLoad load = new InsertLoad(conversation, target, table.columns());
+                    stopper = load::cancel;
+                    return load.start();
+                });
+    }
+
+    @Override
+    public CompletableFuture<Void> begin() {
+        // Another BEGIN would commit.
+        return run(conversation.isInTransaction() ? "" : "BEGIN");
+    }
+
+    @Override
+    public CompletableFuture<Void> commit() {
+        return run("COMMIT");
+    }
+
+    @Override
+    public CompletableFuture<Void> rollback() {
+        return run("ROLLBACK");
+    }
+
+    @Override
+    public TransactionStatus transactionStatus() {
+        return conversation.isInTransaction() ? TransactionStatus.OPEN : TransactionStatus.IDLE;
+    }
+
+    @Override
+    public CompletableFuture<String> get(SessionProperty property) {
+        return switch (property) {
+            case CATALOG -> ask("SELECT DATABASE()");
+            case SCHEMA -> ask("");
+            case ISOLATION -> {
+                MyLink.Greeting greeting = source.greeting();
+                boolean isMariaDb = greeting == null || greeting.version().contains("MariaDB");
+                yield ask(isMariaDb ? "SELECT @@tx_isolation" : "SELECT @@transaction_isolation")
+                        .thenApply(level -> level.toLowerCase(Locale.ROOT).replace('-', ' '));
+            }
+            case USER -> ask("SELECT CURRENT_USER()").thenApply(user -> user.replaceFirst("@[^@]*$", ""));
+            case DATABASE_VERSION -> ask("SELECT VERSION()");
+            case LAST_INSERT_ID -> ask("SELECT LAST_INSERT_ID()");
+        };
+    }
+
+    @Override
+    public CompletableFuture<Void> set(SessionProperty property, String value) {
+        return switch (property) {
+            case CATALOG -> run("USE " + Database.MYSQL.quote(value));
+            case ISOLATION ->
+                setIsolation(value.strip().toLowerCase(Locale.ROOT).replaceAll("[-_\\s]+", " "));
+            case SCHEMA, USER, DATABASE_VERSION, LAST_INSERT_ID ->
+                conversation.failLater(new RelayError(ErrorKind.UNSUPPORTED, property + " can't be set on MySQL"));
+        };
+    }
+
+    @Override
+    public void cancel() {
+        stopper.run();
+        conversation.cancel();
+    }
+
+    @Override
+    public void close() {
+        conversation.close();
+    }
+
+    private CompletableFuture<Void> setIsolation(String level) {
+        return ISOLATION_LEVELS.contains(level)
+                ? run("SET SESSION TRANSACTION ISOLATION LEVEL " + level)
+                : conversation.failLater(new RelayError(
+                        ErrorKind.INVALID_INPUT,
+                        "MySQL has no isolation level \"" + level + "\"",
+                        "",
+                        "Use read uncommitted, read committed, repeatable read or serializable."));
+    }
+
+    private CompletableFuture<String> ask(String sql) {
+        return FirstRow.of(this, Request.of(sql))
+                .thenApply(first -> first.map(row -> row.text(0)).orElse(""));
+    }
+
+    private CompletableFuture<Void> run(String sql) {
+        return ask(sql).thenAccept(ignored -> {});
+    }
+}
