@@ -18,7 +18,7 @@ import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
-/** How much one client's trouble costs the others: a locked table, and a huge result read slowly. The heap is 128 MB. */
+/** How much one client's trouble costs the others: a locked table, a huge result read slowly, DDL from outside. The heap is 128 MB. */
 public final class IsolationBench {
     private static final int BLOCKED_CLIENTS = 200;
     private static final long LOCK_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -47,6 +47,10 @@ public final class IsolationBench {
                 if (Race.isChosen(arguments, "slow-reader")) {
                     bench.slowReader();
                     System.out.printf("Peak resident memory: %d MB%n", relay.megabytes("VmHWM"));
+                }
+                if (Race.isChosen(arguments, "outside-ddl")) {
+                    bench.outsideDdl(0);
+                    bench.outsideDdl(10_000);
                 }
                 bench.threads.shutdownNow();
             }
@@ -95,6 +99,30 @@ public final class IsolationBench {
         Future<Long> bytes = threads.submit(() -> readSlowly(reader.getInputStream()));
         double longest = longestRead(connect().createStatement(), () -> !bytes.isDone());
         System.out.printf("%,d bytes reached the slow reader; another client's slowest read took %.0f ms%n", bytes.get(), longest);
+    }
+
+    /** How long a kept plan goes on reading a table that a new one, made on a direct connection, shadows. */
+    private void outsideDdl(int moreTables) throws SQLException {
+        for (int from = 0; from < moreTables; from += 200) {
+            database.execute("do $$ begin for n in %d..%d loop execute format('create table t%%s (id serial primary key, a text)', n); end loop; end $$"
+                    .formatted(from, from + 199));
+        }
+        long longest = 0;
+        for (int round = 0; round < Race.ROUNDS; round++) {
+            String schema = "s" + moreTables + "_" + round;
+            database.execute("create schema " + schema);
+            Statement client = connect().createStatement();
+            client.execute("set search_path = " + schema + ", public");
+            long warm = System.nanoTime() + LOCK_NANOS + round * 130_000_000L;
+            longestRead(client, () -> System.nanoTime() < warm);
+            database.execute("create table %s.other (id int primary key); insert into %1$s.other values (1)".formatted(schema));
+            long began = System.nanoTime();
+            while (!client.executeQuery("select id from other where id = 1").next()) {
+                LockSupport.parkNanos(1_000_000);
+            }
+            longest = Math.max(longest, System.nanoTime() - began);
+        }
+        System.out.printf("With %,d more tables, outside DDL was obeyed after at most %.0f ms%n", moreTables, longest / 1e6);
     }
 
     /** Pauses at the start, and then keeps below the server's pace. */
