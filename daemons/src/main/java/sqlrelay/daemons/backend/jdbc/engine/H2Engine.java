@@ -1,6 +1,7 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.database.Database;
@@ -107,5 +109,14 @@ final class H2Engine extends TextTransactionEngine {
     @Override
     String withoutDriverText(String message) {
         return message.replaceFirst("(?s); SQL statement:\n.*| \\[\\d+-\\d+]$", "");
+    }
+
+    /** H2 would take text for one JSON string, but parses bytes. */
+    @Override
+    void bind(PreparedStatement statement, int position, Value value) throws SQLException {
+        super.bind(
+                statement,
+                position,
+                value.type() == ValueType.JSON ? new Value(ValueType.BINARY, value.bytes()) : value);
     }
 }

@@ -19,8 +19,8 @@ import sqlrelay.daemons.session.Row;
 
 /** A bulk load: batched inserts in a transaction of their own, or behind a savepoint in the client's. */
 public final class Loader {
-    private static final Set<ValueType> TYPED =
-            Set.of(ValueType.BINARY, ValueType.BOOLEAN, ValueType.DATE, ValueType.TIME, ValueType.TIMESTAMP);
+    private static final Set<ValueType> TYPED = Set.of(
+            ValueType.BINARY, ValueType.BOOLEAN, ValueType.DATE, ValueType.TIME, ValueType.TIMESTAMP, ValueType.JSON);
 
     private final Engine engine;
     private final ClientState client;
