@@ -28,6 +28,8 @@ public final class Authenticator {
     /** How long a client has, from connecting, to log in. */
     public static final Duration LOGIN_TIMEOUT = Duration.ofSeconds(30);
 
+    private static final int MAX_STRANGERS = 10_000;
+
     private record Rules(
             InstanceConfig config,
             AddressFilter addresses,
@@ -37,12 +39,18 @@ public final class Authenticator {
     private final Supplier<InstanceConfig> config;
     private final DatabaseLogins database;
     private final Throttle throttle = new Throttle();
+    private final Strangers strangers = new Strangers(MAX_STRANGERS);
     private volatile Rules rules;
 
     public Authenticator(Supplier<InstanceConfig> config, Backend backend) {
         this.config = config;
         this.database = new DatabaseLogins(backend);
         this.rules = read(config.get(), Map.of());
+    }
+
+    /** Counts a new connection among those that have yet to log in, of which there may be only so many. */
+    public void expectLogin(Channel channel) {
+        strangers.add(channel);
     }
 
     /** Why this client's address is not let in, or null if it is. {@link #begin} checks this too. */
@@ -71,7 +79,9 @@ public final class Authenticator {
                     ? completedFuture(null)
                     : claim.account().scram();
             return onLoop(
-                    channel, secret.thenApply(scram -> new Login(channel, protocol, claim, scram, throttle, database)));
+                    channel,
+                    secret.thenApply(
+                            scram -> new Login(channel, protocol, claim, scram, throttle, strangers, database)));
         });
     }
 

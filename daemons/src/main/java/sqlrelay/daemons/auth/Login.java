@@ -50,6 +50,7 @@ public final class Login {
     private final Claim claim;
     private final @Nullable ScramSecret secret;
     private final Throttle throttle;
+    private final Strangers strangers;
     private final DatabaseLogins database;
     private @Nullable ScramExchange scram;
     private byte @Nullable [] md5Salt;
@@ -60,12 +61,14 @@ public final class Login {
             Claim claim,
             @Nullable ScramSecret secret,
             Throttle throttle,
+            Strangers strangers,
             DatabaseLogins database) {
         this.channel = channel;
         this.protocol = protocol;
         this.claim = claim;
         this.secret = secret;
         this.throttle = throttle;
+        this.strangers = strangers;
         this.database = database;
     }
 
@@ -190,6 +193,7 @@ public final class Login {
 
     private CompletableFuture<Identity> accept(String origin, @Nullable Credentials databaseLogin) {
         throttle.onSuccess(origin, claim.user());
+        strangers.remove(channel);
         return completedFuture(
                 new Identity(claim.user(), protocol.toString(), Addresses.describe(channel), databaseLogin));
     }

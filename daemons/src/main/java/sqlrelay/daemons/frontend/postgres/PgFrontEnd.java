@@ -37,6 +37,7 @@ public final class PgFrontEnd implements FrontEnd {
 
     @Override
     public void serve(Channel channel) {
+        instance.authenticator().expectLogin(channel);
         channel.pipeline().addLast(new StartupHandler(this, security, channel));
     }
 

@@ -35,6 +35,7 @@ public final class SqlrclientFrontEnd implements FrontEnd {
 
     @Override
     public void serve(Channel channel) {
+        instance.authenticator().expectLogin(channel);
         greet(
                 channel,
                 (socket, identity, signature) ->
