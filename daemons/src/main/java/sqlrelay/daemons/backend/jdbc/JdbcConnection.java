@@ -5,9 +5,11 @@ import java.sql.SQLException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.daemons.backend.jdbc.engine.Engine;
+import sqlrelay.daemons.backend.jdbc.engine.RiskyNames;
 import sqlrelay.daemons.pool.PooledConnection;
 
 /** A physical JDBC connection in the relay's pool. */
@@ -23,6 +25,11 @@ final class JdbcConnection implements PooledConnection {
     private final Connection handle;
     private final Executor workers;
     private volatile boolean open = true;
+
+    /** What its statements were judged by, or null if none has been. */
+    private @Nullable RiskyNames judgedBy;
+
+    private boolean misjudged;
     private long usedNanos = System.nanoTime();
 
     JdbcConnection(Engine engine, RiskCache catalog, Custody custody, Connection handle, Executor workers) {
@@ -41,9 +48,23 @@ final class JdbcConnection implements PooledConnection {
         return catalog;
     }
 
-    /** May block. */
+    /** The objects that might leave state. May block. */
+    RiskyNames riskyNames() {
+        RiskyNames current = catalog.current(engine);
+        misjudged |= judgedBy != null && !judgedBy.cover(current);
+        judgedBy = current;
+        return current;
+    }
+
+    /** Not if it may have run an object before that was known to leave state. May block. */
     boolean isUsable() {
-        return System.nanoTime() - usedNanos < TRUSTED_NANOS || engine.isAlive();
+        if (System.nanoTime() - usedNanos >= TRUSTED_NANOS && !engine.isAlive()) {
+            return false;
+        }
+        if (judgedBy != null) {
+            riskyNames();
+        }
+        return !misjudged;
     }
 
     void markUsed() {

@@ -51,7 +51,7 @@ final class RiskCache {
             long end = System.nanoTime();
             latest = new Reading(names, changes, end + Math.max(LIFETIME_NANOS, (end - start) * DUTY_DIVISOR));
             return names;
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException e) {
             LOG.warn("cannot read the catalog, so this client keeps its connection: {}", e.getMessage());
             latest = stale;
             return RiskyNames.ALL;

@@ -67,7 +67,7 @@ final class Tenancy {
         return client.isPinned() || lease == null ? client.pinReason() : keepsConnection ? "pooling=\"session\"" : "";
     }
 
-    /** False if a connection fresh from the pool turns out dead. Nothing was sent on it, so another may be tried. */
+    /** False if a connection fresh from the pool turns out unfit. Nothing was sent on it, so another may be tried. */
     boolean checkConnection() {
         boolean usable = !unchecked || connection().isUsable();
         unchecked = false;
@@ -132,8 +132,7 @@ final class Tenancy {
     /** Before the statement runs, because one that fails may leave state too. */
     private void noteEffects(SqlText statement) {
         if (!client.isPinned() && statement.control() == SqlText.Control.NONE) {
-            client.pin(
-                    sharing.reasonToPin(statement, () -> connection().catalog().current(engine())));
+            client.pin(sharing.reasonToPin(statement, connection()::riskyNames));
         }
     }
 

@@ -14,6 +14,7 @@ import sqlrelay.daemons.session.SessionContract;
 import sqlrelay.daemons.session.TestSession;
 import sqlrelay.daemons.session.TestSession.Answer;
 import sqlrelay.daemons.session.TransactionStatus;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.FirebirdServer;
 import sqlrelay.testkit.TestDatabase;
 
@@ -117,5 +118,16 @@ class FirebirdSessionTest extends SessionContract {
                 .isEqualTo("23000");
         b.run("insert into twins values (1)");
         assertThat(database.queryLong("select count(*) from twins")).isEqualTo(3);
+    }
+
+    @Test
+    void stateFromATriggerMadeBehindTheRelaysBackDoesNotLast() {
+        database.execute("create table watched (id integer)");
+        a.run("select * from watched");
+        database.execute("create trigger unseen for watched after insert as begin %s; end".formatted(SET_MINE));
+        a.run("insert into watched values (1)");
+        a.close();
+
+        Await.until("the connection is replaced", () -> !showsState(b));
     }
 }

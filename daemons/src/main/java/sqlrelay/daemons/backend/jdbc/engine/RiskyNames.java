@@ -75,6 +75,15 @@ public final class RiskyNames {
         return (riskyToWrite && toWrite.add(object.name())) || grew;
     }
 
+    /** Whether these include every one of the others. */
+    public boolean cover(RiskyNames others) {
+        return this == others || (covers(toRead, others.toRead) && covers(toWrite, others.toWrite));
+    }
+
+    private static boolean covers(Set<String> names, Set<String> others) {
+        return names.contains(Sharing.EVERYTHING) || names.containsAll(others);
+    }
+
     /** One risky name that the statement uses. */
     Optional<String> usedBy(SqlText sql) {
         Set<String> names = sql.mayWrite() ? toWrite : toRead;
