@@ -110,7 +110,12 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                                     TEXT,
                                     "Server options for each connection, such as -c search_path=app.",
                                     POSTGRESQL),
-                            key("charset", TEXT, "The connection's character set.", POSTGRESQL, FIREBIRD),
+                            key(
+                                    "charset",
+                                    TEXT,
+                                    "The connection's character set, and that of the original's clients.",
+                                    POSTGRESQL,
+                                    FIREBIRD),
                             key("autocommit", FLAG, "Whether sqlrclient sessions start in autocommit."),
                             key("connecttimeout timeout", SECONDS, "How long to wait for the server when connecting."),
                             key("querytimeout", SECONDS, "How long a statement may run."),
@@ -120,6 +125,16 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                                     "typemangling mangletypes",
                                     TEXT,
                                     "Column types for the original's clients: no for those of their release, yes for standard names, lookup for the catalog's.",
+                                    POSTGRESQL),
+                            key(
+                                    "tablemangling",
+                                    TEXT,
+                                    "lookup gives sqlrclient clients the table of each result column.",
+                                    POSTGRESQL),
+                            key(
+                                    "enablecolumnisnullable",
+                                    FLAG,
+                                    "Whether sqlrclient clients are told which result columns are NOT NULL. It costs a query for each result.",
                                     POSTGRESQL),
                             key(
                                     "decodeblobs",
@@ -160,7 +175,6 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                                             DB2,
                                             INFORMIX,
                                             FIREBIRD),
-                                    unused("tablemangling enablecolumnisnullable", POSTGRESQL),
                                     unused("charset sslcipher sslcapath sslcrl sslcrlpath ignorespace api", MYSQL),
                                     unused("nls_lang stmtcachesize rejectduplicatebinds disablekeylookup", ORACLE),
                                     unused("droptemptables globaltemptables", ORACLE, FIREBIRD),

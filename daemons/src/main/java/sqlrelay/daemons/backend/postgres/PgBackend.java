@@ -38,7 +38,7 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
 
     @Override
     public Session openSession(Client client) {
-        return new PgNeutralSession(this, client);
+        return new PgNeutralSession(this, client, config().servers().get(0).connectString());
     }
 
     @Override

@@ -1,13 +1,8 @@
 package sqlrelay.daemons.backend.postgres.neutral;
 
 import io.netty.buffer.ByteBuf;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import sqlrelay.core.Column;
 import sqlrelay.core.Column.Flag;
 import sqlrelay.core.ValueType;
@@ -15,50 +10,31 @@ import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.RawText;
 
-/** Turns RowDescription into columns, and remembers the names of the rarer types that a session has met. */
+/** Turns RowDescription into columns. */
 final class ColumnReader {
     private static final Set<Flag> PLAIN = Set.of(Flag.NULLABLE);
     private static final Set<Flag> BINARY = Set.of(Flag.NULLABLE, Flag.BINARY);
     private static final int MAX_FRACTION_DIGITS = 6;
 
-    private final Map<Integer, String> typeNames = new HashMap<>();
-    private final Set<Integer> unnamed = new HashSet<>();
+    private ColumnReader() {}
 
-    /** A type whose name is not known goes by its number, and {@link #hasUnnamedTypes} then says so. */
-    List<Column> read(ByteBuf message) {
-        unnamed.clear();
+    static List<Column> read(ByteBuf message, CatalogNames names) {
         PgReader reader = new PgReader(message);
         Column[] columns = new Column[reader.int16()];
         for (int index = 0; index < columns.length; index++) {
-            String name = RawText.decode(reader.string());
-            reader.skip(Integer.BYTES + Short.BYTES);
-            int oid = reader.int32();
-            int size = (short) reader.int16();
-            int modifier = reader.int32();
-            boolean isText = reader.int16() == 0;
-            columns[index] = column(name, oid, Math.max(size, 0), modifier, isText);
+            columns[index] = column(reader, names);
         }
         return List.of(columns);
     }
 
-    boolean hasUnnamedTypes() {
-        return !unnamed.isEmpty();
-    }
-
-    /** The query for the missing names. They count as named from now on, so that it is asked only once. */
-    String askForNames() {
-        List<Integer> oids = new ArrayList<>(unnamed);
-        oids.forEach(oid -> typeNames.put(oid, Integer.toUnsignedString(oid)));
-        return oids.stream()
-                .map(Integer::toUnsignedString)
-                .collect(Collectors.joining(",", "select oid, typname from pg_catalog.pg_type where oid in (", ")"));
-    }
-
-    void learn(String oid, String name) {
-        typeNames.put(Integer.parseUnsignedInt(oid), name);
-    }
-
-    private Column column(String name, int oid, int size, int modifier, boolean isText) {
+    private static Column column(PgReader reader, CatalogNames names) {
+        String name = RawText.decode(reader.string());
+        int table = reader.int32();
+        boolean isNullable = names.isNullable(table, reader.int16());
+        int oid = reader.int32();
+        int size = Math.max((short) reader.int16(), 0);
+        int modifier = reader.int32();
+        boolean isText = reader.int16() == 0;
         PgType known = PgType.find(oid);
         // A binary cursor's values are in no form that we could promise.
         ValueType type = isText ? PgType.valueTypeOf(oid) : ValueType.UNKNOWN;
@@ -80,17 +56,15 @@ final class ColumnReader {
                 || known == PgType.TIMESTAMPTZ) {
             scale = modifier < 0 ? MAX_FRACTION_DIGITS : modifier;
         }
-        String typeName = known == null ? rareName(oid) : known.catalogName();
-        return new Column(
-                name, "", type, typeName, length, precision, scale, type == ValueType.BINARY ? BINARY : PLAIN);
+        String typeName = known == null ? names.type(oid) : known.catalogName();
+        Set<Flag> flags = flags(isNullable, type == ValueType.BINARY);
+        return new Column(name, names.table(table), type, typeName, length, precision, scale, flags);
     }
 
-    private String rareName(int oid) {
-        String name = typeNames.get(oid);
-        if (name != null) {
-            return name;
+    private static Set<Flag> flags(boolean isNullable, boolean isBinary) {
+        if (isNullable) {
+            return isBinary ? BINARY : PLAIN;
         }
-        unnamed.add(oid);
-        return Integer.toUnsignedString(oid);
+        return isBinary ? Set.of(Flag.BINARY) : Set.of();
     }
 }

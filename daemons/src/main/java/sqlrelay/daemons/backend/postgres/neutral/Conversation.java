@@ -1,7 +1,5 @@
 package sqlrelay.daemons.backend.postgres.neutral;
 
-import static java.util.Objects.requireNonNull;
-
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,20 +19,25 @@ import sqlrelay.daemons.session.TransactionStatus;
 
 /** The client's side of PostgreSQL's protocol: one request at a time, whose replies go to its {@link Exchange}. */
 final class Conversation extends LinkConversation {
-
-    /** A result up to this size can wait while the names of its types are looked up on the same connection. */
+    /** A result up to this size can wait while its names are looked up on the same connection. */
     private static final int MAX_WAITING_BYTES = 4 << 20;
 
-    private final ColumnReader columnReader = new ColumnReader();
+    private final PgLink.Source source;
+    private final Client client;
+    private final CatalogNames names;
     private PgFramer input = new PgFramer();
     private PgRow row = new PgRow(List.of());
     private @Nullable Exchange exchange;
     private @Nullable RelayError failure;
     private TransactionStatus status = TransactionStatus.IDLE;
     private int scannedBytes;
+    private boolean hasAsked;
 
-    Conversation(PgLink.Source source, Client client) {
+    Conversation(PgLink.Source source, Client client, CatalogNames names) {
         super(client, listener -> new PgChannel(source, client, listener));
+        this.source = source;
+        this.client = client;
+        this.names = names;
     }
 
     /** Takes over the request, whose messages must draw exactly one ReadyForQuery. */
@@ -55,7 +58,7 @@ final class Conversation extends LinkConversation {
 
     @Override
     protected @Nullable Object cancellable() {
-        return exchange instanceof TypeLookup ? null : exchange;
+        return exchange instanceof NameLookup ? null : exchange;
     }
 
     @Override
@@ -76,7 +79,7 @@ final class Conversation extends LinkConversation {
 
     @Override
     protected void onReleased() {
-        if (exchange instanceof TypeLookup lookup) {
+        if (exchange instanceof NameLookup lookup) {
             lookup.waiting.release();
         }
         exchange = null;
@@ -115,19 +118,13 @@ final class Conversation extends LinkConversation {
     }
 
     private boolean readColumns(Exchange replies) {
-        List<Column> columns = columnReader.read(input.bytes());
-        if (columnReader.hasUnnamedTypes() && !isBroken()) {
-            int ready = findReady();
-            if (ready < 0 && scannedBytes < MAX_WAITING_BYTES) {
-                return false;
+        List<Column> columns = ColumnReader.read(input.bytes(), names);
+        if (!(replies instanceof NameLookup || replies instanceof SideLookup)) {
+            if (names.isLacking() && !hasAsked && !isBroken()) {
+                return askForNames(replies);
             }
-            scannedBytes = 0;
-            if (ready >= 0 && statusAt(ready) != TransactionStatus.FAILED) {
-                ByteBuf waiting = input.bytes()
-                        .readBytes(ready + PgProtocol.HEADER + 1 - input.bytes().readerIndex());
-                start(Requests.query(columnReader.askForNames()), new TypeLookup(replies, waiting));
-                return true;
-            }
+            hasAsked = false;
+            names.onDescribed();
         }
         input.skip();
         row = new PgRow(columns);
@@ -135,12 +132,31 @@ final class Conversation extends LinkConversation {
         return true;
     }
 
-    /** The index of the ReadyForQuery that ends the unread replies, or -1 if it has not arrived. */
-    private int findReady() {
+    /** Leaves the RowDescription to be read again, and tells whether reading can go on now. */
+    private boolean askForNames(Exchange replies) {
+        int stop = findStop();
+        if (stop < 0 && scannedBytes < MAX_WAITING_BYTES) {
+            return false;
+        }
+        scannedBytes = 0;
+        hasAsked = true;
+        ByteBuf bytes = input.bytes();
+        if (stop >= 0 && bytes.getByte(stop) == PgProtocol.READY && statusAt(stop) != TransactionStatus.FAILED) {
+            ByteBuf waiting = bytes.readBytes(stop + PgProtocol.HEADER + 1 - bytes.readerIndex());
+            start(Requests.query(names.question()), new NameLookup(replies, waiting));
+        } else {
+            paused = true;
+            new SideLookup(source, client, names, this::resume).start();
+        }
+        return true;
+    }
+
+    /** The index of the unread message after which the server waits for us, or -1 if it has not arrived. */
+    private int findStop() {
         ByteBuf bytes = input.bytes();
         while (scannedBytes + PgProtocol.HEADER < bytes.readableBytes()) {
             int at = bytes.readerIndex() + scannedBytes;
-            if (bytes.getByte(at) == PgProtocol.READY) {
+            if (bytes.getByte(at) == PgProtocol.READY || bytes.getByte(at) == PgProtocol.COPY_IN) {
                 return at;
             }
             scannedBytes += 1 + bytes.getInt(at + 1);
@@ -165,18 +181,18 @@ final class Conversation extends LinkConversation {
     }
 
     /** Learns the names that a result lacks, then puts that result back to be read. */
-    private final class TypeLookup implements Exchange {
+    private final class NameLookup implements Exchange {
         private final Exchange interrupted;
         private final ByteBuf waiting;
 
-        TypeLookup(Exchange interrupted, ByteBuf waiting) {
+        NameLookup(Exchange interrupted, ByteBuf waiting) {
             this.interrupted = interrupted;
             this.waiting = waiting;
         }
 
         @Override
-        public boolean onRow(Row type) {
-            columnReader.learn(requireNonNull(type.text(0)), requireNonNull(type.text(1)));
+        public boolean onRow(Row answer) {
+            names.learn(answer);
             return true;
         }
 
@@ -185,6 +201,8 @@ final class Conversation extends LinkConversation {
             if (problem != null
                     && (status == TransactionStatus.FAILED || problem.kind() == ErrorKind.CONNECTION_LOST)) {
                 waiting.release();
+                hasAsked = false;
+                names.onDescribed();
                 interrupted.onEnd(problem);
                 return;
             }

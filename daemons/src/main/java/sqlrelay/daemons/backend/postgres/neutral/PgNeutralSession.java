@@ -5,10 +5,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.config.ConnectString;
 import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.PostgresListings;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pgwire.PgProtocol;
@@ -30,11 +32,13 @@ public final class PgNeutralSession implements Session {
     private static final Set<String> ISOLATION_LEVELS =
             Set.of("read uncommitted", "read committed", "repeatable read", "serializable");
 
+    private final ConnectString keys;
     private final Conversation conversation;
     private final GeneratedKeys generatedKeys;
 
-    public PgNeutralSession(PgLink.Source source, Client client) {
-        conversation = new Conversation(source, client);
+    public PgNeutralSession(PgLink.Source source, Client client, ConnectString keys) {
+        this.keys = keys;
+        conversation = new Conversation(source, client, new CatalogNames(keys));
         generatedKeys = new GeneratedKeys(this, conversation);
     }
 
@@ -113,7 +117,7 @@ public final class PgNeutralSession implements Session {
                     case ISOLATION -> "SHOW transaction_isolation";
                     case USER -> "SELECT current_user";
                     case DATABASE_VERSION -> "SHOW server_version";
-                    case LAST_INSERT_ID -> "SELECT lastval()";
+                    case LAST_INSERT_ID -> Database.POSTGRESQL.lastInsertIdSql(keys);
                 };
         return FirstRow.of(this, Request.of(sql))
                 .thenApply(first -> first.map(row -> row.text(0)).orElse(""));
