@@ -7,6 +7,11 @@ import sqlrelay.core.RelayError;
 
 /** Takes a request's results, in the order {@code ((onColumns onRow*)? onComplete)* onEnd}; an error cuts it short. */
 public interface ResultSink {
+    /** False if it takes every value as bytes, so that one which does not fit its column's type need be no error. */
+    default boolean reliesOnColumnTypes() {
+        return true;
+    }
+
     void onColumns(List<Column> columns);
 
     /**

@@ -31,6 +31,7 @@ public final class SpooledResults implements ResultSink {
     private long readAhead = READ_AHEAD_BYTES;
     private long unreadBytes;
     private long rows;
+    private boolean reliesOnColumnTypes = true;
     private boolean ended;
     private boolean paused;
     private boolean discarded;
@@ -85,6 +86,15 @@ public final class SpooledResults implements ResultSink {
     public void discard() {
         discarded = true;
         results.forEach(SpooledResult::discard);
+    }
+
+    public void setReliesOnColumnTypes(boolean relies) {
+        reliesOnColumnTypes = relies;
+    }
+
+    @Override
+    public boolean reliesOnColumnTypes() {
+        return reliesOnColumnTypes;
     }
 
     @Override

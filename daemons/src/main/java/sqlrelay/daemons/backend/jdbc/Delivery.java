@@ -51,6 +51,11 @@ final class Delivery implements Results {
     }
 
     @Override
+    public boolean reliesOnColumnTypes() {
+        return sink.reliesOnColumnTypes();
+    }
+
+    @Override
     public void columns(List<Column> columns) {
         add(to -> to.onColumns(columns));
     }

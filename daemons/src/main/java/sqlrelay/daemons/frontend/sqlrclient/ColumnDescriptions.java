@@ -39,9 +39,10 @@ final class ColumnDescriptions {
 
     static void write(ByteBuf out, List<Column> columns, Profile profile, Dialect dialect) {
         boolean named = namesTypes(profile, dialect);
+        TextEncoding encoding = profile.encoding(dialect);
         for (Column actual : columns) {
             Column column = dialect.isExtended() ? actual : OriginalColumns.of(actual, profile, dialect);
-            Wire.s16(out, column.name());
+            encoding.s16(out, column.name(), Wire.S16_BYTES);
             if (named) {
                 Wire.s16(out, column.typeName());
             } else {
@@ -53,7 +54,7 @@ final class ColumnDescriptions {
                 out.writeShort(column.is(flag) ? 1 : 0);
             }
             if (dialect.hasVersion(2)) {
-                Wire.s16(out, column.table());
+                encoding.s16(out, column.table(), Wire.S16_BYTES);
             }
             if (dialect.isExtended()) {
                 out.writeShort(Extension.code(column.type()));

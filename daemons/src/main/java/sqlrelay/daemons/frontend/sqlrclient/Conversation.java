@@ -77,6 +77,7 @@ final class Conversation implements ClientSocket.Peer, Client.Control {
         endSuspension();
         replies.attach(socket);
         socket.decoder().admit(profile.limits());
+        socket.decoder().setEncoding(replies.encoding());
         socket.handTo(this);
         state = State.READY;
         touch();

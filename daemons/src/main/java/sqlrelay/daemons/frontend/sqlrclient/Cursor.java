@@ -126,7 +126,7 @@ final class Cursor {
             return;
         }
         if (end == Integer.MAX_VALUE) {
-            access.abandon(closing, !closing.hasEnded() && sql != null && SqlText.isLoneQuery(sql, rules));
+            access.abandon(closing, !closing.hasEnded() && sql != null && SqlText.isPlainRead(sql, rules));
         } else {
             for (int at = index; at < end; at++) {
                 requireNonNull(closing.result(at)).discard();

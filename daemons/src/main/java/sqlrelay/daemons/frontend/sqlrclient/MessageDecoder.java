@@ -40,6 +40,11 @@ final class MessageDecoder {
         limits = granted;
     }
 
+    /** For the names in its requests. */
+    void setEncoding(TextEncoding encoding) {
+        in.setCharset(encoding.charset());
+    }
+
     /** The next message is the bare window that follows a NEXT_RESULT on this cursor. */
     void expectWindow(int cursor) {
         windowCursor = cursor;

@@ -55,10 +55,10 @@ final class OriginalColumns {
 
     static Column of(Column column, Profile profile, Dialect dialect) {
         return switch (profile.database()) {
-            case POSTGRESQL -> postgres(column, profile.typeMangling(), dialect);
+            case POSTGRESQL -> postgres(column, profile, dialect);
             case MYSQL -> mysql(column, dialect);
             case SQLITE -> with(column, sqliteName(column.type()), 0);
-            case FIREBIRD -> firebird(column);
+            case FIREBIRD -> column.typeName().equals("BLOB") ? with(column, "BLOB", Long.BYTES) : column;
             case H2, ORACLE, SQL_SERVER, SYBASE, DB2, INFORMIX, OTHER -> column;
         };
     }
@@ -70,9 +70,9 @@ final class OriginalColumns {
         return id != null ? id : IDS.getOrDefault(standardName(column.type()), ColumnTypes.UNKNOWN);
     }
 
-    private static Column postgres(Column column, Profile.TypeMangling mangling, Dialect dialect) {
+    private static Column postgres(Column column, Profile profile, Dialect dialect) {
         String name =
-                switch (mangling) {
+                switch (profile.typeMangling()) {
                     case NONE ->
                         dialect.isOld()
                                 ? POSTGRES_OIDS.getOrDefault(column.typeName(), column.typeName())
@@ -80,6 +80,8 @@ final class OriginalColumns {
                     case STANDARD -> column.type() == ValueType.INTEGER ? "INT" : standardName(column.type());
                     case LOOKUP -> column.typeName();
                 };
+        boolean isNullable = column.is(Column.Flag.NULLABLE) && (profile.tellsNullability() || !dialect.isOld());
+        Set<Column.Flag> flags = isNullable ? NULLABLE : Set.of();
         boolean isNumeric = column.type() == ValueType.DECIMAL;
         if (!dialect.isOld()) {
             int scale = isNumeric ? Math.max(column.scale(), 0) : 0;
@@ -91,7 +93,7 @@ final class OriginalColumns {
                     column.length(),
                     column.precision(),
                     scale,
-                    NULLABLE);
+                    flags);
         }
         // The older releases passed on the raw type modifier.
         long length = isNumeric ? (long) column.precision() << 16 | Math.max(column.scale(), 0) : column.length();
@@ -99,7 +101,7 @@ final class OriginalColumns {
                 || column.typeName().equals("bpchar")
                 || column.typeName().equals("varchar");
         length += declared && length > 0 ? PgType.MODIFIER_OFFSET : 0;
-        return new Column(column.name(), column.table(), column.type(), name, length, 0, 0, Set.of());
+        return new Column(column.name(), column.table(), column.type(), name, length, 0, 0, flags);
     }
 
     private static Column mysql(Column column, Dialect dialect) {
@@ -122,24 +124,6 @@ final class OriginalColumns {
             return "FLOAT";
         }
         return type.isNumber() || type == ValueType.BOOLEAN ? "INTEGER" : "STRING";
-    }
-
-    private static Column firebird(Column column) {
-        if (column.typeName().startsWith("BLOB")) {
-            return with(column, "BLOB", Long.BYTES);
-        }
-        int scaledBytes = column.precision() > 9 ? Long.BYTES : Integer.BYTES;
-        return with(
-                column,
-                column.typeName(),
-                switch (column.type()) {
-                    case BOOLEAN -> 1;
-                    case SMALLINT -> 2;
-                    case INTEGER, REAL, DATE, TIME -> 4;
-                    case BIGINT, DOUBLE, TIMESTAMP -> 8;
-                    case DECIMAL -> column.precision() < 5 && column.typeName().equals("NUMERIC") ? 2 : scaledBytes;
-                    default -> column.length();
-                });
     }
 
     private static String standardName(ValueType type) {

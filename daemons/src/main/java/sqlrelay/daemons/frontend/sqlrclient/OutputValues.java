@@ -18,6 +18,7 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
 import sqlrelay.daemons.frontend.sqlrclient.Message.Bind;
 import sqlrelay.daemons.frontend.sqlrclient.Message.Binds;
 import sqlrelay.daemons.session.Completion;
@@ -30,23 +31,28 @@ final class OutputValues {
     private static final int CHUNK_BYTES = 32 * 1024;
 
     private final Binds binds;
+    private final Profile profile;
+    private final Dialect dialect;
     private final Map<String, Value> values = new HashMap<>();
     private final Map<String, Integer> cursorIds = new HashMap<>();
 
-    private OutputValues(Binds binds) {
+    private OutputValues(Binds binds, Profile profile, Dialect dialect) {
         this.binds = binds;
+        this.profile = profile;
+        this.dialect = dialect;
     }
 
     /** Encodes both lists for a request that has ended. Null means that its first row has yet to be read back. */
-    static @Nullable ByteBuf encode(Binds binds, Binding binding, Cursor cursor, Cursors cursors, Dialect dialect) {
-        OutputValues outputs = new OutputValues(binds);
+    static @Nullable ByteBuf encode(Binds binds, Cursor cursor, Cursors cursors, Profile profile, Dialect dialect) {
+        Binding binding = cursor.bind(binds, profile);
+        OutputValues outputs = new OutputValues(binds, profile, dialect);
         outputs.takeFromCompletions(binding.outputs(binds, false), cursor.results());
         if (!outputs.takeFromFirstRow(requireNonNull(cursor.result()))) {
             return null;
         }
         try {
             outputs.openCursors(binding.outputs(binds, true), cursor, cursors);
-            return outputs.lists(dialect);
+            return outputs.lists();
         } catch (RelayError unfit) {
             outputs.cursorIds.values().forEach(cursors::free); // The client will never learn their ids.
             throw unfit;
@@ -61,12 +67,12 @@ final class OutputValues {
         }
     }
 
-    private ByteBuf lists(Dialect dialect) {
+    private ByteBuf lists() {
         ByteBuf out = Unpooled.buffer();
-        binds.outputs().forEach(bind -> write(out, bind, Long.MAX_VALUE));
+        binds.outputs().forEach(bind -> write(out, bind, false));
         out.writeShort(Tag.END);
         if (dialect.hasVersion(2)) {
-            binds.inOuts().forEach(bind -> write(out, bind, bind.capacity()));
+            binds.inOuts().forEach(bind -> write(out, bind, true));
             out.writeShort(Tag.END);
         }
         return out;
@@ -111,18 +117,23 @@ final class OutputValues {
         return true;
     }
 
-    private void write(ByteBuf out, Bind bind, long capacity) {
+    private void write(ByteBuf out, Bind bind, boolean isInOut) {
         Integer cursor = cursorIds.get(bind.name());
-        byte[] bytes = values.getOrDefault(bind.name(), Value.NULL).bytes();
+        Value value = values.getOrDefault(bind.name(), Value.NULL);
+        byte[] bytes = value.bytes();
+        if (bytes != null && value.type() != ValueType.BINARY) {
+            bytes = profile.encoding(dialect).fromUtf8(bytes);
+        }
         if (cursor != null) {
             out.writeShort(Tag.CURSOR).writeShort(cursor);
         } else if (bytes == null || bind.type() == BindType.TYPED) {
             Wire.value(out, bytes);
         } else if (bind.type() == BindType.STRING) {
-            if (bytes.length > capacity) {
+            long capacity = bind.capacity();
+            if (isInOut && bytes.length > capacity) {
                 throw unfit(bind, "its value has %d bytes, and its capacity is %d".formatted(bytes.length, capacity));
             }
-            Wire.value(out, bytes);
+            Wire.value(out, ValueFormats.outputString(bytes, capacity, profile, dialect));
         } else if (bind.type() == BindType.BLOB || bind.type() == BindType.CLOB) {
             writeLong(out, bytes);
         } else {

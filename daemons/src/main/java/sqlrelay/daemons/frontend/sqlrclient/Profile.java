@@ -30,6 +30,8 @@ record Profile(
         Optional<Boolean> autocommit,
         Optional<Boolean> decodesBlobs,
         TypeMangling typeMangling,
+        boolean tellsNullability,
+        TextEncoding originalEncoding,
         boolean waitsForTotal,
         String placeholderMarks,
         int maxCursors,
@@ -62,6 +64,14 @@ record Profile(
                     case "yes", "true", "on", "y", "t", "1" -> TypeMangling.STANDARD;
                     default -> TypeMangling.NONE;
                 },
+                keys.get("enablecolumnisnullable")
+                        .filter(any -> database == Database.POSTGRESQL)
+                        .map(SettingType.FLAG::parse)
+                        .orElse(false),
+                keys.get("charset")
+                        .filter(any -> database == Database.POSTGRESQL || database == Database.FIREBIRD)
+                        .map(TextEncoding::named)
+                        .orElse(TextEncoding.UNCONVERTED),
                 database == Database.POSTGRESQL
                         && keys.get("fetchatonce").orElse("0").equals("0"),
                 config.get(Settings.BIND_VARIABLE_DELIMITERS),
@@ -73,6 +83,10 @@ record Profile(
 
     LexicalRules rules() {
         return database.rules();
+    }
+
+    TextEncoding encoding(Dialect dialect) {
+        return dialect.isExtended() ? TextEncoding.UNCONVERTED : originalEncoding;
     }
 
     int maxErrorBytes() {

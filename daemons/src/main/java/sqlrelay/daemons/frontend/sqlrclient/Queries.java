@@ -57,17 +57,20 @@ final class Queries {
                 return deliver(cursor, query.window(), Message.Binds.NONE, false);
             });
         }
-        Request request =
-                cursor.bind(query.binds(), profile).request(query.binds(), has(query, Extension.WANT_GENERATED_KEYS));
+        Message.Binds binds = replies.encoding().toUtf8(query.binds());
+        Request request = cursor.bind(binds, profile).request(binds, has(query, Extension.WANT_GENERATED_KEYS));
         return transactions.beforeStatement().thenCompose(ready -> {
-            SpooledResults results = access.start((session, sink) -> session.execute(request, sink));
+            SpooledResults results = access.start((session, sink) -> {
+                sink.setReliesOnColumnTypes(replies.dialect().isExtended());
+                session.execute(request, sink);
+            });
             cursor.open(results, has(query, Extension.WANT_DESCRIPTIONS));
-            if (query.binds().hasOutputs()) {
+            if (binds.hasOutputs()) {
                 results.setAside();
             } else if (profile.waitsForTotal() && !replies.dialect().isExtended()) {
                 results.readAhead(COUNTED_BYTES);
             }
-            return deliver(cursor, query.window(), query.binds(), false);
+            return deliver(cursor, query.window(), binds, false);
         });
     }
 
@@ -177,7 +180,7 @@ final class Queries {
         }
         ByteBuf outputs = null;
         if (binds.hasOutputs()) {
-            outputs = OutputValues.encode(binds, cursor.bind(binds, profile), cursor, cursors, replies.dialect());
+            outputs = OutputValues.encode(binds, cursor, cursors, profile, replies.dialect());
             if (outputs == null) {
                 return false;
             }
@@ -189,7 +192,7 @@ final class Queries {
 
     private void setSql(Cursor cursor, byte[] sql) {
         try {
-            cursor.setSql(SqlText.decode(sql, profile.rules()));
+            cursor.setSql(SqlText.decode(replies.encoding().toUtf8(sql), profile.rules()));
         } catch (RelayError unreadable) {
             cursor.setSql(null); // Running it again must not run the SQL before it.
             throw unreadable;

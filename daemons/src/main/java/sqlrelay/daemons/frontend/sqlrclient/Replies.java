@@ -37,6 +37,10 @@ final class Replies {
         return socket.decoder().dialect();
     }
 
+    TextEncoding encoding() {
+        return profile.encoding(dialect());
+    }
+
     /** Says what the client is waiting to read, should the request fail. */
     void expect(Message.Answer answer) {
         expected = answer;
@@ -53,7 +57,7 @@ final class Replies {
     }
 
     void ok(String text) {
-        Wire.s16(ok(), text);
+        encoding().s16(ok(), text, Wire.S16_BYTES);
     }
 
     ByteBuf state(ByteBuf out) {
@@ -83,7 +87,7 @@ final class Replies {
         if (dialect().isExtended()) {
             report(state(Wire.s16(out, error.getMessage(), profile.maxErrorBytes())), error);
         } else {
-            Wire.s16(out, Errors.text(error, profile.database()), profile.maxErrorBytes());
+            encoding().s16(out, Errors.text(error, profile.database()), profile.maxErrorBytes());
         }
         if (answer == Message.Answer.RESULT && code != ErrorCode.NO_CURSOR) {
             out.writeShort(cursor);

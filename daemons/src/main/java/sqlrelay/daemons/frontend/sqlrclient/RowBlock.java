@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.client.protocol.Tag;
+import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Row;
@@ -53,7 +54,7 @@ final class RowBlock {
                 if (skip > 0) {
                     skip--;
                 } else {
-                    write(row, out);
+                    writeWhole(row, out);
                     if (--left == 0) {
                         return true;
                     }
@@ -63,6 +64,16 @@ final class RowBlock {
             socket.out().ensureWritable(2 * FLUSH_BYTES);
         }
         return false;
+    }
+
+    private void writeWhole(Row row, ByteBuf out) {
+        int start = out.writerIndex();
+        try {
+            write(row, out);
+        } catch (RelayError unconvertible) {
+            out.writerIndex(start);
+            throw unconvertible;
+        }
     }
 
     private void write(Row row, ByteBuf out) {

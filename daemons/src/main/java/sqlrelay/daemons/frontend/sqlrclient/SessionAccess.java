@@ -19,7 +19,6 @@ import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
-import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.Spool;
@@ -94,7 +93,7 @@ final class SessionAccess implements SpooledResults.Listener {
     }
 
     /** Starts an operation that gives results. The session must be {@link #free}. */
-    SpooledResults start(BiConsumer<Session, ResultSink> operation) {
+    SpooledResults start(BiConsumer<Session, SpooledResults> operation) {
         if (cancelled) {
             throw Errors.cancelled();
         }
@@ -144,10 +143,10 @@ final class SessionAccess implements SpooledResults.Listener {
         return done;
     }
 
-    /** Drops results that nobody will read. A lone query outside a transaction need not be read to its end. */
-    void abandon(SpooledResults results, boolean isLoneQuery) {
+    /** Drops results that nobody will read. A plain read outside a transaction need not be read to its end. */
+    void abandon(SpooledResults results, boolean isPlainRead) {
         results.discard();
-        if (results == running && !results.hasEnded() && isLoneQuery && status() == TransactionStatus.IDLE) {
+        if (results == running && !results.hasEnded() && isPlainRead && status() == TransactionStatus.IDLE) {
             cancelAtRow = results.rowsSeen() + ABANDONED_ROWS;
         }
     }

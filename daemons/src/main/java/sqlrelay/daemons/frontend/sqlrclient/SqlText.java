@@ -10,6 +10,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Unquote;
 
@@ -17,12 +18,23 @@ import sqlrelay.core.sql.Unquote;
 final class SqlText {
     private static final char REPLACEMENT = '\uFFFD';
 
+    /** The original's own statement for SQLite, from before SQLite had a function for it. */
+    private static final String LAST_ROW_ID = "select last insert rowid";
+
+    /** Keywords and built-in functions that may stand before a parenthesis, and that change nothing. */
+    private static final String[] HARMLESS_OPENERS = """
+            select distinct from join lateral on using where and or not in exists any all as when then else by having
+            union over filter values cast coalesce nullif count sum min max avg abs round length lower upper
+            repeat md5 generate_series""".split("\\s");
+
     private SqlText() {}
 
     static String decode(byte[] sql, LexicalRules rules) {
         String text = new String(sql, UTF_8);
         if (text.indexOf(REPLACEMENT) < 0 || isUtf8(sql)) {
-            return text;
+            boolean asksForRowId =
+                    rules.family() == LexicalRules.Family.SQLITE && text.strip().equalsIgnoreCase(LAST_ROW_ID);
+            return asksForRowId ? "select last_insert_rowid() as LASTINSERTROWID" : text;
         }
         byte[] spelled = rules.family() == LexicalRules.Family.MYSQL ? withHexLiterals(sql, rules) : sql;
         if (!isUtf8(spelled)) {
@@ -30,7 +42,7 @@ final class SqlText {
                             ErrorKind.INVALID_INPUT,
                             "the SQL is not valid UTF-8",
                             "",
-                            "Convert the text to UTF-8, and bind binary data as a blob.")
+                            "Send UTF-8 or set charset in the connect string, and bind binary data as a blob.")
                     .withCodes("22021", 0);
         }
         return new String(spelled, UTF_8);
@@ -40,12 +52,22 @@ final class SqlText {
         return ByteBufUtil.isText(Unpooled.wrappedBuffer(bytes), UTF_8);
     }
 
-    /** Whether the SQL is one SELECT and nothing more. */
-    static boolean isLoneQuery(String sql, LexicalRules rules) {
+    /** Whether the SQL is one SELECT that calls no function which might write. SQLite's can't. */
+    static boolean isPlainRead(String sql, LexicalRules rules) {
         Lexer lexer = new Lexer(sql, rules);
         lexer.next();
-        return lexer.isWord("select")
-                && sql.stripTrailing().lastIndexOf(';', sql.stripTrailing().length() - 2) < 0;
+        if (!lexer.isWord("select") || StatementSplitter.split(sql, rules).size() > 1) {
+            return false;
+        }
+        boolean afterName = false;
+        while (rules.family() != LexicalRules.Family.SQLITE && lexer.next() != TokenKind.END) {
+            if (afterName && lexer.isSymbol('(')) {
+                return false;
+            }
+            afterName = lexer.kind() == TokenKind.QUOTED_IDENTIFIER
+                    || (lexer.kind() == TokenKind.WORD && !lexer.isAnyWord(HARMLESS_OPENERS));
+        }
+        return true;
     }
 
     /** MySQL's programs put escaped binary data straight into string literals. */

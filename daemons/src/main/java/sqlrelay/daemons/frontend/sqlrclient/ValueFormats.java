@@ -8,6 +8,7 @@ import io.netty.buffer.Unpooled;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import sqlrelay.daemons.pgwire.Bytea;
 /** The few values that the original spelled differently from the database, and that its programs parse that way. */
 final class ValueFormats {
     private static final int FIREBIRD_DECIMALS = 4;
+    private static final int FIREBIRD_LONGEST_CHAR = 32_767;
 
     private ValueFormats() {}
 
@@ -26,20 +28,36 @@ final class ValueFormats {
     static List<@Nullable UnaryOperator<byte[]>> of(List<Column> columns, Profile profile, Dialect dialect) {
         boolean encodesBytea = profile.database() == Database.POSTGRESQL
                 && !profile.decodesBlobs().orElse(!dialect.isOld());
-        if (dialect.isExtended() || !(encodesBytea || profile.database() == Database.FIREBIRD)) {
+        boolean isFirebird = profile.database() == Database.FIREBIRD;
+        TextEncoding encoding = profile.encoding(dialect);
+        if (dialect.isExtended() || !(encodesBytea || isFirebird || encoding.converts())) {
             return List.of();
         }
         List<@Nullable UnaryOperator<byte[]>> formats = new ArrayList<>();
         for (Column column : columns) {
-            if (encodesBytea) {
-                formats.add(column.type() == ValueType.BINARY ? ValueFormats::bytea : null);
-            } else if (column.type() == ValueType.REAL || column.type() == ValueType.DOUBLE) {
+            ValueType type = column.type();
+            if (type == ValueType.BINARY) {
+                formats.add(encodesBytea ? ValueFormats::bytea : null);
+            } else if (isFirebird && (type == ValueType.REAL || type == ValueType.DOUBLE)) {
                 formats.add(ValueFormats::firebirdFloat);
+            } else if (isFirebird && type == ValueType.DATE) {
+                formats.add(ValueFormats::firebirdDate);
             } else {
-                formats.add(column.type() == ValueType.DATE ? ValueFormats::firebirdDate : null);
+                formats.add(encoding.converts() ? encoding::fromUtf8 : null);
             }
         }
         return formats;
+    }
+
+    /** Firebird filled an output string to its capacity, as it does a CHAR. */
+    static byte[] outputString(byte[] value, long capacity, Profile profile, Dialect dialect) {
+        int size = (int) Math.min(capacity, FIREBIRD_LONGEST_CHAR);
+        if (dialect.isExtended() || profile.database() != Database.FIREBIRD || value.length >= size) {
+            return value;
+        }
+        byte[] filled = Arrays.copyOf(value, size);
+        Arrays.fill(filled, value.length, size, (byte) ' ');
+        return filled;
     }
 
     private static byte[] bytea(byte[] value) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.nio.charset.Charset;
 
 /** Reads the protocol's fields from a buffer that may not hold them all yet. */
 final class WireReader {
@@ -21,6 +22,7 @@ final class WireReader {
     private static final byte[] EMPTY = {};
 
     private ByteBuf in = Unpooled.EMPTY_BUFFER;
+    private Charset charset = UTF_8;
     private int start;
     private boolean measuring;
     private int needed;
@@ -30,6 +32,10 @@ final class WireReader {
         in = buffer;
         start = buffer.readerIndex();
         measuring = measureOnly;
+    }
+
+    void setCharset(Charset ofTexts) {
+        charset = ofTexts;
     }
 
     boolean isMeasuring() {
@@ -87,7 +93,7 @@ final class WireReader {
     }
 
     String text(long length) {
-        return length == 0 ? "" : new String(bytes(length), UTF_8);
+        return length == 0 ? "" : new String(bytes(length), charset);
     }
 
     byte[] bytes(long length) {

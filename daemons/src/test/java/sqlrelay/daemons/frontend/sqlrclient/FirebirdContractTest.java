@@ -92,4 +92,18 @@ class FirebirdContractTest extends Contract {
                         .text())
                 .isEqualTo("read committed");
     }
+
+    @Test
+    void anOutputStringIsFilledToItsCapacity() {
+        database.execute("create procedure greets returns (word varchar(20)) as begin word = 'hello'; end");
+        assertThat(client.query("execute procedure greets", new Binds().output("1", BindType.STRING)).outputs)
+                .containsExactly("hello" + " ".repeat(95));
+    }
+
+    @Test
+    void aBlockWithDeclarationsIsOneStatement() {
+        assertThat(client.query("""
+                execute block returns (n int) as declare i int;
+                begin i = 1; while (i <= 3) do begin n = i; suspend; i = i + 1; end end""").column(0)).containsExactly("1", "2", "3");
+    }
 }

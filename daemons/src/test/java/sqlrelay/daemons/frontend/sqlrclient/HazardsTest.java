@@ -140,4 +140,48 @@ class HazardsTest {
                 .isInstanceOfAny(OriginalClient.Refusal.class, UncheckedIOException.class);
         assertThat(second.value("select count(*) from keys where id = 2")).isEqualTo("0");
     }
+
+    @Test
+    void preparedStatementsAreTheClientsOwn() {
+        first.call(Command.BEGIN).query("prepare p as select 1");
+        first.call(Command.ROLLBACK);
+        assertThat(OriginalClient.refusalOf(() -> second.query("execute p"))).hasMessageContaining("does not exist");
+        assertThat(second.value("select count(*) from pg_prepared_statements")).isEqualTo("0");
+
+        second.query("prepare p as select 2");
+        assertThat(List.of(first.value("execute p"), second.value("execute p"))).containsExactly("1", "2");
+        first.query("deallocate all");
+        assertThat(OriginalClient.refusalOf(() -> first.query("execute p"))).hasMessageContaining("does not exist");
+        assertThat(second.value("execute p")).isEqualTo("2");
+    }
+
+    @Test
+    void oneTextFollowsEachClientsSearchPathAndTheTablesShape() {
+        database.execute("""
+                create table shaped (id int primary key); insert into shaped values (1);
+                create table tenant.shaped (id int primary key, own text); insert into tenant.shaped values (1, 'x')""");
+        String sql = "select * from shaped where id = :id";
+        Binds one = new Binds().integer("id", 1);
+        first.query("set search_path = tenant");
+        for (int round = 0; round < 10; round++) {
+            assertThat(first.query(sql, one).names).containsExactly("id", "own");
+            assertThat(second.query(sql, one).names).containsExactly("id");
+        }
+        int cursor = second.query(sql, one).cursor;
+        database.execute("alter table shaped add added int");
+        assertThat(second.reexecute(cursor, one).names).containsExactly("id", "added");
+    }
+
+    @Test
+    void listenersHoldNoConnectionAndNotificationsDisturbNoReply() {
+        try (OriginalClient third = OriginalClient.loggedIn(relay)) {
+            first.query("listen news");
+            second.query("listen news");
+            for (int round = 0; round < 5; round++) {
+                third.query("notify news, 'x'");
+                assertThat(first.value("select pg_listening_channels()")).isEqualTo("news");
+                assertThat(third.query("select pg_listening_channels()").rows).isEmpty();
+            }
+        }
+    }
 }

@@ -55,6 +55,8 @@ final class OriginalClient implements AutoCloseable {
         final List<String> names = new ArrayList<>();
         final List<String> types = new ArrayList<>();
         final List<Integer> lengths = new ArrayList<>();
+        final List<Boolean> nullable = new ArrayList<>();
+        final List<String> tables = new ArrayList<>();
         final List<String> outputs = new ArrayList<>();
         final List<List<String>> rows = new ArrayList<>();
         boolean ended;
@@ -282,9 +284,11 @@ final class OriginalClient implements AutoCloseable {
             result.names.add(text());
             result.types.add(named ? text() : ColumnTypes.name(in.readUnsignedShort()));
             result.lengths.add(in.readInt());
-            in.skipNBytes(2 * Integer.BYTES + 8 * Short.BYTES);
+            in.skipNBytes(2 * Integer.BYTES);
+            result.nullable.add(in.readShort() != 0);
+            in.skipNBytes(7 * Short.BYTES);
             if (version > 1) {
-                text();
+                result.tables.add(text());
             }
         }
     }

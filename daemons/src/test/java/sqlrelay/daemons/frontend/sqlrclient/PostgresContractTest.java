@@ -1,8 +1,10 @@
 package sqlrelay.daemons.frontend.sqlrclient;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.Arrays;
 import java.util.List;
@@ -53,13 +55,7 @@ class PostgresContractTest extends Contract {
 
     @Test
     void connectStringKeysChangeWhatClientsSee() {
-        try (RunningRelay other = RunningRelay.of("postgresql")
-                        .server(
-                                database.connectString()
-                                        + ";typemangling=lookup;dbtype=oracle;autocommit=no;decodeblobs=no",
-                                1)
-                        .listener("sqlrclient")
-                        .start();
+        try (RunningRelay other = relayWith("typemangling=lookup;dbtype=oracle;autocommit=no;decodeblobs=no");
                 OriginalClient session = OriginalClient.loggedIn(other)) {
             Result result = session.query(TYPES);
             assertThat(result.types).startsWith("int4", "float8", "float4", "bpchar", "varchar");
@@ -189,5 +185,78 @@ class PostgresContractTest extends Contract {
         assertThat(client.call(OriginalClient.request(Command.DEFAULT_ISOLATION).writeShort(1))
                         .text())
                 .isEqualTo("READ_COMMITTED");
+    }
+
+    @Test
+    void tablesNullabilityAndTheLastIdFollowTheConnectString() {
+        try (RunningRelay other =
+                        relayWith("tablemangling=lookup;enablecolumnisnullable=yes;lastinsertidfunction=abs(-7)");
+                OriginalClient session = OriginalClient.loggedIn(other)) {
+            assertThat(session.call(Command.LAST_INSERT_ID).wideNumber()).isEqualTo(7);
+            session.call(Command.BEGIN).query("create temp table uncommitted (a int not null, b int)");
+            Result result = session.query("select a, b, 1, n from uncommitted, numbers");
+            assertThat(result.tables).containsExactly("uncommitted", "uncommitted", "", "numbers");
+            assertThat(result.nullable).containsExactly(false, true, true, false);
+
+            session.query("alter table uncommitted alter a drop not null");
+            assertThat(session.query("select a from uncommitted").nullable).containsExactly(true);
+        }
+    }
+
+    @Test
+    void aUsersTypeHasItsNameInAResultOfAnySize() {
+        database.execute("create type mood as enum ('glad')");
+        try (RunningRelay other = relayWith("typemangling=lookup")) {
+            for (int rows : new int[] {1, 900}) {
+                try (OriginalClient session = OriginalClient.loggedIn(other)) {
+                    Result result = session.query(
+                            "select 'glad'::mood, repeat('x', 10000) from generate_series(1, " + rows + ")");
+                    assertThat(result.types).containsExactly("mood", "text");
+                    assertThat(result.rows).hasSize(rows);
+                }
+            }
+        }
+        assertThat(OriginalClient.refusalOf(() -> client.query("select 'glad'::mood; copy scratch from stdin")))
+                .hasMessageContaining("bulk load");
+    }
+
+    @Test
+    void textIsInTheConnectStringsCharacterSet() {
+        try (RunningRelay other = relayWith("charset=LATIN1");
+                OriginalClient session = OriginalClient.loggedIn(other)) {
+            byte[] sql = "select 'é', ascii('é'), $1::text, ascii($1), '\\xe9'::bytea".getBytes(ISO_8859_1);
+            ByteBuf request =
+                    OriginalClient.request(Command.NEW_QUERY).writeShort(0).writeLong(0);
+            request.writeInt(sql.length).writeBytes(sql);
+            new Binds().bytes("1", BindType.STRING, "ü".getBytes(ISO_8859_1)).write(request, 3);
+            assertThat(session.result(request.writeShort(1), 0).rows)
+                    .containsExactly(List.of("é", "233", "ü", "252", "é"));
+
+            Result cut = session.query("select n, chr(n) from (values (65), (8364)) v (n)");
+            assertThat(cut.rows).containsExactly(List.of("65", "A"));
+            assertThat(cut.failure).hasMessageContaining("ISO-8859-1 lacks");
+            assertThat(session.value("select 1")).isEqualTo("1");
+        }
+    }
+
+    @Test
+    void aSelectThatWritesIsNotUndoneByClosingItEarly() {
+        database.execute("""
+                create function noted(n int) returns int language plpgsql as $$
+                begin if n = 1 then insert into scratch values (n); end if; return n; end $$""");
+        try (RunningRelay other = relayWith("fetchatonce=1");
+                OriginalClient session = OriginalClient.loggedIn(other)) {
+            String sql = "select noted(1) union all select generate_series(1, 900000)";
+            session.abort(session.query(OriginalClient.NEW_CURSOR, sql, new Binds(), 1).cursor);
+            assertThat(session.value("select count(*) from scratch")).isEqualTo("1");
+        }
+    }
+
+    private RunningRelay relayWith(String keys) {
+        return RunningRelay.of("postgresql")
+                .server(database.connectString() + ";" + keys, 1)
+                .listener("sqlrclient")
+                .poolSize(2)
+                .start();
     }
 }

@@ -93,4 +93,20 @@ class SqliteContractTest extends Contract {
                 1);
         assertThat(client.value("select 2")).isEqualTo("2");
     }
+
+    @Test
+    void answersTheOriginalsOwnQueryForTheLastRowId() {
+        client.query("insert into scratch (rowid, n) values (41, 1)");
+        assertThat(client.query("select last insert rowid").column("LASTINSERTROWID"))
+                .containsExactly("41");
+    }
+
+    @Test
+    void aLateValueOfAnotherTypeIsSentLikeAnyOther() {
+        Result result = client.query("""
+                with recursive n(i) as (select 1 union all select i + 1 from n limit 200)
+                select iif(i < 200, i, 'text'), zeroblob(10000) from n""");
+        assertThat(result.failure).isNull();
+        assertThat(result.column(0)).hasSize(200).endsWith("text");
+    }
 }

@@ -7,6 +7,11 @@ import sqlrelay.daemons.session.Completion;
 
 /** Where a blocking statement puts its results. */
 public interface Results {
+    /** As {@link sqlrelay.daemons.session.ResultSink#reliesOnColumnTypes}. */
+    default boolean reliesOnColumnTypes() {
+        return true;
+    }
+
     void columns(List<Column> columns);
 
     /** Takes ownership of the values, and blocks while the client is behind. */

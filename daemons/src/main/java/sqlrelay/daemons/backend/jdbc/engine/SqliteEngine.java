@@ -44,6 +44,7 @@ final class SqliteEngine extends TextTransactionEngine {
 
     private ClientState client = new ClientState();
     private long changesAtStart;
+    private boolean valuesMustFit;
 
     SqliteEngine(Connection jdbc, ConnectString keys) throws SQLException {
         super(jdbc, Database.SQLITE, keys);
@@ -114,6 +115,7 @@ final class SqliteEngine extends TextTransactionEngine {
 
     @Override
     Completion execute(SqlText sql, Request request, ClientState state, Results results) throws SQLException {
+        valuesMustFit = results.reliesOnColumnTypes();
         InsertedRows inserted = new InsertedRows();
         if (request.wantsGeneratedKeys() && sql.isInsert()) {
             db.addUpdateListener(inserted);
@@ -203,7 +205,7 @@ final class SqliteEngine extends TextTransactionEngine {
 
     @Override
     Rows read(ResultSet rows, SqlText sql) throws SQLException {
-        return new SqliteRows((PreparedStatement) rows.getStatement(), sql).read(rows);
+        return new SqliteRows((PreparedStatement) rows.getStatement(), sql).read(rows, valuesMustFit);
     }
 
     @Override

@@ -52,6 +52,7 @@ final class SqliteRows implements Rows {
     private final Deque<byte[][]> ahead = new ArrayDeque<>();
     private List<Column> columns = List.of();
     private @Nullable ResultSet unread;
+    private boolean valuesMustFit;
 
     SqliteRows(PreparedStatement statement, SqlText sql) throws SQLException {
         this.statement = statement;
@@ -72,7 +73,8 @@ final class SqliteRows implements Rows {
         });
     }
 
-    Rows read(ResultSet rows) throws SQLException {
+    Rows read(ResultSet rows, boolean mustFit) throws SQLException {
+        valuesMustFit = mustFit;
         lookAhead(rows);
         inferUntyped(List.of());
         columns = makeColumns();
@@ -157,7 +159,9 @@ final class SqliteRows implements Rows {
     private void onMisfit(int index, int storage, boolean mayWiden) {
         if (mayWiden) {
             types[index] = SqliteTypes.common(types[index], SqliteTypes.ofStorage(storage));
-        } else if (sql.isQuery() && (types[index] != ValueType.UNKNOWN || storage == Codes.SQLITE_BLOB)) {
+        } else if (valuesMustFit
+                && sql.isQuery()
+                && (types[index] != ValueType.UNKNOWN || storage == Codes.SQLITE_BLOB)) {
             throw new RelayError(
                             ErrorKind.DATABASE,
                             "column \"%s\" was sent as %s, but a later row holds a %s value that does not fit"
