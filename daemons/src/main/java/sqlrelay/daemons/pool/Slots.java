@@ -151,7 +151,7 @@ final class Slots<C extends PooledConnection> {
 
     private void onOpenFailed(Slot<C> slot, RelayError error) {
         all.remove(slot);
-        if (slot.login != null && error.kind() == ErrorKind.LOGIN_REFUSED) {
+        if (slot.login != null && !slot.login.isConnectStrings() && error.kind() == ErrorKind.LOGIN_REFUSED) {
             events.onLoginRefused(slot.login, error);
             return;
         }

@@ -2,6 +2,7 @@ package sqlrelay.daemons.sharing;
 
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Client.Activity;
 import sqlrelay.daemons.session.StatementObserver;
@@ -37,6 +38,11 @@ public abstract class ClientState {
 
     public final Client client() {
         return client;
+    }
+
+    /** Whose connections serve it; null for the connect string's. */
+    public @Nullable Credentials login() {
+        return client.identity().databaseLogin();
     }
 
     public final ClientOutput output() {

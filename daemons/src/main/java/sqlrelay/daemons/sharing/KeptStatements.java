@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param <H> what the server knows one by
  */
 public class KeptStatements<H> {
-    private static final int CAPACITY = 1000;
-
     /** One statement on the server, or on its way there. */
     public static final class Entry<H> {
         private final H handle;
@@ -44,7 +42,12 @@ public class KeptStatements<H> {
 
     private final Map<Object, Entry<H>> entries = new LinkedHashMap<>(16, 0.75f, true);
     private final List<H> toClose = new ArrayList<>();
+    private final int capacity;
     private long epoch;
+
+    public KeptStatements(int capacity) {
+        this.capacity = capacity;
+    }
 
     public @Nullable Entry<H> find(Object key) {
         return entries.get(key);
@@ -57,7 +60,7 @@ public class KeptStatements<H> {
         if (replaced != null) {
             retire(replaced);
         }
-        if (entries.size() > CAPACITY) {
+        if (entries.size() > capacity) {
             Iterator<Entry<H>> leastRecentlyUsed = entries.values().iterator();
             retire(leastRecentlyUsed.next());
         }

@@ -75,11 +75,16 @@ public abstract class NativeConnection implements PooledConnection {
     /** Writes a query of the relay's own. Its text has one char for each byte. */
     public abstract void ask(String sql, Consumer<QueryResult> done);
 
+    /** Writes what ends the transaction and starts no other. The callback gets any error. */
+    public void rollBack(Consumer<@Nullable RelayError> done) {
+        ask("ROLLBACK", answer -> done.accept(answer.error()));
+    }
+
     /** Writes what returns a connection that is outside a transaction to how it began. The callback gets any error. */
     public abstract void reset(Consumer<@Nullable RelayError> done);
 
     /** Writes what takes an idle connection to this mode. The callback gets any error. */
-    protected abstract void writeSwitch(Mode wanted, Consumer<@Nullable RelayError> done);
+    protected abstract void writeSwitch(@Nullable Mode current, Mode wanted, Consumer<@Nullable RelayError> done);
 
     /** Takes over more of the server's bytes, and dispatches the answers in them. */
     protected abstract void read(ByteBuf bytes);
@@ -132,8 +137,9 @@ public abstract class NativeConnection implements PooledConnection {
 
     /** Switches an idle connection. The callback gets null, or the error that left the mode unknown. */
     public void switchTo(Mode wanted, Consumer<@Nullable RelayError> done) {
+        Mode current = mode;
         mode = wanted;
-        writeSwitch(wanted, failure -> {
+        writeSwitch(current, wanted, failure -> {
             if (failure != null) {
                 mode = null;
             }
@@ -142,11 +148,16 @@ public abstract class NativeConnection implements PooledConnection {
     }
 
     public void flush() {
-        ByteBuf pending = out;
+        ByteBuf pending = takeOutput();
         if (pending != null) {
-            out = null;
             channel.writeAndFlush(pending, channel.voidPromise());
         }
+    }
+
+    protected final @Nullable ByteBuf takeOutput() {
+        ByteBuf pending = out;
+        out = null;
+        return pending;
     }
 
     public boolean isWritable() {

@@ -10,6 +10,7 @@ public final class Attempt<C extends NativeConnection> {
     final long costNanos;
     private boolean orphaned;
     private boolean declined;
+    private boolean again;
 
     Attempt(Lane<C> lane, BatchedRead<C> read) {
         this.lane = lane;
@@ -19,7 +20,7 @@ public final class Attempt<C extends NativeConnection> {
 
     /** Whether the answer goes to the client, rather than being dropped. */
     public boolean isWanted() {
-        return !orphaned && !declined;
+        return !orphaned && !declined && !again;
     }
 
     /** Whether the client has yet to be sent any of this answer. */
@@ -30,6 +31,24 @@ public final class Attempt<C extends NativeConnection> {
     /** Drops the answer, and has the read run again on a connection of its own. */
     public void decline() {
         declined = true;
+    }
+
+    /** Drops the answer, and has the read sent down a lane once more. */
+    public void repeat() {
+        again = true;
+    }
+
+    /** As {@link #repeat}, but now: the rest of an answer that is too large for a shared lane is not waited for. */
+    public void repeatAlone() {
+        if (!orphaned) {
+            lane.isolate();
+            lane.evictHead();
+        }
+    }
+
+    /** Whether the client's pending output is now too large to be held back. */
+    public boolean isLarge() {
+        return Lane.isLarge(read);
     }
 
     /** More of the answer has been put in the client's output. */
@@ -45,6 +64,8 @@ public final class Attempt<C extends NativeConnection> {
         }
         if (declined) {
             read.decline();
+        } else if (again) {
+            read.reroute();
         } else {
             read.answer(conclude);
         }

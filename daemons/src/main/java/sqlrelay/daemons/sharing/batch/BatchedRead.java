@@ -126,6 +126,11 @@ public abstract class BatchedRead<C extends NativeConnection> {
         }
     }
 
+    void reroute() {
+        dropAttempt();
+        batcher.route(this);
+    }
+
     void answer(Runnable conclude) {
         attempt = null;
         end();

@@ -14,7 +14,7 @@ public final class History {
     private boolean writes;
     private boolean succeeded;
 
-    boolean isQuick() {
+    public boolean isQuick() {
         return quickRuns >= QUICK_RUNS_NEEDED && costNanos < QUICK_NANOS;
     }
 
@@ -31,7 +31,7 @@ public final class History {
         }
     }
 
-    void onSlowOrLarge() {
+    public void onSlowOrLarge() {
         quickRuns = 0;
     }
 

@@ -99,8 +99,12 @@ final class Lane<C extends NativeConnection> implements NativeConnection.Owner {
         }
     }
 
+    static boolean isLarge(BatchedRead<?> read) {
+        return read.session.output().pendingBytes() > SMALL_ANSWER;
+    }
+
     void onOutput(BatchedRead<C> read) {
-        if (!read.delivering && read.session.output().pendingBytes() > SMALL_ANSWER) {
+        if (!read.delivering && isLarge(read)) {
             read.delivering = true;
             isolate();
         }
@@ -175,8 +179,7 @@ final class Lane<C extends NativeConnection> implements NativeConnection.Owner {
         for (Attempt<C> attempt : List.copyOf(attempts)) {
             BatchedRead<C> read = attempt.read();
             if (attempt != head && read != null) {
-                read.dropAttempt();
-                batcher.route(read);
+                read.reroute();
             }
         }
     }
@@ -185,9 +188,8 @@ final class Lane<C extends NativeConnection> implements NativeConnection.Owner {
     void evictHead() {
         BatchedRead<C> head = head();
         if (head != null) {
-            head.dropAttempt();
             cancel();
-            batcher.route(head);
+            head.reroute();
         }
     }
 

@@ -19,7 +19,7 @@ public final class Cleanup implements NativeConnection.Owner {
     static void reset(Lease<? extends NativeConnection> lease, boolean dirty) {
         Cleanup cleanup = new Cleanup(lease);
         if (cleanup.connection.isInTransaction()) {
-            cleanup.send("ROLLBACK");
+            cleanup.connection.rollBack(failure -> cleanup.failed |= failure != null);
         }
         if (dirty) {
             cleanup.connection.reset(failure -> cleanup.failed |= failure != null);

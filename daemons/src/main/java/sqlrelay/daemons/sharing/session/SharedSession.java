@@ -64,11 +64,14 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         this.peer = peer;
         this.state = state;
         this.loop = state.client().loop();
-        this.demand = new Demand(loop, state.client().identity().databaseLogin());
+        this.demand = new Demand(loop, state.login());
     }
 
     /** Sets the login's profile, and tells whether the server is known to accept it. It may throw a refusal. */
     protected abstract boolean logInAlone();
+
+    /** A last chance to set the login's profile, now that a server has answered. */
+    protected void beforeLoginTrial() {}
 
     /** This connection has just taken the login's profile. */
     protected abstract void onLoginAccepted(C connection);
@@ -94,6 +97,11 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
     /** Whether there is room for more of the client's input. */
     protected abstract boolean wantsInput();
+
+    /** The client's next message ends the session, and all before it are answered. */
+    protected void onGoodbye() {
+        hangUp();
+    }
 
     public static RelayError cancelled() {
         return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
@@ -246,7 +254,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
                 yield offerToBatcher() || acquire();
             }
             case HANG_UP -> {
-                hangUp();
+                onGoodbye();
                 yield false;
             }
         };
@@ -299,6 +307,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             attachment = attach(events, lease, batcherFor(lease.server()));
             attachment.begin();
         } else {
+            beforeLoginTrial();
             new LoginTrial<>(
                             lease,
                             connection -> {
@@ -320,19 +329,20 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     }
 
     protected final void fail(RelayError reason) {
+        endWith(() -> peer.onFailed(reason));
+    }
+
+    /** Sends what is pending, closes the session, and then tells the peer why. */
+    protected final void endWith(Runnable tellPeer) {
         if (!closed) {
             state.output().flush();
             close();
-            peer.onFailed(reason);
+            tellPeer.run();
         }
     }
 
     private void hangUp() {
-        if (!closed) {
-            state.output().flush();
-            close();
-            peer.onClosed();
-        }
+        endWith(peer::onClosed);
     }
 
     private final class Events implements Borrower<C>, BatchedRead.Asker, Attachment.Holder {
@@ -383,7 +393,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
         @Override
         public void onTerminate() {
-            hangUp();
+            onGoodbye();
         }
 
         @Override

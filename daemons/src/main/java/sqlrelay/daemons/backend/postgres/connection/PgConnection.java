@@ -121,7 +121,7 @@ public final class PgConnection extends NativeConnection {
     }
 
     @Override
-    protected void writeSwitch(Mode wanted, Consumer<@Nullable RelayError> done) {
+    protected void writeSwitch(@Nullable Mode current, Mode wanted, Consumer<@Nullable RelayError> done) {
         ask(SettingsSql.switchTo(wanted), answer -> done.accept(answer.error()));
     }
 

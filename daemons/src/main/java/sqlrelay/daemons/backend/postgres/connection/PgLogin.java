@@ -33,6 +33,7 @@ import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.pool.Credentials;
+import sqlrelay.daemons.sharing.connect.Dialer;
 
 /** Logs in to a server, and then hands the socket to a {@link PgConnection}. */
 public final class PgLogin extends ChannelInboundHandlerAdapter {
@@ -147,7 +148,7 @@ public final class PgLogin extends ChannelInboundHandlerAdapter {
                 ScramClient exchange = requireNonNull(scram);
                 exchange.serverFirstMessage(message.bytes(message.remaining()));
                 CompletableFuture.supplyAsync(
-                                () -> exchange.clientFinalMessage().toString(), PgDialer.BLOCKING)
+                                () -> exchange.clientFinalMessage().toString(), Dialer.BLOCKING)
                         .thenAcceptAsync(proof -> answer(out -> PgWriter.bytes(out, proof)), channel.eventLoop())
                         .exceptionallyAsync(
                                 failure -> {

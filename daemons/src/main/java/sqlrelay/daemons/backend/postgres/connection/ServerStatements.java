@@ -6,7 +6,13 @@ import sqlrelay.daemons.sharing.KeptStatements;
 
 /** The statements on one PostgreSQL connection: the relay's named ones, and whose the unnamed one is. */
 public final class ServerStatements extends KeptStatements<String> {
+    private static final int CAPACITY = 1000;
+
     private static final SecureRandom RANDOM = new SecureRandom();
+
+    ServerStatements() {
+        super(CAPACITY);
+    }
 
     /** Random, so that no client can name one of these statements. */
     private final String prefix = "relay_" + Long.toString(RANDOM.nextLong() >>> 8, 36) + "_";
