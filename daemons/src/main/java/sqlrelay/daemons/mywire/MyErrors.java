@@ -22,6 +22,19 @@ public final class MyErrors {
         return new RelayError(ErrorKind.DATABASE, message).withCodes(sqlState, number);
     }
 
+    public static RelayError interrupted() {
+        return of(ER_QUERY_INTERRUPTED, "70100", "Query execution was interrupted");
+    }
+
+    /** The error with the codes that a client would get. One without a number that fits gets those of its kind. */
+    public static RelayError numbered(RelayError error) {
+        if (error.number() > 0 && error.number() < 0xffff) {
+            return error;
+        }
+        Codes codes = codesOf(error);
+        return error.withCodes(codes.sqlState(), codes.number());
+    }
+
     public static RelayError unknownCommand() {
         return of(1047, "08S01", "Unknown command");
     }
@@ -46,18 +59,16 @@ public final class MyErrors {
         return of(number, sqlState, RawText.decode(payload.rest()));
     }
 
-    /** An error without a number that fits gets the one for its kind. Returns the next sequence number. */
+    /** Returns the next sequence number. */
     public static int write(ByteBuf out, int sequence, RelayError error) {
-        Codes codes = error.number() > 0 && error.number() < 0xffff
-                ? new Codes((int) error.number(), error.sqlState())
-                : codesOf(error);
+        RelayError codes = numbered(error);
         String message = RawText.encode(error.fullText());
         int length = Math.min(message.length(), LONGEST_MESSAGE);
         while (length < message.length() && (message.charAt(length) & 0xc0) == 0x80) {
             length--;
         }
         int begun = MyWriter.begin(out);
-        out.writeByte(MyProtocol.ERR).writeShortLE(codes.number()).writeByte('#');
+        out.writeByte(MyProtocol.ERR).writeShortLE((int) codes.number()).writeByte('#');
         MyWriter.text(out, codes.sqlState().length() == 5 ? codes.sqlState() : "HY000");
         return MyWriter.end(MyWriter.text(out, message.substring(0, length)), begun, sequence);
     }

@@ -20,8 +20,11 @@ public final class ClientOutput {
     }
 
     public void append(ByteBuf bytes) {
-        int length = bytes.readableBytes();
-        out(length + 64).writeBytes(bytes, bytes.readerIndex(), length);
+        append(bytes, bytes.readerIndex(), bytes.readableBytes());
+    }
+
+    public void append(ByteBuf bytes, int start, int length) {
+        out(length + 64).writeBytes(bytes, start, length);
     }
 
     public int pendingBytes() {

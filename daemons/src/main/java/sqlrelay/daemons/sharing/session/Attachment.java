@@ -89,6 +89,11 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         lease.release();
     }
 
+    /** Whether the connection needs a reset if its client leaves now, although no statement is known to have effects. */
+    protected boolean isStateUncertain() {
+        return false;
+    }
+
     /** The hold is over, in whatever way. */
     protected void onEnded() {}
 
@@ -110,6 +115,9 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
 
     /** Does one thing, or returns false if there is nothing to do now. */
     final boolean step() {
+        if (ended) {
+            return false;
+        }
         Input next = peek();
         if (next == Input.REST_OF_MESSAGE) {
             return forward(next);
@@ -150,7 +158,9 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     }
 
     final void paceReading() {
-        connection.setReading(client.output().isWritable());
+        if (!ended) {
+            connection.setReading(client.output().isWritable());
+        }
     }
 
     /** The client has gone. The connection is cleaned for reuse if its state is known, and closed otherwise. */
@@ -167,10 +177,20 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         publishCatalogChanges();
         boolean known = traces.opaqueReason().isEmpty() && !traces.isInDoubt() && !connection.isCancelling();
         if (known && isAtRest()) {
-            Cleanup.reset(lease, traces.wasEverDirty());
+            Cleanup.reset(lease, traces.wasEverDirty() || isStateUncertain());
         } else {
             lease.discard();
         }
+    }
+
+    /** The connection has just been returned to how it began, so nothing on it is the client's. The session goes on. */
+    protected final void relinquish() {
+        end();
+        client.client().loop().execute(() -> {
+            lease.release();
+            holder.onReleased();
+            holder.advance();
+        });
     }
 
     @Override

@@ -16,7 +16,7 @@ public final class Cleanup implements NativeConnection.Owner {
     }
 
     /** Rolls back, and with {@code dirty} also returns the connection to how it began. */
-    static void reset(Lease<? extends NativeConnection> lease, boolean dirty) {
+    public static void reset(Lease<? extends NativeConnection> lease, boolean dirty) {
         Cleanup cleanup = new Cleanup(lease);
         if (cleanup.connection.isInTransaction()) {
             cleanup.connection.rollBack(failure -> cleanup.failed |= failure != null);

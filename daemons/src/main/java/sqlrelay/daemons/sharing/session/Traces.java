@@ -88,6 +88,17 @@ public final class Traces {
         return effects.remove(effect);
     }
 
+    public boolean hasEffects() {
+        return !effects.isEmpty();
+    }
+
+    /** All that is known has been dealt with. */
+    public void clearEffects() {
+        effects.clear();
+        settings = Set.of();
+        sequences = Set.of();
+    }
+
     public boolean needsProbe() {
         return !effects.isEmpty() && !Collections.disjoint(effects, PROBED);
     }

@@ -107,14 +107,35 @@ public final class MyConnection extends NativeConnection {
 
     /** Runs a statement without which those behind it would be wrong, so the connection is closed if it fails. */
     public void require(String sql) {
-        query(sql, this::closeOnError);
+        require(sql, answer -> {});
+    }
+
+    public void require(String sql, Consumer<Answer> onSuccess) {
+        query(sql, answer -> {
+            closeOnError(answer.error());
+            if (answer.error() == null) {
+                onSuccess.accept(answer);
+            }
+        });
+    }
+
+    public void ping(Consumer<Answer> done) {
+        MyWriter.command(send(Shape.RESULTS, new Answer(done)), MyProtocol.COM_PING, "");
+    }
+
+    /** After an error, nothing more of the server's is believed. */
+    public void closeOnError(@Nullable RelayError error) {
+        if (error != null) {
+            replies.stop();
+            onFatal(error);
+        }
     }
 
     /** Sets whether the server takes several statements in one text, if that matters to this one. */
     public void allowSeveralStatements(String sql, boolean allowed) {
         if (multiStatements != allowed && sql.indexOf(';') >= 0) {
             multiStatements = allowed;
-            ByteBuf out = send(Shape.ONE_PACKET, new Answer(this::closeOnError));
+            ByteBuf out = send(Shape.ONE_PACKET, new Answer(answer -> closeOnError(answer.error())));
             MyWriter.command(out, MyProtocol.COM_SET_OPTION, allowed ? "\0\0" : "\1\0");
         }
     }
@@ -155,6 +176,11 @@ public final class MyConnection extends NativeConnection {
     @Override
     public boolean isInTransaction() {
         return impliedTransaction || (replies.status() & MyProtocol.SERVER_STATUS_IN_TRANS) != 0;
+    }
+
+    /** Whether the last answer was an error, which may have begun or ended a transaction without saying so. */
+    public boolean isStatusStale() {
+        return replies.isStatusStale();
     }
 
     /** An error would be out of sequence anywhere inside an answer. */
@@ -222,8 +248,7 @@ public final class MyConnection extends NativeConnection {
         try {
             replies.read(bytes);
         } catch (RelayError violation) {
-            replies.stop();
-            onFatal(violation);
+            closeOnError(violation);
         }
     }
 
@@ -267,18 +292,10 @@ public final class MyConnection extends NativeConnection {
         }
     }
 
-    private void closeOnError(Answer answer) {
-        RelayError error = answer.error();
-        if (error != null) {
-            replies.stop();
-            onFatal(error);
-        }
-    }
-
     /** COM_CHANGE_USER, unlike COM_RESET_CONNECTION, also clears the role and can leave no database chosen. */
     private void logInAgain(String database, Consumer<@Nullable RelayError> done) {
         Answer outcome = new Answer(answer -> {
-            closeOnError(answer);
+            closeOnError(answer.error());
             gate.open();
             done.accept(answer.error());
         });

@@ -6,6 +6,14 @@ import sqlrelay.daemons.mywire.MyOk;
 
 /** Takes the answer to one command. */
 public interface Reply {
+    Reply IGNORED = new Reply() {
+        @Override
+        public void onBytes(Part part, ByteBuf bytes, int start, int length) {}
+
+        @Override
+        public void onDone() {}
+    };
+
     /** What a command is answered with, if not with an error. */
     enum Shape {
         /** One or more results, each an OK packet or rows. */

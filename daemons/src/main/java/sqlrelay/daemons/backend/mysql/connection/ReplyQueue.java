@@ -36,6 +36,7 @@ final class ReplyQueue {
     private boolean rowGoesOn;
     private boolean begun;
     private boolean failed;
+    private boolean statusStale;
     private int status = MyProtocol.SERVER_STATUS_AUTOCOMMIT;
 
     /** The callback gets an error that answers nothing, after which the stream is not read. */
@@ -59,6 +60,10 @@ final class ReplyQueue {
     /** The flags of the last OK or EOF packet. An error has none, so it may have changed them unseen. */
     int status() {
         return status;
+    }
+
+    boolean isStatusStale() {
+        return statusStale;
     }
 
     /** Takes over the buffer. It throws if the server breaks the protocol. */
@@ -150,6 +155,7 @@ final class ReplyQueue {
         ByteBuf bytes = input.bytes();
         if (first == ERR) {
             reply.onBytes(Part.STATUS, bytes, start, size);
+            statusStale = true;
             reply.onError(MyErrors.read(payload));
             finish();
         } else if (stage == Stage.COLUMNS && !MyOk.isEof(first, size - HEADER)) {
@@ -157,6 +163,7 @@ final class ReplyQueue {
         } else if (stage != Stage.START || shape == Shape.ROWS || isOk(shape, first)) {
             MyOk outcome = MyOk.read(payload);
             status = outcome.status();
+            statusStale = false;
             reply.onBytes(Part.STATUS, bytes, start, size);
             onStatus(head, outcome);
         } else if (shape == Shape.LOGIN || (shape == Shape.RESULTS && first == MyProtocol.LOCAL_INFILE)) {

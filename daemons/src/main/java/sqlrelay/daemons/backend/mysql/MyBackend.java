@@ -1,0 +1,87 @@
+package sqlrelay.daemons.backend.mysql;
+
+import io.netty.channel.EventLoop;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.daemons.backend.BackendContext;
+import sqlrelay.daemons.backend.SharingBackend;
+import sqlrelay.daemons.backend.mysql.connection.MyConnection;
+import sqlrelay.daemons.backend.mysql.connection.MyEndpoint;
+import sqlrelay.daemons.backend.mysql.connection.MyLogin;
+import sqlrelay.daemons.backend.mysql.connection.ServerDefaults;
+import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
+import sqlrelay.daemons.backend.mysql.neutral.MyNeutralSession;
+import sqlrelay.daemons.backend.mysql.session.Logins;
+import sqlrelay.daemons.backend.mysql.session.MySession;
+import sqlrelay.daemons.backend.mysql.state.SessionState;
+import sqlrelay.daemons.database.DriverTargets;
+import sqlrelay.daemons.mywire.MyLink;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.pool.Credentials;
+import sqlrelay.daemons.pool.Server;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.sharing.watch.ServerMonitor;
+
+/** The native back end for MySQL and MariaDB. Its neutral sessions are clients of its links. */
+public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> implements MyLink.Source {
+    private final Logins logins = new Logins(this::config);
+
+    public MyBackend(BackendContext context) {
+        super(context);
+        InstanceConfig config = context.config().get();
+        config.servers().forEach(server -> new MyEndpoint(server.connectString()).check());
+        Logins.isolationLevel(config);
+    }
+
+    @Override
+    public MyLink.@Nullable Greeting greeting() {
+        ServerDefaults defaults = logins.defaults();
+        return defaults == null ? null : defaults.greeting();
+    }
+
+    @Override
+    public MyLink link(Client client, MyLink.Startup asked, MyLink.Peer peer) {
+        boolean foundRows = asked.collation() == 0
+                && DriverTargets.isOn(config().servers().get(0).connectString(), "foundrows");
+        int capabilities = asked.capabilities() | (foundRows ? MyProtocol.CLIENT_FOUND_ROWS : 0);
+        MyLink.Startup startup =
+                new MyLink.Startup(capabilities, asked.collation(), asked.database(), asked.connectionId());
+        return MySession.open(this, logins, new SessionState(client, startup, observer(), peer), peer);
+    }
+
+    @Override
+    public Session openSession(Client client) {
+        return new MyNeutralSession(this, client);
+    }
+
+    @Override
+    protected CompletableFuture<MyConnection> connect(Server server, @Nullable Credentials login, EventLoop loop) {
+        MyEndpoint endpoint = new MyEndpoint(server.config().connectString());
+        return CompletableFuture.runAsync(endpoint::check, loop)
+                .thenCompose(checked -> MyLogin.connect(endpoint, login, loop))
+                .thenCompose(this::learnDefaults);
+    }
+
+    @Override
+    protected MyMonitor newMonitor(ServerMonitor.Access access) {
+        return new MyMonitor(access, globals -> {
+            ServerDefaults defaults = logins.defaults();
+            if (defaults != null && !defaults.globals().equals(globals)) {
+                logins.setDefaults(defaults.with(globals));
+            }
+        });
+    }
+
+    private CompletableFuture<MyConnection> learnDefaults(MyConnection connection) {
+        MyLink.Greeting known = greeting();
+        if (known != null && known.version().equals(connection.greeting().version())) {
+            return CompletableFuture.completedFuture(connection);
+        }
+        return ServerDefaults.read(connection).thenApply(defaults -> {
+            logins.setDefaults(defaults);
+            return connection;
+        });
+    }
+}

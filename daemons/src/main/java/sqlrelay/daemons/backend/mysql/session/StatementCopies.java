@@ -1,0 +1,121 @@
+package sqlrelay.daemons.backend.mysql.session;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.backend.mysql.connection.MyConnection;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
+import sqlrelay.daemons.backend.mysql.connection.Reply;
+import sqlrelay.daemons.backend.mysql.connection.ServerStatement;
+import sqlrelay.daemons.backend.mysql.state.ClientStatement;
+import sqlrelay.daemons.backend.mysql.state.ClientStatement.Key;
+import sqlrelay.daemons.sharing.KeptStatements;
+import sqlrelay.daemons.sharing.KeptStatements.Entry;
+import sqlrelay.daemons.sharing.Mode;
+import sqlrelay.daemons.sharing.Profile;
+
+/**
+ * The server's copies of a client's prepared statements. Most are shared with other clients. One that has long data or
+ * an open cursor is the client's own, and pins the connection.
+ */
+final class StatementCopies {
+    private final Wire wire;
+    private final MyConnection connection;
+    private final KeptStatements<ServerStatement> kept;
+    private final Map<ClientStatement, Entry<ServerStatement>> own = new HashMap<>();
+    private @Nullable Entry<ServerStatement> justPrepared;
+
+    StatementCopies(Wire wire) {
+        this.wire = wire;
+        this.connection = wire.connection;
+        this.kept = connection.statements();
+    }
+
+    boolean hasOwn() {
+        return !own.isEmpty();
+    }
+
+    @Nullable
+    ServerStatement ownCopy(@Nullable ClientStatement statement) {
+        Entry<ServerStatement> entry = own.isEmpty() ? null : own.get(statement);
+        return entry == null ? null : entry.handle();
+    }
+
+    /**
+     * The copy to run, which may have failed to be prepared; or null if the client is held while it is being prepared.
+     *
+     * @param key the statement's, or that of a text which stands in for it
+     */
+    @Nullable
+    ServerStatement copyOf(ClientStatement statement, Key key, boolean exclusive) {
+        Entry<ServerStatement> entry = justPrepared;
+        justPrepared = null;
+        if (entry == null) {
+            ServerStatement copy = ownCopy(statement);
+            entry = copy != null || exclusive ? null : kept.find(key);
+            if (copy != null || (entry != null && entry.handle().isReady())) {
+                return copy != null ? copy : entry.handle();
+            }
+            justPrepared = prepare(key);
+            return null;
+        }
+        if (!entry.handle().isReady()) {
+            kept.retire(entry);
+        } else if (exclusive) {
+            own.put(statement, entry);
+        } else {
+            kept.keep(key, entry);
+        }
+        return entry.handle();
+    }
+
+    /** The command for which a copy was being prepared has been dropped. */
+    void dropPrepared() {
+        if (justPrepared != null) {
+            kept.retire(justPrepared);
+            justPrepared = null;
+        }
+    }
+
+    /** Closes the statement's own copy, and with it any cursor and long data. */
+    void dropOwn(@Nullable ClientStatement statement) {
+        Entry<ServerStatement> entry = own.isEmpty() ? null : own.remove(statement);
+        if (entry != null) {
+            kept.retire(entry);
+        }
+    }
+
+    void dropAll() {
+        dropPrepared();
+        own.values().forEach(kept::retire);
+        own.clear();
+    }
+
+    /** A statement keeps the database, SQL mode and character set that it was first prepared under. */
+    private Entry<ServerStatement> prepare(Key key) {
+        wire.interpose();
+        boolean sameContext = key.context().equals(wire.session.parsing());
+        if (!sameContext) {
+            switchTo(new Mode(underContext(key.context()), false));
+        }
+        Entry<ServerStatement> entry = connection.prepare(key.sql(), Reply.IGNORED);
+        if (!sameContext) {
+            switchTo(wire.session.mode());
+        }
+        wire.drain();
+        return entry;
+    }
+
+    private Profile underContext(Profile context) {
+        Map<String, String> settings = new HashMap<>(wire.session.profile().settings());
+        if (!connection.databaseOf(context).isEmpty()) {
+            settings.put(MySettings.DATABASE, connection.databaseOf(context));
+        }
+        settings.putAll(context.only(name -> !name.equals(MySettings.DATABASE)).settings());
+        return Profile.of(settings);
+    }
+
+    private void switchTo(Mode mode) {
+        connection.switchTo(mode, connection::closeOnError);
+    }
+}

@@ -1,0 +1,183 @@
+package sqlrelay.daemons.backend.mysql.session;
+
+import java.util.EnumSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
+import sqlrelay.daemons.backend.mysql.state.Diagnostics;
+import sqlrelay.daemons.backend.mysql.state.Outcome;
+import sqlrelay.daemons.backend.mysql.state.SessionState;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.mywire.MyErrors;
+import sqlrelay.daemons.mywire.MyOk;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.sharing.session.Traces;
+
+/** What must be done before and after each of a client's statements, so that its session stays its own. */
+final class Statements {
+    private final Wire wire;
+    private final SessionState session;
+    private final Traces traces;
+    private final MyMonitor monitor;
+    private final Runnable publishCatalogChanges;
+    final StateProbe probe;
+    final Anchors anchors;
+
+    /** Whether the running statement may do more than its facts say. */
+    private boolean wary;
+
+    Statements(Wire wire, Traces traces, MyMonitor monitor, Runnable publishCatalogChanges) {
+        this.wire = wire;
+        this.session = wire.session;
+        this.traces = traces;
+        this.monitor = monitor;
+        this.publishCatalogChanges = publishCatalogChanges;
+        this.probe = new StateProbe(wire, traces);
+        this.anchors = new Anchors(wire, traces);
+    }
+
+    /** Why no server may see it, or null. */
+    @Nullable
+    RelayError refusal(Facts facts) {
+        if (facts.has(Effect.KILLS)) {
+            return LocalAnswers.hiddenKill();
+        }
+        return facts.has(Effect.LOCAL_FILE) && !session.startup().has(MyProtocol.CLIENT_LOCAL_FILES)
+                ? MyErrors.of(
+                        session.isMariaDb() ? 4166 : 3948,
+                        session.isMariaDb() ? "HY000" : "42000",
+                        "LOAD DATA LOCAL is not allowed, because the client has not enabled local files")
+                : null;
+    }
+
+    /** Whether it can go now; if not, the client is held while its diagnostics are read. */
+    boolean isReady(Statement statement) {
+        return !statement.facts().has(Effect.READS_DIAGNOSTICS)
+                || (readsConditions(statement) && wire.hasClientsConditions())
+                || wire.saveDiagnostics();
+    }
+
+    @Nullable
+    Substitutions substitutions(Statement statement) {
+        Facts facts = statement.facts();
+        if (facts.has(Effect.READS_DIAGNOSTICS)) {
+            return Substitutions.ofDiagnostics(statement.sql(), statement.rules(), session.diagnostics());
+        }
+        return facts.provenRead() || !facts.relations().isEmpty() || facts.verb() != Facts.Verb.DATA
+                ? null
+                : Substitutions.ofConnectionId(
+                        statement.sql(), statement.rules(), session.startup().connectionId());
+    }
+
+    /** Writes what has to go just ahead of it. Returns why it must not be sent, or null. */
+    @Nullable
+    RelayError before(Statement statement) {
+        Facts facts = statement.facts();
+        var knowledge = monitor.catalog().knowledge();
+        wary = facts.has(Effect.OPAQUE) || facts.has(Effect.UNKNOWN_NAMES) || !knowledge.current();
+        if (facts.has(Effect.READS_DIAGNOSTICS) && readsConditions(statement)) {
+            boolean asksRowCount = statement.isSingle() && statement.words().find("row_count");
+            if (asksRowCount && !wire.hasClientsRowCount()) {
+                return Wire.notRestorable("the row count");
+            }
+            RelayError refusal = asksRowCount || wire.hasClientsConditions() ? null : wire.restoreConditions();
+            if (refusal != null) {
+                return refusal;
+            }
+        } else if (wary || facts.has(Effect.READS_DIAGNOSTICS) || mayCount(facts)) {
+            wire.scrub();
+        }
+        if (wary || facts.has(Effect.SETS_INSERT_ID) || facts.has(Effect.READS_INSERT_ID)) {
+            wire.carryInsertId();
+        }
+        session.noteStatement(facts.fingerprint());
+        traces.note(facts, knowledge, statement.sql().length(), () -> newsOf(statement));
+        return null;
+    }
+
+    void after(Statement statement, Outcome outcome) {
+        Facts facts = statement.facts();
+        boolean succeeded = outcome.error() == null;
+        wire.onStatement(outcome, Diagnostics.clearsConditions(facts, session.isMariaDb()), mayCount(facts));
+        if ((wire.status() & MyProtocol.SERVER_STATUS_AUTOCOMMIT) != 0 || (succeeded && facts.verb() == Facts.Verb.END)) {
+            wire.connection.setImpliedTransaction(false);
+        } else if (!facts.relations().isEmpty() || !holdsNothing(statement)) {
+            wire.connection.setImpliedTransaction(true);
+        }
+        if (wary || (facts.has(Effect.SETS_INSERT_ID) && !keptInsertId(statement, outcome))) {
+            wire.onInsertIdChanged();
+        }
+        absorb(statement, succeeded);
+        if (facts.has(Effect.OPAQUE)) {
+            probe.readParsing();
+        }
+    }
+
+    /** Acts on the effects in the traces. The statement is null if it is not known which one had them. */
+    void absorb(@Nullable Statement statement, boolean succeeded) {
+        anchors.absorb(statement, succeeded);
+        if (traces.hasEffects()) {
+            publishCatalogChanges.run();
+            if (traces.take(Effect.CHANGES_DATABASE)) {
+                probe.readDatabase();
+            }
+            if (!traces.settings().isEmpty()) {
+                probe.onAssigned(traces.settings(), succeeded && statement != null && isSet(statement));
+            }
+            traces.clearEffects();
+        }
+    }
+
+    /** What a fresh catalog shows of a statement beyond what was known, and dealt with, when it ran. */
+    private Facts newsOf(Statement statement) {
+        Facts old = statement.facts();
+        Facts fresh = monitor.classifier().classify(statement.sql(), statement.rules());
+        Set<Effect> effects = EnumSet.noneOf(Effect.class);
+        effects.addAll(fresh.effects());
+        effects.removeAll(old.effects());
+        boolean sameSettings = old.settings().containsAll(fresh.settings());
+        if (!sameSettings) {
+            effects.add(Effect.SETS);
+        }
+        return new Facts(
+                fresh.fingerprint(),
+                fresh.verb(),
+                false,
+                effects,
+                sameSettings ? Set.of() : fresh.settings(),
+                fresh.settingParameters(),
+                Set.of(),
+                fresh.relations(),
+                fresh.opaqueReason());
+    }
+
+    private static boolean isSet(Statement statement) {
+        Words words = statement.words();
+        return statement.isSingle() && words.take("set") && !words.is("statement");
+    }
+
+    private static boolean mayCount(Facts facts) {
+        return facts.has(Effect.COUNTS_FOUND_ROWS) || facts.has(Effect.OPAQUE) || facts.has(Effect.NAMES_STATEMENTS);
+    }
+
+    /** Whether its own text reads the server's list of conditions, for which no value can stand in. */
+    private static boolean readsConditions(Statement statement) {
+        Words words = statement.words();
+        return words.take("get") || (words.take("show") && words.is("warnings", "errors"));
+    }
+
+    private static boolean holdsNothing(Statement statement) {
+        return statement.isSingle() && statement.words().is("set", "select", "show", "use", "do", "unlock");
+    }
+
+    /** An insert that reports no id has generated none. */
+    private static boolean keptInsertId(Statement statement, Outcome outcome) {
+        MyOk ok = outcome.ok();
+        return ok != null
+                && ok.insertId() == 0
+                && statement.facts().verb() == Facts.Verb.DATA
+                && !statement.words().find("last_insert_id");
+    }
+}

@@ -1,0 +1,220 @@
+package sqlrelay.daemons.backend.mysql.session;
+
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.mysql.connection.Answer;
+import sqlrelay.daemons.backend.mysql.connection.MyConnection;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
+import sqlrelay.daemons.backend.mysql.state.Diagnostics;
+import sqlrelay.daemons.backend.mysql.state.Diagnostics.Condition;
+import sqlrelay.daemons.backend.mysql.state.Outcome;
+import sqlrelay.daemons.backend.mysql.state.SessionState;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.pgwire.RawText;
+
+/**
+ * A client's connection, on which the relay's own statements go between the client's. It sees to it that they spoil
+ * nothing that the client may ask about its last statement, and that what another client left can't be seen.
+ */
+final class Wire {
+    private static final int SESSION_FLAGS = MyProtocol.SERVER_STATUS_IN_TRANS
+            | MyProtocol.SERVER_STATUS_AUTOCOMMIT
+            | MyProtocol.SERVER_STATUS_NO_BACKSLASH_ESCAPES
+            | MyProtocol.SERVER_STATUS_IN_TRANS_READONLY
+            | MyProtocol.SERVER_STATUS_ANSI_QUOTES;
+
+    /** Using a table, even a derived one, empties the list of conditions. */
+    private static final String SCRUB = "SELECT 1 FROM (SELECT 1) AS nothing LIMIT 0";
+
+    final SessionState session;
+    final MyConnection connection;
+    private boolean waiting;
+    private boolean conditionsUnread;
+    private boolean foundRowsUnread;
+    private boolean scrubbed;
+    private boolean clientSpokeLast;
+    private boolean clientHasSpoken;
+    private boolean insertIdCarried;
+    private boolean insertIdUnread;
+
+    Wire(SessionState session, MyConnection connection) {
+        this.session = session;
+        this.connection = connection;
+    }
+
+    /** For an answer that the relay gives itself. */
+    int status() {
+        return connection.status() & SESSION_FLAGS;
+    }
+
+    /** Whether the client waits for the relay's own statements. */
+    boolean isHeld() {
+        waiting &= connection.isExpectingAnswers();
+        return waiting;
+    }
+
+    /** Holds the client until all that has been written is answered. True means that it is already. */
+    boolean drain() {
+        waiting = connection.isExpectingAnswers();
+        return !waiting;
+    }
+
+    /** Runs a query of the relay's own, for which the client waits. */
+    void ask(String sql, Consumer<Answer> done) {
+        interpose();
+        connection.query(sql, done);
+        waiting = true;
+    }
+
+    /** Call this before writing any command that is not the client's. */
+    void interpose() {
+        saveDiagnostics();
+        clientSpokeLast = false;
+    }
+
+    /** Reads what only the server knows so far. True means that there was nothing to wait for. */
+    boolean saveDiagnostics() {
+        if (!conditionsUnread && !foundRowsUnread) {
+            return true;
+        }
+        Diagnostics diagnostics = session.diagnostics();
+        if (conditionsUnread) {
+            connection.query(Diagnostics.READ_CONDITIONS, diagnostics::onConditionsRead);
+        }
+        if (foundRowsUnread) {
+            readNumber("FOUND_ROWS()", diagnostics::setFoundRows);
+        }
+        conditionsUnread = false;
+        foundRowsUnread = false;
+        clientSpokeLast = false;
+        return drain();
+    }
+
+    /** The relay has failed a command itself, so the server's list is no longer the client's latest. */
+    void onRefused() {
+        conditionsUnread = false;
+        clientSpokeLast = false;
+    }
+
+    /** Whether the client's own statements have run here. */
+    boolean hasClientSpoken() {
+        return clientHasSpoken;
+    }
+
+    /** An error has no status flags, although a failed routine may have left a transaction open. */
+    void refreshStatus() {
+        if (connection.isStatusStale() && !connection.isExpectingAnswers()) {
+            clientSpokeLast = false;
+            connection.ping(answer -> connection.closeOnError(answer.error()));
+        }
+    }
+
+    void onConditionsRaised() {
+        conditionsUnread = true;
+    }
+
+    /**
+     * The client's statement has ended.
+     *
+     * @param mayCount whether FOUND_ROWS() may now be other than the number of rows sent
+     */
+    void onStatement(Outcome outcome, boolean clears, boolean mayCount) {
+        session.diagnostics().onStatement(outcome, clears);
+        conditionsUnread = outcome.raisedConditions() || (conditionsUnread && !clears);
+        foundRowsUnread = mayCount || (foundRowsUnread && !outcome.hadRows());
+        clientSpokeLast = true;
+        clientHasSpoken = true;
+    }
+
+    /** Removes the last client's conditions and counts, before code that could read them. */
+    void scrub() {
+        if (!scrubbed) {
+            interpose();
+            connection.require(SCRUB);
+            scrubbed = true;
+        }
+    }
+
+    /** Whether GET DIAGNOSTICS would find the client's last statement, just as it left things. */
+    boolean hasClientsConditions() {
+        return clientSpokeLast && conditionsUnread;
+    }
+
+    boolean hasClientsRowCount() {
+        return clientSpokeLast && (conditionsUnread || scrubbed);
+    }
+
+    /** Makes the server's list of conditions the client's, or tells why it can't. They must have been saved. */
+    @Nullable
+    RelayError restoreConditions() {
+        List<Condition> conditions = session.diagnostics().conditions();
+        RelayError error = session.diagnostics().error();
+        if (conditions.size() > 1 || conditions.stream().anyMatch(each -> each.level().equals("Note"))) {
+            return notRestorable("a note or several conditions");
+        }
+        scrubbed = false;
+        scrub();
+        for (Condition condition : conditions) {
+            String message = error != null ? RawText.encode(error.fullText()) : condition.message();
+            connection.query(
+                    "SIGNAL SQLSTATE %s SET MYSQL_ERRNO = %d, MESSAGE_TEXT = %s"
+                            .formatted(
+                                    MySettings.literal(error != null ? error.sqlState() : "01000"),
+                                    Integer.parseInt(condition.code()),
+                                    MySettings.literal(error != null ? "utf8mb4" : resultsCharset(), message)),
+                    answer -> {});
+        }
+        return null;
+    }
+
+    static RelayError notRestorable(String what) {
+        return new RelayError(
+                ErrorKind.UNSUPPORTED,
+                "the relay can't give " + what + " of an earlier statement to this one",
+                "",
+                "Send SHOW WARNINGS or SELECT ROW_COUNT() as plain text, or set pooling=\"session\".");
+    }
+
+    /** Gives the server the client's LAST_INSERT_ID(), before a statement that may read it or leave it as it is. */
+    void carryInsertId() {
+        Long onServer = connection.insertId();
+        if (!insertIdCarried && (onServer == null || onServer != session.insertId())) {
+            interpose();
+            connection.require("DO LAST_INSERT_ID(" + Long.toUnsignedString(session.insertId()) + ")");
+        }
+        insertIdCarried = true;
+        connection.setInsertId(null);
+    }
+
+    void onInsertIdChanged() {
+        insertIdUnread = insertIdCarried;
+    }
+
+    /** The last step before the connection goes to others. True means that there was nothing to wait for. */
+    boolean saveInsertId() {
+        if (insertIdUnread) {
+            insertIdUnread = false;
+            interpose();
+            readNumber("LAST_INSERT_ID()", session::setInsertId);
+            return drain();
+        }
+        if (insertIdCarried) {
+            connection.setInsertId(session.insertId());
+        }
+        return true;
+    }
+
+    private String resultsCharset() {
+        String charset = MySettings.words(session.profile(), MySettings.RESULTS_CHARSET);
+        return charset.isEmpty() || charset.equals("NULL") ? "utf8mb4" : charset;
+    }
+
+    private void readNumber(String call, Consumer<Long> done) {
+        connection.require(
+                "SELECT CAST(CONVERT(" + call + " USING ascii) AS BINARY) LIMIT 1",
+                answer -> done.accept(Long.parseUnsignedLong(answer.rows().get(0)[0])));
+    }
+}

@@ -1,0 +1,100 @@
+package sqlrelay.daemons.backend.mysql.state;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static sqlrelay.daemons.mywire.MyProtocol.HEADER;
+import static sqlrelay.daemons.mywire.MyProtocol.LONGEST_PACKET;
+
+import io.netty.buffer.ByteBuf;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.mywire.MyErrors;
+import sqlrelay.daemons.mywire.MyFramer;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.mywire.MyReader;
+
+/** A client's input. Its next command stays here, and can be looked at again and again, until it is consumed. */
+public final class Commands {
+    /** A command is held whole, so none may take more than a part of the heap. */
+    private static final int LONGEST = (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
+
+    /** The client's socket is not read while this much of its input is waiting for its turn. */
+    private static final int MOST_WAITING = 128 << 10;
+
+    private final MyFramer framer = new MyFramer();
+    private @Nullable String text;
+
+    public MyFramer framer() {
+        return framer;
+    }
+
+    /** Whether the next command is all here. It throws if the command is not acceptable. */
+    public boolean isReady(int longestSql) {
+        if (!framer.hasFirst()) {
+            return false;
+        }
+        if (framer.sequence() != 0) {
+            throw MyErrors.of(1156, "08S01", "Got packets out of order");
+        }
+        int whole = framer.wholeSize();
+        int known = whole >= 0 ? whole : Math.max(framer.size(), framer.bytes().readableBytes());
+        int argument = known - 1 - HEADER * (1 + known / (HEADER + LONGEST_PACKET));
+        boolean isSql = code() == MyProtocol.COM_QUERY || code() == MyProtocol.COM_STMT_PREPARE;
+        int limit = isSql ? longestSql : LONGEST;
+        if (argument > limit) {
+            throw new RelayError(
+                            ErrorKind.LIMIT_EXCEEDED,
+                            "the request is longer than the limit of %d bytes".formatted(limit),
+                            "The limit is an eighth of the relay's heap, and for SQL also maxquerysize.",
+                            "Send large values as long data or with LOAD DATA LOCAL, or raise the limit.")
+                    .withCodes("08S01", 1153);
+        }
+        return whole >= 0;
+    }
+
+    public boolean wantsMore() {
+        int here = framer.bytes().readableBytes();
+        return here < MOST_WAITING || (!framer.isInPieces() && !framer.hasPayload() && here < LONGEST + MOST_WAITING);
+    }
+
+    public int code() {
+        return framer.first();
+    }
+
+    /** A view that starts with the command's code, at index 0. */
+    public ByteBuf payload() {
+        return framer.payload();
+    }
+
+    /** All that follows the code, as raw text. */
+    public String text() {
+        if (text == null) {
+            ByteBuf payload = payload();
+            text = payload.toString(1, payload.readableBytes() - 1, ISO_8859_1);
+        }
+        return text;
+    }
+
+    /** The four bytes after the code. It throws if they are missing. */
+    public int id() {
+        return new MyReader(framer.bytes(), framer.bytes().readerIndex() + HEADER, framer.length())
+                .skip(1)
+                .int4();
+    }
+
+    /** Writes the command unchanged. */
+    public void copyTo(ByteBuf out) {
+        out.writeBytes(framer.bytes(), framer.bytes().readerIndex(), framer.wholeSize());
+    }
+
+    /** The sequence number with which the answer starts. */
+    public int answerSequence() {
+        return (1 + framer.wholeSize() / (HEADER + LONGEST_PACKET)) & 0xff;
+    }
+
+    /** Returns {@link #answerSequence}. */
+    public int consume() {
+        text = null;
+        return framer.skipPayload();
+    }
+}

@@ -1,0 +1,110 @@
+package sqlrelay.daemons.backend.mysql.state;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.mysql.connection.Answer;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.mywire.MyColumn;
+import sqlrelay.daemons.mywire.MyOk;
+import sqlrelay.daemons.pgwire.RawText;
+
+/** What a server remembers of a session's last statements: their conditions, ROW_COUNT() and FOUND_ROWS(). */
+public final class Diagnostics {
+    /** The limit overrides sql_select_limit. */
+    public static final String READ_CONDITIONS = "SHOW WARNINGS LIMIT 65535";
+
+    public static final String ERROR = "Error";
+
+    /** A row of SHOW WARNINGS, in raw text. */
+    public record Condition(String level, String code, String message) {}
+
+    private List<Condition> conditions = List.of();
+    private List<MyColumn> columns = List.of();
+    private @Nullable RelayError error;
+    private int warningCount;
+    private long rowCount;
+    private long foundRows;
+
+    public List<Condition> conditions() {
+        return conditions;
+    }
+
+    /** As the server last described SHOW WARNINGS; empty if it never has. */
+    public List<MyColumn> columns() {
+        return columns;
+    }
+
+    /** The error among the conditions, if any. */
+    public @Nullable RelayError error() {
+        return error;
+    }
+
+    /** It may be more than the server has kept. */
+    public int warningCount() {
+        return Math.max(warningCount, conditions.size());
+    }
+
+    public long errorCount() {
+        return conditions.stream().filter(each -> each.level().equals(ERROR)).count();
+    }
+
+    public long rowCount() {
+        return rowCount;
+    }
+
+    public void setRowCount(long count) {
+        rowCount = count;
+    }
+
+    public long foundRows() {
+        return foundRows;
+    }
+
+    public void setFoundRows(long count) {
+        foundRows = count;
+    }
+
+    /** MariaDB keeps the list until a statement uses a table; MySQL only while statements ask about it. */
+    public static boolean clearsConditions(Facts facts, boolean mariaDb) {
+        return !facts.relations().isEmpty()
+                || facts.has(Effect.CHANGES_CATALOG)
+                || (!mariaDb && !facts.fingerprint().regionMatches(true, 0, "get ", 0, 4));
+    }
+
+    /** A statement has ended. If it raised conditions, {@link #onConditionsRead} should follow. */
+    public void onStatement(Outcome outcome, boolean clears) {
+        MyOk ok = outcome.ok();
+        rowCount = ok == null ? -1 : ok.affectedRows();
+        foundRows = outcome.rows() >= 0 ? outcome.rows() : foundRows;
+        RelayError failure = outcome.error();
+        if (failure != null) {
+            onError(failure);
+        } else if (clears || outcome.warnings() > 0) {
+            onWarnings(outcome.warnings());
+        }
+    }
+
+    public void onWarnings(int count) {
+        conditions = List.of();
+        error = null;
+        warningCount = count;
+    }
+
+    public void onError(RelayError failure) {
+        rowCount = -1;
+        error = failure;
+        warningCount = 0;
+        conditions = List.of(new Condition(ERROR, Long.toString(failure.number()), RawText.encode(failure.fullText())));
+    }
+
+    public void onConditionsRead(Answer answer) {
+        if (answer.error() == null && !answer.rows().isEmpty()) {
+            columns = answer.columns();
+            conditions = answer.rows().stream()
+                    .map(row -> new Condition(row[0], row[1], row[2]))
+                    .toList();
+        }
+    }
+}
