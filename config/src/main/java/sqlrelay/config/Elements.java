@@ -34,6 +34,14 @@ public final class Elements {
             .holdingText();
     public static final Element SESSION_END = add(INSTANCE, "session/end/runquery", "SQL to run when a session ends.")
             .holdingText();
+    public static final Element TRANSLATION = add(
+                    INSTANCE, "querytranslations/querytranslation", "A module that rewrites clients' SQL. They run in order.")
+            .formerly("translations/translation");
+    public static final Element PATTERN = add(TRANSLATION, "pattern", "A replacement in a patterns module.");
+    public static final Element NESTED_PATTERN =
+            add(PATTERN, "pattern", "A replacement within what its parent matches.").withSettingsOf(PATTERN);
+    public static final Element INNERMOST_PATTERN =
+            add(NESTED_PATTERN, "pattern", "A replacement at the third and last depth.").withSettingsOf(PATTERN);
 
     static {
         refuse("filters/*", "Query filters", "restrict the database login's privileges instead");
@@ -41,8 +49,6 @@ public final class Elements {
         refuse("routers/*", "Routers", "give each database an instance of its own");
         refuse("router/*", "Routes", "give each database an instance of its own");
         // Without these the database would run other SQL than the file's author intends.
-        refuse("querytranslations/*", "Query translations", "send SQL that the database understands")
-                .formerly("translations/*");
         refuse("bindvariabletranslations/*", "Bind translations", "send values that the database understands");
         refuse("triggers/*", "Triggers", "handle retries and upserts in the application");
         refuse("resultsettranslations/*", "Result translations", "format or mask values in SQL or a view");

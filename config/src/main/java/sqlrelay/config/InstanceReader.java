@@ -7,6 +7,7 @@ import sqlrelay.config.Problem.Severity;
 record InstanceReader(Section instance, Secrets secrets, Problems problems) {
     InstanceConfig read() {
         checkId();
+        Translations.check(instance, problems);
         List<ServerConfig> servers = new ServerReader(instance, secrets, problems).read();
         LoginReader logins = new LoginReader(instance, servers, secrets, problems);
         List<ListenerConfig> listeners = listeners();

@@ -48,6 +48,9 @@ record SectionReader(XmlDocument document, String file, Path folder, Problems pr
         List<Outline.Known> supported = new ArrayList<>();
         for (Outline.Known child : outline.known()) {
             Optional<Unsupported> unsupported = child.kind().unsupported();
+            if (child.kind().equals(Elements.TRANSLATION) && isDisabled(child.xml())) {
+                continue; // It may be a module that only the original has.
+            }
             if (unsupported.isEmpty()) {
                 supported.add(child);
             } else if (!isDisabled(child.xml())) {
@@ -68,6 +71,9 @@ record SectionReader(XmlDocument document, String file, Path folder, Problems pr
     private static boolean isUnset(Setting<?> setting, String text) {
         boolean emptyList = setting.type().equals(SettingType.LIST)
                 && SettingType.LIST.parse(text).isEmpty();
+        if (setting.element().equals(Elements.PATTERN) && setting.type().equals(SettingType.TEXT)) {
+            return text.isEmpty();
+        }
         return emptyList || (text.isBlank() && !setting.equals(Settings.PASSWORD));
     }
 

@@ -387,6 +387,65 @@ public final class Settings {
                     PASSWORD_ENCRYPTION, "key", TEXT, "", "For aes128: the key as 32 hexadecimal digits, or [file].")
             .secret();
 
+    // Query translations
+
+    public static final Setting<String> TRANSLATION_MODULE = translation(
+                    "module",
+                    oneOf("patterns", "normalize")
+                            .without(Map.of(
+                                    "listagg_to_string_agg", "it is not implemented; write a pattern instead",
+                                    "sequence_nextval", "it is not implemented; write a pattern instead")),
+                    "patterns",
+                    "What it does.")
+            .required();
+    public static final Setting<String> CONVERT_CASE = translation(
+            "convertcase", oneOf("lower", "upper", "no"), "lower", "For normalize: the case of unquoted words.");
+    public static final Setting<String> CONVERT_CASE_DOUBLE_QUOTED = translation(
+            "convertcasedoublequoted",
+            oneOf("lower", "upper", "yes", "no"),
+            "no",
+            "For normalize: the case of names in double quotes; yes follows convertcase.");
+    public static final Setting<String> CONVERT_CASE_BACK_QUOTED = translation(
+            "convertcasebackquoted",
+            oneOf("lower", "upper", "yes", "no"),
+            "no",
+            "For normalize: the case of names in backticks; yes follows convertcase.");
+    public static final Setting<Boolean> REMOVE_DOUBLE_QUOTES =
+            translation("removedoublequotes", FLAG, "no", "For normalize: take the double quotes off plain names.");
+    public static final Setting<Boolean> REMOVE_BACK_QUOTES =
+            translation("removebackquotes", FLAG, "no", "For normalize: take the backticks off plain names.");
+    public static final Setting<Boolean> SLASH_ESCAPE = translation(
+            "slashescape", FLAG, "yes", "For normalize: double each quote that a backslash escapes in a string.");
+    public static final Setting<String> PATTERN_FROM =
+            add(Elements.PATTERN, "from", TEXT, "", "What to replace.").common();
+    public static final Setting<String> PATTERN_TO = add(
+                    Elements.PATTERN, "to", TEXT, "", "The replacement. For a regex, a backslash and a digit stand for a group.")
+            .common();
+    public static final Setting<String> PATTERN_MATCH =
+            add(Elements.PATTERN, "match", TEXT, "", "In place of from: what to hand to the patterns inside this one.");
+    public static final Setting<String> PATTERN_TYPE = add(
+            Elements.PATTERN,
+            "type",
+            oneOf("string", "cistring", "regex"),
+            "string",
+            "Whether from or match is exact text, text in any case, or a regular expression.");
+    public static final Setting<String> PATTERN_SCOPE = add(
+            Elements.PATTERN,
+            "scope",
+            oneOf("code", "outsidequotes", "insidequotes", "anywhere"),
+            "code",
+            "Where an outermost pattern matches; code may span a string literal but never starts or ends in one.");
+    public static final Setting<Boolean> PATTERN_GLOBAL =
+            add(Elements.PATTERN, "global", FLAG, "yes", "For a regex: every match, or only the first.");
+
+    static {
+        translation("enabled", FLAG, "yes", "Whether the module is used.");
+        translation("foreigndecimals", FLAG, "no", "Read commas as decimal points.")
+                .refused("write decimals with a point");
+        translation("doubleescape", FLAG, "yes", "Read a doubled quote as one.")
+                .refused("let doubled quotes mean what they do to the database");
+    }
+
     // The original's settings that have no effect here
 
     static {
@@ -438,6 +497,10 @@ public final class Settings {
 
     private static <T> Setting<T> instance(String name, SettingType<T> type, String defaultText, String help) {
         return add(Elements.INSTANCE, name, type, defaultText, help);
+    }
+
+    private static <T> Setting<T> translation(String name, SettingType<T> type, String defaultText, String help) {
+        return add(Elements.TRANSLATION, name, type, defaultText, help);
     }
 
     private static <T> Setting<T> listener(String name, SettingType<T> type, String defaultText, String help) {

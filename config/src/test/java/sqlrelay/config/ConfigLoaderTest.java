@@ -93,7 +93,10 @@ class ConfigLoaderTest {
             ``|<filters><filter module='regex' pattern='drop'/></filters>|<filter> is not implemented
             ``|<schedules><schedule module='cron_userlist'/></schedules>|<schedule> is not implemented
             ``|<router><route host='h'/></router>|<route> is not implemented
-            ``|<translations><translation module='normalize'/></translations>|<translation> is not implemented
+            ``|<translations><translation module='sequence_nextval'/></translations>|write a pattern instead
+            ``|<translations><translation module='patterns'><pattern to='a'/></translation></translations>|needs either from
+            ``|<translations><translation module='patterns'><pattern type='regex' from='('/></translation></translations>|not a regular expression
+            ``|<translations><translation module='patterns'><pattern type='regex' from='a' to='\\1'/></translation></translations>|names group 1
             ``|<filtres><filter module='regex'/></filtres>|did you mean <filters>?
             ``|<user user='u' password='p'/>|did you mean <users>?
             ``|<auths><auth module='ldap'/></auths>|the auth module "ldap" is not implemented

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import sqlrelay.daemons.translate.Translator;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.config.UserConfig;
@@ -33,9 +34,11 @@ public final class Instance {
     private final Set<Client> clients = ConcurrentHashMap.newKeySet();
     private final Future<?> chores;
     private volatile InstanceConfig config;
+    private volatile Translator translator;
 
     public Instance(InstanceConfig config, Transport transport, Host host) {
         this.config = config;
+        this.translator = new Translator(config);
         this.transport = transport;
         this.host = host;
         this.monitor = new Monitor(this, config, transport);
@@ -52,6 +55,11 @@ public final class Instance {
 
     public InstanceConfig config() {
         return config;
+    }
+
+    /** A client keeps the one that it logged in with. */
+    public Translator translator() {
+        return translator;
     }
 
     public Transport transport() {
@@ -135,6 +143,7 @@ public final class Instance {
 
     public void reconfigure(InstanceConfig next) {
         config = next;
+        translator = new Translator(next);
         monitor.reconfigure(next);
         backend.reconfigure();
     }

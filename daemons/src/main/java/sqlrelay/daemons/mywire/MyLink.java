@@ -17,6 +17,7 @@ import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_TRANSACTIONS;
 
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
@@ -66,6 +67,11 @@ public interface MyLink extends Link {
 
     /** How a server greets. The version is as it sent it, so MariaDB's may begin with "5.5.5-". */
     record Greeting(String version, int collation, int status) {}
+
+    @Override
+    default Reading reading() {
+        return new Reading(LexicalRules.MYSQL, "");
+    }
 
     /** The client's side of a link. */
     interface Peer extends Link.Peer {

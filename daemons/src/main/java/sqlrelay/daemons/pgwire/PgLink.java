@@ -1,11 +1,17 @@
 package sqlrelay.daemons.pgwire;
 
 import java.util.Map;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
 
 /** A link that speaks PostgreSQL's protocol. */
 public interface PgLink extends Link {
+    @Override
+    default Reading reading() {
+        return new Reading(LexicalRules.POSTGRESQL, "");
+    }
+
     /** The client's side of a link. */
     interface Peer extends Link.Peer {
         /** The session has started, with these values to report. The peer makes up the first ReadyForQuery. */

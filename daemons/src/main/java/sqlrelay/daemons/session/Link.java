@@ -1,6 +1,7 @@
 package sqlrelay.daemons.session;
 
 import io.netty.buffer.ByteBuf;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.RelayError;
 
 /**
@@ -8,6 +9,16 @@ import sqlrelay.core.RelayError;
  * call, in both directions, is on the client's event loop.
  */
 public interface Link {
+    /**
+     * How the client's SQL is to be read.
+     *
+     * @param characterSet as the server names it, or empty if it is UTF-8
+     */
+    record Reading(LexicalRules rules, String characterSet) {}
+
+    /** As of the session's latest settings. */
+    Reading reading();
+
     /** Takes over any stretch of the client's stream; it need not end between messages. */
     void receive(ByteBuf bytes);
 

@@ -46,7 +46,7 @@ final class BlockReader {
                 continue;
             }
             readPieces(tokens);
-            if (codeChanged && !code.mentions.isEmpty()) {
+            if (codeChanged && !code.mentions.stream().allMatch(code::mayBeMissing)) {
                 code.opaque("a statement after a definition of code in the same query");
             }
         }

@@ -37,6 +37,14 @@ final class Code extends Outcome {
         return !home.isEmpty();
     }
 
+    /** A keyword or another server's function can be a stored function's name, so those are looked up too. */
+    boolean mayBeMissing(Link mention) {
+        Name name = mention.name();
+        return mention.use().isCall()
+                ? mention.use() == Use.FUNCTION && name.database().isEmpty() && Words.BUILT_IN.contains(name.name())
+                : localNames.contains(name.name());
+    }
+
     void mention(Use use, Name name) {
         mentions.add(new Link(use, name));
     }

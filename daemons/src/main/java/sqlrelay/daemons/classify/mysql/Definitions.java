@@ -1,5 +1,6 @@
 package sqlrelay.daemons.classify.mysql;
 
+import java.util.List;
 import java.util.function.Consumer;
 import sqlrelay.daemons.classify.Effect;
 
@@ -37,11 +38,15 @@ final class Definitions {
         }
     }
 
+    private static boolean startsQuery(Tokens tokens) {
+        return tokens.is("select") || (tokens.is("with") && !List.of("system", "parser").contains(tokens.peek()));
+    }
+
     private static void readTable(Tokens tokens, Code code, boolean temporary, Consumer<Tokens> query) {
         takeCondition(tokens);
         code.localNames.add(tokens.takeName().name());
         // The columns come first. Of their defaults, only a temporary table's never reach the catalog.
-        while (!tokens.atEnd() && !tokens.is("select") && !tokens.is("with")) {
+        while (!tokens.atEnd() && !startsQuery(tokens)) {
             if (temporary && (tokens.is("nextval") || tokens.take("next", "value"))) {
                 code.opaque("a sequence");
             }

@@ -61,7 +61,7 @@ public final class MyCatalog {
             for (Link mention : code.mentions) {
                 List<Name> found = find(mention, code.home);
                 found.forEach(name -> links.add(new Link(mention.use(), name)));
-                if (found.isEmpty() && !code.localNames.contains(mention.name().name())) {
+                if (found.isEmpty() && !code.mayBeMissing(mention)) {
                     addMissing(mention, code, outcome);
                 }
             }

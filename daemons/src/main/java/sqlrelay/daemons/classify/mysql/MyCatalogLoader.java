@@ -29,6 +29,8 @@ public final class MyCatalogLoader {
     private static final Name LOADABLE_FUNCTIONS = new Name("mysql", "func");
     private static final long SHORTEST_REST = TimeUnit.SECONDS.toNanos(1);
     private static final long LONGEST_REST = TimeUnit.SECONDS.toNanos(60);
+    /** A catalog that is slow to read rests longer. */
+    private static final int RESTS_PER_READING = 200;
 
     /** What was last seen, each part before the next. */
     private record Loaded(
@@ -77,12 +79,15 @@ public final class MyCatalogLoader {
             if (!changed && !due) {
                 return CompletableFuture.completedFuture(last);
             }
-            long rest = changed ? SHORTEST_REST : Math.min(2 * last.rest(), LONGEST_REST);
+            long began = System.nanoTime();
             return read(queries, last.answers()).thenApply(answers -> {
                 MyCatalog catalog = answers.equals(last.answers())
                         ? last.catalog()
                         : new CatalogBuilder(answers, harmlessFunctions).build();
-                return new Loaded(uptime, counts, running, answers, catalog, System.nanoTime(), rest);
+                long now = System.nanoTime();
+                long longest = Math.max(LONGEST_REST, RESTS_PER_READING * (now - began));
+                long rest = changed ? SHORTEST_REST : Math.min(2 * last.rest(), longest);
+                return new Loaded(uptime, counts, running, answers, catalog, now, rest);
             });
         });
     }

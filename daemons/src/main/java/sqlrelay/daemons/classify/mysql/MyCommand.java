@@ -1,6 +1,7 @@
 package sqlrelay.daemons.classify.mysql;
 
 import java.util.List;
+import sqlrelay.core.sql.SecondBytes;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.TokenKind;
 
@@ -61,7 +62,7 @@ public record MyCommand(Kind kind, String name, long id, int start, int end) {
             case "load" -> {
                 tokens.takeUntil("local", "infile");
                 boolean local = tokens.take("local", "infile") && tokens.kind() == TokenKind.STRING;
-                yield local ? as(Kind.LOAD_LOCAL, tokens.string()) : this;
+                yield local ? as(Kind.LOAD_LOCAL, SecondBytes.unmask(tokens.string())) : this;
             }
             default -> this;
         };

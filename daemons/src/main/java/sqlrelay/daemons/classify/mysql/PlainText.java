@@ -3,6 +3,7 @@ package sqlrelay.daemons.classify.mysql;
 import java.util.Arrays;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.SecondBytes;
 import sqlrelay.core.sql.TokenKind;
 
 /** Turns a client's text into one of the same length that the lexer reads as the server reads the original. */
@@ -16,28 +17,11 @@ final class PlainText {
     static String of(String sql, MyTextRules rules, ServerVersion server) {
         String text =
                 switch (rules.characterSet()) {
-                    case "gbk", "gb18030", "big5" -> maskSecondBytes(sql, false, rules.lexical());
-                    case "sjis", "cp932" -> maskSecondBytes(sql, true, rules.lexical());
                     case "latin1", "latin2", "latin5", "latin7", "cp1250", "greek", "hebrew", "dec8" ->
                         sql.replace(NO_BREAK_SPACE, ' ');
-                    default -> sql;
+                    default -> SecondBytes.mask(sql, rules.characterSet(), rules.lexical());
                 };
         return text.indexOf('!') < 0 ? text : resolveComments(text, rules.lexical(), server);
-    }
-
-    /** A character's second byte can look like a backslash or a backtick. A backslash escapes one byte, not two. */
-    private static String maskSecondBytes(String sql, boolean shiftJis, LexicalRules rules) {
-        char[] text = sql.toCharArray();
-        for (int at = 0; at + 1 < text.length; at++) {
-            char c = text[at];
-            boolean leads = c >= 0x81 && (shiftJis ? c <= 0x9f || (c >= 0xe0 && c <= 0xfc) : c <= 0xfe);
-            if (leads && text[at + 1] >= 0x40 && text[at + 1] != 0x7f && text[at + 1] != 0xff) {
-                text[++at] |= 0x80;
-            } else if (c == '\\' && rules.backslashEscapes()) {
-                at++;
-            }
-        }
-        return new String(text);
     }
 
     /** Blanks the marks of the executable comments that the server runs, and the whole of the others. */

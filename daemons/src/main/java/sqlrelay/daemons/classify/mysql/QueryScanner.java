@@ -114,7 +114,7 @@ final class QueryScanner {
     /** Returns the keyword, if it was one. */
     private String onIdentifier() {
         String word = previous.equals(".") ? "" : tokens.word();
-        List<String> path = tokens.takePath();
+        List<String> path = word.equals("from") || word.equals("join") ? List.of(tokens.takeIdentifier()) : tokens.takePath();
         String last = Name.fold(path.get(path.size() - 1));
         if (path.size() > 1) {
             if (tokens.is("(")) {
@@ -205,9 +205,7 @@ final class QueryScanner {
             case "nextval", "lastval", "setval" -> code.opaque("a sequence");
             default -> {
                 code.unproven |= Words.UNPROVEN.contains(function);
-                if (!Words.BUILT_IN.contains(function)) {
-                    code.mention(Use.FUNCTION, new Name("", function));
-                }
+                code.mention(Use.FUNCTION, new Name("", function));
             }
         }
     }

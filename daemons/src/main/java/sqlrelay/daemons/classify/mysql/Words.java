@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 
 /** What MySQL and MariaDB bring with them. */
 final class Words {
-    /** Keywords and functions: before a parenthesis, none of these calls a user's code. */
+    /** Keywords and functions: before a parenthesis, these need not be in the catalog. */
     static final Set<String> BUILT_IN = resource("built-in.txt");
 
     /** Functions that wait, or whose answer belongs to the connection or isn't the same twice. */

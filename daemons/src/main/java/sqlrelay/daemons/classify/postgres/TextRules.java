@@ -15,7 +15,7 @@ public record TextRules(boolean standardStrings, String clientEncoding) {
     private static final Set<String> EMBEDDING_ASCII =
             Set.of("SJIS", "SHIFT_JIS_2004", "BIG5", "GBK", "UHC", "GB18030", "JOHAB");
 
-    LexicalRules lexical() {
+    public LexicalRules lexical() {
         return LexicalRules.postgresql(standardStrings);
     }
 

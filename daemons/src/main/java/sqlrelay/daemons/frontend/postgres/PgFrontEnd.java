@@ -2,6 +2,7 @@ package sqlrelay.daemons.frontend.postgres;
 
 import io.netty.channel.Channel;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.translate.PgTranslation;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.config.Settings;
@@ -61,6 +62,6 @@ public final class PgFrontEnd implements FrontEnd {
         PgLink.Source source = instance.backend() instanceof PgLink.Source passThrough
                 ? passThrough
                 : NeutralLink.over(instance::openSession, config);
-        return StartQueries.around(source, config.sessionStartQueries());
+        return StartQueries.around(PgTranslation.around(source, instance.translator()), config.sessionStartQueries());
     }
 }

@@ -96,7 +96,9 @@ final class Commands {
             case SELECT_SCHEMA -> ok(inquiries.select(profile.schemaLevel(), text(message)));
             case LAST_INSERT_ID ->
                 inquiries.lastInsertId().thenAccept(id -> replies.ok().writeLong(id.longValue()));
-            case QUERY_TREE, TRANSLATED_QUERY -> now(() -> replies.ok().writeLong(0));
+            case QUERY_TREE -> now(() -> replies.ok().writeLong(0));
+            case TRANSLATED_QUERY -> // Its length takes eight bytes.
+                now(() -> Wire.s32(replies.ok().writeInt(0), cursors.translatedSql(number(message))));
 
             case AUTH, LOGIN, LOGIN_PROOF, CANCEL, SUSPEND_SESSION, END_SESSION, FINISH_SESSION ->
                 throw new IllegalArgumentException(message.command() + " is the conversation's own");

@@ -53,6 +53,13 @@ final class Cursors {
         return cursor != null && cursor.isOpen() ? cursor : null;
     }
 
+    /** What the cursor's SQL was rewritten to; empty if it has none, or there are no translations. */
+    String translatedSql(int id) {
+        Cursor cursor = allocated.getOrDefault(id, freed.get(id));
+        String sql = cursor == null ? null : cursor.sql();
+        return sql == null || profile.translator().isEmpty() ? "" : sql;
+    }
+
     void close(Cursor cursor) {
         cursor.close(access, profile.rules());
     }

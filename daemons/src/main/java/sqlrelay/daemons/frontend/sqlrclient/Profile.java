@@ -3,6 +3,7 @@ package sqlrelay.daemons.frontend.sqlrclient;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import sqlrelay.daemons.translate.Translator;
 import sqlrelay.config.ConnectString;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.SettingType;
@@ -23,6 +24,7 @@ import sqlrelay.daemons.session.SessionProperty;
  */
 record Profile(
         InstanceConfig config,
+        Translator translator,
         Database database,
         Limits limits,
         String identity,
@@ -51,6 +53,7 @@ record Profile(
         Database database = Databases.of(config);
         return new Profile(
                 config,
+                new Translator(config),
                 database,
                 Limits.of(config),
                 keys.get("dbtype").orElse(database.identify()),

@@ -141,7 +141,7 @@ final class Queries {
     }
 
     CompletableFuture<Void> describe(Message.Describe request) {
-        return access.call(session -> session.describe(request.sql(), request.types()))
+        return access.call(session -> session.describe(translate(request.sql()), request.types()))
                 .thenAccept(description -> {
                     ByteBuf out =
                             replies.ok().writeShort(description.parameters().size());
@@ -192,11 +192,15 @@ final class Queries {
 
     private void setSql(Cursor cursor, byte[] sql) {
         try {
-            cursor.setSql(SqlText.decode(replies.encoding().toUtf8(sql), profile.rules()));
+            cursor.setSql(translate(SqlText.decode(replies.encoding().toUtf8(sql), profile.rules())));
         } catch (RelayError unreadable) {
             cursor.setSql(null); // Running it again must not run the SQL before it.
             throw unreadable;
         }
+    }
+
+    private String translate(String sql) {
+        return profile.translator().translate(sql, profile.rules());
     }
 
     private Cursor claim(int id) {

@@ -7,6 +7,7 @@ import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.fast.PgRead;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
+import sqlrelay.daemons.classify.postgres.TextRules;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pgwire.PgProtocol;
@@ -54,6 +55,12 @@ public final class PgSession extends SharedSession<PgConnection, PgMonitor> impl
         state.inbox().tell(session::advance, session::fail);
         session.startSoon();
         return session;
+    }
+
+    @Override
+    public Reading reading() {
+        TextRules rules = state.context().rules();
+        return new Reading(rules.lexical(), rules.clientEncoding());
     }
 
     @Override
