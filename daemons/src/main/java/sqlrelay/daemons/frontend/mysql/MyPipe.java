@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.translate.MyTranslation;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.LinkPipe;
 import sqlrelay.daemons.frontend.StartFailure;
@@ -56,8 +57,9 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
                 login.collation(),
                 isConsole || instance.isDatabase(database) ? login.database() : "",
                 connectionId);
+        MyLink.Source links = frontEnd.linksTo(database);
         attach(
-                frontEnd.linksTo(database).link(client, startup, this),
+                (isConsole ? links : MyTranslation.around(links, instance.translator())).link(client, startup, this),
                 atEnd.isEmpty() ? null : new MyEndQueries(atEnd));
         ConnectionIds.register(connectionId, instance, client);
     }
