@@ -35,13 +35,17 @@ public final class Elements {
     public static final Element SESSION_END = add(INSTANCE, "session/end/runquery", "SQL to run when a session ends.")
             .holdingText();
     public static final Element TRANSLATION = add(
-                    INSTANCE, "querytranslations/querytranslation", "A module that rewrites clients' SQL. They run in order.")
+                    INSTANCE,
+                    "querytranslations/querytranslation",
+                    "A module that rewrites clients' SQL. They run in order.")
             .formerly("translations/translation");
     public static final Element PATTERN = add(TRANSLATION, "pattern", "A replacement in a patterns module.");
-    public static final Element NESTED_PATTERN =
-            add(PATTERN, "pattern", "A replacement within what its parent matches.").withSettingsOf(PATTERN);
-    public static final Element INNERMOST_PATTERN =
-            add(NESTED_PATTERN, "pattern", "A replacement at the third and last depth.").withSettingsOf(PATTERN);
+    public static final Element NESTED_PATTERN = add(
+                    PATTERN, "pattern", "A replacement within what its parent matches.")
+            .withSettingsOf(PATTERN);
+    public static final Element INNERMOST_PATTERN = add(
+                    NESTED_PATTERN, "pattern", "A replacement at the third and last depth.")
+            .withSettingsOf(PATTERN);
 
     static {
         refuse("filters/*", "Query filters", "restrict the database login's privileges instead");

@@ -419,7 +419,11 @@ public final class Settings {
     public static final Setting<String> PATTERN_FROM =
             add(Elements.PATTERN, "from", TEXT, "", "What to replace.").common();
     public static final Setting<String> PATTERN_TO = add(
-                    Elements.PATTERN, "to", TEXT, "", "The replacement. For a regex, a backslash and a digit stand for a group.")
+                    Elements.PATTERN,
+                    "to",
+                    TEXT,
+                    "",
+                    "The replacement. For a regex, a backslash and a digit stand for a group.")
             .common();
     public static final Setting<String> PATTERN_MATCH =
             add(Elements.PATTERN, "match", TEXT, "", "In place of from: what to hand to the patterns inside this one.");

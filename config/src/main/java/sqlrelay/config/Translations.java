@@ -55,7 +55,8 @@ public final class Translations {
                 if (at + 1 < replacement.length() && Character.digit(replacement.charAt(at + 1), 10) > groups) {
                     problems.error(
                             pattern.place(Settings.PATTERN_TO),
-                            "to names group %c, but the expression has %d".formatted(replacement.charAt(at + 1), groups));
+                            "to names group %c, but the expression has %d"
+                                    .formatted(replacement.charAt(at + 1), groups));
                 }
             }
         } catch (PatternSyntaxException e) {

@@ -35,7 +35,8 @@ public final class Shape {
         if (chars.length < 3 * sql.length() + 1) { // Room for every value to be added again.
             chars = new char[4 * sql.length() + 1];
         }
-        chars[0] = (char) (RULES + (rules.backslashEscapes() ? 1 : 0) + (rules.doubleQuotedStrings() ? 2 : 0) + 4 * variant);
+        chars[0] = (char)
+                (RULES + (rules.backslashEscapes() ? 1 : 0) + (rules.doubleQuotedStrings() ? 2 : 0) + 4 * variant);
         length = 1;
         literalCount = 0;
         irregular = false;
@@ -96,7 +97,9 @@ public final class Shape {
 
     /** The ordinals of the literals whose values matter: all of them if the facts may hang on one, or else these. */
     public int[] significantLiterals(boolean factsDependOnLiterals, int... otherwise) {
-        return factsDependOnLiterals || irregular ? IntStream.range(0, literalCount).toArray() : otherwise;
+        return factsDependOnLiterals || irregular
+                ? IntStream.range(0, literalCount).toArray()
+                : otherwise;
     }
 
     private char mark(Lexer lexer, ToIntFunction<Lexer> literalClass) {

@@ -8,7 +8,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import sqlrelay.daemons.translate.Translator;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.config.UserConfig;
@@ -20,6 +19,7 @@ import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.translate.Translator;
 
 /** One configured instance at run time, as its front ends see it: its back end and its logged-in clients. */
 public final class Instance {

@@ -17,8 +17,8 @@ import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_TRANSACTIONS;
 
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
 

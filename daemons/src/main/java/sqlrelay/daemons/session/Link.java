@@ -1,8 +1,8 @@
 package sqlrelay.daemons.session;
 
 import io.netty.buffer.ByteBuf;
-import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
 
 /**
  * What looks like a logged-in database connection of one's own: its protocol's bytes go in, and its bytes come out. Every

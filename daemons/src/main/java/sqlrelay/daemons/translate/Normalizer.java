@@ -34,7 +34,8 @@ final class Normalizer implements Translator.Step {
             char last = out.isEmpty() ? '(' : out.charAt(out.length() - 1);
             String token = spell(lexer, adjacent && isPlaceholderMark(out));
             // A name that has lost its quotes must not run into its neighbour.
-            boolean wouldFuse = isNamePart(last) && (isNamePart(token.charAt(0)) || token.charAt(0) == '\'')
+            boolean wouldFuse = isNamePart(last)
+                    && (isNamePart(token.charAt(0)) || token.charAt(0) == '\'')
                     && (token.length() != lexer.end() - lexer.start() || !isNamePart(sql.charAt(previousEnd - 1)));
             if (wouldFuse || (!adjacent && last != '(' && !lexer.isSymbol(')') && !lexer.isSymbol(','))) {
                 out.append(' ');
@@ -72,7 +73,8 @@ final class Normalizer implements Translator.Step {
     private String name(String quoted, Setting<String> letterCase, Setting<Boolean> unquotes) {
         String wanted = module.get(letterCase);
         String name = inCase(quoted, wanted.equals("yes") ? wordCase : wanted);
-        return module.get(unquotes) && PLAIN_NAME.matcher(name).region(1, name.length() - 1).matches()
+        return module.get(unquotes)
+                        && PLAIN_NAME.matcher(name).region(1, name.length() - 1).matches()
                 ? name.substring(1, name.length() - 1)
                 : name;
     }
@@ -101,7 +103,9 @@ final class Normalizer implements Translator.Step {
 
     private static boolean isPlaceholderMark(StringBuilder out) {
         int end = out.length();
-        return end > 0 && ":@".indexOf(out.charAt(end - 1)) >= 0 && (end == 1 || out.charAt(end - 2) != out.charAt(end - 1));
+        return end > 0
+                && ":@".indexOf(out.charAt(end - 1)) >= 0
+                && (end == 1 || out.charAt(end - 2) != out.charAt(end - 1));
     }
 
     private static boolean isNamePart(char c) {

@@ -19,8 +19,8 @@ public final class PgTranslation extends TranslatingLink implements PgLink {
     public static PgLink.Source around(PgLink.Source source, Translator translator) {
         return translator.isEmpty()
                 ? source
-                : (client, processId, startup, peer) ->
-                        new PgTranslation(translator, source.link(client, processId, startup, peer), peer, new PgFramer());
+                : (client, processId, startup, peer) -> new PgTranslation(
+                        translator, source.link(client, processId, startup, peer), peer, new PgFramer());
     }
 
     @Override

@@ -45,7 +45,8 @@ final class Rewrite implements Translator.Step {
         String type = pattern.get(Settings.PATTERN_TYPE);
         this.regex = type.equals("regex");
         // Other line ends than \n are bytes of UTF-8 characters here.
-        int flags = regex ? Pattern.UNIX_LINES : Pattern.LITERAL | (type.equals("cistring") ? Pattern.CASE_INSENSITIVE : 0);
+        int flags =
+                regex ? Pattern.UNIX_LINES : Pattern.LITERAL | (type.equals("cistring") ? Pattern.CASE_INSENSITIVE : 0);
         this.sought = Pattern.compile(Utf8View.of(Translations.sought(pattern)), flags);
         this.replacement = Utf8View.of(pattern.get(Settings.PATTERN_TO));
         this.global = !regex || pattern.get(Settings.PATTERN_GLOBAL);

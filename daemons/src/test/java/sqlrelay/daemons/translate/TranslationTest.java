@@ -40,7 +40,8 @@ class TranslationTest {
             simple.unwrap(PGConnection.class)
                     .getCopyAPI()
                     .copyIn("copy copied from stdin", new StringReader("1000\n".repeat(50_000)));
-            assertThat(first(simple, "select count(*) from copied where line = '1000'")).isEqualTo("50000");
+            assertThat(first(simple, "select count(*) from copied where line = '1000'"))
+                    .isEqualTo("50000");
             statement.execute("set standard_conforming_strings = off");
             assertThat(first(simple, "select 'a\\' 1000'")).isEqualTo("a' 1000");
         }

@@ -18,22 +18,27 @@ class TranslatorTest {
     void theScopeDecidesWhetherLiteralsAreTouched() {
         String sql = "select old, 'old', $x$old$x$";
         assertThat(apply("<pattern from='old' to='n\u00e9w'/>", sql)).isEqualTo("select n\u00e9w, 'old', $x$old$x$");
-        assertThat(apply("<pattern from='old' to='new' scope='outsidequotes'/>", sql)).isEqualTo("select new, 'old', $x$old$x$");
+        assertThat(apply("<pattern from='old' to='new' scope='outsidequotes'/>", sql))
+                .isEqualTo("select new, 'old', $x$old$x$");
         assertThat(apply("<pattern type='regex' from='^old$' to='new' scope='insidequotes'/>", sql))
                 .isEqualTo("select old, 'new', $x$new$x$");
-        assertThat(apply("<pattern from='old' to='new' scope='anywhere'/>", sql)).isEqualTo("select new, 'new', $x$new$x$");
+        assertThat(apply("<pattern from='old' to='new' scope='anywhere'/>", sql))
+                .isEqualTo("select new, 'new', $x$new$x$");
     }
 
     @Test
     void byDefaultAMatchMaySpanALiteralButNotEndInOne() {
         String pattern = "<pattern type='regex' from='nvl\\((.*?)\\)' to='coalesce(\\1, $1)'/>";
-        assertThat(apply(pattern, "nvl(a, 'b'), nvl(')'), 'nvl(c)'")).isEqualTo("coalesce(a, 'b', $1), nvl(')'), 'nvl(c)'");
+        assertThat(apply(pattern, "nvl(a, 'b'), nvl(')'), 'nvl(c)'"))
+                .isEqualTo("coalesce(a, 'b', $1), nvl(')'), 'nvl(c)'");
     }
 
     @Test
     void typesAndNesting() {
-        assertThat(apply("<pattern type='cistring' from='A.' to=' '/>", "a.A.ab")).isEqualTo("  ab");
-        assertThat(apply("<pattern type='regex' from='a+' to='b' global='no'/>", "aa aa")).isEqualTo("b aa");
+        assertThat(apply("<pattern type='cistring' from='A.' to=' '/>", "a.A.ab"))
+                .isEqualTo("  ab");
+        assertThat(apply("<pattern type='regex' from='a+' to='b' global='no'/>", "aa aa"))
+                .isEqualTo("b aa");
         String nested = "<pattern type='regex' match='^create table .*'><pattern from='tinytext' to='text'/></pattern>";
         assertThat(apply(nested, "create table t (a tinytext default 'tinytext')"))
                 .isEqualTo("create table t (a text default 'tinytext')");
@@ -45,7 +50,8 @@ class TranslatorTest {
         Translator translator = of("<querytranslation module='normalize' removebackquotes='yes'/>"
                 + "<querytranslation module='unheard-of' enabled='no'/>");
         assertThat(translator.translate(
-                        "  SELECT/* a */*  ,\n'It\\'s  A',`b`c, `d e`, :Name FROM`T` WHERE ( X  /  2 ) # end", LexicalRules.MYSQL))
+                        "  SELECT/* a */*  ,\n'It\\'s  A',`b`c, `d e`, :Name FROM`T` WHERE ( X  /  2 ) # end",
+                        LexicalRules.MYSQL))
                 .isEqualTo("select *, 'It''s  A',b c, `d e`, :Name from T where (x/2)");
     }
 
@@ -61,7 +67,25 @@ class TranslatorTest {
     void noTextHasItsLiteralsChanged() {
         Translator translator = of("<querytranslation module='normalize' removebackquotes='yes'/>"
                 + "<querytranslation module='patterns'><pattern type='regex' from='a+' to='z'/></querytranslation>");
-        String[] pieces = {"a", "A", "x", " ", "\n", "'a'", "'a\\''", "\"a -- \"", "`x`", "/* ' */", "-- '\n", "-", "/", "(", ")", "1", ","};
+        String[] pieces = {
+            "a",
+            "A",
+            "x",
+            " ",
+            "\n",
+            "'a'",
+            "'a\\''",
+            "\"a -- \"",
+            "`x`",
+            "/* ' */",
+            "-- '\n",
+            "-",
+            "/",
+            "(",
+            ")",
+            "1",
+            ","
+        };
         Random random = new Random(8);
         for (int round = 0; round < 20_000; round++) {
             StringBuilder sql = new StringBuilder();

@@ -8,8 +8,8 @@ import sqlrelay.daemons.classify.Effect;
 
 /** Reads what follows SET. */
 final class Assignments {
-    private static final List<String> CHARACTER_SETS =
-            List.of("character_set_client", "character_set_connection", "character_set_results", "collation_connection");
+    private static final List<String> CHARACTER_SETS = List.of(
+            "character_set_client", "character_set_connection", "character_set_results", "collation_connection");
     private static final Set<String> GLOBAL_SCOPES = Words.of("global persist persist_only");
     private static final Set<String> TRANSACTION_VARIABLES =
             Words.of("tx_isolation tx_read_only transaction_isolation transaction_read_only");
@@ -76,7 +76,9 @@ final class Assignments {
             boolean isLiteral = tokens.kind() != TokenKind.WORD;
             QueryScanner.assign(tokens.takeVariable(), isLiteral, code);
         } else if (!localVariables.contains(tokens.word())
-                && (tokens.takeAny("names", "charset") || tokens.take("character", "set") || tokens.take("char", "set"))) {
+                && (tokens.takeAny("names", "charset")
+                        || tokens.take("character", "set")
+                        || tokens.take("char", "set"))) {
             CHARACTER_SETS.forEach(this::set);
         } else if (tokens.isIdentifier() && !tokens.take("password")) {
             // With a dot it is a field of a row, or of a key cache, which is global.

@@ -101,7 +101,8 @@ final class BlockReader {
                 if (rules.isOracle()) {
                     code.opaque("a block in sql_mode ORACLE");
                 }
-                boolean opens = code.isStored() || !(tokens.ahead().atEnd() || tokens.peek().equals("work"));
+                boolean opens = code.isStored()
+                        || !(tokens.ahead().atEnd() || tokens.peek().equals("work"));
                 return tokens.take("begin", "not", "atomic") || (opens && tokens.take("begin"));
             }
             case "else", "loop", "repeat" -> tokens.advance();

@@ -14,7 +14,8 @@ import sqlrelay.daemons.classify.mysql.MyCatalog.Part;
 
 /** Makes a {@link MyCatalog} of the server's answers, in which NULL is an empty string. */
 final class CatalogBuilder {
-    private static final Set<String> LOCAL_ENGINES = Words.of("innodb myisam aria memory mrg_myisam csv archive rocksdb");
+    private static final Set<String> LOCAL_ENGINES =
+            Words.of("innodb myisam aria memory mrg_myisam csv archive rocksdb");
     private static final List<Use> WRITES = List.of(Use.INSERT, Use.UPDATE, Use.DELETE);
     private static final Part UNPROVEN = (code, catalog) -> code.unproven = true;
     /** A procedure that leaves nothing else may still insert. */
@@ -30,7 +31,8 @@ final class CatalogBuilder {
     }
 
     MyCatalog build() {
-        ServerVersion server = ServerVersion.of(rows(CatalogQuery.VERSION).get(0).get(0));
+        ServerVersion server =
+                ServerVersion.of(rows(CatalogQuery.VERSION).get(0).get(0));
         Grants grants = new Grants(rows(CatalogQuery.GRANTS));
         addTables(server, grants);
         addTriggers();
@@ -61,7 +63,8 @@ final class CatalogBuilder {
                 add(Use.READ, name, new Body("the view " + name, query, "", List.of())::addTo);
                 continue;
             }
-            boolean local = LOCAL_ENGINES.contains(Unquote.lowerCase(row.get(3))) && !row.get(2).equals("SEQUENCE");
+            boolean local = LOCAL_ENGINES.contains(Unquote.lowerCase(row.get(3)))
+                    && !row.get(2).equals("SEQUENCE");
             add(Use.READ, name, local ? (code, catalog) -> {} : UNPROVEN);
             if (!grants.hasAny(name, "trigger")
                     && !(server.listsTriggersToWriters() && grants.hasAny(name, "insert", "update", "delete"))) {
@@ -96,13 +99,18 @@ final class CatalogBuilder {
     private void addRoutines() {
         Map<List<String>, List<String>> parameters = new HashMap<>();
         for (List<String> row : rows(CatalogQuery.PARAMETERS)) {
-            parameters.computeIfAbsent(row.subList(0, 3), key -> new ArrayList<>()).add(Name.fold(row.get(3)));
+            parameters
+                    .computeIfAbsent(row.subList(0, 3), key -> new ArrayList<>())
+                    .add(Name.fold(row.get(3)));
         }
         for (List<String> row : rows(CatalogQuery.ROUTINES)) {
             Name name = nameIn(row);
             String label = "the " + Unquote.lowerCase(row.get(2)) + " " + name;
             Body body = new Body(label, row.get(3), row.get(4), parameters.getOrDefault(row.subList(0, 3), List.of()));
-            add(row.get(2).equals("FUNCTION") ? Use.FUNCTION : Use.PROCEDURE, name, isHarmless(name) ? HARMLESS : body::addTo);
+            add(
+                    row.get(2).equals("FUNCTION") ? Use.FUNCTION : Use.PROCEDURE,
+                    name,
+                    isHarmless(name) ? HARMLESS : body::addTo);
         }
     }
 

@@ -12,7 +12,9 @@ enum CatalogQuery {
             select event_object_schema, event_object_table, event_manipulation, trigger_name, action_statement, sql_mode
             from information_schema.triggers where %s""", "event_object_schema"),
     TRIGGER_WARNINGS("show warnings"),
-    TABLES("select table_schema, table_name, table_type, engine from information_schema.tables where %s", "table_schema"),
+    TABLES(
+            "select table_schema, table_name, table_type, engine from information_schema.tables where %s",
+            "table_schema"),
     VIEWS("select table_schema, table_name, view_definition from information_schema.views where %s", "table_schema"),
     ROUTINES("""
             select routine_schema, routine_name, routine_type, routine_definition, sql_mode

@@ -39,7 +39,8 @@ final class Definitions {
     }
 
     private static boolean startsQuery(Tokens tokens) {
-        return tokens.is("select") || (tokens.is("with") && !List.of("system", "parser").contains(tokens.peek()));
+        return tokens.is("select")
+                || (tokens.is("with") && !List.of("system", "parser").contains(tokens.peek()));
     }
 
     private static void readTable(Tokens tokens, Code code, boolean temporary, Consumer<Tokens> query) {

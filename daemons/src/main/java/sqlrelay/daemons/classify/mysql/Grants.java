@@ -28,7 +28,8 @@ final class Grants {
     /** @param lines the answer to SHOW GRANTS */
     Grants(List<List<String>> lines) {
         for (List<String> line : lines) {
-            Tokens tokens = new Tokens(line.get(0), LexicalRules.mysql(true, false), 0, line.get(0).length());
+            Tokens tokens = new Tokens(
+                    line.get(0), LexicalRules.mysql(true, false), 0, line.get(0).length());
             if (tokens.take("grant")) {
                 read(tokens);
             }

@@ -31,7 +31,8 @@ public final class MyCatalog {
     private final CodeGraph<Link, Code> graph = new CodeGraph<>(this::read);
 
     /** @param parts has every table under {@link Use#READ}, and a loadable function under the empty database */
-    MyCatalog(ServerVersion server, Map<Link, List<Part>> parts, boolean seesEverything, boolean seesLoadableFunctions) {
+    MyCatalog(
+            ServerVersion server, Map<Link, List<Part>> parts, boolean seesEverything, boolean seesLoadableFunctions) {
         this.server = server;
         this.parts = parts;
         this.seesEverything = seesEverything;

@@ -56,10 +56,12 @@ public final class MyCatalogLoader {
      * is done on the threads that complete the queries. Calls should not overlap.
      */
     public CompletableFuture<MyCatalog> refresh(Queries queries) {
-        return ask(queries, COUNTS).thenCompose(status -> update(queries, status)).thenApply(current -> {
-            loaded = current;
-            return current.catalog();
-        });
+        return ask(queries, COUNTS)
+                .thenCompose(status -> update(queries, status))
+                .thenApply(current -> {
+                    loaded = current;
+                    return current.catalog();
+                });
     }
 
     private CompletableFuture<Loaded> update(Queries queries, Set<List<String>> counts) {
@@ -120,8 +122,10 @@ public final class MyCatalogLoader {
         return query != CatalogQuery.SEQUENCE_DEFAULTS || has(answers, CatalogQuery.TABLES, 2, "SEQUENCE");
     }
 
-    private static boolean has(Map<CatalogQuery, Set<List<String>>> answers, CatalogQuery query, int column, String value) {
-        return answers.getOrDefault(query, Set.of()).stream().anyMatch(row -> row.get(column).equals(value));
+    private static boolean has(
+            Map<CatalogQuery, Set<List<String>>> answers, CatalogQuery query, int column, String value) {
+        return answers.getOrDefault(query, Set.of()).stream()
+                .anyMatch(row -> row.get(column).equals(value));
     }
 
     private static boolean isUptime(List<String> row) {
@@ -129,8 +133,11 @@ public final class MyCatalogLoader {
     }
 
     private static CompletableFuture<Set<List<String>>> ask(Queries queries, String sql) {
-        return queries.run(sql).thenApply(rows -> rows.stream()
-                .map(row -> Arrays.stream(row).map(cell -> Objects.requireNonNullElse(cell, "")).toList())
-                .collect(Collectors.toCollection(HashSet::new)));
+        return queries.run(sql)
+                .thenApply(rows -> rows.stream()
+                        .map(row -> Arrays.stream(row)
+                                .map(cell -> Objects.requireNonNullElse(cell, ""))
+                                .toList())
+                        .collect(Collectors.toCollection(HashSet::new)));
     }
 }

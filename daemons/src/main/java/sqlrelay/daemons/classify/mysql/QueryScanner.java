@@ -114,7 +114,8 @@ final class QueryScanner {
     /** Returns the keyword, if it was one. */
     private String onIdentifier() {
         String word = previous.equals(".") ? "" : tokens.word();
-        List<String> path = word.equals("from") || word.equals("join") ? List.of(tokens.takeIdentifier()) : tokens.takePath();
+        List<String> path =
+                word.equals("from") || word.equals("join") ? List.of(tokens.takeIdentifier()) : tokens.takePath();
         String last = Name.fold(path.get(path.size() - 1));
         if (path.size() > 1) {
             if (tokens.is("(")) {
@@ -200,7 +201,8 @@ final class QueryScanner {
     private void onCall(String function) {
         switch (function) {
             case "get_lock", "release_lock", "release_all_locks" -> code.add(Effect.SESSION_LOCKS);
-            case "last_insert_id" -> code.add(tokens.peek().equals(")") ? Effect.READS_INSERT_ID : Effect.SETS_INSERT_ID);
+            case "last_insert_id" ->
+                code.add(tokens.peek().equals(")") ? Effect.READS_INSERT_ID : Effect.SETS_INSERT_ID);
             case "found_rows", "row_count" -> readsDiagnostics();
             case "nextval", "lastval", "setval" -> code.opaque("a sequence");
             default -> {

@@ -218,7 +218,9 @@ final class StatementReader {
     /** Reads the text if it is one plain literal. */
     private boolean readDynamic(Tokens tokens, Code into) {
         code.dependsOnLiterals = true;
-        if (dynamic || tokens.kind() != TokenKind.STRING || Character.isLetter(tokens.text().charAt(0))) {
+        if (dynamic
+                || tokens.kind() != TokenKind.STRING
+                || Character.isLetter(tokens.text().charAt(0))) {
             return false;
         }
         String sql = PlainText.of(tokens.string(), rules, catalog.server());

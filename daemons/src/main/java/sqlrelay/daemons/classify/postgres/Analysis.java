@@ -1,6 +1,5 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.daemons.classify.TokenCursor;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Set;
@@ -9,6 +8,7 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.Facts.Verb;
+import sqlrelay.daemons.classify.TokenCursor;
 
 /**
  * The outcome of reading a text in full.

@@ -1,8 +1,8 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.daemons.classify.Shape;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.classify.Shape;
 
 /** A literal's class, which with the tokens around it fixes the type that the server gives it. */
 enum Literal {

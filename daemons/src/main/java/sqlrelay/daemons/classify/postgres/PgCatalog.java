@@ -1,10 +1,10 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.daemons.classify.CodeGraph;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import sqlrelay.daemons.classify.CodeGraph;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.postgres.Code.Link;
 import sqlrelay.daemons.classify.postgres.Code.Mention;

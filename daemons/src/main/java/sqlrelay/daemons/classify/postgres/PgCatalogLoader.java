@@ -1,11 +1,11 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.daemons.classify.Queries;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.Queries;
 
 /**
  * Keeps a {@link PgCatalog} current, in steps of rising cost: has any transaction written; has any row of the catalog

@@ -1,10 +1,10 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.daemons.classify.Shape;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.Shape;
 import sqlrelay.daemons.classify.ShapeCache;
 
 /** Tells what texts do, against one snapshot of the catalog. Safe for any number of threads. */

@@ -1,11 +1,11 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.daemons.classify.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.classify.Shape;
 
 /** A run of a short statement's tokens, which can be cut up and consumed from the front. */
 final class Phrase {

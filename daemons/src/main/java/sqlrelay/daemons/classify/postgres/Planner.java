@@ -1,14 +1,14 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.core.sql.Utf8View;
-import sqlrelay.daemons.classify.Shape;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.Shape;
 import sqlrelay.daemons.classify.postgres.Phrase.Token;
 import sqlrelay.daemons.classify.postgres.Scope.Source;
 

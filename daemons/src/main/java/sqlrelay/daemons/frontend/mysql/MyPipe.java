@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.daemons.translate.MyTranslation;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.LinkPipe;
 import sqlrelay.daemons.frontend.StartFailure;
@@ -22,6 +21,7 @@ import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.translate.MyTranslation;
 
 /** A logged-in MySQL client's socket. It runs the start-of-session queries before it tells the client that it is in. */
 final class MyPipe extends LinkPipe implements MyLink.Peer {

@@ -2,7 +2,6 @@ package sqlrelay.daemons.frontend.postgres;
 
 import io.netty.channel.Channel;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.daemons.translate.PgTranslation;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.config.Settings;
@@ -12,6 +11,7 @@ import sqlrelay.daemons.frontend.FrontEnd;
 import sqlrelay.daemons.frontend.postgres.neutral.NeutralLink;
 import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.pgwire.PgLink;
+import sqlrelay.daemons.translate.PgTranslation;
 
 /** Serves PostgreSQL's own clients: by pass-through to PostgreSQL, and over a neutral session to anything else. */
 public final class PgFrontEnd implements FrontEnd {

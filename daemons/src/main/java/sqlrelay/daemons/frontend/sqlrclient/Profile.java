@@ -3,7 +3,6 @@ package sqlrelay.daemons.frontend.sqlrclient;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import sqlrelay.daemons.translate.Translator;
 import sqlrelay.config.ConnectString;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.SettingType;
@@ -13,6 +12,7 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.Databases;
 import sqlrelay.daemons.session.SessionProperty;
+import sqlrelay.daemons.translate.Translator;
 
 /**
  * What an instance's configuration means for a session. A session keeps the one that it began with.

@@ -48,7 +48,10 @@ class MyClassifierTest {
         database.execute(lines("schema.sql").toArray(String[]::new));
         catalog = catalogOf(database.connect());
         classifier = new MyClassifier(catalog);
-        cases = lines("effects.txt").stream().skip(1).map(line -> line.split(" =>", -1)).toList();
+        cases = lines("effects.txt").stream()
+                .skip(1)
+                .map(line -> line.split(" =>", -1))
+                .toList();
     }
 
     @AfterAll
@@ -58,8 +61,10 @@ class MyClassifierTest {
 
     @Test
     void findsTheEffectsOfEachStatement() {
-        SoftAssertions.assertSoftly(softly -> cases.forEach(each ->
-                softly.assertThat(describe(classifier.classify(each[0], RULES))).as(each[0]).isEqualTo(each[1].strip())));
+        SoftAssertions.assertSoftly(softly ->
+                cases.forEach(each -> softly.assertThat(describe(classifier.classify(each[0], RULES)))
+                        .as(each[0])
+                        .isEqualTo(each[1].strip())));
     }
 
     @Test
@@ -74,7 +79,9 @@ class MyClassifierTest {
                 List<String> before = state(session);
                 boolean ran = !session.run(each[0]).isCompletedExceptionally();
                 assertThat(ran || !facts.provenRead()).as("%s runs", each[0]).isTrue();
-                List<String> left = state(session).stream().filter(name -> !before.contains(name)).toList();
+                List<String> left = state(session).stream()
+                        .filter(name -> !before.contains(name))
+                        .toList();
                 changed += left.size();
                 if (!facts.has(Effect.OPAQUE) && !facts.has(Effect.CHANGES_DATABASE)) {
                     assertThat(left).as(each[0]).allMatch(facts.settings()::contains);
@@ -86,11 +93,27 @@ class MyClassifierTest {
 
     @Test
     void tellsVerbsAndRelations() {
-        assertThat(Stream.of("; -- a", "BEGIN", "start transaction;", "start transaction read only", "commit work",
-                                "rollback to p", "(select 1)", "select 1; select 2", "begin; commit")
+        assertThat(Stream.of(
+                                "; -- a",
+                                "BEGIN",
+                                "start transaction;",
+                                "start transaction read only",
+                                "commit work",
+                                "rollback to p",
+                                "(select 1)",
+                                "select 1; select 2",
+                                "begin; commit")
                         .map(sql -> classifier.classify(sql, RULES).verb()))
-                .containsExactly(Verb.EMPTY, Verb.BEGIN, Verb.BEGIN, Verb.OTHER, Verb.END,
-                        Verb.OTHER, Verb.DATA, Verb.SEVERAL, Verb.SEVERAL);
+                .containsExactly(
+                        Verb.EMPTY,
+                        Verb.BEGIN,
+                        Verb.BEGIN,
+                        Verb.OTHER,
+                        Verb.END,
+                        Verb.OTHER,
+                        Verb.DATA,
+                        Verb.SEVERAL,
+                        Verb.SEVERAL);
         assertThat(classifier.classify("select * from doubled", RULES).relations())
                 .containsExactlyInAnyOrder("doubled", "plain");
     }
@@ -100,22 +123,30 @@ class MyClassifierTest {
         String slashed = "select 'a\\', @a := 1 -- '";
         assertThat(describe(classifier.classify(slashed, new MyTextRules("NO_BACKSLASH_ESCAPES", "utf8mb4"))))
                 .isEqualTo("USER_VARIABLES @a");
-        assertThat(describe(classifier.classify("select * from \"locking\"", new MyTextRules("ANSI_QUOTES", "utf8mb4"))))
+        assertThat(describe(
+                        classifier.classify("select * from \"locking\"", new MyTextRules("ANSI_QUOTES", "utf8mb4"))))
                 .isEqualTo("SESSION_LOCKS");
         String wide = "select '\u00bf\\', @a := 1 -- '";
-        assertThat(describe(classifier.classify(wide, new MyTextRules("", "gbk")))).isEqualTo("USER_VARIABLES @a");
-        assertThat(describe(classifier.classify(wide, new MyTextRules("", "sjis")))).isEqualTo("read");
+        assertThat(describe(classifier.classify(wide, new MyTextRules("", "gbk"))))
+                .isEqualTo("USER_VARIABLES @a");
+        assertThat(describe(classifier.classify(wide, new MyTextRules("", "sjis"))))
+                .isEqualTo("read");
         assertThat(describe(classifier.classify("set\u00a0@a = 1", new MyTextRules("", "latin1"))))
                 .isEqualTo("USER_VARIABLES @a");
     }
 
     @Test
     void whatALoginMayNotReadIsOpaque() throws SQLException {
-        database.execute("create user modest identified by 'secret'", "grant select, insert, update, execute on `test_`.* to modest");
+        database.execute(
+                "create user modest identified by 'secret'",
+                "grant select, insert, update, execute on `test_`.* to modest");
         MyClassifier modest = new MyClassifier(catalogOf(connect("modest", "secret")));
-        assertThat(describe(modest.classify("select lower(s) from plain", RULES))).isEqualTo("read");
-        assertThat(describe(modest.classify("insert into plain () values ()", RULES))).isEqualTo("SETS_INSERT_ID");
-        assertThat(List.of("insert into marked values (1)", "call zoner()", "select * from locking", "select loadable()"))
+        assertThat(describe(modest.classify("select lower(s) from plain", RULES)))
+                .isEqualTo("read");
+        assertThat(describe(modest.classify("insert into plain () values ()", RULES)))
+                .isEqualTo("SETS_INSERT_ID");
+        assertThat(List.of(
+                        "insert into marked values (1)", "call zoner()", "select * from locking", "select loadable()"))
                 .allMatch(sql -> modest.classify(sql, RULES).has(Effect.OPAQUE));
         MyClassifier vouched = new MyClassifier(catalogOf(connect("modest", "secret"), "test1.Twice", "loadable"));
         assertThat(List.of("select twice(1)", "select loadable()"))
@@ -134,9 +165,13 @@ class MyClassifierTest {
             });
             database.execute("create user unrelated");
             assertThat(loader.refresh(queries).join()).isSameAs(first);
-            server.createDatabase().execute("create table afar (n int)",
-                    "create trigger added before insert on afar for each row set @added = 1");
-            assertThat(new MyClassifier(loader.refresh(queries).join()).classify("insert into afar values (1)", RULES).settings())
+            server.createDatabase()
+                    .execute(
+                            "create table afar (n int)",
+                            "create trigger added before insert on afar for each row set @added = 1");
+            assertThat(new MyClassifier(loader.refresh(queries).join())
+                            .classify("insert into afar values (1)", RULES)
+                            .settings())
                     .containsExactly("@added");
         }
     }
@@ -152,13 +187,20 @@ class MyClassifierTest {
             Thread ddl = new Thread(
                     () -> database.execute("create trigger late before insert on held for each row set @late = 1"));
             ddl.start();
-            Await.until("the DDL waits", () -> database.queryLong(
-                            "select count(*) from information_schema.processlist where state like '%metadata lock'")
-                    > 0);
-            assertThat(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES).settings()).isEmpty();
+            Await.until(
+                    "the DDL waits",
+                    () -> database.queryLong(
+                                    "select count(*) from information_schema.processlist where state like '%metadata lock'")
+                            > 0);
+            assertThat(new MyClassifier(loader.refresh(queries).join())
+                            .classify(insert, RULES)
+                            .settings())
+                    .isEmpty();
             holder.run("unlock tables").join();
             ddl.join();
-            assertThat(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES).settings())
+            assertThat(new MyClassifier(loader.refresh(queries).join())
+                            .classify(insert, RULES)
+                            .settings())
                     .containsExactly("@late");
         }
     }
@@ -185,9 +227,10 @@ class MyClassifierTest {
 
     @Test
     void mangledTextsAreReadTheSameWithAndWithoutTheCache() throws IOException {
-        List<String> texts = Stream.concat(cases.stream().map(each -> each[0]), lines("schema.sql").stream()).toList();
-        List<MyTextRules> rules =
-                List.of(RULES, new MyTextRules("ANSI_QUOTES,NO_BACKSLASH_ESCAPES", "gbk"), new MyTextRules("ORACLE", "latin1"));
+        List<String> texts = Stream.concat(cases.stream().map(each -> each[0]), lines("schema.sql").stream())
+                .toList();
+        List<MyTextRules> rules = List.of(
+                RULES, new MyTextRules("ANSI_QUOTES,NO_BACKSLASH_ESCAPES", "gbk"), new MyTextRules("ORACLE", "latin1"));
         String noise = "'\"`\\();.,@:*/!#-012 \u00bf";
         Random random = new Random(8);
         for (int round = 0; round < 20_000; round++) {
@@ -213,14 +256,19 @@ class MyClassifierTest {
     @Test
     void deepNestingNeedsNoStack() {
         for (String opener : List.of("select (", "if 1 then ", "a: ", "set statement a = 1 for ", "/*!1 */")) {
-            assertThat(classifier.classify(opener.repeat(50_000) + " do @a := 1", RULES).provenRead()).isFalse();
+            assertThat(classifier
+                            .classify(opener.repeat(50_000) + " do @a := 1", RULES)
+                            .provenRead())
+                    .isFalse();
         }
     }
 
     private static String describe(Facts facts) {
         return facts.provenRead()
                 ? "read"
-                : Stream.concat(facts.effects().stream().map(Effect::name), facts.settings().stream().sorted())
+                : Stream.concat(
+                                facts.effects().stream().map(Effect::name),
+                                facts.settings().stream().sorted())
                         .collect(Collectors.joining(" "));
     }
 

@@ -1,16 +1,10 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.daemons.classify.ConnectionQueries;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.ConnectionQueries;
 import sqlrelay.testkit.PostgresDatabase;
 
 /** A maintenance connection made of pgjdbc. */
