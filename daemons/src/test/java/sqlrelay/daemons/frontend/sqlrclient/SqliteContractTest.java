@@ -109,4 +109,9 @@ class SqliteContractTest extends Contract {
         assertThat(result.failure).isNull();
         assertThat(result.column(0)).hasSize(200).endsWith("text");
     }
+
+    @Test
+    void storedTextThatIsNotUtf8ComesBackUnchanged() {
+        assertThat(client.value("select cast(x'636166e9' as text)")).isEqualTo("café");
+    }
 }

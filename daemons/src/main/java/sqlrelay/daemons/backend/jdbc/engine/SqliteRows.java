@@ -146,7 +146,12 @@ final class SqliteRows implements Rows {
                     case Codes.SQLITE_INTEGER ->
                         Long.toString(db.column_long(pointer, index)).getBytes(UTF_8);
                     case Codes.SQLITE_BLOB -> db.column_blob(pointer, index);
-                    default -> db.column_text(pointer, index).getBytes(UTF_8);
+                    default -> {
+                        String text = db.column_text(pointer, index);
+                        // SQLite stores any bytes as text, and the program that wrote them expects them back.
+                        boolean mayBeAltered = !valuesMustFit && text.indexOf('\uFFFD') >= 0;
+                        yield mayBeAltered ? db.column_blob(pointer, index) : text.getBytes(UTF_8);
+                    }
                 };
                 if (!SqliteTypes.holds(types[index], storage, values[index])) {
                     onMisfit(index, storage, mayWiden);
