@@ -1,16 +1,14 @@
 package sqlrelay.daemons.frontend.mysql;
 
-import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_AUTOCOMMIT;
-
 import io.netty.channel.Channel;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.daemons.auth.ServerTls;
 import sqlrelay.daemons.frontend.FrontEnd;
+import sqlrelay.daemons.frontend.mysql.neutral.NeutralSource;
 import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.mywire.MyLink;
-import sqlrelay.daemons.mywire.MyProtocol;
 
 /** Serves MySQL's own clients: by pass-through to MySQL and MariaDB, and over a neutral session to anything else. */
 public final class MyFrontEnd implements FrontEnd {
@@ -40,21 +38,20 @@ public final class MyFrontEnd implements FrontEnd {
     }
 
     MyLink.Greeting greeting() {
-        MyLink.Greeting known = database().greeting();
-        return known == null
-                ? new MyLink.Greeting("8.0.36", MyProtocol.UTF8MB4_GENERAL_CI, SERVER_STATUS_AUTOCOMMIT)
-                : known;
+        MyLink.Greeting known = instance.backend() instanceof MyLink.Source server ? server.greeting() : null;
+        return known == null ? NeutralSource.greeting(instance.config()) : known;
     }
 
     /** Where a client that asks for this database is served. It throws if there is no such database here. */
     MyLink.Source linksTo(String database) {
+        if (instance.isConsole(database)) {
+            return new NeutralSource(instance, true);
+        }
         if (!database.isEmpty()) {
             instance.requireServed(database);
         }
-        return database();
-    }
-
-    private MyLink.Source database() {
-        return (MyLink.Source) instance.backend();
+        return instance.backend() instanceof MyLink.Source passThrough
+                ? passThrough
+                : new NeutralSource(instance, false);
     }
 }

@@ -15,6 +15,7 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Unquote;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.frontend.Turns;
 import sqlrelay.daemons.session.SessionProperty;
 
 /** Recognises the statements that PostgreSQL's drivers send on their own account, which another database would refuse. */

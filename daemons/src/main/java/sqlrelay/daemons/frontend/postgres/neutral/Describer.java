@@ -10,6 +10,8 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.frontend.Sequence;
+import sqlrelay.daemons.frontend.Turns;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.Session;

@@ -17,6 +17,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.Databases;
+import sqlrelay.daemons.frontend.Turns;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgLink;
@@ -65,7 +66,10 @@ public final class NeutralLink implements PgLink {
         replies = new Replies(peer);
         SessionSettings settings = new SessionSettings(client, database, replies);
         Map<String, String> reported = settings.start(startup);
-        turns = new Turns(sessions, loop, replies);
+        turns = new Turns(sessions, loop, (severity, notice) -> {
+            replies.notice(severity, notice);
+            replies.flush();
+        });
         Portals portals = new Portals(turns);
         transactions = new Transactions(turns, portals, replies);
         Map<String, String> constants = Map.of(

@@ -13,6 +13,8 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.frontend.Sequence;
+import sqlrelay.daemons.frontend.Turns;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgType;

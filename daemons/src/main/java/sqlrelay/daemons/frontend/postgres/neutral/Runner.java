@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.core.Column;
+import sqlrelay.daemons.frontend.Turns;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.session.ArrayRow;
 

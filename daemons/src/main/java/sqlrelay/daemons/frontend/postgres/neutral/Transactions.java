@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import sqlrelay.daemons.frontend.Turns;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.session.SessionProperty;
 

@@ -1,9 +1,10 @@
-package sqlrelay.daemons.frontend.postgres.neutral;
+package sqlrelay.daemons.frontend;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.channel.EventLoop;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,13 +16,13 @@ import sqlrelay.daemons.session.Spool;
 import sqlrelay.daemons.session.SpooledResults;
 import sqlrelay.daemons.session.TransactionStatus;
 
-/** Gives out turns on a session, which runs one operation at a time, while portals may stay open across others. */
-final class Turns implements SpooledResults.Listener {
+/** Gives out turns on a session, which runs one operation at a time, while cursors may stay open across others. */
+public final class Turns implements SpooledResults.Listener {
     private static final int ROWS_WORTH_STOPPING = 10_000;
 
     private final Supplier<Session> sessions;
     private final Spool spool;
-    private final Replies replies;
+    private final BiConsumer<String, RelayError> notices;
     private Session session;
     private @Nullable SpooledResults running;
     private @Nullable Runnable waiter;
@@ -30,15 +31,15 @@ final class Turns implements SpooledResults.Listener {
     private boolean abandoned;
     private boolean cancelled;
 
-    Turns(Supplier<Session> sessions, EventLoop loop, Replies replies) {
+    public Turns(Supplier<Session> sessions, EventLoop loop, BiConsumer<String, RelayError> notices) {
         this.sessions = sessions;
         this.session = sessions.get();
         this.spool = new Spool(loop, Spool.DEFAULT_LIMIT_BYTES);
-        this.replies = replies;
+        this.notices = notices;
     }
 
     /** The session, once it is free. This fails if the request before it failed and the client has not been told. */
-    CompletableFuture<Session> next() {
+    public CompletableFuture<Session> next() {
         SpooledResults last = running;
         if (last == null) {
             return completedFuture(session);
@@ -55,7 +56,7 @@ final class Turns implements SpooledResults.Listener {
     }
 
     /** Starts a request, in the turn that {@link #next} gave. {@code mayBeStopped} says that a cancel would lose no work. */
-    SpooledResults start(Request request, boolean mayBeStopped) {
+    public SpooledResults start(Request request, boolean mayBeStopped) {
         if (cancelled) {
             throw new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
         }
@@ -69,24 +70,24 @@ final class Turns implements SpooledResults.Listener {
     }
 
     /** The client has been given an error, so another from the running request would tell it nothing. */
-    void forgive() {
+    public void forgive() {
         forgivesFailure = true;
     }
 
     /** Drops unread rows. The request still runs to its end, unless it is long and may be stopped. */
-    void abandon(SpooledResults results) {
+    public void abandon(SpooledResults results) {
         abandoned |= results == running;
         results.discard();
     }
 
     /** Says that whatever the running request does is going to be rolled back. */
-    void writeOff() {
+    public void writeOff() {
         forgive();
         mayStop = true;
     }
 
     /** Completes when the step returns true. It is tried now, and after each bit of progress. */
-    CompletableFuture<Void> until(BooleanSupplier step) {
+    public CompletableFuture<Void> until(BooleanSupplier step) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         waiter = () -> {
             try {
@@ -103,27 +104,28 @@ final class Turns implements SpooledResults.Listener {
         return done;
     }
 
-    boolean isInTransaction() {
+    public boolean isInTransaction() {
         return session.transactionStatus() != TransactionStatus.IDLE;
     }
 
     /** Also holds for the statements that follow, until {@link #clearCancel}. */
-    void cancel() {
+    public void cancel() {
         cancelled = true;
         session.cancel();
     }
 
-    void clearCancel() {
+    public void clearCancel() {
         cancelled = false;
     }
 
-    /** Replaces the session, which is free, by one with none of its state. */
-    void renew() {
+    /** Replaces the session, and whatever it is running, by one with none of its state. */
+    public void renew() {
+        running = null;
         session.close();
         session = sessions.get();
     }
 
-    void close() {
+    public void close() {
         waiter = null;
         session.close();
         spool.close();
@@ -147,7 +149,6 @@ final class Turns implements SpooledResults.Listener {
 
     @Override
     public void onNotice(String severity, RelayError notice) {
-        replies.notice(severity, notice);
-        replies.flush();
+        notices.accept(severity, notice);
     }
 }

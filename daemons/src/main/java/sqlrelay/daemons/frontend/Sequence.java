@@ -1,4 +1,4 @@
-package sqlrelay.daemons.frontend.postgres.neutral;
+package sqlrelay.daemons.frontend;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -8,10 +8,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Runs asynchronous steps one after another, in constant stack and memory, until one fails. */
-final class Sequence {
+public final class Sequence {
     private Sequence() {}
 
-    static <T> CompletableFuture<Void> each(List<T> items, Function<T, CompletableFuture<?>> step) {
+    public static <T> CompletableFuture<Void> each(List<T> items, Function<T, CompletableFuture<?>> step) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         proceed(items.iterator(), step, done);
         return done;

@@ -1,0 +1,38 @@
+package sqlrelay.daemons.frontend.mysql.neutral;
+
+import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_AUTOCOMMIT;
+
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.daemons.database.Databases;
+import sqlrelay.daemons.instance.Instance;
+import sqlrelay.daemons.mywire.MyLink;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Session;
+
+/** Plays the part of a MySQL server in front of any other database, or of the admin console. */
+public record NeutralSource(Instance instance, boolean isConsole) implements MyLink.Source {
+    /** Drivers choose their start-up queries by the number. */
+    static final String VERSION = "8.0.36-SQLRelay";
+
+    public static MyLink.Greeting greeting(InstanceConfig config) {
+        return new MyLink.Greeting(
+                VERSION,
+                MyProtocol.UTF8MB4_GENERAL_CI,
+                SERVER_STATUS_AUTOCOMMIT | Quoting.status(Databases.of(config)));
+    }
+
+    @Override
+    public MyLink.Greeting greeting() {
+        return greeting(instance.config());
+    }
+
+    @Override
+    public MyLink link(Client client, MyLink.Startup startup, MyLink.Peer peer) {
+        return new NeutralLink(new Context(this, client, startup, peer));
+    }
+
+    Session openSession(Client client) {
+        return isConsole ? instance.openConsole(client) : instance.openSession(client);
+    }
+}

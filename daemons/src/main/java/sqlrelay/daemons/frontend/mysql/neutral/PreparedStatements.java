@@ -1,0 +1,198 @@
+package sqlrelay.daemons.frontend.mysql.neutral;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static sqlrelay.daemons.mywire.MyProtocol.BINARY_FLAG;
+import static sqlrelay.daemons.mywire.MyProtocol.TYPE_VAR_STRING;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.Settings;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.BoundSql;
+import sqlrelay.daemons.database.SqlText;
+import sqlrelay.daemons.mywire.MyColumn;
+import sqlrelay.daemons.mywire.MyErrors;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.mywire.MyReader;
+import sqlrelay.daemons.session.Description;
+
+/** The commands of the binary protocol. */
+final class PreparedStatements {
+    /** MySQL's own default. */
+    private static final int MOST_STATEMENTS = 16_382;
+
+    private static final int MOST_PARAMETERS = 0xffff;
+    private static final int READ_ONLY_CURSOR = 1;
+    private static final String INDETERMINATE_TYPE = "42P18";
+    private static final MyColumn PARAMETER =
+            new MyColumn("", "", "", "?", "", MyProtocol.BINARY, 0, TYPE_VAR_STRING, BINARY_FLAG, 0);
+
+    private static final class Prepared {
+        final SqlText sql;
+        final @Nullable LocalCommand command;
+        final Parameters parameters;
+
+        @Nullable
+        Delivery cursor;
+
+        Prepared(SqlText sql, @Nullable LocalCommand command, Parameters parameters) {
+            this.sql = sql;
+            this.command = command;
+            this.parameters = parameters;
+        }
+
+        void closeCursor() {
+            if (cursor != null) {
+                cursor.abandon();
+                cursor = null;
+            }
+        }
+    }
+
+    private final Context context;
+    private final Statements statements;
+    private final Map<Integer, Prepared> prepared = new HashMap<>();
+    private int lastId;
+
+    /** MariaDB's clients send an execution behind its prepare, with the id -1. */
+    private @Nullable Prepared latest;
+
+    PreparedStatements(Context context, Statements statements) {
+        this.context = context;
+        this.statements = statements;
+    }
+
+    CompletableFuture<Void> prepare(String text) {
+        latest = null;
+        if (prepared.size() >= MOST_STATEMENTS) {
+            throw Errors.of(
+                    1461, "42000", "Can't have more than " + MOST_STATEMENTS + " prepared statements. Close some");
+        }
+        SqlText written = SqlText.of(statements.split(text, false).get(0), context.database.rules());
+        LocalCommand command = LocalCommands.find(context, written);
+        if (command != null) {
+            keep(written, command, new Description(List.of(), command.columns()));
+            return completedFuture(null);
+        }
+        if (written.placeholders() > MOST_PARAMETERS) {
+            throw Errors.of(1390, "HY000", "Prepared statement contains too many placeholders");
+        }
+        SqlText sql = written.withText(inDatabaseStyle(written));
+        return context.turns
+                .next()
+                .thenCompose(session -> session.describe(sql.text(), List.of()))
+                .exceptionally(failure -> {
+                    RelayError error = RelayError.from(failure);
+                    if (!error.sqlState().equals(INDETERMINATE_TYPE) || context.turns.isInTransaction()) {
+                        throw error;
+                    }
+                    return new Description(List.of(), List.of()); // The values will bring their types.
+                })
+                .thenAccept(description -> keep(sql, null, description));
+    }
+
+    CompletableFuture<Void> execute(MyReader payload) {
+        Prepared statement = find(payload.int4(), "mysqld_stmt_execute");
+        boolean wantsCursor = (payload.int1() & READ_ONLY_CURSOR) != 0;
+        List<Value> values = statement.parameters.read(payload.skip(Integer.BYTES), context.variables.client());
+        statement.closeCursor();
+        if (statement.command != null) {
+            return statements.run(statement.command, true, 0);
+        }
+        return statements
+                .start(statement.sql, values, true)
+                .thenCompose(delivery -> statements
+                        .deliver(delivery, wantsCursor ? delivery::openCursor : () -> delivery.advance(0))
+                        .thenRun(() -> statement.cursor = delivery.isOpenCursor() ? delivery : null));
+    }
+
+    CompletableFuture<Void> fetch(MyReader payload) {
+        int id = payload.int4();
+        Prepared statement = find(id, "mysqld_stmt_fetch");
+        Delivery cursor = statement.cursor;
+        if (cursor == null) {
+            throw Errors.of(1421, "HY000", "The statement (" + id + ") has no open cursor");
+        }
+        cursor.request(Integer.toUnsignedLong(payload.int4()));
+        return statements.deliver(cursor, cursor::fetch).whenComplete((done, failure) -> {
+            if (failure != null || !cursor.isOpenCursor()) {
+                statement.cursor = null;
+            }
+        });
+    }
+
+    void addLongData(MyReader payload) {
+        Prepared statement = payload.remaining() < Integer.BYTES ? null : lookUp(payload.int4());
+        if (statement != null) {
+            long held = prepared.values().stream()
+                    .mapToLong(each -> each.parameters.longDataBytes())
+                    .sum();
+            statement.parameters.addLongData(
+                    payload, context.source.instance().config().get(Settings.MAX_LOB_BIND_VALUE_SIZE) - held);
+        }
+    }
+
+    void reset(MyReader payload) {
+        Prepared statement = find(payload.int4(), "mysqld_stmt_reset");
+        statement.closeCursor();
+        statement.parameters.reset();
+        context.replies.ok(0);
+    }
+
+    void close(MyReader payload) {
+        Prepared statement = payload.remaining() < Integer.BYTES ? null : prepared.remove(payload.int4());
+        if (statement != null) {
+            statement.closeCursor();
+        }
+    }
+
+    void closeAll() {
+        prepared.values().forEach(Prepared::closeCursor);
+        prepared.clear();
+        latest = null;
+    }
+
+    private String inDatabaseStyle(SqlText sql) {
+        List<String> positions = IntStream.rangeClosed(1, sql.placeholders())
+                .mapToObj(Integer::toString)
+                .toList();
+        return BoundSql.of(sql.text(), positions, context.database.rules(), context.database.placeholders(), "?")
+                .sql();
+    }
+
+    private void keep(SqlText sql, @Nullable LocalCommand command, Description description) {
+        int count = sql.placeholders();
+        List<ValueType> types = description.parameters().size() == count
+                ? description.parameters()
+                : Collections.nCopies(count, ValueType.UNKNOWN);
+        int id = ++lastId;
+        latest = new Prepared(sql, command, new Parameters(types));
+        prepared.put(id, latest);
+        context.replies.packet(out -> out.writeByte(MyProtocol.OK)
+                .writeIntLE(id)
+                .writeShortLE(description.columns().size())
+                .writeShortLE(count)
+                .writeZero(3));
+        context.replies.definitions(Collections.nCopies(count, PARAMETER), 0);
+        context.replies.definitions(new RowWriter(context, description.columns(), true).definitions(), 0);
+    }
+
+    private @Nullable Prepared lookUp(int id) {
+        return id == -1 ? latest : prepared.get(id);
+    }
+
+    private Prepared find(int id, String command) {
+        Prepared statement = lookUp(id);
+        if (statement == null) {
+            throw Errors.own(MyErrors.unknownStatement(id, command));
+        }
+        return statement;
+    }
+}

@@ -1,0 +1,97 @@
+package sqlrelay.daemons.frontend.mysql.neutral;
+
+import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_MULTI_STATEMENTS;
+import static sqlrelay.daemons.mywire.MyProtocol.SERVER_MORE_RESULTS_EXISTS;
+
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import sqlrelay.core.Value;
+import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.daemons.database.SqlText;
+import sqlrelay.daemons.frontend.Sequence;
+import sqlrelay.daemons.session.Request;
+
+/** Runs statements: in the database, or in the relay if only a MySQL server would know them. */
+final class Statements {
+    private final Context context;
+    private boolean allowsSeveral;
+
+    Statements(Context context) {
+        this.context = context;
+        this.allowsSeveral = context.startup.has(CLIENT_MULTI_STATEMENTS);
+    }
+
+    void allowSeveral(boolean allowed) {
+        allowsSeveral = allowed;
+    }
+
+    /** Answers COM_QUERY. */
+    CompletableFuture<Void> query(String text) {
+        List<String> statements = split(text, allowsSeveral);
+        Iterator<String> later = statements.iterator();
+        return Sequence.each(statements, statement -> {
+            later.next();
+            int flags = later.hasNext() ? SERVER_MORE_RESULTS_EXISTS : 0;
+            SqlText sql = SqlText.of(statement, context.database.rules());
+            LocalCommand command = LocalCommands.find(context, sql);
+            return command != null
+                    ? run(command, false, flags)
+                    : start(sql, List.of(), false)
+                            .thenCompose(delivery -> deliver(delivery, () -> delivery.advance(flags)));
+        });
+    }
+
+    /** A text with no statement is kept whole, since it may be one of MySQL's executable comments. */
+    List<String> split(String text, boolean mayBeSeveral) {
+        if (text.isBlank()) {
+            throw Errors.of(1065, "42000", "Query was empty");
+        }
+        Quoting.requireOneReading(text, context.database.rules());
+        List<StatementSplitter.Statement> statements = StatementSplitter.split(text, context.database.rules());
+        if (statements.size() > 1 && !mayBeSeveral) {
+            throw Errors.of(
+                    1064, "42000", "Several statements in one request need the driver's multi-statement option");
+        }
+        return statements.isEmpty()
+                ? List.of(text)
+                : statements.stream().map(statement -> statement.text(text)).toList();
+    }
+
+    CompletableFuture<Void> run(LocalCommand command, boolean isBinary, int flags) {
+        return command.action().get().thenAccept(rows -> {
+            if (command.columns().isEmpty()) {
+                context.diagnostics.clear();
+                context.replies.ok(flags);
+                return;
+            }
+            RowWriter writer = new RowWriter(context, command.columns(), isBinary);
+            writer.start(0);
+            rows.forEach(writer::write);
+            context.replies.eof(flags);
+        });
+    }
+
+    CompletableFuture<Delivery> start(SqlText sql, List<Value> values, boolean isBinary) {
+        context.diagnostics.clear();
+        Request request = new Request(sql.text(), Request.of("", values).parameters(), sql.isInsert());
+        return (context.source.isConsole() ? context.turns.next() : context.transactions.before(sql))
+                .thenApply(ready -> {
+                    // On PostgreSQL a cancel would fail the whole transaction.
+                    boolean mayBeStopped = sql.isQuery() && !sql.mayWrite() && !context.turns.isInTransaction();
+                    long limit =
+                            sql.isQuery() && !sql.mentions("limit") ? context.variables.selectLimit() : Long.MAX_VALUE;
+                    return new Delivery(context, context.turns.start(request, mayBeStopped), isBinary, limit);
+                });
+    }
+
+    /** Completes when the step is done. */
+    CompletableFuture<Void> deliver(Delivery delivery, BooleanSupplier step) {
+        return context.turns.until(step).whenComplete((done, failure) -> {
+            if (failure != null) {
+                delivery.abandon();
+            }
+        });
+    }
+}
