@@ -50,6 +50,11 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     }
 
     @Override
+    public Reading reading() {
+        return new Reading(state.rules().lexical(), state.rules().characterSet());
+    }
+
+    @Override
     protected boolean logInAlone() {
         beforeLoginTrial();
         return logins.defaults() != null && logins.isAccepted(databaseLogin(), state.profile());
