@@ -6,6 +6,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import sqlrelay.config.ConfigLoader;
+import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.config.LoadResult;
@@ -74,7 +75,7 @@ final class CheckCommand extends BaseCommand {
                 if (server.lastError().isEmpty()) {
                     command.out().println(subject + "connected");
                 } else {
-                    command.err().println(subject + server.lastError());
+                    command.err().println(subject + server.lastError() + loginHint(instance, server));
                     failures++;
                 }
             }
@@ -83,6 +84,15 @@ final class CheckCommand extends BaseCommand {
             failures++;
         }
         return failures;
+    }
+
+    /** A converted pgbouncer.ini may have no login for the relay itself. */
+    private static String loginHint(InstanceConfig instance, ServerStatus server) {
+        boolean lacksUser = instance.dbase() == Dbase.POSTGRESQL
+                && instance.servers().stream()
+                        .anyMatch(configured -> configured.id().equals(server.id())
+                                && configured.connectString().get("user").isEmpty());
+        return lacksUser ? "; add user= and password= to its connect string" : "";
     }
 
     private int checkSurroundings(InstanceConfig instance) {

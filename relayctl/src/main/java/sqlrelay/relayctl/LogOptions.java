@@ -31,11 +31,19 @@ final class LogOptions {
     @Nullable
     Integer megabytes;
 
-    Logging.Options resolve(Path defaultFile, boolean alsoStandardError) {
-        long size = Objects.requireNonNullElse(megabytes, DEFAULT_MEGABYTES);
-        if (size < 1) {
-            throw new RelayError(ErrorKind.INVALID_INPUT, "--log-size is " + size + "; expected 1 or more");
+    /** Throws if a relay could not start with these options. */
+    void check() {
+        if (megabytes != null && megabytes < 1) {
+            throw new RelayError(ErrorKind.INVALID_INPUT, "--log-size is " + megabytes + "; expected 1 or more");
         }
+        if (file != null) {
+            Logging.requireWritable(file);
+        }
+    }
+
+    Logging.Options resolve(Path defaultFile, boolean alsoStandardError) {
+        check();
+        long size = Objects.requireNonNullElse(megabytes, DEFAULT_MEGABYTES);
         return new Logging.Options(
                 Objects.requireNonNullElse(file, defaultFile).toAbsolutePath(),
                 size << 20,

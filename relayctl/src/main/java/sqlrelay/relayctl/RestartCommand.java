@@ -40,24 +40,26 @@ final class RestartCommand extends BaseCommand {
         if (relays.isEmpty()) {
             return new Background(target.state, this).startRelay(Foreground.arguments(target, log));
         }
+        log.check();
+        relays.forEach(relay -> check(optionsFor(relay.status())));
         int status = 0;
         for (Found relay : relays) {
-            Map<String, String> options = optionsFor(relay.status());
-            Path file = Path.of(options.getOrDefault("--config", ""));
-            for (InstanceConfig instance : ConfigLoader.load(file)
-                    .select(options.get("--id"))
-                    .orThrow()
-                    .instances()) {
-                RunAs.check(instance);
-                instance.listeners().forEach(ServerTls::load);
-            }
-            StopCommand.stop(this, relay, target.id, timeout.get());
             List<String> arguments = new ArrayList<>();
-            options.forEach((name, value) -> arguments.add(name + "=" + value));
+            optionsFor(relay.status()).forEach((name, value) -> arguments.add(name + "=" + value));
+            StopCommand.stop(this, relay, target.id, timeout.get());
             Path directory = Path.of(relay.status().directory());
             status |= new Background(target.state, directory, out(), err()).startRelay(arguments);
         }
         return status;
+    }
+
+    private static void check(Map<String, String> options) {
+        Path file = Path.of(options.getOrDefault("--config", ""));
+        for (InstanceConfig instance :
+                ConfigLoader.load(file).select(options.get("--id")).orThrow().instances()) {
+            RunAs.check(instance);
+            instance.listeners().forEach(ServerTls::load);
+        }
     }
 
     private Map<String, String> optionsFor(RelayStatus relay) {

@@ -84,6 +84,17 @@ class InitTest {
     }
 
     @Test
+    void aConvertedFileWithoutALoginSaysWhatToAdd() throws IOException {
+        Path ini = Files.writeString(
+                folder.resolve("pgbouncer.ini"),
+                "[databases]\nshop = host=127.0.0.1 port="
+                        + PostgresServer.shared().createDatabase().port());
+
+        assertThat(relayctl("init", "--from", ini).stdout()).contains("add user= and password=");
+        assertThat(relayctl("check", "--connect").stderr()).contains("add user= and password=");
+    }
+
+    @Test
     void checkConnectTriesEveryServer() throws IOException {
         PostgresDatabase database = PostgresServer.shared().createDatabase();
         Files.writeString(config, """

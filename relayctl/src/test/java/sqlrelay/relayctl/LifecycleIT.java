@@ -83,8 +83,13 @@ class LifecycleIT {
         long before = pid();
         Files.writeString(config, "<instances>");
         assertThat(bin.command("relayctl restart").run().exitCode()).isOne();
-        assertThat(pid()).as("left running").isEqualTo(before);
         Files.writeString(config, xml);
+        assertThat(bin.command("relayctl restart --log-size 0").run().stderr()).contains("expected 1 or more");
+        assertThat(bin.command("relayctl restart --log-file", config.resolve("log"))
+                        .run()
+                        .stderr())
+                .contains("can't write the log file");
+        assertThat(pid()).as("left running").isEqualTo(before);
         bin.command("relayctl restart").output();
         assertThat(pid()).isNotEqualTo(before);
         query("select 1");

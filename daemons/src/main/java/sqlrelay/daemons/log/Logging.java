@@ -17,8 +17,13 @@ import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import ch.qos.logback.core.util.Duration;
 import ch.qos.logback.core.util.FileSize;
+import ch.qos.logback.core.util.FileUtil;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.slf4j.LoggerFactory;
+import sqlrelay.config.ConfigFiles;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
@@ -68,6 +73,17 @@ public final class Logging extends ContextAwareBase implements Configurator {
         setThreshold(options.level());
     }
 
+    /** Makes the file and its folder, as {@link #start} would, without logging to it. */
+    public static void requireWritable(Path file) {
+        try {
+            FileUtil.createMissingParentDirectories(file.toFile());
+            Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)
+                    .close();
+        } catch (IOException e) {
+            throw unwritable(file, ConfigFiles.reason(e));
+        }
+    }
+
     /** Libraries stay at warnings, since their debug output may hold a login or a value. */
     public static void setThreshold(Threshold threshold) {
         Level level = Level.toLevel(threshold.name());
@@ -109,13 +125,17 @@ public final class Logging extends ContextAwareBase implements Configurator {
         file.setTriggeringPolicy(trigger);
 
         if (!started(file, context, options.format()).isStarted()) {
-            throw new RelayError(
-                    ErrorKind.CONFIGURATION,
-                    "can't write the log file " + options.file(),
-                    "",
-                    "Make it writable for this user, or name another with --log-file.");
+            throw unwritable(options.file(), "");
         }
         return file;
+    }
+
+    private static RelayError unwritable(Path file, String why) {
+        return new RelayError(
+                ErrorKind.CONFIGURATION,
+                "can't write the log file " + file,
+                why,
+                "Make it writable for this user, or name another with --log-file.");
     }
 
     private static Appender<ILoggingEvent> started(
