@@ -13,6 +13,7 @@ import sqlrelay.client.RelayResult;
 import sqlrelay.client.TransactionState;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.PlainReads;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.sqlrsh.format.Format;
 import sqlrelay.sqlrsh.format.Style;
@@ -20,7 +21,6 @@ import sqlrelay.sqlrsh.tool.ConnectionOptions;
 import sqlrelay.sqlrsh.tool.ExitStatus;
 import sqlrelay.sqlrsh.tool.Results;
 import sqlrelay.sqlrsh.tool.StandardStreams;
-import sqlrelay.sqlrsh.tool.Statements;
 import sqlrelay.sqlrsh.tool.TerminalWidth;
 import sqlrelay.sqlrsh.tool.TextFiles;
 
@@ -118,7 +118,7 @@ public final class Query extends OneShot {
                 // Hanging up cancels the statement, so one that writes must first run to its end.
                 if (outputFailure != null
                         && statements.size() == 1
-                        && Statements.onlyReads(statement, connection.lexicalRules())) {
+                        && PlainReads.isPlainRead(statement, connection.lexicalRules())) {
                     throw outputFailure;
                 }
             }

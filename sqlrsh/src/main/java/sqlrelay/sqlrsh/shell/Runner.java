@@ -13,6 +13,7 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.PlainReads;
 import sqlrelay.sqlrsh.format.ResultWriter;
 import sqlrelay.sqlrsh.tool.Results;
 import sqlrelay.sqlrsh.tool.Statements;
@@ -49,7 +50,7 @@ final class Runner {
         Session session = shell.session();
         lastSql = sql;
         confirm(sql);
-        boolean onlyReads = Statements.onlyReads(sql, session.rules());
+        boolean onlyReads = PlainReads.isPlainRead(sql, session.rules());
         Lexer firstWord = new Lexer(sql, session.rules());
         firstWord.next();
         schemaChanged |= firstWord.isAnyWord("create", "recreate", "alter", "drop", "rename");

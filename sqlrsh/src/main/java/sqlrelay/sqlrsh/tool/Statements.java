@@ -26,23 +26,6 @@ public final class Statements {
         return SECRET.matcher(text).find();
     }
 
-    /** Whether it is a query that names no change, so that cancelling it loses nothing. */
-    public static boolean onlyReads(String sql, LexicalRules rules) {
-        Lexer lexer = new Lexer(sql, rules);
-        do {
-            lexer.next();
-        } while (lexer.isSymbol('('));
-        if (!lexer.isAnyWord("select", "with", "values", "table", "show", "explain")) {
-            return false;
-        }
-        while (lexer.next() != TokenKind.END) {
-            if (lexer.isAnyWord("insert", "update", "delete", "merge", "into") || lexer.isSymbol(';')) {
-                return false;
-            }
-        }
-        return true;
-    }
-
     /** Whether it is COPY or {@code \copy} FROM STDIN, so that rows may follow it. */
     public static boolean copiesFromInput(String text, LexicalRules rules) {
         Lexer lexer = new Lexer(text, rules).seek(text.startsWith("\\") ? 1 : 0);

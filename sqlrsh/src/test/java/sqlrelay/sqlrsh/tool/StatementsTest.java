@@ -7,6 +7,7 @@ import org.junit.jupiter.api.Test;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.PlainReads;
 
 class StatementsTest {
     private static final LexicalRules RULES = LexicalRules.POSTGRESQL;
@@ -33,10 +34,10 @@ class StatementsTest {
     @Test
     void knowsWhatIsSafeToCancel() {
         assertThat(List.of("select 'delete'", "(values (1))", "with a as (select 1) table a"))
-                .allMatch(sql -> Statements.onlyReads(sql, RULES));
+                .allMatch(sql -> PlainReads.isPlainRead(sql, RULES));
         assertThat(List.of(
                         "delete from t returning *", "with a as (insert into t default values) select 1", "call p()"))
-                .noneMatch(sql -> Statements.onlyReads(sql, RULES));
+                .noneMatch(sql -> PlainReads.isPlainRead(sql, RULES));
     }
 
     @Test

@@ -6,6 +6,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.PlainReads;
 import sqlrelay.daemons.session.SpooledResult;
 import sqlrelay.daemons.session.SpooledResults;
 
@@ -126,7 +127,7 @@ final class Cursor {
             return;
         }
         if (end == Integer.MAX_VALUE) {
-            access.abandon(closing, !closing.hasEnded() && sql != null && SqlText.isPlainRead(sql, rules));
+            access.abandon(closing, !closing.hasEnded() && sql != null && PlainReads.isPlainRead(sql, rules));
         } else {
             for (int at = index; at < end; at++) {
                 requireNonNull(closing.result(at)).discard();

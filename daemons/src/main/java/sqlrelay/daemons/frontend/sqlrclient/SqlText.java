@@ -10,7 +10,6 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
-import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Unquote;
 
@@ -20,12 +19,6 @@ final class SqlText {
 
     /** The original's own statement for SQLite, from before SQLite had a function for it. */
     private static final String LAST_ROW_ID = "select last insert rowid";
-
-    /** Keywords and built-in functions that may stand before a parenthesis, and that change nothing. */
-    private static final String[] HARMLESS_OPENERS = """
-            select distinct from join lateral on using where and or not in exists any all as when then else by having
-            union over filter values cast coalesce nullif count sum min max avg abs round length lower upper
-            repeat md5 generate_series""".split("\\s");
 
     private SqlText() {}
 
@@ -50,24 +43,6 @@ final class SqlText {
 
     static boolean isUtf8(byte[] bytes) {
         return ByteBufUtil.isText(Unpooled.wrappedBuffer(bytes), UTF_8);
-    }
-
-    /** Whether the SQL is one SELECT that calls no function which might write. SQLite's can't. */
-    static boolean isPlainRead(String sql, LexicalRules rules) {
-        Lexer lexer = new Lexer(sql, rules);
-        lexer.next();
-        if (!lexer.isWord("select") || StatementSplitter.split(sql, rules).size() > 1) {
-            return false;
-        }
-        boolean afterName = false;
-        while (rules.family() != LexicalRules.Family.SQLITE && lexer.next() != TokenKind.END) {
-            if (afterName && lexer.isSymbol('(')) {
-                return false;
-            }
-            afterName = lexer.kind() == TokenKind.QUOTED_IDENTIFIER
-                    || (lexer.kind() == TokenKind.WORD && !lexer.isAnyWord(HARMLESS_OPENERS));
-        }
-        return true;
     }
 
     /** MySQL's programs put escaped binary data straight into string literals. */
