@@ -23,6 +23,7 @@
     <module>testkit</module>
     <module>daemons</module>
     <module>sqlrsh</module>
+    <module>backupschema</module>
     <module>tui-config</module>
     <module>relayctl</module>
     <module>bench</module>

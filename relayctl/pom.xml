@@ -28,6 +28,11 @@
     </dependency>
     <dependency>
       <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-backupschema</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>sqlrelay</groupId>
       <artifactId>sqlrelay-tui-config</artifactId>
       <version>${project.version}</version>
     </dependency>

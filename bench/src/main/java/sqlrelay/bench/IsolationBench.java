@@ -74,8 +74,10 @@ public final class IsolationBench {
                 locker.createStatement().execute("lock table locked");
                 List<Future<Boolean>> blocked = new ArrayList<>();
                 for (Statement client : clients) {
-                    String alias = kind.contains("batched") ? "" : " as c" + (kind.contains("each") ? blocked.size() : "");
-                    blocked.add(threads.submit(() -> client.execute("select id" + alias + " from locked where id = 1")));
+                    String alias =
+                            kind.contains("batched") ? "" : " as c" + (kind.contains("each") ? blocked.size() : "");
+                    blocked.add(
+                            threads.submit(() -> client.execute("select id" + alias + " from locked where id = 1")));
                 }
                 long until = System.nanoTime() + LOCK_NANOS;
                 double longest = longestRead(bystander, () -> System.nanoTime() < until);
@@ -83,7 +85,9 @@ public final class IsolationBench {
                 for (Future<Boolean> read : blocked) {
                     read.get();
                 }
-                System.out.printf("%d clients blocked with %s: another table's slowest read took %.0f ms%n", BLOCKED_CLIENTS, kind, longest);
+                System.out.printf(
+                        "%d clients blocked with %s: another table's slowest read took %.0f ms%n",
+                        BLOCKED_CLIENTS, kind, longest);
             }
         }
     }
@@ -98,7 +102,9 @@ public final class IsolationBench {
         Process reader = psql.start();
         Future<Long> bytes = threads.submit(() -> readSlowly(reader.getInputStream()));
         double longest = longestRead(connect().createStatement(), () -> !bytes.isDone());
-        System.out.printf("%,d bytes reached the slow reader; another client's slowest read took %.0f ms%n", bytes.get(), longest);
+        System.out.printf(
+                "%,d bytes reached the slow reader; another client's slowest read took %.0f ms%n",
+                bytes.get(), longest);
     }
 
     /** How long a kept plan goes on reading a table that a new one, made on a direct connection, shadows. */
@@ -149,6 +155,7 @@ public final class IsolationBench {
     }
 
     private Connection connect() throws SQLException {
-        return DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + port + "/bench", database.user(), database.password());
+        return DriverManager.getConnection(
+                "jdbc:postgresql://127.0.0.1:" + port + "/bench", database.user(), database.password());
     }
 }

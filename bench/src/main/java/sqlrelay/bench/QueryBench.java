@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import sqlrelay.bench.TimedProcesses.Run;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
@@ -23,12 +24,12 @@ public final class QueryBench {
     private final PostgresDatabase database;
     private final int port;
     private final Path folder = Files.createTempDirectory("sqlrelay-bench-");
-
-    private record Run(double seconds, double megabytes) {}
+    private final TimedProcesses processes;
 
     private QueryBench(PostgresDatabase database, int port) throws IOException {
         this.database = database;
         this.port = port;
+        this.processes = new TimedProcesses(folder, database.environment());
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -41,12 +42,7 @@ public final class QueryBench {
                 bench.startup();
             }
             if (Race.isChosen(arguments, "rows") || Race.isChosen(arguments, "memory")) {
-                database.execute("""
-                        create unlogged table orders as
-                        select n as id, 'customer ' || n %% 9973 as customer, (n %% 100000 / 100.0)::numeric(10,2) as total,
-                          timestamp '2024-01-01' + n * interval '1 second' as placed,
-                          case when n %% 10 > 0 then md5(n::text) when n %% 20 > 0 then 'a "quoted", note' end as note
-                        from generate_series(1, %d) n""".formatted(ROWS), "vacuum (freeze, analyze) orders");
+                database.execute("create unlogged table orders as " + orders(ROWS), "vacuum (freeze, analyze) orders");
             }
             if (Race.isChosen(arguments, "rows")) {
                 bench.rows();
@@ -59,14 +55,23 @@ public final class QueryBench {
         }
     }
 
+    /** A query that makes up this many rows. */
+    static String orders(int rows) {
+        return """
+                select n as id, 'customer ' || n %% 9973 as customer, (n %% 100000 / 100.0)::numeric(10,2) as total,
+                  timestamp '2024-01-01' + n * interval '1 second' as placed,
+                  case when n %% 10 > 0 then md5(n::text) when n %% 20 > 0 then 'a "quoted", note' end as note
+                from generate_series(1, %d) n""".formatted(rows);
+    }
+
     private void rows() throws Exception {
         Path direct = folder.resolve("psql.csv");
         Path relayed = folder.resolve("query.csv");
         Path quoted = folder.resolve("quoted.csv");
         Race<Run> race = new Race<Run>()
-                .add("psql --csv", () -> run(direct, List.of("psql", "-X", "--csv", "-c", ALL)))
-                .add("query", () -> run(quoted, query(ALL)))
-                .add("query --format csv", () -> run(relayed, query(ALL, "--format", "csv", "--header")))
+                .add("psql --csv", () -> processes.run(direct, List.of("psql", "-X", "--csv", "-c", ALL)))
+                .add("query", () -> processes.run(quoted, query(ALL)))
+                .add("query --format csv", () -> processes.run(relayed, query(ALL, "--format", "csv", "--header")))
                 .run();
         try (Stream<String> lines = Files.lines(quoted)) {
             if (Files.mismatch(direct, relayed) >= 0 || lines.count() != ROWS) {
@@ -88,8 +93,8 @@ public final class QueryBench {
     private void memory(RelayProcess relay) throws Exception {
         System.out.println("rows         query's peak MB  relay's peak MB");
         for (int times : List.of(1, 10)) {
-            Run run =
-                    run(Path.of("/dev/null"), query("select orders.* from orders, generate_series(1, " + times + ")"));
+            Run run = processes.run(
+                    Path.of("/dev/null"), query("select orders.* from orders, generate_series(1, " + times + ")"));
             System.out.printf("%,10d %17.0f %16d%n", ROWS * times, run.megabytes(), relay.megabytes("VmHWM"));
         }
     }
@@ -119,31 +124,8 @@ public final class QueryBench {
     private double meanStart(List<String> command) throws Exception {
         double total = 0;
         for (int count = 0; count < STARTS; count++) {
-            total += time(Path.of("/dev/null"), command);
+            total += processes.time(Path.of("/dev/null"), command);
         }
         return total / STARTS;
-    }
-
-    private Run run(Path output, List<String> command) throws Exception {
-        Path peak = folder.resolve("peak");
-        List<String> measured = new ArrayList<>(List.of("/usr/bin/time", "-f", "%M", "-o", peak.toString()));
-        measured.addAll(command);
-        if (Files.isRegularFile(output)) {
-            Files.delete(output);
-        }
-        return new Run(
-                time(output, measured), Long.parseLong(Files.readString(peak).strip()) / 1024.0);
-    }
-
-    private double time(Path output, List<String> command) throws Exception {
-        Path errors = folder.resolve("errors");
-        ProcessBuilder builder =
-                new ProcessBuilder(command).redirectOutput(output.toFile()).redirectError(errors.toFile());
-        builder.environment().putAll(database.environment());
-        long start = System.nanoTime();
-        if (builder.start().waitFor() != 0) {
-            throw new AssertionError(Files.readString(errors));
-        }
-        return (System.nanoTime() - start) / 1e9;
     }
 }

@@ -24,6 +24,8 @@ public final class Commands {
             new Entry("sqlrsh", "sqlrelay.sqlrsh.Sqlrsh"),
             new Entry("query", "sqlrelay.sqlrsh.query.Query"),
             new Entry("fields", "sqlrelay.sqlrsh.query.Fields"),
+            new Entry("backupschema", "sqlrelay.backupschema.BackupSchema"),
+            new Entry("restoreschema", "sqlrelay.backupschema.RestoreSchema"),
             new Entry("sqlr-start", "sqlrelay.relayctl.OriginalCommands$Start"),
             new Entry("sqlr-stop", "sqlrelay.relayctl.OriginalCommands$Stop"),
             new Entry("sqlr-status", "sqlrelay.relayctl.OriginalCommands$Status"),

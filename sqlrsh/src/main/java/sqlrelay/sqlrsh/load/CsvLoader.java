@@ -18,7 +18,14 @@ public final class CsvLoader {
      *
      * @param sql its name, quoted as SQL needs it
      */
-    public record Target(String sql, CellRule rule) {}
+    public record Target(String sql, CellRule rule) {
+        /** For a column of the file that is not loaded. */
+        public static final Target SKIPPED = new Target("", CellRule.TEXT);
+
+        public boolean isLoaded() {
+            return !sql.isEmpty();
+        }
+    }
 
     private final CsvRows rows;
     private final Target[] targets;
@@ -38,8 +45,9 @@ public final class CsvLoader {
     public static long load(
             RelayConnection connection, String quotedTable, List<Target> targets, CsvRows rows, LongConsumer progress) {
         CsvLoader loader = new CsvLoader(rows, targets);
-        try (BulkLoader load =
-                connection.load(quotedTable, targets.stream().map(Target::sql).toList())) {
+        List<String> columns =
+                targets.stream().filter(Target::isLoaded).map(Target::sql).toList();
+        try (BulkLoader load = connection.load(quotedTable, columns)) {
             long sent = 0;
             while (rows.next()) {
                 if (loader.isData()) {
@@ -85,6 +93,9 @@ public final class CsvLoader {
     private void send(BulkLoader load) {
         lines.addRow(rows.line());
         for (int column = 0; column < targets.length; column++) {
+            if (!targets[column].isLoaded()) {
+                continue;
+            }
             int length = rows.length(column);
             if (length < 0) {
                 load.addNull();
