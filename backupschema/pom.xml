@@ -17,8 +17,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
+      <!-- The full mapper takes a fifth of a second to start. -->
+      <groupId>com.fasterxml.jackson.jr</groupId>
+      <artifactId>jackson-jr-objects</artifactId>
     </dependency>
     <dependency>
       <groupId>sqlrelay</groupId>

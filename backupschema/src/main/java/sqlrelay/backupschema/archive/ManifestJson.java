@@ -2,17 +2,13 @@ package sqlrelay.backupschema.archive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.annotation.JsonSetter;
-import com.fasterxml.jackson.annotation.Nulls;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
@@ -21,40 +17,43 @@ final class ManifestJson {
     static final String FILE = "manifest.json";
 
     private static final String FORMAT = "sqlrelay-backup";
-    private static final int VERSION = 1;
-    private static final ObjectMapper JSON = JsonMapper.builder()
-            .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+    private static final Integer VERSION = 1;
+    private static final JSON RECORDS = JSON.builder()
+            .enable(JSON.Feature.WRITE_RECORD_FIELDS_IN_DECLARATION_ORDER, JSON.Feature.WRITE_NULL_PROPERTIES)
             .build();
 
     private ManifestJson() {}
 
     static byte[] write(Manifest manifest) throws IOException {
-        JsonNode backup = JSON.valueToTree(manifest);
-        ObjectNode root = JSON.createObjectNode().put("format", FORMAT).put("version", VERSION);
-        root.put("sha256", checksum(backup)).set("backup", backup);
-        return (JSON.writerWithDefaultPrettyPrinter().writeValueAsString(root) + "\n").getBytes(UTF_8);
+        Map<String, Object> root = new LinkedHashMap<>();
+        root.put("format", FORMAT);
+        root.put("version", VERSION);
+        root.put("sha256", checksum(RECORDS.asString(manifest)));
+        root.put("backup", manifest);
+        return (RECORDS.with(JSON.Feature.PRETTY_PRINT_OUTPUT).asString(root) + "\n").getBytes(UTF_8);
     }
 
     static Manifest read(byte[] stored) {
         try {
-            JsonNode root = JSON.readTree(stored);
-            if (!root.path("format").asText().equals(FORMAT)
-                    || !root.path("backup").isObject()) {
+            if (!(JSON.std.anyFrom(stored) instanceof Map<?, ?> root) || !FORMAT.equals(root.get("format"))) {
                 throw BackupFolder.damaged(FILE + " was not written by backupschema");
             }
-            if (root.path("version").asInt() != VERSION) {
+            if (!VERSION.equals(root.get("version"))) {
                 throw new RelayError(
                         ErrorKind.UNSUPPORTED,
-                        "the backup has format version " + root.path("version") + ", and this program reads " + VERSION,
+                        "the backup has format version " + root.get("version") + ", and this program reads " + VERSION,
                         "",
                         "Use the release of SQL Relay that wrote it, or a later one.");
             }
-            if (!checksum(root.path("backup")).equals(root.path("sha256").asText())) {
+            String compact = JSON.std.asString(root.get("backup"));
+            if (!checksum(compact).equals(root.get("sha256"))) {
                 throw BackupFolder.damaged(FILE + " does not match its own checksum");
             }
-            return JSON.treeToValue(root.path("backup"), Manifest.class);
+            Manifest manifest = RECORDS.beanFrom(Manifest.class, compact);
+            if (manifest == null || !RECORDS.asString(manifest).equals(compact)) {
+                throw BackupFolder.damaged(FILE + " has fields that are missing, unknown or out of order");
+            }
+            return manifest;
         } catch (IOException malformed) {
             throw BackupFolder.damaged(FILE + " is malformed: "
                     + String.valueOf(malformed.getMessage()).lines().findFirst().orElse(""));
@@ -62,9 +61,8 @@ final class ManifestJson {
     }
 
     /** Of the compact form, so that line endings and indentation don't matter. */
-    private static String checksum(JsonNode backup) throws IOException {
-        return HexFormat.of()
-                .formatHex(sha256().digest(JSON.writeValueAsString(backup).getBytes(UTF_8)));
+    private static String checksum(String compact) {
+        return HexFormat.of().formatHex(sha256().digest(compact.getBytes(UTF_8)));
     }
 
     static MessageDigest sha256() {
