@@ -22,6 +22,8 @@ y" serial unique);
 insert into "O d"."../e""v;il ?" values ('?');
 create table lone (v text);
 insert into lone values (null), (''), (null);
+create table wide as select repeat(E'\\', n) as a, null::text as b, repeat(E'\t', 4090) as c from generate_series(4090, 4100) n
+  union all select repeat(E'é\n', 20000), '', null;
 create table bare ();
 insert into bare default values;
 create table hen (id serial primary key, egg int, name text not null);

@@ -24,7 +24,8 @@ class BackupIT {
     void aKilledBackupLeavesTheEarlierOneWhole() throws Exception {
         PostgresDatabase database = PostgresServer.shared().createDatabase();
         database.execute("create table t as select 1 as n");
-        try (RunningRelay relay = RunningRelay.inFrontOf(database).listener("sqlrclient").start()) {
+        try (RunningRelay relay =
+                RunningRelay.inFrontOf(database).listener("sqlrclient").start()) {
             List<String> backup = words("backupschema", relay, "--output");
             assertThat(Command.of(backup).output()).isEqualTo("Backed up 1 table and 1 row.\n");
             database.execute("insert into t values (2)");
@@ -51,6 +52,7 @@ class BackupIT {
     private List<String> words(String tool, RunningRelay relay, String option) {
         String program = Installation.CHECKOUT.resolve("bin/" + tool).toString();
         String port = Integer.toString(relay.port("sqlrclient"));
-        return List.of(program, "127.0.0.1", "", port, RunningRelay.USER, RunningRelay.PASSWORD, option, folder.toString());
+        return List.of(
+                program, "127.0.0.1", "", port, RunningRelay.USER, RunningRelay.PASSWORD, option, folder.toString());
     }
 }

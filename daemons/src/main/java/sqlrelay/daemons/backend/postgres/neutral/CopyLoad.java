@@ -20,6 +20,7 @@ import sqlrelay.daemons.session.Row;
 /** A bulk load by COPY FROM STDIN, in its text format. */
 final class CopyLoad implements BulkLoad, Exchange {
     private static final Pattern BAD_LINE = Pattern.compile("(?m)^COPY .*?, line (\\d{1,9})\\b");
+    private static final int PIECE = 4096;
     private static final String SPECIAL = "\\\t\n\r";
     private static final String ESCAPES = "\\tnr";
 
@@ -27,6 +28,10 @@ final class CopyLoad implements BulkLoad, Exchange {
     private final List<Column> columns;
     private final CompletableFuture<BulkLoad> started = new CompletableFuture<>();
     private final CompletableFuture<Long> ended = new CompletableFuture<>();
+
+    /** A row is put together here, since each write to a buffer costs more than a short value's bytes. */
+    private final byte[] line = new byte[2 * PIECE];
+
     private long rowCount;
     private int badLine;
     private boolean failed;
@@ -108,31 +113,50 @@ final class CopyLoad implements BulkLoad, Exchange {
     }
 
     private void write(Row row, ByteBuf out) {
+        int size = 0;
         for (int column = 0; column < row.size(); column++) {
             if (column > 0) {
-                out.writeByte('\t');
+                line[size++] = '\t';
             }
             byte[] value = row.bytes(column);
+            // Room for every byte escaped, or for NULL's mark, and for the tab or line feed that follows.
+            long room = value == null ? 3 : 2L * value.length + 1;
+            boolean isBinary = value != null
+                    && column < columns.size()
+                    && columns.get(column).type() == ValueType.BINARY;
+            if (isBinary || room > line.length - size) {
+                out.writeBytes(line, 0, size);
+                size = 0;
+            }
             if (value == null) {
-                out.writeByte('\\').writeByte('N');
-            } else if (column < columns.size() && columns.get(column).type() == ValueType.BINARY) {
+                line[size++] = '\\';
+                line[size++] = 'N';
+            } else if (isBinary) {
                 Bytea.encode(value, out.writeByte('\\'));
             } else {
-                escape(value, out);
+                int from = 0;
+                for (; value.length - from >= PIECE; from += PIECE) {
+                    out.writeBytes(line, 0, escape(value, from, from + PIECE, 0));
+                }
+                size = escape(value, from, value.length, size);
             }
         }
-        out.writeByte('\n');
+        line[size++] = '\n';
+        out.writeBytes(line, 0, size);
     }
 
-    private static void escape(byte[] value, ByteBuf out) {
-        int plainFrom = 0;
-        for (int at = 0; at < value.length; at++) {
-            int special = value[at] == '\\' || value[at] <= '\r' ? SPECIAL.indexOf(value[at]) : -1;
-            if (special >= 0) {
-                out.writeBytes(value, plainFrom, at - plainFrom).writeByte('\\').writeByte(ESCAPES.charAt(special));
-                plainFrom = at + 1;
+    /** Appends to the line, and gives its new size. */
+    private int escape(byte[] value, int from, int to, int size) {
+        byte[] target = line;
+        int end = size;
+        for (int at = from; at < to; at++) {
+            byte next = value[at];
+            if (next == '\\' || next == '\t' || next == '\n' || next == '\r') {
+                target[end++] = '\\';
+                next = (byte) ESCAPES.charAt(SPECIAL.indexOf(next));
             }
+            target[end++] = next;
         }
-        out.writeBytes(value, plainFrom, value.length - plainFrom);
+        return end;
     }
 }
