@@ -21,7 +21,7 @@ public final class SecondBytes {
     public static String unmask(String masked) {
         char[] text = masked.toCharArray();
         for (int at = 0; at < text.length; at++) {
-            text[at] &= 0xff;
+            text[at] = (char) (text[at] & 0xff);
         }
         return new String(text);
     }

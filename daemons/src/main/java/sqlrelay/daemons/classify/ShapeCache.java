@@ -26,7 +26,11 @@ public final class ShapeCache<R, X> {
 
     private static final ThreadLocal<Shape> SHAPES = ThreadLocal.withInitial(Shape::new);
 
-    /** @param significant the ordinals of the literals whose values another text must share for this to serve it */
+    /**
+     * What was found in one text.
+     *
+     * @param significant the ordinals of the literals whose values another text must share for this to serve it
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     public record Entry<X>(Facts facts, X extra, int[] significant) {}
 

@@ -21,7 +21,7 @@ public final class MyTranslation extends TranslatingLink implements MyLink {
     /** After COM_CHANGE_USER the link hands the stream back, so none of it may wait here. */
     private boolean handedOver;
 
-    private MyTranslation(Translator translator, MyLink link, MyLink.Peer peer, MyFramer input) {
+    MyTranslation(Translator translator, MyLink link, MyLink.Peer peer, MyFramer input) {
         super(translator, link, peer, input);
         this.input = input;
     }

@@ -111,7 +111,7 @@ class TranslatorTest {
                 .translate(sql, LexicalRules.POSTGRESQL);
     }
 
-    private static Translator of(String modules) {
+    static Translator of(String modules) {
         return new Translator(ConfigLoader.parse("""
                         <instances><instance id='a' dbase='sqlite'><users><user user='a' password='b'/></users>
                         <connections><connection string='db=a'/></connections>

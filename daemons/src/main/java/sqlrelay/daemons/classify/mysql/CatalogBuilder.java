@@ -17,9 +17,6 @@ final class CatalogBuilder {
     private static final Set<String> LOCAL_ENGINES =
             Words.of("innodb myisam aria memory mrg_myisam csv archive rocksdb");
     private static final List<Use> WRITES = List.of(Use.INSERT, Use.UPDATE, Use.DELETE);
-    private static final Part UNPROVEN = (code, catalog) -> code.unproven = true;
-    /** A procedure that leaves nothing else may still insert. */
-    private static final Part HARMLESS = (code, catalog) -> code.add(Effect.SETS_INSERT_ID);
 
     private final Map<CatalogQuery, Set<List<String>>> answers;
     private final Set<String> harmless;
@@ -46,7 +43,7 @@ final class CatalogBuilder {
         }
         harmless.stream()
                 .filter(name -> !name.contains("."))
-                .forEach(name -> parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(UNPROVEN)));
+                .forEach(name -> parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(CatalogBuilder::unproven)));
         return new MyCatalog(
                 server, parts, grants.seesEverything(), answers.containsKey(CatalogQuery.LOADABLE_FUNCTIONS));
     }
@@ -65,7 +62,7 @@ final class CatalogBuilder {
             }
             boolean local = LOCAL_ENGINES.contains(Unquote.lowerCase(row.get(3)))
                     && !row.get(2).equals("SEQUENCE");
-            add(Use.READ, name, local ? (code, catalog) -> {} : UNPROVEN);
+            add(Use.READ, name, local ? (code, catalog) -> {} : CatalogBuilder::unproven);
             if (!grants.hasAny(name, "trigger")
                     && !(server.listsTriggersToWriters() && grants.hasAny(name, "insert", "update", "delete"))) {
                 Part hidden = opaque("the triggers of " + name + ", which the relay's login may not list");
@@ -77,7 +74,7 @@ final class CatalogBuilder {
             if (name.database().equals("sys")) {
                 add(Use.READ, name, opaque("the view " + name));
             } else if (MyCatalog.SYSTEM_DATABASES.contains(name.database())) {
-                add(Use.READ, name, UNPROVEN);
+                add(Use.READ, name, CatalogBuilder::unproven);
             } else if (!described.contains(row)) {
                 add(Use.READ, name, opaque("the table " + name + ", which was locked when the catalog was read"));
             }
@@ -105,12 +102,16 @@ final class CatalogBuilder {
         }
         for (List<String> row : rows(CatalogQuery.ROUTINES)) {
             Name name = nameIn(row);
+            if (row.get(2).startsWith("PACKAGE")) {
+                add(Use.PACKAGE, name, opaque("the package " + name));
+                continue;
+            }
             String label = "the " + Unquote.lowerCase(row.get(2)) + " " + name;
             Body body = new Body(label, row.get(3), row.get(4), parameters.getOrDefault(row.subList(0, 3), List.of()));
             add(
                     row.get(2).equals("FUNCTION") ? Use.FUNCTION : Use.PROCEDURE,
                     name,
-                    isHarmless(name) ? HARMLESS : body::addTo);
+                    isHarmless(name) ? CatalogBuilder::harmless : body::addTo);
         }
     }
 
@@ -128,6 +129,15 @@ final class CatalogBuilder {
 
     private static Name nameIn(List<String> row) {
         return Name.of(row.get(0), row.get(1));
+    }
+
+    private static void unproven(Code code, MyCatalog catalog) {
+        code.unproven = true;
+    }
+
+    /** A routine that leaves nothing else may still insert. */
+    private static void harmless(Code code, MyCatalog catalog) {
+        code.add(Effect.SETS_INSERT_ID);
     }
 
     private static Part opaque(String reason) {

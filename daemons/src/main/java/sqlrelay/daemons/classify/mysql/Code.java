@@ -13,10 +13,12 @@ final class Code extends Outcome {
         UPDATE,
         DELETE,
         FUNCTION,
-        PROCEDURE;
+        PROCEDURE,
+        /** Calls a routine of one of MariaDB's packages. */
+        PACKAGE;
 
         boolean isCall() {
-            return this == FUNCTION || this == PROCEDURE;
+            return this == FUNCTION || this == PROCEDURE || this == PACKAGE;
         }
     }
 

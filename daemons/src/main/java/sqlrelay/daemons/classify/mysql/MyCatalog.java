@@ -62,6 +62,12 @@ public final class MyCatalog {
             for (Link mention : code.mentions) {
                 List<Name> found = find(mention, code.home);
                 found.forEach(name -> links.add(new Link(mention.use(), name)));
+                if (mention.use().isCall() && !mention.name().database().isEmpty()) {
+                    // Either part of the name may be a package's.
+                    for (String part : List.of(mention.name().database(), mention.name().name())) {
+                        links.addAll(candidates.getOrDefault(new Link(Use.PACKAGE, new Name("", part)), List.of()));
+                    }
+                }
                 if (found.isEmpty() && !code.mayBeMissing(mention)) {
                     addMissing(mention, code, outcome);
                 }

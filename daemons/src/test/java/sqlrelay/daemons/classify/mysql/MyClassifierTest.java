@@ -206,6 +206,24 @@ class MyClassifierTest {
     }
 
     @Test
+    void aTableThatDdlHoldsIsOpaqueUntilItIsFree() throws Exception {
+        database.execute("create table replaced (n int)");
+        MyCatalogLoader loader = new MyCatalogLoader(Set.of());
+        String insert = "insert into replaced values (1)";
+        try (ConnectionQueries queries = new ConnectionQueries(database.connect());
+                ConnectionQueries holder = new ConnectionQueries(database.connect())) {
+            holder.run("do get_lock('gate', 0)").join();
+            Thread ddl = new Thread(() -> database.execute("create or replace table replaced select get_lock('gate', 60) as n"));
+            ddl.start();
+            Await.until("the DDL waits", () -> database.queryLong("select count(*) from information_schema.processlist where state = 'User lock'") > 0);
+            assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES))).contains("OPAQUE");
+            holder.run("do release_lock('gate')").join();
+            ddl.join();
+            assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES))).isEqualTo("SETS_INSERT_ID");
+        }
+    }
+
+    @Test
     void namesTheStatementsThatTheRelayFollows() {
         assertThat(MyCommand.parse("""
                         kill query 12; /*!KILL 7*/; kill user x; kill 1 + 1; show warnings; show errors limit 1;

@@ -26,3 +26,5 @@ create procedure previous_count() select row_count()
 create sequence numbers
 create table numbered (id int default next value for numbers)
 create function is_uuid(t text) returns int return @checked := t
+set sql_mode = 'ORACLE'
+create package bundle as procedure run; end
