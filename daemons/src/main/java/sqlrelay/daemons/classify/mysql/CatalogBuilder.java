@@ -43,7 +43,8 @@ final class CatalogBuilder {
         }
         harmless.stream()
                 .filter(name -> !name.contains("."))
-                .forEach(name -> parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(CatalogBuilder::unproven)));
+                .forEach(name ->
+                        parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(CatalogBuilder::unproven)));
         return new MyCatalog(
                 server, parts, grants.seesEverything(), answers.containsKey(CatalogQuery.LOADABLE_FUNCTIONS));
     }
@@ -54,7 +55,10 @@ final class CatalogBuilder {
         Set<List<String>> described = new HashSet<>();
         for (List<String> row : rows(CatalogQuery.TABLES)) {
             Name name = nameIn(row);
-            described.add(row.subList(0, 2));
+            // Whatever DDL holds is shown as a table without an engine.
+            if (row.get(2).equals("VIEW") || !row.get(3).isEmpty()) {
+                described.add(row.subList(0, 2));
+            }
             if (row.get(2).equals("VIEW")) {
                 String query = views.getOrDefault(row.subList(0, 2), "");
                 add(Use.READ, name, new Body("the view " + name, query, "", List.of())::addTo);

@@ -64,7 +64,8 @@ public final class MyCatalog {
                 found.forEach(name -> links.add(new Link(mention.use(), name)));
                 if (mention.use().isCall() && !mention.name().database().isEmpty()) {
                     // Either part of the name may be a package's.
-                    for (String part : List.of(mention.name().database(), mention.name().name())) {
+                    for (String part :
+                            List.of(mention.name().database(), mention.name().name())) {
                         links.addAll(candidates.getOrDefault(new Link(Use.PACKAGE, new Name("", part)), List.of()));
                     }
                 }

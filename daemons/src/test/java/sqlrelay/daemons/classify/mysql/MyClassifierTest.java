@@ -213,13 +213,20 @@ class MyClassifierTest {
         try (ConnectionQueries queries = new ConnectionQueries(database.connect());
                 ConnectionQueries holder = new ConnectionQueries(database.connect())) {
             holder.run("do get_lock('gate', 0)").join();
-            Thread ddl = new Thread(() -> database.execute("create or replace table replaced select get_lock('gate', 60) as n"));
+            Thread ddl = new Thread(
+                    () -> database.execute("create or replace table replaced select get_lock('gate', 60) as n"));
             ddl.start();
-            Await.until("the DDL waits", () -> database.queryLong("select count(*) from information_schema.processlist where state = 'User lock'") > 0);
-            assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES))).contains("OPAQUE");
+            Await.until(
+                    "the DDL waits",
+                    () -> database.queryLong(
+                                    "select count(*) from information_schema.processlist where state = 'User lock'")
+                            > 0);
+            assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES)))
+                    .contains("OPAQUE");
             holder.run("do release_lock('gate')").join();
             ddl.join();
-            assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES))).isEqualTo("SETS_INSERT_ID");
+            assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES)))
+                    .isEqualTo("SETS_INSERT_ID");
         }
     }
 
