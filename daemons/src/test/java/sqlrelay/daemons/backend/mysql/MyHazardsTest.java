@@ -1,0 +1,260 @@
+package sqlrelay.daemons.backend.mysql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.mywire.MyWriter;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.MariaDbServer;
+
+/** Size, cancellation, disconnection and pinning, on a pool of two. */
+class MyHazardsTest {
+    private static final String INTERRUPTED = "error 1317";
+
+    private static Stage stage;
+    private final List<MyClient> clients = new ArrayList<>();
+
+    @BeforeAll
+    static void start() {
+        MariaDbServer.shared().createDatabase().execute("set global max_allowed_packet = 67108864");
+        stage = new Stage(
+                2,
+                "create table item (id int auto_increment primary key, name varchar(20))",
+                "create procedure stop(id bigint) kill query id");
+    }
+
+    @AfterAll
+    static void stop() {
+        stage.close();
+    }
+
+    @AfterEach
+    void leave() throws IOException {
+        for (MyClient client : clients) {
+            client.close();
+        }
+        stage.awaitNoneInUse();
+    }
+
+    @Test
+    void valuesAndStatementsOfManyMegabytesArriveWhole() throws IOException {
+        MyClient client = client();
+        for (int length : new int[] {MyProtocol.LONGEST_PACKET - 15, MyProtocol.LONGEST_PACKET - 4, 17_000_000}) {
+            String value = "v".repeat(length);
+            assertThat(client.value("select '" + value + "' as").startsWith("error 1064")).isTrue();
+            assertThat(client.value("select '" + value + "' v").equals(value)).isTrue();
+        }
+    }
+
+    @Test
+    void executionThatGrowsByOnePacketWhenItsTypesAreAddedStaysInSequence() throws IOException {
+        MyClient client = client();
+        MyClient.Prepared length = client.prepare("select concat(length(?))");
+        client.execute(length, false, true, List.of("short"));
+        client.results(true);
+        client.execute(length, false, false, List.of("v".repeat(MyProtocol.LONGEST_PACKET - 17)));
+        assertThat(MyClient.valueOf(client.results(true))).endsWith("16777198");
+    }
+
+    @Test
+    void slowReaderOfHugeResultHoldsUpNobody() throws IOException {
+        MyClient slow = client();
+        slow.start("select repeat('x', 10000) from seq_1_to_100000000");
+        slow.read();
+        Await.until("the server waits for the reader", () -> stage.database.queryLong(
+                        "select count(*) from information_schema.processlist where state = 'Writing to net'"
+                                + " and info like 'select repeat%' and time_ms > 300")
+                == 1);
+        assertThat(client().value("select 1")).isEqualTo("1");
+        slow.close();
+        stage.awaitRunning(0, "select repeat");
+    }
+
+    @Test
+    void killStopsOnlyItsTargetEvenWhenThePoolIsFull() throws IOException {
+        try (MyClient holder = stage.direct(0, MyProtocol.UTF8MB4_GENERAL_CI)) {
+            holder.query("begin; insert into item values (100, 'held')");
+            MyClient victim = client();
+            MyClient other = client();
+            MyClient queued = client();
+            victim.start("update item set name = 'victim' where id = 100");
+            other.start("update item set name = 'other' where id = 100");
+            stage.awaitRunning(2, "update item");
+            queued.start("insert into item values (101, 'never')");
+            Await.until("it queues", () -> stage.relay.pool().waiting() == 1);
+
+            assertThat(client().value("kill query " + queued.id())).isEqualTo("OK");
+            assertThat(MyClient.valueOf(queued.results(false))).startsWith(INTERRUPTED);
+            assertThat(client().value("KILL QUERY " + victim.id())).isEqualTo("OK");
+            assertThat(MyClient.valueOf(victim.results(false))).startsWith(INTERRUPTED);
+            holder.query("commit");
+            assertThat(MyClient.valueOf(other.results(false))).isEqualTo("OK");
+            assertThat(victim.value("select group_concat(name) from item where id in (100, 101)"))
+                    .isEqualTo("other");
+        }
+    }
+
+    @Test
+    void lateKillHitsNobodyElse() throws IOException {
+        MyClient target = client();
+        MyClient killer = client();
+        MyClient bystander = client();
+        for (int round = 0; round < 40; round++) {
+            target.start("do sleep(0.00" + round % 4 + ")");
+            killer.query("kill query " + target.id());
+            target.results(false);
+            assertThat(bystander.value("select sleep(0.002)")).isEqualTo("0");
+        }
+    }
+
+    @Test
+    void killNeverReachesTheServerWithOneOfItsOwnIds() throws IOException {
+        try (MyClient outsider = stage.direct(0, MyProtocol.UTF8MB4_GENERAL_CI)) {
+            MyClient client = client();
+            assertThat(client.value("kill " + outsider.id())).startsWith("error 1094");
+            for (String sql : List.of("do 1; kill %d", "kill %d + 0", "/*!50000 kill (%d) */", "call stop(%d)")) {
+                assertThat(client.value(sql.formatted(outsider.id()))).startsWith("error 1235");
+            }
+            assertThat(client.prepare("kill ?").answer().get(0)).startsWith("error 1235");
+            assertThat(outsider.value("select 1")).isEqualTo("1");
+            assertThat(client.value("select connection_id()")).isEqualTo(Long.toString(client.id()));
+        }
+    }
+
+    @Test
+    void vanishedClientIsRolledBackAndLosesItsLocks() throws IOException {
+        MyClient gone = client();
+        gone.query("begin; insert into item values (200, 'gone'); do get_lock('vanish', 0)");
+        gone.close();
+        MyClient next = client();
+        assertThat(next.value("insert into item values (200, 'next')")).isEqualTo("OK");
+        assertThat(next.value("select get_lock('vanish', 10), @@in_transaction")).isEqualTo("1,0");
+    }
+
+    @Test
+    void orphanedQueriesDoNotPileUp() throws IOException {
+        for (int round = 0; round < 5; round++) {
+            try (MyClient client = stage.client()) {
+                String sql = "do benchmark(1e11, md5(" + round + "))";
+                client.start(sql);
+                stage.awaitRunning(1, sql);
+                assertThat(stage.running("do benchmark")).isLessThanOrEqualTo(2);
+            }
+        }
+        stage.awaitRunning(0, "do benchmark");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "create temporary table t (n int) > drop table t",
+                "select get_lock('a', 0), get_lock('a', 0) > do release_lock('a'), release_lock('a')",
+                "select get_lock(concat('a', 'b'), 0) > select release_all_locks()",
+                "lock tables item write > unlock tables",
+                "prepare s from 'select 1' > deallocate prepare s",
+                "set transaction isolation level serializable > commit",
+                "set @big = repeat('x', 100000) > set @big = 1"
+            })
+    void pinEndsWithWhatCausedIt(String steps) throws IOException {
+        MyClient client = client();
+        assertThat(client.value(steps.split(" > ", -1)[0])).doesNotStartWith("error");
+        client.query("select 1");
+        assertThat(stage.inUse()).isOne();
+        assertThat(client.value(steps.split(" > ", -1)[1])).doesNotStartWith("error");
+        stage.awaitNoneInUse();
+    }
+
+    @Test
+    void moreClientsThanConnectionsKeepTheirOwnState() throws IOException {
+        List<String> expected = new ArrayList<>();
+        for (int number = 0; number < 6; number++) {
+            MyClient client = client();
+            client.query("set @n = %d, time_zone = '+0%1$d:00', autocommit = 0".formatted(number));
+            client.query("insert into item (name) values ('client " + number + "')");
+            client.query("commit");
+            client.query("drop table if exists nothing");
+            client.query("commit");
+            client.query("select missing");
+            long id = stage.database.queryLong("select id from item where name = 'client " + number + "'");
+            expected.add("%d,+0%1$d:00,%d,1".formatted(number, id));
+        }
+        for (int number = 0; number < 6; number++) {
+            assertThat(clients.get(number).value("select @n, @@time_zone, last_insert_id(), @@error_count"))
+                    .isEqualTo(expected.get(number));
+        }
+    }
+
+    @Test
+    void fileIsAskedOnlyOfClientThatOfferedIt() throws IOException {
+        String load = "load data local infile 'names.txt' into table item (name)";
+        assertThat(client().value(load)).startsWith("error 4166");
+        try (MyClient client = stage.client(MyProtocol.CLIENT_LOCAL_FILES, MyProtocol.UTF8MB4_GENERAL_CI)) {
+            assertThat(client.query(load)).containsExactly("file names.txt");
+            for (int packet = 0; packet < 300; packet++) {
+                client.send(out -> MyWriter.text(out, "loaded\n"));
+            }
+            client.send(out -> {});
+            assertThat(client.results(false).get(0)).startsWith("ok rows 300");
+            assertThat(client.value("delete from item where name = 'loaded'")).isEqualTo("OK");
+        }
+    }
+
+    @Test
+    void loginToMissingDatabaseIsRefused() {
+        assertThatThrownBy(() -> new MyClient(
+                        stage.relay.port("mysql"), RunningRelay.USER, RunningRelay.PASSWORD, "nowhere", MyClient.USUAL, 8))
+                .hasMessageStartingWith("error 1049");
+    }
+
+    @Test
+    void clientThatDropsItsDatabaseHasNone() throws IOException {
+        MyClient client = client();
+        client.query("create database `d\u00c3\u00a9funt`; use `d\u00c3\u00a9funt`; set names latin1");
+        assertThat(client().value("select database()")).isEqualTo(stage.name);
+        assertThat(client.value("select database()")).isEqualTo("d\u00e9funt");
+        client.query("drop database `d\u00e9funt`");
+        assertThat(client().value("select database()")).isEqualTo(stage.name);
+        assertThat(client.value("select * from item")).startsWith("error 1046");
+    }
+
+    @Test
+    void randomCommandsCostOnlyTheirSender() throws IOException {
+        Random random = new Random(1);
+        MyClient bystander = client();
+        bystander.query("set @mine = 'kept'");
+        for (int round = 0; round < 150; round++) {
+            try (MyClient client = stage.client()) {
+                client.prepare("select ?, ?");
+                for (int count = 0; count < 4; count++) {
+                    byte[] noise = new byte[random.nextInt(24)];
+                    random.nextBytes(noise);
+                    int code = random.nextBoolean() ? 0x16 + random.nextInt(7) : random.nextInt(0x21);
+                    client.command(code, out -> out.writeIntLE(1).writeBytes(noise).writerIndex(5 + noise.length));
+                }
+                client.start("select 1");
+                client.read();
+            } catch (IOException disconnected) {
+                // That is one of the right answers.
+            }
+            assertThat(bystander.value("select @mine")).isEqualTo("kept");
+        }
+    }
+
+    private MyClient client() throws IOException {
+        MyClient client = stage.client();
+        clients.add(client);
+        return client;
+    }
+}
