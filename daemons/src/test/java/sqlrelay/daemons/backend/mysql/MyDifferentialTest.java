@@ -201,8 +201,8 @@ class MyDifferentialTest {
                 1 execute s | insert into log (note) values ('a')
                 2 execute s | begin | insert into log (note) values ('b') | commit | lock tables item read
                 2 select * from log | unlock tables | handler item open | handler item read first
-                1 handler item read next | xa start 'x' | insert into log (note) values ('x') | xa end 'x'
-                1 xa rollback 'x'""");
+                1 handler item read next | xa start '$db' | insert into log (note) values ('x') | xa end '$db'
+                1 xa rollback '$db'""");
     }
 
     @Test

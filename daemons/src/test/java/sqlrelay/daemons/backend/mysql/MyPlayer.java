@@ -44,6 +44,7 @@ final class MyPlayer implements Player {
             clients.put(
                     step.client(),
                     direct ? stage.direct(capabilities, collation) : stage.client(capabilities, collation));
+            clients.get(step.client()).query("select 1"); // Until then, the server's FOUND_ROWS() is left to chance.
         }
         List<String> answers = new ArrayList<>();
         for (String message : step.messages()) {

@@ -39,7 +39,7 @@ class MyServerLoginTest {
         assertThat(ask(tcp + ";sslmode=verify-full;sslca=" + AUTHORITY.certificate(), CIPHER))
                 .endsWith("TLSv1.3");
         assertThat(ask(tcp + ";sslca=" + new CertificateAuthority().certificate(), CIPHER))
-                .contains("certif");
+                .contains("trust anchors");
         assertThatThrownBy(() -> ask(tcp + ";sslcrl=revoked.pem", CIPHER)).hasMessageContaining("sslcrl");
     }
 

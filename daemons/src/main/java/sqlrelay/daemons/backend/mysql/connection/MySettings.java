@@ -24,7 +24,10 @@ public final class MySettings {
     public static final String AUTOCOMMIT = "autocommit";
     public static final String SQL_MODE = "sql_mode";
     public static final String CLIENT_CHARSET = "character_set_client";
+
+    /** Its value is a collation's number, since that is what the server then gives in column definitions. */
     public static final String RESULTS_CHARSET = "character_set_results";
+
     public static final String COLLATION = "collation_connection";
     public static final String MAX_JOIN_SIZE = "max_join_size";
 
@@ -36,7 +39,7 @@ public final class MySettings {
 
     /** A new connection has these from its login, so DEFAULT would not bring them back. */
     private static final Map<String, String> FROM_LOGIN =
-            Map.of(CLIENT_CHARSET, "'utf8mb4'", RESULTS_CHARSET, "'utf8mb4'", COLLATION, "'utf8mb4_general_ci'");
+            Map.of(CLIENT_CHARSET, "'utf8mb4'", RESULTS_CHARSET, "45", COLLATION, "'utf8mb4_general_ci'");
 
     private static final Pattern PLAIN = Pattern.compile("[\\w,=:+./ -]+");
 

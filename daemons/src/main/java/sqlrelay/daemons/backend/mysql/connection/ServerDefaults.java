@@ -10,17 +10,16 @@ import sqlrelay.daemons.sharing.NativeConnection;
 /** What a server would give a client that logged in to it now. */
 public record ServerDefaults(Greeting greeting, MyServer server, Map<Integer, Collation> collations, Globals globals) {
     private static final String COLLATIONS = "SELECT id, character_set_name, collation_name, is_default"
-            + " FROM information_schema.collations WHERE id < 256 LIMIT 256";
+            + " FROM information_schema.collations WHERE id IS NOT NULL LIMIT 5000";
 
-    public record Collation(String charset, String name, boolean isDefault) {}
+    public record Collation(int id, String charset, String name, boolean isDefault) {}
 
     /** The values that can change while the server runs. */
-    public record Globals(String sqlMode, String autocommit, Collation collation) {
-        public static final String QUERY = "SELECT @@GLOBAL.sql_mode, @@GLOBAL.autocommit,"
-                + " @@GLOBAL.character_set_connection, @@GLOBAL.collation_connection LIMIT 1";
+    public record Globals(String sqlMode, String autocommit, String collation) {
+        public static final String QUERY = "SELECT @@GLOBAL.sql_mode, @@GLOBAL.autocommit, @@GLOBAL.collation_connection LIMIT 1";
 
         public static Globals of(String[] row) {
-            return new Globals(row[0], row[1], new Collation(row[2], row[3], false));
+            return new Globals(row[0], row[1], row[2]);
         }
     }
 
@@ -43,7 +42,8 @@ public record ServerDefaults(Greeting greeting, MyServer server, Map<Integer, Co
         });
         connection.query(COLLATIONS, answer -> {
             for (String[] row : answer.rows()) {
-                collations.put(Integer.valueOf(row[0]), new Collation(row[1], row[2], "Yes".equals(row[3])));
+                int id = Integer.parseInt(row[0]);
+                collations.put(id, new Collation(id, row[1], row[2], "Yes".equals(row[3])));
             }
         });
         connection.query(Globals.QUERY, answer -> {

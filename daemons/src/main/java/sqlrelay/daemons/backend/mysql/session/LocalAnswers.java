@@ -6,6 +6,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.state.ClientStatement;
 import sqlrelay.daemons.backend.mysql.state.Commands;
 import sqlrelay.daemons.backend.mysql.state.Diagnostics;
@@ -23,20 +24,7 @@ import sqlrelay.daemons.mywire.MyWriter;
 final class LocalAnswers {
     private static final int LONGEST_TEXT = 4096;
     private static final int NO_DECIMALS = 39;
-    private static final List<MyColumn> CONDITION_COLUMNS = List.of(
-            textColumn("Level", 7),
-            new MyColumn(
-                    "",
-                    "",
-                    "",
-                    "Code",
-                    "",
-                    MyProtocol.BINARY,
-                    4,
-                    MyProtocol.TYPE_LONG,
-                    MyProtocol.NOT_NULL_FLAG | MyProtocol.UNSIGNED_FLAG | MyProtocol.BINARY_FLAG,
-                    0),
-            textColumn("Message", 512));
+    private static final int SYSTEM_COLLATION = 33;
 
     /** SHOW WARNINGS or SHOW ERRORS. */
     private record Listing(boolean errorsOnly, long offset, long limit) {}
@@ -222,7 +210,7 @@ final class LocalAnswers {
 
     private void list(Listing listing, int status) {
         Diagnostics diagnostics = session.diagnostics();
-        List<MyColumn> columns = diagnostics.columns().isEmpty() ? CONDITION_COLUMNS : diagnostics.columns();
+        List<MyColumn> columns = conditionColumns();
         ByteBuf out = session.output().out();
         int begun = MyWriter.begin(out);
         int sequence = MyWriter.end(out.writeByte(columns.size()), begun, input.consume());
@@ -246,17 +234,18 @@ final class LocalAnswers {
         session.endAnswer(status);
     }
 
-    private static MyColumn textColumn(String name, int characters) {
-        return new MyColumn(
-                "",
-                "",
-                "",
-                name,
-                "",
-                MyProtocol.UTF8MB4_GENERAL_CI,
-                characters * 4L,
-                MyProtocol.TYPE_VAR_STRING,
-                MyProtocol.NOT_NULL_FLAG,
-                NO_DECIMALS);
+    private List<MyColumn> conditionColumns() {
+        String results = MySettings.words(session.profile(), MySettings.RESULTS_CHARSET);
+        int collation = results.equals("NULL") ? SYSTEM_COLLATION : Integer.parseInt(results);
+        int number = MyProtocol.UNSIGNED_FLAG | MyProtocol.BINARY_FLAG;
+        return List.of(
+                column("Level", collation, 28, MyProtocol.TYPE_VAR_STRING, 0),
+                column("Code", MyProtocol.BINARY, 4, MyProtocol.TYPE_LONG, number),
+                column("Message", collation, 2048, MyProtocol.TYPE_VAR_STRING, 0));
+    }
+
+    private static MyColumn column(String name, int collation, int length, int type, int flags) {
+        int decimals = type == MyProtocol.TYPE_LONG ? 0 : NO_DECIMALS;
+        return new MyColumn("", "", "", name, "", collation, length, type, flags | MyProtocol.NOT_NULL_FLAG, decimals);
     }
 }

@@ -32,6 +32,8 @@ public final class Logins {
     private static final Set<String> ISOLATION_LEVELS =
             Set.of("READ-UNCOMMITTED", "READ-COMMITTED", "REPEATABLE-READ", "SERIALIZABLE");
 
+    private static final Set<String> WIDE_CHARSETS = Set.of("ucs2", "utf16", "utf16le", "utf32");
+
     private record Key(@Nullable Credentials login, Profile settings) {}
 
     private final Supplier<InstanceConfig> config;
@@ -82,7 +84,7 @@ public final class Logins {
         settings.put(MySettings.SQL_MODE, MySettings.literal(sqlMode));
         settings.put(MySettings.AUTOCOMMIT, startup.collation() == 0 ? "1" : server.globals().autocommit());
         settings.put(MySettings.CLIENT_CHARSET, MySettings.literal(collation.charset()));
-        settings.put(MySettings.RESULTS_CHARSET, MySettings.literal(collation.charset()));
+        settings.put(MySettings.RESULTS_CHARSET, Integer.toString(collation.id()));
         settings.put(MySettings.COLLATION, MySettings.literal(collation.name()));
         String isolation = isolationLevel(instance);
         if (!isolation.isEmpty()) {
@@ -120,15 +122,16 @@ public final class Logins {
 
     /** As in the server, a number that it doesn't know, or can't read SQL in, gives its own default. */
     private static Collation collationOf(Startup startup, ServerDefaults server) {
-        Collation global = server.globals().collation();
-        if (startup.collation() == 0) {
-            return server.collations().values().stream()
-                    .filter(each -> each.isDefault() && each.charset().equals("utf8mb4"))
-                    .findAny()
-                    .orElse(new Collation("utf8mb4", "utf8mb4_general_ci", true));
+        Collation asked = server.collations().get(startup.collation());
+        if (asked != null && !WIDE_CHARSETS.contains(asked.charset())) {
+            return asked;
         }
-        Collation asked = server.collations().getOrDefault(startup.collation(), global);
-        return asked.charset().matches("ucs2|utf16.*|utf32") ? global : asked;
+        return server.collations().values().stream()
+                .filter(each -> startup.collation() == 0
+                        ? each.isDefault() && each.charset().equals("utf8mb4")
+                        : each.name().equals(server.globals().collation()))
+                .findAny()
+                .orElse(new Collation(MyProtocol.UTF8MB4_GENERAL_CI, "utf8mb4", "utf8mb4_general_ci", true));
     }
 
     private static String inUtf8(String raw, String charset) {

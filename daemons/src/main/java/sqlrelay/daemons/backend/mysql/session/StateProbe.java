@@ -123,13 +123,32 @@ final class StateProbe {
         wire.ask("SELECT IF(0, %1$s, NULL), CAST(%1$s AS BINARY) LIMIT 1".formatted(variable), answer -> {
             if (settable[0] && !isNotSettable(answer) && succeeded(answer)) {
                 String value = answer.rows().get(0)[1];
-                boolean isText = !isNumber(answer.columns().get(0));
-                put(name, value == null ? "NULL" : isText ? MySettings.literal(value) : value);
-                if (UNMOVABLE_WHEN_ON.contains(name) && !"0".equals(value)) {
+                String literal = value == null ? "NULL" : literalOf(name, answer.columns().get(0), value);
+                put(name, literal);
+                if (UNMOVABLE_WHEN_ON.contains(name) && !literal.equals("0")) {
                     traces.setOpaque("it set " + name);
                 }
             }
         });
+    }
+
+    private static String literalOf(String name, MyColumn column, String value) {
+        if (name.equals(MySettings.RESULTS_CHARSET)) {
+            return Integer.toString(column.collation());
+        }
+        if (!isNumber(column)) {
+            return MySettings.literal(value);
+        }
+        return switch (digits(value)) {
+            case "ON" -> "1";
+            case "OFF" -> "0";
+            default -> digits(value);
+        };
+    }
+
+    /** Numbers are spelled in the connection's character set, which may be a wide one. */
+    private static String digits(String raw) {
+        return raw.replace("\0", "");
     }
 
     private void onUserVariable(String name, MyColumn column, String[] row) {
@@ -139,7 +158,7 @@ final class StateProbe {
             tooLarge.add(name);
             value = null;
         }
-        String text = value == null ? "NULL" : value;
+        String text = value == null ? "NULL" : digits(value);
         put(
                 name,
                 switch (column.type()) {

@@ -164,7 +164,7 @@ final class Wire {
                             .formatted(
                                     MySettings.literal(error != null ? error.sqlState() : "01000"),
                                     Integer.parseInt(condition.code()),
-                                    MySettings.literal(error != null ? "utf8mb4" : resultsCharset(), message)),
+                                    MySettings.literal(error != null ? "utf8mb4" : session.rules().characterSet(), message)),
                     answer -> {});
         }
         return null;
@@ -205,11 +205,6 @@ final class Wire {
             connection.setInsertId(session.insertId());
         }
         return true;
-    }
-
-    private String resultsCharset() {
-        String charset = MySettings.words(session.profile(), MySettings.RESULTS_CHARSET);
-        return charset.isEmpty() || charset.equals("NULL") ? "utf8mb4" : charset;
     }
 
     private void readNumber(String call, Consumer<Long> done) {

@@ -6,7 +6,6 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.Answer;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
-import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.pgwire.RawText;
 
@@ -21,7 +20,6 @@ public final class Diagnostics {
     public record Condition(String level, String code, String message) {}
 
     private List<Condition> conditions = List.of();
-    private List<MyColumn> columns = List.of();
     private @Nullable RelayError error;
     private int warningCount;
     private long rowCount;
@@ -29,11 +27,6 @@ public final class Diagnostics {
 
     public List<Condition> conditions() {
         return conditions;
-    }
-
-    /** As the server last described SHOW WARNINGS; empty if it never has. */
-    public List<MyColumn> columns() {
-        return columns;
     }
 
     /** The error among the conditions, if any. */
@@ -101,7 +94,6 @@ public final class Diagnostics {
 
     public void onConditionsRead(Answer answer) {
         if (answer.error() == null && !answer.rows().isEmpty()) {
-            columns = answer.columns();
             conditions = answer.rows().stream()
                     .map(row -> new Condition(row[0], row[1], row[2]))
                     .toList();
