@@ -75,7 +75,7 @@ class MyDifferentialTest {
             !use $db
             !use nowhere
             select database()
-            create temporary table scratch select % as n
+            create temporary table scratch (n int) | insert into scratch values (%)
             select n from scratch
             drop temporary table scratch
             do get_lock('$db%', 0)

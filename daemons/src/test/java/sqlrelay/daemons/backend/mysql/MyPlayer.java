@@ -55,7 +55,15 @@ final class MyPlayer implements Player {
         return answers;
     }
 
-    private List<String> send(int number, String message) throws IOException {
+    private List<String> send(int number, String message) {
+        try {
+            return exchange(number, message);
+        } catch (IOException lost) {
+            return List.of(direct ? "disconnected by the server" : "disconnected by the relay: " + lost);
+        }
+    }
+
+    private List<String> exchange(int number, String message) throws IOException {
         MyClient client = clients.get(number);
         if (!message.startsWith("!")) {
             return client.query(message);

@@ -10,6 +10,8 @@ import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import sqlrelay.daemons.backend.mysql.connection.ServerDefaults.Collation;
+import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.sharing.Mode;
 import sqlrelay.daemons.sharing.Profile;
 
@@ -25,7 +27,7 @@ public final class MySettings {
     public static final String SQL_MODE = "sql_mode";
     public static final String CLIENT_CHARSET = "character_set_client";
 
-    /** Its value is a collation's number, since that is what the server then gives in column definitions. */
+    /** It shows in column definitions as a collation, which only SET NAMES can choose. See {@link #results}. */
     public static final String RESULTS_CHARSET = "character_set_results";
 
     public static final String COLLATION = "collation_connection";
@@ -37,11 +39,21 @@ public final class MySettings {
     /** What decides the meaning of a statement's text when it is prepared. */
     public static final Set<String> PARSING = Set.of(DATABASE, SQL_MODE, CLIENT_CHARSET, COLLATION);
 
-    /** A new connection has these from its login, so DEFAULT would not bring them back. */
-    private static final Map<String, String> FROM_LOGIN =
-            Map.of(CLIENT_CHARSET, "'utf8mb4'", RESULTS_CHARSET, "45", COLLATION, "'utf8mb4_general_ci'");
+    /** What the relay's connections log in with. */
+    public static final Collation UTF8 =
+            new Collation(MyProtocol.UTF8MB4_GENERAL_CI, "utf8mb4", "utf8mb4_general_ci", false);
 
     private static final Pattern PLAIN = Pattern.compile("[\\w,=:+./ -]+");
+    private static final String PLAIN_START = "_utf8mb4'";
+    private static final String NAMES = "NAMES ";
+    private static final int SYSTEM_COLLATION = 33;
+
+    /** A new connection has these from its login, so DEFAULT would not bring them back. */
+    private static final Map<String, String> FROM_LOGIN =
+            Map.of(
+                    CLIENT_CHARSET, literal(UTF8.charset()),
+                    RESULTS_CHARSET, results(UTF8),
+                    COLLATION, literal(UTF8.name()));
 
     private MySettings() {}
 
@@ -60,7 +72,7 @@ public final class MySettings {
 
     /** The literal for a system variable's text. */
     public static String literal(String rawUtf8) {
-        return PLAIN.matcher(rawUtf8).matches() ? "'" + rawUtf8 + "'" : literal("utf8mb4", rawUtf8);
+        return PLAIN.matcher(rawUtf8).matches() ? PLAIN_START + rawUtf8 + "'" : literal("utf8mb4", rawUtf8);
     }
 
     public static String literal(String charset, String raw) {
@@ -70,7 +82,26 @@ public final class MySettings {
     /** The value of a variable that holds words or a number; empty if the profile doesn't have it. */
     public static String words(Profile profile, String name) {
         String literal = profile.settings().getOrDefault(name, "");
-        return literal.startsWith("_") ? "" : literal.replace("'", "");
+        if (literal.startsWith(PLAIN_START)) {
+            return literal.substring(PLAIN_START.length(), literal.length() - 1);
+        }
+        return literal.startsWith("_") ? "" : literal;
+    }
+
+    /** The value for {@link #RESULTS_CHARSET}, with the collation's number in a comment. */
+    public static String results(Collation collation) {
+        return (collation.isDefault()
+                        ? literal(collation.charset())
+                        : NAMES + identifier(collation.charset()) + " COLLATE " + identifier(collation.name()))
+                + " /*" + collation.id() + "*/";
+    }
+
+    /** The collation in which the server would describe a column of its own text. */
+    public static int resultsCollation(Profile profile) {
+        String value = profile.settings().getOrDefault(RESULTS_CHARSET, "");
+        return value.endsWith("*/")
+                ? Integer.parseInt(value, value.lastIndexOf("/*") + 2, value.length() - 2, 10)
+                : SYSTEM_COLLATION;
     }
 
     /** A user variable can't be removed, only emptied, which would leave its name to be seen. */
@@ -90,6 +121,14 @@ public final class MySettings {
         before.keySet().forEach(name -> after.putIfAbsent(name, "DEFAULT"));
         boolean joinSizeChanges = !Objects.equals(before.get(MAX_JOIN_SIZE), after.get(MAX_JOIN_SIZE));
         StringJoiner sql = new StringJoiner(", ", "SET ", "").setEmptyValue("");
+        String results = after.getOrDefault(RESULTS_CHARSET, "");
+        if (results.startsWith(NAMES)) {
+            after.remove(RESULTS_CHARSET);
+            if (!results.equals(before.get(RESULTS_CHARSET))) {
+                sql.add(results);
+                before.keySet().removeAll(Set.of(CLIENT_CHARSET, COLLATION));
+            }
+        }
         after.forEach((name, value) -> {
             if (!value.equals(before.get(name)) || (joinSizeChanges && name.equals(BIG_SELECTS))) {
                 sql.add(target(name) + " = " + value);

@@ -24,7 +24,6 @@ import sqlrelay.daemons.mywire.MyWriter;
 final class LocalAnswers {
     private static final int LONGEST_TEXT = 4096;
     private static final int NO_DECIMALS = 39;
-    private static final int SYSTEM_COLLATION = 33;
 
     /** SHOW WARNINGS or SHOW ERRORS. */
     private record Listing(boolean errorsOnly, long offset, long limit) {}
@@ -235,8 +234,7 @@ final class LocalAnswers {
     }
 
     private List<MyColumn> conditionColumns() {
-        String results = MySettings.words(session.profile(), MySettings.RESULTS_CHARSET);
-        int collation = results.equals("NULL") ? SYSTEM_COLLATION : Integer.parseInt(results);
+        int collation = MySettings.resultsCollation(session.profile());
         int number = MyProtocol.UNSIGNED_FLAG | MyProtocol.BINARY_FLAG;
         return List.of(
                 column("Level", collation, 28, MyProtocol.TYPE_VAR_STRING, 0),

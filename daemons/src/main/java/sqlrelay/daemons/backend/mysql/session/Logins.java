@@ -84,7 +84,7 @@ public final class Logins {
         settings.put(MySettings.SQL_MODE, MySettings.literal(sqlMode));
         settings.put(MySettings.AUTOCOMMIT, startup.collation() == 0 ? "1" : server.globals().autocommit());
         settings.put(MySettings.CLIENT_CHARSET, MySettings.literal(collation.charset()));
-        settings.put(MySettings.RESULTS_CHARSET, Integer.toString(collation.id()));
+        settings.put(MySettings.RESULTS_CHARSET, MySettings.results(collation));
         settings.put(MySettings.COLLATION, MySettings.literal(collation.name()));
         String isolation = isolationLevel(instance);
         if (!isolation.isEmpty()) {
@@ -115,6 +115,14 @@ public final class Logins {
         accepted.put(new Key(login, settings), true);
     }
 
+    /** The profile's value for a character set of results that the server describes by this collation. */
+    String resultsOf(String charset, int collation) {
+        ServerDefaults server = defaults;
+        Collation known = server == null ? null : server.collations().get(collation);
+        return MySettings.results(
+                known != null && known.charset().equals(charset) ? known : new Collation(collation, charset, "", true));
+    }
+
     /** A database may have been dropped. */
     void forgetAccepted() {
         accepted.invalidateAll();
@@ -131,7 +139,7 @@ public final class Logins {
                         ? each.isDefault() && each.charset().equals("utf8mb4")
                         : each.name().equals(server.globals().collation()))
                 .findAny()
-                .orElse(new Collation(MyProtocol.UTF8MB4_GENERAL_CI, "utf8mb4", "utf8mb4_general_ci", true));
+                .orElse(MySettings.UTF8);
     }
 
     private static String inUtf8(String raw, String charset) {

@@ -7,7 +7,6 @@ import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.backend.mysql.state.Commands;
 import sqlrelay.daemons.backend.mysql.state.SessionState;
-import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.pool.Lease;
 import sqlrelay.daemons.sharing.batch.Batcher;
@@ -41,12 +40,7 @@ final class MyAttachment extends Attachment<MyConnection> {
         this.sharing = sharing;
         this.ticker = batcher.ticker();
         this.wire = new Wire(session, connection);
-        this.statements = new Statements(wire, traces, batcher.monitor(), () -> {
-            if (traces.has(Effect.CHANGES_CATALOG)) {
-                logins.forgetAccepted();
-            }
-            publishCatalogChanges();
-        });
+        this.statements = new Statements(wire, traces, batcher.monitor(), logins, this::publishCatalogChanges);
         this.conversation = new Conversation(wire, batcher.monitor(), local, statements);
     }
 

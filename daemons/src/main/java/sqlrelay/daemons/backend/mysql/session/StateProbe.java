@@ -42,10 +42,12 @@ final class StateProbe {
 
     private final Wire wire;
     private final Traces traces;
+    private final Logins logins;
     private final Set<String> userVariables = new HashSet<>();
     private final Set<String> tooLarge = new HashSet<>();
 
-    StateProbe(Wire wire, Traces traces) {
+    StateProbe(Wire wire, Traces traces, Logins logins) {
+        this.logins = logins;
         this.wire = wire;
         this.traces = traces;
     }
@@ -132,9 +134,9 @@ final class StateProbe {
         });
     }
 
-    private static String literalOf(String name, MyColumn column, String value) {
+    private String literalOf(String name, MyColumn column, String value) {
         if (name.equals(MySettings.RESULTS_CHARSET)) {
-            return Integer.toString(column.collation());
+            return logins.resultsOf(value, column.collation());
         }
         if (!isNumber(column)) {
             return MySettings.literal(value);

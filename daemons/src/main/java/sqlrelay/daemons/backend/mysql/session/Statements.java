@@ -21,6 +21,7 @@ final class Statements {
     private final SessionState session;
     private final Traces traces;
     private final MyMonitor monitor;
+    private final Logins logins;
     private final Runnable publishCatalogChanges;
     final StateProbe probe;
     final Anchors anchors;
@@ -28,13 +29,14 @@ final class Statements {
     /** Whether the running statement may do more than its facts say. */
     private boolean wary;
 
-    Statements(Wire wire, Traces traces, MyMonitor monitor, Runnable publishCatalogChanges) {
+    Statements(Wire wire, Traces traces, MyMonitor monitor, Logins logins, Runnable publishCatalogChanges) {
         this.wire = wire;
         this.session = wire.session;
         this.traces = traces;
         this.monitor = monitor;
+        this.logins = logins;
         this.publishCatalogChanges = publishCatalogChanges;
-        this.probe = new StateProbe(wire, traces);
+        this.probe = new StateProbe(wire, traces, logins);
         this.anchors = new Anchors(wire, traces);
     }
 
@@ -101,6 +103,10 @@ final class Statements {
         Facts facts = statement.facts();
         boolean succeeded = outcome.error() == null;
         wire.onStatement(outcome, Diagnostics.clearsConditions(facts, session.isMariaDb()), mayCount(facts));
+        MyOk ok = outcome.ok();
+        if (ok != null && facts.has(Effect.USER_VARIABLES) && statement.words().is("select") && statement.isSingle()) {
+            session.diagnostics().setFoundRows(ok.affectedRows()); // SELECT ... INTO
+        }
         if ((wire.status() & MyProtocol.SERVER_STATUS_AUTOCOMMIT) != 0 || (succeeded && facts.verb() == Facts.Verb.END)) {
             wire.connection.setImpliedTransaction(false);
         } else if (!facts.relations().isEmpty() || !holdsNothing(statement)) {
@@ -119,6 +125,9 @@ final class Statements {
     void absorb(@Nullable Statement statement, boolean succeeded) {
         anchors.absorb(statement, succeeded);
         if (traces.hasEffects()) {
+            if (traces.has(Effect.CHANGES_CATALOG)) {
+                logins.forgetAccepted();
+            }
             publishCatalogChanges.run();
             if (traces.take(Effect.CHANGES_DATABASE)) {
                 probe.readDatabase();

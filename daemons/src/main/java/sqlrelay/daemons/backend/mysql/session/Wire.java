@@ -160,9 +160,9 @@ final class Wire {
         for (Condition condition : conditions) {
             String message = error != null ? RawText.encode(error.fullText()) : condition.message();
             connection.query(
-                    "SIGNAL SQLSTATE %s SET MYSQL_ERRNO = %d, MESSAGE_TEXT = %s"
+                    "SIGNAL SQLSTATE '%s' SET MYSQL_ERRNO = %d, MESSAGE_TEXT = %s"
                             .formatted(
-                                    MySettings.literal(error != null ? error.sqlState() : "01000"),
+                                    error != null && error.sqlState().matches("\\w{5}") ? error.sqlState() : "01000",
                                     Integer.parseInt(condition.code()),
                                     MySettings.literal(error != null ? "utf8mb4" : session.rules().characterSet(), message)),
                     answer -> {});

@@ -63,6 +63,7 @@ public final class Diagnostics {
     public static boolean clearsConditions(Facts facts, boolean mariaDb) {
         return !facts.relations().isEmpty()
                 || facts.has(Effect.CHANGES_CATALOG)
+                || facts.has(Effect.TEMPORARY_OBJECTS)
                 || (!mariaDb && !facts.fingerprint().regionMatches(true, 0, "get ", 0, 4));
     }
 

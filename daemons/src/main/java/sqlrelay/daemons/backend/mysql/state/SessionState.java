@@ -23,7 +23,7 @@ public final class SessionState extends ClientState {
     private final MyLink.Startup startup;
     private final Commands input = new Commands();
     private final ClientStatements statements = new ClientStatements();
-    private Diagnostics diagnostics = new Diagnostics();
+    private final Diagnostics diagnostics = new Diagnostics();
     private Profile atLogin = Profile.DEFAULT;
     private Profile parsing = Profile.DEFAULT;
     private MyTextRules rules = MyTextRules.DEFAULT;
@@ -50,7 +50,7 @@ public final class SessionState extends ClientState {
         settings.compute(MySettings.DATABASE, (name, atStart) -> profile().settings().get(name));
         setProfile(Profile.of(settings));
         statements.clear();
-        diagnostics = new Diagnostics();
+        diagnostics.onWarnings(0);
         insertId = 0;
     }
 
