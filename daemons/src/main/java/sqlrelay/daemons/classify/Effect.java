@@ -21,6 +21,8 @@ public enum Effect {
     DRAWS_UNNAMED_SEQUENCES,
     /** Its own text asks for the session's last sequence values. */
     READS_SEQUENCES,
+    /** Code that it runs asks for such values. */
+    PEEKS_SEQUENCES,
     /** Its own text makes, runs or removes prepared statements by name. */
     NAMES_STATEMENTS,
     /** Lists the session's prepared statements. */

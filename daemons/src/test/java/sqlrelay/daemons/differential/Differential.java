@@ -1,7 +1,7 @@
 package sqlrelay.daemons.differential;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,8 +74,8 @@ public record Differential(Player.Source direct, Player.Source relayed) {
                 }
             }
             return Optional.empty();
-        } catch (IOException failure) {
-            throw new UncheckedIOException("could not play\n" + history, failure);
+        } catch (IOException | AssertionError failure) {
+            throw new AssertionError("could not play\n" + history, failure);
         }
     }
 }

@@ -33,7 +33,7 @@ record Analysis(Facts facts, boolean dependsOnLiterals, boolean foldsUserCode) {
                 && (rules.embedsAscii() || own.dependsOnLiterals || TokenCursor.hasWideName(sql, rules.lexical()))) {
             all.opaque("characters beyond ASCII in the encoding " + rules.clientEncoding());
         }
-        if (all.peeksSequences && !drawsWhatItPeeks(all)) {
+        if (all.effects.contains(Effect.PEEKS_SEQUENCES) && !drawsWhatItPeeks(all)) {
             all.opaque("currval or lastval inside a body that doesn't draw the value");
         }
         if (own.attachments.stream().anyMatch(attachment -> isUntraceable(attachment, catalog))) {

@@ -90,7 +90,7 @@ final class BuiltIns {
 
     private static void readSequence(IntFunction<Argument> arguments, Context context) {
         if (context.isHidden()) {
-            context.code().peeksSequences = true;
+            context.code().add(Effect.PEEKS_SEQUENCES);
             useSequence(Use.PEEK, arguments.apply(0), context.code());
         } else {
             context.code().add(Effect.READS_SEQUENCES);

@@ -24,8 +24,7 @@ final class Code extends Outcome {
     record Attachment(@Nullable Name owner, Code code) {}
 
     final Set<Long> peekedSequences = new HashSet<>();
-    /** Asks for a last sequence value where the relay can't put in the client's own. */
-    boolean peeksSequences;
+    
     /** Calls a user's IMMUTABLE function, whose result a kept plan would keep even if the label is untrue. */
     boolean foldsUserCode;
 
@@ -47,7 +46,7 @@ final class Code extends Outcome {
     void addOutcome(Code other) {
         include(other);
         peekedSequences.addAll(other.peekedSequences);
-        peeksSequences |= other.peeksSequences;
+        
         foldsUserCode |= other.foldsUserCode;
     }
 

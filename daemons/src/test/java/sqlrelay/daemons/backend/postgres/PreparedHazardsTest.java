@@ -170,6 +170,20 @@ class PreparedHazardsTest {
     }
 
     @Test
+    void statementsThatALongTransactionHasEndedDoNotPileUpOnTheServer() throws Exception {
+        stage.play(run -> {
+            Wire a = run.client();
+            run.query(a, "begin; set lock_timeout = '1min'");
+            for (int round = 0; round < 40; round++) {
+                run(a.parse("s", "select $1::int"), "s", "1").untilReady();
+                (round % 2 == 0 ? a.query("deallocate s") : a.drop('S', "s").sync()).untilReady();
+            }
+            String kept = "select count(*) from pg_backend_memory_contexts where ident = 'select $1::int'";
+            assertThat(run.query(a, kept)).contains("D 0");
+        });
+    }
+
+    @Test
     void theListOfStatementsHasTheClientsOwnAndNoOthers() throws Exception {
         stage.play(run -> {
             Wire a = run.client();

@@ -21,7 +21,9 @@ class SessionObjectHazardsTest {
                 1,
                 "create sequence s; create sequence spare; create sequence cached cache 50",
                 "create table parent (id serial primary key, v text); create table child (id serial, parent int)",
-                "create table plain (id int)");
+                "create table plain (id int)", """
+                create function peek(draw bool) returns int8 language plpgsql as $$ begin
+                if draw then perform nextval('cached'); end if; return currval('cached'); end $$""");
     }
 
     @AfterAll
@@ -153,6 +155,19 @@ class SessionObjectHazardsTest {
     }
 
     @Test
+    void aValueThatTheRoleMayNotSeeLeavesNoStaleOne() throws Exception {
+        stage.play(run -> {
+            Wire a = run.client();
+            run.query(a, "create table numbered (id int generated always as identity)");
+            run.query(a, "grant insert on numbered to public; grant usage on spare to public; set role pg_monitor");
+            a.query("select nextval('spare')").untilReady();
+            run.query(a, "insert into numbered default values");
+            run.expectNoPins();
+            assertThat(a.query("select lastval()").untilReady()).containsAnyOf("E 42501", "E 55000");
+        });
+    }
+
+    @Test
     void aCachedSequenceGivesNoClientAnothersValue() throws Exception {
         stage.play(run -> {
             Wire a = run.client();
@@ -164,8 +179,11 @@ class SessionObjectHazardsTest {
             }
             assertThat(run.query(b, "select lastval()")).contains("E 55000");
             assertThat(run.query(b, "select currval('cached')")).contains("E 55000");
+            
             assertThat(run.database().queryLong("select last_value from cached"))
                     .isLessThanOrEqualTo(50 * Stage.POOL);
+a.query("select nextval('cached')").untilReady();
+            assertThat(b.query("select peek(false)").untilReady()).contains("E 55000");
         });
     }
 

@@ -52,7 +52,7 @@ final class Conversation {
         this.sequences = sequences;
         this.preflight = new Preflight(wire, batcher.monitor(), traces, sequences);
         this.flow = new Flow(wire, traces, onReady);
-        this.extended = new ExtendedMessages(wire, preflight, sequences, flow, batcher.monitor());
+        this.extended = new ExtendedMessages(wire, preflight, sequences, flow);
         this.queries = new Queries(wire, preflight, sequences, traces, flow, batcher, fast);
     }
 

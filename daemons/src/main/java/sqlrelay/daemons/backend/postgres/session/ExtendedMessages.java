@@ -39,7 +39,7 @@ final class ExtendedMessages {
     private final Flow flow;
     private final Map<String, ClientStatement> portals = new HashMap<>(2);
 
-    ExtendedMessages(Wire wire, Preflight preflight, Sequences sequences, Flow flow, PgMonitor monitor) {
+    ExtendedMessages(Wire wire, Preflight preflight, Sequences sequences, Flow flow) {
         this.wire = wire;
         this.session = wire.session;
         this.input = session.input();
@@ -47,7 +47,7 @@ final class ExtendedMessages {
         this.server = wire.connection.statements();
         this.preflight = preflight;
         this.sequences = sequences;
-        this.copies = new StatementCopies(wire, monitor);
+        this.copies = preflight.copies();
         this.flow = flow;
     }
 
@@ -160,8 +160,7 @@ final class ExtendedMessages {
             }
             return true;
         }
-        Outcomes outcomes = new Outcomes(
-                wire, preflight.names(), sequences, flow.toClient, statement.sql(), new EditedText(statement.sql()));
+        Outcomes outcomes = new Outcomes(session, preflight.names(), sequences, flow.toClient, statement.sql(), new EditedText(statement.sql()));
         outcomes.expect(commands.get(0));
         flow.pass(outcomes);
         Outcomes.restoring(commands.get(0), session.startup()).forEach(sql -> wire.aside(sql, wire.quiet));
@@ -172,6 +171,7 @@ final class ExtendedMessages {
     boolean close() {
         PgReader reader = new PgReader(input.bytes());
         if (reader.int8() != PgProtocol.STATEMENT) {
+            portals.remove(ClientStatements.significant(reader.string()));
             return flow.pass(flow.toClient);
         }
         String name = ClientStatements.significant(reader.string());
@@ -183,8 +183,7 @@ final class ExtendedMessages {
         return flow.pass(new Reply() {
             @Override
             public void onMessage(byte type, ByteBuf message) {
-                preflight.names().onRemoved(name);
-                StatementCopies.retire(wire, statement);
+                preflight.names().onRemoved(name, statement);
                 flow.toClient.onMessage(type, message);
             }
 

@@ -20,7 +20,7 @@ import sqlrelay.daemons.sharing.Profile;
  */
 final class Outcomes implements Reply {
     private final SessionState session;
-    private final Wire wire;
+    
     private final SqlNames names;
     private final Sequences sequences;
     private final Reply client;
@@ -32,9 +32,9 @@ final class Outcomes implements Reply {
 
     private int step;
 
-    Outcomes(Wire wire, SqlNames names, Sequences sequences, Reply client, String sql, EditedText text) {
-        this.session = wire.session;
-        this.wire = wire;
+    Outcomes(SessionState session, SqlNames names, Sequences sequences, Reply client, String sql, EditedText text) {
+        this.session = session;
+        
         this.names = names;
         this.sequences = sequences;
         this.client = client;
@@ -104,10 +104,7 @@ final class Outcomes implements Reply {
     private void onComplete(PgCommand command, String tag) {
         switch (tag) {
             case "PREPARE" -> onPrepared(command);
-            case "DEALLOCATE" -> {
-                StatementCopies.retire(wire, session.statements().remove(command.name()));
-                names.onRemoved(command.name());
-            }
+            case "DEALLOCATE" -> names.onRemoved(command.name(), session.statements().remove(command.name()));
             case "DEALLOCATE ALL" -> removeStatements();
             case "DISCARD SEQUENCES" -> sequences.onDiscarded();
             case "DISCARD ALL" -> {

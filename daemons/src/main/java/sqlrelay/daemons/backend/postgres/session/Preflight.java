@@ -24,6 +24,7 @@ final class Preflight {
     private final PgMonitor monitor;
     private final Traces traces;
     private final Sequences sequences;
+    private final StatementCopies copies;
     private final SqlNames names;
 
     Preflight(Wire wire, PgMonitor monitor, Traces traces, Sequences sequences) {
@@ -32,7 +33,12 @@ final class Preflight {
         this.monitor = monitor;
         this.traces = traces;
         this.sequences = sequences;
-        this.names = new SqlNames(wire, statement -> edit(statement).text());
+        this.copies = new StatementCopies(wire, monitor);
+        this.names = new SqlNames(wire, copies, statement -> edit(statement).text());
+    }
+
+    StatementCopies copies() {
+        return copies;
     }
 
     SqlNames names() {

@@ -186,7 +186,7 @@ final class Queries {
                 && commands.get(0).kind() == PgCommand.Kind.DISCARD_ALL
                 && !session.startup().settings().isEmpty();
         Reply client = restoresAfter ? this::withoutReady : flow.toClient;
-        Outcomes outcomes = new Outcomes(wire, preflight.names(), sequences, client, statement.sql(), edited);
+        Outcomes outcomes = new Outcomes(session, preflight.names(), sequences, client, statement.sql(), edited);
         for (PgCommand command : commands) {
             outcomes.expect(command);
             if (command.kind() != PgCommand.Kind.DISCARD_ALL) {

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.postgres.session;
 
+import java.util.regex.Matcher;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,18 +34,26 @@ import sqlrelay.daemons.sharing.session.Traces;
  */
 final class Sequences {
     private static final String DISCARD = "DISCARD SEQUENCES";
-    private static final String UNDEFINED = "55000";
+    
     private static final Pattern LEAVES_FAILURE = Pattern.compile("(?i)[; ]*(rollback|abort|commit|end|prepare tr)");
-    private static final long NONE = 0;
+    private static final long NONE = -1;
+
+    /** In place of a sequence's id: the value is that of lastval. */
+    private static final long LAST = 0;
+
     private static final int LONGEST_PREFIX = 8 << 10;
 
-    /** Reports each defined value as "id value", with 0 for lastval, where a plain call would fail on an undefined one. */
+    /** Reports each defined value as "id value", where a plain call would fail on one that is undefined or forbidden. */
     private static final String CAREFUL_READ = """
             DO $$DECLARE s pg_catalog.oid; BEGIN
-            BEGIN RAISE INFO '0 %%', pg_catalog.lastval(); EXCEPTION WHEN OTHERS THEN NULL; END;
+            BEGIN RAISE INFO '0 %%', pg_catalog.lastval();
+            EXCEPTION WHEN insufficient_privilege THEN RAISE INFO '0 denied'; WHEN OTHERS THEN NULL; END;
             FOR s IN %s LOOP
-            BEGIN RAISE INFO '%% %%', s, pg_catalog.currval(s); EXCEPTION WHEN OTHERS THEN NULL; END;
+            BEGIN RAISE INFO '%% %%', s, pg_catalog.currval(s);
+            EXCEPTION WHEN insufficient_privilege THEN RAISE INFO '%% denied', s; WHEN OTHERS THEN NULL; END;
             END LOOP; END$$""";
+
+    private static final Pattern REPORT = Pattern.compile("(\\d+) (-?\\d+|denied)");
 
     private final Wire wire;
     private final SessionState session;
@@ -77,7 +86,7 @@ final class Sequences {
     /** True once a statement that may ask for sequence values can be sent; until then the client is held. */
     boolean prepareFor(Facts facts, String sql) {
         boolean reads = facts.has(Effect.READS_SEQUENCES);
-        boolean mustForget = holdsOthers && (facts.has(Effect.OPAQUE) || (reads && !isAnsweredHere(facts, sql)));
+        boolean mustForget = holdsOthers && (facts.has(Effect.OPAQUE) || facts.has(Effect.PEEKS_SEQUENCES) || (reads && !isAnsweredHere(facts, sql)));
         if (!mustForget && !(reads && !upToDate && hasValues())) {
             return true;
         }
@@ -167,14 +176,14 @@ final class Sequences {
         if (answer.error() != null) {
             if (plain) {
                 plainReadFailed = true;
-                server.onRead(!answer.error().sqlState().equals(UNDEFINED));
+                server.onRead(false);
             } else {
                 traces.onSequencesRead();
                 traces.setOpaque("its sequence values could not be read");
             }
             return;
         }
-        Map<Long, Long> values = plain ? fromRow(answer.rows().get(0), drawn) : fromNotices(answer.notices());
+        Map<Long, Long> values = plain ? fromRow(answer.rows().get(0), drawn) : readNotices(answer.notices());
         server.onRead(values.keySet().containsAll(drawn));
         adopt(values);
         if (!kept) {
@@ -198,7 +207,7 @@ final class Sequences {
             if (type == PgProtocol.NOTICE) {
                 notices.add(PgErrors.read(message).getMessage());
             } else if (type == PgProtocol.COMMAND_COMPLETE) {
-                adopt(fromNotices(notices));
+                adopt(readNotices(notices));
                 upToDate = true;
             }
             wire.ahead.onMessage(type, message);
@@ -208,7 +217,7 @@ final class Sequences {
 
     /** A value that the connection had before may be this client's again, or another's; then the client has none. */
     private void adopt(Map<Long, Long> values) {
-        Long last = values.remove(0L);
+        Long last = values.remove(LAST);
         values.forEach((sequence, value) -> {
             if (!value.equals(server.values().put(sequence, value))) {
                 session.sequenceValues().put(sequence, value);
@@ -221,6 +230,11 @@ final class Sequences {
                 session.setLastSequence(NONE);
             }
         });
+        if (last != null && !holdsOthers && !last.equals(session.lastSequenceValue())) {
+            // Its sequence gave the same value as before, or is one that wasn't read.
+            session.sequenceValues().put(LAST, last);
+            session.setLastSequence(LAST);
+        }
     }
 
     private boolean hasValues() {
@@ -273,17 +287,26 @@ final class Sequences {
     private static Map<Long, Long> fromRow(String[] row, List<Long> drawn) {
         Map<Long, Long> values = new HashMap<>();
         for (int column = 0; column < row.length; column++) {
-            values.put(column == 0 ? 0 : drawn.get(column - 1), Long.valueOf(row[column]));
+            values.put(column == 0 ? LAST : drawn.get(column - 1), Long.valueOf(row[column]));
         }
         return values;
     }
 
-    private static Map<Long, Long> fromNotices(List<String> notices) {
+    /** Where the client's role may not see a value, the one that it had before is forgotten, since it may be stale. */
+    private Map<Long, Long> readNotices(List<String> notices) {
         Map<Long, Long> values = new HashMap<>();
         for (String notice : notices) {
-            if (notice.matches("\\d+ -?\\d+")) {
-                int space = notice.indexOf(' ');
-                values.put(Long.valueOf(notice.substring(0, space)), Long.valueOf(notice.substring(space + 1)));
+            Matcher report = REPORT.matcher(notice);
+            if (!report.matches()) {
+                continue;
+            }
+            long sequence = Long.parseLong(report.group(1));
+            if (!report.group(2).equals("denied")) {
+                values.put(sequence, Long.valueOf(report.group(2)));
+            } else if (sequence == LAST) {
+                session.setLastSequence(NONE);
+            } else {
+                session.sequenceValues().remove(sequence);
             }
         }
         return values;

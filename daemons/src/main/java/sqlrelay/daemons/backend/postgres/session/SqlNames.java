@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.postgres.session;
 
+import org.jspecify.annotations.Nullable;
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.List;
@@ -28,12 +29,14 @@ final class SqlNames {
 
     private final Wire wire;
     private final ClientStatements statements;
+    private final StatementCopies copies;
     private final Texts texts;
 
     /** The text under each of the client's names on the server. */
     private final Map<String, String> present = new HashMap<>(0);
 
-    SqlNames(Wire wire, Texts texts) {
+    SqlNames(Wire wire, StatementCopies copies, Texts texts) {
+        this.copies = copies;
         this.wire = wire;
         this.statements = wire.session.statements();
         this.texts = texts;
@@ -87,11 +90,13 @@ final class SqlNames {
         present.put(statement.name(), statement.sql());
     }
 
-    void onRemoved(String name) {
+    void onRemoved(String name, @Nullable ClientStatement statement) {
         present.remove(name);
+        copies.retire(statement);
     }
 
     void onAllRemoved() {
+        copies.withdrawAll();
         present.clear();
         wire.connection.statements().forgetAll();
     }

@@ -38,11 +38,14 @@ final class StatementCopies {
     }
 
     /** The client has closed this statement. */
-    static void retire(Wire wire, @Nullable ClientStatement statement) {
-        if (statement != null && statement.signature() != null && !statement.isShared(wire.session.context())) {
-            Entry<String> entry = wire.connection.statements().find(statement.key(wire.session.context()));
+    void retire(@Nullable ClientStatement statement) {
+        if (!local.isEmpty() && local.containsKey(statement)) {
+            server.retire(local.remove(statement));
+        }
+        if (statement != null && statement.signature() != null && !statement.isShared(session.context())) {
+            Entry<String> entry = server.find(statement.key(session.context()));
             if (entry != null) {
-                wire.connection.statements().retire(entry);
+                server.retire(entry);
             }
         }
     }

@@ -135,4 +135,13 @@ class PgDifferentialTest {
                 0 Q select nextval('s')
                 0 Q execute a""");
     }
+
+    @Test
+    void lastvalFollowsASequenceThatGivesTheSameValueAgain() {
+        through(oneLoop).check("""
+                0 Q select pg_advisory_lock(1); select nextval('parent_id_seq'); select lastval()
+                0 Q select nextval('s') | Q select lastval()
+                0 Q select setval('parent_id_seq', 1, false); select nextval('parent_id_seq')
+                0 Q select lastval()""");
+    }
 }

@@ -250,10 +250,12 @@ final class PgHistories {
     private String portal() {
         String portal = any("-", "c");
         return any(
+                        
                         "P - select generate_series(1, 5) | B %s - | E %s 2".formatted(portal, portal),
-                        "P - select generate_series(1, 5) | B %s - | E %s 2".formatted(portal, portal),
-                        "E %s 2".formatted(portal),
-                        "E %s 0".formatted(portal),
+                        "P - select generate_series(1, 5) | B - - | E - 2 | H | wait | E - 0",
+                        // Not the unnamed one: PostgreSQL 15 can crash on running it again in a failed transaction.
+                        "E c 2",
+                        "E c 0",
                         "D P " + portal,
                         "C P " + portal)
                 + any(" | S", " | S", " | H");
