@@ -168,6 +168,17 @@ class SessionObjectHazardsTest {
     }
 
     @Test
+    void aSequenceThatNoTextNamesIsFoundAmongHundreds() throws Exception {
+        stage.play(run -> {
+            run.database().execute("do $$ begin for n in 1..250 loop execute 'create sequence many' || n; end loop; end $$");
+            Wire a = run.client();
+            run.ready(a.run("select nextval($1)", "many250").sync());
+            run.expectNoPins();
+            assertThat(run.query(a, "select lastval(), currval('many250')")).contains("D 1,1");
+        });
+    }
+
+    @Test
     void aCachedSequenceGivesNoClientAnothersValue() throws Exception {
         stage.play(run -> {
             Wire a = run.client();

@@ -16,6 +16,7 @@ public final class ReplyQueue {
     private byte status = PgProtocol.IDLE;
     private boolean unsynced;
     private boolean skipping;
+    private boolean runSinceReady;
     private boolean copyingIn;
 
     /** Notes a message that is being sent. A request that ends in Sync can also be noted as that Sync alone. */
@@ -46,6 +47,11 @@ public final class ReplyQueue {
     /** Whether the server ignores everything until it gets a Sync. */
     public boolean isSkipping() {
         return skipping;
+    }
+
+    /** Whether a statement has completed that {@link #status} does not reflect yet. */
+    public boolean hasRunSinceReady() {
+        return runSinceReady;
     }
 
     public boolean isCopyingIn() {
@@ -82,6 +88,7 @@ public final class ReplyQueue {
         if (type == PgProtocol.COPY_IN || type == PgProtocol.ERROR) {
             copyingIn = type == PgProtocol.COPY_IN;
         }
+        runSinceReady = type == PgProtocol.COMMAND_COMPLETE || (runSinceReady && type != PgProtocol.READY);
         if (ends(head.request(), type)) {
             expected.poll();
             if (type == PgProtocol.READY) {

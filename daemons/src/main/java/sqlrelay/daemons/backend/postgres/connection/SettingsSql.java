@@ -33,7 +33,7 @@ public final class SettingsSql {
     }
 
     /** One statement that makes these settings. */
-    public static String apply(Profile profile) {
+    private static String apply(Profile profile) {
         return inOrder(profile).map(setting -> call(setting, false)).collect(Collectors.joining(", ", "SELECT ", ""));
     }
 

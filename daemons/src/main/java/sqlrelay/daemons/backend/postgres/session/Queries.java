@@ -7,7 +7,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
-import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
+
 import sqlrelay.daemons.backend.postgres.fast.PlanCalls;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
@@ -181,15 +181,15 @@ final class Queries {
             flow.pass(flow.toClient);
             return;
         }
-        // DISCARD ALL must be alone in its Query, so the login's settings come back in a second one.
-        boolean restoresAfter = commands.size() == 1
-                && commands.get(0).kind() == PgCommand.Kind.DISCARD_ALL
-                && !session.startup().settings().isEmpty();
+        List<String> after = commands.size() == 1 && mustStayAlone(commands.get(0))
+                ? Outcomes.restoring(commands.get(0), session.startup())
+                : List.of();
+        boolean restoresAfter = !after.isEmpty();
         Reply client = restoresAfter ? this::withoutReady : flow.toClient;
         Outcomes outcomes = new Outcomes(session, preflight.names(), sequences, client, statement.sql(), edited);
         for (PgCommand command : commands) {
             outcomes.expect(command);
-            if (command.kind() != PgCommand.Kind.DISCARD_ALL) {
+            if (!restoresAfter) {
                 for (String restoring : Outcomes.restoring(command, session.startup())) {
                     edited.replace(command.end(), command.end(), "; " + restoring);
                     outcomes.expectHidden();
@@ -198,10 +198,15 @@ final class Queries {
         }
         connection.query(edited.text(), outcomes);
         if (restoresAfter) {
-            connection.query(SettingsSql.apply(session.startup()), this::onlyReady);
+            connection.query(String.join("; ", after), this::onlyReady);
         }
         flow.consume();
         wire.drain();
+    }
+
+    /** A second statement would put it in a transaction block, so the login's settings come back in another Query. */
+    private static boolean mustStayAlone(PgCommand command) {
+        return command.kind() == PgCommand.Kind.DISCARD_ALL || command.kind() == PgCommand.Kind.RESET_LOCAL;
     }
 
     private void withoutReady(byte type, ByteBuf message) {

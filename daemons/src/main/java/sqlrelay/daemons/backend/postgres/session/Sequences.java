@@ -1,5 +1,7 @@
 package sqlrelay.daemons.backend.postgres.session;
 
+import java.util.HashSet;
+import java.util.Collection;
 import java.util.regex.Matcher;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -43,15 +45,25 @@ final class Sequences {
 
     private static final int LONGEST_PREFIX = 8 << 10;
 
-    /** Reports each defined value as "id value", where a plain call would fail on one that is undefined or forbidden. */
+    /**
+     * Reports each defined value as "id value", where a plain call would fail on one that is undefined or forbidden, or
+     * wait for one that is locked. Each call takes a lock, so the reading of all sequences commits now and then.
+     */
     private static final String CAREFUL_READ = """
-            DO $$DECLARE s pg_catalog.oid; BEGIN
-            BEGIN RAISE INFO '0 %%', pg_catalog.lastval();
-            EXCEPTION WHEN insufficient_privilege THEN RAISE INFO '0 denied'; WHEN OTHERS THEN NULL; END;
-            FOR s IN %s LOOP
-            BEGIN RAISE INFO '%% %%', s, pg_catalog.currval(s);
-            EXCEPTION WHEN insufficient_privilege THEN RAISE INFO '%% denied', s; WHEN OTHERS THEN NULL; END;
-            END LOOP; END$$""";
+            DO $$DECLARE s pg_catalog.oid; n pg_catalog.int4 = 0;
+            t pg_catalog.text = pg_catalog.current_setting('lock_timeout');
+            BEGIN FOR s IN VALUES ('0'::pg_catalog.oid)%s LOOP
+            SET LOCAL lock_timeout = 10;
+            BEGIN RAISE INFO '%% %%', s, CASE s WHEN '0' THEN pg_catalog.lastval() ELSE pg_catalog.currval(s) END;
+            EXCEPTION WHEN insufficient_privilege OR lock_not_available THEN RAISE INFO '%% denied', s;
+            WHEN OTHERS THEN NULL; END;
+            n = n + 1; IF %s AND n %% 100 = 0 THEN COMMIT; END IF;
+            END LOOP; PERFORM pg_catalog.set_config('lock_timeout', t, true); END$$""";
+
+    private static final String READ_ALL = CAREFUL_READ.formatted(
+            " UNION ALL SELECT oid FROM pg_catalog.pg_class"
+                    + " WHERE relkind = 'S' AND NOT pg_catalog.pg_is_other_temp_schema(relnamespace)",
+            true);
 
     private static final Pattern REPORT = Pattern.compile("(\\d+) (-?\\d+|denied)");
 
@@ -86,6 +98,7 @@ final class Sequences {
     /** True once a statement that may ask for sequence values can be sent; until then the client is held. */
     boolean prepareFor(Facts facts, String sql) {
         boolean reads = facts.has(Effect.READS_SEQUENCES);
+        upToDate |= traces.sequences().isEmpty() && !mayHaveDrawnAny();
         boolean mustForget = holdsOthers && (facts.has(Effect.OPAQUE) || facts.has(Effect.PEEKS_SEQUENCES) || (reads && !isAnsweredHere(facts, sql)));
         if (!mustForget && !(reads && !upToDate && hasValues())) {
             return true;
@@ -93,8 +106,7 @@ final class Sequences {
         if (!wire.drain()) {
             return false;
         }
-        if (!wire.connection.replies().isUnsynced()
-                && wire.connection.replies().status() == PgProtocol.IN_FAILED_TRANSACTION) {
+        if (wire.hasTransactionFailed()) {
             // Nothing can be asked now. That matters only to a text that leaves the failed transaction and goes on.
             if (facts.verb() == Facts.Verb.SEVERAL
                     && LEAVES_FAILURE.matcher(facts.fingerprint()).lookingAt()) {
@@ -152,7 +164,7 @@ final class Sequences {
                             .collect(Collectors.joining("", "SELECT pg_catalog.lastval()", "")),
                     answer);
         } else {
-            wire.aside(carefulRead(traces.has(Effect.DRAWS_UNNAMED_SEQUENCES)), answer);
+            wire.aside(traces.has(Effect.DRAWS_UNNAMED_SEQUENCES) ? READ_ALL : carefulRead(drawn), answer);
         }
         if (!keep) {
             wire.asideKept(DISCARD, answer);
@@ -195,14 +207,7 @@ final class Sequences {
 
     private void readInTransaction() {
         List<String> notices = new ArrayList<>();
-        boolean all = traces.has(Effect.DRAWS_UNNAMED_SEQUENCES)
-                || traces.isInDoubt()
-                || mayHaveTemporary
-                || !traces.opaqueReason().isEmpty();
-        if (!all && traces.sequences().isEmpty()) {
-            upToDate = true;
-            return;
-        }
+        
         Reply collector = (type, message) -> {
             if (type == PgProtocol.NOTICE) {
                 notices.add(PgErrors.read(message).getMessage());
@@ -212,7 +217,20 @@ final class Sequences {
             }
             wire.ahead.onMessage(type, message);
         };
-        wire.aside(carefulRead(all), collector);
+        // A call for any other sequence is left to the server, so only the values that could stand in must be fresh.
+        Set<Long> wanted = new HashSet<>(traces.sequences());
+        if (mayHaveDrawnAny()) {
+            wanted.addAll(session.sequenceValues().keySet());
+            wanted.remove(LAST);
+        }
+        wire.aside(carefulRead(wanted), collector);
+    }
+
+    private boolean mayHaveDrawnAny() {
+        return traces.has(Effect.DRAWS_UNNAMED_SEQUENCES)
+                || traces.isInDoubt()
+                || mayHaveTemporary
+                || !traces.opaqueReason().isEmpty();
     }
 
     /** A value that the connection had before may be this client's again, or another's; then the client has none. */
@@ -234,6 +252,8 @@ final class Sequences {
             // Its sequence gave the same value as before, or is one that wasn't read.
             session.sequenceValues().put(LAST, last);
             session.setLastSequence(LAST);
+        } else if (last != null && holdsOthers && !values.containsValue(last) && mayHaveDrawnAny()) {
+            session.setLastSequence(NONE); // It may be the client's, or not.
         }
     }
 
@@ -276,12 +296,9 @@ final class Sequences {
                 || server.values().keySet().stream().anyMatch(known::isCachedSequence);
     }
 
-    private String carefulRead(boolean all) {
-        Set<Long> drawn = traces.sequences();
+    private static String carefulRead(Collection<Long> sequences) {
         return CAREFUL_READ.formatted(
-                all
-                        ? "SELECT seqrelid FROM pg_catalog.pg_sequence"
-                        : drawn.stream().map(id -> "('" + id + "')").collect(Collectors.joining(",", "VALUES ", "")));
+                sequences.stream().map(id -> ", ('" + id + "')").collect(Collectors.joining()), false);
     }
 
     private static Map<Long, Long> fromRow(String[] row, List<Long> drawn) {
@@ -292,7 +309,7 @@ final class Sequences {
         return values;
     }
 
-    /** Where the client's role may not see a value, the one that it had before is forgotten, since it may be stale. */
+    /** Where a value can't be seen, the one that it had before is forgotten, since it may be stale. */
     private Map<Long, Long> readNotices(List<String> notices) {
         Map<Long, Long> values = new HashMap<>();
         for (String notice : notices) {

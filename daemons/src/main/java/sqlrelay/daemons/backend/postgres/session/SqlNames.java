@@ -51,10 +51,13 @@ final class SqlNames {
         if (!wire.drain()) {
             return false;
         }
-        if (facts.has(Effect.LISTS_STATEMENTS) && canPrepare()) {
+        if (facts.has(Effect.LISTS_STATEMENTS)) {
+            
             wire.connection.statements().retireAll();
             wire.connection.closeRetiredStatements();
-            statements.named().forEach(statement -> put(statement, statement.sql()));
+            if (canPrepare()) {
+                statements.named().forEach(statement -> put(statement, statement.sql()));
+            }
             return wire.drain();
         }
         for (PgCommand command : commands) {
@@ -109,8 +112,7 @@ final class SqlNames {
     }
 
     private boolean canPrepare() {
-        return wire.connection.replies().isUnsynced()
-                || wire.connection.replies().status() != PgProtocol.IN_FAILED_TRANSACTION;
+        return !wire.hasTransactionFailed();
     }
 
     private void occupy(ClientStatement statement) {

@@ -55,6 +55,12 @@ final class Wire {
         return false;
     }
 
+    /** Whether the server refuses all but the end of the transaction. Ask once everything is answered. */
+    boolean hasTransactionFailed() {
+        return connection.replies().status() == PgProtocol.IN_FAILED_TRANSACTION
+                && !connection.replies().hasRunSinceReady();
+    }
+
     /** Holds the client until the future ends. The action gets its failure, or null. */
     void await(CompletableFuture<?> future, Consumer<@Nullable Throwable> action) {
         waits++;

@@ -144,4 +144,29 @@ class PgDifferentialTest {
                 0 Q select setval('parent_id_seq', 1, false); select nextval('parent_id_seq')
                 0 Q select lastval()""");
     }
+
+    @Test
+    void aLocalResetOutsideATransactionWarns() {
+        through(oneLoop).check("""
+                0 connect work_mem 7MB
+                0 Q set local work_mem to default
+                0 Q begin | Q set local work_mem to default | Q show work_mem""");
+    }
+
+    @Test
+    void readingSequenceValuesWaitsForNobodysLock() {
+        through(oneLoop).check("""
+                0 Q create temp table mine (id serial)
+                0 Q begin; drop table mine; drop sequence s
+                1 Q select nextval('parent' || '_id_seq')
+                1 Q begin; set lock_timeout = '1min'; select nextval('child' || '_id_seq') | Q select currval('parent_id_seq')
+                1 Q show lock_timeout | Q commit | Q show lock_timeout""");
+    }
+
+    @Test
+    void aFailedTransactionsEndListsNoStatementOfTheRelays() {
+        through(oneLoop).check("""
+                0 Q begin | wait | Q select 1/0
+                0 Q rollback; select name from pg_prepared_statements""");
+    }
 }

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.postgres.differential;
 
+import java.util.regex.Pattern;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -46,6 +47,8 @@ final class PgHistories {
             create table audited (n int);
             create trigger audit before insert on audited for each row execute function audit()""";
 
+    private static final Pattern NOTICEABLE_SCRIPT = Pattern.compile("(commit|rollback).*; .*(val\\(|execute|pg_prepared).*");
+
     private final Random random;
     private final List<Supplier<String>> statements = new ArrayList<>();
     private final List<Supplier<String>> requests = new ArrayList<>();
@@ -77,7 +80,7 @@ final class PgHistories {
                         this::keyedWrite)));
         statements.add(this::transaction);
         requests.addAll(
-                some(3, List.of(this::prepared, this::portal, this::copy, this::ddl, this::reads, this::writes)));
+                some(3, List.of(this::prepared, this::preparedLater, this::portal, this::copy, this::ddl, this::reads, this::writes)));
         requests.addAll(Collections.nCopies(4, () -> request(statement())));
         requests.add(this::pipeline);
 
@@ -129,10 +132,23 @@ final class PgHistories {
                     case 3 -> run(statement());
                     case 4 -> any("S", "H", run("select 1/0"));
                     case 5 -> prepared();
-                    default -> "Q " + statement() + "; " + statement();
+                    default -> "Q " + script();
                 })
                 .limit(2 + random.nextInt(3))
                 .collect(Collectors.joining(" | ", "", " | S"));
+    }
+
+    private String script() {
+        String script = statement() + "; " + statement();
+        return NOTICEABLE_SCRIPT.matcher(script).matches() ? statement() : script;
+    }
+
+    /** Drivers prepare statements of every kind, and run them much later. */
+    private String preparedLater() {
+        String name = any("x", "y");
+        return random.nextInt(3) == 0
+                ? "C S %s | P %s %s | S".formatted(name, name, statement())
+                : "B - %s | %sE - 0 | S".formatted(name, maybe(2, "D P - | "));
     }
 
     private String transaction() {
@@ -222,7 +238,7 @@ final class PgHistories {
         return any(
                 "prepare %s as select v from keyed where id = $1".formatted(name()),
                 "prepare %s (int) as select $1, current_setting('work_mem')".formatted(name()),
-                "prepare %s (int) as select mark('p' || $1)".formatted(name()),
+                "prepare %s (int) as select mark(concat('p', $1))".formatted(name()),
                 "execute %s (%d)".formatted(name(), key()),
                 "execute %s (%d)".formatted(name(), key()),
                 "DEALLOCATE " + name(),
@@ -231,11 +247,12 @@ final class PgHistories {
     }
 
     private String prepared() {
-        String name = any(name(), name(), "-");
+        String name = any(name(), "s", "-");
         String sql = any(
                 "select v from keyed where id = $1",
-                "select * from twin where id = $1",
-                "select * from shape where id = $1",
+                // EXECUTE never names these, whose columns change.
+                "select %s from twin where id = $1".formatted(name.matches("[s-]") ? "*" : "id"),
+                "select %s from shape where id = $1".formatted(name.matches("[s-]") ? "*" : "1"),
                 "select id from keyed where v > $1 order by id",
                 "insert into plain values ($1::int) returning *",
                 "select set_config('app.mark', concat($1::int), false)",
