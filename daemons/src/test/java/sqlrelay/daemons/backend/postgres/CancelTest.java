@@ -56,6 +56,17 @@ class CancelTest {
     }
 
     @Test
+    void aCancelReachesARequestThatWasPipelined() throws IOException {
+        start(1);
+        try (Wire a = Wire.to(relay)) {
+            a.query("select random()").query("select pg_sleep(60)").untilReady();
+            Await.until("it runs", () -> running() == 1);
+            a.cancel(0);
+            assertThat(a.untilReady()).endsWith("E 57014", "Z I");
+        }
+    }
+
+    @Test
     void aLateCancelHitsNobody() throws IOException {
         start(1);
         try (Wire a = Wire.to(relay);

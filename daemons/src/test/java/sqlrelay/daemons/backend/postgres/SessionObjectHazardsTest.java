@@ -226,6 +226,19 @@ a.query("select nextval('cached')").untilReady();
     }
 
     @Test
+    void aNotificationNeverLandsInsideAPipelinedAnswer() throws Exception {
+        stage.play(run -> {
+            Wire a = run.client();
+            run.query(a, "listen midway");
+            a.query("select random()").query("select repeat('x', 20000000), random()").untilReady();
+            assertThat(a.next()).isEqualTo("T");
+            run.query(run.client(), "notify midway");
+            assertThat(a.next().substring(20_000_000)).startsWith("xx,");
+            assertThat(a.until("A")).startsWith("C SELECT 1").endsWith("A other midway ");
+        });
+    }
+
+    @Test
     void moreListenersThanConnectionsAllHearOneNotification() throws Exception {
         stage.play(run -> {
             List<Wire> listeners = new ArrayList<>();

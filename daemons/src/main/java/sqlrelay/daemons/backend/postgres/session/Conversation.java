@@ -144,7 +144,9 @@ final class Conversation {
     }
 
     private boolean beginRequest(boolean givesWay) {
-        if (flow.hasUnanswered() && (!traces.isPlain() || (givesWay && flow.willBeIdle()))) {
+        // A listener's own notification must not overtake the answers to its earlier requests.
+        boolean listens = !session.inbox().channels().isEmpty();
+        if (flow.hasUnanswered() && (listens || !traces.isPlain() || (givesWay && flow.willBeIdle()))) {
             return wire.drain();
         }
         if (traces.has(Effect.LISTENS) && !flow.hasCommitted()) {

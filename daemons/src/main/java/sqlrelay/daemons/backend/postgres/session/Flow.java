@@ -194,5 +194,8 @@ final class Flow {
             settingsKnown = true;
         }
         onReady.run();
+        if (unanswered > 0 || inRequest) {
+            session.beginRequest(); // The next one is already on its way.
+        }
     }
 }
