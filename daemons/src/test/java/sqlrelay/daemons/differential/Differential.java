@@ -1,7 +1,6 @@
 package sqlrelay.daemons.differential;
 
 import java.io.IOException;
-
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

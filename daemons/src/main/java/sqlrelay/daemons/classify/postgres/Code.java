@@ -24,7 +24,7 @@ final class Code extends Outcome {
     record Attachment(@Nullable Name owner, Code code) {}
 
     final Set<Long> peekedSequences = new HashSet<>();
-    
+
     /** Calls a user's IMMUTABLE function, whose result a kept plan would keep even if the label is untrue. */
     boolean foldsUserCode;
 
@@ -46,7 +46,7 @@ final class Code extends Outcome {
     void addOutcome(Code other) {
         include(other);
         peekedSequences.addAll(other.peekedSequences);
-        
+
         foldsUserCode |= other.foldsUserCode;
     }
 

@@ -21,7 +21,8 @@ class SessionObjectHazardsTest {
                 1,
                 "create sequence s; create sequence spare; create sequence cached cache 50",
                 "create table parent (id serial primary key, v text); create table child (id serial, parent int)",
-                "create table plain (id int)", """
+                "create table plain (id int)",
+                """
                 create function peek(draw bool) returns int8 language plpgsql as $$ begin
                 if draw then perform nextval('cached'); end if; return currval('cached'); end $$""");
     }
@@ -170,7 +171,8 @@ class SessionObjectHazardsTest {
     @Test
     void aSequenceThatNoTextNamesIsFoundAmongHundreds() throws Exception {
         stage.play(run -> {
-            run.database().execute("do $$ begin for n in 1..250 loop execute 'create sequence many' || n; end loop; end $$");
+            run.database()
+                    .execute("do $$ begin for n in 1..250 loop execute 'create sequence many' || n; end loop; end $$");
             Wire a = run.client();
             run.ready(a.run("select nextval($1)", "many250").sync());
             run.expectNoPins();
@@ -190,10 +192,10 @@ class SessionObjectHazardsTest {
             }
             assertThat(run.query(b, "select lastval()")).contains("E 55000");
             assertThat(run.query(b, "select currval('cached')")).contains("E 55000");
-            
+
             assertThat(run.database().queryLong("select last_value from cached"))
                     .isLessThanOrEqualTo(50 * Stage.POOL);
-a.query("select nextval('cached')").untilReady();
+            a.query("select nextval('cached')").untilReady();
             assertThat(b.query("select peek(false)").untilReady()).contains("E 55000");
         });
     }
@@ -230,7 +232,9 @@ a.query("select nextval('cached')").untilReady();
         stage.play(run -> {
             Wire a = run.client();
             run.query(a, "listen midway");
-            a.query("select random()").query("select repeat('x', 20000000), random()").untilReady();
+            a.query("select random()")
+                    .query("select repeat('x', 20000000), random()")
+                    .untilReady();
             assertThat(a.next()).isEqualTo("T");
             run.query(run.client(), "notify midway");
             assertThat(a.next().substring(20_000_000)).startsWith("xx,");

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
 import sqlrelay.daemons.backend.postgres.connection.Signature;
-import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement.State;
 import sqlrelay.daemons.backend.postgres.state.ClientStatements;
@@ -160,7 +159,8 @@ final class ExtendedMessages {
             }
             return true;
         }
-        Outcomes outcomes = new Outcomes(session, preflight.names(), sequences, flow.toClient, statement.sql(), new EditedText(statement.sql()));
+        Outcomes outcomes = new Outcomes(
+                session, preflight.names(), sequences, flow.toClient, statement.sql(), new EditedText(statement.sql()));
         outcomes.expect(commands.get(0));
         flow.pass(outcomes);
         Outcomes.restoring(commands.get(0), session.startup()).forEach(sql -> wire.aside(sql, wire.quiet));

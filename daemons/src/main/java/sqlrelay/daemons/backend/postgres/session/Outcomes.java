@@ -20,7 +20,7 @@ import sqlrelay.daemons.sharing.Profile;
  */
 final class Outcomes implements Reply {
     private final SessionState session;
-    
+
     private final SqlNames names;
     private final Sequences sequences;
     private final Reply client;
@@ -34,7 +34,7 @@ final class Outcomes implements Reply {
 
     Outcomes(SessionState session, SqlNames names, Sequences sequences, Reply client, String sql, EditedText text) {
         this.session = session;
-        
+
         this.names = names;
         this.sequences = sequences;
         this.client = client;
@@ -104,7 +104,8 @@ final class Outcomes implements Reply {
     private void onComplete(PgCommand command, String tag) {
         switch (tag) {
             case "PREPARE" -> onPrepared(command);
-            case "DEALLOCATE" -> names.onRemoved(command.name(), session.statements().remove(command.name()));
+            case "DEALLOCATE" ->
+                names.onRemoved(command.name(), session.statements().remove(command.name()));
             case "DEALLOCATE ALL" -> removeStatements();
             case "DISCARD SEQUENCES" -> sequences.onDiscarded();
             case "DISCARD ALL" -> {

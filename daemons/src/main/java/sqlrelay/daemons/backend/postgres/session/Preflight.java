@@ -1,6 +1,5 @@
 package sqlrelay.daemons.backend.postgres.session;
 
-import sqlrelay.daemons.classify.postgres.SequenceCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +12,7 @@ import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.postgres.Classification;
 import sqlrelay.daemons.classify.postgres.PgCommand;
+import sqlrelay.daemons.classify.postgres.SequenceCall;
 import sqlrelay.daemons.classify.postgres.TextRules;
 import sqlrelay.daemons.sharing.session.Traces;
 import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
@@ -83,14 +83,15 @@ final class Preflight {
         EditedText text = new EditedText(statement.sql());
         Facts facts = classify(statement).facts();
         if (facts.has(Effect.READS_SEQUENCES)) {
-            List<SequenceCall> calls =
-                    new ArrayList<>(SequenceCall.find(statement.sql(), session.context().rules()));
+            List<SequenceCall> calls = new ArrayList<>(
+                    SequenceCall.find(statement.sql(), session.context().rules()));
             for (PgCommand command : commands(statement)) {
                 if (command.kind() == PgCommand.Kind.PREPARE && !statement.isFromSql()) {
                     calls.removeIf(call -> call.start() > command.start() && call.end() <= command.end());
                 }
             }
-            sequences.substitute(text, calls, facts, end -> factsOf(statement.sql().substring(0, end)));
+            sequences.substitute(
+                    text, calls, facts, end -> factsOf(statement.sql().substring(0, end)));
         }
         return text;
     }

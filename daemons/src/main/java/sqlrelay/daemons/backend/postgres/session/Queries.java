@@ -7,7 +7,6 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
-
 import sqlrelay.daemons.backend.postgres.fast.PlanCalls;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
@@ -122,7 +121,9 @@ final class Queries {
         History history = batcher.historyOf(text.facts(), knowledge.epoch());
         // In autocommit, a Query reports a failed commit in place of its command tag, and an Execute after it.
         if (!inTransaction
-                || !history.hasSucceeded() || !history.trustsPlan() || !knowledge.current()
+                || !history.hasSucceeded()
+                || !history.trustsPlan()
+                || !knowledge.current()
                 || !traces.isPlain()
                 || !traces.opaqueReason().isEmpty()) {
             flow.pass(history.hasSucceeded() ? flow.toClient : notingSuccess(history));

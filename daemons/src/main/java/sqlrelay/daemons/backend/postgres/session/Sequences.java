@@ -1,14 +1,14 @@
 package sqlrelay.daemons.backend.postgres.session;
 
-import java.util.HashSet;
-import java.util.Collection;
-import java.util.regex.Matcher;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ import sqlrelay.daemons.sharing.session.Traces;
  */
 final class Sequences {
     private static final String DISCARD = "DISCARD SEQUENCES";
-    
+
     private static final Pattern LEAVES_FAILURE = Pattern.compile("(?i)[; ]*(rollback|abort|commit|end|prepare tr)");
     private static final long NONE = -1;
 
@@ -99,7 +99,10 @@ final class Sequences {
     boolean prepareFor(Facts facts, String sql) {
         boolean reads = facts.has(Effect.READS_SEQUENCES);
         upToDate |= traces.sequences().isEmpty() && !mayHaveDrawnAny();
-        boolean mustForget = holdsOthers && (facts.has(Effect.OPAQUE) || facts.has(Effect.PEEKS_SEQUENCES) || (reads && !isAnsweredHere(facts, sql)));
+        boolean mustForget = holdsOthers
+                && (facts.has(Effect.OPAQUE)
+                        || facts.has(Effect.PEEKS_SEQUENCES)
+                        || (reads && !isAnsweredHere(facts, sql)));
         if (!mustForget && !(reads && !upToDate && hasValues())) {
             return true;
         }
@@ -207,7 +210,7 @@ final class Sequences {
 
     private void readInTransaction() {
         List<String> notices = new ArrayList<>();
-        
+
         Reply collector = (type, message) -> {
             if (type == PgProtocol.NOTICE) {
                 notices.add(PgErrors.read(message).getMessage());
@@ -282,7 +285,10 @@ final class Sequences {
     }
 
     private boolean isAnsweredHere(Facts facts, String sql) {
-        return knowsLastValue(facts) && !definesObject(facts) && !facts.has(Effect.NAMES_STATEMENTS) && SequenceCall.find(sql, session.context().rules()).stream().allMatch(SequenceCall::lastval);
+        return knowsLastValue(facts)
+                && !definesObject(facts)
+                && !facts.has(Effect.NAMES_STATEMENTS)
+                && SequenceCall.find(sql, session.context().rules()).stream().allMatch(SequenceCall::lastval);
     }
 
     /** A call in a default, view or function must stay a call. */

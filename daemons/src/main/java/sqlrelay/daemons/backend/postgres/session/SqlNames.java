@@ -1,10 +1,10 @@
 package sqlrelay.daemons.backend.postgres.session;
 
-import org.jspecify.annotations.Nullable;
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.ClientStatements;
@@ -52,7 +52,7 @@ final class SqlNames {
             return false;
         }
         if (facts.has(Effect.LISTS_STATEMENTS)) {
-            
+
             wire.connection.statements().retireAll();
             wire.connection.closeRetiredStatements();
             if (canPrepare()) {

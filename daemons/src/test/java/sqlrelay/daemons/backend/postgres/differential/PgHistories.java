@@ -1,11 +1,11 @@
 package sqlrelay.daemons.backend.postgres.differential;
 
-import java.util.regex.Pattern;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import sqlrelay.daemons.differential.History;
@@ -47,7 +47,8 @@ final class PgHistories {
             create table audited (n int);
             create trigger audit before insert on audited for each row execute function audit()""";
 
-    private static final Pattern NOTICEABLE_SCRIPT = Pattern.compile("(commit|rollback).*; .*(val\\(|execute|pg_prepared).*");
+    private static final Pattern NOTICEABLE_SCRIPT =
+            Pattern.compile("(commit|rollback).*; .*(val\\(|execute|pg_prepared).*");
 
     private final Random random;
     private final List<Supplier<String>> statements = new ArrayList<>();
@@ -79,8 +80,16 @@ final class PgHistories {
                         this::keyedRead,
                         this::keyedWrite)));
         statements.add(this::transaction);
-        requests.addAll(
-                some(3, List.of(this::prepared, this::preparedLater, this::portal, this::copy, this::ddl, this::reads, this::writes)));
+        requests.addAll(some(
+                3,
+                List.of(
+                        this::prepared,
+                        this::preparedLater,
+                        this::portal,
+                        this::copy,
+                        this::ddl,
+                        this::reads,
+                        this::writes)));
         requests.addAll(Collections.nCopies(4, () -> request(statement())));
         requests.add(this::pipeline);
 
@@ -267,7 +276,6 @@ final class PgHistories {
     private String portal() {
         String portal = any("-", "c");
         return any(
-                        
                         "P - select generate_series(1, 5) | B %s - | E %s 2".formatted(portal, portal),
                         "P - select generate_series(1, 5) | B - - | E - 2 | H | wait | E - 0",
                         // Not the unnamed one: PostgreSQL 15 can crash on running it again in a failed transaction.
@@ -383,7 +391,7 @@ final class PgHistories {
 
     private String writes() {
         return "Q begin | wait | Q %s | wait | Q %s | wait | Q %s%s"
-.formatted(keyedWrite(), keyedRead(), keyedWrite(), any("", " | wait | Q commit", " | Q rollback"));
+                .formatted(keyedWrite(), keyedRead(), keyedWrite(), any("", " | wait | Q commit", " | Q rollback"));
     }
 
     private String copy() {
