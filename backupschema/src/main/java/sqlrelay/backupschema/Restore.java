@@ -43,6 +43,7 @@ final class Restore {
         atomic = connection.getInTransaction();
         Plan plan = translation == null ? Plan.exact(backup.manifest(), withOwners) : translation.plan();
         Catalog.Clearance inTheWay = dialect.readCatalog().clear(plan.makes());
+        backup.awaitVerification();
         boolean replaces = !inTheWay.titles().isEmpty();
         if (replaces && !overwrite) {
             throw alreadyThere(inTheWay.titles());

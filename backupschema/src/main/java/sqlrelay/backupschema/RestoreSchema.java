@@ -8,6 +8,7 @@ import picocli.CommandLine.Option;
 import sqlrelay.backupschema.archive.BackupFolder;
 import sqlrelay.backupschema.database.Dialect;
 import sqlrelay.client.RelayConnection;
+import sqlrelay.core.RelayError;
 import sqlrelay.sqlrsh.tool.ConnectionOptions;
 import sqlrelay.sqlrsh.tool.ExitStatus;
 
@@ -30,6 +31,9 @@ import sqlrelay.sqlrsh.tool.ExitStatus;
         },
         modelTransformer = ConnectionOptions.Parsing.class)
 public final class RestoreSchema extends Tool {
+    /** Up to this size, logging in and reading the catalog go on meanwhile. Beyond it the session would idle. */
+    private static final long QUICKLY_VERIFIED_BYTES = 1L << 29;
+
     @Option(names = "--input", required = true, paramLabel = "DIR", description = "The folder that backupschema wrote.")
     private Path input = Path.of("");
 
@@ -47,17 +51,29 @@ public final class RestoreSchema extends Tool {
     @Override
     int run() throws IOException {
         failure = ExitStatus.UNREADABLE;
-        BackupFolder backup = BackupFolder.verify(input);
+        BackupFolder backup = BackupFolder.open(input);
         backup.manifest().omitted().forEach(line -> report("not in the backup: " + line));
+        if (verifyOnly || backup.bytes() > QUICKLY_VERIFIED_BYTES) {
+            backup.awaitVerification();
+        }
         if (!verifyOnly) {
-            List<String> notes;
-            try (RelayConnection connection = connect();
-                    Progress progress = progress()) {
-                notes = new Restore(backup, Dialect.of(connection), progress).run(overwrite, !noOwners);
-            }
-            notes.forEach(this::report);
+            restore(backup).forEach(this::report);
         }
         summarize(verifyOnly ? "Verified" : "Restored", backup.manifest());
         return ExitStatus.SUCCESS;
+    }
+
+    private List<String> restore(BackupFolder backup) {
+        try (RelayConnection connection = connect();
+                Progress progress = progress()) {
+            return new Restore(backup, Dialect.of(connection), progress).run(overwrite, !noOwners);
+        } catch (RelayError error) {
+            // Damage is the first thing to mend, whatever else went wrong.
+            int status = failure;
+            failure = ExitStatus.UNREADABLE;
+            backup.awaitVerification();
+            failure = status;
+            throw error;
+        }
     }
 }

@@ -63,7 +63,7 @@ class FolderTest {
     void noNameLeadsOutOfTheFolder(@TempDir Path elsewhere) throws Exception {
         site.backup(folder).succeeds();
         Manifest.StoredFile real =
-                BackupFolder.verify(folder).manifest().tables().get(0).file();
+                BackupFolder.open(folder).manifest().tables().get(0).file();
         Path outside = Files.move(folder.resolve(ROWS), elsewhere.resolve("rows.csv"));
         Files.createSymbolicLink(folder.resolve(ROWS), outside);
         assertThat(verify().failure(2)).contains("leads out of");

@@ -88,7 +88,7 @@ class RoundTripTest {
     }
 
     private static List<String> statements(Path backup) throws IOException {
-        return BackupFolder.verify(backup).manifest().definitions().stream()
+        return BackupFolder.open(backup).manifest().definitions().stream()
                 .flatMap(definition -> definition.sql().stream())
                 .filter(sql -> !sql.contains("restart with"))
                 .toList();
@@ -146,8 +146,7 @@ class RoundTripTest {
             site.backup(folder, screen, "--progress").succeeds();
             assertThat(screen.toString()).contains("[", "0%", "rows");
             assertThat(site.database.queryLong("select n from b")).isEqualTo(1);
-            for (Manifest.Contents table :
-                    BackupFolder.verify(folder).manifest().tables()) {
+            for (Manifest.Contents table : BackupFolder.open(folder).manifest().tables()) {
                 assertThat(Files.readString(folder.resolve(table.file().path())))
                         .isEqualToIgnoringCase("n\n0\n");
             }

@@ -7,15 +7,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.HexFormat;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.sqlrsh.load.CsvFormat;
 import sqlrelay.sqlrsh.load.CsvRows;
 
-/** A finished backup, every file of which has been verified. */
+/** A finished backup. Its files are verified in the background, and none is read before all have passed. */
 public final class BackupFolder {
     static final int BUFFER = 64 << 10;
 
@@ -23,13 +26,15 @@ public final class BackupFolder {
 
     private final Path folder;
     private final Manifest manifest;
+    private final CompletableFuture<Void> verification;
 
     private BackupFolder(Path folder, Manifest manifest) {
         this.folder = folder;
         this.manifest = manifest;
+        this.verification = CompletableFuture.runAsync(() -> files().forEach(this::check));
     }
 
-    public static BackupFolder verify(Path folder) throws IOException {
+    public static BackupFolder open(Path folder) throws IOException {
         if (!Files.isRegularFile(folder.resolve(ManifestJson.FILE))) {
             throw new RelayError(
                     ErrorKind.INVALID_INPUT,
@@ -37,14 +42,25 @@ public final class BackupFolder {
                     "There is no " + ManifestJson.FILE + ", which backupschema writes last.",
                     "Name the folder that was given to backupschema, or take the backup again.");
         }
-        BackupFolder backup = new BackupFolder(folder.toRealPath(), readManifest(folder));
-        for (Manifest.StoredFile file : backup.manifest.files()) {
-            backup.check(file);
+        return new BackupFolder(folder.toRealPath(), readManifest(folder));
+    }
+
+    /** Throws if a file is not as the manifest says. */
+    public void awaitVerification() {
+        try {
+            verification.join();
+        } catch (CompletionException failure) {
+            throw failure.getCause() instanceof RuntimeException cause ? cause : failure;
         }
-        for (Manifest.Contents contents : backup.manifest.tables()) {
-            backup.check(contents.file());
-        }
-        return backup;
+    }
+
+    public long bytes() {
+        return files().mapToLong(Manifest.StoredFile::bytes).sum();
+    }
+
+    private Stream<Manifest.StoredFile> files() {
+        return Stream.concat(
+                manifest.files().stream(), manifest.tables().stream().map(Manifest.Contents::file));
     }
 
     static Manifest readManifest(Path folder) throws IOException {
@@ -57,6 +73,7 @@ public final class BackupFolder {
 
     /** Hands over a table's records, from the first after the header. */
     public void read(Manifest.Contents contents, Consumer<CsvRows> reader) {
+        awaitVerification();
         String path = contents.file().path();
         try (InputStream stored = Files.newInputStream(locate(path));
                 InputStream in = path.endsWith(".gz") ? new GZIPInputStream(stored, BUFFER) : stored) {
@@ -68,7 +85,15 @@ public final class BackupFolder {
         }
     }
 
-    private void check(Manifest.StoredFile file) throws IOException {
+    private void check(Manifest.StoredFile file) {
+        try {
+            compare(file);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private void compare(Manifest.StoredFile file) throws IOException {
         Path path = locate(file.path());
         if (Files.size(path) != file.bytes()) {
             throw damaged(file.path() + " has " + Files.size(path) + " bytes instead of " + file.bytes());
