@@ -1,5 +1,7 @@
 package sqlrelay.relayctl;
 
+import sqlrelay.config.Dbase;
+import java.util.Objects;
 import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -43,6 +45,8 @@ import sqlrelay.relayctl.init.Draft;
         })
 final class InitCommand extends BaseCommand {
     private static final String MADE_UP_USER = "app";
+    private static final int POSTGRESQL_PORT = 6432;
+    private static final int MYSQL_PORT = 6033;
 
     @Parameters(
             arity = "0..1",
@@ -65,8 +69,9 @@ final class InitCommand extends BaseCommand {
     @Option(names = "--id", paramLabel = "ID", description = "The instance's name. Default: main.")
     String id = "main";
 
-    @Option(names = "--port", paramLabel = "PORT", description = "For PostgreSQL clients. Default: 6432.")
-    int port = 6432;
+    @Option(names = "--port", paramLabel = "PORT", description = "For PostgreSQL clients, or with a mysql:// URL for MySQL clients. Default: 6432, or 6033.")
+    @Nullable
+    Integer port;
 
     @Option(names = "--sqlrclient-port", paramLabel = "PORT", description = "For sqlrclient clients. Default: 9000.")
     int sqlrclientPort = Settings.PORT.defaultValue();
@@ -124,7 +129,7 @@ final class InitCommand extends BaseCommand {
                 .set(Settings.DBASE, database.dbase())
                 .set(Settings.CONNECTIONS, 2)
                 .set(Settings.MAX_CONNECTIONS, 20);
-        addListener(instance, Protocol.POSTGRESQL, port);
+        addListener(instance, database.dbase() == Dbase.MYSQL ? Protocol.MYSQL : Protocol.POSTGRESQL, port(database.dbase()));
         addListener(instance, Protocol.SQLRCLIENT, sqlrclientPort);
         instance.add(Elements.CONNECTION).set(Settings.STRING, keys.render());
         String user = keys.get("user").orElse(MADE_UP_USER);
@@ -155,8 +160,13 @@ final class InitCommand extends BaseCommand {
             return 1;
         }
         out().println("Next: relayctl start --config " + config);
-        out().printf("Then: psql -h 127.0.0.1 -p %d -U %s %s%n", port, user, id);
+        String client = instance.dbase() == Dbase.MYSQL ? "mariadb -h 127.0.0.1 -P %d -u %s -p" : "psql -h 127.0.0.1 -p %d -U %s %s";
+        out().println("Then: " + client.formatted(port(instance.dbase()), user, id));
         return 0;
+    }
+
+    private int port(Dbase dbase) {
+        return Objects.requireNonNullElse(port, dbase == Dbase.MYSQL ? MYSQL_PORT : POSTGRESQL_PORT);
     }
 
     private static void addListener(Draft instance, Protocol protocol, int port) {

@@ -13,7 +13,8 @@ import sqlrelay.daemons.mywire.MyPasswords;
  * the process. The work runs off the event loops.
  */
 public final class PasswordKey {
-    private static final int BITS = 2048;
+    public static final int ENCRYPTED_BYTES = 256;
+
     private static final int PEM_LINE = 64;
     private static final CompletableFuture<KeyPair> PAIR =
             CompletableFuture.supplyAsync(PasswordKey::generate, Account.HASHERS);
@@ -45,7 +46,7 @@ public final class PasswordKey {
     private static KeyPair generate() {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
-            generator.initialize(BITS);
+            generator.initialize(ENCRYPTED_BYTES * Byte.SIZE);
             return generator.generateKeyPair();
         } catch (GeneralSecurityException missing) {
             throw new IllegalStateException(missing);

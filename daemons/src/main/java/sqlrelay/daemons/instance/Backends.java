@@ -12,11 +12,10 @@ final class Backends {
     private Backends() {}
 
     static Backend create(BackendContext context) {
-        var config = context.config().get();
-        if (config.dbase() == Dbase.MYSQL
-                && config.listeners().stream().anyMatch(each -> each.protocol().name().equals("MYSQL"))) {
-            return new MyBackend(context);
-        }
-        return config.dbase() == Dbase.POSTGRESQL ? new PgBackend(context) : new JdbcBackend(context);
+        return switch (context.config().get().dbase()) {
+            case POSTGRESQL -> new PgBackend(context);
+            case MYSQL -> new MyBackend(context);
+            default -> new JdbcBackend(context);
+        };
     }
 }

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.frontend.mysql;
 
+import sqlrelay.daemons.auth.Addresses;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_CONNECT_ATTRS;
@@ -205,10 +206,14 @@ final class Handshake extends LoginHandler<MyFramer> {
                     PasswordKey.publicPem(),
                     pem -> sendPacket(out -> MyWriter.text(out.writeByte(MyProtocol.AUTH_MORE_DATA), pem)));
         } else if (channel.pipeline().get(SslHandler.class) != null
-                || !(channel.localAddress() instanceof InetSocketAddress)) {
+                || (Addresses.isLocal(channel) && given.length != PasswordKey.ENCRYPTED_BYTES)) {
             check(given);
-        } else {
+        } else if (given.length == PasswordKey.ENCRYPTED_BYTES) {
             decrypt(given);
+        } else {
+            // MariaDB's C library does this when it would have liked TLS and was not offered it.
+            throw MyErrors.of(
+                    1045, "28000", "The client sent its password unencrypted. Use TLS, or turn it off (--skip-ssl) to use RSA");
         }
     }
 

@@ -22,6 +22,7 @@ public final class MyFrontEnd implements FrontEnd {
 
     @Override
     public void serve(Channel channel) {
+        instance.authenticator().expectLogin(channel);
         Handshake handshake = new Handshake(this, channel, ConnectionIds.next(), null);
         channel.pipeline().addLast(handshake);
         handshake.greet(channel.localAddress() instanceof InetSocketAddress ? tls : null);

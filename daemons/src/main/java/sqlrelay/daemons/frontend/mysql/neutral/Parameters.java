@@ -126,7 +126,7 @@ final class Parameters {
     }
 
     /** Drivers send bytes as strings and text as BLOBs, so what the database expects counts for more than their word. */
-    private static Value ofBytes(byte[] bytes, int type, ValueType wanted, Encoding encoding) {
+    static Value ofBytes(byte[] bytes, int type, ValueType wanted, Encoding encoding) {
         boolean isBlob = type >= TYPE_TINY_BLOB && type <= TYPE_BLOB;
         if (wanted == ValueType.BINARY
                 || (wanted == ValueType.UNKNOWN && (isBlob || encoding.tryDecode(bytes) == null))) {

@@ -38,7 +38,7 @@ final class Statements {
             LocalCommand command = LocalCommands.find(context, sql);
             return command != null
                     ? run(command, false, flags)
-                    : start(sql, List.of(), false)
+                    : startText(sql)
                             .thenCompose(delivery -> deliver(delivery, () -> delivery.advance(flags)));
         });
     }
@@ -84,6 +84,13 @@ final class Statements {
                             sql.isQuery() && !sql.mentions("limit") ? context.variables.selectLimit() : Long.MAX_VALUE;
                     return new Delivery(context, context.turns.start(request, mayBeStopped), isBinary, limit);
                 });
+    }
+
+    private CompletableFuture<Delivery> startText(SqlText sql) {
+        HexLiterals lifted = HexLiterals.find(context, sql);
+        return lifted == null
+                ? start(sql, List.of(), false)
+                : lifted.bind(context).thenCompose(values -> start(lifted.sql(), values, false));
     }
 
     /** Completes when the step is done. */
