@@ -1,5 +1,7 @@
 package sqlrelay.daemons.backend.mysql.neutral;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_MORE_RESULTS_EXISTS;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_PS_OUT_PARAMS;
 
@@ -27,6 +29,9 @@ import sqlrelay.daemons.session.Row;
 
 /** One request on its way into its sink: statement by statement, as text, or prepared if it has parameters. */
 final class Execution implements MyAnswers.Handler {
+    /** JDBC's form of a call, which MySQL's drivers undo themselves. */
+    private static final Pattern CALL_ESCAPE = Pattern.compile("(?is)\\{\\s*(\\?\\s*=\\s*)?call\\b(.*)}");
+
     private final MyConversation conversation;
     private final Request request;
     private final ResultSink sink;
@@ -35,6 +40,7 @@ final class Execution implements MyAnswers.Handler {
     private MyRow row = new MyRow(List.of(), false);
     private @Nullable Row outputRow;
     private boolean outputsFromRow;
+    private boolean isFunctionCall;
     private boolean isOutputResult;
     private boolean hasWarnings;
     private boolean cancelled;
@@ -83,7 +89,7 @@ final class Execution implements MyAnswers.Handler {
     public void onColumns(List<MyColumn> columns, int status) {
         row = new MyRow(columns, !request.parameters().isEmpty());
         rows = 0;
-        isOutputResult = (status & SERVER_PS_OUT_PARAMS) != 0;
+        isOutputResult = isFunctionCall || (status & SERVER_PS_OUT_PARAMS) != 0;
         if (!isOutputResult) {
             sink.onColumns(MyColumns.of(columns));
         }
@@ -118,7 +124,7 @@ final class Execution implements MyAnswers.Handler {
         boolean hasKey = request.wantsGeneratedKeys() && sql.isInsert() && outcome.insertId() != 0;
         sink.onComplete(new Completion(
                 sql.command(),
-                hadRows ? rows : changed,
+                hadRows && !isOutputResult ? rows : changed,
                 isLast ? outputs() : List.of(),
                 hasKey ? List.of(Value.of(ValueType.BIGINT, Long.toUnsignedString(outcome.insertId()))) : List.of()));
     }
@@ -144,7 +150,12 @@ final class Execution implements MyAnswers.Handler {
     }
 
     private SqlText read(String text) {
-        return SqlText.of(text, conversation.rules());
+        Matcher call = CALL_ESCAPE.matcher(text);
+        if (!call.matches()) {
+            return SqlText.of(text, conversation.rules());
+        }
+        isFunctionCall = call.group(1) != null && !request.parameters().isEmpty();
+        return SqlText.of((call.group(1) == null ? "CALL" : "SELECT") + call.group(2), conversation.rules());
     }
 
     private void execute(MyConversation.Prepared statement) {

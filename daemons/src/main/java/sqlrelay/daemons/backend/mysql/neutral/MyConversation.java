@@ -45,7 +45,10 @@ import sqlrelay.daemons.session.Link;
 final class MyConversation extends LinkConversation {
     private static final int KEPT_STATEMENTS = 128;
     private static final int CAPABILITIES =
-            MyLink.CAPABILITIES & ~(CLIENT_FOUND_ROWS | CLIENT_LOCAL_FILES | CLIENT_IGNORE_SPACE | CLIENT_INTERACTIVE);
+            MyLink.CAPABILITIES & ~(CLIENT_FOUND_ROWS | CLIENT_LOCAL_FILES | CLIENT_IGNORE_SPACE | CLIENT_INTERACTIVE | CLIENT_MULTI_STATEMENTS);
+
+    /** Above those of the server's threads and of MySQL's clients. */
+    private static final long FIRST_CONNECTION_ID = 1L << 31;
 
     /** The errors that the relay makes itself, by the number and SQLSTATE that {@link MyErrors} gives them. */
     private static final Map<String, ErrorKind> KINDS = Map.of(
@@ -290,7 +293,7 @@ final class MyConversation extends LinkConversation {
 
         @Override
         protected Link open() {
-            return source.link(client, new MyLink.Startup(CAPABILITIES & ~CLIENT_MULTI_STATEMENTS, 0, "", 0), this);
+            return source.link(client, new MyLink.Startup(CAPABILITIES, 0, "", FIRST_CONNECTION_ID + client.id()), this);
         }
 
         @Override
@@ -306,7 +309,8 @@ final class MyConversation extends LinkConversation {
 
         @Override
         public RelayError kill(long connectionId, boolean queryOnly) {
-            return MyErrors.unknownThread(connectionId);
+            return new RelayError(
+                    ErrorKind.UNSUPPORTED, "KILL is only for MySQL clients", "", "Use your driver's cancel, or relayctl kill.");
         }
     }
 }

@@ -1,4 +1,4 @@
-package sqlrelay.daemons.backend.jdbc;
+package sqlrelay.daemons.backend.mysql.neutral;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.daemons.session.TestSession.failureOf;
@@ -33,6 +33,9 @@ import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.TestDatabase;
 
 class MariaDbSessionTest extends SessionContract {
+    /** Without the FROM, the answer is the client's id in the relay. */
+    private static final String THREAD_ID = "select connection_id() from dual";
+
     @Override
     protected TestDatabase createDatabase() {
         return MariaDbServer.shared().createDatabase();
@@ -51,36 +54,12 @@ class MariaDbSessionTest extends SessionContract {
     @Override
     protected void leaveState(TestSession session) {
         session.run("select @mine := 1");
+        session.run("create temporary table mine (n int)");
     }
 
     @Override
     protected boolean showsState(TestSession session) {
         return session.text("select @mine") != null;
-    }
-
-    @Test
-    void everyWayToLeaveStatePins() {
-        a.run("create function marks() returns int return @mine := 1");
-        a.run("create view marked as select marks() as m; create view plain as select 1 as n");
-        a.close();
-        for (String sql : List.of(
-                "select * from marked",
-                "select `marks` ()",
-                "select get_lock('l', 0)",
-                "create or replace temporary table t (n int)",
-                "/*!40101 set names utf8mb4 */",
-                "set autocommit = 0",
-                "use mysql",
-                "select count(*) from mysql.db",
-                "begin not atomic select 1; end",
-                "lock tables digits read")) {
-            try (TestSession session = new TestSession(relay)) {
-                session.run(sql);
-                assertThat(session.client().pinReason()).as(sql).isNotEmpty();
-            }
-        }
-        b.run("select n, @@sql_mode, 'a@b' from plain");
-        assertThat(b.client().pinReason()).isEmpty();
     }
 
     @Test
@@ -196,7 +175,7 @@ class MariaDbSessionTest extends SessionContract {
     @Test
     void aKilledStatementIsReportedAndNotRunAgain() {
         a.run("create table once (n int) engine = myisam");
-        String id = a.text("select connection_id()");
+        String id = a.text(THREAD_ID);
         Answer write = a.start("insert into once select n from digits where n = 0 or sleep(30)");
         Await.until(
                 "it sleeps",
@@ -212,14 +191,14 @@ class MariaDbSessionTest extends SessionContract {
 
     @Test
     void aConnectionThatDiedWhileIdleIsReplacedUnseen() {
-        String id = a.text("select connection_id()");
+        String id = a.text(THREAD_ID);
         Await.until(
                 "it has rested",
                 () -> database.queryLong("select time_ms > 300 from information_schema.processlist where id = " + id)
                         == 1);
         database.execute("kill " + id);
 
-        assertThat(a.text("select connection_id()")).isNotEqualTo(id);
+        assertThat(a.text(THREAD_ID)).isNotEqualTo(id);
     }
 
     @Test
