@@ -230,6 +230,17 @@ class MyHazardsTest {
     }
 
     @Test
+    void statementOfDroppedDatabaseFailsAndSparesTheTransaction() throws IOException {
+        MyClient client = client();
+        client.query("create database brief; create table brief.item (id int); use brief");
+        MyClient.Prepared count = client.prepare("select count(*) from item");
+        client.query("use " + stage.name + "; drop database brief; begin; insert into item values (300, 'kept')");
+        client.execute(count, true, true, List.of());
+        assertThat(MyClient.valueOf(client.results(true))).startsWith("error 1049");
+        assertThat(client.value("select name, @@in_transaction from item where id = 300")).isEqualTo("kept,1");
+    }
+
+    @Test
     void randomCommandsCostOnlyTheirSender() throws IOException {
         Random random = new Random(1);
         MyClient bystander = client();

@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.mysql;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import sqlrelay.daemons.backend.mysql.MyClient.Prepared;
@@ -25,7 +26,7 @@ final class MyPlayer implements Player {
     private final boolean direct;
     private final Map<Integer, MyClient> clients = new HashMap<>();
     private final Map<String, Prepared> statements = new HashMap<>();
-    private final Map<Prepared, Boolean> withLongData = new HashMap<>();
+    private final Map<Prepared, Boolean> withLongData = new IdentityHashMap<>();
 
     MyPlayer(Stage stage, boolean direct) throws IOException {
         this.stage = stage;

@@ -157,7 +157,7 @@ public final class MyConnection extends NativeConnection {
         for (ServerStatement statement : statements.takeToClose()) {
             if (!statement.isAnswered()) {
                 statements.closeLater(statement);
-            } else if (statement.isReady()) {
+            } else if (statement.exists()) {
                 MyWriter.command(out(), MyProtocol.COM_STMT_CLOSE, statement.id());
             }
         }

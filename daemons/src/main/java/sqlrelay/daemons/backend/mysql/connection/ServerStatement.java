@@ -24,6 +24,11 @@ public final class ServerStatement implements Reply {
         return id;
     }
 
+    /** Whether the server has it, even if it is not to be used. */
+    boolean exists() {
+        return id != 0;
+    }
+
     public int parameterCount() {
         return parameterCount;
     }

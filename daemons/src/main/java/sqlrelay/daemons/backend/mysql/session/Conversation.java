@@ -207,6 +207,13 @@ final class Conversation {
                 ? prepared.key()
                 : new Key(substitutions.sql(), prepared.key().context());
         boolean cursor = ClientStatement.asksForCursor(payload);
+        if (substitutions != null && copies.ownCopy(prepared) != null) {
+            boolean hasLongData = copies.hasLongData(prepared);
+            copies.dropOwn(prepared); // Its text holds other values.
+            if (hasLongData) {
+                return refuse(Wire.notRestorable("the counts"));
+            }
+        }
         ServerStatement copy = copies.copyOf(prepared, key, cursor);
         if (copy == null) {
             return false;
@@ -216,6 +223,7 @@ final class Conversation {
             copies.dropOwn(prepared);
             return refuse(refusal);
         }
+        copies.setLongData(prepared, false);
         Running reply = new Running(statement, substitutions, prepared);
         ByteBuf out = connection.send(cursor ? Shape.CURSOR : Shape.RESULTS, reply);
         reply.alignSequence(input.answerSequence(), prepared.writeExecute(out, payload, copy.id()));
@@ -255,6 +263,7 @@ final class Conversation {
         if (error != null) {
             return refuse(error);
         }
+        copies.setLongData(prepared, true);
         copyWithId(connection.out(), copy);
         input.consume();
         session.endAnswer(status());

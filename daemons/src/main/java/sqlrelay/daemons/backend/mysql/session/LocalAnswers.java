@@ -149,6 +149,7 @@ final class LocalAnswers {
             session.refuse(MyErrors.unknownCommand(), status);
         } else {
             session.allowMultiStatements(option == 0);
+            session.diagnostics().setRowCount(-1);
             MyWriter.eof(session.output().out(), input.consume(), 0, status);
         }
     }

@@ -1,8 +1,11 @@
 package sqlrelay.daemons.backend.mysql.session;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MyConnection;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.connection.Reply;
@@ -23,6 +26,7 @@ final class StatementCopies {
     private final MyConnection connection;
     private final KeptStatements<ServerStatement> kept;
     private final Map<ClientStatement, Entry<ServerStatement>> own = new HashMap<>();
+    private final Set<ClientStatement> withLongData = new HashSet<>();
     private @Nullable Entry<ServerStatement> justPrepared;
 
     StatementCopies(Wire wire) {
@@ -33,6 +37,18 @@ final class StatementCopies {
 
     boolean hasOwn() {
         return !own.isEmpty();
+    }
+
+    boolean hasLongData(ClientStatement statement) {
+        return withLongData.contains(statement);
+    }
+
+    void setLongData(ClientStatement statement, boolean present) {
+        if (present) {
+            withLongData.add(statement);
+        } else if (!withLongData.isEmpty()) {
+            withLongData.remove(statement);
+        }
     }
 
     @Nullable
@@ -81,6 +97,7 @@ final class StatementCopies {
     void dropOwn(@Nullable ClientStatement statement) {
         Entry<ServerStatement> entry = own.isEmpty() ? null : own.remove(statement);
         if (entry != null) {
+            withLongData.remove(statement);
             kept.retire(entry);
         }
     }
@@ -95,12 +112,19 @@ final class StatementCopies {
     private Entry<ServerStatement> prepare(Key key) {
         wire.interpose();
         boolean sameContext = key.context().equals(wire.session.parsing());
+        @Nullable RelayError[] lostContext = {null};
         if (!sameContext) {
-            switchTo(new Mode(underContext(key.context()), false));
+            connection.switchTo(new Mode(underContext(key.context()), false), failure -> lostContext[0] = failure);
         }
         Entry<ServerStatement> entry = connection.prepare(key.sql(), Reply.IGNORED);
         if (!sameContext) {
-            switchTo(wire.session.mode());
+            connection.switchTo(wire.session.mode(), failure -> {
+                connection.closeOnError(failure);
+                connection.setMode(wire.session.mode());
+                if (lostContext[0] != null) {
+                    entry.handle().onError(lostContext[0]);
+                }
+            });
         }
         wire.drain();
         return entry;
@@ -108,14 +132,12 @@ final class StatementCopies {
 
     private Profile underContext(Profile context) {
         Map<String, String> settings = new HashMap<>(wire.session.profile().settings());
-        if (!connection.databaseOf(context).isEmpty()) {
+        // Only a reset leads back to having no database.
+        if (!connection.databaseOf(context).isEmpty()
+                && !connection.databaseOf(wire.session.profile()).isEmpty()) {
             settings.put(MySettings.DATABASE, connection.databaseOf(context));
         }
         settings.putAll(context.only(name -> !name.equals(MySettings.DATABASE)).settings());
         return Profile.of(settings);
-    }
-
-    private void switchTo(Mode mode) {
-        connection.switchTo(mode, connection::closeOnError);
     }
 }

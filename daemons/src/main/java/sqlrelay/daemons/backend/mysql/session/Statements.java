@@ -102,7 +102,8 @@ final class Statements {
     void after(Statement statement, Outcome outcome) {
         Facts facts = statement.facts();
         boolean succeeded = outcome.error() == null;
-        wire.onStatement(outcome, Diagnostics.clearsConditions(facts, session.isMariaDb()), mayCount(facts));
+        boolean counted = mayCount(facts) && (succeeded || !statement.isSingle());
+        wire.onStatement(outcome, Diagnostics.clearsConditions(facts, session.isMariaDb()), counted);
         MyOk ok = outcome.ok();
         if (ok != null && facts.has(Effect.USER_VARIABLES) && statement.words().is("select") && statement.isSingle()) {
             session.diagnostics().setFoundRows(ok.affectedRows()); // SELECT ... INTO
