@@ -44,7 +44,9 @@ public final class MysqlBench {
             String xml = RelayProcess.xml(bench.database, RelayProcess.listener("mysql", relayPort));
             Process proxy = startHaproxy(proxyPort, server.port());
             try (RelayProcess relay = new RelayProcess(xml, relayPort, "")) {
-                System.out.printf("%-18s %9s %9s %9s %9s %10s%n", "per second", "direct", "HAProxy", "relay", "x direct", "x HAProxy");
+                System.out.printf(
+                        "%-18s %9s %9s %9s %9s %10s%n",
+                        "per second", "direct", "HAProxy", "relay", "x direct", "x HAProxy");
                 for (Case each : CASES) {
                     if (Race.isChosen(arguments, each.name())) {
                         bench.race(each, server.port(), proxyPort, relayPort);
@@ -68,7 +70,8 @@ public final class MysqlBench {
         double proxy = race.median("proxy", rate -> rate);
         double relay = race.median("relay", rate -> rate);
         System.out.printf(
-                "%-18s %9.0f %9.0f %9.0f %9.2f %10.2f%n", chosen.name(), direct, proxy, relay, relay / direct, relay / proxy);
+                "%-18s %9.0f %9.0f %9.0f %9.2f %10.2f%n",
+                chosen.name(), direct, proxy, relay, relay / direct, relay / proxy);
     }
 
     private double run(Case chosen, int port, int seconds) {

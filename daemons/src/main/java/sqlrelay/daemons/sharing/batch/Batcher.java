@@ -92,7 +92,9 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
     }
 
     long lanesBeingCancelled() {
-        return lanes.stream().filter(lane -> lane.isStalled() && lane.head() == null).count();
+        return lanes.stream()
+                .filter(lane -> lane.isStalled() && lane.head() == null)
+                .count();
     }
 
     boolean isPoolContended() {

@@ -27,7 +27,8 @@ import sqlrelay.daemons.net.Transport;
 /** Opens sockets to one server, with TLS as {@code sslmode} asks. */
 public class Dialer {
     /** For name look-ups, key files and password hashing, which must stay off the event loops. */
-    public static final Executor BLOCKING = Executors.newCachedThreadPool(new DefaultThreadFactory("relay-connect", true));
+    public static final Executor BLOCKING =
+            Executors.newCachedThreadPool(new DefaultThreadFactory("relay-connect", true));
 
     private final Endpoint endpoint;
     private @Nullable SocketAddress address;
@@ -89,8 +90,7 @@ public class Dialer {
         return new RelayError(ErrorKind.DATABASE_DOWN, endpoint + ": " + reason);
     }
 
-    private void connect(
-            EventLoop loop, SocketAddress target, ChannelHandler handler, CompletableFuture<?> done) {
+    private void connect(EventLoop loop, SocketAddress target, ChannelHandler handler, CompletableFuture<?> done) {
         ChannelFuture connecting = Transport.client(loop, target)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 0)
                 .handler(handler)

@@ -58,7 +58,10 @@ final class MyClient implements AutoCloseable {
         String nonce = greeting.text(8) + greeting.skip(19).text(12);
         byte[] proof = MyPasswords.nativeProof(password.getBytes(UTF_8), nonce.getBytes(ISO_8859_1));
         send(out -> {
-            out.writeIntLE(capabilities).writeIntLE(1 << 30).writeByte(collation).writeZero(23);
+            out.writeIntLE(capabilities)
+                    .writeIntLE(1 << 30)
+                    .writeByte(collation)
+                    .writeZero(23);
             MyWriter.terminated(out, user).writeByte(proof.length).writeBytes(proof);
             MyWriter.terminated(MyWriter.terminated(out, database), MyPasswords.NATIVE);
         });

@@ -53,7 +53,8 @@ class MyHazardsTest {
         MyClient client = client();
         for (int length : new int[] {MyProtocol.LONGEST_PACKET - 15, MyProtocol.LONGEST_PACKET - 4, 17_000_000}) {
             String value = "v".repeat(length);
-            assertThat(client.value("select '" + value + "' as").startsWith("error 1064")).isTrue();
+            assertThat(client.value("select '" + value + "' as").startsWith("error 1064"))
+                    .isTrue();
             assertThat(client.value("select '" + value + "' v").equals(value)).isTrue();
         }
     }
@@ -73,10 +74,12 @@ class MyHazardsTest {
         MyClient slow = client();
         slow.start("select repeat('x', 10000) from seq_1_to_100000000");
         slow.read();
-        Await.until("the server waits for the reader", () -> stage.database.queryLong(
-                        "select count(*) from information_schema.processlist where state = 'Writing to net'"
-                                + " and info like 'select repeat%' and time_ms > 300")
-                == 1);
+        Await.until(
+                "the server waits for the reader",
+                () -> stage.database.queryLong(
+                                "select count(*) from information_schema.processlist where state = 'Writing to net'"
+                                        + " and info like 'select repeat%' and time_ms > 300")
+                        == 1);
         assertThat(client().value("select 1")).isEqualTo("1");
         slow.close();
         stage.awaitRunning(0, "select repeat");
@@ -140,7 +143,8 @@ class MyHazardsTest {
         gone.close();
         MyClient next = client();
         assertThat(next.value("insert into item values (200, 'next')")).isEqualTo("OK");
-        assertThat(next.value("select get_lock('vanish', 10), @@in_transaction")).isEqualTo("1,0");
+        assertThat(next.value("select get_lock('vanish', 10), @@in_transaction"))
+                .isEqualTo("1,0");
     }
 
     @Test
@@ -214,7 +218,12 @@ class MyHazardsTest {
     @Test
     void loginToMissingDatabaseIsRefused() {
         assertThatThrownBy(() -> new MyClient(
-                        stage.relay.port("mysql"), RunningRelay.USER, RunningRelay.PASSWORD, "nowhere", MyClient.USUAL, 8))
+                        stage.relay.port("mysql"),
+                        RunningRelay.USER,
+                        RunningRelay.PASSWORD,
+                        "nowhere",
+                        MyClient.USUAL,
+                        8))
                 .hasMessageStartingWith("error 1049");
     }
 
@@ -237,7 +246,8 @@ class MyHazardsTest {
         client.query("use " + stage.name + "; drop database brief; begin; insert into item values (300, 'kept')");
         client.execute(count, true, true, List.of());
         assertThat(MyClient.valueOf(client.results(true))).startsWith("error 1049");
-        assertThat(client.value("select name, @@in_transaction from item where id = 300")).isEqualTo("kept,1");
+        assertThat(client.value("select name, @@in_transaction from item where id = 300"))
+                .isEqualTo("kept,1");
     }
 
     @Test
@@ -252,7 +262,8 @@ class MyHazardsTest {
                     byte[] noise = new byte[random.nextInt(24)];
                     random.nextBytes(noise);
                     int code = random.nextBoolean() ? 0x16 + random.nextInt(7) : random.nextInt(0x21);
-                    client.command(code, out -> out.writeIntLE(1).writeBytes(noise).writerIndex(5 + noise.length));
+                    client.command(
+                            code, out -> out.writeIntLE(1).writeBytes(noise).writerIndex(5 + noise.length));
                 }
                 client.start("select 1");
                 client.read();

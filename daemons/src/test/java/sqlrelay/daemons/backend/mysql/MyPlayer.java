@@ -80,7 +80,8 @@ final class MyPlayer implements Player {
                 return prepared.answer();
             }
             case "!execute", "!again", "!cursor" -> {
-                List<String> values = new ArrayList<>(List.of((rest + " 1 1").strip().split(" ")));
+                List<String> values =
+                        new ArrayList<>(List.of((rest + " 1 1").strip().split(" ")));
                 values = values.subList(0, statement.parameters());
                 if (withLongData.remove(statement) != null) {
                     values.set(0, null);

@@ -22,7 +22,8 @@ final class Stage implements AutoCloseable {
         for (String statement : schema) {
             database.execute(statement);
         }
-        relay = settings.apply(RunningRelay.inFrontOf(database).listener("mysql")).start();
+        relay = settings.apply(RunningRelay.inFrontOf(database).listener("mysql"))
+                .start();
     }
 
     MyClient client() throws IOException {
@@ -51,8 +52,9 @@ final class Stage implements AutoCloseable {
 
     /** How many of the server's threads are running a statement that begins like this. */
     long running(String start) {
-        return database.queryLong("select count(*) from information_schema.processlist where db = '%s' and info like '%s%%'"
-                .formatted(name, start));
+        return database.queryLong(
+                "select count(*) from information_schema.processlist where db = '%s' and info like '%s%%'"
+                        .formatted(name, start));
     }
 
     void awaitRunning(int count, String start) {

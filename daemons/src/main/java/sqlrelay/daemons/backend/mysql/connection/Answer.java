@@ -43,8 +43,7 @@ public final class Answer implements Reply, QueryResult {
     public void onBytes(Part part, ByteBuf bytes, int start, int length) {
         switch (part) {
             case HEAD -> columns.clear();
-            case COLUMN ->
-                columns.add(MyColumn.read(new MyReader(bytes, start, length).skip(MyProtocol.HEADER)));
+            case COLUMN -> columns.add(MyColumn.read(new MyReader(bytes, start, length).skip(MyProtocol.HEADER)));
             case ROWS -> readRows(bytes.copy(start, length));
             case REQUEST -> throw MyReader.malformed(); // The relay sends no file, whoever asks.
             case STATUS -> {}

@@ -30,9 +30,8 @@ public final class MyLogin extends ChannelInboundHandlerAdapter {
     private static final int LONGEST_PACKET = 1 << 16;
     private static final int LARGEST_PAYLOAD = 1 << 30;
     private static final int RESERVED_BYTES = 23;
-    private static final int ESSENTIAL = MyProtocol.CLIENT_PROTOCOL_41
-            | MyProtocol.CLIENT_SECURE_CONNECTION
-            | MyProtocol.CLIENT_PLUGIN_AUTH;
+    private static final int ESSENTIAL =
+            MyProtocol.CLIENT_PROTOCOL_41 | MyProtocol.CLIENT_SECURE_CONNECTION | MyProtocol.CLIENT_PLUGIN_AUTH;
     private static final int ALWAYS = MyLink.CAPABILITIES
             & ~(MyProtocol.CLIENT_FOUND_ROWS | MyProtocol.CLIENT_IGNORE_SPACE | MyProtocol.CLIENT_INTERACTIVE);
 

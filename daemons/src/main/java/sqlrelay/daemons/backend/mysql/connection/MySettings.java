@@ -49,11 +49,10 @@ public final class MySettings {
     private static final int SYSTEM_COLLATION = 33;
 
     /** A new connection has these from its login, so DEFAULT would not bring them back. */
-    private static final Map<String, String> FROM_LOGIN =
-            Map.of(
-                    CLIENT_CHARSET, literal(UTF8.charset()),
-                    RESULTS_CHARSET, results(UTF8),
-                    COLLATION, literal(UTF8.name()));
+    private static final Map<String, String> FROM_LOGIN = Map.of(
+            CLIENT_CHARSET, literal(UTF8.charset()),
+            RESULTS_CHARSET, results(UTF8),
+            COLLATION, literal(UTF8.name()));
 
     private MySettings() {}
 

@@ -16,7 +16,8 @@ public record ServerDefaults(Greeting greeting, MyServer server, Map<Integer, Co
 
     /** The values that can change while the server runs. */
     public record Globals(String sqlMode, String autocommit, String collation) {
-        public static final String QUERY = "SELECT @@GLOBAL.sql_mode, @@GLOBAL.autocommit, @@GLOBAL.collation_connection LIMIT 1";
+        public static final String QUERY =
+                "SELECT @@GLOBAL.sql_mode, @@GLOBAL.autocommit, @@GLOBAL.collation_connection LIMIT 1";
 
         public static Globals of(String[] row) {
             return new Globals(row[0], row[1], row[2]);

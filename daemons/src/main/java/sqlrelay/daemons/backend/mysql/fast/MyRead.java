@@ -75,7 +75,9 @@ public final class MyRead extends BatchedRead<MyConnection> {
             facts = classifier.classify(input.text(), session.rules());
         } else if (input.code() == MyProtocol.COM_STMT_EXECUTE && !ClientStatement.asksForCursor(input.payload())) {
             prepared = session.statements().find(input.id());
-            facts = prepared != null && prepared.key().context() == session.parsing() ? prepared.facts(classifier) : null;
+            facts = prepared != null && prepared.key().context().equals(session.parsing())
+                    ? prepared.facts(classifier)
+                    : null;
         }
         return facts != null && facts.provenRead()
                 ? new MyRead(batcher, session, facts, knowledge.epoch(), prepared)
@@ -137,7 +139,9 @@ public final class MyRead extends BatchedRead<MyConnection> {
                 ? known
                 : connection
                         .statements()
-                        .keep(statement.key(), connection.prepare(statement.key().sql(), Reply.IGNORED));
+                        .keep(
+                                statement.key(),
+                                connection.prepare(statement.key().sql(), Reply.IGNORED));
         connection.ping(answer -> {
             if (copy.handle().isReady() && ++prepares < MOST_PREPARES) {
                 attempt.repeat();

@@ -29,8 +29,8 @@ final class Anchors {
     private static final String STATEMENTS = "statements from PREPARE";
 
     /** What the session can neither move nor follow by name. */
-    private static final Set<Effect> LASTING = EnumSet.of(
-            Effect.HELD_CURSORS, Effect.DRAWS_SEQUENCES, Effect.DRAWS_UNNAMED_SEQUENCES, Effect.RESETS);
+    private static final Set<Effect> LASTING =
+            EnumSet.of(Effect.HELD_CURSORS, Effect.DRAWS_SEQUENCES, Effect.DRAWS_UNNAMED_SEQUENCES, Effect.RESETS);
 
     /** A name as SQL, which means the same thing only under the same settings. */
     private record Name(String sql, Profile context) {}
@@ -119,8 +119,8 @@ final class Anchors {
                     RelayError error = answer.error();
                     boolean permanent = error == null
                             && answer.rows().stream()
-                                    .anyMatch(row -> row[1].startsWith("CREATE ")
-                                            && !row[1].startsWith("CREATE TEMPORARY"));
+                                    .anyMatch(row ->
+                                            row[1].startsWith("CREATE ") && !row[1].startsWith("CREATE TEMPORARY"));
                     if (permanent || (error != null && error.number() == NO_SUCH_TABLE)) {
                         tables.remove(table);
                     }
@@ -129,11 +129,13 @@ final class Anchors {
         }
         if (locksUnchecked) {
             for (Name lock : checkable(locks)) {
-                wire.ask("SELECT 1 FROM DUAL WHERE IS_USED_LOCK(" + lock.sql() + ") = CONNECTION_ID() LIMIT 1", answer -> {
-                    if (answer.error() == null && answer.rows().isEmpty()) {
-                        locks.remove(lock);
-                    }
-                });
+                wire.ask(
+                        "SELECT 1 FROM DUAL WHERE IS_USED_LOCK(" + lock.sql() + ") = CONNECTION_ID() LIMIT 1",
+                        answer -> {
+                            if (answer.error() == null && answer.rows().isEmpty()) {
+                                locks.remove(lock);
+                            }
+                        });
             }
         }
         tablesUnchecked = false;
@@ -193,7 +195,8 @@ final class Anchors {
         while (words.hasToken()) {
             boolean takes = words.is("get_lock");
             boolean known = words.is("release_lock", "release_all_locks", "coalesce", "ifnull", "concat");
-            boolean named = words.token().kind() == TokenKind.WORD || words.token().kind() == TokenKind.QUOTED_IDENTIFIER;
+            boolean named =
+                    words.token().kind() == TokenKind.WORD || words.token().kind() == TokenKind.QUOTED_IDENTIFIER;
             parameter = words.token().isSymbol('?') ? null : parameter;
             words.next();
             if (named && !known && words.take('(') && !(takes && addLock(words, parameter))) {

@@ -113,7 +113,8 @@ final class Conversation {
         int code = input.code();
         if (code == MyProtocol.COM_STMT_CLOSE || code == MyProtocol.COM_STMT_RESET) {
             copies.dropOwn(statement());
-        } else if (code == MyProtocol.COM_PING || (code == MyProtocol.COM_STMT_FETCH && copies.ownCopy(statement()) != null)) {
+        } else if (code == MyProtocol.COM_PING
+                || (code == MyProtocol.COM_STMT_FETCH && copies.ownCopy(statement()) != null)) {
             return code == MyProtocol.COM_PING ? pass(Shape.RESULTS) : fetch();
         }
         boolean plain = code == MyProtocol.COM_QUERY || code == MyProtocol.COM_STMT_EXECUTE;

@@ -82,7 +82,9 @@ public final class Logins {
         }
         Map<String, String> settings = new HashMap<>();
         settings.put(MySettings.SQL_MODE, MySettings.literal(sqlMode));
-        settings.put(MySettings.AUTOCOMMIT, startup.collation() == 0 ? "1" : server.globals().autocommit());
+        settings.put(
+                MySettings.AUTOCOMMIT,
+                startup.collation() == 0 ? "1" : server.globals().autocommit());
         settings.put(MySettings.CLIENT_CHARSET, MySettings.literal(collation.charset()));
         settings.put(MySettings.RESULTS_CHARSET, MySettings.results(collation));
         settings.put(MySettings.COLLATION, MySettings.literal(collation.name()));
@@ -98,7 +100,8 @@ public final class Logins {
         }
         String database = inUtf8(startup.database(), collation.charset());
         boolean isDefault = instance.servers().stream()
-                .allMatch(each -> new MyEndpoint(each.connectString()).database().equals(database));
+                .allMatch(
+                        each -> new MyEndpoint(each.connectString()).database().equals(database));
         if (!database.isEmpty() && !isDefault) {
             settings.put(MySettings.DATABASE, database);
         }

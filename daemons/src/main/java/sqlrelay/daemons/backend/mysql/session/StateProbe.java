@@ -111,7 +111,8 @@ final class StateProbe {
                     "SELECT IF(0, %1$s, NULL), LEFT(CAST(%1$s AS BINARY), %2$d), CAST(CHARSET(%1$s) AS BINARY),"
                                     .formatted(variable, LONGEST_VALUE + 1)
                             + " CAST(COLLATION(" + variable + ") AS BINARY) LIMIT 1",
-                    answer -> onUserVariable(name, answer.columns().get(0), answer.rows().get(0)));
+                    answer -> onUserVariable(
+                            name, answer.columns().get(0), answer.rows().get(0)));
         }
         userVariables.clear();
     }
@@ -125,7 +126,9 @@ final class StateProbe {
         wire.ask("SELECT IF(0, %1$s, NULL), CAST(%1$s AS BINARY) LIMIT 1".formatted(variable), answer -> {
             if (settable[0] && !isNotSettable(answer) && succeeded(answer)) {
                 String value = answer.rows().get(0)[1];
-                String literal = value == null ? "NULL" : literalOf(name, answer.columns().get(0), value);
+                String literal = value == null
+                        ? "NULL"
+                        : literalOf(name, answer.columns().get(0), value);
                 put(name, literal);
                 if (UNMOVABLE_WHEN_ON.contains(name) && !literal.equals("0")) {
                     traces.setOpaque("it set " + name);
@@ -166,7 +169,8 @@ final class StateProbe {
                 switch (column.type()) {
                     case MyProtocol.TYPE_LONG, MyProtocol.TYPE_LONGLONG ->
                         "CAST(" + text + (column.has(MyProtocol.UNSIGNED_FLAG) ? " AS UNSIGNED)" : " AS SIGNED)");
-                    case MyProtocol.TYPE_DOUBLE -> value == null ? "NULL + 0e0" : text.contains("e") ? text : text + "e0";
+                    case MyProtocol.TYPE_DOUBLE ->
+                        value == null ? "NULL + 0e0" : text.contains("e") ? text : text + "e0";
                     case MyProtocol.TYPE_NEWDECIMAL -> text.contains(".") ? text : "CAST(" + text + " AS DECIMAL(65))";
                     default ->
                         value == null

@@ -9,7 +9,11 @@ import sqlrelay.daemons.classify.mysql.MyTextRules;
  *
  * @param firstParameter its value, if it is a string that may name a lock
  */
-record Statement(String sql, MyTextRules rules, Facts facts, @Nullable String firstParameter) {
+record Statement(
+        String sql,
+        MyTextRules rules,
+        Facts facts,
+        @Nullable String firstParameter) {
     Words words() {
         return new Words(sql, rules);
     }

@@ -108,7 +108,8 @@ final class Statements {
         if (ok != null && facts.has(Effect.USER_VARIABLES) && statement.words().is("select") && statement.isSingle()) {
             session.diagnostics().setFoundRows(ok.affectedRows()); // SELECT ... INTO
         }
-        if ((wire.status() & MyProtocol.SERVER_STATUS_AUTOCOMMIT) != 0 || (succeeded && facts.verb() == Facts.Verb.END)) {
+        if ((wire.status() & MyProtocol.SERVER_STATUS_AUTOCOMMIT) != 0
+                || (succeeded && facts.verb() == Facts.Verb.END)) {
             wire.connection.setImpliedTransaction(false);
         } else if (!facts.relations().isEmpty() || !holdsNothing(statement)) {
             wire.connection.setImpliedTransaction(true);

@@ -114,7 +114,10 @@ final class Substitutions {
             words.next();
         } else if (words.take('@') && first && (!words.take("session", "local") || words.take('.'))) {
             if (words.is("warning_count", "error_count")) {
-                replace(start, words.token().end(), words.is("error_count") ? values.errorCount() : values.warningCount());
+                replace(
+                        start,
+                        words.token().end(),
+                        words.is("error_count") ? values.errorCount() : values.warningCount());
             }
         }
     }

@@ -152,7 +152,8 @@ final class Wire {
     RelayError restoreConditions() {
         List<Condition> conditions = session.diagnostics().conditions();
         RelayError error = session.diagnostics().error();
-        if (conditions.size() > 1 || conditions.stream().anyMatch(each -> each.level().equals("Note"))) {
+        if (conditions.size() > 1
+                || conditions.stream().anyMatch(each -> each.level().equals("Note"))) {
             return notRestorable("a note or several conditions");
         }
         scrubbed = false;
@@ -164,7 +165,11 @@ final class Wire {
                             .formatted(
                                     error != null && error.sqlState().matches("\\w{5}") ? error.sqlState() : "01000",
                                     Integer.parseInt(condition.code()),
-                                    MySettings.literal(error != null ? "utf8mb4" : session.rules().characterSet(), message)),
+                                    MySettings.literal(
+                                            error != null
+                                                    ? "utf8mb4"
+                                                    : session.rules().characterSet(),
+                                            message)),
                     answer -> {});
         }
         return null;

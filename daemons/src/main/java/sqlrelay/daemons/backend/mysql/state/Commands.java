@@ -16,7 +16,8 @@ import sqlrelay.daemons.mywire.MyReader;
 /** A client's input. Its next command stays here, and can be looked at again and again, until it is consumed. */
 public final class Commands {
     /** A command is held whole, so none may take more than a part of the heap. */
-    private static final int LONGEST = (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
+    private static final int LONGEST =
+            (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
     /** The client's socket is not read while this much of its input is waiting for its turn. */
     private static final int MOST_WAITING = 128 << 10;

@@ -47,7 +47,8 @@ public final class SessionState extends ClientState {
     /** As COM_RESET_CONNECTION: all but the database is as it was at login. */
     public void reset() {
         Map<String, String> settings = new HashMap<>(atLogin.settings());
-        settings.compute(MySettings.DATABASE, (name, atStart) -> profile().settings().get(name));
+        settings.compute(
+                MySettings.DATABASE, (name, atStart) -> profile().settings().get(name));
         setProfile(Profile.of(settings));
         statements.clear();
         diagnostics.onWarnings(0);

@@ -33,7 +33,8 @@ class AuthenticationTest {
     void onLoopbackItIsEncryptedWithTheServersKey() throws GeneralSecurityException {
         KeyPair keys = KeyPairGenerator.getInstance("RSA").generateKeyPair();
         String pem = "-----BEGIN PUBLIC KEY-----\n%s\n-----END PUBLIC KEY-----\n"
-                .formatted(Base64.getMimeEncoder().encodeToString(keys.getPublic().getEncoded()));
+                .formatted(
+                        Base64.getMimeEncoder().encodeToString(keys.getPublic().getEncoded()));
         Authentication login = login(Privacy.LOOPBACK);
         assertThat(login.answer(packet(FULL_LOGIN))).containsExactly(MyPasswords.REQUEST_PUBLIC_KEY);
         Cipher cipher = Cipher.getInstance(MyPasswords.RSA_CIPHER);

@@ -30,7 +30,8 @@ class ReplyQueueTest {
         List<Integer> read = new ArrayList<>();
         for (int count = 0; count < 5; count++) {
             written.add(writeAnswer(stream, random));
-            queue.expect(Shape.RESULTS, new Answer(answer -> read.add(answer.rows().size())));
+            queue.expect(
+                    Shape.RESULTS, new Answer(answer -> read.add(answer.rows().size())));
         }
         feed(queue, stream, random);
         assertThat(read).isEqualTo(written);
@@ -49,7 +50,9 @@ class ReplyQueueTest {
             queue.expect(shape, shape == Shape.PREPARED ? new ServerStatement(reply) : reply);
         }
         for (int count = random.nextInt(4); count > 0; count--) {
-            stream.setByte(random.nextInt(stream.writerIndex()), random.nextBoolean() ? 0xfb + random.nextInt(5) : random.nextInt());
+            stream.setByte(
+                    random.nextInt(stream.writerIndex()),
+                    random.nextBoolean() ? 0xfb + random.nextInt(5) : random.nextInt());
         }
         try {
             feed(queue, stream, random);
@@ -85,7 +88,8 @@ class ReplyQueueTest {
             sequence = MyWriter.eof(out, sequence, 0, status);
             for (int rows = random.nextInt(5); rows > 0; rows--, total++) {
                 begun = MyWriter.begin(out);
-                sequence = MyWriter.end(MyWriter.string(out, "\u00fe".repeat(random.nextInt(2) * 254)), begun, sequence);
+                sequence =
+                        MyWriter.end(MyWriter.string(out, "\u00fe".repeat(random.nextInt(2) * 254)), begun, sequence);
             }
             if (random.nextInt(5) == 0) {
                 MyErrors.write(out, sequence, MyErrors.interrupted());
