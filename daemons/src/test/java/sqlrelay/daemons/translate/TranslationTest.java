@@ -74,15 +74,20 @@ class TranslationTest {
     @Test
     void mysqlClientsOfMariaDb() throws SQLException {
         try (RunningRelay relay = start(MariaDbServer.shared().createDatabase(), "mysql");
-                Connection connection = DriverManager.getConnection(
-                        "jdbc:mariadb://127.0.0.1:%d/?useServerPrepStmts=true".formatted(relay.port("mysql")),
-                        RunningRelay.USER,
-                        RunningRelay.PASSWORD);
+                Connection connection = connectAsMysql(relay);
                 Statement statement = connection.createStatement()) {
             check(connection);
             assertThat(first(connection, "select 'a\\' 1000'")).isEqualTo("a' 1000");
             statement.execute("set sql_mode = 'NO_BACKSLASH_ESCAPES'");
             assertThat(first(connection, "select concat('a\\', 1000, '1000')")).isEqualTo("a\\10011000");
+        }
+    }
+
+    @Test
+    void mysqlClientsOfAnotherDatabase() throws SQLException {
+        try (RunningRelay relay = start(EmbeddedDatabases.sqlite(), "mysql");
+                Connection connection = connectAsMysql(relay)) {
+            check(connection);
         }
     }
 
@@ -136,6 +141,13 @@ class TranslationTest {
             link.receive(sent.readBytes(Math.min(pieceSize, sent.readableBytes())));
         }
         return received;
+    }
+
+    private static Connection connectAsMysql(RunningRelay relay) throws SQLException {
+        return DriverManager.getConnection(
+                "jdbc:mariadb://127.0.0.1:%d/?useServerPrepStmts=true".formatted(relay.port("mysql")),
+                RunningRelay.USER,
+                RunningRelay.PASSWORD);
     }
 
     private static void check(Connection connection) throws SQLException {
