@@ -134,7 +134,6 @@ public final class DriverTargets {
 
     private String builtUrl() {
         return switch (database) {
-            case MYSQL -> mysqlUrl();
             case SQLITE -> "jdbc:sqlite:" + require("db");
             case FIREBIRD -> firebirdUrl();
             case H2 -> "jdbc:h2:" + h2Location(require("db"));
@@ -143,33 +142,8 @@ public final class DriverTargets {
             case SYBASE -> sybaseUrl();
             case DB2 -> db2Url();
             case INFORMIX -> informixUrl();
-            case POSTGRESQL, OTHER -> throw new IllegalArgumentException(database + " has no URL of its own");
+            case POSTGRESQL, MYSQL, OTHER -> throw new IllegalArgumentException(database + " has no URL of its own");
         };
-    }
-
-    private String mysqlUrl() {
-        copy("db", "database");
-        // As in MySQL's own client, a socket is for a local server.
-        if (keys.get("host").orElse("localhost").equals("localhost")) {
-            copy("socket", "localSocket");
-        }
-        Tls tls = tls(Tls.DISABLE, Tls.REQUIRE, Tls.VERIFY_CA, Tls.VERIFY_FULL);
-        if (keys.get("sslca").isPresent() && (tls == Tls.UNSTATED || tls == Tls.REQUIRE)) {
-            tls = Tls.VERIFY_CA;
-        }
-        properties.put(
-                "sslMode",
-                switch (tls) {
-                    case UNSTATED, DISABLE -> "disable";
-                    case REQUIRE -> "trust";
-                    case VERIFY_CA -> "verify-ca";
-                    case VERIFY_FULL -> "verify-full";
-                });
-        if (tls != Tls.UNSTATED) {
-            copy("sslca", "serverSslCert");
-            copy("tlsversion", "enabledSslProtocolSuites");
-        }
-        return "jdbc:mariadb://" + address(3306) + "/";
     }
 
     private String firebirdUrl() {

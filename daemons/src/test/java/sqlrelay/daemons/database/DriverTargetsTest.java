@@ -35,11 +35,6 @@ class DriverTargetsTest {
         assertThat(target(Database.FIREBIRD, Dbase.FIREBIRD, "db=db:/data/a.fdb")
                         .url())
                 .isEqualTo("jdbc:firebird:db:/data/a.fdb");
-        assertThat(target(Database.MYSQL, Dbase.MYSQL, "socket=/run/my.sock;db=a?b;foundrows=yes")
-                        .properties())
-                .containsEntry("localSocket", "/run/my.sock")
-                .containsEntry("database", "a?b")
-                .containsEntry("useAffectedRows", "false");
     }
 
     @Test
@@ -63,8 +58,6 @@ class DriverTargetsTest {
 
     @Test
     void securityIsHonouredOrRefused() {
-        assertThat(target(Database.MYSQL, Dbase.MYSQL, "sslca=/ca.pem").properties())
-                .containsEntry("sslMode", "verify-ca");
         assertThat(target(Database.FIREBIRD, Dbase.FIREBIRD, "db=a;sslmode=require")
                         .properties())
                 .containsEntry("wireCrypt", "required");
@@ -74,7 +67,7 @@ class DriverTargetsTest {
                 "sslcert=/me.pem",
                 "tlsversion=TLSv1.3",
                 "useSSL=true")) {
-            assertThatThrownBy(() -> target(Database.MYSQL, Dbase.MYSQL, keys))
+            assertThatThrownBy(() -> target(Database.FIREBIRD, Dbase.FIREBIRD, "db=a;" + keys))
                     .as(keys)
                     .hasMessageContaining("cannot be honoured");
         }

@@ -177,6 +177,23 @@ class JdbcBackendTest {
     }
 
     @Test
+    void aMariaDbUrlWorksAndSharesNothing() {
+        TestDatabase database = MariaDbServer.shared().createDatabase();
+        database.execute("create table t (id int auto_increment primary key)");
+        String keys = "url=%s;user=%s;password=%s".formatted(database.jdbcUrl(), database.user(), database.password());
+        try (RunningRelay relay = relay("jdbc", keys).poolSize(1).start()) {
+            try (TestSession first = new TestSession(relay)) {
+                first.run("insert into t values ()");
+                assertThat(first.text("select @mine := last_insert_id()")).isEqualTo("1");
+            }
+            try (TestSession second = new TestSession(relay)) {
+                assertThat(second.text("select coalesce(@mine, last_insert_id())"))
+                        .isEqualTo("0");
+            }
+        }
+    }
+
+    @Test
     void mysqlTlsIsVerifiedAndAServerThatReturnsIsUsedAgain() {
         CertificateAuthority authority = new CertificateAuthority();
         try (MariaDbServer server = MariaDbServer.startWithTls(authority.issueForLocalhost())) {

@@ -1,16 +1,10 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
-import java.util.List;
-
 /** What one client's statements have left behind that follows it from connection to connection. */
 public final class ClientState {
-    record Diagnostic(String level, int code, String message) {}
-
     long lastInsertId;
     long rowCount;
     long totalChanges;
-    long foundRows;
-    List<Diagnostic> diagnostics = List.of();
 
     private String pinReason = "";
 

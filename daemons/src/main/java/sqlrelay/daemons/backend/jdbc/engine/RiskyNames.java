@@ -11,16 +11,12 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.SqlText;
 
 /** The database objects whose use might leave state on a connection, directly or through the objects that they use. */
 public final class RiskyNames {
     public static final RiskyNames NONE = new RiskyNames(Set.of(), Set.of());
     public static final RiskyNames ALL = new RiskyNames(Set.of(Sharing.EVERYTHING), Set.of(Sharing.EVERYTHING));
-
-    /** The relay supplies these only to statements that it sees asking. */
-    private static final String[] CARRIED = {"last_insert_id", "found_rows", "row_count"};
 
     private record Code(String name, @Nullable SqlText source, boolean onlyOnWrite) {}
 
@@ -46,7 +42,7 @@ public final class RiskyNames {
         while (grew) {
             grew = false;
             for (Code object : objects) {
-                grew |= names.add(object, sharing, engine.database == Database.MYSQL);
+                grew |= names.add(object, sharing);
             }
         }
         return names;
@@ -63,11 +59,10 @@ public final class RiskyNames {
         }
     }
 
-    private boolean add(Code object, Sharing sharing, boolean carries) {
+    private boolean add(Code object, Sharing sharing) {
         SqlText source = object.source();
         boolean risky = source == null
                 || !Collections.disjoint(source.words(), sharing.statefulWords())
-                || (carries && source.mentions(CARRIED))
                 || usedBy(source).isPresent();
         // Writing to a view writes to its tables.
         boolean riskyToWrite = risky || (source != null && !Collections.disjoint(toWrite, source.words()));

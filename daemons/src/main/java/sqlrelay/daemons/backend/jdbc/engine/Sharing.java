@@ -35,25 +35,6 @@ public record Sharing(Set<String> verbs, Set<String> statefulWords, List<String>
             List.of(),
             List.of());
 
-    private static final Sharing MYSQL = new Sharing(
-            words(COMMON_VERBS + "replace truncate rename show explain describe desc do start_transaction"),
-            words("@ temporary get_lock( nextval( lastval( nextval currval " + SqlText.EXECUTABLE_COMMENT),
-            List.of(
-                    "select routine_name, null from information_schema.routines"
-                            + " where routine_schema = database() and routine_type = 'FUNCTION'",
-                    "select table_name, nullif(view_definition, '') from information_schema.views"
-                            + " where table_schema = database()",
-                    "select table_name, null from information_schema.tables"
-                            + " where table_schema = database() and table_type = 'SEQUENCE'",
-                    // Other databases are not looked into, so naming one is enough.
-                    "select concat(schema_name, '.'), null from information_schema.schemata"
-                            + " where schema_name not in (coalesce(database(), ''), 'information_schema')"),
-            List.of(
-                    "select event_object_table, null from information_schema.triggers"
-                            + " where event_object_schema = database()",
-                    "select table_name, column_default from information_schema.columns"
-                            + " where table_schema = database() and column_default regexp '[(@]'"));
-
     private static final Sharing H2 = new Sharing(
             words(COMMON_VERBS + "table merge truncate comment explain show call grant revoke analyze"),
             words("@ ` // rand( random( nextval( currval("),
@@ -124,13 +105,12 @@ public record Sharing(Set<String> verbs, Set<String> statefulWords, List<String>
     public static Sharing of(Database database) {
         return switch (database) {
             case SQLITE -> SQLITE;
-            case MYSQL -> MYSQL;
             case H2 -> H2;
             case FIREBIRD -> FIREBIRD;
             case ORACLE -> ORACLE;
             case DB2 -> DB2;
             case SQL_SERVER, SYBASE -> TRANSACT_SQL;
-            case POSTGRESQL, INFORMIX, OTHER -> NOTHING;
+            case POSTGRESQL, MYSQL, INFORMIX, OTHER -> NOTHING;
         };
     }
 
