@@ -16,6 +16,7 @@ import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_SECURE_CONNECTION;
 import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_TRANSACTIONS;
 
 import io.netty.buffer.ByteBuf;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
@@ -67,6 +68,14 @@ public interface MyLink extends Link {
 
     /** How a server greets. The version is as it sent it, so MariaDB's may begin with "5.5.5-". */
     record Greeting(String version, int collation, int status) {}
+
+    /**
+     * Offers to rewrite each statement's raw text. A link that learns of a new sql_mode only after it has answered the
+     * SET must accept, since only it knows when {@link #reading} holds for the next statement.
+     */
+    default boolean translateWith(UnaryOperator<String> translation) {
+        return false;
+    }
 
     @Override
     default Reading reading() {

@@ -38,7 +38,9 @@ public final class MyTranslation extends TranslatingLink implements MyLink {
 
             @Override
             public MyLink link(Client client, Startup startup, MyLink.Peer peer) {
-                return new MyTranslation(translator, source.link(client, startup, peer), peer, new MyFramer());
+                MyLink link = source.link(client, startup, peer);
+                MyTranslation inFront = new MyTranslation(translator, link, peer, new MyFramer());
+                return link.translateWith(inFront::inAsManyPackets) ? link : inFront;
             }
         };
     }
@@ -63,14 +65,21 @@ public final class MyTranslation extends TranslatingLink implements MyLink {
             return false;
         }
         ByteBuf payload = input.payload();
-        String sql = translate(payload.toString(payload.readerIndex() + 1, payload.readableBytes() - 1, ISO_8859_1));
-        // The answer's sequence numbers follow from the number of packets, so that must stay the same.
-        int shortest = payload.readableBytes() / LONGEST_PACKET * LONGEST_PACKET - 1;
+        MyWriter.command(
+                out,
+                command,
+                inAsManyPackets(payload.toString(payload.readerIndex() + 1, payload.readableBytes() - 1, ISO_8859_1)));
+        input.skipPayload();
+        return true;
+    }
+
+    /** The answer's sequence numbers follow from the number of packets, so that must stay the same. */
+    private String inAsManyPackets(String written) {
+        String sql = translate(written);
+        int shortest = (written.length() + 1) / LONGEST_PACKET * LONGEST_PACKET - 1;
         if (sql.length() - shortest >= LONGEST_PACKET) {
             sql = refusal("its translation takes the statement past a multiple of 16 MB");
         }
-        MyWriter.command(out, command, sql + " ".repeat(Math.max(0, shortest - sql.length())));
-        input.skipPayload();
-        return true;
+        return sql + " ".repeat(Math.max(0, shortest - sql.length()));
     }
 }

@@ -78,6 +78,8 @@ class TranslationTest {
                 Statement statement = connection.createStatement()) {
             check(connection);
             assertThat(first(connection, "select 'a\\' 1000'")).isEqualTo("a' 1000");
+            connection.setAutoCommit(false);
+            first(connection, "select count(*) from information_schema.engines");
             statement.execute("set sql_mode = 'NO_BACKSLASH_ESCAPES'");
             assertThat(first(connection, "select concat('a\\', 1000, '1000')")).isEqualTo("a\\10011000");
         }

@@ -1,6 +1,7 @@
 package sqlrelay.daemons.backend.mysql.session;
 
 import io.netty.buffer.ByteBuf;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -47,6 +48,12 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
 
     static boolean isGoodbye(int command) {
         return command == MyProtocol.COM_QUIT || command == MyProtocol.COM_CHANGE_USER;
+    }
+
+    @Override
+    public boolean translateWith(UnaryOperator<String> translation) {
+        input.translateWith(translation);
+        return true;
     }
 
     @Override

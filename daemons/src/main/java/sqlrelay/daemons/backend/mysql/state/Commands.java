@@ -5,6 +5,7 @@ import static sqlrelay.daemons.mywire.MyProtocol.HEADER;
 import static sqlrelay.daemons.mywire.MyProtocol.LONGEST_PACKET;
 
 import io.netty.buffer.ByteBuf;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -12,6 +13,7 @@ import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyFramer;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
+import sqlrelay.daemons.mywire.MyWriter;
 
 /** A client's input. Its next command stays here, and can be looked at again and again, until it is consumed. */
 public final class Commands {
@@ -24,9 +26,23 @@ public final class Commands {
 
     private final MyFramer framer = new MyFramer();
     private @Nullable String text;
+    private @Nullable UnaryOperator<String> translation;
 
     public MyFramer framer() {
         return framer;
+    }
+
+    public void translateWith(UnaryOperator<String> rewriting) {
+        translation = rewriting;
+    }
+
+    /** The next command's translation may have taken the wrong stretches for literals. */
+    void onRulesChanged() {
+        text = null;
+    }
+
+    private boolean isSql() {
+        return code() == MyProtocol.COM_QUERY || code() == MyProtocol.COM_STMT_PREPARE;
     }
 
     /** Whether the next command is all here. It throws if the command is not acceptable. */
@@ -40,8 +56,7 @@ public final class Commands {
         int whole = framer.wholeSize();
         int known = whole >= 0 ? whole : Math.max(framer.size(), framer.bytes().readableBytes());
         int argument = known - 1 - HEADER * (1 + known / (HEADER + LONGEST_PACKET));
-        boolean isSql = code() == MyProtocol.COM_QUERY || code() == MyProtocol.COM_STMT_PREPARE;
-        int limit = isSql ? longestSql : LONGEST;
+        int limit = isSql() ? longestSql : LONGEST;
         if (argument > limit) {
             throw new RelayError(
                             ErrorKind.LIMIT_EXCEEDED,
@@ -67,11 +82,14 @@ public final class Commands {
         return framer.payload();
     }
 
-    /** All that follows the code, as raw text. */
+    /** All that follows the code, as raw text; SQL as it is translated. */
     public String text() {
         if (text == null) {
             ByteBuf payload = payload();
             text = payload.toString(1, payload.readableBytes() - 1, ISO_8859_1);
+            if (translation != null && isSql()) {
+                text = translation.apply(text);
+            }
         }
         return text;
     }
@@ -83,8 +101,12 @@ public final class Commands {
                 .int4();
     }
 
-    /** Writes the command unchanged. */
+    /** Writes the command unchanged, but for its translation. */
     public void copyTo(ByteBuf out) {
+        if (translation != null && isSql()) {
+            MyWriter.command(out, code(), text());
+            return;
+        }
         out.writeBytes(framer.bytes(), framer.bytes().readerIndex(), framer.wholeSize());
     }
 

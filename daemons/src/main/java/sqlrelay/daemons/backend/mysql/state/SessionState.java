@@ -68,6 +68,7 @@ public final class SessionState extends ClientState {
         String sqlMode = MySettings.words(profile, MySettings.SQL_MODE);
         parsing = profile.only(MySettings.PARSING::contains);
         rules = new MyTextRules(sqlMode, MySettings.words(profile, MySettings.CLIENT_CHARSET));
+        input.onRulesChanged();
         boolean autocommit = !MySettings.words(profile, MySettings.AUTOCOMMIT).equals("0");
         idleStatus = (autocommit ? MyProtocol.SERVER_STATUS_AUTOCOMMIT : 0)
                 | (sqlMode.contains("NO_BACKSLASH_ESCAPES") ? MyProtocol.SERVER_STATUS_NO_BACKSLASH_ESCAPES : 0)
