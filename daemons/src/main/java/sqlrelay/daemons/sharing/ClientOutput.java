@@ -1,6 +1,7 @@
 package sqlrelay.daemons.sharing;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.session.Link;
@@ -24,7 +25,9 @@ public final class ClientOutput {
     }
 
     public void append(ByteBuf bytes, int start, int length) {
-        out(length + 64).writeBytes(bytes, start, length);
+        if (!closed) {
+            out(length + 64).writeBytes(bytes, start, length);
+        }
     }
 
     public int pendingBytes() {
@@ -60,7 +63,8 @@ public final class ClientOutput {
 
     private ByteBuf out(int capacity) {
         if (pending == null) {
-            pending = Transport.ALLOCATOR.directBuffer(Math.max(256, capacity));
+            // Answers can still arrive once the client has gone, and then nobody would release a pooled buffer.
+            pending = closed ? Unpooled.buffer() : Transport.ALLOCATOR.directBuffer(Math.max(256, capacity));
         }
         return pending;
     }

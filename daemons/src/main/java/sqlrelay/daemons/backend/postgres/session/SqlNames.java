@@ -53,6 +53,7 @@ final class SqlNames {
         }
         if (facts.has(Effect.LISTS_STATEMENTS)) {
 
+            copies.withdrawAll();
             wire.connection.statements().retireAll();
             wire.connection.closeRetiredStatements();
             if (canPrepare()) {

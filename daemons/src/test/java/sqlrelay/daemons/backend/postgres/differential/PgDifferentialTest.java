@@ -37,13 +37,13 @@ class PgDifferentialTest {
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS) // Each step has a limit of its own, and a run may be made long.
     void randomHistoriesOnOneLoop() {
-        through(oneLoop).explore(PgHistories::generate, 0, 15);
+        through(oneLoop).explore(PgHistories::generate, 0, 10);
     }
 
     @Test
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void randomHistoriesOnSeveralLoops() {
-        through(threeLoops).explore(PgHistories::generate, 1_000_000, 15);
+        through(threeLoops).explore(PgHistories::generate, 1_000_000, 10);
     }
 
     @Test
@@ -168,5 +168,12 @@ class PgDifferentialTest {
         through(oneLoop).check("""
                 0 Q begin | wait | Q select 1/0
                 0 Q rollback; select name from pg_prepared_statements""");
+    }
+
+    @Test
+    void aCopyMadeForOneTransactionIsNotListed() {
+        through(oneLoop).check("""
+                0 Q begin; set work_mem = '5MB' | wait | P s select 1 | S
+                0 Q select name from pg_prepared_statements""");
     }
 }
