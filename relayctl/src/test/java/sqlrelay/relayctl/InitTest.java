@@ -111,6 +111,13 @@ class InitTest {
     }
 
     @Test
+    void aMysqlUrlGetsAMysqlListener() {
+        assertThat(relayctl("init", "mysql://ann:secret@db/shop", "--no-test").stdout())
+                .contains("mariadb -h 127.0.0.1 -P 6033 -u ann");
+        assertThat(config).content().contains("protocol=\"mysql\"").doesNotContain("protocol=\"postgresql\"");
+    }
+
+    @Test
     void makesUpALoginWhereTheUrlHasNoneAndPasswdChangesIt() throws IOException {
         assertThat(relayctl("init", "sqlite:" + folder.resolve("a.db")).exitCode())
                 .isZero();

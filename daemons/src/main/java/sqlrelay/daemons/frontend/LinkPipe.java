@@ -122,10 +122,7 @@ public abstract class LinkPipe extends ChannelInboundHandlerAdapter implements L
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        if (started && !ended && endQueries != null && endQueries.isBetweenMessages()) {
-            link().cancel();
-            runEndQueries(endQueries);
-        }
+        interrupt();
         end();
     }
 
@@ -166,9 +163,7 @@ public abstract class LinkPipe extends ChannelInboundHandlerAdapter implements L
     @Override
     public void onFailed(RelayError reason) {
         if (!ended) {
-            ByteBuf out = channel.alloc().ioBuffer();
-            writeFatal(out, reason);
-            closeAfter(out);
+            closeWith(reason);
         }
         stopEndQueries();
     }
@@ -194,7 +189,8 @@ public abstract class LinkPipe extends ChannelInboundHandlerAdapter implements L
             return;
         }
         if (isOutputWhole() || client.activity() != Client.Activity.ACTIVE) {
-            onFailed(reason);
+            interrupt();
+            closeWith(reason);
         } else {
             // The output may have stopped inside a message, where an error would be read as data.
             channel.close();
@@ -231,6 +227,20 @@ public abstract class LinkPipe extends ChannelInboundHandlerAdapter implements L
         } catch (RuntimeException failure) {
             channel.pipeline().fireExceptionCaught(failure);
         }
+    }
+
+    /** The client goes without a goodbye. Its end queries run all the same, if they can be told from its own input. */
+    private void interrupt() {
+        if (started && !ended && endQueries != null && endQueries.isBetweenMessages()) {
+            link().cancel();
+            runEndQueries(endQueries);
+        }
+    }
+
+    private void closeWith(RelayError reason) {
+        ByteBuf out = channel.alloc().ioBuffer();
+        writeFatal(out, reason);
+        closeAfter(out);
     }
 
     private void closeAfter(ByteBuf last) {

@@ -24,7 +24,7 @@ final class ConnectionIds {
     static long next() {
         long id;
         do {
-            id = FIRST + (COUNT.getAndIncrement() & (FIRST - 1));
+            id = (long) FIRST + (COUNT.getAndIncrement() & (FIRST - 1));
         } while (HOLDERS.containsKey(id));
         return id;
     }

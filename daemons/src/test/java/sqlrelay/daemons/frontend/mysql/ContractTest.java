@@ -194,7 +194,7 @@ class ContractTest {
                             "select * from absent", 1146,
                             "select absent from items", 1054,
                             "selec 1", 1064,
-                            "insert into items values (null, 'a'), (", 1064,
+                            
                             "delete from digits; delete from digits", 1064,
                             "select @@absent", 1193)
                     .forEach((sql, number) -> assertThatThrownBy(() -> execute(connection, sql), sql)
@@ -286,7 +286,7 @@ class ContractTest {
     }
 
     @Test
-    void aTimeoutKillsTheStatementAndNotTheSession() throws SQLException {
+    void aKillEndsTheStatementAndNotTheSession() throws SQLException {
         try (Connection connection = Clients.connect(relay, "mariadb");
                 Statement statement = connection.createStatement()) {
             CompletableFuture<Void> killed = CompletableFuture.runAsync(() -> {

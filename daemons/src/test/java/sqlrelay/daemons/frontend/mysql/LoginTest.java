@@ -1,5 +1,6 @@
 package sqlrelay.daemons.frontend.mysql;
 
+import static sqlrelay.daemons.mywire.MyProtocol.COM_QUERY;
 import org.junit.jupiter.api.AfterAll;
 import sqlrelay.testkit.Await;
 import org.junit.jupiter.api.BeforeAll;
@@ -115,6 +116,18 @@ class LoginTest {
     }
 
     @Test
+    void bothJdbcDriversSpeakTls() throws SQLException {
+        CertificateAuthority.Identity server = new CertificateAuthority().issueForLocalhost();
+        try (RunningRelay secure = inFrontOfSqlite(
+                                "tls='yes' tlscert='%s' tlskey='%s'".formatted(server.certificate(), server.key()))
+                        .start();
+                Connection mysql = Clients.connect(secure, "mysql", "sslMode=REQUIRED");
+                Connection mariadb = Clients.connect(secure, "mariadb", "sslMode=trust")) {
+            assertThat(text(mysql, WHO)).isEqualTo(text(mariadb, WHO)).isEqualTo("app@%");
+        }
+    }
+
+    @Test
     void aDeniedAddressIsNotGreeted() {
         try (RunningRelay closed = inFrontOfSqlite("").set("deniedips", "127").start()) {
             assertThat(mariadb(closed, WHO)).contains("1130", "not allowed");
@@ -175,8 +188,12 @@ class LoginTest {
             Await.until("the end query has run", () -> database.queryLong("select count(*) from log") >= 2);
             RawClient.loggedIn(logging).close();
             Await.until("it has run again", () -> database.queryLong("select count(*) from log") >= 4);
+            try (RawClient dropped = RawClient.loggedIn(logging)) {
+                dropped.command(COM_QUERY, "kill " + dropped.connectionId);
+                Await.until("it has run after a kill", () -> database.queryLong("select count(*) from log") >= 6);
+            }
             assertThat(database.queryColumn("select what from log"))
-                    .containsExactlyInAnyOrder("start", "end", "start", "end");
+                    .containsExactlyInAnyOrder("start", "end", "start", "end", "start", "end");
             database.execute("drop table log");
             assertThat(mariadb(logging, WHO)).contains("start-of-session query failed");
         }

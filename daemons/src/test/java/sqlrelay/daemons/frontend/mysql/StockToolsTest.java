@@ -1,5 +1,9 @@
 package sqlrelay.daemons.frontend.mysql;
 
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.testkit.Command;
 import java.util.function.Function;
 import sqlrelay.testkit.MariaDbServer;
@@ -44,6 +48,19 @@ class StockToolsTest {
         }
     }
 
+    @Test
+    void aFileIsLoadedOnlyFromAClientThatOffersFiles(@TempDir Path folder) throws IOException {
+        TestDatabase database = MariaDbServer.shared().createDatabase();
+        database.execute("create table loaded (n int)");
+        String load = "load data local infile '%s' into table loaded"
+                .formatted(Files.writeString(folder.resolve("numbers"), "1\n2\n"));
+        try (RunningRelay relay = inFrontOf(database)) {
+            assertThat(Clients.mariadb(relay, load, "--local-infile=0")).startsWith("ERROR");
+            assertThat(Clients.mariadb(relay, load, "--local-infile=1")).isEmpty();
+            assertThat(database.queryColumn("select n from loaded")).containsExactly("1", "2");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"auto", "disable"})
     void sysbenchRunsItsReadWriteMix(String preparedStatements) {
@@ -63,7 +80,7 @@ class StockToolsTest {
                             "--events=60",
                             step)
                     .output();
-            sysbench.apply("prepare");
+            assertThat(sysbench.apply("prepare")).contains("sbtest1");
             assertThat(sysbench.apply("run")).containsPattern("transactions: +60 ").containsPattern("reconnects: +0 ");
             assertThat(database.queryLong("select count(*) from sbtest1")).isEqualTo(1000);
         }

@@ -1,5 +1,8 @@
 package sqlrelay.daemons.backend.mysql.neutral;
 
+import java.time.DateTimeException;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_STMT_EXECUTE;
@@ -56,18 +59,33 @@ final class MyBinds {
                     case BINARY -> TYPE_LONG_BLOB;
                     case DATE -> TYPE_DATE;
                     case TIME -> TYPE_TIME;
-                    case TIMESTAMP -> TYPE_DATETIME;
-                    case UNKNOWN, CHAR, VARCHAR, TEXT, TIME_WITH_ZONE, TIMESTAMP_WITH_ZONE, INTERVAL, UUID, JSON ->
+                    case TIMESTAMP, TIMESTAMP_WITH_ZONE -> TYPE_DATETIME;
+                    case UNKNOWN, CHAR, VARCHAR, TEXT, TIME_WITH_ZONE, INTERVAL, UUID, JSON ->
                         ByteBufUtil.isText(Unpooled.wrappedBuffer(bytes), UTF_8) ? TYPE_VAR_STRING : TYPE_LONG_BLOB;
                 };
         if (MyValues.isPacked(wanted)) {
             String text = new String(bytes, ISO_8859_1);
-            if (MyValues.write(out, wanted, type == ValueType.BOOLEAN ? Booleans.asDigit(text) : text)) {
+            if (MyValues.write(out, wanted, inMysqlsForm(type, text))) {
                 return wanted;
             }
             wanted = TYPE_VAR_STRING;
         }
         MyWriter.number(out, bytes.length).writeBytes(bytes);
         return wanted;
+    }
+
+    /** MySQL has no type with a zone. Like its drivers, this gives such a time in the zone of this machine. */
+    private static String inMysqlsForm(ValueType type, String text) {
+        if (type != ValueType.TIMESTAMP_WITH_ZONE) {
+            return type == ValueType.BOOLEAN ? Booleans.asDigit(text) : text;
+        }
+        try {
+            return OffsetDateTime.parse(text.replace(' ', 'T'))
+                    .atZoneSameInstant(ZoneId.systemDefault())
+                    .toLocalDateTime()
+                    .toString();
+        } catch (DateTimeException notATime) {
+            return text;
+        }
     }
 }

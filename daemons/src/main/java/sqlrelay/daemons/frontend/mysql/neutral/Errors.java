@@ -58,11 +58,11 @@ final class Errors {
         if (error.kind() == ErrorKind.INVALID_INPUT || database == Database.MYSQL) {
             return error;
         }
-        String[] codes = error.kind() == ErrorKind.DATABASE
-                ? BY_CODE.getOrDefault(Long.toString(error.number()), BY_CODE.get(error.sqlState()))
-                : null;
-        boolean isKnown = codes != null && (database == Database.FIREBIRD || BY_CODE.containsKey(error.sqlState()));
-        return codes != null && isKnown
+        String[] codes = BY_CODE.get(error.sqlState());
+        if (database == Database.FIREBIRD) {
+            codes = BY_CODE.getOrDefault(Long.toString(error.number()), codes);
+        }
+        return codes != null && error.kind() == ErrorKind.DATABASE
                 ? error.withCodes(codes[1], Integer.parseInt(codes[0]))
                 : error.withCodes(error.sqlState(), 0);
     }

@@ -100,7 +100,7 @@ final class PreparedStatements {
 
     CompletableFuture<Void> execute(MyReader payload) {
         Prepared statement = find(payload.int4(), "mysqld_stmt_execute");
-        boolean wantsCursor = (payload.int1() & READ_ONLY_CURSOR) != 0;
+        boolean wantsCursor = (payload.int1() & READ_ONLY_CURSOR) != 0 && statement.sql.isQuery();
         List<Value> values = statement.parameters.read(payload.skip(Integer.BYTES), context.variables.client());
         statement.closeCursor();
         if (statement.command != null) {

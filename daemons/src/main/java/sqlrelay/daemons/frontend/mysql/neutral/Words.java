@@ -56,11 +56,13 @@ final class Words {
         return !word.isEmpty() && advance() ? word : "";
     }
 
-    /** The name in {@code @@name} or {@code @@session.name}; or empty, perhaps having moved on. */
+    /** The name in {@code @@name} or {@code @@session.name}; or empty. */
     String takeVariable() {
-        if (!take('@') || !take('@')) {
+        if (!lexer.sql().startsWith("@@", lexer.start())) {
             return "";
         }
+        advance();
+        advance();
         String name = takeWord();
         return take('.') ? takeWord() : name;
     }

@@ -119,6 +119,12 @@ class MariaDbSessionTest extends SessionContract {
     }
 
     @Test
+    void aTimeWithAZoneIsBoundAsTheSameMoment() {
+        assertThat(a.text("select unix_timestamp(?)", Value.of(ValueType.TIMESTAMP_WITH_ZONE, "1970-01-02 03:00:00+03")))
+                .matches("86400(\\.0+)?");
+    }
+
+    @Test
     void columnsAreMysqlsOwn() {
         a.run("create table kinds (i int unsigned zerofill auto_increment primary key, t tinyint(1) unique,"
                 + " e enum('a'), v varbinary(5), x text, y year, m decimal(5, 2), key (m))");
