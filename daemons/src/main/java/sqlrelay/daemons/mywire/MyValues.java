@@ -9,8 +9,11 @@ import static sqlrelay.daemons.mywire.MyProtocol.TYPE_LONGLONG;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_NULL;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_SHORT;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TIME;
+import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TIMESTAMP;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TINY;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_YEAR;
+import static sqlrelay.daemons.mywire.MyProtocol.UNSIGNED_FLAG;
+import static sqlrelay.daemons.mywire.MyProtocol.ZEROFILL_FLAG;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -68,6 +71,12 @@ public final class MyValues {
         };
     }
 
+    /** As {@link #read}, for a value in a row, whose column may be filled with zeros. */
+    public static String readCell(MyReader in, int type, int flags, int decimals, long length) {
+        String text = read(in, type, (flags & UNSIGNED_FLAG) != 0, decimals);
+        return (flags & ZEROFILL_FLAG) != 0 && type != TYPE_TIMESTAMP ? zeroFilled(text, length) : text;
+    }
+
     /**
      * Writes a signed value of a type that {@link #isPacked}. Digits beyond microseconds are dropped.
      *
@@ -95,7 +104,7 @@ public final class MyValues {
         }
     }
 
-    public static String zeroFilled(String text, long width) {
+    private static String zeroFilled(String text, long width) {
         return text.length() >= width ? text : "0".repeat((int) width - text.length()) + text;
     }
 

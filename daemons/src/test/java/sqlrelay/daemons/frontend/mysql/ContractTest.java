@@ -1,42 +1,39 @@
 package sqlrelay.daemons.frontend.mysql;
 
-import org.junit.jupiter.params.AfterParameterizedClassInvocation;
-import sqlrelay.testkit.Await;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
-import java.math.BigDecimal;
-import java.io.ByteArrayInputStream;
-import sqlrelay.daemons.session.Client;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import sqlrelay.testkit.EmbeddedDatabases;
-import sqlrelay.testkit.FirebirdServer;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import java.util.Map;
-import sqlrelay.testkit.MariaDbServer;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.ParameterizedTest;
-import sqlrelay.testkit.PostgresServer;
-import java.util.Random;
-import java.sql.ResultSet;
-import sqlrelay.daemons.RunningRelay;
-import java.sql.SQLException;
-import java.sql.Statement;
-import org.junit.jupiter.api.Test;
-import sqlrelay.testkit.TestDatabase;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.frontend.mysql.Clients.execute;
 import static sqlrelay.daemons.frontend.mysql.Clients.text;
 
+import java.io.ByteArrayInputStream;
+import java.math.BigDecimal;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.daemons.EveryDatabase;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.TestDatabase;
 
 /** What a MySQL client may count on, whatever the database. MariaDB itself shows that the claims are right. */
 @ParameterizedClass
@@ -56,13 +53,7 @@ class ContractTest {
 
     @BeforeParameterizedClassInvocation
     static void start(String kind) {
-        database = switch (kind) {
-            case "postgresql" -> PostgresServer.shared().createDatabase();
-            case "sqlite" -> EmbeddedDatabases.sqlite();
-            case "h2" -> EmbeddedDatabases.h2();
-            case "mariadb" -> MariaDbServer.shared().createDatabase();
-            default -> FirebirdServer.shared().createDatabase();
-        };
+        database = EveryDatabase.create(kind);
         String serial =
                 switch (kind) {
                     case "mariadb" -> "integer auto_increment";
@@ -112,7 +103,8 @@ class ContractTest {
                 moment.toLocalTime().withNano(0),
                 moment);
         try (Connection connection = Clients.connect(relay, driver, PREPARED);
-                PreparedStatement insert = connection.prepareStatement("insert into typed values (?,?,?,?,?,?,?,?,?,?)");
+                PreparedStatement insert =
+                        connection.prepareStatement("insert into typed values (?,?,?,?,?,?,?,?,?,?)");
                 PreparedStatement binary = connection.prepareStatement("select * from typed where s = ?");
                 Statement textual = connection.createStatement()) {
             for (int index = 0; index < values.size(); index++) {
@@ -123,7 +115,8 @@ class ContractTest {
             for (ResultSet row : List.of(binary.executeQuery(), textual.executeQuery("select * from typed"))) {
                 assertThat(row.next()).isTrue();
                 for (int index = 0; index < values.size(); index++) {
-                    assertThat(row.getObject(index + 1, values.get(index).getClass())).isEqualTo(values.get(index));
+                    assertThat(row.getObject(index + 1, values.get(index).getClass()))
+                            .isEqualTo(values.get(index));
                 }
             }
             for (int index = 0; index < values.size(); index++) {
@@ -147,7 +140,8 @@ class ContractTest {
             insert.setString(1, AWKWARD);
             insert.executeUpdate();
         }
-        assertThat(database.queryText("select label from items where label like 'it%'")).isEqualTo(AWKWARD);
+        assertThat(database.queryText("select label from items where label like 'it%'"))
+                .isEqualTo(AWKWARD);
     }
 
     @ParameterizedTest
@@ -194,7 +188,6 @@ class ContractTest {
                             "select * from absent", 1146,
                             "select absent from items", 1054,
                             "selec 1", 1064,
-                            
                             "delete from digits; delete from digits", 1064,
                             "select @@absent", 1193)
                     .forEach((sql, number) -> assertThatThrownBy(() -> execute(connection, sql), sql)
@@ -207,15 +200,17 @@ class ContractTest {
     void severalStatementsGiveSeveralResultsUntilOneFails() throws SQLException {
         try (Connection connection = Clients.connect(relay, "mysql", "allowMultiQueries=true");
                 Statement statement = connection.createStatement()) {
-            assertThat(statement.execute("insert into items values (1, ';'); select label from items; delete from items"))
+            assertThat(statement.execute(
+                            "insert into items values (1, ';'); select label from items; delete from items"))
                     .isFalse();
             assertThat(statement.getUpdateCount()).isOne();
             assertThat(statement.getMoreResults()).isTrue();
             assertThat(statement.getResultSet().next()).isTrue();
             assertThat(statement.getMoreResults()).isFalse();
             assertThat(statement.getUpdateCount()).isOne();
-            assertThatThrownBy(() -> statement.execute(
-                            "insert into items (id) values (2); select * from absent; insert into items (id) values (3)"))
+            assertThatThrownBy(
+                            () -> statement.execute(
+                                    "insert into items (id) values (2); select * from absent; insert into items (id) values (3)"))
                     .isInstanceOf(SQLException.class);
         }
         assertThat(database.queryColumn("select id from items")).containsExactly("2");
@@ -237,8 +232,8 @@ class ContractTest {
     @Test
     void aCursorStaysOpenWhileOtherStatementsRun() throws SQLException {
         try (Connection connection = Clients.connect(relay, "mysql", PREPARED, "useCursorFetch=true");
-                PreparedStatement select = connection.prepareStatement(
-                        "select a.n from digits a, digits b, digits c where a.n >= ?")) {
+                PreparedStatement select =
+                        connection.prepareStatement("select a.n from digits a, digits b, digits c where a.n >= ?")) {
             select.setFetchSize(100);
             select.setInt(1, 0);
             ResultSet rows = select.executeQuery();
@@ -255,7 +250,8 @@ class ContractTest {
 
     @Test
     void aLongResultStreamsAndARowLimitCutsIt() throws SQLException {
-        String sql = "select a.n, 'some text to make the row wider' as filler from digits a, digits b, digits c, digits d";
+        String sql =
+                "select a.n, 'some text to make the row wider' as filler from digits a, digits b, digits c, digits d";
         try (Connection connection = Clients.connect(relay, "mysql");
                 Statement statement = connection.createStatement()) {
             for (int limit : new int[] {0, 7}) {
@@ -290,9 +286,11 @@ class ContractTest {
         try (Connection connection = Clients.connect(relay, "mariadb");
                 Statement statement = connection.createStatement()) {
             CompletableFuture<Void> killed = CompletableFuture.runAsync(() -> {
-                Await.until("it runs", () -> relay.instance().clients().stream()
-                        .anyMatch(client -> client.activity() == Client.Activity.ACTIVE
-                                && System.nanoTime() - client.activitySinceNanos() > 100_000_000));
+                Await.until(
+                        "it runs",
+                        () -> relay.instance().clients().stream()
+                                .anyMatch(client -> client.activity() == Client.Activity.ACTIVE
+                                        && System.nanoTime() - client.activitySinceNanos() > 100_000_000));
                 assertThatCode(statement::cancel).doesNotThrowAnyException();
             });
             assertThatThrownBy(() -> statement.execute(ENDLESS)).hasFieldOrPropertyWithValue("errorCode", 1317);

@@ -1,29 +1,32 @@
 package sqlrelay.daemons.frontend.mysql;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import static sqlrelay.daemons.mywire.MyProtocol.COM_QUERY;
-import com.mysql.cj.NativeSession;
-import com.mysql.cj.jdbc.JdbcConnection;
-import java.sql.Connection;
-import java.io.IOException;
-import sqlrelay.daemons.mywire.MyColumn;
-import sqlrelay.daemons.mywire.MyErrors;
-import sqlrelay.daemons.mywire.MyProtocol;
-import org.junit.jupiter.params.ParameterizedTest;
-import sqlrelay.testkit.PostgresServer;
-import java.sql.ResultSet;
-import sqlrelay.daemons.RunningRelay;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import sqlrelay.testkit.TestDatabase;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.frontend.mysql.Clients.execute;
 import static sqlrelay.daemons.frontend.mysql.Clients.text;
+import static sqlrelay.daemons.mywire.MyProtocol.COM_PING;
+import static sqlrelay.daemons.mywire.MyProtocol.COM_QUERY;
 
+import com.mysql.cj.NativeSession;
+import com.mysql.cj.jdbc.JdbcConnection;
+import java.io.IOException;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.mywire.MyColumn;
+import sqlrelay.daemons.mywire.MyErrors;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.mywire.MyReader;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
 
 /** What the relay does itself where it plays the part of a MySQL server. */
 class OtherDatabasesTest {
@@ -60,7 +63,8 @@ class OtherDatabasesTest {
             execute(connection, "insert into pasted values (x'5c783431', x'5c783431')");
             assertThat(text(connection, "select x'1f'::int")).isEqualTo("31");
         }
-        assertThat(database.queryText("select body || ' ' || encode(bytes, 'hex') from pasted")).isEqualTo("\\x41 5c783431");
+        assertThat(database.queryText("select body || ' ' || encode(bytes, 'hex') from pasted"))
+                .isEqualTo("\\x41 5c783431");
     }
 
     @ParameterizedTest
@@ -100,6 +104,22 @@ class OtherDatabasesTest {
             ((NativeSession) connection.unwrap(JdbcConnection.class).getSession()).resetSessionState();
             assertThat(text(connection, "select to_regclass('mine')")).isNull();
             assertThat(text(connection, "select @@transaction_read_only")).isEqualTo("0");
+        }
+    }
+
+    @Test
+    void aClientThatStopsReadingHoldsTheDatabaseBackAndLaterGetsAll() throws IOException {
+        try (RawClient client = RawClient.loggedIn(relay)) {
+            client.command(COM_QUERY, "select repeat('x', 10000) from (select generate_series(1, 5000)) as held_back");
+            client.command(COM_PING, "");
+            String isHeldBack = "select count(*) from pg_stat_activity where wait_event = 'ClientWrite'"
+                    + " and datname = current_database() and now() - query_start > '0.5 s'";
+            Await.until("the server waits", () -> database.queryLong(isHeldBack) == 1);
+            int rows = 0;
+            for (MyReader packet = client.read(); packet.peek() != MyProtocol.OK; packet = client.read()) {
+                rows += packet.remaining() > 10_000 ? 1 : 0;
+            }
+            assertThat(rows).isEqualTo(5000);
         }
     }
 

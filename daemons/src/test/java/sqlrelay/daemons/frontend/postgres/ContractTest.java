@@ -30,12 +30,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.EveryDatabase;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
-import sqlrelay.testkit.EmbeddedDatabases;
-import sqlrelay.testkit.FirebirdServer;
-import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** What a PostgreSQL client may count on, whatever the database. PostgreSQL itself shows that the claims are right. */
@@ -54,13 +51,7 @@ class ContractTest {
 
     @BeforeParameterizedClassInvocation
     static void start(String kind) {
-        database = switch (kind) {
-            case "postgresql" -> PostgresServer.shared().createDatabase();
-            case "sqlite" -> EmbeddedDatabases.sqlite();
-            case "h2" -> EmbeddedDatabases.h2();
-            case "mariadb" -> MariaDbServer.shared().createDatabase();
-            default -> FirebirdServer.shared().createDatabase();
-        };
+        database = EveryDatabase.create(kind);
         String timestamp = kind.equals("mariadb") ? "datetime(3)" : "timestamp";
         database.execute(
                 "create table items (id integer primary key not null, label varchar(40))",

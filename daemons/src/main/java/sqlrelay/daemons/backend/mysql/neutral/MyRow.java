@@ -1,9 +1,5 @@
 package sqlrelay.daemons.backend.mysql.neutral;
 
-import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TIMESTAMP;
-import static sqlrelay.daemons.mywire.MyProtocol.UNSIGNED_FLAG;
-import static sqlrelay.daemons.mywire.MyProtocol.ZEROFILL_FLAG;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.List;
@@ -43,7 +39,8 @@ final class MyRow implements Row {
                 in.skip(isBinary ? 0 : 1);
                 lengths[index] = -1;
             } else if (isBinary && MyValues.isPacked(columns.get(index).type())) {
-                String text = text(in, columns.get(index));
+                MyColumn column = columns.get(index);
+                String text = MyValues.readCell(in, column.type(), column.flags(), column.decimals(), column.length());
                 texts[index] = text;
                 lengths[index] = text.length();
             } else {
@@ -81,11 +78,5 @@ final class MyRow implements Row {
         return isBinary
                 ? (payload.getByte(payload.readerIndex() + 1 + bit / 8) & (1 << (bit % 8))) != 0
                 : in.peek() == MyProtocol.NULL;
-    }
-
-    private static String text(MyReader in, MyColumn column) {
-        String text = MyValues.read(in, column.type(), column.has(UNSIGNED_FLAG), column.decimals());
-        boolean fills = column.has(ZEROFILL_FLAG) && column.type() != TYPE_TIMESTAMP;
-        return fills ? MyValues.zeroFilled(text, column.length()) : text;
     }
 }

@@ -120,8 +120,20 @@ class MariaDbSessionTest extends SessionContract {
 
     @Test
     void aTimeWithAZoneIsBoundAsTheSameMoment() {
-        assertThat(a.text("select unix_timestamp(?)", Value.of(ValueType.TIMESTAMP_WITH_ZONE, "1970-01-02 03:00:00+03")))
+        assertThat(a.text(
+                        "select unix_timestamp(?)", Value.of(ValueType.TIMESTAMP_WITH_ZONE, "1970-01-02 03:00:00+03")))
                 .matches("86400(\\.0+)?");
+    }
+
+    @Test
+    void aCallInJdbcsFormGivesOnlyItsOutput() {
+        List<Parameter> parameters = List.of(
+                new Parameter(Direction.OUT, Value.of(ValueType.BIGINT, null)),
+                new Parameter(Direction.IN, number(-4)));
+        Answer answer = a.run(new Request("{? = call abs(?)}", parameters, false));
+
+        assertThat(answer.columns).isEmpty();
+        assertThat(answer.completion().outputs()).containsExactly(number(4));
     }
 
     @Test
