@@ -1,6 +1,7 @@
 package sqlrelay.daemons.backend.postgres.session;
 
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -163,7 +164,13 @@ final class ExtendedMessages {
                 session, preflight.names(), sequences, flow.toClient, statement.sql(), new EditedText(statement.sql()));
         outcomes.expect(commands.get(0));
         flow.pass(outcomes);
-        Outcomes.restoring(commands.get(0), session.startup()).forEach(sql -> wire.aside(sql, wire.quiet));
+        List<String> restoring = new ArrayList<>(Outcomes.restoring(commands.get(0), session.startup()));
+        if (!restoring.isEmpty() && commands.get(0).kind() == PgCommand.Kind.DISCARD_ALL) {
+            // It commits at once, so a later error in the request must not undo these either.
+            restoring.add(0, "BEGIN");
+            restoring.add("COMMIT");
+        }
+        restoring.forEach(sql -> wire.aside(sql, wire.quiet));
         wire.drain();
         return true;
     }

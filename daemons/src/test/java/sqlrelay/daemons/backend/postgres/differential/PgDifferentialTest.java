@@ -176,4 +176,12 @@ class PgDifferentialTest {
                 0 Q begin; set work_mem = '5MB' | wait | P s select 1 | S
                 0 Q select name from pg_prepared_statements""");
     }
+
+    @Test
+    void anErrorAfterDiscardAllLeavesTheLoginsSettings() {
+        through(oneLoop).check("""
+                0 connect search_path one,public
+                0 P - discard all | B - - | E - 0 | P - selec | S
+                0 Q table twin""");
+    }
 }
