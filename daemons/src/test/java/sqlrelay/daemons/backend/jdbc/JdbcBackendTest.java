@@ -18,6 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.database.DriverTarget;
 import sqlrelay.daemons.session.Client;
@@ -185,6 +186,9 @@ class JdbcBackendTest {
             try (TestSession first = new TestSession(relay)) {
                 first.run("insert into t values ()");
                 assertThat(first.text("select @mine := last_insert_id()")).isEqualTo("1");
+                assertThat(first.run("select null, id, date '2024-03-09', ? from t", Value.of(ValueType.TEXT, "é"))
+                                .row(0))
+                        .containsExactly(null, "1", "2024-03-09", "é");
             }
             try (TestSession second = new TestSession(relay)) {
                 assertThat(second.text("select coalesce(@mine, last_insert_id())"))
