@@ -134,6 +134,7 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         }
         if (next == Input.MESSAGE && (awaitingResume || !lease.unpark(this::onResumed))) {
             awaitingResume = true;
+            client.beginRequest(); // So that a cancel finds it, and it doesn't count as idle.
             return false;
         }
         boolean stepped = forward(next);

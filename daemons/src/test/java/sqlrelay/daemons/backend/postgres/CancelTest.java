@@ -9,6 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
+import sqlrelay.daemons.session.Client.Activity;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
@@ -99,6 +100,21 @@ class CancelTest {
             }
             holder.query("commit").untilReady();
             assertThat(a.query("select count(*) from t").untilReady()).contains("D 0");
+        }
+    }
+
+    @Test
+    void aPinnedClientsQueryThatIsCancelledDuringAPauseNeverRuns() throws IOException {
+        start(1);
+        try (Wire pinned = Wire.to(relay)) {
+            pinned.query("create temp table t (id int)").untilReady();
+            relay.instance().backend().pool().pause().join();
+            pinned.query("insert into t values (1)").send();
+            Await.until("it is held", () -> relay.instance().clients().stream().anyMatch(client -> client.activity() == Activity.ACTIVE));
+            pinned.cancel(0);
+            relay.instance().backend().pool().resume();
+            assertThat(pinned.untilReady()).containsExactly("E 57014", "Z I");
+            assertThat(pinned.query("select count(*) from t").untilReady()).contains("D 0");
         }
     }
 
