@@ -160,7 +160,7 @@ class ShellTerminalIT {
 
         clear().enter("select 6 * 7 \\watch 100")
                 .await("every 100.0 s")
-                .await("(1 row)")
+                .await("(1 row)\nTime: ")
                 .keys("C-c");
         terminal.awaitEnd("^C\n" + prompt + ">");
 
