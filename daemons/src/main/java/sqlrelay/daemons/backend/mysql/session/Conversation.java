@@ -183,7 +183,7 @@ final class Conversation {
             reply.alignSequence(
                     input.answerSequence(), MyWriter.command(out, MyProtocol.COM_QUERY, substitutions.sql()));
         }
-        return start(reply);
+        return startStatement(reply);
     }
 
     private boolean execute(ClientStatement prepared, boolean mayDeferBegin) {
@@ -228,7 +228,7 @@ final class Conversation {
         Running reply = new Running(statement, substitutions, prepared);
         ByteBuf out = connection.send(cursor ? Shape.CURSOR : Shape.RESULTS, reply);
         reply.alignSequence(input.answerSequence(), prepared.writeExecute(out, payload, copy.id()));
-        return start(reply);
+        return startStatement(reply);
     }
 
     /** BEGIN can't fail here, so it is answered at once and travels with the next statement. */
@@ -315,6 +315,13 @@ final class Conversation {
         int start = out.writerIndex();
         input.copyTo(out);
         out.setIntLE(start + ID_AT, copy.id());
+    }
+
+    private boolean startStatement(Running reply) {
+        if (reply.statement.facts().verb() == Facts.Verb.END) {
+            wire.readInsertIdAhead();
+        }
+        return start(reply);
     }
 
     private boolean start(Relayed reply) {

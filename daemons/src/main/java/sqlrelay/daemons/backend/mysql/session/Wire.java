@@ -198,6 +198,18 @@ final class Wire {
         insertIdUnread = insertIdCarried;
     }
 
+    /** Spares a round trip by asking right behind a COMMIT. In MySQL that would wipe out the COMMIT's warnings. */
+    void readInsertIdAhead() {
+        if (insertIdUnread && !foundRowsUnread && session.isMariaDb()) {
+            insertIdUnread = false;
+            readNumber("LAST_INSERT_ID()", id -> {
+                session.setInsertId(id);
+                clientSpokeLast = false;
+            });
+            waiting = true;
+        }
+    }
+
     /** The last step before the connection goes to others. True means that there was nothing to wait for. */
     boolean saveInsertId() {
         if (insertIdUnread) {
