@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.testkit.Await;
@@ -32,7 +33,7 @@ public final class MysqlBench {
 
     private MysqlBench(TestDatabase database) {
         this.database = database;
-        this.name = database.queryText("select database()");
+        this.name = Objects.requireNonNull(database.queryText("select database()"));
     }
 
     public static void main(String[] arguments) throws Exception {

@@ -21,13 +21,9 @@ public record MyCommand(Kind kind, String name, long id, int start, int end) {
         KILL_CONNECTION,
         /** By a user's name, a query's id or an expression. */
         KILL_OTHER,
-        /** Without LIMIT or COUNT. */
-        SHOW_WARNINGS,
-        SHOW_ERRORS,
         PREPARE,
         EXECUTE,
         DEALLOCATE,
-        LOCK_TABLES,
         UNLOCK_TABLES,
         CREATE_TEMPORARY_TABLE,
         LOAD_LOCAL,
@@ -49,14 +45,9 @@ public record MyCommand(Kind kind, String name, long id, int start, int end) {
         tokens.advance();
         return switch (verb) {
             case "kill" -> kill(tokens);
-            case "show" -> {
-                Kind shown = tokens.is("warnings") ? Kind.SHOW_WARNINGS : tokens.is("errors") ? Kind.SHOW_ERRORS : kind;
-                yield tokens.ahead().atEnd() ? as(shown, "") : this;
-            }
             case "prepare" -> named(Kind.PREPARE, tokens);
             case "execute" -> tokens.is("immediate") && !tokens.ahead().atEnd() ? this : named(Kind.EXECUTE, tokens);
             case "deallocate", "drop" -> tokens.take("prepare") ? named(Kind.DEALLOCATE, tokens) : this;
-            case "lock" -> tokens.takeAny("table", "tables") ? as(Kind.LOCK_TABLES, "") : this;
             case "unlock" -> tokens.takeAny("table", "tables") ? as(Kind.UNLOCK_TABLES, "") : this;
             case "create" -> temporaryTable(tokens, rawSql);
             case "load" -> {

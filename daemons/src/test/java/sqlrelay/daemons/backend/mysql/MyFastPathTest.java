@@ -59,15 +59,36 @@ class MyFastPathTest {
                 return null;
             });
         }
-        ExecutorService threads = Executors.newFixedThreadPool(clients);
-        try {
-            for (Future<Void> reader : threads.invokeAll(readers)) {
-                reader.get();
-            }
-        } finally {
-            threads.shutdown();
-        }
+        runTogether(readers);
         assertThat(stage.relay.pool().leases() - leases).isLessThan(2L * clients * rounds);
+    }
+
+    @Test
+    void concurrentWritersOnTwoLoopsKeepTheirOwnIdsAndVariables() throws Exception {
+        try (Stage busy = new Stage(
+                builder -> builder.poolSize(3).loops(2),
+                "create table log (id int auto_increment primary key, writer int)")) {
+            List<Callable<Void>> writers = new ArrayList<>();
+            for (int number = 0; number < 8; number++) {
+                int writer = number;
+                writers.add(() -> {
+                    try (MyClient client = busy.client()) {
+                        client.query("set @own%d = %1$d".formatted(writer));
+                        for (int round = 0; round < 25; round++) {
+                            client.query(round % 2 == 0 ? "begin" : "do 0");
+                            client.query("insert into log (writer) values (@own" + writer + ")");
+                            client.query("commit");
+                            assertThat(client.value("select writer from log where id = last_insert_id()"))
+                                    .isEqualTo("" + writer);
+                            assertThat(client.value("select count(*) from log where writer = " + writer))
+                                    .isEqualTo("" + (round + 1));
+                        }
+                    }
+                    return null;
+                });
+            }
+            runTogether(writers);
+        }
     }
 
     @Test
@@ -122,6 +143,17 @@ class MyFastPathTest {
                 assertThat(MyClient.valueOf(client.results(false))).isEqualTo("1");
                 client.close();
             }
+        }
+    }
+
+    private static void runTogether(List<Callable<Void>> clients) throws Exception {
+        ExecutorService threads = Executors.newFixedThreadPool(clients.size());
+        try {
+            for (Future<Void> client : threads.invokeAll(clients)) {
+                client.get();
+            }
+        } finally {
+            threads.shutdown();
         }
     }
 

@@ -202,10 +202,10 @@ class MyHazardsTest {
 
     @Test
     void fileIsAskedOnlyOfClientThatOfferedIt() throws IOException {
-        String load = "load data local infile 'names.txt' into table item (name)";
+        String load = "load data local infile 'it''s\\\\n\u00c3\u00a9.txt' into table item (name)";
         assertThat(client().value(load)).startsWith("error 4166");
         try (MyClient client = stage.client(MyProtocol.CLIENT_LOCAL_FILES, MyProtocol.UTF8MB4_GENERAL_CI)) {
-            assertThat(client.query(load)).containsExactly("file names.txt");
+            assertThat(client.query(load)).containsExactly("file it's\\n\u00c3\u00a9.txt");
             for (int packet = 0; packet < 300; packet++) {
                 client.send(out -> MyWriter.text(out, "loaded\n"));
             }

@@ -26,7 +26,7 @@ final class MyPlayer implements Player {
     private final boolean direct;
     private final Map<Integer, MyClient> clients = new HashMap<>();
     private final Map<String, Prepared> statements = new HashMap<>();
-    private final Map<Prepared, Boolean> withLongData = new IdentityHashMap<>();
+    private final IdentityHashMap<Prepared, Boolean> withLongData = new IdentityHashMap<>();
 
     MyPlayer(Stage stage, boolean direct) throws IOException {
         this.stage = stage;

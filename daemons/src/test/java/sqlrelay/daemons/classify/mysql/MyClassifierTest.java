@@ -242,7 +242,7 @@ class MyClassifierTest {
                         tuple(Kind.KILL_CONNECTION, "", 7L),
                         tuple(Kind.KILL_OTHER, "", 0L),
                         tuple(Kind.KILL_OTHER, "", 0L),
-                        tuple(Kind.SHOW_WARNINGS, "", 0L),
+                        tuple(Kind.OTHER, "", 0L),
                         tuple(Kind.OTHER, "", 0L),
                         tuple(Kind.CREATE_TEMPORARY_TABLE, "d.`T 1`", 0L),
                         tuple(Kind.PREPARE, "s", 0L),

@@ -1,7 +1,5 @@
 package sqlrelay.daemons.backend.mysql.neutral;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_MORE_RESULTS_EXISTS;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_PS_OUT_PARAMS;
 
@@ -9,6 +7,8 @@ import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;

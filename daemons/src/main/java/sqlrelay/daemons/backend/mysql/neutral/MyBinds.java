@@ -1,8 +1,5 @@
 package sqlrelay.daemons.backend.mysql.neutral;
 
-import java.time.DateTimeException;
-import java.time.OffsetDateTime;
-import java.time.ZoneId;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_STMT_EXECUTE;
@@ -19,6 +16,9 @@ import static sqlrelay.daemons.mywire.MyProtocol.TYPE_VAR_STRING;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import java.time.DateTimeException;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.util.List;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;

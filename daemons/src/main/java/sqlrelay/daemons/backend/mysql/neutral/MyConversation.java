@@ -44,8 +44,12 @@ import sqlrelay.daemons.session.Link;
 /** The client's side of MySQL's protocol: one command at a time, and the statements that it has prepared. */
 final class MyConversation extends LinkConversation {
     private static final int KEPT_STATEMENTS = 128;
-    private static final int CAPABILITIES =
-            MyLink.CAPABILITIES & ~(CLIENT_FOUND_ROWS | CLIENT_LOCAL_FILES | CLIENT_IGNORE_SPACE | CLIENT_INTERACTIVE | CLIENT_MULTI_STATEMENTS);
+    private static final int CAPABILITIES = MyLink.CAPABILITIES
+            & ~(CLIENT_FOUND_ROWS
+                    | CLIENT_LOCAL_FILES
+                    | CLIENT_IGNORE_SPACE
+                    | CLIENT_INTERACTIVE
+                    | CLIENT_MULTI_STATEMENTS);
 
     /** Above those of the server's threads and of MySQL's clients. */
     private static final long FIRST_CONNECTION_ID = 1L << 31;
@@ -293,7 +297,8 @@ final class MyConversation extends LinkConversation {
 
         @Override
         protected Link open() {
-            return source.link(client, new MyLink.Startup(CAPABILITIES, 0, "", FIRST_CONNECTION_ID + client.id()), this);
+            return source.link(
+                    client, new MyLink.Startup(CAPABILITIES, 0, "", FIRST_CONNECTION_ID + client.id()), this);
         }
 
         @Override
@@ -310,7 +315,10 @@ final class MyConversation extends LinkConversation {
         @Override
         public RelayError kill(long connectionId, boolean queryOnly) {
             return new RelayError(
-                    ErrorKind.UNSUPPORTED, "KILL is only for MySQL clients", "", "Use your driver's cancel, or relayctl kill.");
+                    ErrorKind.UNSUPPORTED,
+                    "KILL is only for MySQL clients",
+                    "",
+                    "Use your driver's cancel, or relayctl kill.");
         }
     }
 }

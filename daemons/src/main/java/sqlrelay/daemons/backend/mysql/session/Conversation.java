@@ -11,15 +11,16 @@ import sqlrelay.daemons.backend.mysql.connection.Reply.Shape;
 import sqlrelay.daemons.backend.mysql.connection.ServerStatement;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.backend.mysql.state.ClientStatement;
-import sqlrelay.daemons.backend.mysql.state.ClientStatement.Key;
 import sqlrelay.daemons.backend.mysql.state.Commands;
 import sqlrelay.daemons.backend.mysql.state.Diagnostics;
 import sqlrelay.daemons.backend.mysql.state.Outcome;
 import sqlrelay.daemons.backend.mysql.state.SessionState;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.mysql.MyCommand;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.sharing.KeptStatements.Entry;
 
@@ -204,9 +205,9 @@ final class Conversation {
             return false;
         }
         Substitutions substitutions = statements.substitutions(statement);
-        Key key = substitutions == null
+        ClientStatement.Key key = substitutions == null
                 ? prepared.key()
-                : new Key(substitutions.sql(), prepared.key().context());
+                : new ClientStatement.Key(substitutions.sql(), prepared.key().context());
         boolean cursor = ClientStatement.asksForCursor(payload);
         if (substitutions != null && copies.ownCopy(prepared) != null) {
             boolean hasLongData = copies.hasLongData(prepared);
@@ -245,7 +246,7 @@ final class Conversation {
     }
 
     private boolean prepare() {
-        Key key = new Key(input.text(), session.parsing());
+        ClientStatement.Key key = new ClientStatement.Key(input.text(), session.parsing());
         Facts facts = monitor.classifier().classify(key.sql(), session.rules());
         if (facts.has(Effect.KILLS)) {
             return refuse(LocalAnswers.hiddenKill());
@@ -339,17 +340,19 @@ final class Conversation {
 
         abstract void conclude();
 
-        boolean mayAskForFile() {
+        boolean offersFile(String name) {
             return false;
         }
 
         @Override
         public void onBytes(Part part, ByteBuf bytes, int start, int length) {
             if (part == Part.REQUEST) {
-                if (!mayAskForFile()) {
+                if (!offersFile(new MyReader(bytes, start, length)
+                        .skip(MyProtocol.HEADER + 1)
+                        .rest())) {
                     throw new RelayError(
                             ErrorKind.PROTOCOL_VIOLATION,
-                            "the server asked for a file, but the client's statement is no LOAD DATA LOCAL");
+                            "the server asked for a file that the client's statement does not name in LOAD DATA LOCAL");
                 }
                 upload = new Upload(input.framer());
             }
@@ -383,8 +386,11 @@ final class Conversation {
         }
 
         @Override
-        boolean mayAskForFile() {
-            return statement.facts().has(Effect.LOCAL_FILE);
+        boolean offersFile(String name) {
+            return statement.facts().has(Effect.LOCAL_FILE)
+                    && MyCommand.parse(statement.sql(), statement.rules()).stream()
+                            .anyMatch(command -> command.kind() == MyCommand.Kind.LOAD_LOCAL
+                                    && command.name().equals(name));
         }
 
         @Override
@@ -406,12 +412,12 @@ final class Conversation {
     }
 
     private final class Preparing extends Relayed {
-        private final Key key;
+        private final ClientStatement.Key key;
         private final Facts facts;
         private final int id = session.statements().nextId();
         private @Nullable Entry<ServerStatement> entry;
 
-        Preparing(Key key, Facts facts) {
+        Preparing(ClientStatement.Key key, Facts facts) {
             this.key = key;
             this.facts = facts;
         }

@@ -11,7 +11,6 @@ import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.connection.Reply;
 import sqlrelay.daemons.backend.mysql.connection.ServerStatement;
 import sqlrelay.daemons.backend.mysql.state.ClientStatement;
-import sqlrelay.daemons.backend.mysql.state.ClientStatement.Key;
 import sqlrelay.daemons.sharing.KeptStatements;
 import sqlrelay.daemons.sharing.KeptStatements.Entry;
 import sqlrelay.daemons.sharing.Mode;
@@ -63,14 +62,17 @@ final class StatementCopies {
      * @param key the statement's, or that of a text which stands in for it
      */
     @Nullable
-    ServerStatement copyOf(ClientStatement statement, Key key, boolean exclusive) {
+    ServerStatement copyOf(ClientStatement statement, ClientStatement.Key key, boolean exclusive) {
         Entry<ServerStatement> entry = justPrepared;
         justPrepared = null;
         if (entry == null) {
             ServerStatement copy = ownCopy(statement);
-            entry = copy != null || exclusive ? null : kept.find(key);
-            if (copy != null || (entry != null && entry.handle().isReady())) {
-                return copy != null ? copy : entry.handle();
+            if (copy != null) {
+                return copy;
+            }
+            entry = exclusive ? null : kept.find(key);
+            if (entry != null && entry.handle().isReady()) {
+                return entry.handle();
             }
             justPrepared = prepare(key);
             return null;
@@ -109,7 +111,7 @@ final class StatementCopies {
     }
 
     /** A statement keeps the database, SQL mode and character set that it was first prepared under. */
-    private Entry<ServerStatement> prepare(Key key) {
+    private Entry<ServerStatement> prepare(ClientStatement.Key key) {
         wire.interpose();
         boolean sameContext = key.context().equals(wire.session.parsing());
         @Nullable RelayError[] lostContext = {null};

@@ -19,6 +19,8 @@ import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyWriter;
 
 class ReplyQueueTest {
+    private static final List<Shape> SHAPES = List.of(Shape.values());
+
     @Property(tries = 300, seed = "1")
     void answersAreTheSameWhereverTheStreamIsCut(@ForAll long seed) {
         Random random = new Random(seed);
@@ -45,7 +47,7 @@ class ReplyQueueTest {
         ByteBuf stream = Unpooled.buffer();
         for (int count = 0; count < 3; count++) {
             writeAnswer(stream, random);
-            Shape shape = Shape.values()[random.nextInt(Shape.values().length)];
+            Shape shape = SHAPES.get(random.nextInt(SHAPES.size()));
             Reply reply = new Answer(answer -> {});
             queue.expect(shape, shape == Shape.PREPARED ? new ServerStatement(reply) : reply);
         }
