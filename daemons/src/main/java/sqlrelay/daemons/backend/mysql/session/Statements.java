@@ -170,7 +170,8 @@ final class Statements {
     }
 
     private static boolean mayCount(Facts facts) {
-        return facts.has(Effect.COUNTS_FOUND_ROWS) || facts.has(Effect.OPAQUE) || facts.has(Effect.NAMES_STATEMENTS);
+        boolean hidesQueries = facts.has(Effect.OPAQUE) || facts.has(Effect.NAMES_STATEMENTS);
+        return facts.has(Effect.COUNTS_FOUND_ROWS) || (hidesQueries && facts.verb() != Facts.Verb.DATA);
     }
 
     /** Whether its own text reads the server's list of conditions, for which no value can stand in. */
