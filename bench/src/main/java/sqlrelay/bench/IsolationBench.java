@@ -110,8 +110,9 @@ public final class IsolationBench {
     /** How long a kept plan goes on reading a table that a new one, made on a direct connection, shadows. */
     private void outsideDdl(int moreTables) throws SQLException {
         for (int from = 0; from < moreTables; from += 200) {
-            database.execute("do $$ begin for n in %d..%d loop execute format('create table t%%s (id serial primary key, a text)', n); end loop; end $$"
-                    .formatted(from, from + 199));
+            database.execute(
+                    "do $$ begin for n in %d..%d loop execute format('create table t%%s (id serial primary key, a text)', n); end loop; end $$"
+                            .formatted(from, from + 199));
         }
         long longest = 0;
         for (int round = 0; round < Race.ROUNDS; round++) {
@@ -121,14 +122,16 @@ public final class IsolationBench {
             client.execute("set search_path = " + schema + ", public");
             long warm = System.nanoTime() + LOCK_NANOS + round * 130_000_000L;
             longestRead(client, () -> System.nanoTime() < warm);
-            database.execute("create table %s.other (id int primary key); insert into %1$s.other values (1)".formatted(schema));
+            database.execute(
+                    "create table %s.other (id int primary key); insert into %1$s.other values (1)".formatted(schema));
             long began = System.nanoTime();
             while (!client.executeQuery("select id from other where id = 1").next()) {
                 LockSupport.parkNanos(1_000_000);
             }
             longest = Math.max(longest, System.nanoTime() - began);
         }
-        System.out.printf("With %,d more tables, outside DDL was obeyed after at most %.0f ms%n", moreTables, longest / 1e6);
+        System.out.printf(
+                "With %,d more tables, outside DDL was obeyed after at most %.0f ms%n", moreTables, longest / 1e6);
     }
 
     /** Pauses at the start, and then keeps below the server's pace. */

@@ -1,7 +1,5 @@
 package sqlrelay.relayctl;
 
-import sqlrelay.config.Dbase;
-import java.util.Objects;
 import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +8,7 @@ import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +19,7 @@ import picocli.CommandLine.Parameters;
 import sqlrelay.config.ConfigFiles;
 import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.ConnectString;
+import sqlrelay.config.Dbase;
 import sqlrelay.config.Elements;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.LoadResult;
@@ -69,7 +69,10 @@ final class InitCommand extends BaseCommand {
     @Option(names = "--id", paramLabel = "ID", description = "The instance's name. Default: main.")
     String id = "main";
 
-    @Option(names = "--port", paramLabel = "PORT", description = "For PostgreSQL clients, or with a mysql:// URL for MySQL clients. Default: 6432, or 6033.")
+    @Option(
+            names = "--port",
+            paramLabel = "PORT",
+            description = "For PostgreSQL clients, or with a mysql:// URL for MySQL clients. Default: 6432, or 6033.")
     @Nullable
     Integer port;
 
@@ -129,7 +132,10 @@ final class InitCommand extends BaseCommand {
                 .set(Settings.DBASE, database.dbase())
                 .set(Settings.CONNECTIONS, 2)
                 .set(Settings.MAX_CONNECTIONS, 20);
-        addListener(instance, database.dbase() == Dbase.MYSQL ? Protocol.MYSQL : Protocol.POSTGRESQL, port(database.dbase()));
+        addListener(
+                instance,
+                database.dbase() == Dbase.MYSQL ? Protocol.MYSQL : Protocol.POSTGRESQL,
+                port(database.dbase()));
         addListener(instance, Protocol.SQLRCLIENT, sqlrclientPort);
         instance.add(Elements.CONNECTION).set(Settings.STRING, keys.render());
         String user = keys.get("user").orElse(MADE_UP_USER);
@@ -160,7 +166,9 @@ final class InitCommand extends BaseCommand {
             return 1;
         }
         out().println("Next: relayctl start --config " + config);
-        String client = instance.dbase() == Dbase.MYSQL ? "mariadb -h 127.0.0.1 -P %d -u %s -p" : "psql -h 127.0.0.1 -p %d -U %s %s";
+        String client = instance.dbase() == Dbase.MYSQL
+                ? "mariadb -h 127.0.0.1 -P %d -u %s -p"
+                : "psql -h 127.0.0.1 -p %d -U %s %s";
         out().println("Then: " + client.formatted(port(instance.dbase()), user, id));
         return 0;
     }

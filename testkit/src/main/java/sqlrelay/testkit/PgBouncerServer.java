@@ -32,7 +32,13 @@ public final class PgBouncerServer implements AutoCloseable {
                 client_tls_cert_file = %s
                 client_tls_key_file = %s
                 """.formatted(
-                        database.name(), database.port(), port, poolSize, users, scratch.copy(tls.certificate()), scratch.copy(tls.key())));
+                        database.name(),
+                        database.port(),
+                        port,
+                        poolSize,
+                        users,
+                        scratch.copy(tls.certificate()),
+                        scratch.copy(tls.key())));
         scratch.start(List.of(binary(), config), Map.of(), () -> {
             new Socket(InetAddress.getLoopbackAddress(), port).close();
             return true;

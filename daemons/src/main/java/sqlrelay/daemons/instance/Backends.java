@@ -1,6 +1,5 @@
 package sqlrelay.daemons.instance;
 
-import sqlrelay.config.Dbase;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.backend.jdbc.JdbcBackend;

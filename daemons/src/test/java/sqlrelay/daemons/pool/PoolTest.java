@@ -219,7 +219,8 @@ class PoolTest {
         String process = value(client(), "select pg_backend_pid()");
         for (int round = 0; round < 30; round++) {
             try (Wire client = Wire.to(relay)) {
-                client.query(round % 2 == 0 ? "insert into t default values" : "set work_mem = '1MB'").untilReady();
+                client.query(round % 2 == 0 ? "insert into t default values" : "set work_mem = '1MB'")
+                        .untilReady();
             }
         }
         assertThat(value(client(), "select pg_backend_pid()")).isEqualTo(process);

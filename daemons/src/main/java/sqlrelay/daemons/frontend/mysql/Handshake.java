@@ -1,6 +1,5 @@
 package sqlrelay.daemons.frontend.mysql;
 
-import sqlrelay.daemons.auth.Addresses;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_CONNECT_ATTRS;
@@ -11,12 +10,12 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
-import java.net.InetSocketAddress;
 import java.security.SecureRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.Protocol;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.auth.Addresses;
 import sqlrelay.daemons.auth.Login;
 import sqlrelay.daemons.auth.PasswordKey;
 import sqlrelay.daemons.auth.ServerTls;
@@ -213,7 +212,9 @@ final class Handshake extends LoginHandler<MyFramer> {
         } else {
             // MariaDB's C library does this when it would have liked TLS and was not offered it.
             throw MyErrors.of(
-                    1045, "28000", "The client sent its password unencrypted. Use TLS, or turn it off (--skip-ssl) to use RSA");
+                    1045,
+                    "28000",
+                    "The client sent its password unencrypted. Use TLS, or turn it off (--skip-ssl) to use RSA");
         }
     }
 

@@ -110,7 +110,9 @@ class CancelTest {
             pinned.query("create temp table t (id int)").untilReady();
             relay.instance().backend().pool().pause().join();
             pinned.query("insert into t values (1)").send();
-            Await.until("it is held", () -> relay.instance().clients().stream().anyMatch(client -> client.activity() == Activity.ACTIVE));
+            Await.until(
+                    "it is held",
+                    () -> relay.instance().clients().stream().anyMatch(client -> client.activity() == Activity.ACTIVE));
             pinned.cancel(0);
             relay.instance().backend().pool().resume();
             assertThat(pinned.untilReady()).containsExactly("E 57014", "Z I");

@@ -303,7 +303,8 @@ class FastPathTest {
             locker.setAutoCommit(false);
             locker.createStatement().execute("lock table t");
             client.query("begin; set local lock_timeout = 20; lock table other").untilReady();
-            assertThat(client.query("select v from t where id = 1").untilReady()).containsExactly("E 55P03", "Z E");
+            assertThat(client.query("select v from t where id = 1").untilReady())
+                    .containsExactly("E 55P03", "Z E");
             locker.createStatement().execute("lock table other nowait");
         }
     }

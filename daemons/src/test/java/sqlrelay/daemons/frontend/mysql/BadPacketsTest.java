@@ -1,9 +1,6 @@
 package sqlrelay.daemons.frontend.mysql;
 
-import java.io.EOFException;
-import java.util.ArrayList;
-import java.util.Arrays;
-import sqlrelay.testkit.Await;
+import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_QUERY;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_SET_OPTION;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_STMT_EXECUTE;
@@ -11,34 +8,40 @@ import static sqlrelay.daemons.mywire.MyProtocol.COM_STMT_FETCH;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_STMT_PREPARE;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_STMT_RESET;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_STMT_SEND_LONG_DATA;
-import java.sql.Connection;
-import sqlrelay.testkit.EmbeddedDatabases;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.daemons.mywire.MyErrors;
-import sqlrelay.daemons.mywire.MyValues;
-import sqlrelay.daemons.mywire.MyWriter;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import sqlrelay.daemons.RunningRelay;
-import java.net.SocketException;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_DATETIME;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_DOUBLE;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_LONG;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TIME;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_VAR_STRING;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.SocketException;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import sqlrelay.testkit.TestDatabase;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.mywire.MyErrors;
+import sqlrelay.daemons.mywire.MyValues;
+import sqlrelay.daemons.mywire.MyWriter;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.EmbeddedDatabases;
+import sqlrelay.testkit.MariaDbServer;
+import sqlrelay.testkit.TestDatabase;
+
 /** A bad packet costs only its own client. */
 class BadPacketsTest {
     private static final String SELECT = "select ?, ?, ?, ?, ?";
 
     private static byte[] damaged(byte[] payload, Random random) {
-        byte[] bytes = Arrays.copyOf(payload, random.nextInt(3) == 0 ? 1 + random.nextInt(payload.length + 4) : payload.length);
+        byte[] bytes = Arrays.copyOf(
+                payload, random.nextInt(3) == 0 ? 1 + random.nextInt(payload.length + 4) : payload.length);
         for (int count = random.nextInt(4); count > 0; count--) {
             bytes[random.nextInt(bytes.length)] = (byte) (random.nextBoolean() ? random.nextInt() : -random.nextInt(6));
         }
@@ -56,15 +59,22 @@ class BadPacketsTest {
             commands.add(RawClient.payload(out -> MyWriter.text(out.writeByte(COM_QUERY), sql)));
         }
         commands.add(RawClient.payload(out -> {
-            out.writeByte(COM_STMT_EXECUTE).writeIntLE(statement).writeByte(1).writeIntLE(1).writeByte(0).writeByte(1);
-            IntStream.of(TYPE_LONG, TYPE_DOUBLE, TYPE_DATETIME, TYPE_TIME, TYPE_VAR_STRING).forEach(out::writeShortLE);
+            out.writeByte(COM_STMT_EXECUTE)
+                    .writeIntLE(statement)
+                    .writeByte(1)
+                    .writeIntLE(1)
+                    .writeByte(0)
+                    .writeByte(1);
+            IntStream.of(TYPE_LONG, TYPE_DOUBLE, TYPE_DATETIME, TYPE_TIME, TYPE_VAR_STRING)
+                    .forEach(out::writeShortLE);
             out.writeIntLE(7).writeDoubleLE(0.5);
             MyValues.write(out, TYPE_DATETIME, "2024-03-09 08:05:00.25");
             MyValues.write(out, TYPE_TIME, "-100:05:00.25");
             MyWriter.string(out, "text");
         }));
         for (int command : new int[] {COM_STMT_FETCH, COM_STMT_SEND_LONG_DATA, COM_STMT_RESET, COM_SET_OPTION}) {
-            commands.add(RawClient.payload(out -> out.writeByte(command).writeIntLE(statement).writeIntLE(4)));
+            commands.add(RawClient.payload(
+                    out -> out.writeByte(command).writeIntLE(statement).writeIntLE(4)));
         }
         return commands;
     }
@@ -74,7 +84,10 @@ class BadPacketsTest {
     void damagedLoginsAndCommandsHarmNobodyElse(boolean onMariaDb) throws Exception {
         Random random = new Random(11);
         TestDatabase database = onMariaDb ? MariaDbServer.shared().createDatabase() : EmbeddedDatabases.sqlite();
-        try (RunningRelay relay = RunningRelay.inFrontOf(database).listener("mysql").poolSize(1).start();
+        try (RunningRelay relay = RunningRelay.inFrontOf(database)
+                        .listener("mysql")
+                        .poolSize(1)
+                        .start();
                 Connection bystander = Clients.connect(relay, "mariadb")) {
             for (int round = 0; round < 60; round++) {
                 try (RawClient client = RawClient.loggedIn(relay)) {
@@ -90,7 +103,9 @@ class BadPacketsTest {
                 }
             }
             assertThat(Clients.text(bystander, "select 'é'")).isEqualTo("é");
-            Await.until("only the bystander is left", () -> relay.instance().clients().size() == 1);
+            Await.until(
+                    "only the bystander is left",
+                    () -> relay.instance().clients().size() == 1);
         }
     }
 

@@ -1,16 +1,17 @@
 package sqlrelay.daemons.frontend.mysql;
 
 import java.net.URISyntaxException;
-import java.util.ArrayList;
-import sqlrelay.testkit.Command;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.util.List;
-import java.nio.file.Path;
 import java.sql.ResultSet;
-import sqlrelay.daemons.RunningRelay;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Command;
+
 /** Stock MySQL clients, pointed at a relay. */
 final class Clients {
     private Clients() {}
@@ -37,14 +38,21 @@ final class Clients {
     static String mariadb(RunningRelay relay, String script, Object... options) {
         List<Object> words = new ArrayList<>(List.of("-N", "--skip-print-query-on-error"));
         words.addAll(List.of(options));
-        Command.Result result = program("mariadb", relay, words.toArray()).input(script).run();
+        Command.Result result =
+                program("mariadb", relay, words.toArray()).input(script).run();
         return result.stdout() + result.stderr();
     }
 
     /** Runs a script that lies beside this class. It gets the port, user, password and database as arguments. */
     static String script(String interpreter, String name, RunningRelay relay) throws URISyntaxException {
         Path file = Path.of(Clients.class.getResource(name).toURI());
-        return Command.of(interpreter, file, relay.port("mysql"), RunningRelay.USER, RunningRelay.PASSWORD, RunningRelay.ID)
+        return Command.of(
+                        interpreter,
+                        file,
+                        relay.port("mysql"),
+                        RunningRelay.USER,
+                        RunningRelay.PASSWORD,
+                        RunningRelay.ID)
                 .output();
     }
 

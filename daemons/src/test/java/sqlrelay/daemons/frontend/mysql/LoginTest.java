@@ -1,33 +1,34 @@
 package sqlrelay.daemons.frontend.mysql;
 
-import static sqlrelay.daemons.mywire.MyProtocol.COM_QUERY;
-import org.junit.jupiter.api.AfterAll;
-import sqlrelay.testkit.Await;
-import org.junit.jupiter.api.BeforeAll;
-import static sqlrelay.daemons.mywire.MyProtocol.COM_PING;
-import sqlrelay.testkit.CertificateAuthority;
-import com.mysql.cj.jdbc.JdbcConnection;
-import java.sql.Connection;
-import sqlrelay.testkit.EmbeddedDatabases;
-import java.io.IOException;
-import java.util.List;
-import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.daemons.mywire.MyErrors;
-import sqlrelay.daemons.mywire.MyProtocol;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import sqlrelay.daemons.RunningRelay;
-import java.sql.SQLException;
-import sqlrelay.config.ScramVerifier;
-import sqlrelay.config.StoredPassword;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import sqlrelay.testkit.TestDatabase;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.frontend.mysql.Clients.mariadb;
 import static sqlrelay.daemons.frontend.mysql.Clients.text;
+import static sqlrelay.daemons.mywire.MyProtocol.COM_PING;
+import static sqlrelay.daemons.mywire.MyProtocol.COM_QUERY;
+
+import com.mysql.cj.jdbc.JdbcConnection;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.config.ScramVerifier;
+import sqlrelay.config.StoredPassword;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.mywire.MyErrors;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.CertificateAuthority;
+import sqlrelay.testkit.EmbeddedDatabases;
+import sqlrelay.testkit.MariaDbServer;
+import sqlrelay.testkit.TestDatabase;
 
 class LoginTest {
     private static final String WHO = "select user()";
@@ -51,7 +52,10 @@ class LoginTest {
         return RunningRelay.inFrontOf(EmbeddedDatabases.sqlite())
                 .listener("mysql", listener)
                 .user("hashed", StoredPassword.hash("secret"), "")
-                .user("scram", ScramVerifier.of("a password of over twenty bytes").render(), "")
+                .user(
+                        "scram",
+                        ScramVerifier.of("a password of over twenty bytes").render(),
+                        "")
                 .user("open", "", "")
                 .user("boss", "secret", "admin='yes'");
     }
@@ -63,7 +67,8 @@ class LoginTest {
         assertThat(mariadb(relay, WHO, option)).isEqualTo("app@%\n");
         assertThat(mariadb(relay, WHO, option, "-uhashed", "-psecret")).isEqualTo("hashed@%\n");
         assertThat(mariadb(relay, WHO, option, "-uopen", "--password=")).isEqualTo("open@%\n");
-        assertThat(mariadb(relay, WHO, option, "-uscram", "-pa password of over twenty bytes")).isEqualTo("scram@%\n");
+        assertThat(mariadb(relay, WHO, option, "-uscram", "-pa password of over twenty bytes"))
+                .isEqualTo("scram@%\n");
         assertThat(mariadb(relay, WHO, option, "--skip-ssl", "-uscram", "-pa password of over twenty bytes"))
                 .as("under the relay's RSA key")
                 .isEqualTo("scram@%\n");
@@ -80,7 +85,8 @@ class LoginTest {
     @Test
     void aUnixSocketServes() {
         String socket = "--socket=" + folder.resolve("my.sock");
-        assertThat(mariadb(relay, WHO, "-hlocalhost", socket, "--protocol=socket")).isEqualTo("app@%\n");
+        assertThat(mariadb(relay, WHO, "-hlocalhost", socket, "--protocol=socket"))
+                .isEqualTo("app@%\n");
     }
 
     @Test
@@ -92,7 +98,8 @@ class LoginTest {
 
     @Test
     void theConsoleIsForAdmins() {
-        assertThat(mariadb(relay, "show pools", "-uboss", "-psecret", "pgbouncer")).startsWith("relay\t");
+        assertThat(mariadb(relay, "show pools", "-uboss", "-psecret", "pgbouncer"))
+                .startsWith("relay\t");
         assertThat(mariadb(relay, "show pools", "pgbouncer")).contains("may not administer");
     }
 
@@ -182,9 +189,12 @@ class LoginTest {
                   <start><runquery>insert into log values ('start')</runquery><runquery>select 1</runquery></start>
                   <end><runquery>insert into log values ('end')</runquery></end>
                 </session>""";
-        try (RunningRelay logging =
-                RunningRelay.inFrontOf(database).listener("mysql").element(queries).start()) {
-            assertThat(mariadb(logging, "set autocommit = 0; insert into log values ('lost')")).isEmpty();
+        try (RunningRelay logging = RunningRelay.inFrontOf(database)
+                .listener("mysql")
+                .element(queries)
+                .start()) {
+            assertThat(mariadb(logging, "set autocommit = 0; insert into log values ('lost')"))
+                    .isEmpty();
             Await.until("the end query has run", () -> database.queryLong("select count(*) from log") >= 2);
             RawClient.loggedIn(logging).close();
             Await.until("it has run again", () -> database.queryLong("select count(*) from log") >= 4);

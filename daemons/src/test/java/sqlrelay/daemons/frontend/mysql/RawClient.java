@@ -1,24 +1,26 @@
 package sqlrelay.daemons.frontend.mysql;
 
-import java.io.BufferedInputStream;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import java.util.function.Consumer;
+import io.netty.buffer.Unpooled;
+import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.util.function.Consumer;
+import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyPasswords;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
-import sqlrelay.daemons.RunningRelay;
-import java.net.Socket;
-import java.net.SocketException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.netty.buffer.Unpooled;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** A client that sends whatever packets a test wants. */
 final class RawClient implements AutoCloseable {
     private final Socket socket;
@@ -46,7 +48,10 @@ final class RawClient implements AutoCloseable {
 
     byte[] login() {
         return payload(out -> {
-            out.writeIntLE(MyLink.CAPABILITIES).writeInt(0).writeByte(MyProtocol.UTF8MB4_GENERAL_CI).writeZero(23);
+            out.writeIntLE(MyLink.CAPABILITIES)
+                    .writeInt(0)
+                    .writeByte(MyProtocol.UTF8MB4_GENERAL_CI)
+                    .writeZero(23);
             MyWriter.terminated(out, RunningRelay.USER).writeByte(nonce.length);
             out.writeBytes(MyPasswords.nativeProof(RunningRelay.PASSWORD.getBytes(UTF_8), nonce));
             MyWriter.terminated(MyWriter.terminated(out, RunningRelay.ID), MyPasswords.NATIVE);
@@ -60,7 +65,8 @@ final class RawClient implements AutoCloseable {
     }
 
     void send(int sequence, byte[] payload) throws IOException {
-        socket.getOutputStream().write(payload(out -> MyWriter.end(out.writeInt(0).writeBytes(payload), 0, sequence)));
+        socket.getOutputStream()
+                .write(payload(out -> MyWriter.end(out.writeInt(0).writeBytes(payload), 0, sequence)));
     }
 
     void command(int command, String argument) throws IOException {

@@ -1,18 +1,20 @@
 package sqlrelay.daemons.frontend.mysql;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import sqlrelay.testkit.Command;
-import java.util.function.Function;
-import sqlrelay.testkit.MariaDbServer;
-import org.junit.jupiter.params.ParameterizedTest;
-import sqlrelay.daemons.RunningRelay;
-import org.junit.jupiter.api.Test;
-import sqlrelay.testkit.TestDatabase;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Command;
+import sqlrelay.testkit.MariaDbServer;
+import sqlrelay.testkit.TestDatabase;
+
 /** MariaDB's own tools, and sysbench, through the relay to MariaDB. */
 class StockToolsTest {
     private static final String SCHEMA = """
@@ -43,8 +45,11 @@ class StockToolsTest {
             String dump = dump(source, original, "--single-transaction");
             assertThat(Clients.mariadb(target, dump)).isEmpty();
 
-            assertThat(dump(target, copy, "--lock-tables")).contains("counted", "stamp").isEqualTo(dump);
-            assertThat(copy.queryText("select concat(label, hex(bytes)) from things")).isEqualTo("it's \\ é😀00FF275C");
+            assertThat(dump(target, copy, "--lock-tables"))
+                    .contains("counted", "stamp")
+                    .isEqualTo(dump);
+            assertThat(copy.queryText("select concat(label, hex(bytes)) from things"))
+                    .isEqualTo("it's \\ é😀00FF275C");
         }
     }
 
@@ -81,7 +86,9 @@ class StockToolsTest {
                             step)
                     .output();
             assertThat(sysbench.apply("prepare")).contains("sbtest1");
-            assertThat(sysbench.apply("run")).containsPattern("transactions: +60 ").containsPattern("reconnects: +0 ");
+            assertThat(sysbench.apply("run"))
+                    .containsPattern("transactions: +60 ")
+                    .containsPattern("reconnects: +0 ");
             assertThat(database.queryLong("select count(*) from sbtest1")).isEqualTo(1000);
         }
     }

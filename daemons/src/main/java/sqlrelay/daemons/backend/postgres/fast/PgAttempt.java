@@ -3,7 +3,6 @@ package sqlrelay.daemons.backend.postgres.fast;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
@@ -20,8 +19,6 @@ import sqlrelay.daemons.sharing.batch.Attempt;
 /** Sends a read down a lane, and turns the server's answer into the one that the client's own text would get. */
 final class PgAttempt {
     private static final String WRITE_REFUSED = "25006";
-
-    
 
     private final PgRead read;
     private final Attempt<PgConnection> attempt;

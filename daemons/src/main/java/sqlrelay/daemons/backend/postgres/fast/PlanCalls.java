@@ -1,8 +1,8 @@
 package sqlrelay.daemons.backend.postgres.fast;
 
-import java.util.Set;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
+import java.util.Set;
 import sqlrelay.daemons.backend.postgres.state.ParseContext;
 import sqlrelay.daemons.classify.postgres.Classification;
 import sqlrelay.daemons.classify.postgres.ReusePlan;

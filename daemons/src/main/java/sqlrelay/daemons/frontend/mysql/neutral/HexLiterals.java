@@ -1,19 +1,20 @@
 package sqlrelay.daemons.frontend.mysql.neutral;
 
-import java.util.ArrayList;
-import sqlrelay.core.sql.BoundSql;
-import java.util.concurrent.CompletableFuture;
-import sqlrelay.daemons.database.Database;
-import java.util.HexFormat;
-import java.util.stream.IntStream;
-import sqlrelay.core.sql.Lexer;
-import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_VAR_STRING;
-import sqlrelay.core.sql.TokenKind;
+
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Value;
+import sqlrelay.core.sql.BoundSql;
+import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.SqlText;
 
 /**
@@ -26,7 +27,8 @@ record HexLiterals(SqlText sql, List<byte[]> values) {
     /** Null if the statement is to go as written. */
     static @Nullable HexLiterals find(Context context, SqlText sql) {
         boolean isMisread = context.database == Database.POSTGRESQL
-                || (context.database == Database.SQLITE && context.client.label().equals("MySQL Connector/J"));
+                || (context.database == Database.SQLITE
+                        && context.client.label().equals("MySQL Connector/J"));
         String text = sql.text();
         if (!isMisread || !(sql.isQuery() || sql.changesRows()) || !(text.contains("x'") || text.contains("X'"))) {
             return null;
@@ -45,7 +47,8 @@ record HexLiterals(SqlText sql, List<byte[]> values) {
         }
         return values.isEmpty()
                 ? null
-                : new HexLiterals(sql.withText(lifted.append(text, copied, text.length()).toString()), values);
+                : new HexLiterals(
+                        sql.withText(lifted.append(text, copied, text.length()).toString()), values);
     }
 
     /** Each as bytes or as text, whichever its place calls for. */

@@ -38,8 +38,7 @@ final class Statements {
             LocalCommand command = LocalCommands.find(context, sql);
             return command != null
                     ? run(command, false, flags)
-                    : startText(sql)
-                            .thenCompose(delivery -> deliver(delivery, () -> delivery.advance(flags)));
+                    : startText(sql).thenCompose(delivery -> deliver(delivery, () -> delivery.advance(flags)));
         });
     }
 
