@@ -1,5 +1,6 @@
 package sqlrelay.daemons.classify.mysql;
 
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.Facts.Verb;
@@ -25,6 +26,14 @@ public final class MyClassifier {
         int variant = (rules.isUtf8() ? 1 : 0) + (rules.isOracle() ? 2 : 0);
         return cache.get(sql, rules, ShapeCache.shapeOf(sql, rules.lexical(), variant, literal -> 0))
                 .facts();
+    }
+
+    /**
+     * If a text begins with PREPARE or EXECUTE IMMEDIATE, the expression that gives their SQL, provided that it can be
+     * evaluated once more without effects. It may end in a comment.
+     */
+    public @Nullable String dynamicSource(String rawSql, MyTextRules rules) {
+        return DynamicSource.of(PlainText.of(rawSql, rules, catalog.server()), rules);
     }
 
     private ShapeCache.Entry<Verb> analyse(String sql, MyTextRules rules, Shape shape) {

@@ -136,6 +136,53 @@ class MyHazardsTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "prepare s from @text",
+                "prepare s from @text; execute s",
+                "/*!50000 PREPARE `s` FROM @`text` */ -- why",
+                "execute immediate @text",
+                "execute immediate @using using @id",
+                "execute immediate concat('ki', 'll ', @id)",
+                "execute immediate concat('call stop(', @id, ')')",
+                "execute immediate convert(@text using utf16)",
+                "set statement max_statement_time = 9 for execute immediate @text"
+            })
+    void killInDynamicSqlIsRefused(String sql) throws IOException {
+        try (MyClient outsider = stage.direct(0, MyProtocol.UTF8MB4_GENERAL_CI)) {
+            MyClient client = client();
+            client.query("set @id = %d, @text = 'kill %1$d', @using = 'kill ?'".formatted(outsider.id()));
+            assertThat(client.value(sql)).startsWith("error 1235");
+            assertThat(outsider.value("select 1")).isEqualTo("1");
+            client.query("set @text = 'select 2'");
+            assertThat(client.value("execute immediate @text")).isEqualTo("2");
+        }
+    }
+
+    @Test
+    void otherDynamicSqlRunsAsOnDirectConnection() throws IOException {
+        try (MyClient direct = stage.direct(0, MyProtocol.UTF8MB4_GENERAL_CI)) {
+            MyClient client = client();
+            for (String sql : List.of(
+                    "set @text = 'select ''kill 1'', ?', @n = 0",
+                    "begin",
+                    "prepare s from @text",
+                    "execute s using @n",
+                    "execute immediate @text using 7",
+                    "execute immediate concat('select ', @n := @n + 1)",
+                    "execute immediate concat('select ', last_insert_id(last_insert_id() + 1))",
+                    "execute immediate concat('select ', @n, ' + 1 / 0')",
+                    "show warnings",
+                    "execute immediate @unset",
+                    "execute immediate concat(missing)",
+                    "show warnings",
+                    "select @n, @@in_transaction")) {
+                assertThat(client.query(sql)).as(sql).isEqualTo(direct.query(sql));
+            }
+        }
+    }
+
     @Test
     void vanishedClientIsRolledBackAndLosesItsLocks() throws IOException {
         MyClient gone = client();

@@ -36,6 +36,7 @@ final class Conversation {
     private final LocalAnswers local;
     private final Statements statements;
     private final StatementCopies copies;
+    private final Lookahead lookahead;
     private @Nullable Relayed running;
     private @Nullable Upload upload;
     private boolean beginUnsent;
@@ -52,6 +53,7 @@ final class Conversation {
         this.local = local;
         this.statements = statements;
         this.copies = new StatementCopies(wire);
+        this.lookahead = new Lookahead(wire, monitor);
     }
 
     boolean isRunning() {
@@ -154,6 +156,7 @@ final class Conversation {
     }
 
     private boolean refuse(RelayError reason) {
+        lookahead.forget();
         wire.onRefused();
         local.refuseNext(reason, status());
         return true;
@@ -166,6 +169,14 @@ final class Conversation {
         if (mayDeferBegin && statement.facts().verb() == Facts.Verb.BEGIN && sql.indexOf(';') < 0) {
             return deferBegin(statement.facts());
         }
+        return switch (lookahead.onQuery(statement)) {
+            case WAIT -> false;
+            case SEND -> send(statement);
+            case REFUSE_KILL -> refuse(LocalAnswers.hiddenKill());
+        };
+    }
+
+    private boolean send(Statement statement) {
         RelayError refusal = statements.refusal(statement.facts());
         if (refusal == null && !statements.isReady(statement)) {
             return false;
@@ -174,7 +185,7 @@ final class Conversation {
         if (refusal != null) {
             return refuse(refusal);
         }
-        connection.allowSeveralStatements(sql, session.allowsMultiStatements());
+        connection.allowSeveralStatements(statement.sql(), session.allowsMultiStatements());
         Substitutions substitutions = statements.substitutions(statement);
         Running reply = new Running(statement, substitutions, null);
         ByteBuf out = connection.send(Shape.RESULTS, reply);
@@ -328,6 +339,7 @@ final class Conversation {
     private boolean start(Relayed reply) {
         session.beginRequest();
         input.consume();
+        lookahead.forget();
         running = reply;
         return true;
     }

@@ -1,0 +1,64 @@
+package sqlrelay.daemons.backend.mysql.session;
+
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.mysql.MyTextRules;
+
+/** Asks the server what the client's next command would mean, where its text doesn't tell. */
+final class Lookahead {
+    private static final int MOST_CHARACTERS = 1 << 20;
+
+    /** What is to become of the command. */
+    enum Verdict {
+        /** The client is held until the server has answered. */
+        WAIT,
+        SEND,
+        REFUSE_KILL
+    }
+
+    private final Wire wire;
+    private final MyMonitor monitor;
+    private boolean asked;
+    private @Nullable String value;
+
+    Lookahead(Wire wire, MyMonitor monitor) {
+        this.wire = wire;
+        this.monitor = monitor;
+    }
+
+    Verdict onQuery(Statement statement) {
+        String source = statement.facts().has(Effect.OPAQUE)
+                ? monitor.classifier().dynamicSource(statement.sql(), statement.rules())
+                : null;
+        if (source == null) {
+            return Verdict.SEND;
+        }
+        if (!isKnown("(" + source + "\n)")) {
+            return Verdict.WAIT;
+        }
+        // Without a value, the statement itself will fail, with the error that the client should see.
+        MyTextRules inUtf8 = new MyTextRules(statement.rules().sqlMode(), "utf8mb4");
+        return value != null && monitor.classifier().classify(value, inUtf8).has(Effect.KILLS)
+                ? Verdict.REFUSE_KILL
+                : Verdict.SEND;
+    }
+
+    /** The command has been sent or refused. */
+    void forget() {
+        asked = false;
+        value = null;
+    }
+
+    private boolean isKnown(String expression) {
+        if (asked) {
+            return true;
+        }
+        asked = true;
+        wire.ask(
+                "SELECT CAST(LEFT(CONVERT(%s USING utf8mb4), %d) AS BINARY) LIMIT 1"
+                        .formatted(expression, MOST_CHARACTERS),
+                answer -> value = answer.rows().isEmpty() ? null : answer.rows().get(0)[0]);
+        return false;
+    }
+}

@@ -1,0 +1,51 @@
+package sqlrelay.daemons.classify.mysql;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.SecondBytes;
+
+/** Finds the expression from which PREPARE or EXECUTE IMMEDIATE takes its text. */
+final class DynamicSource {
+    /** What may stand before a parenthesis. None of these functions changes anything. */
+    private static final Set<String> HARMLESS = Words.of("concat concat_ws replace quote if ifnull coalesce nullif elt"
+            + " lower upper lcase ucase trim ltrim rtrim left right lpad rpad substr substring substring_index repeat"
+            + " reverse space length char hex unhex from_base64 cast convert format date_format now curdate database"
+            + " connection_id and or not in case when then else");
+
+    private static final Set<String> UNREPEATABLE = Words.of("select next nextval : := ?");
+
+    private DynamicSource() {}
+
+    /** That of the first statement in a {@link PlainText}; null if it has none, or evaluating it might have effects. */
+    static @Nullable String of(String sql, MyTextRules rules) {
+        Tokens tokens = new Tokens(sql, rules.lexical(), 0, sql.length()).takeStatement();
+        StatementReader.takeTemporarySettings(tokens);
+        if (tokens.take("prepare")) {
+            tokens.advance();
+            return tokens.take("from") ? expression(sql, tokens) : null;
+        }
+        return tokens.take("execute", "immediate") ? expression(sql, tokens) : null;
+    }
+
+    private static @Nullable String expression(String sql, Tokens tokens) {
+        int from = tokens.start();
+        int depth = 0;
+        boolean qualified = false;
+        while (!tokens.atEnd() && (depth > 0 || !tokens.is("using"))) {
+            if (tokens.take("@")) {
+                tokens.takeVariable();
+                continue;
+            }
+            boolean calls = tokens.isIdentifier() && tokens.peek().equals("(");
+            depth += tokens.nesting();
+            if (depth < 0
+                    || UNREPEATABLE.contains(tokens.word())
+                    || (calls && (qualified || !HARMLESS.contains(tokens.word())))) {
+                return null;
+            }
+            qualified = tokens.is(".");
+            tokens.advance();
+        }
+        return tokens.start() == from ? null : SecondBytes.unmask(sql.substring(from, tokens.start()));
+    }
+}
