@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.AfterAll;
@@ -67,6 +68,19 @@ class MyHazardsTest {
         client.results(true);
         client.execute(length, false, false, List.of("v".repeat(MyProtocol.LONGEST_PACKET - 17)));
         assertThat(MyClient.valueOf(client.results(true))).endsWith("16777198");
+    }
+
+    @Test
+    void refusedExecutionUsesUpItsLongData() throws IOException {
+        MyClient client = client();
+        MyClient.Prepared echo = client.prepare("select concat('<', ?, '>')");
+        for (boolean withTypes : new boolean[] {false, true}) {
+            client.command(
+                    MyProtocol.COM_STMT_SEND_LONG_DATA,
+                    out -> MyWriter.text(out.writeIntLE(echo.id()).writeShortLE(0), "once"));
+            client.execute(echo, false, withTypes, Collections.singletonList(null));
+            assertThat(MyClient.valueOf(client.results(true))).contains(withTypes ? "<once>" : "error 1210");
+        }
     }
 
     @Test

@@ -108,12 +108,14 @@ final class Conversation {
     boolean step(boolean mayDeferBegin) {
         beginUnsent = false;
         connection.closeRetiredStatements();
-        if (cancelNext) {
-            cancelNext = false;
+        int code = input.code();
+        boolean cancelled = cancelNext;
+        cancelNext = false;
+        // Closing has no answer, so the client would take an error for the answer to its next command.
+        if (cancelled && code != MyProtocol.COM_STMT_CLOSE) {
             copies.dropPrepared();
             return refuse(MyErrors.interrupted());
         }
-        int code = input.code();
         if (code == MyProtocol.COM_STMT_CLOSE || code == MyProtocol.COM_STMT_RESET) {
             copies.dropOwn(statement());
         } else if (code == MyProtocol.COM_PING
@@ -125,7 +127,9 @@ final class Conversation {
             return false;
         }
         RelayError earlier = session.diagnostics().error();
+        ClientStatement executed = executed();
         if (local.answer(status())) {
+            copies.dropOwn(executed);
             if (session.diagnostics().error() != earlier) {
                 wire.onRefused();
             }
@@ -155,7 +159,13 @@ final class Conversation {
         return session.statements().find(input.id());
     }
 
+    /** What the next command executes. Even if that fails, it uses up the long data, as in the server. */
+    private @Nullable ClientStatement executed() {
+        return copies.hasOwn() && input.code() == MyProtocol.COM_STMT_EXECUTE ? statement() : null;
+    }
+
     private boolean refuse(RelayError reason) {
+        copies.dropOwn(executed());
         lookahead.forget();
         wire.onRefused();
         local.refuseNext(reason, status());
@@ -233,7 +243,6 @@ final class Conversation {
         }
         refusal = copy.error() != null ? copy.error() : statements.before(statement);
         if (refusal != null) {
-            copies.dropOwn(prepared);
             return refuse(refusal);
         }
         copies.setLongData(prepared, false);
