@@ -58,9 +58,10 @@ public interface MyLink extends Link {
      *
      * @param collation its number, or 0 for utf8mb4 with the server's default collation
      * @param database raw text in the collation's character set, or empty for the connect string's
+     * @param alias the instance's id as raw text, if the client gave that for the connect string's database; or empty
      * @param connectionId what the client was told in the greeting
      */
-    record Startup(int capabilities, int collation, String database, long connectionId) {
+    record Startup(int capabilities, int collation, String database, String alias, long connectionId) {
         public boolean has(int capability) {
             return (capabilities & capability) != 0;
         }

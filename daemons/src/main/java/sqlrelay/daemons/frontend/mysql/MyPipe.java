@@ -52,10 +52,12 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
                 ? Collections.emptyIterator()
                 : instance.config().sessionStartQueries().iterator();
         client.setLabel(login.program());
+        boolean isRealName = isConsole || instance.isDatabase(database);
         MyLink.Startup startup = new MyLink.Startup(
                 login.capabilities() & MyLink.CAPABILITIES,
                 login.collation(),
-                isConsole || instance.isDatabase(database) ? login.database() : "",
+                isRealName ? login.database() : "",
+                isRealName ? "" : login.database(),
                 connectionId);
         MyLink.Source links = frontEnd.linksTo(database);
         attach(

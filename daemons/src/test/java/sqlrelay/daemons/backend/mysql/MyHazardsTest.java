@@ -289,6 +289,32 @@ class MyHazardsTest {
     }
 
     @Test
+    void instanceIdGoesOnMeaningWhatItDidAtLogin() throws IOException {
+        MyClient client = new MyClient(
+                stage.relay.port("mysql"),
+                RunningRelay.USER,
+                RunningRelay.PASSWORD,
+                RunningRelay.ID,
+                MyClient.USUAL,
+                MyProtocol.UTF8MB4_GENERAL_CI);
+        clients.add(client);
+        client.query("use information_schema");
+        assertThat(client.value("USE `relay`;")).isEqualTo("OK");
+        assertThat(client.value("select database()")).isEqualTo(stage.name);
+        client.query("use information_schema");
+        client.command(MyProtocol.COM_INIT_DB, out -> MyWriter.text(out, RunningRelay.ID));
+        assertThat(MyClient.valueOf(client.results(false))).isEqualTo("OK");
+        assertThat(client.value("select database()")).isEqualTo(stage.name);
+        assertThat(client().value("use relay")).startsWith("error 1049");
+
+        client.query("create database relay");
+        client.query("use relay");
+        String real = client.value("select database()");
+        client.query("drop database relay");
+        assertThat(real).isEqualTo("relay");
+    }
+
+    @Test
     void clientThatDropsItsDatabaseHasNone() throws IOException {
         MyClient client = client();
         client.query("create database `d\u00c3\u00a9funt`; use `d\u00c3\u00a9funt`; set names latin1");

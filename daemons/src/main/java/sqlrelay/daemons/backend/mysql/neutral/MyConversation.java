@@ -298,7 +298,7 @@ final class MyConversation extends LinkConversation {
         @Override
         protected Link open() {
             return source.link(
-                    client, new MyLink.Startup(CAPABILITIES, 0, "", FIRST_CONNECTION_ID + client.id()), this);
+                    client, new MyLink.Startup(CAPABILITIES, 0, "", "", FIRST_CONNECTION_ID + client.id()), this);
         }
 
         @Override

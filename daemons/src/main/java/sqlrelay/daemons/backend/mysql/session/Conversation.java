@@ -141,6 +141,7 @@ final class Conversation {
             case MyProtocol.COM_STMT_EXECUTE -> execute(requireNonNull(statement()), mayDeferBegin);
             case MyProtocol.COM_STMT_PREPARE -> prepare();
             case MyProtocol.COM_STMT_SEND_LONG_DATA -> sendLongData(requireNonNull(statement()));
+            case MyProtocol.COM_INIT_DB -> initDatabase();
             case MyProtocol.COM_FIELD_LIST -> pass(Shape.ROWS);
             case MyProtocol.COM_STATISTICS -> pass(Shape.ONE_PACKET);
             default -> pass(Shape.RESULTS);
@@ -183,7 +184,27 @@ final class Conversation {
             case WAIT -> false;
             case SEND -> send(statement);
             case REFUSE_KILL -> refuse(LocalAnswers.hiddenKill());
+            case USE_DEFAULT_DATABASE -> use(connection.defaultDatabase());
         };
+    }
+
+    private boolean initDatabase() {
+        Lookahead.Verdict verdict = lookahead.onUse(input.text());
+        return verdict != Lookahead.Verdict.WAIT
+                && use(verdict == Lookahead.Verdict.SEND ? input.text() : connection.defaultDatabase());
+    }
+
+    private boolean use(String database) {
+        Relayed reply = new Relayed() {
+            @Override
+            void conclude() {
+                onCommandEnded(this);
+                statements.probe.readDatabase();
+            }
+        };
+        ByteBuf out = connection.send(Shape.RESULTS, reply);
+        reply.alignSequence(input.answerSequence(), MyWriter.command(out, MyProtocol.COM_INIT_DB, database));
+        return start(reply);
     }
 
     private boolean send(Statement statement) {
@@ -308,14 +329,10 @@ final class Conversation {
     }
 
     private boolean pass(Shape shape) {
-        boolean changesDatabase = input.code() == MyProtocol.COM_INIT_DB;
         Relayed reply = new Relayed() {
             @Override
             void conclude() {
                 onCommandEnded(this);
-                if (changesDatabase) {
-                    statements.probe.readDatabase();
-                }
             }
         };
         input.copyTo(connection.send(shape, reply));

@@ -1,6 +1,8 @@
 package sqlrelay.daemons.backend.mysql.session;
 
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.mysql.MyTextRules;
@@ -14,7 +16,8 @@ final class Lookahead {
         /** The client is held until the server has answered. */
         WAIT,
         SEND,
-        REFUSE_KILL
+        REFUSE_KILL,
+        USE_DEFAULT_DATABASE
     }
 
     private final Wire wire;
@@ -27,7 +30,29 @@ final class Lookahead {
         this.monitor = monitor;
     }
 
+    /** The name under which the client logged in goes on meaning what it did, unless the server has such a database. */
+    Verdict onUse(String name) {
+        String database = wire.connection.defaultDatabase();
+        boolean canBeSpelled =
+                Utf8View.isAscii(database) || wire.session.rules().characterSet().startsWith("utf8");
+        if (name.isEmpty() || !name.equals(wire.session.startup().alias()) || database.isEmpty() || !canBeSpelled) {
+            return Verdict.SEND;
+        }
+        if (!isKnown("(SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name = "
+                + MySettings.literal(name) + ")")) {
+            return Verdict.WAIT;
+        }
+        return "0".equals(value) ? Verdict.USE_DEFAULT_DATABASE : Verdict.SEND;
+    }
+
     Verdict onQuery(Statement statement) {
+        if (statement.facts().has(Effect.CHANGES_DATABASE)) {
+            Words words = statement.words();
+            if (words.take("use")) {
+                String name = words.takeIdentifier();
+                return words.takeEnd() ? onUse(name) : Verdict.SEND;
+            }
+        }
         String source = statement.facts().has(Effect.OPAQUE)
                 ? monitor.classifier().dynamicSource(statement.sql(), statement.rules())
                 : null;

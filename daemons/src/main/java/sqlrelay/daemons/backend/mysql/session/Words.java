@@ -2,6 +2,7 @@ package sqlrelay.daemons.backend.mysql.session;
 
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.core.sql.Unquote;
 import sqlrelay.daemons.classify.mysql.MyTextRules;
 
 /** Walks through a text's tokens, looking through executable comments. */
@@ -45,6 +46,14 @@ final class Words {
     long takeNumber() {
         String text = lexer.kind() == TokenKind.NUMBER ? lexer.text() : "";
         return takeIf(text.matches("\\d{1,18}")) ? Long.parseLong(text) : -1;
+    }
+
+    /** Moves past an identifier and returns it without quotes, or returns an empty string. */
+    String takeIdentifier() {
+        boolean found = lexer.kind() == TokenKind.WORD || lexer.kind() == TokenKind.QUOTED_IDENTIFIER;
+        String name = found ? Unquote.identifierInView(lexer) : "";
+        takeIf(found);
+        return name;
     }
 
     /** Whether nothing but a semicolon is left, which it moves past. */
