@@ -7,6 +7,7 @@ import sqlrelay.daemons.pool.Lease;
 import sqlrelay.daemons.sharing.ClientState;
 import sqlrelay.daemons.sharing.Mode;
 import sqlrelay.daemons.sharing.NativeConnection;
+import sqlrelay.daemons.sharing.batch.Ticker;
 import sqlrelay.daemons.sharing.watch.CatalogWatch;
 
 /**
@@ -35,6 +36,8 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     private final ClientState client;
     private final CatalogWatch<?> catalog;
     private final boolean wholeSession;
+    private final Ticker ticker;
+    private boolean beginTimed;
     private boolean switching;
     private boolean awaitingResume;
     private boolean leaving;
@@ -43,12 +46,14 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     /** Whether nothing has happened since stock was last taken. */
     private boolean settled = true;
 
-    protected Attachment(Holder holder, ClientState client, Lease<C> lease, CatalogWatch<?> catalog, Sharing sharing) {
+    protected Attachment(
+            Holder holder, ClientState client, Lease<C> lease, CatalogWatch<?> catalog, Ticker ticker, Sharing sharing) {
         this.holder = holder;
         this.client = client;
         this.lease = lease;
         this.connection = lease.connection();
         this.catalog = catalog;
+        this.ticker = ticker;
         this.wholeSession = sharing.wholeSessions();
     }
 
@@ -82,6 +87,12 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     /** The last step before the connection goes to others. False means that it is asking, and holds the client. */
     protected abstract boolean prepareRelease();
 
+    /** Whether all that waits to be sent is a BEGIN that has been answered already. */
+    protected abstract boolean isBeginUnsent();
+
+    /** That BEGIN waits for a statement no longer. */
+    protected abstract void sendBegin();
+
     public abstract void cancel();
 
     /** Gives the connection, which no longer has an owner, back to the pool. */
@@ -97,9 +108,14 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     /** The hold is over, in whatever way. */
     protected void onEnded() {}
 
-    /** Sends what has been written to the server. */
-    public void flush() {
-        connection.flush();
+    /** Sends what has been written to the server. A lone BEGIN waits a moment, to travel with the next statement. */
+    public final void flush() {
+        if (!isBeginUnsent()) {
+            connection.flush();
+        } else if (!beginTimed) {
+            beginTimed = true;
+            ticker.later(this::onBeginDue);
+        }
     }
 
     public void begin() {
@@ -245,6 +261,14 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         switching = false;
         if (failure != null && !ended) {
             breakOff(failure, false);
+        }
+    }
+
+    private void onBeginDue() {
+        beginTimed = false;
+        if (!ended) {
+            sendBegin();
+            connection.flush();
         }
     }
 

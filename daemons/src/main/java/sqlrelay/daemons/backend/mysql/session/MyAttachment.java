@@ -10,7 +10,6 @@ import sqlrelay.daemons.backend.mysql.state.SessionState;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.pool.Lease;
 import sqlrelay.daemons.sharing.batch.Batcher;
-import sqlrelay.daemons.sharing.batch.Ticker;
 import sqlrelay.daemons.sharing.session.Attachment;
 import sqlrelay.daemons.sharing.session.Cleanup;
 import sqlrelay.daemons.sharing.session.Sharing;
@@ -20,11 +19,9 @@ final class MyAttachment extends Attachment<MyConnection> {
     private final SessionState session;
     private final Commands input;
     private final Sharing sharing;
-    private final Ticker ticker;
     private final Wire wire;
     private final Statements statements;
     private final Conversation conversation;
-    private boolean beginTimed;
 
     MyAttachment(
             Holder holder,
@@ -34,11 +31,10 @@ final class MyAttachment extends Attachment<MyConnection> {
             Lease<MyConnection> lease,
             Batcher<MyConnection, MyMonitor> batcher,
             Sharing sharing) {
-        super(holder, session, lease, batcher.monitor().catalog(), sharing);
+        super(holder, session, lease, batcher.monitor().catalog(), batcher.ticker(), sharing);
         this.session = session;
         this.input = session.input();
         this.sharing = sharing;
-        this.ticker = batcher.ticker();
         this.wire = new Wire(session, connection);
         this.statements = new Statements(wire, traces, batcher.monitor(), logins, this::publishCatalogChanges);
         this.conversation = new Conversation(wire, batcher.monitor(), local, statements);
@@ -93,13 +89,13 @@ final class MyAttachment extends Attachment<MyConnection> {
     }
 
     @Override
-    public void flush() {
-        if (!conversation.isBeginUnsent()) {
-            connection.flush();
-        } else if (!beginTimed) {
-            beginTimed = true;
-            ticker.later(this::sendBegin);
-        }
+    protected boolean isBeginUnsent() {
+        return conversation.isBeginUnsent();
+    }
+
+    @Override
+    protected void sendBegin() {
+        conversation.sendBegin();
     }
 
     @Override
@@ -163,13 +159,5 @@ final class MyAttachment extends Attachment<MyConnection> {
                 && !wire.hasClientSpoken()
                 && MySettings.words(session.profile(), connection.server().readOnlyName())
                         .isEmpty();
-    }
-
-    private void sendBegin() {
-        beginTimed = false;
-        if (!hasEnded()) {
-            conversation.sendBegin();
-            connection.flush();
-        }
     }
 }

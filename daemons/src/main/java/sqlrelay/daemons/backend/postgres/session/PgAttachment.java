@@ -20,7 +20,6 @@ import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pool.Lease;
 import sqlrelay.daemons.sharing.batch.Batcher;
-import sqlrelay.daemons.sharing.batch.Ticker;
 import sqlrelay.daemons.sharing.session.Attachment;
 import sqlrelay.daemons.sharing.session.Cleanup;
 import sqlrelay.daemons.sharing.session.Sharing;
@@ -30,7 +29,6 @@ final class PgAttachment extends Attachment<PgConnection> {
     private final SessionState session;
     private final ReplyQueue replies;
     private final PgMonitor monitor;
-    private final Ticker ticker;
     private final MessageLimits limits;
     private final Wire wire;
     private final Sequences sequences;
@@ -39,7 +37,6 @@ final class PgAttachment extends Attachment<PgConnection> {
     private boolean listening;
     private boolean unrehearsed;
     private boolean readyHeld;
-    private boolean beginTimed;
 
     PgAttachment(
             Holder holder,
@@ -47,11 +44,10 @@ final class PgAttachment extends Attachment<PgConnection> {
             Lease<PgConnection> lease,
             Batcher<PgConnection, PgMonitor> batcher,
             Sharing sharing) {
-        super(holder, session, lease, batcher.monitor().catalog(), sharing);
+        super(holder, session, lease, batcher.monitor().catalog(), batcher.ticker(), sharing);
         this.session = session;
         this.replies = connection.replies();
         this.monitor = batcher.monitor();
-        this.ticker = batcher.ticker();
         this.limits = new MessageLimits(sharing.longestSql());
         this.wire = new Wire(session, connection, this::onProgress);
         this.sequences = new Sequences(wire, traces, monitor);
@@ -114,13 +110,13 @@ final class PgAttachment extends Attachment<PgConnection> {
     }
 
     @Override
-    public void flush() {
-        if (!conversation.isBeginUnsent()) {
-            connection.flush();
-        } else if (!beginTimed) {
-            beginTimed = true;
-            ticker.later(this::sendBegin);
-        }
+    protected boolean isBeginUnsent() {
+        return conversation.isBeginUnsent();
+    }
+
+    @Override
+    protected void sendBegin() {
+        conversation.sendBegin();
     }
 
     @Override
@@ -197,14 +193,6 @@ final class PgAttachment extends Attachment<PgConnection> {
 
     private void forgetSender() {
         monitor.hub().forgetSender((int) connection.processId());
-    }
-
-    private void sendBegin() {
-        beginTimed = false;
-        if (!hasEnded()) {
-            conversation.sendBegin();
-            connection.flush();
-        }
     }
 
     private void onReady() {
