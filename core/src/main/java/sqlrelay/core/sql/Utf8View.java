@@ -3,7 +3,10 @@ package sqlrelay.core.sql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Converts between text and the view of its UTF-8 bytes as Latin-1, one character for each byte. */
+/**
+ * Converts between text and the view of its UTF-8 bytes as Latin-1, one character for each byte. Such a view, also called
+ * raw text, passes through the relay unchanged whatever the client's encoding, and costs only a copy to make.
+ */
 public final class Utf8View {
     private Utf8View() {}
 

@@ -3,7 +3,7 @@ package sqlrelay.daemons.mywire;
 import io.netty.buffer.ByteBuf;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.pgwire.RawText;
+import sqlrelay.core.sql.Utf8View;
 
 /** Converts between {@link RelayError} and the ERR packet. */
 public final class MyErrors {
@@ -56,13 +56,13 @@ public final class MyErrors {
         String sqlState = payload.remaining() >= 6 && payload.peek() == '#'
                 ? payload.skip(1).text(5)
                 : "HY000";
-        return of(number, sqlState, RawText.decode(payload.rest()));
+        return of(number, sqlState, Utf8View.toText(payload.rest()));
     }
 
     /** Returns the next sequence number. */
     public static int write(ByteBuf out, int sequence, RelayError error) {
         RelayError codes = numbered(error);
-        String message = RawText.encode(error.fullText());
+        String message = Utf8View.of(error.fullText());
         int length = Math.min(message.length(), LONGEST_MESSAGE);
         while (length < message.length() && (message.charAt(length) & 0xc0) == 0x80) {
             length--;

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 
 /** Converts between {@link RelayError} and ErrorResponse or NoticeResponse. */
 public final class PgErrors {
@@ -42,7 +43,7 @@ public final class PgErrors {
         Map<Character, String> fields = new HashMap<>();
         PgReader reader = new PgReader(message);
         for (byte code = reader.int8(); code != 0; code = reader.int8()) {
-            fields.put((char) code, RawText.decode(reader.string()));
+            fields.put((char) code, Utf8View.toText(reader.string()));
         }
         return fields;
     }
@@ -82,7 +83,7 @@ public final class PgErrors {
     private static void field(ByteBuf out, char code, String text) {
         if (!text.isEmpty() || code == 'M') {
             out.writeByte(code);
-            PgWriter.string(out, RawText.encode(text.replace('\0', ' ')));
+            PgWriter.string(out, Utf8View.of(text.replace('\0', ' ')));
         }
     }
 }

@@ -8,9 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 
 /**
- * Reads the fields of one whole message without moving its buffer's indexes. Strings are {@link RawText}. Reading past
+ * Reads the fields of one whole message without moving its buffer's indexes. Strings are raw text (see {@link Utf8View}). Reading past
  * the message's end throws a protocol violation.
  */
 public final class PgReader {

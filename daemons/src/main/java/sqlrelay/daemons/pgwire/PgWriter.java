@@ -5,8 +5,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.Utf8View;
 
-/** Appends protocol messages to a buffer. Strings are {@link RawText}. */
+/** Appends protocol messages to a buffer. Strings are raw text (see {@link Utf8View}). */
 public final class PgWriter {
     private PgWriter() {}
 

@@ -15,6 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.Protocol;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.auth.Addresses;
 import sqlrelay.daemons.auth.Login;
 import sqlrelay.daemons.auth.PasswordKey;
@@ -27,7 +28,6 @@ import sqlrelay.daemons.mywire.MyPasswords;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
 
 /**
@@ -134,7 +134,7 @@ final class Handshake extends LoginHandler<MyFramer> {
         LoginRequest asked = earlier == null ? LoginRequest.read(payload) : earlier.readChange(payload);
         request = asked;
         await(
-                frontEnd.instance().authenticator().begin(channel, Protocol.MYSQL, RawText.decode(asked.user())),
+                frontEnd.instance().authenticator().begin(channel, Protocol.MYSQL, Utf8View.toText(asked.user())),
                 begun -> ask(asked, begun));
     }
 
@@ -224,7 +224,7 @@ final class Handshake extends LoginHandler<MyFramer> {
 
     private void check(byte[] terminated) {
         String password = new MyReader(Unpooled.wrappedBuffer(terminated)).terminated();
-        await(login().withPassword(RawText.decode(password)), this::admit);
+        await(login().withPassword(Utf8View.toText(password)), this::admit);
     }
 
     private void admit(Client.Identity identity) {

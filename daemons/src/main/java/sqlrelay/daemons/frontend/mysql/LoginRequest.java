@@ -7,10 +7,10 @@ import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_PROTOCOL_41;
 import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_SECURE_CONNECTION;
 
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyPasswords;
 import sqlrelay.daemons.mywire.MyReader;
-import sqlrelay.daemons.pgwire.RawText;
 
 /**
  * A handshake response or COM_CHANGE_USER. The user and the database are raw text.
@@ -81,7 +81,7 @@ record LoginRequest(
         } catch (RelayError malformed) {
             // Servers overlook this too, and some drivers count the lengths wrongly.
         }
-        return RawText.decode(program);
+        return Utf8View.toText(program);
     }
 
     private static boolean has(int capabilities, int capability) {

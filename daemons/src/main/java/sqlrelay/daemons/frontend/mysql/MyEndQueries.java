@@ -5,10 +5,10 @@ import static sqlrelay.daemons.mywire.MyProtocol.COM_QUIT;
 
 import io.netty.buffer.ByteBuf;
 import java.util.List;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.frontend.EndQueries;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyWriter;
-import sqlrelay.daemons.pgwire.RawText;
 
 final class MyEndQueries implements EndQueries {
     /** A header, as a little-endian number: one byte long, and the first of its command. */
@@ -55,7 +55,7 @@ final class MyEndQueries implements EndQueries {
     @Override
     public void write(ByteBuf out) {
         MyWriter.command(out, COM_QUERY, "ROLLBACK");
-        queries.forEach(sql -> MyWriter.command(out, COM_QUERY, RawText.encode(sql)));
+        queries.forEach(sql -> MyWriter.command(out, COM_QUERY, Utf8View.of(sql)));
         MyWriter.command(out, COM_QUERY, "COMMIT"); // The client may have left autocommit off.
         MyWriter.command(out, COM_QUIT, "");
     }

@@ -11,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.frontend.LinkPipe;
 import sqlrelay.daemons.frontend.StartFailure;
 import sqlrelay.daemons.instance.Instance;
@@ -19,7 +20,6 @@ import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.translate.MyTranslation;
 
@@ -45,7 +45,7 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
         this.connectionId = connectionId;
         this.loginSequence = loginSequence;
         Instance instance = frontEnd.instance();
-        String database = RawText.decode(login.database());
+        String database = Utf8View.toText(login.database());
         boolean isConsole = instance.isConsole(database);
         List<String> atEnd = isConsole ? List.of() : instance.config().sessionEndQueries();
         this.startQueries = isConsole
@@ -137,7 +137,7 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
         channel.eventLoop().execute(() -> {
             if (startAnswers != null) {
                 ByteBuf out = channel.alloc().ioBuffer();
-                MyWriter.command(out, COM_QUERY, RawText.encode(sql));
+                MyWriter.command(out, COM_QUERY, Utf8View.of(sql));
                 link().receive(out);
             }
         });

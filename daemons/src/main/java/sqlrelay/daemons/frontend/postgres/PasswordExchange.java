@@ -7,11 +7,11 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.auth.Login;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client.Identity;
 
 /** The authentication messages of one login. Each step gives the verdict, or null if the client is to answer. */
@@ -61,7 +61,7 @@ final class PasswordExchange {
         return switch (method) {
             case SCRAM -> challenged ? login.withScramProof(answer.bytes(answer.remaining())) : challenge(answer, out);
             case MD5 -> login.withMd5(answer.string());
-            case PASSWORD, CERTIFICATE -> login.withPassword(RawText.decode(answer.string()));
+            case PASSWORD, CERTIFICATE -> login.withPassword(Utf8View.toText(answer.string()));
         };
     }
 

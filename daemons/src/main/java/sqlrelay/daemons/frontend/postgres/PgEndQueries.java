@@ -2,10 +2,10 @@ package sqlrelay.daemons.frontend.postgres;
 
 import io.netty.buffer.ByteBuf;
 import java.util.List;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.frontend.EndQueries;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 
 final class PgEndQueries implements EndQueries {
     private final List<String> queries;
@@ -26,7 +26,7 @@ final class PgEndQueries implements EndQueries {
     public void write(ByteBuf out) {
         PgWriter.text(out, PgProtocol.QUERY, "ROLLBACK");
         PgWriter.empty(out, PgProtocol.SYNC); // After an error, the server skips everything up to one.
-        queries.forEach(sql -> PgWriter.text(out, PgProtocol.QUERY, RawText.encode(sql)));
+        queries.forEach(sql -> PgWriter.text(out, PgProtocol.QUERY, Utf8View.of(sql)));
         PgWriter.empty(out, PgProtocol.TERMINATE);
     }
 

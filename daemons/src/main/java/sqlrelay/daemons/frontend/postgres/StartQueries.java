@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.frontend.StartFailure;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pgwire.PgErrors;
@@ -18,7 +19,6 @@ import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
 
 /** Runs the configured start-of-session queries on a new link before the client is told that it is ready. */
@@ -87,7 +87,7 @@ final class StartQueries extends ForwardingPeer {
     }
 
     private void sendNext() {
-        String sql = RawText.encode(queries.next());
+        String sql = Utf8View.of(queries.next());
         client.loop().execute(() -> {
             ByteBuf out = Transport.ALLOCATOR.ioBuffer();
             PgWriter.text(out, PgProtocol.QUERY, sql);

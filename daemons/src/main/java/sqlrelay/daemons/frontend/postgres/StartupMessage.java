@@ -9,15 +9,15 @@ import java.util.Map;
 import java.util.Set;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 
 /**
  * What a client asks for when it connects.
  *
- * @param parameters in {@link RawText}
+ * @param parameters in raw text (see {@link Utf8View})
  * @param protocolOptions the names of the protocol extensions that it asked for, none of which we have
  */
 record StartupMessage(int version, Map<String, String> parameters, List<String> protocolOptions) {
@@ -65,7 +65,7 @@ record StartupMessage(int version, Map<String, String> parameters, List<String> 
     }
 
     String text(String parameter) {
-        return RawText.decode(parameters.getOrDefault(parameter, ""));
+        return Utf8View.toText(parameters.getOrDefault(parameter, ""));
     }
 
     /** Tells a client that asked for more than version 3.0 what it gets. */

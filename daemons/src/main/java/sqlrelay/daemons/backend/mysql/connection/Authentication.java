@@ -12,11 +12,11 @@ import javax.crypto.Cipher;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.mywire.MyPasswords;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.pool.Credentials;
 
 /** Proves one connection's password to its server, at login and again at each COM_CHANGE_USER. */
@@ -38,7 +38,7 @@ final class Authentication {
     private boolean awaitingKey;
 
     Authentication(Credentials credentials, Privacy privacy, String plugin, byte[] nonce) {
-        this.user = RawText.encode(credentials.user());
+        this.user = Utf8View.of(credentials.user());
         this.password = credentials.password().getBytes(UTF_8);
         this.privacy = privacy;
         this.plugin = plugin.equals(MyPasswords.CACHING_SHA2) ? plugin : MyPasswords.NATIVE;
@@ -62,7 +62,7 @@ final class Authentication {
             String asked = challenge.terminated();
             if (!asked.equals(MyPasswords.NATIVE) && !asked.equals(MyPasswords.CACHING_SHA2)) {
                 throw refusal(
-                        "the server asks for login method " + RawText.decode(asked),
+                        "the server asks for login method " + Utf8View.toText(asked),
                         "Give the user mysql_native_password or caching_sha2_password.");
             }
             plugin = asked;

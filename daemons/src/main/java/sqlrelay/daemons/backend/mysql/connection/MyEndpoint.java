@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.pgwire.RawText;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.sharing.connect.Endpoint;
 
 /** Where a MySQL or MariaDB server is and how to log in to it, as a connect string says. */
@@ -65,7 +65,7 @@ public record MyEndpoint(ConnectString connectString) implements Endpoint {
 
     /** In raw UTF-8; empty for none. */
     public String database() {
-        return RawText.encode(value("db", ""));
+        return Utf8View.of(value("db", ""));
     }
 
     @Override

@@ -15,12 +15,12 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.mywire.MyAnswers;
 import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyReader;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
@@ -209,7 +209,7 @@ final class Execution implements MyAnswers.Handler {
         @Override
         public boolean onRow(ByteBuf payload) {
             MyReader warning = new MyReader(payload);
-            notice(warning.string(), Long.parseLong(warning.string()), RawText.decode(warning.string()));
+            notice(warning.string(), Long.parseLong(warning.string()), Utf8View.toText(warning.string()));
             return true;
         }
 

@@ -41,10 +41,10 @@ import java.util.Map;
 import java.util.Set;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyValues;
-import sqlrelay.daemons.pgwire.RawText;
 
 /** MySQL's column definitions as neutral columns, with the server's own type names, sizes and flags. */
 final class MyColumns {
@@ -86,8 +86,8 @@ final class MyColumns {
         long size = size(definition);
         Kind kind = kind(definition, size);
         return new Column(
-                RawText.decode(definition.name()),
-                RawText.decode(definition.originalTable()),
+                Utf8View.toText(definition.name()),
+                Utf8View.toText(definition.originalTable()),
                 kind.type(),
                 kind.name(),
                 kind.bytes() > 0 ? kind.bytes() : size,

@@ -27,6 +27,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.LinkChannel;
 import sqlrelay.daemons.backend.LinkConversation;
 import sqlrelay.daemons.mywire.MyAnswers;
@@ -37,7 +38,6 @@ import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.net.Framer;
 import sqlrelay.daemons.net.Transport;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
 
@@ -88,7 +88,7 @@ final class MyConversation extends LinkConversation {
     }
 
     void query(String sql, MyAnswers.Handler handler) {
-        send(out -> MyWriter.command(out, COM_QUERY, RawText.encode(sql)), handler, false);
+        send(out -> MyWriter.command(out, COM_QUERY, Utf8View.of(sql)), handler, false);
     }
 
     /** Runs a statement that returns no rows. */
@@ -116,7 +116,7 @@ final class MyConversation extends LinkConversation {
 
     CompletableFuture<Prepared> prepare(String sql) {
         Preparing preparing = new Preparing();
-        send(out -> MyWriter.command(out, COM_STMT_PREPARE, RawText.encode(sql)), preparing, true);
+        send(out -> MyWriter.command(out, COM_STMT_PREPARE, Utf8View.of(sql)), preparing, true);
         return preparing.result.thenApply(statement -> {
             Prepared old = statements.put(sql, statement);
             if (statements.size() > KEPT_STATEMENTS) {

@@ -16,6 +16,7 @@ import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.MyEndpoint;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.connection.ServerDefaults;
@@ -23,7 +24,6 @@ import sqlrelay.daemons.backend.mysql.connection.ServerDefaults.Collation;
 import sqlrelay.daemons.database.DriverTargets;
 import sqlrelay.daemons.mywire.MyLink.Startup;
 import sqlrelay.daemons.mywire.MyProtocol;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.sharing.Profile;
 
@@ -149,6 +149,6 @@ public final class Logins {
         String name = charset.equals("latin1") ? "windows-1252" : charset;
         return charset.startsWith("utf8") || !Charset.isSupported(name)
                 ? raw
-                : RawText.encode(new String(raw.getBytes(StandardCharsets.ISO_8859_1), Charset.forName(name)));
+                : Utf8View.of(new String(raw.getBytes(StandardCharsets.ISO_8859_1), Charset.forName(name)));
     }
 }

@@ -5,6 +5,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.Answer;
 import sqlrelay.daemons.backend.mysql.connection.MyConnection;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
@@ -13,7 +14,6 @@ import sqlrelay.daemons.backend.mysql.state.Diagnostics.Condition;
 import sqlrelay.daemons.backend.mysql.state.Outcome;
 import sqlrelay.daemons.backend.mysql.state.SessionState;
 import sqlrelay.daemons.mywire.MyProtocol;
-import sqlrelay.daemons.pgwire.RawText;
 
 /**
  * A client's connection, on which the relay's own statements go between the client's. It sees to it that they spoil
@@ -159,7 +159,7 @@ final class Wire {
         scrubbed = false;
         scrub();
         for (Condition condition : conditions) {
-            String message = error != null ? RawText.encode(error.fullText()) : condition.message();
+            String message = error != null ? Utf8View.of(error.fullText()) : condition.message();
             connection.query(
                     "SIGNAL SQLSTATE '%s' SET MYSQL_ERRNO = %d, MESSAGE_TEXT = %s"
                             .formatted(

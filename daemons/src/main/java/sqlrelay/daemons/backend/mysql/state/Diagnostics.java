@@ -3,11 +3,11 @@ package sqlrelay.daemons.backend.mysql.state;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.Answer;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.mywire.MyOk;
-import sqlrelay.daemons.pgwire.RawText;
 
 /** What a server remembers of a session's last statements: their conditions, ROW_COUNT() and FOUND_ROWS(). */
 public final class Diagnostics {
@@ -90,7 +90,7 @@ public final class Diagnostics {
         rowCount = -1;
         error = failure;
         warningCount = 0;
-        conditions = List.of(new Condition(ERROR, Long.toString(failure.number()), RawText.encode(failure.fullText())));
+        conditions = List.of(new Condition(ERROR, Long.toString(failure.number()), Utf8View.of(failure.fullText())));
     }
 
     public void onConditionsRead(Answer answer) {

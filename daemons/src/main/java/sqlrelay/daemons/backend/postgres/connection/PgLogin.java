@@ -25,13 +25,13 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgMd5;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.sharing.connect.Dialer;
 
@@ -77,7 +77,7 @@ public final class PgLogin extends ChannelInboundHandlerAdapter {
         ByteBuf out = channel.alloc().buffer().writeInt(0).writeInt(PgProtocol.VERSION_3);
         parameters.forEach((name, value) -> {
             PgWriter.string(out, name);
-            PgWriter.string(out, RawText.encode(value));
+            PgWriter.string(out, Utf8View.of(value));
         });
         PgWriter.end(out.writeByte(0), 0);
         channel.writeAndFlush(out);
@@ -136,7 +136,7 @@ public final class PgLogin extends ChannelInboundHandlerAdapter {
                     throw dialer.unreachable("the server did not prove that it knows the password");
                 }
             }
-            case PgProtocol.AUTH_CLEARTEXT -> answer(out -> PgWriter.string(out, RawText.encode(password())));
+            case PgProtocol.AUTH_CLEARTEXT -> answer(out -> PgWriter.string(out, Utf8View.of(password())));
             case PgProtocol.AUTH_MD5 -> {
                 String response = PgMd5.response(
                         PgMd5.stored(credentials.user(), password()),

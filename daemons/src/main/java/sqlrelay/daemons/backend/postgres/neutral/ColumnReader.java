@@ -6,9 +6,9 @@ import java.util.Set;
 import sqlrelay.core.Column;
 import sqlrelay.core.Column.Flag;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgType;
-import sqlrelay.daemons.pgwire.RawText;
 
 /** Turns RowDescription into columns. */
 final class ColumnReader {
@@ -28,7 +28,7 @@ final class ColumnReader {
     }
 
     private static Column column(PgReader reader, CatalogNames names) {
-        String name = RawText.decode(reader.string());
+        String name = Utf8View.toText(reader.string());
         int table = reader.int32();
         boolean isNullable = names.isNullable(table, reader.int16());
         int oid = reader.int32();

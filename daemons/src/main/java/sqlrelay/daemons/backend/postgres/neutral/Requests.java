@@ -8,11 +8,11 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.Request.Direction;
 import sqlrelay.daemons.session.Request.Parameter;
@@ -42,7 +42,7 @@ final class Requests {
 
     static ByteBuf query(String sql) {
         ByteBuf out = Transport.ALLOCATOR.ioBuffer(sql.length() + 16);
-        PgWriter.text(out, PgProtocol.QUERY, RawText.encode(sql));
+        PgWriter.text(out, PgProtocol.QUERY, Utf8View.of(sql));
         return out;
     }
 
@@ -56,7 +56,7 @@ final class Requests {
             types.add(isInput(parameter) ? declared(parameter.value().type()) : outputType(request.sql()));
         }
         ByteBuf out = Transport.ALLOCATOR.ioBuffer(request.sql().length() + 128);
-        PgWriter.parse(out, "", RawText.encode(request.sql()), types);
+        PgWriter.parse(out, "", Utf8View.of(request.sql()), types);
         bind(out, parameters, types.contains(PgType.BYTEA.oid()));
         PgWriter.describe(out, PgProtocol.PORTAL, "");
         PgWriter.execute(out, "");
@@ -69,7 +69,7 @@ final class Requests {
         PgWriter.parse(
                 out,
                 "",
-                RawText.encode(sql),
+                Utf8View.of(sql),
                 parameterTypes.stream().map(Requests::declared).toList());
         PgWriter.describe(out, PgProtocol.STATEMENT, "");
         PgWriter.empty(out, PgProtocol.SYNC);

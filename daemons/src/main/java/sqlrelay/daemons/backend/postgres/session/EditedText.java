@@ -3,7 +3,7 @@ package sqlrelay.daemons.backend.postgres.session;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import sqlrelay.daemons.pgwire.RawText;
+import sqlrelay.core.sql.Utf8View;
 
 /** A client's SQL with some changes, and the way back from a position in the result to one in the original. */
 final class EditedText {
@@ -53,7 +53,7 @@ final class EditedText {
     }
 
     private static int characters(String raw) {
-        String text = RawText.decode(raw);
+        String text = Utf8View.toText(raw);
         return text.codePointCount(0, text.length());
     }
 }

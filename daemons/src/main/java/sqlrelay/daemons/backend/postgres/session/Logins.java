@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.pgwire.RawText;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.sharing.Profile;
 
@@ -41,7 +41,7 @@ public final class Logins {
             if (equals <= 0) {
                 throw new RelayError(
                         ErrorKind.UNSUPPORTED,
-                        "invalid start-up option \"%s\"".formatted(RawText.decode(word)),
+                        "invalid start-up option \"%s\"".formatted(Utf8View.toText(word)),
                         "",
                         "Write each option as -c name=value.");
             }

@@ -6,11 +6,11 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
 import sqlrelay.daemons.session.StatementObserver;
@@ -152,7 +152,7 @@ public final class SessionState extends ClientState {
                 PgWriter.parameterStatus(output().out(), parameter.getKey(), parameter.getValue());
                 context = null;
                 if (parameter.getKey().equals(Profile.APPLICATION_NAME)) {
-                    client().setLabel(RawText.decode(parameter.getValue()));
+                    client().setLabel(Utf8View.toText(parameter.getValue()));
                 }
             }
         }

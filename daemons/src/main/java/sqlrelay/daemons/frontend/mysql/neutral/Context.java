@@ -4,11 +4,11 @@ import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_AUTOCOMMIT;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_IN_TRANS;
 
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.Databases;
 import sqlrelay.daemons.frontend.Turns;
 import sqlrelay.daemons.mywire.MyLink;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
 
 /** What the parts of one client's conversation share. */
@@ -34,7 +34,7 @@ final class Context {
         this.peer = peer;
         this.database = Databases.of(config);
         this.variables = new Variables(config, Encoding.ofCollation(startup.collation()));
-        this.databaseName = startup.database().isEmpty() ? config.id() : RawText.decode(startup.database());
+        this.databaseName = startup.database().isEmpty() ? config.id() : Utf8View.toText(startup.database());
         this.turns = new Turns(() -> source.openSession(client), client.loop(), diagnostics::add);
         this.transactions = new Transactions(turns);
         this.replies = new Replies(peer, this::status, diagnostics);

@@ -15,6 +15,7 @@ import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.Databases;
 import sqlrelay.daemons.frontend.Turns;
@@ -24,7 +25,6 @@ import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
 
@@ -264,7 +264,7 @@ public final class NeutralLink implements PgLink {
                 queries.onDescribe(
                         message,
                         nextType() == PgProtocol.EXECUTE
-                                ? RawText.decode(new PgReader(input.bytes(), nextIndex()).string())
+                                ? Utf8View.toText(new PgReader(input.bytes(), nextIndex()).string())
                                 : null);
             case PgProtocol.EXECUTE -> queries.onExecute(message, nextType());
             case PgProtocol.CLOSE -> queries.onClose(message);

@@ -12,6 +12,7 @@ import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.frontend.Sequence;
 import sqlrelay.daemons.frontend.Turns;
@@ -19,7 +20,6 @@ import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 
 /** What each message of the simple and the extended protocol does. {@code next} is the type of the one behind it. */
 final class Queries {
@@ -75,7 +75,7 @@ final class Queries {
     }
 
     CompletableFuture<Void> onParse(PgReader message, byte next) {
-        String name = RawText.decode(message.string());
+        String name = Utf8View.toText(message.string());
         String sql = Utf8.decode(message.string());
         List<Integer> types = message.types();
         message.expectEnd();
@@ -99,8 +99,8 @@ final class Queries {
     }
 
     CompletableFuture<Void> onBind(PgReader message, ByteBuf bytes) {
-        String name = RawText.decode(message.string());
-        Statement statement = portals.statement(RawText.decode(message.string()));
+        String name = Utf8View.toText(message.string());
+        Statement statement = portals.statement(Utf8View.toText(message.string()));
         Formats formats = Formats.read(message);
         int count = message.int16();
         formats.check(count, "parameter formats", "parameters");
@@ -135,7 +135,7 @@ final class Queries {
     /** {@code executedNext} is the portal that the next message executes, if it does. */
     CompletableFuture<Void> onDescribe(PgReader message, @Nullable String executedNext) {
         byte kind = message.int8();
-        String name = RawText.decode(message.string());
+        String name = Utf8View.toText(message.string());
         message.expectEnd();
         if (kind == PgProtocol.STATEMENT) {
             return describeStatement(portals.statement(name));
@@ -158,7 +158,7 @@ final class Queries {
     }
 
     CompletableFuture<Void> onExecute(PgReader message, byte next) {
-        Portal portal = portals.portal(RawText.decode(message.string()));
+        Portal portal = portals.portal(Utf8View.toText(message.string()));
         int rowLimit = Math.max(0, message.int32());
         message.expectEnd();
         return runner.run(portal, rowLimit, next == PgProtocol.SYNC);
@@ -166,7 +166,7 @@ final class Queries {
 
     CompletableFuture<Void> onClose(PgReader message) {
         byte kind = message.int8();
-        String name = RawText.decode(message.string());
+        String name = Utf8View.toText(message.string());
         message.expectEnd();
         switch (kind) {
             case PgProtocol.STATEMENT -> portals.dropStatement(name);

@@ -3,12 +3,12 @@ package sqlrelay.daemons.frontend.postgres.neutral;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 
 /** Gathers output, so that many small messages leave in one write. */
 final class Replies {
@@ -33,7 +33,7 @@ final class Replies {
     }
 
     void complete(String tag) {
-        PgWriter.text(out(), PgProtocol.COMMAND_COMPLETE, RawText.encode(tag));
+        PgWriter.text(out(), PgProtocol.COMMAND_COMPLETE, Utf8View.of(tag));
     }
 
     void notice(String severity, RelayError notice) {

@@ -9,11 +9,11 @@ import java.util.Locale;
 import java.util.UUID;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pgwire.Bytea;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Row;
 
 /** Writes a result's RowDescription and DataRows, in the types that the client is told and the formats it chose. */
@@ -51,7 +51,7 @@ final class RowWriter {
         int begun = PgWriter.begin(out, PgProtocol.ROW_DESCRIPTION);
         out.writeShort(types.length);
         for (int column = 0; column < types.length; column++) {
-            PgWriter.string(out, RawText.encode(told.get(column).name().replace('\0', ' ')));
+            PgWriter.string(out, Utf8View.of(told.get(column).name().replace('\0', ' ')));
             out.writeInt(0).writeShort(0).writeInt(types[column].oid()).writeShort(types[column].size());
             out.writeInt(modifier(told.get(column))).writeShort(isBinary[column] ? 1 : 0);
         }

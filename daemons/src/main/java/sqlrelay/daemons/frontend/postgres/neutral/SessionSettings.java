@@ -7,9 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import sqlrelay.core.sql.Unquote;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.pgwire.RawText;
 import sqlrelay.daemons.session.Client;
 
 /** The PostgreSQL parameters that drivers set and read. The relay keeps them, since the database has none such. */
@@ -57,17 +57,17 @@ final class SessionSettings {
     Map<String, String> start(Map<String, String> startup) {
         startup.forEach((name, value) -> {
             if (has(name)) {
-                values.put(find(name).name(), checked(find(name), RawText.decode(value)));
+                values.put(find(name).name(), checked(find(name), Utf8View.toText(value)));
             } else if (!name.equals("user") && !name.equals("database") && !value.isBlank()) {
                 throw Errors.unsupported(
-                        "start-up parameter \"" + RawText.decode(name) + "\" can't be applied to this database",
+                        "start-up parameter \"" + Utf8View.toText(name) + "\" can't be applied to this database",
                         "Leave it out, and use the database's own SET statement.");
             }
         });
         defaults.putAll(values);
         Map<String, String> reported = new LinkedHashMap<>(values);
         reported.keySet().removeIf(name -> !find(name).isReported());
-        reported.replaceAll((name, value) -> RawText.encode(value));
+        reported.replaceAll((name, value) -> Utf8View.of(value));
         return reported;
     }
 
@@ -97,7 +97,7 @@ final class SessionSettings {
 
     private void change(Parameter parameter, String value) {
         if (!value.equals(values.put(parameter.name(), value)) && parameter.isReported()) {
-            PgWriter.parameterStatus(replies.out(), parameter.name(), RawText.encode(value));
+            PgWriter.parameterStatus(replies.out(), parameter.name(), Utf8View.of(value));
             client.setLabel(get("application_name"));
         }
     }
