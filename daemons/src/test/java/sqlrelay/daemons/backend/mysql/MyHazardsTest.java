@@ -61,6 +61,16 @@ class MyHazardsTest {
     }
 
     @Test
+    void binaryValuesAndBatchedRowsOfManyMegabytesArriveWhole() throws IOException {
+        MyClient client = client();
+        String value = "0123456789".repeat(1_700_000);
+        assertThat(client.value("select repeat('0123456789', 1700000)").equals(value))
+                .isTrue();
+        client.execute(client.prepare("select concat(?) v"), false, true, List.of(value));
+        assertThat(MyClient.valueOf(client.results(true)).endsWith(value)).isTrue();
+    }
+
+    @Test
     void executionThatGrowsByOnePacketWhenItsTypesAreAddedStaysInSequence() throws IOException {
         MyClient client = client();
         MyClient.Prepared length = client.prepare("select concat(length(?))");
