@@ -10,7 +10,7 @@ import sqlrelay.core.sql.TokenKind;
  *
  * @param name a prepared statement's in lower case, a table's exactly as written, or a file's; otherwise empty
  * @param id the connection that a KILL names; otherwise 0
- * @param start the position of the statement's first token, or of a KILL's number
+ * @param start the position of the statement's first token
  * @param end the position after its last token, before any semicolon
  */
 public record MyCommand(Kind kind, String name, long id, int start, int end) {
@@ -68,7 +68,7 @@ public record MyCommand(Kind kind, String name, long id, int start, int end) {
                 && tokens.text().length() <= LONGEST_ID
                 && tokens.text().chars().allMatch(digit -> digit >= '0' && digit <= '9');
         return plain
-                ? new MyCommand(found, "", Long.parseLong(tokens.text()), tokens.start(), tokens.end())
+                ? new MyCommand(found, "", Long.parseLong(tokens.text()), start, end)
                 : as(Kind.KILL_OTHER, "");
     }
 
