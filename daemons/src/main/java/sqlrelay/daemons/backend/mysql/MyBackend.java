@@ -46,8 +46,8 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
         boolean foundRows = asked.collation() == 0
                 && DriverTargets.isOn(config().servers().get(0).connectString(), "foundrows");
         int capabilities = asked.capabilities() | (foundRows ? MyProtocol.CLIENT_FOUND_ROWS : 0);
-        MyLink.Startup startup =
-                new MyLink.Startup(capabilities, asked.collation(), asked.database(), asked.alias(), asked.connectionId());
+        MyLink.Startup startup = new MyLink.Startup(
+                capabilities, asked.collation(), asked.database(), asked.alias(), asked.connectionId());
         return MySession.open(this, logins, new SessionState(client, startup, observer(), peer), peer);
     }
 

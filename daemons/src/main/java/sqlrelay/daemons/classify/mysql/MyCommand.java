@@ -67,9 +67,7 @@ public record MyCommand(Kind kind, String name, long id, int start, int end) {
                 && tokens.ahead().atEnd()
                 && tokens.text().length() <= LONGEST_ID
                 && tokens.text().chars().allMatch(digit -> digit >= '0' && digit <= '9');
-        return plain
-                ? new MyCommand(found, "", Long.parseLong(tokens.text()), start, end)
-                : as(Kind.KILL_OTHER, "");
+        return plain ? new MyCommand(found, "", Long.parseLong(tokens.text()), start, end) : as(Kind.KILL_OTHER, "");
     }
 
     private MyCommand temporaryTable(Tokens tokens, String rawSql) {

@@ -47,7 +47,12 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     private boolean settled = true;
 
     protected Attachment(
-            Holder holder, ClientState client, Lease<C> lease, CatalogWatch<?> catalog, Ticker ticker, Sharing sharing) {
+            Holder holder,
+            ClientState client,
+            Lease<C> lease,
+            CatalogWatch<?> catalog,
+            Ticker ticker,
+            Sharing sharing) {
         this.holder = holder;
         this.client = client;
         this.lease = lease;

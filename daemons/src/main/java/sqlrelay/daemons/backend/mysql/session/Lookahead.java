@@ -33,13 +33,13 @@ final class Lookahead {
     /** The name under which the client logged in goes on meaning what it did, unless the server has such a database. */
     Verdict onUse(String name) {
         String database = wire.connection.defaultDatabase();
-        boolean canBeSpelled =
-                Utf8View.isAscii(database) || wire.session.rules().characterSet().startsWith("utf8");
+        boolean canBeSpelled = Utf8View.isAscii(database)
+                || wire.session.rules().characterSet().startsWith("utf8");
         if (name.isEmpty() || !name.equals(wire.session.startup().alias()) || database.isEmpty() || !canBeSpelled) {
             return Verdict.SEND;
         }
-        if (!isKnown("(SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name = "
-                + MySettings.literal(name) + ")")) {
+        if (!isKnown("(SELECT COUNT(*) FROM information_schema.schemata WHERE schema_name = " + MySettings.literal(name)
+                + ")")) {
             return Verdict.WAIT;
         }
         return "0".equals(value) ? Verdict.USE_DEFAULT_DATABASE : Verdict.SEND;
