@@ -18,7 +18,7 @@ import sqlrelay.testkit.TestDatabase;
 
 /** The relay, HAProxy in TCP mode and a direct connection, side by side under sysbench at 64 threads. */
 public final class MysqlBench {
-    private static final int WARM_UP_SECONDS = 11;
+    private static final int WARM_UP_SECONDS = 30;
     private static final Pattern PER_SECOND = Pattern.compile("transactions: +\\d+ +\\(([\\d.]+) per sec");
 
     private record Case(String name, String script, String preparedStatements) {}
