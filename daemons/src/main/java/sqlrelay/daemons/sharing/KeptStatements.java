@@ -5,6 +5,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,9 +14,18 @@ import org.jspecify.annotations.Nullable;
  * @param <H> what the server knows one by
  */
 public class KeptStatements<H> {
+    /**
+     * The key of a plan that stands in for planning each time. It is made anew every second, because the server keeps a
+     * scan that suited a small table until that table is next analysed, however it has grown.
+     */
+    public interface Perishable {}
+
+    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     /** One statement on the server, or on its way there. */
     public static final class Entry<H> {
         private final H handle;
+        private final long madeNanos = System.nanoTime();
         private @Nullable Object key;
         private boolean retired;
         private boolean rejected;
@@ -50,7 +60,12 @@ public class KeptStatements<H> {
     }
 
     public @Nullable Entry<H> find(Object key) {
-        return entries.get(key);
+        Entry<H> entry = entries.get(key);
+        if (entry != null && key instanceof Perishable && System.nanoTime() - entry.madeNanos > FRESH_NANOS) {
+            retire(entry);
+            return null;
+        }
+        return entry;
     }
 
     /** Makes the entry the one to use for this key. */

@@ -115,6 +115,24 @@ class FastPathTest {
     }
 
     @Test
+    void aKeptPlanFollowsItsTablesGrowth() throws IOException {
+        start(
+                1,
+                1,
+                1,
+                "create table grows (id int primary key) with (autovacuum_enabled = off)",
+                "insert into grows values (1)",
+                "analyze grows");
+        String sql = "select id from grows where id = 1";
+        warm(sql);
+        database.execute("insert into grows select generate_series(2, 20000)");
+        Await.until("the index is used", () -> {
+            assertThat(clients.get(0).query(sql).untilReady()).contains("D 1");
+            return database.queryLong("select idx_scan from pg_stat_user_tables where relname = 'grows'") > 0;
+        });
+    }
+
+    @Test
     void theClientNeverSeesThatABatchIsReadOnly() throws IOException {
         start(1, 1, 1);
         Wire client = clients.get(0);

@@ -8,13 +8,15 @@ import sqlrelay.daemons.classify.postgres.Classification;
 import sqlrelay.daemons.classify.postgres.ReusePlan;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.sharing.KeptStatements;
 
 /** Writes the messages that run a kept statement in place of a client's text. */
 public final class PlanCalls {
     /** Errors of time, locks and resources: they don't depend on the text, and a second run would only double the wait. */
     private static final Set<String> CLASSES_NOT_RETRIED = Set.of("40", "53", "55", "57", "58", "XX");
 
-    private record Key(String sql, List<Integer> parameterTypes, ParseContext context) {}
+    private record Key(String sql, List<Integer> parameterTypes, ParseContext context)
+            implements KeptStatements.Perishable {}
 
     private PlanCalls() {}
 
