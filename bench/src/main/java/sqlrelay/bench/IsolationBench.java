@@ -49,8 +49,7 @@ public final class IsolationBench {
                     System.out.printf("Peak resident memory: %d MB%n", relay.megabytes("VmHWM"));
                 }
                 if (Race.isChosen(arguments, "outside-ddl")) {
-                    bench.outsideDdl(0);
-                    bench.outsideDdl(10_000);
+                    bench.outsideDdl();
                 }
                 bench.threads.shutdownNow();
             }
@@ -108,15 +107,10 @@ public final class IsolationBench {
     }
 
     /** How long a kept plan goes on reading a table that a new one, made on a direct connection, shadows. */
-    private void outsideDdl(int moreTables) throws SQLException {
-        for (int from = 0; from < moreTables; from += 200) {
-            database.execute(
-                    "do $$ begin for n in %d..%d loop execute format('create table t%%s (id serial primary key, a text)', n); end loop; end $$"
-                            .formatted(from, from + 199));
-        }
+    private void outsideDdl() throws SQLException {
         long longest = 0;
         for (int round = 0; round < Race.ROUNDS; round++) {
-            String schema = "s" + moreTables + "_" + round;
+            String schema = "s" + round;
             database.execute("create schema " + schema);
             Statement client = connect().createStatement();
             client.execute("set search_path = " + schema + ", public");
@@ -130,8 +124,7 @@ public final class IsolationBench {
             }
             longest = Math.max(longest, System.nanoTime() - began);
         }
-        System.out.printf(
-                "With %,d more tables, outside DDL was obeyed after at most %.0f ms%n", moreTables, longest / 1e6);
+        System.out.printf("Outside DDL was obeyed after at most %.0f ms%n", longest / 1e6);
     }
 
     /** Pauses at the start, and then keeps below the server's pace. */

@@ -41,6 +41,7 @@ record Foreground(Target target, LogOptions log, boolean detached) {
         Logging.start(logging);
         // Set before anyone can learn that the relay is up. SIGHUP's default would end the process.
         CompletableFuture<Daemon> started = new CompletableFuture<>();
+        Thread.setDefaultUncaughtExceptionHandler(Foreground::onThreadDied);
         handleSignals(started);
         try (Daemon daemon = Daemon.start(launch(logging.file()), instances);
                 CacheManager cacheManager =
@@ -97,5 +98,19 @@ record Foreground(Target target, LogOptions log, boolean detached) {
         };
         Signals.on("TERM", stop);
         Signals.on("INT", stop);
+    }
+
+    /** A relay that has lost an event loop would hold its ports and serve nobody, so it ends and can be restarted. */
+    private static void onThreadDied(Thread thread, Throwable cause) {
+        try {
+            System.err.println("thread " + thread.getName() + " ended: " + cause);
+            if (cause instanceof OutOfMemoryError) {
+                System.err.println("The relay is out of memory. Raise -Xmx in SQLRELAY_JAVA_OPTS and start it again.");
+            }
+        } finally {
+            if (cause instanceof VirtualMachineError) {
+                Runtime.getRuntime().halt(1);
+            }
+        }
     }
 }
