@@ -3,6 +3,7 @@ package sqlrelay.daemons.instance;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -16,7 +17,9 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.auth.Authenticator;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
+import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.net.Transport;
+import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.translate.Translator;
@@ -86,6 +89,19 @@ public final class Instance {
     public Session openSession(Client client) {
         Session session = backend.openSession(client);
         return isAdmin(client) ? host.openConsole(this, client, session) : session;
+    }
+
+    /**
+     * Links that pass PostgreSQL's protocol through, if the back end speaks it. This, {@link #myLinks} and {@link
+     * #openSession} are the only ways in for a client, a router's included.
+     */
+    public Optional<PgLink.Source> pgLinks() {
+        return backend instanceof PgLink.Source links ? Optional.of(links) : Optional.empty();
+    }
+
+    /** Links that pass MySQL's protocol through, if the back end speaks it. */
+    public Optional<MyLink.Source> myLinks() {
+        return backend instanceof MyLink.Source links ? Optional.of(links) : Optional.empty();
     }
 
     /** Whether a client that asks for this database means the admin console. */

@@ -51,8 +51,6 @@ public final class MyFrontEnd implements FrontEnd {
         if (!database.isEmpty()) {
             instance.requireServed(database);
         }
-        return instance.backend() instanceof MyLink.Source passThrough
-                ? passThrough
-                : new NeutralSource(instance, false);
+        return instance.myLinks().orElseGet(() -> new NeutralSource(instance, false));
     }
 }

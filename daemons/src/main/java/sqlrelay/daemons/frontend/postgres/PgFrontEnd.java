@@ -59,9 +59,7 @@ public final class PgFrontEnd implements FrontEnd {
             return NeutralLink.over(instance::openConsole, config);
         }
         instance.requireServed(database);
-        PgLink.Source source = instance.backend() instanceof PgLink.Source passThrough
-                ? passThrough
-                : NeutralLink.over(instance::openSession, config);
+        PgLink.Source source = instance.pgLinks().orElseGet(() -> NeutralLink.over(instance::openSession, config));
         return StartQueries.around(PgTranslation.around(source, instance.translator()), config.sessionStartQueries());
     }
 }
