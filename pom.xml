@@ -22,6 +22,7 @@
     <module>client</module>
     <module>testkit</module>
     <module>daemons</module>
+    <module>federation</module>
     <module>sqlrsh</module>
     <module>backupschema</module>
     <module>tui-config</module>

@@ -23,6 +23,11 @@
     </dependency>
     <dependency>
       <groupId>sqlrelay</groupId>
+      <artifactId>sqlrelay-federation</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>sqlrelay</groupId>
       <artifactId>sqlrelay-sqlrsh</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -84,6 +89,21 @@
                     <exclude>META-INF/maven/**</exclude>
                     <exclude>META-INF/native-image/**</exclude>
                     <exclude>**/module-info.class</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.duckdb:duckdb_jdbc</artifact>
+                  <excludes>
+                    <!-- As drivers, these two would be loaded by every instance that uses JDBC. -->
+                    <exclude>META-INF/services/java.sql.Driver</exclude>
+                    <exclude>*_macos_*</exclude>
+                    <exclude>*_windows_*</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.apache.calcite*:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/services/java.sql.Driver</exclude>
                   </excludes>
                 </filter>
               </filters>

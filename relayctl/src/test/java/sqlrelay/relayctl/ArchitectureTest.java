@@ -28,6 +28,7 @@ class ArchitectureTest {
             "config", List.of("core"),
             "client", List.of("core"),
             "daemons", List.of("core", "config", "client"),
+            "federation", List.of("core", "config", "client", "daemons"),
             "sqlrsh", List.of("core", "config", "client"),
             "backupschema", List.of("core", "client", "sqlrsh"),
             "tui", List.of("core", "config"));
