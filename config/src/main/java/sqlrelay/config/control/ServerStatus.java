@@ -14,6 +14,7 @@ public record ServerStatus(
         UP,
         DOWN,
         DRAINING,
-        DRAINED
+        DRAINED,
+        WITHHELD
     }
 }

@@ -113,7 +113,8 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
         return batchers.get(new Batcher.Scope<>(loop, server, monitorOf(server), login));
     }
 
-    private M monitorOf(Server server) {
+    /** A server's maintenance connection and catalog facts. */
+    public final M monitorOf(Server server) {
         return monitors.computeIfAbsent(server, absent -> {
             EventLoop loop = loops.next();
             String name = config().id() + ": server " + server.id();

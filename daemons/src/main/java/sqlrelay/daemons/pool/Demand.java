@@ -14,16 +14,20 @@ public final class Demand {
 
     volatile boolean settled;
 
+    /** Whether no other server will do. */
+    boolean fixed;
+
     public Demand(EventLoop loop, @Nullable Credentials login) {
         this.loop = loop;
         this.login = login;
     }
 
-    /** A demand that only this server can meet, for as long as it is in service. */
+    /** A demand that only this server can meet, even while it is withheld. It is refused once the server is down. */
     public static Demand on(Server server, EventLoop loop, @Nullable Credentials login) {
         Demand demand = new Demand(loop, login);
         demand.server = server;
         demand.settled = true;
+        demand.fixed = true;
         return demand;
     }
 
@@ -35,10 +39,10 @@ public final class Demand {
         return login;
     }
 
-    /** The server that has served this session, unless the operator has since taken it out of service. */
+    /** The server that has served this session, unless it has since stopped serving. */
     public @Nullable Server home() {
         Server home = server;
-        return settled && home != null && home.isInService() ? home : null;
+        return settled && home != null && (fixed ? home.isInService() : home.isServing()) ? home : null;
     }
 
     /** A hint for {@link PooledConnection#fit}, such as the session's settings. */

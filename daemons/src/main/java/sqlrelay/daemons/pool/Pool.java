@@ -134,6 +134,17 @@ public final class Pool<C extends PooledConnection> {
         rebalance();
     }
 
+    /**
+     * Keeps a server from all sessions but those that are fixed to it. Its connections stay open, transactions under way
+     * go on, and an operator's "enable" doesn't undo it.
+     *
+     * @param reason for an operator; empty lets the server serve again
+     */
+    public synchronized void withhold(String serverId, String reason) {
+        require(serverId).withhold(reason);
+        rebalance();
+    }
+
     /** Keeps one more connection to a server open from now on. */
     public synchronized void addConnection(String serverId) {
         Server server = require(serverId);
@@ -237,7 +248,8 @@ public final class Pool<C extends PooledConnection> {
         PoolSnapshot usage = snapshot();
         refuse(ticket -> {
             boolean timedOut = !limit.isZero() && now - ticket.sinceNanos >= limit.toNanos();
-            RelayError down = timedOut || !waitsForDownDatabase ? whyDown(ticket.demand.server) : null;
+            boolean impatient = timedOut || !waitsForDownDatabase || ticket.demand.fixed;
+            RelayError down = impatient ? whyUnserved(ticket.demand) : null;
             return down != null || !timedOut ? down : PoolErrors.exhausted(usage, limit);
         });
         rebalance();
@@ -302,8 +314,11 @@ public final class Pool<C extends PooledConnection> {
 
     /** A session that has been served stays on its server even through an outage, since another may hold other data. */
     private void assignServer(Demand demand) {
+        if (demand.fixed) {
+            return;
+        }
         Server current = demand.server;
-        boolean usable = current != null && current.isInService();
+        boolean usable = current != null && current.isServing();
         if (usable && (demand.settled || whyDown(current) == null)) {
             return;
         }
@@ -318,6 +333,15 @@ public final class Pool<C extends PooledConnection> {
         assignServer(demand);
         demand.settled = demand.server != null && whyDown(demand.server) == null;
         return demand.home();
+    }
+
+    private @Nullable RelayError whyUnserved(Demand demand) {
+        Server server = demand.server;
+        if (server == null) {
+            boolean anyWithheld = servers.all().stream().anyMatch(Server::isInService);
+            return anyWithheld ? PoolErrors.noneServing(name, servers.all()) : null;
+        }
+        return server.isInService() ? whyDown(server) : PoolErrors.outOfService(name, server);
     }
 
     private @Nullable RelayError whyDown(@Nullable Server server) {
@@ -383,6 +407,8 @@ public final class Pool<C extends PooledConnection> {
         Health health = whyDown(server) == null ? Health.UP : Health.DOWN;
         if (!server.isInService()) {
             health = hasConnectionsTo(server) ? Health.DRAINING : Health.DRAINED;
+        } else if (health == Health.UP && !server.isServing()) {
+            health = Health.WITHHELD;
         }
         return new ServerSnapshot(
                 server.id(),
@@ -392,7 +418,7 @@ public final class Pool<C extends PooledConnection> {
                 slots.count(server, State.PARKED),
                 slots.count(server, State.IDLE),
                 slots.count(server, State.OPENING),
-                failure == null ? "" : failure.fullText());
+                failure == null ? server.withheldReason() : failure.fullText());
     }
 
     private final class SlotEvents implements Slots.Events<C> {

@@ -1,6 +1,8 @@
 package sqlrelay.daemons.pool;
 
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Collectors;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
@@ -33,6 +35,24 @@ final class PoolErrors {
                         .formatted(pool, server.id(), cause.getMessage()),
                 cause.detail(),
                 "Check the server and its connect string; the relay keeps trying.");
+    }
+
+    static RelayError outOfService(String pool, Server server) {
+        return new RelayError(
+                ErrorKind.DATABASE_DOWN,
+                "database server \"%s\" of pool \"%s\" is out of service".formatted(server.id(), pool),
+                "",
+                "See why with \"relayctl show servers\".");
+    }
+
+    static RelayError noneServing(String pool, List<Server> servers) {
+        return new RelayError(
+                ErrorKind.DATABASE_DOWN,
+                "no database server of pool \"%s\" can serve".formatted(pool),
+                servers.stream()
+                        .map(server -> server.id() + ": " + (server.isInService() ? server.withheldReason() : "drained"))
+                        .collect(Collectors.joining("; ")),
+                "See \"relayctl show servers\".");
     }
 
     static RelayError closed(String pool) {

@@ -23,7 +23,8 @@ public record PoolSnapshot(
         UP,
         DOWN,
         DRAINING,
-        DRAINED
+        DRAINED,
+        WITHHELD
     }
 
     /**
@@ -31,7 +32,7 @@ public record PoolSnapshot(
      *
      * @param active leased and at work or in a transaction
      * @param pinned kept by a client that is between transactions
-     * @param lastError why the last attempt to connect failed, or empty if it didn't
+     * @param lastError why it is withheld, or why the last attempt to connect failed, or empty
      */
     public record ServerSnapshot(
             String id, int metric, Health health, int active, int pinned, int idle, int opening, String lastError) {

@@ -13,6 +13,8 @@ public final class Server {
     private volatile ServerConfig config;
     private volatile boolean drained;
     private volatile boolean removed;
+    private volatile boolean replica;
+    private volatile String withheldReason = "";
 
     // The rest is guarded by the pool's lock.
     private @Nullable RelayError lastFailure;
@@ -45,6 +47,21 @@ public final class Server {
         return !drained && !removed;
     }
 
+    /** Whether sessions that leave the choice to the pool may be given this server. */
+    public boolean isServing() {
+        return isInService() && withheldReason.isEmpty();
+    }
+
+    /** Why it is kept from serving, or empty. */
+    public String withheldReason() {
+        return withheldReason;
+    }
+
+    /** Whether it follows another server, so that its rows may be out of date. */
+    public boolean isReplica() {
+        return replica;
+    }
+
     public boolean isRemoved() {
         return removed;
     }
@@ -55,6 +72,10 @@ public final class Server {
 
     void setDrained(boolean drained) {
         this.drained = drained;
+    }
+
+    void withhold(String reason) {
+        withheldReason = reason;
     }
 
     void remove() {

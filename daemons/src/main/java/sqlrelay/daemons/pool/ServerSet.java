@@ -31,9 +31,12 @@ final class ServerSet {
         for (ServerConfig config : configs) {
             Server server = find(config.id());
             if (server == null || !server.config().connectString().equals(config.connectString())) {
-                boolean drained = server != null && !server.isInService();
+                Server replaced = server;
                 server = new Server(config);
-                server.setDrained(drained);
+                if (replaced != null) {
+                    server.setDrained(!replaced.isInService());
+                    server.withhold(replaced.withheldReason());
+                }
             }
             server.update(config);
             server.share = shares.get(updated.size());
@@ -49,7 +52,7 @@ final class ServerSet {
         Server chosen = null;
         long total = 0;
         for (Server server : servers) {
-            if (server.isInService() && eligible.test(server)) {
+            if (server.isServing() && eligible.test(server)) {
                 server.credit += server.config().metric();
                 total += server.config().metric();
                 if (chosen == null || server.credit > chosen.credit) {

@@ -45,7 +45,7 @@ final class Slot<C extends PooledConnection> {
     }
 
     boolean suits(Demand demand) {
-        return server == demand.server && Objects.equals(login, demand.login());
+        return server == demand.server && (demand.fixed || server.isServing()) && Objects.equals(login, demand.login());
     }
 
     boolean isLive() {

@@ -22,6 +22,7 @@ import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.pool.Server;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.sharing.session.SessionHost;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
 
 /** The native back end for MySQL and MariaDB. Its neutral sessions are clients of its links. */
@@ -43,12 +44,32 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
 
     @Override
     public MyLink link(Client client, MyLink.Startup asked, MyLink.Peer peer) {
+        return link(this, client, asked, peer);
+    }
+
+    /** Links that use only this server of the pool, whatever its role and even while it is withheld. */
+    public MyLink.Source on(Server server) {
+        SessionHost<MyConnection, MyMonitor> host = fixedTo(server);
+        return new MyLink.Source() {
+            @Override
+            public MyLink.@Nullable Greeting greeting() {
+                return MyBackend.this.greeting();
+            }
+
+            @Override
+            public MyLink link(Client client, MyLink.Startup startup, MyLink.Peer peer) {
+                return MyBackend.this.link(host, client, startup, peer);
+            }
+        };
+    }
+
+    private MyLink link(SessionHost<MyConnection, MyMonitor> host, Client client, MyLink.Startup asked, MyLink.Peer peer) {
         boolean foundRows = asked.collation() == 0
                 && DriverTargets.isOn(config().servers().get(0).connectString(), "foundrows");
         int capabilities = asked.capabilities() | (foundRows ? MyProtocol.CLIENT_FOUND_ROWS : 0);
         MyLink.Startup startup = new MyLink.Startup(
                 capabilities, asked.collation(), asked.database(), asked.alias(), asked.connectionId());
-        return MySession.open(this, logins, new SessionState(client, startup, observer(), peer), peer);
+        return MySession.open(host, logins, new SessionState(client, startup, observer(), peer), peer);
     }
 
     @Override

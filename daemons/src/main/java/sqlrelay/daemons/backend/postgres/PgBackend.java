@@ -21,11 +21,13 @@ import sqlrelay.daemons.pool.Server;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.sharing.Profile;
+import sqlrelay.daemons.sharing.session.SessionHost;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
 
 /** The native PostgreSQL back end. Its neutral sessions are clients of its links, so all front ends share one machinery. */
 public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> implements PgLink.Source {
     private final Logins logins = new Logins();
+    private final PgLink.Source source = sourceOn(this);
 
     public PgBackend(BackendContext context) {
         super(context);
@@ -33,7 +35,12 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
 
     @Override
     public PgLink link(Client client, int processId, Map<String, String> startup, PgLink.Peer peer) {
-        return PgSession.open(this, logins, new SessionState(client, processId, observer(), peer), startup, peer);
+        return source.link(client, processId, startup, peer);
+    }
+
+    /** Links that use only this server of the pool, whatever its role and even while it is withheld. */
+    public PgLink.Source on(Server server) {
+        return sourceOn(fixedTo(server));
     }
 
     @Override
@@ -53,5 +60,10 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
     @Override
     protected PgMonitor newMonitor(ServerMonitor.Access access) {
         return new PgMonitor(access);
+    }
+
+    private PgLink.Source sourceOn(SessionHost<PgConnection, PgMonitor> host) {
+        return (client, processId, startup, peer) ->
+                PgSession.open(host, logins, new SessionState(client, processId, observer(), peer), startup, peer);
     }
 }

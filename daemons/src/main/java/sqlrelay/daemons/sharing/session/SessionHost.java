@@ -15,5 +15,36 @@ public interface SessionHost<C extends NativeConnection, M extends ServerMonitor
 
     Sharing sharing();
 
+    /** The one server that its sessions use, or null if the choice is open. */
+    default @Nullable Server fixedServer() {
+        return null;
+    }
+
     Batcher<C, M> batcher(EventLoop loop, Server server, @Nullable Credentials login);
+
+    /** This host, for sessions that use only the given server. */
+    default SessionHost<C, M> fixedTo(Server only) {
+        SessionHost<C, M> host = this;
+        return new SessionHost<>() {
+            @Override
+            public Pool<C> pool() {
+                return host.pool();
+            }
+
+            @Override
+            public Sharing sharing() {
+                return host.sharing();
+            }
+
+            @Override
+            public Server fixedServer() {
+                return only;
+            }
+
+            @Override
+            public Batcher<C, M> batcher(EventLoop loop, Server server, @Nullable Credentials login) {
+                return host.batcher(loop, server, login);
+            }
+        };
+    }
 }

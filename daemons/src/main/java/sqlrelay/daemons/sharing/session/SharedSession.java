@@ -64,7 +64,8 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         this.peer = peer;
         this.state = state;
         this.loop = state.client().loop();
-        this.demand = new Demand(loop, state.login());
+        Server fixed = host.fixedServer();
+        this.demand = fixed == null ? new Demand(loop, state.login()) : Demand.on(fixed, loop, state.login());
     }
 
     /** Sets the login's profile, and tells whether the server is known to accept it. It may throw a refusal. */
@@ -358,6 +359,10 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
         @Override
         public void onRefused(RelayError reason) {
+            if (read != null && reason.kind() == ErrorKind.DATABASE_DOWN) {
+                onDeclined(); // The session's own demand decides whether to wait, or to go elsewhere.
+                return;
+            }
             read = null;
             ticket = null;
             if (started && reason.kind() != ErrorKind.SHUTTING_DOWN && reason.kind() != ErrorKind.LOGIN_REFUSED) {
