@@ -1,0 +1,33 @@
+package sqlrelay.daemons.route;
+
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.daemons.mywire.MyLink;
+import sqlrelay.daemons.pgwire.PgLink;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Session;
+
+/**
+ * A place that work can be sent to: another instance, or one server of this instance. All clients share it, and it is
+ * compared by identity. A client's own connection to it is a {@link Member}.
+ */
+public interface Destination {
+    /** The instance's or server's id, for messages. */
+    String id();
+
+    /** Of the instance that it is or belongs to. {@link InstanceConfig#dialect} tells the kind of database. */
+    InstanceConfig config();
+
+    /** Asked for only if it is PostgreSQL. */
+    PgLink.Source postgres();
+
+    /** Asked for only if it is MySQL or MariaDB. */
+    MyLink.Source mysql();
+
+    /** A session that has nothing to do with any route. Call it on the client's event loop. */
+    Session openSession(Client client);
+
+    /** A client's connection is about to open. A RelayError refuses it. */
+    default void join(Client client) {}
+
+    default void leave(Client client) {}
+}

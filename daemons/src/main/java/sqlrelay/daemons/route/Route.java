@@ -1,0 +1,23 @@
+package sqlrelay.daemons.route;
+
+import java.util.List;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** One client over several members, as its {@link Policy} sees it. Use it only on the client's event loop. */
+public interface Route {
+    Client client();
+
+    /** This client's connection to a destination: always the same object, which connects when it is first used. */
+    Member member(Destination destination);
+
+    /** The client's transaction, be it explicit, implied by a pipeline, or made by {@link Statement#makeAtomic}. */
+    TransactionStatus transactionStatus();
+
+    /** The members that the transaction has used, in the order of their first use. */
+    List<Member> joined();
+
+    /** How the client's SQL is to be read now. */
+    Link.Reading reading();
+}
