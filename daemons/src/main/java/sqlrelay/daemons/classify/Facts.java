@@ -24,6 +24,7 @@ public record Facts(
         List<Integer> settingParameters,
         Set<Long> sequences,
         Set<String> relations,
+        Reach reach,
         String opaqueReason) {
 
     /** The kind of a text that is one statement. */

@@ -17,6 +17,13 @@ public class Outcome {
     public final Set<Long> sequences = new HashSet<>();
     public final Set<String> relations = new HashSet<>();
     public String opaqueReason = "";
+
+    // The parts of Reach.
+    public final Set<String> written = new HashSet<>();
+    public boolean writesUnknown;
+    public boolean unrepeatable;
+    private String prepares = "";
+    private String commitsPrepared = "";
     /** Does something other than reading, or may answer differently on another connection. */
     public boolean unproven;
     /** What was found depends on the value of a literal. */
@@ -26,10 +33,30 @@ public class Outcome {
         effects.add(effect);
     }
 
+    /** It runs code that can't be read. */
     public final void opaque(String reason) {
+        writesUnknown = true;
+        unrepeatable = true;
+        pin(reason);
+    }
+
+    /** It leaves state that can be neither moved nor checked, though what it does to tables is known. */
+    public final void pin(String reason) {
         if (effects.add(Effect.OPAQUE)) {
             opaqueReason = reason;
         }
+    }
+
+    public final void prepareTransaction(String id) {
+        dependsOnLiterals = true;
+        writesUnknown |= !prepares.isEmpty();
+        prepares = id;
+    }
+
+    public final void commitPrepared(String id) {
+        dependsOnLiterals = true;
+        writesUnknown |= id.isEmpty() || !commitsPrepared.isEmpty();
+        commitsPrepared = id;
     }
 
     /** Takes in what other code does. */
@@ -43,6 +70,15 @@ public class Outcome {
         sequences.addAll(other.sequences);
         relations.addAll(other.relations);
         unproven |= other.unproven;
+        written.addAll(other.written);
+        writesUnknown |= other.writesUnknown;
+        unrepeatable |= other.unrepeatable;
+        if (!other.prepares.isEmpty()) {
+            prepareTransaction(other.prepares);
+        }
+        if (!other.commitsPrepared.isEmpty()) {
+            commitPrepared(other.commitsPrepared);
+        }
     }
 
     public final Facts toFacts(String sql, LexicalRules rules, Verb verb) {
@@ -55,6 +91,7 @@ public class Outcome {
                 settingParameters.stream().sorted().toList(),
                 Set.copyOf(sequences),
                 Set.copyOf(relations),
+                new Reach(Set.copyOf(written), writesUnknown, !unrepeatable, prepares, commitsPrepared),
                 Utf8View.toText(opaqueReason));
     }
 }

@@ -92,6 +92,7 @@ public final class ShapeCache<R, X> {
     private static int bytes(Shape shape, Entry<?> entry) {
         Facts facts = entry.facts();
         int names = facts.relations().size()
+                + facts.reach().written().size()
                 + facts.sequences().size()
                 + facts.settings().size();
         return ENTRY_BYTES

@@ -92,6 +92,11 @@ public abstract class TokenCursor<T extends TokenCursor<T>> {
         return lexer.text();
     }
 
+    /** The text from this token to the end. */
+    public final String rest() {
+        return lexer.sql().substring(start(), limit).strip();
+    }
+
     /** The next token's {@link #word}. */
     public final String peek() {
         return ahead().word();

@@ -6,7 +6,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import sqlrelay.core.sql.Unquote;
+import sqlrelay.daemons.classify.CodeGraph;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.mysql.Code.Link;
 import sqlrelay.daemons.classify.mysql.Code.Use;
@@ -33,6 +35,7 @@ final class CatalogBuilder {
         Grants grants = new Grants(rows(CatalogQuery.GRANTS));
         addTables(server, grants);
         addTriggers();
+        addForeignKeys();
         addRoutines();
         for (List<String> row : rows(CatalogQuery.SEQUENCE_DEFAULTS)) {
             add(Use.INSERT, nameIn(row), opaque("a column of " + nameIn(row) + " whose default is a sequence"));
@@ -44,7 +47,7 @@ final class CatalogBuilder {
         harmless.stream()
                 .filter(name -> !name.contains("."))
                 .forEach(name ->
-                        parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(CatalogBuilder::unproven)));
+                        parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(CatalogBuilder::unread)));
         return new MyCatalog(
                 server, parts, grants.seesEverything(), answers.containsKey(CatalogQuery.LOADABLE_FUNCTIONS));
     }
@@ -67,6 +70,10 @@ final class CatalogBuilder {
             boolean local = LOCAL_ENGINES.contains(Unquote.lowerCase(row.get(3)))
                     && !row.get(2).equals("SEQUENCE");
             add(Use.READ, name, local ? (code, catalog) -> {} : CatalogBuilder::unproven);
+            if (!local || row.get(3).equalsIgnoreCase("mrg_myisam")) { // Its rows are other tables' rows.
+                add(Use.READ, name, (code, catalog) -> code.unrepeatable = true);
+                WRITES.forEach(use -> add(use, name, (code, catalog) -> code.writesUnknown = true));
+            }
             if (!grants.hasAny(name, "trigger")
                     && !(server.listsTriggersToWriters() && grants.hasAny(name, "insert", "update", "delete"))) {
                 Part hidden = opaque("the triggers of " + name + ", which the relay's login may not list");
@@ -90,9 +97,38 @@ final class CatalogBuilder {
             Name name = Name.of(row.get(0), row.get(3));
             Body body = new Body("the trigger " + name, row.get(4), row.get(5), List.of());
             for (Use use : WRITES) {
-                if (row.get(2).contains(use.name()) && !isHarmless(name)) {
-                    add(use, nameIn(row), body::addTo);
+                if (row.get(2).contains(use.name())) {
+                    add(use, nameIn(row), isHarmless(name) ? (code, catalog) -> code.writesUnknown = true : body::addTo);
                 }
+            }
+        }
+    }
+
+    /** Every key is taken to cascade. A cascade fires no triggers. */
+    private void addForeignKeys() {
+        Map<Name, List<Name>> children = new HashMap<>();
+        Set<Name> visible = new HashSet<>();
+        rows(CatalogQuery.NAMES).forEach(row -> visible.add(nameIn(row)));
+        for (List<String> row : rows(CatalogQuery.FOREIGN_KEYS)) {
+            Name parent = Name.of(row.get(2), row.get(3));
+            children.computeIfAbsent(parent, key -> new ArrayList<>()).add(nameIn(row));
+        }
+        CodeGraph<Name, Name> keys = new CodeGraph<>(table -> table);
+        for (Name parent : children.keySet()) {
+            Consumer<Consumer<Name>> cascade = action -> keys.walk(parent, table -> {
+                action.accept(table);
+                return children.getOrDefault(table, List.of());
+            });
+            Part writes = (code, catalog) -> cascade.accept(table -> code.written.add(table.name()));
+            if (visible.contains(parent)) {
+                add(Use.UPDATE, parent, writes);
+                add(Use.DELETE, parent, writes);
+            } else { // What cascades into it can't be seen.
+                cascade.accept(table -> {
+                    if (visible.contains(table)) {
+                        add(Use.READ, table, (code, catalog) -> code.unrepeatable = true);
+                    }
+                });
             }
         }
     }
@@ -137,11 +173,19 @@ final class CatalogBuilder {
 
     private static void unproven(Code code, MyCatalog catalog) {
         code.unproven = true;
+        code.unrepeatable = true;
+    }
+
+    private static void unread(Code code, MyCatalog catalog) {
+        unproven(code, catalog);
+        code.writesUnknown = true;
     }
 
     /** A routine that leaves nothing else may still insert. */
     private static void harmless(Code code, MyCatalog catalog) {
         code.add(Effect.SETS_INSERT_ID);
+        code.writesUnknown = true;
+        code.unrepeatable = true;
     }
 
     private static Part opaque(String reason) {

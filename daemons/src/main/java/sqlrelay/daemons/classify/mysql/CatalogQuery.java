@@ -12,6 +12,11 @@ enum CatalogQuery {
             select event_object_schema, event_object_table, event_manipulation, trigger_name, action_statement, sql_mode
             from information_schema.triggers where %s""", "event_object_schema"),
     TRIGGER_WARNINGS("show warnings"),
+    /** Unlike referential_constraints, this view shows a key to a login that may only read its table. */
+    FOREIGN_KEYS("""
+            select distinct table_schema, table_name, referenced_table_schema, referenced_table_name
+            from information_schema.key_column_usage where %s and referenced_table_name is not null""", "table_schema"),
+    FOREIGN_KEY_WARNINGS("show warnings"),
     TABLES(
             "select table_schema, table_name, table_type, engine from information_schema.tables where %s",
             "table_schema"),

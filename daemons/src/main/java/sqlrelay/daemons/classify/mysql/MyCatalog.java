@@ -95,6 +95,8 @@ public final class MyCatalog {
     /** A client can't use what its login can't see, but stored code can, with its definer's rights. */
     private void addMissing(Link mention, Code code, Code outcome) {
         outcome.unproven = true;
+        outcome.unrepeatable = true;
+        outcome.writesUnknown |= mention.use() != Use.READ;
         if (!code.isStored()) {
             outcome.add(Effect.UNKNOWN_NAMES);
             if (!mention.use().isCall()) {
@@ -114,6 +116,8 @@ public final class MyCatalog {
             code.relations.add(link.name().name());
         }
         if (!link.use().isCall() && link.use() != Use.READ) {
+            code.written.add(link.name().name());
+            code.writesUnknown |= isSystem(link);
             // A write to a view is a write to the tables under it.
             Code query = read(new Link(Use.READ, link.name()));
             query.mentions.stream()

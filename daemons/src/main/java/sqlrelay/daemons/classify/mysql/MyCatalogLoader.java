@@ -104,14 +104,22 @@ public final class MyCatalogLoader {
                     : CompletableFuture.completedFuture(null));
         }
         return done.thenApply(ignored -> {
-            // A table that was passed over keeps the triggers that it had.
-            if (has(answers, CatalogQuery.TRIGGER_WARNINGS, 1, LOCK_WAIT_TIMEOUT)) {
-                Objects.requireNonNull(answers.get(CatalogQuery.TRIGGERS))
-                        .addAll(before.getOrDefault(CatalogQuery.TRIGGERS, Set.of()));
-            }
-            answers.remove(CatalogQuery.TRIGGER_WARNINGS);
+            keepPassedOver(CatalogQuery.TRIGGERS, CatalogQuery.TRIGGER_WARNINGS, answers, before);
+            keepPassedOver(CatalogQuery.FOREIGN_KEYS, CatalogQuery.FOREIGN_KEY_WARNINGS, answers, before);
             return answers;
         });
+    }
+
+    /** A table that was passed over keeps what it had. */
+    private static void keepPassedOver(
+            CatalogQuery query,
+            CatalogQuery warnings,
+            Map<CatalogQuery, Set<List<String>>> answers,
+            Map<CatalogQuery, Set<List<String>>> before) {
+        if (has(answers, warnings, 1, LOCK_WAIT_TIMEOUT)) {
+            Objects.requireNonNull(answers.get(query)).addAll(before.getOrDefault(query, Set.of()));
+        }
+        answers.remove(warnings);
     }
 
     private static boolean applies(CatalogQuery query, Map<CatalogQuery, Set<List<String>>> answers) {

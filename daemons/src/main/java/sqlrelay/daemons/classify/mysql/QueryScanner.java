@@ -138,6 +138,7 @@ final class QueryScanner {
 
     private void onKeyword(String word) {
         boolean afterFor = previous.equals("for");
+        code.unrepeatable |= Words.VARYING_WORDS.contains(word);
         if (ENDS_TABLES.contains(word) && !afterFor) {
             level.inTables = false;
             level.expectsTable = false;
@@ -199,6 +200,9 @@ final class QueryScanner {
     }
 
     private void onCall(String function) {
+        boolean convertsTime = function.equals("unix_timestamp") && !tokens.peek().equals(")");
+        code.unrepeatable |=
+                Words.UNPROVEN.contains(function) || (Words.VARYING_CALLS.contains(function) && !convertsTime);
         switch (function) {
             case "get_lock", "release_lock", "release_all_locks" -> code.add(Effect.SESSION_LOCKS);
             case "last_insert_id" ->
@@ -213,6 +217,7 @@ final class QueryScanner {
     }
 
     private void onVariable() {
+        code.unrepeatable = true;
         if (tokens.take("@")) {
             List<String> path = tokens.takePath();
             code.unproven = true;

@@ -114,6 +114,7 @@ final class StatementReader {
                 }
             }
             case "flush" -> {
+                code.writesUnknown = true; // It may put changed privileges into effect.
                 tokens.takeUntil("lock", "export");
                 if (!tokens.atEnd()) {
                     code.add(Effect.TABLE_LOCKS);
@@ -125,12 +126,29 @@ final class StatementReader {
             case "create", "alter", "drop", "rename" -> Definitions.read(verb, tokens, code, this::scan);
             case "grant", "revoke", "install", "uninstall" -> code.add(Effect.CHANGES_CATALOG);
             case "handler" -> code.opaque("HANDLER");
-            case "xa" -> code.opaque("XA");
+            case "xa" -> readXa(tokens);
+            case "truncate" -> {
+                tokens.take("table");
+                code.written.add(tokens.takeName().name());
+            }
+            case "repair", "import" -> code.writesUnknown = true;
             case "backup" -> code.opaque("BACKUP");
             case "binlog" -> code.opaque("BINLOG");
             default -> {}
         }
         return Verb.OTHER;
+    }
+
+    private void readXa(Tokens tokens) {
+        code.pin("XA");
+        if (tokens.take("prepare")) {
+            code.prepareTransaction(tokens.rest());
+        } else if (tokens.take("commit")) {
+            String id = tokens.takeUntil("one").rest();
+            if (tokens.atEnd()) {
+                code.commitPrepared(id);
+            }
+        }
     }
 
     private void readInsert(Tokens tokens) {
@@ -211,6 +229,7 @@ final class StatementReader {
             code.add(Effect.NAMES_STATEMENTS);
             code.add(Effect.SETS_INSERT_ID);
             code.add(Effect.READS_INSERT_ID);
+            code.writesUnknown = true;
         }
         scanner(tokens).scanAssigning();
     }

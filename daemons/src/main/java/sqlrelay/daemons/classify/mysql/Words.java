@@ -21,6 +21,17 @@ final class Words {
             master_pos_wait master_gtid_wait source_pos_wait wait_for_executed_gtid_set wsrep_last_written_gtid
             wsrep_sync_wait_upto_gtid""");
 
+    /** Functions of the clock, chance or the server's state. */
+    static final Set<String> VARYING_CALLS = of("""
+            now curdate curtime sysdate unix_timestamp rand random_bytes uuid uuid_v4 uuid_v7 sys_guid encrypt
+            des_encrypt des_decrypt user session_user system_user version binlog_gtid_pos wsrep_last_seen_gtid
+            last_insert_id found_rows row_count""");
+
+    /** The same, but needing no parentheses; and the words that ask for a past, or for a fresh answer. */
+    static final Set<String> VARYING_WORDS = of("""
+            current_date current_time current_timestamp localtime localtimestamp utc_date utc_time utc_timestamp
+            sysdate system_time sql_no_cache""");
+
     /** Variables that the server changes or uses up, or that gather data, so that setting them again is not the same. */
     static final Set<String> UNREPEATABLE_SETTINGS = of("""
             insert_id timestamp rand_seed1 rand_seed2 gtid_next gtid_seq_no wsrep_gtid_seq_no pseudo_thread_id

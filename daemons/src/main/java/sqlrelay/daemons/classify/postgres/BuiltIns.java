@@ -42,6 +42,7 @@ final class BuiltIns {
             case "current_setting" -> {
                 Argument setting = arguments.apply(0);
                 code.unproven |= setting.kind() != Argument.Kind.CONSTANT || isReadOnlyFlag(setting.text());
+                code.unrepeatable |= !setting.text().contains("."); // The server's own can change with a reload.
             }
             case "nextval", "setval" -> {
                 if (!useSequence(Use.DRAW, arguments.apply(0), code)) {

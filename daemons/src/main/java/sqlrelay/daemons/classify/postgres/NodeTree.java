@@ -41,6 +41,7 @@ final class NodeTree {
             }
         }
         code.unproven |= uses.size() > 1;
+        code.unrepeatable |= !Repeatable.isTree(tree);
         // Which relation a rule's action writes is not told apart from those that it reads.
         relations.forEach(relation -> uses.forEach(use -> code.link(use, relation)));
     }

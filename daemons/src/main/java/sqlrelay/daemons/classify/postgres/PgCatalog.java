@@ -80,6 +80,8 @@ public final class PgCatalog {
     /** A stored body may well name what never shows here, such as a temporary table, so that is no news. */
     private static void addMissing(Mention mention, boolean ownText, Code outcome) {
         outcome.unproven = true;
+        outcome.unrepeatable = true;
+        outcome.writesUnknown |= mention.use() != Use.READ && mention.use() != Use.DRAW && mention.use() != Use.PEEK;
         if (ownText) {
             outcome.add(Effect.UNKNOWN_NAMES);
         }

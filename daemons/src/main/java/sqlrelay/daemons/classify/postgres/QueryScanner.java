@@ -90,6 +90,7 @@ final class QueryScanner {
             boolean aliasHere = expectsAlias;
             expectsRelation = false;
             expectsAlias = false;
+            code.unrepeatable |= !Repeatable.isWord(word);
             if (tokens.isOperator()) {
                 code.mention(Use.APPLY, Name.bare(word.equals("!=") ? "<>" : word), false);
             }
@@ -130,6 +131,7 @@ final class QueryScanner {
             }
             case "." -> {
                 if (tokens.isIdentifier() && !tokens.peek().equals("(")) { // Not PL/pgSQL's 1..f().
+                    code.unrepeatable |= tokens.is("age"); // After a parenthesis, this may be age(timestamp).
                     code.mention(Use.FIELD, Name.bare(tokens.takeIdentifier()), false);
                 }
             }
@@ -253,6 +255,7 @@ final class QueryScanner {
         }
         List<String> path = tokens.takePath();
         Name name = Tokens.nameOf(path);
+        code.unrepeatable |= !Repeatable.isWord(name.name());
         if (path.size() == 1 && readContextualKeyword(word, relationHere)) {
             return true;
         }
@@ -289,6 +292,7 @@ final class QueryScanner {
 
     private void read(Name relation) {
         sources.add(relation);
+        code.unrepeatable |= relation.name().equals(Name.ANY);
         expectsAlias = true;
         if (relation.mayBeBuiltIn() && relation.name().equals("pg_prepared_statements")) {
             code.add(Effect.LISTS_STATEMENTS);

@@ -54,6 +54,7 @@ final class Relation {
         switch (use) {
             case DRAW -> {
                 code.add(Effect.DRAWS_SEQUENCES);
+                code.unrepeatable = true;
                 if (kind == 'S') {
                     code.sequences.add(oid);
                 }
@@ -65,6 +66,7 @@ final class Relation {
             case READ -> {
                 code.relations.add(name);
                 code.unproven |= kind == 'f';
+                code.unrepeatable |= kind == 'S' || isBeyondSight();
                 code.link(Use.HOLD, rowType);
                 children.forEach(child -> code.link(use, child));
             }
@@ -72,7 +74,14 @@ final class Relation {
         }
     }
 
+    /** Whether its rows change by other means than statements that name it. */
+    private boolean isBeyondSight() {
+        return kind == 'f' || oid < PgCatalog.FIRST_USER_OID;
+    }
+
     private void addWrite(Code code, Use use) {
+        code.written.add(name);
+        code.writesUnknown |= isBeyondSight();
         code.link(Use.READ, oid);
         children.forEach(child -> code.link(use, child));
         if (use == Use.INSERT) {

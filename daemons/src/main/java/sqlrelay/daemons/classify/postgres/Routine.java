@@ -39,6 +39,8 @@ record Routine(
         boolean isVolatile = volatility.equals("v");
         if (isBuiltIn()) {
             code.unproven |= !BuiltIns.isPure(name, isVolatile, parallelSafe);
+            // In "person.age", the name is a column's: no such function takes a table's row.
+            code.unrepeatable |= use != Use.FIELD && !Repeatable.isFunction(name, volatility);
             if (use != Use.CALL) { // A call in plain sight was read where it stands, with its arguments.
                 BuiltIns.call(name, index -> Argument.UNKNOWN, Context.body(code));
             }
@@ -49,15 +51,20 @@ record Routine(
             code.add(Effect.SETS);
             code.settings.add("pg_trgm.similarity_threshold");
         }
+        boolean immutable = volatility.equals("i");
         if (HARMLESS_EXTENSIONS.contains(extension)) {
+            code.unrepeatable |= !immutable;
             return;
         }
-        boolean immutable = volatility.equals("i");
         code.foldsUserCode |= immutable && use != Use.APPLY;
         NodeTree.read(declaredHarmless ? "" : trees, routines, code);
         if (declaredHarmless || isTrusted(immutable, use)) {
+            // The operator vouches for the session, not for the tables.
+            code.writesUnknown |= declaredHarmless && isVolatile;
+            code.unrepeatable |= declaredHarmless && !immutable;
             return;
         }
+        code.unrepeatable |= Repeatable.mayNameThePresent(source);
         Bodies.read(language, source, Context.body(code));
         if (!code.opaqueReason.isEmpty()) {
             code.opaqueReason = "the function " + name + ": " + code.opaqueReason;

@@ -117,7 +117,8 @@ final class StatementReader {
             case "load" -> code.opaque("LOAD");
             case "truncate" -> readRelations(Use.TRUNCATE);
             case "refresh" -> readRelations(Use.REFRESH);
-            case "show", "fetch", "move", "lock", "savepoint", "release", "prepare" -> {}
+            case "prepare" -> code.prepareTransaction(tokens.ahead().ahead().rest());
+            case "show", "fetch", "move", "lock", "savepoint", "release" -> {}
             case "vacuum", "analyze", "analyse", "cluster", "reindex", "checkpoint" -> {}
             default -> {
                 if (tokens.identifier().equals(Name.ANY)) {
@@ -147,6 +148,10 @@ final class StatementReader {
     }
 
     private Verb readTransactionControl() {
+        if (tokens.take("commit", "prepared")) {
+            code.commitPrepared(tokens.rest());
+            return Verb.OTHER;
+        }
         boolean begins = tokens.is("begin") || tokens.is("start");
         tokens.advance();
         tokens.takeAny("work", "transaction");

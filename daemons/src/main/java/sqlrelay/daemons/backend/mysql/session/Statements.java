@@ -161,6 +161,7 @@ final class Statements {
                 fresh.settingParameters(),
                 Set.of(),
                 fresh.relations(),
+                fresh.reach(),
                 fresh.opaqueReason());
     }
 

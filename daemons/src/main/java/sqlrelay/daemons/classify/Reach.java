@@ -1,0 +1,21 @@
+package sqlrelay.daemons.classify;
+
+import java.util.Set;
+
+/**
+ * What a text does to stored data, and what else its result hangs on.
+ *
+ * @param written the bare names of the tables that it may change: also through views, triggers, rules, functions,
+ *     partitions and foreign keys
+ * @param writesUnknown whether it may change other tables too, because it runs code that can't be read
+ * @param repeatable whether all that it evaluates is decided by its text, its parameters, the session's role and
+ *     settings, and the rows of {@link Facts#relations}; so not by the clock, chance or the server's own state
+ * @param prepares the id under which it prepares its transaction for a two-phase commit, as written; or empty
+ * @param commitsPrepared the id of the prepared transaction that it commits, as written; or empty
+ */
+public record Reach(
+        Set<String> written, boolean writesUnknown, boolean repeatable, String prepares, String commitsPrepared) {
+    public boolean mayWrite() {
+        return writesUnknown || !written.isEmpty();
+    }
+}

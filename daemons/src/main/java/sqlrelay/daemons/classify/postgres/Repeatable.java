@@ -1,0 +1,58 @@
+package sqlrelay.daemons.classify.postgres;
+
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Which of PostgreSQL's own expressions give the same value each time, under the same role and settings. */
+public final class Repeatable {
+    private static final List<String> CLOCK_WORDS = List.of("now", "today", "tomorrow", "yesterday");
+    private static final Pattern CLOCK_WORD =
+            Pattern.compile("(?i)(?<![a-z_])(?:" + String.join("|", CLOCK_WORDS) + ")(?![a-z_])");
+
+    /** How such a word ends a text constant in a parsed tree. */
+    private static final List<String> CLOCK_CONSTANTS = CLOCK_WORDS.stream()
+            .map(word -> word.chars().mapToObj(Integer::toString).collect(Collectors.joining(" ", " ", " ]")))
+            .toList();
+
+    /** CURRENT_DATE to LOCALTIMESTAMP(n). The later numbers are the role, the database and the schema. */
+    private static final Pattern CLOCK_NODE = Pattern.compile("\\{SQLVALUEFUNCTION :op [0-8] ");
+
+    /** The system columns change without a write: by a row lock, or VACUUM FULL. */
+    private static final Set<String> VARYING_WORDS = Keywords.words("""
+            current_date current_time current_timestamp localtime localtimestamp ctid xmin xmax cmin cmax""");
+
+    private static final Pattern SYSTEM_COLUMN = Pattern.compile(" :varattno -[1-5] ");
+
+    /** Marked STABLE only because settings, or the types of their arguments, have a say. */
+    private static final Pattern BY_SETTINGS = Pattern.compile("""
+            (date|time|timestamp|timestamptz|interval|jsonb?|enum|ts_match|convert|concat)(_.+)?
+            |to_(char|date|number|timestamp|jsonb?|tsvector)|(plain|phrase|websearch_)?to_tsquery|ts_headline
+            |timezone|extract|overlaps|generate_series|in_range|make_timestamptz|(array|row)_to_json|array_to_string
+            |format|quote_literal|quote_nullable|length|anytextcat|textanycat|money|numeric|text|xml|pg_typeof
+            |current_(user|schemas?|database|setting)|session_user""", Pattern.COMMENTS);
+
+    private Repeatable() {}
+
+    /** Whether this text or value has a word that, read as a date or a time, means the present. */
+    public static boolean mayNameThePresent(CharSequence text) {
+        return CLOCK_WORD.matcher(text).find();
+    }
+
+    static boolean isFunction(String builtIn, String volatility) {
+        return volatility.equals("i")
+                || (volatility.equals("s") && BY_SETTINGS.matcher(builtIn).matches());
+    }
+
+    static boolean isWord(String word) {
+        return !VARYING_WORDS.contains(word);
+    }
+
+    /** Judges a parsed tree by all but its calls and relations. */
+    static boolean isTree(String tree) {
+        return !CLOCK_NODE.matcher(tree).find()
+                && !SYSTEM_COLUMN.matcher(tree).find()
+                && CLOCK_CONSTANTS.stream().noneMatch(tree::contains);
+    }
+}
