@@ -3,7 +3,6 @@ package sqlrelay.config;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -104,6 +103,7 @@ public final class ConfigLoader {
     }
 
     private LoadResult result(Path source) {
-        return new LoadResult(source.toString(), new RelayConfig(new ArrayList<>(instances.values())), problems.all());
+        RelayConfig config = new RelayConfig(Members.resolve(instances, problems));
+        return new LoadResult(source.toString(), config, problems.all());
     }
 }

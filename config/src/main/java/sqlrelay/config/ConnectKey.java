@@ -9,6 +9,7 @@ import static sqlrelay.config.Dbase.JDBC;
 import static sqlrelay.config.Dbase.MYSQL;
 import static sqlrelay.config.Dbase.ORACLE;
 import static sqlrelay.config.Dbase.POSTGRESQL;
+import static sqlrelay.config.Dbase.ROUTER;
 import static sqlrelay.config.Dbase.SAP;
 import static sqlrelay.config.Dbase.SQLITE;
 import static sqlrelay.config.SettingType.FLAG;
@@ -59,6 +60,10 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                                     FIREBIRD),
                             key("socket", TEXT, "The server's Unix socket.", MYSQL),
                             key("server", TEXT, "The server's entry in the interfaces file.", FREETDS, SAP),
+                            key("instance", TEXT, "The id of the instance that is the member.", ROUTER),
+                            key("socket", TEXT, "Instead of instance: a socket that the member listens on.", ROUTER),
+                            key("port", TEXT, "Instead of instance: a port that the member listens on.", ROUTER),
+                            key("server host", TEXT, "With port: localhost, or one of the member's addresses.", ROUTER),
                             key("servername", TEXT, "The Informix server's name.", INFORMIX),
                             key("oracle_sid", TEXT, "The SID, a TNS alias or a full descriptor.", ORACLE),
                             key("db database", TEXT, "The database's name.", POSTGRESQL, MYSQL, FREETDS, SAP, INFORMIX),
@@ -176,6 +181,7 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
                                             INFORMIX,
                                             FIREBIRD),
                                     unused("charset sslcipher sslcapath sslcrl sslcrlpath ignorespace api", MYSQL),
+                                    unused("fetchatonce", ROUTER),
                                     unused("nls_lang stmtcachesize rejectduplicatebinds disablekeylookup", ORACLE),
                                     unused("droptemptables globaltemptables", ORACLE, FIREBIRD),
                                     unused(
@@ -211,6 +217,9 @@ public record ConnectKey(List<String> spellings, SettingType<?> type, String hel
 
     /** Whether it says where the database is or how to log in, so that the editor asks for it. */
     public boolean isCommon(Dbase dbase) {
+        if (dbase == ROUTER) {
+            return name().equals("instance");
+        }
         return dbase == SQLITE
                 ? name().equals("db")
                 : name().matches("url|host|port|servername|oracle_sid|db|user|password");

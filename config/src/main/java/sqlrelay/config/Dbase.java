@@ -14,7 +14,9 @@ public enum Dbase {
     INFORMIX,
     FIREBIRD,
     H2,
-    JDBC;
+    JDBC,
+    /** Other instances. */
+    ROUTER;
 
     /** The name as the file spells it. */
     @Override

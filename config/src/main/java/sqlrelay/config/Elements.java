@@ -47,11 +47,23 @@ public final class Elements {
                     NESTED_PATTERN, "pattern", "A replacement at the third and last depth.")
             .withSettingsOf(PATTERN);
 
+    public static final Element ROUTER =
+            add(INSTANCE, "routers/router", "A rule that sends statements to a member. The first that matches counts.");
+    public static final Element ROUTER_PATTERN = add(ROUTER, "pattern", "SQL that a regex router takes.");
+    public static final Element ROUTER_USER = add(ROUTER, "user", "A login that a userlist router takes.");
+    public static final Element ROUTER_CLIENT = add(ROUTER, "client", "Addresses that a clientiplist router takes.");
+    public static final Element ROUTER_CLIENT_INFO =
+            add(ROUTER, "clientinfo", "Client info that a clientinfolist router takes.");
+    public static final Element ROUTE = add(
+                    INSTANCE,
+                    "router/route",
+                    "The older way to write a connection and its regex router. Without port and socket it refuses.")
+            .formerly("router/filter");
+    public static final Element ROUTE_QUERY = add(ROUTE, "query", "SQL that a route takes.");
+
     static {
         refuse("filters/*", "Query filters", "restrict the database login's privileges instead");
         refuse("schedules/*", "Login schedules", "restrict logins at the database instead");
-        refuse("routers/*", "Routers", "give each database an instance of its own");
-        refuse("router/*", "Routes", "give each database an instance of its own");
         // Without these the database would run other SQL than the file's author intends.
         refuse("bindvariabletranslations/*", "Bind translations", "send values that the database understands");
         refuse("triggers/*", "Triggers", "handle retries and upserts in the application");

@@ -40,16 +40,20 @@ public record LoadResult(String source, RelayConfig config, List<Problem> proble
     }
 
     /**
-     * What would run together: the instance with this id, or for null every one that is not {@code enabled="no"}. The
-     * other instances' problems are dropped, and endpoints that clash among the chosen become errors.
+     * What would run together: the instance with this id, or for null every one that is not {@code enabled="no"}; and
+     * their members. The other instances' problems are dropped, and endpoints that clash among the chosen become errors.
      */
     public LoadResult select(@Nullable String id) {
-        List<InstanceConfig> chosen = config.instances().stream()
+        Set<String> ids = config.instances().stream()
                 .filter(instance -> id == null
                         ? instance.get(Settings.ENABLED)
                         : instance.id().equals(id))
+                .flatMap(InstanceConfig::withMembers)
+                .map(InstanceConfig::id)
+                .collect(Collectors.toSet());
+        List<InstanceConfig> chosen = config.instances().stream()
+                .filter(instance -> ids.contains(instance.id()))
                 .toList();
-        Set<String> ids = chosen.stream().map(InstanceConfig::id).collect(Collectors.toSet());
         List<Problem> kept = new ArrayList<>(problems);
         kept.removeIf(problem -> !problem.instance().isEmpty() && !ids.contains(problem.instance()));
         kept.addAll(Endpoints.clashes(chosen));

@@ -53,6 +53,19 @@ public final class Section {
         return children.stream().filter(child -> child.element.equals(kind)).toList();
     }
 
+    /** Of all kinds, in the order of the file. */
+    List<Section> children() {
+        return children;
+    }
+
+    boolean is(Element kind) {
+        return element.equals(kind);
+    }
+
+    boolean isNamed(String tag) {
+        return element.name().equals(tag);
+    }
+
     public String text() {
         return text;
     }

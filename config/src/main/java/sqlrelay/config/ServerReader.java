@@ -13,7 +13,7 @@ import sqlrelay.config.Problem.Severity;
 record ServerReader(Section instance, Secrets secrets, Problems problems) {
     List<ServerConfig> read() {
         List<Section> connections = instance.children(Elements.CONNECTION);
-        if (connections.isEmpty()) {
+        if (connections.isEmpty() && instance.get(Settings.DBASE) != Dbase.ROUTER) {
             problems.error(
                     instance.place(), "the instance has no database; add <connections><connection string=\"...\"/>");
         }
@@ -38,6 +38,7 @@ record ServerReader(Section instance, Secrets secrets, Problems problems) {
             }
             servers.add(new ServerConfig(id, connectString(connection), metric(connection), connection));
         }
+        servers.addAll(RouterRules.routesAsServers(instance, secrets, problems));
         return servers;
     }
 
