@@ -1,0 +1,77 @@
+package sqlrelay.config;
+
+import static sqlrelay.config.Elements.ROUTE;
+import static sqlrelay.config.Elements.ROUTER;
+import static sqlrelay.config.SettingType.FLAG;
+import static sqlrelay.config.SettingType.PATTERN;
+import static sqlrelay.config.SettingType.TEXT;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The routers' part of the settings table. */
+final class RouterSettings {
+    private static final List<Setting<?>> ALL = new ArrayList<>();
+
+    static final Setting<RouterRules.Module> MODULE = add(
+                    ROUTER,
+                    "module",
+                    SettingType.oneOf(RouterRules.Module.class)
+                            .without(Map.of(
+                                    "usedatabase",
+                                    "that module is not implemented; give each member a listener of its own")),
+                    "regex",
+                    "What the rule looks at: the SQL, the login, the client's address or its client info.")
+            .required();
+    static final Setting<String> CONNECTION_ID = add(
+                    ROUTER, "connectionid", TEXT, "", "The connection that gets what the rule matches.")
+            .required();
+    static final Setting<Boolean> ENABLED = add(ROUTER, "enabled", FLAG, "yes", "Whether the rule is used.");
+    static final Setting<String> SQL_PATTERN = sqlPattern(Elements.ROUTER_PATTERN);
+    static final Setting<String> USER = add(Elements.ROUTER_USER, "user", TEXT, "", "The login's name, or * for all.")
+            .required();
+    static final Setting<String> IP = add(
+                    Elements.ROUTER_CLIENT,
+                    "ip",
+                    SettingType.of("addresses", text -> {
+                        AddressRange.parse(text);
+                        return text;
+                    }),
+                    "*",
+                    "Four octets, each a number, a range or *; or * for all.")
+            .required();
+    static final Setting<String> INFO_PATTERN = add(
+                    Elements.ROUTER_CLIENT_INFO,
+                    "pattern",
+                    PATTERN,
+                    "",
+                    "Found in the client info, application_name or program name.")
+            .required();
+
+    static final Setting<String> ROUTE_HOST = add(ROUTE, "host", TEXT, "", "With port: the member's address.");
+    static final Setting<String> ROUTE_PORT = add(ROUTE, "port", TEXT, "", "A port that the member listens on.");
+    static final Setting<String> ROUTE_SOCKET = add(ROUTE, "socket", TEXT, "", "A socket that the member listens on.");
+    static final Setting<String> ROUTE_USER = add(ROUTE, "user", TEXT, "", "The login to the member.");
+    static final Setting<String> ROUTE_PASSWORD =
+            add(ROUTE, "password", TEXT, "", "Its password, or [file].").secret();
+    static final Setting<String> QUERY_PATTERN = sqlPattern(Elements.ROUTE_QUERY);
+
+    private RouterSettings() {}
+
+    static List<Setting<?>> all() {
+        return ALL;
+    }
+
+    private static Setting<String> sqlPattern(Element element) {
+        return add(element, "pattern", PATTERN, "", "Found in the statement, in any letter case.")
+                .required();
+    }
+
+    private static <T> Setting<T> add(
+            Element element, String name, SettingType<T> type, String defaultText, String help) {
+        Setting<T> setting = new Setting<>(element, name, type, defaultText, help);
+        ALL.add(setting);
+        return setting;
+    }
+}
