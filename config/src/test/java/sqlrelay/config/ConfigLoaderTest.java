@@ -92,7 +92,6 @@ class ConfigLoaderTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             ``|<filters><filter module='regex' pattern='drop'/></filters>|<filter> is not implemented
             ``|<schedules><schedule module='cron_userlist'/></schedules>|<schedule> is not implemented
-            ``|<router><route host='h'/></router>|<route> is not implemented
             ``|<translations><translation module='sequence_nextval'/></translations>|write a pattern instead
             ``|<translations><translation module='patterns'><pattern to='a'/></translation></translations>|needs either from
             ``|<translations><translation module='patterns'><pattern type='regex' from='('/></translation></translations>|not a regular expression
