@@ -20,8 +20,8 @@ public final class Databases {
 
     /** With {@code dbase="jdbc"}, the URL of a database that the relay knows gets that database's treatment. */
     public static Database of(InstanceConfig instance) {
-        return switch (instance.dbase()) {
-            case POSTGRESQL -> Database.POSTGRESQL;
+        return switch (instance.dialect()) {
+            case POSTGRESQL, ROUTER -> Database.POSTGRESQL;
             case MYSQL -> Database.MYSQL;
             case SQLITE -> Database.SQLITE;
             case FIREBIRD -> Database.FIREBIRD;
@@ -32,7 +32,7 @@ public final class Databases {
             case DB2 -> Database.DB2;
             case INFORMIX -> Database.INFORMIX;
             case JDBC ->
-                ofUrl(instance.servers().get(0).connectString().get("url").orElse(""));
+                ofUrl(instance.keys().get("url").orElse(""));
         };
     }
 

@@ -49,7 +49,7 @@ record Profile(
     }
 
     static Profile of(InstanceConfig config) {
-        ConnectString keys = config.servers().get(0).connectString();
+        ConnectString keys = config.keys();
         Database database = Databases.of(config);
         return new Profile(
                 config,
