@@ -1,0 +1,215 @@
+package sqlrelay.daemons.commit;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.Outcome;
+
+/**
+ * One transaction over several members, all or nothing. Use it on the client's event loop.
+ *
+ * <pre>
+ * lead:    INSERT the decision ............. COMMIT
+ * others:                       PREPARE             COMMIT PREPARED
+ * </pre>
+ *
+ * The lead is never prepared: its own commit makes the decision visible. The row is inserted before anything is
+ * prepared, so {@link Recovery} finds it locked for as long as the transaction can still commit, and can't overtake it.
+ * Members are known by their destinations' ids.
+ */
+public final class TwoPhaseCommit {
+    /** What to do about a participant that fails. A future that completes normally lets the commit go on without it. */
+    public interface Failures {
+        default CompletableFuture<Void> beforeDecision(Member member, RelayError error) {
+            return CompletableFuture.failedFuture(error);
+        }
+
+        /** Its part is prepared, and {@link Recovery} will commit it; until then its readers don't see it. */
+        default CompletableFuture<Void> afterDecision(Member member, RelayError error) {
+            return Steps.done();
+        }
+
+        /**
+         * Whether another participant may succeed a lost lead. Then they commit in the given order, and each keeps the
+         * decision for those after it.
+         */
+        default boolean hasSuccession() {
+            return false;
+        }
+    }
+
+    private static final Failures STRICT = new Failures() {};
+
+    private final CommitLog log;
+    private final CommitDialect dialect;
+    private final Member lead;
+    private final String id = BranchName.newTransaction();
+    private final Map<Member, CompletableFuture<Outcome>> prepares = new LinkedHashMap<>();
+
+    public TwoPhaseCommit(CommitLog log, Member lead) {
+        this.log = log;
+        this.dialect = log.dialect();
+        this.lead = lead;
+    }
+
+    /** The statement with which a member other than the lead begins, in place of this BEGIN. */
+    public String begin(Member member, String begin) {
+        return dialect == CommitDialect.MARIADB ? "XA START '" + branch(member) + "'" : begin;
+    }
+
+    /** The SQL that inserts the decision. A caller that runs it on the lead with other work saves a round trip. */
+    public String record() {
+        return dialect.record(log.table(), branch(lead).decision());
+    }
+
+    /**
+     * Commits everywhere. If the future fails, nothing has committed and nothing stays prepared; except that after an
+     * error with SQLSTATE 08007 it is not known, and recovery will finish either way. The lead is left to the caller to
+     * roll back.
+     */
+    public CompletableFuture<Void> commit(List<Member> others) {
+        return lead.query(record()).thenApply(Outcome::orThrow).thenCompose(recorded -> commitRecorded(others, STRICT));
+    }
+
+    /** Like {@link #commit}, once {@link #record} has run on the lead and no rollback to a savepoint has undone it. */
+    public CompletableFuture<Void> commitRecorded(List<Member> others, Failures failures) {
+        List<Member> prepared = new ArrayList<>(others);
+        return Steps.all(others, member -> prepare(member, failures.hasSuccession() && !isLast(member, others))
+                        .thenCompose(outcome -> {
+                            RelayError error = outcome.error();
+                            if (error == null) {
+                                return Steps.done();
+                            }
+                            prepared.remove(member);
+                            return failures.beforeDecision(member, error);
+                        }))
+                .exceptionallyCompose(failure -> abandon(others, RelayError.from(failure)))
+                .thenCompose(ready -> lead.commit().exceptionallyCompose(failure -> onLeadFailed(prepared, failure)))
+                .thenCompose(decided -> failures.hasSuccession()
+                        ? Steps.each(prepared, member -> finish(member, failures))
+                        : Steps.all(prepared, member -> finish(member, failures)));
+    }
+
+    /**
+     * Prepares one member ahead of the commit, behind whatever runs on it. The decision must have been recorded.
+     *
+     * @param hasSuccessors whether it is to keep the decision too: see {@link Failures#hasSuccession}
+     */
+    public CompletableFuture<Outcome> prepare(Member member, boolean hasSuccessors) {
+        CompletableFuture<Outcome> known = prepares.get(member);
+        if (known != null) {
+            return known;
+        }
+        List<String> steps = new ArrayList<>(hasSuccessors ? List.of(record()) : List.of());
+        steps.addAll(dialect.prepare(branch(member).toString()));
+        CompletableFuture<Outcome> all = member.query(steps.get(0));
+        for (String step : steps.subList(1, steps.size())) {
+            all = all.thenCombine(member.query(step), (earlier, later) -> earlier.failed() ? earlier : later);
+        }
+        all = all.thenApply(TwoPhaseCommit::noticeRollback);
+        prepares.put(member, all);
+        return all;
+    }
+
+    /** Rolls back a member other than the lead, prepared or not. The future never fails. */
+    public CompletableFuture<Void> rollback(Member member) {
+        boolean wasPrepared = prepares.remove(member) != null;
+        if (dialect == CommitDialect.POSTGRESQL && !wasPrepared) {
+            return member.rollback().exceptionallyCompose(failure -> close(member));
+        }
+        if (dialect == CommitDialect.MARIADB) {
+            member.query("XA END '" + branch(member) + "'");
+        } else {
+            member.rollback();
+        }
+        return member.query(dialect.finish(branch(member).toString(), false)).thenCompose(outcome -> {
+            RelayError error = outcome.error();
+            return error == null || dialect.isNoSuchBranch(error) ? Steps.done() : close(member);
+        });
+    }
+
+    /** The error for a commit that may or may not have happened. */
+    public static RelayError inDoubt(RelayError cause) {
+        return new RelayError(
+                        ErrorKind.CONNECTION_LOST,
+                        "it is not known whether the transaction committed",
+                        cause.getMessage(),
+                        "It has taken effect everywhere or nowhere. Look before you repeat it.")
+                .withCodes("08007", cause.number());
+    }
+
+    /** PostgreSQL answers the PREPARE of a failed transaction with ROLLBACK, and no error. */
+    private static Outcome noticeRollback(Outcome outcome) {
+        return outcome.failed() || !outcome.completion().command().equals("ROLLBACK")
+                ? outcome
+                : Outcome.failure(
+                        new RelayError(ErrorKind.DATABASE, "the transaction had failed on one of its servers")
+                                .withCodes("40000", 0),
+                        outcome.status());
+    }
+
+    private CompletableFuture<Void> finish(Member member, Failures failures) {
+        prepares.remove(member);
+        return member.query(dialect.finish(branch(member).toString(), true)).thenCompose(outcome -> {
+            RelayError error = outcome.error();
+            if (error == null) {
+                return Steps.done();
+            }
+            letGo(member);
+            return failures.afterDecision(member, error).exceptionally(failure -> {
+                List.copyOf(prepares.keySet()).forEach(this::letGo);
+                throw inDoubt(error);
+            });
+        });
+    }
+
+    private CompletableFuture<Void> onLeadFailed(List<Member> prepared, @Nullable Throwable failure) {
+        RelayError error = RelayError.from(failure);
+        if (isRefusal(error)) {
+            return abandon(prepared, error);
+        }
+        prepared.forEach(this::letGo);
+        return CompletableFuture.failedFuture(inDoubt(error));
+    }
+
+    /** A server that is going down, or that fails within itself, may say so after it has written the commit. */
+    private static boolean isRefusal(RelayError error) {
+        return error.kind() == ErrorKind.DATABASE
+                && List.of("08", "53", "57", "58", "70", "HY", "XX").stream().noneMatch(error.sqlState()::startsWith);
+    }
+
+    private CompletableFuture<Void> abandon(List<Member> others, RelayError reason) {
+        return Steps.all(others, this::rollback).thenCompose(undone -> CompletableFuture.failedFuture(reason));
+    }
+
+    /** Leaves a prepared part to recovery. MariaDB lets nobody else finish it while its connection is open. */
+    private void letGo(Member member) {
+        prepares.remove(member);
+        if (dialect == CommitDialect.MARIADB) {
+            member.close();
+        }
+    }
+
+    private static CompletableFuture<Void> close(Member member) {
+        member.close();
+        return Steps.done();
+    }
+
+    private static boolean isLast(Member member, List<Member> members) {
+        return members.indexOf(member) == members.size() - 1;
+    }
+
+    private BranchName branch(Member member) {
+        return new BranchName(
+                log.scope(),
+                log.tag(lead.destination().id()),
+                id,
+                log.tag(member.destination().id()));
+    }
+}
