@@ -84,7 +84,7 @@ public final class Element {
 
     /** Its own settings, and those that it may set on behalf of its children. */
     public List<Setting<?>> settings() {
-        return Settings.takenBy(this);
+        return AllSettings.takenBy(this);
     }
 
     /** The setting whose value is this element's name, if it has one. */

@@ -112,7 +112,7 @@ record SectionReader(XmlDocument document, String file, Path folder, Problems pr
             return;
         }
         List<String> names = kind.settings().stream().map(Setting::name).toList();
-        String advice = Settings.all().stream()
+        String advice = AllSettings.list().stream()
                 .filter(setting -> setting.isSpelled(attribute))
                 .findFirst()
                 .map(setting -> "; it belongs on <" + setting.element().name() + ">")

@@ -68,11 +68,11 @@ class ReferenceTest {
         Elements.all()
                 .forEach(kind -> kind.unsupported()
                         .ifPresent(why -> unsupported("`<" + kind.path().replace("/*", "") + ">`", why)));
-        Settings.all().stream()
+        AllSettings.list().stream()
                 .flatMap(setting -> setting.unsupported().stream())
                 .distinct()
                 .forEach(why -> unsupported(
-                        code(Settings.all().stream()
+                        code(AllSettings.list().stream()
                                 .filter(setting ->
                                         setting.unsupported().stream().anyMatch(why::equals))
                                 .map(Setting::name)

@@ -3,6 +3,7 @@ package sqlrelay.config.edit;
 import java.util.List;
 import java.util.regex.Pattern;
 import sqlrelay.config.ConnectString;
+import sqlrelay.config.AllSettings;
 import sqlrelay.config.Setting;
 import sqlrelay.config.Settings;
 import sqlrelay.config.xml.XmlElement;
@@ -45,7 +46,7 @@ public final class Masking {
     }
 
     private static String masked(XmlElement.Attribute attribute) {
-        for (Setting<?> setting : Settings.all()) {
+        for (Setting<?> setting : AllSettings.list()) {
             if (setting.isSpelled(attribute.name())) {
                 return SettingField.masked(setting, attribute.value());
             }

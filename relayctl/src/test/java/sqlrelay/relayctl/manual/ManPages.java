@@ -17,6 +17,7 @@ import sqlrelay.config.Dbase;
 import sqlrelay.config.Element;
 import sqlrelay.config.Elements;
 import sqlrelay.config.Problem.Severity;
+import sqlrelay.config.AllSettings;
 import sqlrelay.config.Setting;
 import sqlrelay.config.SettingType;
 import sqlrelay.config.Settings;
@@ -156,7 +157,7 @@ final class ManPages {
         for (Element element : Elements.all()) {
             element.unsupported().ifPresent(why -> page.item(element.path(), "", verdict(why)));
         }
-        for (Setting<?> setting : Settings.all()) {
+        for (Setting<?> setting : AllSettings.list()) {
             setting.unsupported()
                     .ifPresent(why -> page.item(setting.element().name() + " " + setting.name(), "", verdict(why)));
         }

@@ -1,0 +1,29 @@
+package sqlrelay.config;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Every attribute of {@code sqlrelay.conf}, for the loader, {@code check}, the editor and the manual. */
+public final class AllSettings {
+    private static final List<Setting<?>> ALL = gather();
+    private static final Map<Element, List<Setting<?>>> BY_ELEMENT = new ConcurrentHashMap<>();
+
+    private AllSettings() {}
+
+    public static List<Setting<?>> list() {
+        return ALL;
+    }
+
+    static List<Setting<?>> takenBy(Element element) {
+        return BY_ELEMENT.computeIfAbsent(
+                element, kind -> ALL.stream().filter(kind::takes).toList());
+    }
+
+    private static List<Setting<?>> gather() {
+        List<Setting<?>> all = new ArrayList<>(Settings.all());
+        all.addAll(RouterSettings.all());
+        return List.copyOf(all);
+    }
+}
