@@ -55,6 +55,7 @@ final class BlockReader {
 
     void readBody(String sql, List<String> parameters) {
         statements.localVariables.addAll(parameters);
+        code.spellsKill |= DynamicSource.spellsKill(sql, rules);
         readPieces(new Tokens(sql, rules.lexical(), 0, sql.length()));
     }
 

@@ -31,6 +31,12 @@ final class Code extends Outcome {
     /** Names that need not be in the catalog: common table expressions, aliases, temporary tables, what DDL makes. */
     final Set<String> localNames = new HashSet<>();
 
+    /** It runs dynamic SQL whose text is put together on the server. */
+    boolean runsUnseenText;
+
+    /** One of its literals begins with the word KILL. */
+    boolean spellsKill;
+
     Code(String home) {
         this.home = home;
     }

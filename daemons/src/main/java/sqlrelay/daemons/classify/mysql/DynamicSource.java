@@ -1,8 +1,12 @@
 package sqlrelay.daemons.classify.mysql;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.SecondBytes;
+import sqlrelay.core.sql.TokenKind;
 
 /** Finds the expression from which PREPARE or EXECUTE IMMEDIATE takes its text. */
 final class DynamicSource {
@@ -14,11 +18,33 @@ final class DynamicSource {
 
     private static final Set<String> UNREPEATABLE = Words.of("select next nextval : := ?");
 
+    private static final Pattern KILL = Pattern.compile("\\s*kill\\s+(\\d|\\?|@|\\(|$|(query|connection|hard|soft|user)\\b)", Pattern.CASE_INSENSITIVE);
+
     private DynamicSource() {}
 
-    /** That of the first statement in a {@link PlainText}; null if it has none, or evaluating it might have effects. */
+    /** Those of all statements in a {@link PlainText}, but for any whose evaluation might have effects; or null. */
     static @Nullable String of(String sql, MyTextRules rules) {
-        Tokens tokens = new Tokens(sql, rules.lexical(), 0, sql.length()).takeStatement();
+        List<String> sources = new ArrayList<>();
+        for (Tokens tokens = new Tokens(sql, rules.lexical(), 0, sql.length()); !tokens.atEnd(); ) {
+            String source = ofStatement(sql, tokens.takeStatement());
+            if (source != null) {
+                sources.add("CONVERT((" + source + "\n) USING utf8mb4)");
+            }
+        }
+        return sources.isEmpty() ? null : "CONCAT_WS(_utf8mb4 X'0a3b', " + String.join(", ", sources) + ")";
+    }
+
+    /** Whether a literal could be the start of a KILL that the server puts together. */
+    static boolean spellsKill(String sql, MyTextRules rules) {
+        for (Tokens tokens = new Tokens(sql, rules.lexical(), 0, sql.length()); !tokens.atEnd(); tokens.advance()) {
+            if (tokens.kind() == TokenKind.STRING && KILL.matcher(tokens.string()).lookingAt()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static @Nullable String ofStatement(String sql, Tokens tokens) {
         StatementReader.takeTemporarySettings(tokens);
         if (tokens.take("prepare")) {
             tokens.advance();

@@ -58,6 +58,8 @@ public final class MyCatalog {
         Code outcome = new Code("");
         graph.walk(own, code -> {
             outcome.include(code);
+            outcome.runsUnseenText |= code.runsUnseenText;
+            outcome.spellsKill |= code.spellsKill;
             List<Link> links = new ArrayList<>();
             for (Link mention : code.mentions) {
                 List<Name> found = find(mention, code.home);

@@ -2,6 +2,7 @@ package sqlrelay.daemons.classify.mysql;
 
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.Facts.Verb;
 import sqlrelay.daemons.classify.Shape;
@@ -29,8 +30,8 @@ public final class MyClassifier {
     }
 
     /**
-     * If a text begins with PREPARE or EXECUTE IMMEDIATE, the expression that gives their SQL, provided that it can be
-     * evaluated once more without effects. It may end in a comment.
+     * An expression for the SQL of a text's PREPARE and EXECUTE IMMEDIATE statements, as far as it can be evaluated
+     * once more without effects.
      */
     public @Nullable String dynamicSource(String rawSql, MyTextRules rules) {
         return DynamicSource.of(PlainText.of(rawSql, rules, catalog.server()), rules);
@@ -48,6 +49,13 @@ public final class MyClassifier {
         if (!rules.isUtf8() && TokenCursor.hasWideName(sql, lexical)) {
             own.opaque("a name beyond ASCII in a character set other than UTF-8");
         }
-        return catalog.follow(own).toFacts(sql, lexical, verb);
+        Code all = catalog.follow(own);
+        if (all.runsUnseenText) {
+            own.dependsOnLiterals = true;
+            if (all.spellsKill || DynamicSource.spellsKill(sql, rules)) {
+                all.add(Effect.KILLS);
+            }
+        }
+        return all.toFacts(sql, lexical, verb);
     }
 }

@@ -207,7 +207,7 @@ final class StatementReader {
         tokens.advance();
         Code prepared = new Code("");
         if (code.isStored() || !readDynamic(tokens, prepared)) {
-            code.opaque("dynamic SQL");
+            onUnseenText();
             return;
         }
         Code all = catalog.follow(prepared);
@@ -223,7 +223,7 @@ final class StatementReader {
         if (tokens.is("immediate") && !tokens.ahead().atEnd()) {
             tokens.advance();
             if (!readDynamic(tokens.takeUntil("using"), code)) {
-                code.opaque("dynamic SQL");
+                onUnseenText();
             }
         } else {
             code.add(Effect.NAMES_STATEMENTS);
@@ -232,6 +232,11 @@ final class StatementReader {
             code.writesUnknown = true;
         }
         scanner(tokens).scanAssigning();
+    }
+
+    private void onUnseenText() {
+        code.runsUnseenText = true;
+        code.opaque("dynamic SQL");
     }
 
     /** Reads the text if it is one plain literal. */

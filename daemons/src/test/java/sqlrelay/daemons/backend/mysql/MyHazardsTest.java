@@ -33,7 +33,9 @@ class MyHazardsTest {
         stage = new Stage(
                 2,
                 "create table item (id int auto_increment primary key, name varchar(20))",
-                "create procedure stop(id bigint) kill query id");
+                "create procedure stop(id bigint) kill query id",
+                "create procedure run(command text) execute immediate command",
+                "create procedure finish(id bigint) begin set @q = concat('KILL ', id); prepare s from @q; execute s; end");
     }
 
     @AfterAll
@@ -171,7 +173,12 @@ class MyHazardsTest {
                 "execute immediate concat('ki', 'll ', @id)",
                 "execute immediate concat('call stop(', @id, ')')",
                 "execute immediate convert(@text using utf16)",
-                "set statement max_statement_time = 9 for execute immediate @text"
+                "set statement max_statement_time = 9 for execute immediate @text",
+                "do 1; execute immediate 'do 2'; execute immediate @text",
+                "set @other = concat('kill ', @id); prepare s from @other; execute s",
+                "begin not atomic declare q text default concat('kill query ', @id); execute immediate q; end",
+                "call run(concat('kill ', @id))",
+                "call finish(@id)"
             })
     void killInDynamicSqlIsRefused(String sql) throws IOException {
         try (MyClient outsider = stage.direct(0, MyProtocol.UTF8MB4_GENERAL_CI)) {

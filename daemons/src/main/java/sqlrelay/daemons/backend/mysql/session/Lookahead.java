@@ -59,7 +59,7 @@ final class Lookahead {
         if (source == null) {
             return Verdict.SEND;
         }
-        if (!isKnown("(" + source + "\n)")) {
+        if (!isKnown(source)) {
             return Verdict.WAIT;
         }
         // Without a value, the statement itself will fail, with the error that the client should see.
