@@ -24,14 +24,20 @@ import sqlrelay.daemons.route.Outcome;
  * Members are known by their destinations' ids.
  */
 public final class TwoPhaseCommit {
-    /** What to do about a participant that fails. A future that completes normally lets the commit go on without it. */
-    public interface Failures {
-        default CompletableFuture<Void> beforeDecision(Member member, RelayError error) {
+    /** The caller's say in a commit, which goes on when a future completes normally. */
+    public interface Hooks {
+        /** All are prepared, and nothing is visible yet. */
+        default CompletableFuture<Void> onPrepared() {
+            return Steps.done();
+        }
+
+        /** A participant could not prepare. The commit may go on without it. */
+        default CompletableFuture<Void> onPrepareFailed(Member member, RelayError error) {
             return CompletableFuture.failedFuture(error);
         }
 
         /** Its part is prepared, and {@link Recovery} will commit it; until then its readers don't see it. */
-        default CompletableFuture<Void> afterDecision(Member member, RelayError error) {
+        default CompletableFuture<Void> onCommitFailed(Member member, RelayError error) {
             return Steps.done();
         }
 
@@ -43,8 +49,6 @@ public final class TwoPhaseCommit {
             return false;
         }
     }
-
-    private static final Failures STRICT = new Failures() {};
 
     private final CommitLog log;
     private final CommitDialect dialect;
@@ -73,33 +77,34 @@ public final class TwoPhaseCommit {
      * error with SQLSTATE 08007 it is not known, and recovery will finish either way. The lead is left to the caller to
      * roll back.
      */
-    public CompletableFuture<Void> commit(List<Member> others) {
-        return lead.query(record()).thenApply(Outcome::orThrow).thenCompose(recorded -> commitRecorded(others, STRICT));
+    public CompletableFuture<Void> commit(List<Member> others, Hooks hooks) {
+        return lead.query(record()).thenApply(Outcome::orThrow).thenCompose(recorded -> commitRecorded(others, hooks));
     }
 
     /** Like {@link #commit}, once {@link #record} has run on the lead and no rollback to a savepoint has undone it. */
-    public CompletableFuture<Void> commitRecorded(List<Member> others, Failures failures) {
+    public CompletableFuture<Void> commitRecorded(List<Member> others, Hooks hooks) {
         List<Member> prepared = new ArrayList<>(others);
-        return Steps.all(others, member -> prepare(member, failures.hasSuccession() && !isLast(member, others))
+        return Steps.all(others, member -> prepare(member, hooks.hasSuccession() && !isLast(member, others))
                         .thenCompose(outcome -> {
                             RelayError error = outcome.error();
                             if (error == null) {
                                 return Steps.done();
                             }
                             prepared.remove(member);
-                            return failures.beforeDecision(member, error);
+                            return hooks.onPrepareFailed(member, error);
                         }))
+                .thenCompose(all -> hooks.onPrepared())
                 .exceptionallyCompose(failure -> abandon(others, RelayError.from(failure)))
                 .thenCompose(ready -> lead.commit().exceptionallyCompose(failure -> onLeadFailed(prepared, failure)))
-                .thenCompose(decided -> failures.hasSuccession()
-                        ? Steps.each(prepared, member -> finish(member, failures))
-                        : Steps.all(prepared, member -> finish(member, failures)));
+                .thenCompose(decided -> hooks.hasSuccession()
+                        ? Steps.each(prepared, member -> finish(member, hooks))
+                        : Steps.all(prepared, member -> finish(member, hooks)));
     }
 
     /**
      * Prepares one member ahead of the commit, behind whatever runs on it. The decision must have been recorded.
      *
-     * @param hasSuccessors whether it is to keep the decision too: see {@link Failures#hasSuccession}
+     * @param hasSuccessors whether it is to keep the decision too: see {@link Hooks#hasSuccession}
      */
     public CompletableFuture<Outcome> prepare(Member member, boolean hasSuccessors) {
         CompletableFuture<Outcome> known = prepares.get(member);
@@ -154,7 +159,7 @@ public final class TwoPhaseCommit {
                         outcome.status());
     }
 
-    private CompletableFuture<Void> finish(Member member, Failures failures) {
+    private CompletableFuture<Void> finish(Member member, Hooks hooks) {
         prepares.remove(member);
         return member.query(dialect.finish(branch(member).toString(), true)).thenCompose(outcome -> {
             RelayError error = outcome.error();
@@ -162,7 +167,7 @@ public final class TwoPhaseCommit {
                 return Steps.done();
             }
             letGo(member);
-            return failures.afterDecision(member, error).exceptionally(failure -> {
+            return hooks.onCommitFailed(member, error).exceptionally(failure -> {
                 List.copyOf(prepares.keySet()).forEach(this::letGo);
                 throw inDoubt(error);
             });
