@@ -10,6 +10,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Protocol;
+import sqlrelay.config.control.StateDirectory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.admin.ConsoleSession;
@@ -24,6 +25,7 @@ import sqlrelay.daemons.session.Session;
 /** The running relay: its instances and their listeners, on one set of event loops. Its methods block. */
 public final class Relay implements Host, AutoCloseable {
     private final Transport transport;
+    private final @Nullable StateDirectory state;
     private final Function<String, List<String>> reloader;
     private final List<Instance> instances = new CopyOnWriteArrayList<>();
     private final List<Listener> listeners = new CopyOnWriteArrayList<>();
@@ -33,14 +35,15 @@ public final class Relay implements Host, AutoCloseable {
      *
      * @param reloader reads the configuration of the instance with the given id again, for the console's RELOAD
      */
-    public Relay(int loopCount, Function<String, List<String>> reloader) {
+    public Relay(int loopCount, @Nullable StateDirectory state, Function<String, List<String>> reloader) {
         this.transport = new Transport(loopCount);
+        this.state = state;
         this.reloader = reloader;
     }
 
     /** Returns once every instance has tried its databases and every port is open. */
     public static Relay start(List<InstanceConfig> configs, int loopCount) {
-        Relay relay = new Relay(loopCount, id -> {
+        Relay relay = new Relay(loopCount, null, id -> {
             throw new RelayError(ErrorKind.UNSUPPORTED, "this relay was not started from a file, so it can't reload");
         });
         try {
@@ -59,6 +62,11 @@ public final class Relay implements Host, AutoCloseable {
     @Override
     public List<Instance> instances() {
         return List.copyOf(instances);
+    }
+
+    @Override
+    public @Nullable StateDirectory state() {
+        return state;
     }
 
     public List<Listener> listeners() {

@@ -8,7 +8,7 @@ import java.util.Locale;
 public enum View {
     POOLS("instance state clients# waiting# longest_wait_ms. idle_in_transaction# active# pinned# idle# max#"),
     CLIENTS("instance id# user address protocol application state state_ms# connected_s# pinned statement"),
-    SERVERS("instance server address health metric# active# pinned# idle# last_error"),
+    SERVERS("instance server address health metric# active# pinned# idle# role lag_ms# replica_reads# last_error"),
     STATS("instance uptime_s# statements# transactions# errors# logins# wait_ms. p50_ms. p95_ms. p99_ms."),
     QUERIES("instance calls# errors# total_ms. p50_ms. p95_ms. p99_ms. statement");
 
@@ -80,6 +80,9 @@ public enum View {
                     server.active(),
                     server.pinned(),
                     server.idle(),
+                    server.role(),
+                    server.lagMillis(),
+                    server.replicaReads(),
                     server.lastError());
         }
     }

@@ -44,7 +44,7 @@ public final class Daemon implements AutoCloseable {
 
     private final Launch launch;
     private final long startedNanos = System.nanoTime();
-    private final Relay relay = new Relay(Transport.defaultLoopCount(), this::reload);
+    private final Relay relay;
     private final Map<String, PidFile> pidFiles = new HashMap<>();
     /** Instances that were stopped by hand, which a reload must not bring back. */
     private final Set<String> stopped = new HashSet<>();
@@ -54,6 +54,7 @@ public final class Daemon implements AutoCloseable {
 
     private Daemon(Launch launch) {
         this.launch = launch;
+        this.relay = new Relay(Transport.defaultLoopCount(), launch.state(), this::reload);
     }
 
     /** Returns once the instances serve. */

@@ -45,7 +45,7 @@ public final class Instance {
         this.transport = transport;
         this.host = host;
         this.monitor = new Monitor(this, config, transport);
-        this.backend = Backends.create(new BackendContext(this::config, transport, monitor.observer()));
+        this.backend = Backends.create(new BackendContext(this::config, transport, monitor.observer(), host.state()));
         this.authenticator = new Authenticator(this::config, backend);
         this.chores = transport
                 .loops()

@@ -18,9 +18,11 @@ import sqlrelay.config.control.InstanceStatus.State;
 import sqlrelay.config.control.PoolStatus;
 import sqlrelay.config.control.ServerStatus;
 import sqlrelay.config.control.Stats;
+import sqlrelay.config.control.View;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pool.PoolSnapshot;
 import sqlrelay.daemons.pool.PoolSnapshot.ServerSnapshot;
+import sqlrelay.daemons.pool.Standing.Role;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.StatementObserver;
 import sqlrelay.daemons.stats.StatementStats;
@@ -103,7 +105,7 @@ public final class Monitor {
         if (stopping || pool.paused()) {
             return stopping ? State.STOPPING : State.PAUSED;
         }
-        return pool.servers().stream().anyMatch(server -> server.health() == PoolSnapshot.Health.UP)
+        return pool.servers().stream().anyMatch(server -> server.health() == PoolSnapshot.Health.UP && server.standing().role() != Role.REPLICA)
                 ? State.SERVING
                 : State.DOWN;
     }
@@ -155,6 +157,9 @@ public final class Monitor {
                 server.active(),
                 server.pinned(),
                 server.idle(),
+                server.standing().role() == Role.NONE ? "" : View.words(server.standing().role()),
+                server.standing().lag().toMillis(),
+                server.replicaReads(),
                 server.lastError());
     }
 

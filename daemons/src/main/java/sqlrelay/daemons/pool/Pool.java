@@ -41,6 +41,7 @@ public final class Pool<C extends PooledConnection> {
     private final List<Runnable> parkedRetries = new ArrayList<>();
     private final List<Milestone> milestones = new ArrayList<>();
     private PoolConfig config;
+    private Standing newcomers = Standing.ALONE;
     private boolean waitsForDownDatabase;
     private boolean paused;
     private boolean closed;
@@ -145,6 +146,31 @@ public final class Pool<C extends PooledConnection> {
         rebalance();
     }
 
+    public void setStanding(Server server, Standing standing) {
+        boolean served = server.isServing();
+        server.setStanding(standing);
+        if (served != server.isServing()) {
+            runLocked(this::rebalance);
+        }
+    }
+
+    /** Says how the servers that a later {@link #reconfigure} adds begin. */
+    public synchronized void admitAs(Standing standing) {
+        newcomers = standing;
+    }
+
+    /** Gives no server more than an even part of the pool, for clients that need a connection to each at once. */
+    public synchronized void divideEvenly() {
+        sizer.divided = true;
+    }
+
+    /** Closes a server's connections now, those in use too. It counts as down until a new one has been opened. */
+    public synchronized void sever(Server server, RelayError reason) {
+        slots.abort(server, reason);
+        server.onConnectFailed(reason, System.nanoTime());
+        rebalance();
+    }
+
     /** Keeps one more connection to a server open from now on. */
     public synchronized void addConnection(String serverId) {
         Server server = require(serverId);
@@ -234,7 +260,7 @@ public final class Pool<C extends PooledConnection> {
     private void apply(InstanceConfig instance) {
         config = instance.pool();
         waitsForDownDatabase = instance.get(Settings.WAIT_FOR_DOWN_DATABASE);
-        servers.update(instance.servers(), config.connections());
+        servers.update(instance.servers(), config.connections(), newcomers);
         sizer.update(config);
     }
 
@@ -288,7 +314,7 @@ public final class Pool<C extends PooledConnection> {
                 grant(ticket, lend(slot, ticket.demand), now);
                 return;
             }
-            if (first && slot.sessions > 0 && sizer.mustMakeWay(ticket, now)) {
+            if (first && slot.sessions > 0 && sizer.mustMakeWay(slot, ticket, now)) {
                 slots.close(slot);
                 return;
             }
@@ -341,7 +367,7 @@ public final class Pool<C extends PooledConnection> {
             boolean anyWithheld = servers.all().stream().anyMatch(Server::isInService);
             return anyWithheld ? PoolErrors.noneServing(name, servers.all()) : null;
         }
-        return server.isInService() ? whyDown(server) : PoolErrors.outOfService(name, server);
+        return server.takesConnections() ? whyDown(server) : PoolErrors.outOfService(name, server);
     }
 
     private @Nullable RelayError whyDown(@Nullable Server server) {
@@ -404,10 +430,12 @@ public final class Pool<C extends PooledConnection> {
 
     private ServerSnapshot snapshot(Server server) {
         RelayError failure = server.lastFailure();
+        String withheld = server.withheldReason();
         Health health = whyDown(server) == null ? Health.UP : Health.DOWN;
         if (!server.isInService()) {
             health = hasConnectionsTo(server) ? Health.DRAINING : Health.DRAINED;
-        } else if (health == Health.UP && !server.isServing()) {
+        } else if (!server.takesConnections() || (health == Health.UP && !withheld.isEmpty())) {
+            failure = null;
             health = Health.WITHHELD;
         }
         return new ServerSnapshot(
@@ -418,7 +446,9 @@ public final class Pool<C extends PooledConnection> {
                 slots.count(server, State.PARKED),
                 slots.count(server, State.IDLE),
                 slots.count(server, State.OPENING),
-                failure == null ? server.withheldReason() : failure.fullText());
+                server.standing(),
+                server.replicaReads().sum(),
+                failure == null ? withheld : failure.fullText());
     }
 
     private final class SlotEvents implements Slots.Events<C> {

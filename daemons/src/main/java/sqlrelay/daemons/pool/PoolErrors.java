@@ -50,7 +50,7 @@ final class PoolErrors {
                 ErrorKind.DATABASE_DOWN,
                 "no database server of pool \"%s\" can serve".formatted(pool),
                 servers.stream()
-                        .map(server -> server.id() + ": " + (server.isInService() ? server.withheldReason() : "drained"))
+                        .map(server -> server.id() + ": " + whyNotServing(server))
                         .collect(Collectors.joining("; ")),
                 "See \"relayctl show servers\".");
     }
@@ -73,6 +73,13 @@ final class PoolErrors {
                 "instance \"%s\" already keeps all of its %d connections open".formatted(pool, maxConnections),
                 "",
                 "Raise maxconnections and reload.");
+    }
+
+    private static String whyNotServing(Server server) {
+        if (!server.isInService()) {
+            return "drained";
+        }
+        return server.withheldReason().isEmpty() ? "a replica" : server.withheldReason();
     }
 
     private static String usage(PoolSnapshot pool) {

@@ -1,6 +1,7 @@
 package sqlrelay.daemons.pool;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ServerConfig;
 import sqlrelay.core.RelayError;
@@ -13,7 +14,8 @@ public final class Server {
     private volatile ServerConfig config;
     private volatile boolean drained;
     private volatile boolean removed;
-    private volatile boolean replica;
+    private volatile Standing standing = Standing.ALONE;
+    private final LongAdder replicaReads = new LongAdder();
     private volatile String withheldReason = "";
 
     // The rest is guarded by the pool's lock.
@@ -49,17 +51,26 @@ public final class Server {
 
     /** Whether sessions that leave the choice to the pool may be given this server. */
     public boolean isServing() {
-        return isInService() && withheldReason.isEmpty();
+        return isInService() && withheldReason.isEmpty() && standing.servesSessions();
     }
 
     /** Why it is kept from serving, or empty. */
     public String withheldReason() {
-        return withheldReason;
+        return withheldReason.isEmpty() ? standing.hindrance() : withheldReason;
     }
 
     /** Whether it follows another server, so that its rows may be out of date. */
     public boolean isReplica() {
-        return replica;
+        return standing.role() == Standing.Role.REPLICA || standing.role() == Standing.Role.READ_ONLY;
+    }
+
+    public Standing standing() {
+        return standing;
+    }
+
+    /** Counts the reads that it is sent as a replica. */
+    public LongAdder replicaReads() {
+        return replicaReads;
     }
 
     public boolean isRemoved() {
@@ -76,6 +87,20 @@ public final class Server {
 
     void withhold(String reason) {
         withheldReason = reason;
+    }
+
+    void setStanding(Standing standing) {
+        this.standing = standing;
+    }
+
+    /** Takes over what was decided about the server that had its id. */
+    void succeed(Server replaced) {
+        drained = !replaced.isInService();
+        withheldReason = replaced.withheldReason;
+    }
+
+    boolean takesConnections() {
+        return isInService() && standing.role() != Standing.Role.SUPERSEDED;
     }
 
     void remove() {

@@ -24,7 +24,7 @@ final class ServerSet {
     }
 
     /** Keeps the servers whose id and connect string are unchanged. */
-    void update(List<ServerConfig> configs, int connections) {
+    void update(List<ServerConfig> configs, int connections, Standing newcomers) {
         List<Integer> shares = MetricShares.of(
                 connections, configs.stream().map(ServerConfig::metric).toList());
         List<Server> updated = new ArrayList<>();
@@ -33,9 +33,9 @@ final class ServerSet {
             if (server == null || !server.config().connectString().equals(config.connectString())) {
                 Server replaced = server;
                 server = new Server(config);
+                server.setStanding(newcomers);
                 if (replaced != null) {
-                    server.setDrained(!replaced.isInService());
-                    server.withhold(replaced.withheldReason());
+                    server.succeed(replaced);
                 }
             }
             server.update(config);

@@ -22,6 +22,9 @@ final class Sizer<C extends PooledConnection> {
     private final ServerSet servers;
     private PoolConfig config;
 
+    /** Whether no server may have more than an even part of the pool. */
+    boolean divided;
+
     Sizer(Slots<C> slots, ServerSet servers, PoolConfig config) {
         this.slots = slots;
         this.servers = servers;
@@ -33,13 +36,18 @@ final class Sizer<C extends PooledConnection> {
         servers.all().forEach(slots::markSurplusAsAdded);
     }
 
-    boolean hasRoom() {
-        return slots.size() < config.maxConnections();
+    private int room(Server server) {
+        int room = config.maxConnections() - slots.size();
+        if (!divided) {
+            return room;
+        }
+        int part = Math.max(1, config.maxConnections() / servers.all().size());
+        return Math.min(room, part - slots.count(slot -> slot.server == server));
     }
 
     /** Whether a connection that has just been given back must close even though clients may be waiting. */
     boolean isSpent(Slot<C> slot, long now) {
-        if (!slot.server.isInService() || !slot.connection().isOpen()) {
+        if (!slot.server.takesConnections() || !slot.connection().isOpen()) {
             return true;
         }
         if (slots.size() > config.maxConnections()
@@ -52,9 +60,9 @@ final class Sizer<C extends PooledConnection> {
     }
 
     /** Whether the first waiter, whom this connection doesn't suit, gets a replacement for it. */
-    boolean mustMakeWay(Ticket<C> first, long now) {
+    boolean mustMakeWay(Slot<C> offered, Ticket<C> first, long now) {
         Server wanted = first.demand.server;
-        if (hasRoom() || wanted == null || wanted.lastFailure() != null) {
+        if (wanted == null || room(wanted) > 0 || wanted.lastFailure() != null || (divided && offered.server != wanted)) {
             return false;
         }
         if (slots.count(slot -> slot.state == State.CLOSING || slot.state == State.OPENING) > 0) {
@@ -77,7 +85,7 @@ final class Sizer<C extends PooledConnection> {
             int missing = server.share
                     + server.extraShare
                     - slots.count(slot -> slot.server == server && !slot.added && slot.state != State.CLOSING);
-            if (missing > 0 && server.isInService() && (!clientsWaiting || server.lastFailure() != null)) {
+            if (missing > 0 && server.takesConnections() && (!clientsWaiting || server.lastFailure() != null)) {
                 open(new Kind(server, null), missing, false, now);
             }
         }
@@ -85,13 +93,13 @@ final class Sizer<C extends PooledConnection> {
 
     /** Opens connections for the waiters, closing idle ones that suit none of them if the pool is full. */
     void growFor(Collection<Ticket<C>> waiters, long now) {
-        if (!hasRoom() && slots.count(slot -> slot.state == State.IDLE) == 0) {
+        if (slots.size() >= config.maxConnections() && slots.count(slot -> slot.state == State.IDLE) == 0) {
             return;
         }
         Map<Kind, Integer> waiting = new LinkedHashMap<>();
         for (Ticket<C> ticket : waiters) {
             Server server = ticket.demand.server;
-            if (server != null && server.isInService()) {
+            if (server != null && server.takesConnections()) {
                 waiting.merge(new Kind(server, ticket.demand.login()), 1, Integer::sum);
             }
         }
@@ -110,17 +118,26 @@ final class Sizer<C extends PooledConnection> {
             return;
         }
         int steps = (unserved - tolerated + config.growBy() - 1) / config.growBy();
-        if (open(kind, steps * config.growBy(), true, now) == 0 && !hasRoom()) {
+        if (open(kind, steps * config.growBy(), true, now) == 0 && room(kind.server()) <= 0) {
             List<Slot<C>> idle = slots.idle();
+            idle.removeIf(slot -> slot.server != kind.server() && isNeededThere(slot, kind.server(), present, now));
             if (!idle.isEmpty() && slots.count(slot -> slot.state == State.CLOSING) == 0) {
                 slots.close(idle.get(0));
             }
         }
     }
 
+    /** Reads and writes that both fill their part of the pool would otherwise keep taking each other's connections. */
+    private boolean isNeededThere(Slot<C> idle, Server rival, int rivalHas, long now) {
+        if (divided) {
+            return slots.count(slot -> slot.server == rival) >= config.maxConnections() / servers.all().size();
+        }
+        return rivalHas > 0 && (idle.server.isReplica() || rival.isReplica()) && now - idle.idleSinceNanos < PATIENCE;
+    }
+
     private int open(Kind kind, int wanted, boolean added, long now) {
         Server server = kind.server();
-        int count = Math.min(wanted, config.maxConnections() - slots.size());
+        int count = Math.min(wanted, room(server));
         if (server.lastFailure() != null) {
             // A failing server gets one attempt at a time.
             count = server.isBackingOff(now) || slots.count(server, State.OPENING) > 0 ? 0 : Math.min(count, 1);

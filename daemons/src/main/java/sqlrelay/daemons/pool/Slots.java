@@ -140,6 +140,15 @@ final class Slots<C extends PooledConnection> {
                         underLock);
     }
 
+    /** Each one's holder gives it back, or the pool finds it closed. */
+    void abort(Server server, RelayError reason) {
+        for (Slot<C> slot : all) {
+            if (slot.server == server && slot.state != State.OPENING) {
+                slot.connection().abort(reason);
+            }
+        }
+    }
+
     private void onOpened(Slot<C> slot, C connection) {
         if (slot.server.lastFailure() != null) {
             LOG.info("{}: server {} is back", name, slot.server.id());

@@ -3,8 +3,10 @@ package sqlrelay.daemons.sharing;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DuplexChannel;
 import java.io.IOException;
@@ -46,7 +48,7 @@ public abstract class NativeConnection implements PooledConnection {
     private @Nullable Mode mode = Mode.DEFAULT;
     private @Nullable Owner owner;
     private @Nullable ByteBuf out;
-    private @Nullable RelayError lastWords;
+    private volatile @Nullable RelayError lastWords;
     private int cancelsUnderWay;
     private boolean reading = true;
     private volatile boolean usable = true;
@@ -212,6 +214,21 @@ public abstract class NativeConnection implements PooledConnection {
         channel.closeFuture().addListener(done -> closed.complete(null));
         channel.eventLoop().execute(this::hangUp);
         return closed;
+    }
+
+    /** A reset, so that a server which wakes up later finds no more requests to run. Any thread may call it. */
+    @Override
+    public void abort(RelayError reason) {
+        usable = false;
+        if (lastWords == null) {
+            lastWords = reason;
+        }
+        try {
+            channel.config().setOption(ChannelOption.SO_LINGER, 0);
+        } catch (ChannelException closedAlready) {
+            return;
+        }
+        channel.eventLoop().execute(channel::close);
     }
 
     protected final void passUnasked(ByteBuf message) {

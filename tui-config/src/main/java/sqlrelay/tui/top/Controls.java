@@ -36,7 +36,7 @@ record Controls(Ui ui, ControlClient relay, InstanceStatus instance, Consumer<Li
 
     void drainOrEnable(ServerStatus server) {
         switch (server.health()) {
-            case UP, DOWN ->
+            case UP, DOWN, WITHHELD ->
                 confirm(
                         "Drain server " + server.id(),
                         "It gets no new work, and its connections close as they come free.",

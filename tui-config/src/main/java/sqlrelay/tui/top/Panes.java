@@ -34,15 +34,18 @@ final class Panes {
                                 ALWAYS,
                                 Panes::health,
                                 Comparator.comparing(ServerStatus::health).reversed()),
+                        text("role", 10, 80, ServerStatus::role),
                         new Column<>(
                                 "pool use",
                                 BAR_WIDTH,
-                                80,
+                                90,
                                 Panes::poolUse,
                                 Comparator.comparingInt(server -> -server.active() - server.pinned())),
                         number("busy", 5, ALWAYS, ServerStatus::active, Figures::count),
                         number("pin", 4, ALWAYS, ServerStatus::pinned, Figures::count),
                         number("idle", 5, ALWAYS, ServerStatus::idle, Figures::count),
+                        number("lag ms", 7, WIDE, ServerStatus::lagMillis, Figures::count),
+                        number("reads", 7, WIDE, ServerStatus::replicaReads, Figures::count),
                         number("metric", 7, WIDE, ServerStatus::metric, Figures::count),
                         new Column<>(
                                 "address",
@@ -116,7 +119,7 @@ final class Panes {
                 switch (server.health()) {
                     case UP -> Style.GOOD;
                     case DOWN -> Style.BAD;
-                    case DRAINING, DRAINED -> Style.WARNING;
+                    case DRAINING, DRAINED, WITHHELD -> Style.WARNING;
                 });
     }
 

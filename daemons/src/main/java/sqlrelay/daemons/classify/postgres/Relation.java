@@ -65,7 +65,7 @@ final class Relation {
             case DEFAULTS -> linkColumns(code, Use.TYPE_DEFAULT);
             case READ -> {
                 code.relations.add(name);
-                code.unproven |= kind == 'f';
+                code.unproven |= kind == 'f' || kind == 'S'; // A standby's sequences run ahead of the primary's.
                 code.unrepeatable |= kind == 'S' || isBeyondSight();
                 code.link(Use.HOLD, rowType);
                 children.forEach(child -> code.link(use, child));

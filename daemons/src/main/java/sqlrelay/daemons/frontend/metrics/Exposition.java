@@ -108,6 +108,10 @@ final class Exposition {
     private void servers() {
         GaugeSnapshot.Builder up = gaugeNamed("server_up", "1 while the server is reachable and in service.");
         GaugeSnapshot.Builder connections = gaugeNamed("server_connections", "Open connections by state.");
+        GaugeSnapshot.Builder roles = gaugeNamed("server_role", "1 for the role that the server has.");
+        GaugeSnapshot.Builder lag = gaugeNamed("replica_lag_seconds", "How far a replica is behind its primary.");
+        CounterSnapshot.Builder reads =
+                CounterSnapshot.builder().name(PREFIX + "replica_reads").help("Reads sent to the server as a replica.");
         for (InstanceStatus instance : instances) {
             for (ServerStatus server : instance.servers()) {
                 Labels labels = labels(instance).add("server", server.id());
@@ -115,9 +119,18 @@ final class Exposition {
                 add(connections, labels.add("state", "active"), server.active());
                 add(connections, labels.add("state", "pinned"), server.pinned());
                 add(connections, labels.add("state", "idle"), server.idle());
+                if (!server.role().isEmpty()) {
+                    add(roles, labels.add("role", server.role()), 1);
+                    add(lag, labels, server.lagMillis() / 1e3);
+                    reads.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()
+                            .labels(labels)
+                            .value(server.replicaReads())
+                            .build());
+                }
             }
         }
         metrics.metricSnapshot(up.build()).metricSnapshot(connections.build());
+        metrics.metricSnapshot(roles.build()).metricSnapshot(lag.build()).metricSnapshot(reads.build());
     }
 
     private void latency() {

@@ -197,7 +197,7 @@ public final class MyLogin extends ChannelInboundHandlerAdapter {
         return REFUSALS.contains(error.number())
                 ? new RelayError(ErrorKind.LOGIN_REFUSED, error.getMessage())
                         .withCodes(error.sqlState(), error.number())
-                : route.dialer().unreachable(error.getMessage());
+                : route.dialer().unreachable(error.getMessage()).withCodes(error.sqlState(), error.number());
     }
 
     private RelayError notMysql() {
