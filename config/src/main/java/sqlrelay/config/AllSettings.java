@@ -24,6 +24,7 @@ public final class AllSettings {
     private static List<Setting<?>> gather() {
         List<Setting<?>> all = new ArrayList<>(Settings.all());
         all.addAll(RouterSettings.all());
+        all.addAll(CacheSettings.TABLE.settings());
         return List.copyOf(all);
     }
 }

@@ -61,6 +61,9 @@ public final class Elements {
             .formerly("router/filter");
     public static final Element ROUTE_QUERY = add(ROUTE, "query", "SQL that a route takes.");
 
+    public static final Element CACHE = add(INSTANCE, "cache", "The result cache. It keeps only what a rule takes.");
+    public static final Element CACHE_RULE = add(CACHE, "rule", "Reads to cache. The first rule that matches counts.");
+
     static {
         refuse("filters/*", "Query filters", "restrict the database login's privileges instead");
         refuse("schedules/*", "Login schedules", "restrict logins at the database instead");
