@@ -53,6 +53,7 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
     }
 
     private ListenerConfig listener(Section listener) {
+        checkEndpoints(listener);
         boolean tls = listener.get(Settings.TLS);
         if (tls && listener.find(Settings.TLS_CERT).isEmpty()) {
             problems.error(listener.place(Settings.TLS), "tls=\"yes\" needs tlscert, the relay's certificate");
@@ -78,6 +79,16 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
         } catch (IllegalArgumentException e) {
             problems.error(listener.place(Settings.TLS_PASSWORD), String.valueOf(e.getMessage()));
             return new ListenerConfig(listener);
+        }
+    }
+
+    private void checkEndpoints(Section listener) {
+        boolean isHttp = listener.get(Settings.PROTOCOL) == Protocol.HTTP;
+        boolean hasFile = listener.find(Settings.ENDPOINTS).isPresent();
+        if (isHttp && !hasFile) {
+            problems.error(listener.place(), "an http listener needs endpoints, the file that defines its URLs");
+        } else if (hasFile && !isHttp && !listener.isFaulty(Settings.PROTOCOL)) {
+            problems.warning(listener.place(Settings.ENDPOINTS), "endpoints has no effect without protocol=\"http\"");
         }
     }
 

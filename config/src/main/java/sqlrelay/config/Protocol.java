@@ -7,6 +7,8 @@ public enum Protocol {
     SQLRCLIENT,
     POSTGRESQL,
     MYSQL,
+    /** Tables and statements as URLs, as an endpoints file defines them. */
+    HTTP,
     /** Prometheus metrics and health checks over HTTP, with no login. */
     METRICS;
 

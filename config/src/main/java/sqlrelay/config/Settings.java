@@ -280,6 +280,8 @@ public final class Settings {
             oneOf("scram-sha-256", "md5", "cleartext"),
             "scram-sha-256",
             "How a postgresql listener asks for passwords.");
+    public static final Setting<String> ENDPOINTS =
+            add(LISTENER, "endpoints", PATH, "", "The file that defines an http listener's URLs.");
 
     // Users
 
