@@ -25,6 +25,7 @@ public final class AllSettings {
         List<Setting<?>> all = new ArrayList<>(Settings.all());
         all.addAll(RouterSettings.all());
         all.addAll(CacheSettings.TABLE.settings());
+        all.addAll(ReplicaSettings.TABLE.settings());
         return List.copyOf(all);
     }
 }

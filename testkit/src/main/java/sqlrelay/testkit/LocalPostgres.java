@@ -22,6 +22,12 @@ final class LocalPostgres implements PostgresHost {
         Templates.fill(data, postgres, this::initialise);
     }
 
+    /** A standby of the server on the other port. */
+    LocalPostgres(int port, int primaryPort) {
+        this.port = port;
+        copyFrom(primaryPort);
+    }
+
     /** Prefers the newest version in Debian's layout, whose server programs are not on PATH. */
     static Optional<Path> find(String name) {
         String[] versions = new File("/usr/lib/postgresql").list((folder, version) -> version.matches("\\d+"));
@@ -36,6 +42,34 @@ final class LocalPostgres implements PostgresHost {
 
     Path socketFolder() {
         return scratch.folder();
+    }
+
+    Scratch scratch() {
+        return scratch;
+    }
+
+    /** Replaces the stopped server's data with a base backup, from which it starts as a standby. */
+    void copyFrom(int primaryPort) {
+        Command.of("rm", "-rf", data).output();
+        Command.of(Scratch.unprivileged(List.of(
+                        postgres.resolveSibling("pg_basebackup"),
+                        "--no-sync",
+                        "--no-manifest",
+                        "--checkpoint=fast",
+                        "--write-recovery-conf",
+                        "--host=127.0.0.1",
+                        "--port=" + primaryPort,
+                        "--username=" + PostgresServer.USER,
+                        "--pgdata=" + data)))
+                .env("PGPASSWORD", PostgresServer.PASSWORD)
+                .env("PGSSLMODE", "disable")
+                .in(scratch.folder())
+                .output();
+    }
+
+    void killAll() {
+        scratch.killAll();
+        Command.of("rm", "-f", data.resolve("postmaster.pid")).output(); // It would still say "ready".
     }
 
     private void initialise(Path target) {

@@ -24,6 +24,7 @@ public final class MariaDbServer implements AutoCloseable {
             "--debug-no-sync",
             "--character-set-server=utf8mb4",
             "--skip-name-resolve");
+    private static final AtomicInteger SERVER_IDS = new AtomicInteger();
     private static @Nullable MariaDbServer shared;
 
     private final Scratch scratch = new Scratch("mariadb", "KILL");
@@ -36,7 +37,7 @@ public final class MariaDbServer implements AutoCloseable {
         Templates.fill(data, binary("mariadbd"), this::initialise);
         Path users = scratch.write(
                 "users.sql",
-                "grant all on *.* to %s@'%%' identified by '%s' with grant option;\n".formatted(USER, PASSWORD));
+                "set sql_log_bin = 0;\ngrant all on *.* to %s@'%%' identified by '%s' with grant option;\n".formatted(USER, PASSWORD));
         command.addAll(List.of(binary("mariadbd"), "--no-defaults", "--datadir=" + data, "--init-file=" + users));
         command.addAll(List.of("--bind-address=127.0.0.1", "--port=" + port, "--socket=" + socket()));
         command.add("--tmpdir=" + scratch.folder());
@@ -64,6 +65,27 @@ public final class MariaDbServer implements AutoCloseable {
         return start("ssl-cert=" + readable.copy(identity.certificate()), "ssl-key=" + readable.copy(identity.key()));
     }
 
+    /** A server with a binary log and an id of its own, which others can {@link #follow}. */
+    public static MariaDbServer startLogging(String... settings) {
+        List<String> all = new ArrayList<>(List.of(
+                "log-bin=log", "relay-log=relay", "log-slave-updates", "server-id=" + SERVER_IDS.incrementAndGet()));
+        all.addAll(List.of(settings));
+        return start(all.toArray(String[]::new));
+    }
+
+    /** Makes this server a read-only replica of another. */
+    public void follow(MariaDbServer primary) {
+        database("mysql")
+                .execute(
+                        "set global read_only = on",
+                        "stop slave",
+                        "change master to master_host = '127.0.0.1', master_port = %d, master_user = '%s',"
+                                        .formatted(primary.port, USER)
+                                + " master_password = '%s', master_use_gtid = current_pos, master_connect_retry = 1"
+                                        .formatted(PASSWORD),
+                        "start slave");
+    }
+
     public static Path binary(String name) {
         return Command.require(name, "/usr/sbin");
     }
@@ -86,6 +108,20 @@ public final class MariaDbServer implements AutoCloseable {
         scratch.stop("TERM");
     }
 
+    /** SIGKILL, so that no client is told. */
+    public void killHard() {
+        scratch.killAll();
+    }
+
+    /** SIGSTOP: sockets stay open and nothing answers, until {@link #thaw}. */
+    public void freeze() {
+        scratch.freeze();
+    }
+
+    public void thaw() {
+        scratch.thaw();
+    }
+
     /** Starts the stopped server again, with the same port and data. */
     public void resume() {
         scratch.start(command, Map.of(), () -> {
@@ -99,7 +135,8 @@ public final class MariaDbServer implements AutoCloseable {
         scratch.close();
     }
 
-    private TestDatabase database(String name) {
+    /** A database that exists already, such as {@code mysql}. */
+    public TestDatabase database(String name) {
         return ScratchDatabase.of(
                 "mysql",
                 "host=127.0.0.1;port=%d;db=%s".formatted(port, name),

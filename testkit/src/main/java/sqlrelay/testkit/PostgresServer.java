@@ -31,8 +31,10 @@ public final class PostgresServer implements AutoCloseable {
     private final List<String> arguments = new ArrayList<>();
     private final AtomicInteger databases = new AtomicInteger();
 
-    private PostgresServer(CertificateAuthority.@Nullable Identity tls, String... settings) {
-        if (LocalPostgres.find("postgres").isPresent()) {
+    private PostgresServer(CertificateAuthority.@Nullable Identity tls, @Nullable PostgresServer primary, String... settings) {
+        if (primary != null) {
+            host = new LocalPostgres(port, primary.port);
+        } else if (LocalPostgres.find("postgres").isPresent()) {
             host = new LocalPostgres(port);
         } else if (Docker.isAvailable()) {
             host = new ContainerPostgres(port);
@@ -60,12 +62,17 @@ public final class PostgresServer implements AutoCloseable {
 
     /** A server of the caller's own. Each setting is {@code name=value}. */
     public static PostgresServer start(String... settings) {
-        return new PostgresServer(null, settings);
+        return new PostgresServer(null, null, settings);
     }
 
     /** A server of the caller's own that also accepts TLS. */
     public static PostgresServer startWithTls(CertificateAuthority.Identity identity, String... settings) {
-        return new PostgresServer(identity, settings);
+        return new PostgresServer(identity, null, settings);
+    }
+
+    /** A new server that streams from this one. */
+    public PostgresServer startStandby(String... settings) {
+        return new PostgresServer(null, this, settings);
     }
 
     /** The path of one of PostgreSQL's programs, such as psql or pgbench. */
@@ -80,10 +87,7 @@ public final class PostgresServer implements AutoCloseable {
 
     /** The folder that holds the server's Unix socket. */
     public Path socketFolder() {
-        if (host instanceof LocalPostgres local) {
-            return local.socketFolder();
-        }
-        throw new AssertionError("a server in a container has no Unix socket here: install PostgreSQL");
+        return local().socketFolder();
     }
 
     /** A new, empty database, logged in to as the superuser. */
@@ -133,6 +137,26 @@ public final class PostgresServer implements AutoCloseable {
         host.stop("QUIT");
     }
 
+    /** SIGKILL for every server process, so that no client is told. */
+    public void killHard() {
+        local().killAll();
+    }
+
+    /** SIGSTOP for every server process: sockets stay open and nothing answers, until {@link #thaw}. */
+    public void freeze() {
+        local().scratch().freeze();
+    }
+
+    public void thaw() {
+        local().scratch().thaw();
+    }
+
+    /** Starts the stopped server again on the same port, as a fresh standby of another. */
+    public void resumeAsStandbyOf(PostgresServer primary) {
+        local().copyFrom(primary.port);
+        resume();
+    }
+
     /** Starts the stopped server again, with the same port and data. */
     public void resume() {
         host.start(arguments);
@@ -145,6 +169,13 @@ public final class PostgresServer implements AutoCloseable {
     @Override
     public void close() {
         host.close();
+    }
+
+    private LocalPostgres local() {
+        if (host instanceof LocalPostgres local) {
+            return local;
+        }
+        throw new AssertionError("this can't be done with a server in a container: install PostgreSQL");
     }
 
     private Path writeHba(String... lines) {

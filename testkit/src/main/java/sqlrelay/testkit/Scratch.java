@@ -27,6 +27,7 @@ final class Scratch implements AutoCloseable {
             while read -r line; do pid=$line; done
             if [ -n "$pid" ]; then
               kill -"$2" "$pid"
+              kill -CONT "$pid"
               for _ in $(seq 50); do kill -0 "$pid" || break; sleep 0.1; done
             fi
             rm -rf "$1"
@@ -36,6 +37,7 @@ final class Scratch implements AutoCloseable {
     private final String stopSignal;
     private final Process watchdog;
     private @Nullable Process server;
+    private boolean frozen;
 
     Scratch(String name, String stopSignal) {
         this.stopSignal = stopSignal;
@@ -119,11 +121,43 @@ final class Scratch implements AutoCloseable {
     void stop(String signal) {
         Process running = server;
         if (running != null) {
-            Command.of("sh", "-c", "kill -" + signal + " " + running.pid()).run();
+            if (frozen) {
+                thaw();
+            }
+            if (running.isAlive()) {
+                Command.of("sh", "-c", "kill -" + signal + " " + running.pid()).run();
+            }
             Await.until("the server has exited", () -> !running.isAlive());
             server = null;
             tellWatchdog("");
         }
+    }
+
+    void freeze() {
+        frozen = true;
+        signalAll("STOP");
+    }
+
+    void thaw() {
+        frozen = false;
+        signalAll("CONT");
+    }
+
+    /** As a power cut: no process has a chance to say anything. */
+    void killAll() {
+        frozen = false;
+        signalAll("KILL");
+        stop("KILL");
+    }
+
+    /** Sends a signal to the server and to every process that it has started. */
+    private void signalAll(String signal) {
+        ProcessHandle running = Objects.requireNonNull(server).toHandle();
+        // Stopped first, so that it starts no process that the list would miss.
+        Command.of("sh", "-c", "kill -STOP " + running.pid()).run();
+        StringBuilder command = new StringBuilder("kill -" + signal);
+        running.descendants().forEach(child -> command.append(' ').append(child.pid()));
+        Command.of("sh", "-c", command + " " + running.pid()).run();
     }
 
     String log() {
