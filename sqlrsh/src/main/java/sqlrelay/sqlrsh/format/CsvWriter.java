@@ -1,16 +1,12 @@
 package sqlrelay.sqlrsh.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.List;
+import sqlrelay.core.CellText;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 
 /** The three CSV formats. It copies bytes, since decoding them for a CSV library would cost more than the query. */
 final class CsvWriter implements ResultWriter {
-    /** Some spreadsheets also take the full-width forms. */
-    private static final String FORMULA_STARTS = "=+-@\uFF1D\uFF0B\uFF0D\uFF20";
-
     private final Output out;
     private final ValueType[] types;
     private final Format format;
@@ -65,8 +61,8 @@ final class CsvWriter implements ResultWriter {
             out.put('x');
             out.hex(bytes, from, to);
             out.put(quote);
-        } else if (format == Format.SPREADSHEET && !(type.isNumber() && Values.isNumber(bytes, from, to))) {
-            quoted(bytes, from, to, looksLikeFormula(bytes, from, to));
+        } else if (format == Format.SPREADSHEET && !(type.isNumber() && CellText.isNumber(bytes, from, to))) {
+            quoted(bytes, from, to, CellText.looksLikeFormula(bytes, from, to));
         } else if (format == Format.QUOTED || needsQuotes(bytes, from, to)) {
             quoted(bytes, from, to, false);
         } else {
@@ -101,17 +97,5 @@ final class CsvWriter implements ResultWriter {
         }
         out.put(bytes, start, to);
         out.put('"');
-    }
-
-    private static boolean looksLikeFormula(byte[] bytes, int from, int to) {
-        int at = from;
-        while (at < to && bytes[at] >= 0 && bytes[at] <= ' ') {
-            at++;
-        }
-        if (at == to) {
-            return false;
-        }
-        char first = bytes[at] > 0 ? (char) bytes[at] : new String(bytes, at, Math.min(3, to - at), UTF_8).charAt(0);
-        return FORMULA_STARTS.indexOf(first) >= 0 || bytes[from] == '\t' || bytes[from] == '\r';
     }
 }

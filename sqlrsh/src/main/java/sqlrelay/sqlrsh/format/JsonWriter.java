@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import sqlrelay.core.CellText;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 
@@ -90,7 +91,7 @@ final class JsonWriter implements ResultWriter {
             out.put("\"\\\\x");
             out.hex(bytes, from, to);
             out.put('"');
-        } else if (typed && type.isNumber() && Values.isNumber(bytes, from, to)) {
+        } else if (typed && type.isNumber() && CellText.isNumber(bytes, from, to)) {
             out.put(bytes, from, to);
         } else if (typed && type == ValueType.BOOLEAN) {
             String text = Printable.decode(bytes, from, to - from);

@@ -39,30 +39,4 @@ final class Values {
                 ? "\\x".concat(HexFormat.of().formatHex(row.array(column), offset, offset + length))
                 : Printable.decode(row.array(column), offset, length);
     }
-
-    /** Whether the bytes are a number by JSON's grammar. A numeric column may hold NaN, or on SQLite anything. */
-    static boolean isNumber(byte[] bytes, int from, int to) {
-        int start = from < to && bytes[from] == '-' ? from + 1 : from;
-        int at = skipDigits(bytes, start, to);
-        if (at == start || (bytes[start] == '0' && at > start + 1)) {
-            return false;
-        }
-        if (at < to && bytes[at] == '.') {
-            start = at + 1;
-            at = skipDigits(bytes, start, to);
-        }
-        if (at > start && at < to && (bytes[at] | 0x20) == 'e') {
-            start = at + 1 < to && (bytes[at + 1] == '+' || bytes[at + 1] == '-') ? at + 2 : at + 1;
-            at = skipDigits(bytes, start, to);
-        }
-        return at > start && at == to;
-    }
-
-    private static int skipDigits(byte[] bytes, int from, int to) {
-        int at = from;
-        while (at < to && bytes[at] >= '0' && bytes[at] <= '9') {
-            at++;
-        }
-        return at;
-    }
 }
