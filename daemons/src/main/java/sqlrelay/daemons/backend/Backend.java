@@ -1,6 +1,8 @@
 package sqlrelay.daemons.backend;
 
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
@@ -14,6 +16,11 @@ public interface Backend {
     Session openSession(Client client);
 
     Pool<?> pool();
+
+    /** Its result cache, if the configuration that it started with had one. */
+    default @Nullable ResultCache cache() {
+        return null;
+    }
 
     /** Applies the context's configuration, which has changed. */
     void reconfigure();

@@ -15,6 +15,7 @@ import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.pool.Server;
@@ -33,6 +34,7 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
     private final BackendContext context;
     private final EventLoopGroup loops;
     private final Pool<C> pool;
+    private final @Nullable ResultCache cache;
     private final Map<Server, M> monitors = new ConcurrentHashMap<>();
 
     /** A batcher lives for as long as a session uses it. */
@@ -47,13 +49,14 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
         this.context = context;
         this.loops = context.transport().loops();
         this.sharing = Sharing.of(config);
+        this.cache = ResultCache.of(config);
         this.harmlessFunctions = Set.copyOf(config.get(Settings.HARMLESS_FUNCTIONS));
         this.pool = new Pool<>(config, (server, login) -> connect(server, login, loops.next()), loops.next());
         int loopCount = (int) StreamSupport.stream(loops.spliterator(), false).count();
         this.batchers = Caffeine.newBuilder()
                 .weakValues()
                 .executor(Runnable::run)
-                .build(scope -> new Batcher<>(scope, pool, loopCount));
+                .build(scope -> new Batcher<>(scope, pool, loopCount, cache));
     }
 
     /** Connects on this loop, as this login or as the connect string's. */
@@ -80,6 +83,11 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
     @Override
     public final Pool<C> pool() {
         return pool;
+    }
+
+    @Override
+    public final @Nullable ResultCache cache() {
+        return cache;
     }
 
     @Override

@@ -17,6 +17,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.auth.Authenticator;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pgwire.PgLink;
@@ -162,12 +163,20 @@ public final class Instance {
         translator = new Translator(next);
         monitor.reconfigure(next);
         backend.reconfigure();
+        ResultCache cache = backend.cache();
+        if (cache != null) {
+            cache.reconfigure(next);
+        }
     }
 
     public CompletableFuture<Void> close() {
         chores.cancel(false);
         RelayError reason = new RelayError(ErrorKind.SHUTTING_DOWN, "the relay is shutting down");
         clients.forEach(client -> client.disconnect(reason));
+        ResultCache cache = backend.cache();
+        if (cache != null) {
+            cache.close();
+        }
         return backend.close();
     }
 

@@ -2,6 +2,7 @@ package sqlrelay.daemons.sharing;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.session.Link;
@@ -10,6 +11,7 @@ import sqlrelay.daemons.session.Link;
 public final class ClientOutput {
     private final Link.Peer peer;
     private @Nullable ByteBuf pending;
+    private @Nullable Consumer<ByteBuf> tap;
     private boolean closed;
 
     public ClientOutput(Link.Peer peer) {
@@ -43,8 +45,21 @@ public final class ClientOutput {
         if (closed) {
             takeBack();
         } else if (bytes != null) {
+            tapPending();
             pending = null;
             peer.send(bytes);
+        }
+    }
+
+    /** Shows all that is flushed from now on to this reader, which must leave the buffer as it is. */
+    public void tap(@Nullable Consumer<ByteBuf> reader) {
+        tap = reader;
+    }
+
+    /** Shows the tap what has yet to be flushed. */
+    public void tapPending() {
+        if (tap != null && pending != null) {
+            tap.accept(pending);
         }
     }
 

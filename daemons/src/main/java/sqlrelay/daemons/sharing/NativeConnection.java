@@ -211,9 +211,14 @@ public abstract class NativeConnection implements PooledConnection {
     public CompletableFuture<Void> close() {
         usable = false;
         CompletableFuture<Void> closed = new CompletableFuture<>();
-        channel.closeFuture().addListener(done -> closed.complete(null));
+        whenClosed(() -> closed.complete(null));
         channel.eventLoop().execute(this::hangUp);
         return closed;
+    }
+
+    /** After {@link #close}, this is when the server has hung up in its turn, and so has ended its work. */
+    public void whenClosed(Runnable task) {
+        channel.closeFuture().addListener(done -> task.run());
     }
 
     /** A reset, so that a server which wakes up later finds no more requests to run. Any thread may call it. */

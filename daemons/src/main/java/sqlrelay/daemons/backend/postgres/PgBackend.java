@@ -10,11 +10,13 @@ import sqlrelay.daemons.backend.SharingBackend;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.PgEndpoint;
 import sqlrelay.daemons.backend.postgres.connection.PgLogin;
+import sqlrelay.daemons.backend.postgres.feed.ChangeFeeds;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.neutral.PgNeutralSession;
 import sqlrelay.daemons.backend.postgres.session.Logins;
 import sqlrelay.daemons.backend.postgres.session.PgSession;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.pool.Server;
@@ -31,6 +33,12 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
 
     public PgBackend(BackendContext context) {
         super(context);
+        ResultCache cache = cache();
+        if (cache != null) {
+            EventLoop loop = context.transport().loops().next();
+            cache.setFeed(new ChangeFeeds(
+                    config().id(), cache, loop, pool()::servers, server -> connect(server, null, loop)));
+        }
     }
 
     @Override

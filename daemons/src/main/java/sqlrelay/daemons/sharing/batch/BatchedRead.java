@@ -4,6 +4,8 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.cache.Plan;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pool.Ticket;
 import sqlrelay.daemons.sharing.ClientState;
@@ -30,6 +32,7 @@ public abstract class BatchedRead<C extends NativeConnection> {
     final long epoch;
     private final Batcher<C, ?> batcher;
     private @Nullable Asker asker;
+    private @Nullable CachedRead<C> cached;
 
     /** Its place in the pool's queue, while it has one. */
     @Nullable
@@ -60,6 +63,28 @@ public abstract class BatchedRead<C extends NativeConnection> {
     /** The error that the server would have given by now, had the read been waiting for its lock there. */
     protected abstract @Nullable RelayError lockWaitExpired(Map<String, String> defaultTimeouts, long now);
 
+    /** The request as raw text, with all that decides its answer's bytes but the login and the settings. */
+    protected abstract String request();
+
+    /** Whether a value in this {@link #request} may be read as the present time, which the facts don't show. */
+    protected boolean mayDependOnTheClock(String request) {
+        return false;
+    }
+
+    /** The answer has just succeeded. What {@link #concludeReplay} needs to know of it; -1 if it can't be replayed. */
+    protected long rowsToReplay() {
+        return 0;
+    }
+
+    /** The client's output has been given a cached answer. This takes the request off the input and ends it. */
+    protected abstract void concludeReplay(long rows);
+
+    /** Whether a rule of the result cache covers it. Only a primary's answer can fill the cache. */
+    public final boolean isCacheable() {
+        ResultCache cache = batcher.cache();
+        return cache != null && cache.planFor(facts) != null;
+    }
+
     public final History history() {
         return history;
     }
@@ -71,7 +96,14 @@ public abstract class BatchedRead<C extends NativeConnection> {
         }
         asker = newAsker;
         session.noteStatement(facts.fingerprint());
-        batcher.submit(this);
+        ResultCache cache = batcher.cache();
+        Plan plan = cache != null && cache.trusts(batcher.server()) ? cache.planFor(facts) : null;
+        if (cache == null || plan == null) {
+            batcher.submit(this);
+        } else {
+            cached = new CachedRead<>(cache, plan, this, batcher);
+            cached.begin();
+        }
         return true;
     }
 
@@ -108,6 +140,13 @@ public abstract class BatchedRead<C extends NativeConnection> {
         return !ended && attempt == null;
     }
 
+    void onSent(Attempt<C> sending) {
+        attempt = sending;
+        if (cached != null) {
+            cached.onSent();
+        }
+    }
+
     void leaveQueue() {
         if (ticket != null) {
             ticket.withdraw();
@@ -133,6 +172,9 @@ public abstract class BatchedRead<C extends NativeConnection> {
 
     void answer(Runnable conclude) {
         attempt = null;
+        if (cached != null) {
+            cached.onAnswered();
+        }
         end();
         if (!session.hasFailed()) {
             history.onSucceeded();
@@ -161,6 +203,9 @@ public abstract class BatchedRead<C extends NativeConnection> {
 
     private void end() {
         ended = true;
+        if (cached != null) {
+            cached.end();
+        }
         leaveQueue();
         dropAttempt();
         batcher.onEnded(this);

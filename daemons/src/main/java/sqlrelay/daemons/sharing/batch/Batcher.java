@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pool.Borrower;
 import sqlrelay.daemons.pool.Credentials;
@@ -39,6 +40,7 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
 
     private final Scope<M> scope;
     private final Pool<C> pool;
+    private final @Nullable ResultCache cache;
     private final Ticker ticker;
     private final LockWaits<C> lockWaits;
     private final Map<String, History> histories = new HashMap<>();
@@ -51,7 +53,8 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
     private boolean flushScheduled;
     private boolean watching;
 
-    public Batcher(Scope<M> scope, Pool<C> pool, int loopCount) {
+    public Batcher(Scope<M> scope, Pool<C> pool, int loopCount, @Nullable ResultCache cache) {
+        this.cache = cache;
         this.scope = scope;
         this.pool = pool;
         this.ticker = new Ticker(scope.loop());
@@ -64,6 +67,14 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
 
     public M monitor() {
         return scope.monitor();
+    }
+
+    public @Nullable ResultCache cache() {
+        return cache;
+    }
+
+    EventLoop loop() {
+        return scope.loop();
     }
 
     public Ticker ticker() {

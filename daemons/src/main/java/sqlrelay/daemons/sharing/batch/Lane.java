@@ -79,7 +79,7 @@ final class Lane<C extends NativeConnection> implements NativeConnection.Owner {
         read.leaveQueue();
         Attempt<C> attempt = new Attempt<>(this, read);
         read.send(connection, attempt);
-        read.attempt = attempt;
+        read.onSent(attempt);
         attempts.add(attempt);
         backlogNanos += attempt.costNanos;
     }

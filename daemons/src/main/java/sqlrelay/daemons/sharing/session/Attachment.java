@@ -7,6 +7,7 @@ import sqlrelay.daemons.pool.Lease;
 import sqlrelay.daemons.sharing.ClientState;
 import sqlrelay.daemons.sharing.Mode;
 import sqlrelay.daemons.sharing.NativeConnection;
+import sqlrelay.daemons.sharing.batch.Batcher;
 import sqlrelay.daemons.sharing.batch.Ticker;
 import sqlrelay.daemons.sharing.watch.CatalogWatch;
 
@@ -32,7 +33,7 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     protected final Holder holder;
     protected final Lease<C> lease;
     protected final C connection;
-    protected final Traces traces = new Traces();
+    protected final Traces traces;
     private final ClientState client;
     private final CatalogWatch<?> catalog;
     private final boolean wholeSession;
@@ -50,15 +51,15 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
             Holder holder,
             ClientState client,
             Lease<C> lease,
-            CatalogWatch<?> catalog,
-            Ticker ticker,
+            Batcher<C, ?> batcher,
             Sharing sharing) {
         this.holder = holder;
         this.client = client;
         this.lease = lease;
         this.connection = lease.connection();
-        this.catalog = catalog;
-        this.ticker = ticker;
+        this.catalog = batcher.monitor().catalog();
+        this.traces = new Traces(catalog, batcher.cache());
+        this.ticker = batcher.ticker();
         this.wholeSession = sharing.wholeSessions();
     }
 
@@ -199,15 +200,16 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         publishCatalogChanges();
         boolean known = traces.opaqueReason().isEmpty() && !traces.isInDoubt() && !connection.isCancelling();
         if (known && isAtRest()) {
-            Cleanup.reset(lease, traces.wasEverDirty() || isStateUncertain());
+            Cleanup.reset(lease, traces.wasEverDirty() || isStateUncertain(), traces::endWrites);
         } else {
-            lease.discard();
+            discard();
         }
     }
 
     /** The connection has just been returned to how it began, so nothing on it is the client's. The session goes on. */
     protected final void relinquish() {
         end();
+        traces.endWrites();
         client.client().loop().execute(() -> {
             lease.release();
             holder.onReleased();
@@ -231,10 +233,11 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
 
     private boolean settle() {
         settled = false;
+        traces.endWrites();
         if (!takeStock()) {
             return false;
         }
-        traces.judgeDoubts(catalog, client.client().loop(), this::onJudged);
+        traces.judgeDoubts(client.client().loop(), this::onJudged);
         String reason = pinReason();
         client.client().setPinReason(reason);
         if (!reason.isEmpty()) {
@@ -291,8 +294,14 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
 
     private void breakOff(RelayError reason, boolean midRow) {
         end();
-        lease.discard();
+        discard();
         holder.onBroken(reason, midRow);
+    }
+
+    /** A statement that is under way may yet commit. */
+    private void discard() {
+        connection.whenClosed(traces::endWrites);
+        lease.discard();
     }
 
     private void end() {

@@ -8,6 +8,7 @@ import sqlrelay.daemons.sharing.NativeConnection;
 public final class Cleanup implements NativeConnection.Owner {
     private final Lease<? extends NativeConnection> lease;
     private final NativeConnection connection;
+    private Runnable onEnd = () -> {};
     private boolean failed;
 
     private Cleanup(Lease<? extends NativeConnection> lease) {
@@ -16,8 +17,9 @@ public final class Cleanup implements NativeConnection.Owner {
     }
 
     /** Rolls back, and with {@code dirty} also returns the connection to how it began. */
-    public static void reset(Lease<? extends NativeConnection> lease, boolean dirty) {
+    public static void reset(Lease<? extends NativeConnection> lease, boolean dirty, Runnable onEnd) {
         Cleanup cleanup = new Cleanup(lease);
+        cleanup.onEnd = onEnd;
         if (cleanup.connection.isInTransaction()) {
             cleanup.connection.rollBack(failure -> cleanup.failed |= failure != null);
         }
@@ -47,6 +49,7 @@ public final class Cleanup implements NativeConnection.Owner {
     public void onProgress() {
         if (!connection.isExpectingAnswers()) {
             connection.disown();
+            onEnd.run();
             if (failed) {
                 lease.discard();
             } else {
@@ -57,6 +60,7 @@ public final class Cleanup implements NativeConnection.Owner {
 
     @Override
     public void onLost(RelayError reason) {
+        onEnd.run();
         lease.discard();
     }
 }

@@ -10,6 +10,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.cache.ResultCache;
+import sqlrelay.daemons.cache.Writes;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.sharing.watch.CatalogWatch;
@@ -39,6 +42,13 @@ public final class Traces {
     private int judgementsAwaited;
     private boolean everDirty;
     private String opaqueReason = "";
+    private final CatalogWatch<?> catalog;
+    private final @Nullable Writes writes;
+
+    Traces(CatalogWatch<?> catalog, @Nullable ResultCache cache) {
+        this.catalog = catalog;
+        writes = cache == null ? null : new Writes(cache);
+    }
 
     /**
      * Notes a statement that is being sent to run.
@@ -46,6 +56,9 @@ public final class Traces {
      * @param again classifies its text by the catalog as it is then
      */
     public void note(Facts facts, Knowledge<?> knowledge, int textLength, Supplier<Facts> again) {
+        if (writes != null) {
+            writes.note(facts, () -> knowledge.current() && catalog.knowledge().epoch() == knowledge.epoch());
+        }
         boolean doubtful = !knowledge.current() || has(Effect.CHANGES_CATALOG) || facts.has(Effect.UNKNOWN_NAMES);
         if (doubtful && mayNameObjects(facts) && opaqueReason.isEmpty() && !doubts.containsKey(facts)) {
             doubts = doubts.isEmpty() ? new IdentityHashMap<>() : doubts;
@@ -57,6 +70,21 @@ public final class Traces {
             }
         }
         add(facts);
+    }
+
+    /** Notes a request that is being sent to run, and that can't be classified. */
+    public void noteUnreadable(String reason) {
+        setOpaque(reason);
+        if (writes != null) {
+            writes.noteUnknown();
+        }
+    }
+
+    /** The server can commit nothing more of what was noted, so the tables that it wrote may be cached again. */
+    void endWrites() {
+        if (writes != null) {
+            writes.onEnded();
+        }
     }
 
     /** The connection needs a reset if its client leaves, whatever its statements did. */
@@ -136,7 +164,7 @@ public final class Traces {
     }
 
     /** Has the statements in doubt judged by a fresh catalog, and then runs the task. Call it between transactions. */
-    void judgeDoubts(CatalogWatch<?> catalog, Executor loop, Runnable done) {
+    void judgeDoubts(Executor loop, Runnable done) {
         if (doubts.isEmpty() || judgementsAwaited > 0) {
             return;
         }

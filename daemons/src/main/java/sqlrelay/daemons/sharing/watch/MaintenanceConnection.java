@@ -13,7 +13,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.sharing.NativeConnection;
 
 /** A server's one connection outside the pool. It connects when asked to run something. Confined to the event loop on which its connector connects. */
-final class MaintenanceConnection {
+public final class MaintenanceConnection {
 
     private record Query(String sql, CompletableFuture<List<String[]>> rows) {}
 
@@ -26,7 +26,7 @@ final class MaintenanceConnection {
     private boolean connecting;
     private boolean closed;
 
-    MaintenanceConnection(
+    public MaintenanceConnection(
             Supplier<CompletableFuture<? extends NativeConnection>> connector,
             String setUp,
             Consumer<ByteBuf> onUnasked,
@@ -38,7 +38,7 @@ final class MaintenanceConnection {
     }
 
     /** Runs one simple query, after those asked for earlier. Values are raw text. */
-    CompletableFuture<List<String[]>> run(String sql) {
+    public CompletableFuture<List<String[]>> run(String sql) {
         if (closed) {
             return CompletableFuture.failedFuture(outOfService());
         }
@@ -53,7 +53,7 @@ final class MaintenanceConnection {
         return query.rows();
     }
 
-    CompletableFuture<Void> close() {
+    public CompletableFuture<Void> close() {
         closed = true;
         NativeConnection last = connection;
         if (last != null) {

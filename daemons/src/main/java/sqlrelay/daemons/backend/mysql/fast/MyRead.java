@@ -1,6 +1,9 @@
 package sqlrelay.daemons.backend.mysql.fast;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +49,7 @@ public final class MyRead extends BatchedRead<MyConnection> {
     private final @Nullable ClientStatement prepared;
     private boolean surprised;
     private int prepares;
+    private long replayableRows = -1;
 
     private MyRead(
             Batcher<MyConnection, ?> batcher,
@@ -123,6 +127,32 @@ public final class MyRead extends BatchedRead<MyConnection> {
                 : null;
     }
 
+    @Override
+    protected String request() {
+        Commands input = session.input();
+        if (prepared == null) {
+            return (session.allowsMultiStatements() ? "M" : "Q") + input.text();
+        }
+        ByteBuf execute = Unpooled.buffer();
+        prepared.writeExecute(execute, input.payload(), 0);
+        return "E" + execute.toString(ISO_8859_1) + prepared.key().sql();
+    }
+
+    @Override
+    protected long rowsToReplay() {
+        return replayableRows;
+    }
+
+    @Override
+    protected void concludeReplay(long rows) {
+        Diagnostics diagnostics = session.diagnostics();
+        diagnostics.onWarnings(0);
+        diagnostics.setRowCount(-1);
+        diagnostics.setFoundRows(rows);
+        session.input().consume();
+        session.endRequest(false);
+    }
+
     private boolean exceeds(double seconds, String variable, Map<String, String> defaults) {
         String own = MySettings.words(session.profile(), variable);
         double limit = Double.parseDouble(own.isEmpty() ? defaults.getOrDefault(variable, "0") : own);
@@ -198,6 +228,7 @@ public final class MyRead extends BatchedRead<MyConnection> {
                     attempt.repeat();
                 }
             }
+            replayableRows = raisedConditions() ? -1 : rows();
             attempt.finish(() -> conclude(conditions));
         }
 

@@ -31,7 +31,7 @@ final class MyAttachment extends Attachment<MyConnection> {
             Lease<MyConnection> lease,
             Batcher<MyConnection, MyMonitor> batcher,
             Sharing sharing) {
-        super(holder, session, lease, batcher.monitor().catalog(), batcher.ticker(), sharing);
+        super(holder, session, lease, batcher, sharing);
         this.session = session;
         this.input = session.input();
         this.sharing = sharing;
@@ -133,7 +133,7 @@ final class MyAttachment extends Attachment<MyConnection> {
     @Override
     protected void giveBack() {
         if (statements.anchors.needsReset()) {
-            Cleanup.reset(lease, true);
+            Cleanup.reset(lease, true, () -> {});
         } else {
             connection.closeRetiredStatements();
             connection.flush();

@@ -73,7 +73,7 @@ public abstract class Outcome implements Reply {
     }
 
     /** In its last result set, or -1 if it had none. */
-    final long rows() {
+    public final long rows() {
         return rows;
     }
 

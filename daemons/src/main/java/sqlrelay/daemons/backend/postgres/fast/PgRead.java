@@ -1,14 +1,20 @@
 package sqlrelay.daemons.backend.postgres.fast;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.netty.buffer.ByteBuf;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
+import sqlrelay.daemons.backend.postgres.connection.Signature;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.postgres.Classification;
+import sqlrelay.daemons.classify.postgres.Repeatable;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.sharing.batch.Attempt;
 import sqlrelay.daemons.sharing.batch.BatchedRead;
@@ -61,6 +67,29 @@ public final class PgRead extends BatchedRead<PgConnection> {
     @Override
     protected @Nullable RelayError lockWaitExpired(Map<String, String> defaultTimeouts, long now) {
         return Timeouts.expired(session, defaultTimeouts, now);
+    }
+
+    @Override
+    protected String request() {
+        ByteBuf input = session.input().bytes();
+        if (request.form != WholeRequest.Form.BIND) {
+            return input.toString(input.readerIndex(), request.length, ISO_8859_1);
+        }
+        // In place of the statement's name, which is the client's own. No message starts with a zero.
+        Signature signature = Objects.requireNonNull(request.statement.signature());
+        return "\0" + request.statement.sql() + '\0' + signature.parameterTypes() + signature.columns()
+                + input.toString(
+                        input.readerIndex() + request.parametersAt, request.length - request.parametersAt, ISO_8859_1);
+    }
+
+    @Override
+    protected boolean mayDependOnTheClock(String whole) {
+        return Repeatable.mayNameThePresent(whole);
+    }
+
+    @Override
+    protected void concludeReplay(long rows) {
+        conclude(true);
     }
 
     /** Does what the request would have done to the session. */

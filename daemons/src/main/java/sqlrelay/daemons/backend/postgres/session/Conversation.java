@@ -182,7 +182,7 @@ final class Conversation {
         int start = input.bytes().readerIndex() + PgProtocol.HEADER;
         if (input.size() < PgProtocol.HEADER + 4
                 || !LARGE_OBJECT_FUNCTIONS.contains(new PgReader(input.bytes(), start, start + 4).int32())) {
-            traces.setOpaque("it called a function by number");
+            traces.noteUnreadable("it called a function by number");
         }
         return endRequest();
     }

@@ -44,7 +44,7 @@ final class PgAttachment extends Attachment<PgConnection> {
             Lease<PgConnection> lease,
             Batcher<PgConnection, PgMonitor> batcher,
             Sharing sharing) {
-        super(holder, session, lease, batcher.monitor().catalog(), batcher.ticker(), sharing);
+        super(holder, session, lease, batcher, sharing);
         this.session = session;
         this.replies = connection.replies();
         this.monitor = batcher.monitor();

@@ -1,0 +1,73 @@
+package sqlrelay.daemons.cache;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One query that is run for a missing answer, and those who wait for it. It must be made before the query is sent, and
+ * must end in {@link #store} or {@link #abandon}.
+ */
+public final class Fill {
+    final Object key;
+    final Plan plan;
+    final long beganNanos = System.nanoTime();
+
+    private final ResultCache cache;
+    private final TableClock clock;
+    private final long began;
+    private final BooleanSupplier premise;
+    private @Nullable List<Runnable> waiters = new ArrayList<>(0);
+
+    Fill(ResultCache cache, TableClock clock, Object key, Plan plan, BooleanSupplier premise) {
+        this.cache = cache;
+        this.clock = clock;
+        this.key = key;
+        this.plan = plan;
+        this.premise = premise;
+        this.began = clock.now();
+    }
+
+    /** Whether an answer of this size could still be stored. If not, the fill is abandoned. */
+    public boolean admits(long bytes) {
+        if (bytes > cache.largestAnswer() || !isGood()) {
+            abandon();
+        }
+        return !hasEnded();
+    }
+
+    /** @param bytes the memory that the answer and its key take */
+    public void store(Object answer, int bytes) {
+        if (admits(bytes)) {
+            cache.store(this, answer, bytes);
+            abandon();
+        }
+    }
+
+    /** Sends the waiters on their way. */
+    public void abandon() {
+        List<Runnable> waiting;
+        synchronized (this) {
+            waiting = waiters;
+            waiters = null;
+        }
+        if (waiting != null) {
+            cache.onEnded(this);
+            waiting.forEach(Runnable::run);
+        }
+    }
+
+    /** Whether the query's answer is the one that it would get if it began now. */
+    boolean isGood() {
+        return clock.unchangedSince(began, plan.slots) && premise.getAsBoolean();
+    }
+
+    synchronized boolean addWaiter(Runnable waiter) {
+        return waiters != null && waiters.add(waiter);
+    }
+
+    private synchronized boolean hasEnded() {
+        return waiters == null;
+    }
+}
