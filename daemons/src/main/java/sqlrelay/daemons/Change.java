@@ -3,6 +3,7 @@ package sqlrelay.daemons;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import sqlrelay.config.CacheConfig;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.core.ErrorKind;
@@ -74,6 +75,14 @@ final class Change {
                     ErrorKind.CONFIGURATION,
                     "instance \"%s\" can't change its dbase from %s to %s while it runs"
                             .formatted(config.id(), instance.config().dbase(), config.dbase()),
+                    "",
+                    "Use \"relayctl restart\".");
+        }
+        // Transactions that are open now have not been watched for what they write.
+        if (instance.backend().cache() == null && CacheConfig.of(config).isPresent()) {
+            throw new RelayError(
+                    ErrorKind.CONFIGURATION,
+                    "instance \"%s\" can't gain a <cache> while it runs".formatted(config.id()),
                     "",
                     "Use \"relayctl restart\".");
         }

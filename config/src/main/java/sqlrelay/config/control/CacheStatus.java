@@ -41,22 +41,25 @@ public record CacheStatus(
         return !feed.equals(NO_FEED) && !feed.equals(WATCHING);
     }
 
-    void addTotals(Table table, String instance) {
-        if (exists()) {
-            table.add(instance, entries, bytes, maxBytes, hits, misses, waits, invalidations, evictions, feed);
+    /** What {@code relayctl cache list} prints. */
+    public static Table contents(List<InstanceStatus> instances) {
+        Table table = Table.withColumns("instance entries# bytes# hits# ttl_s. tables statement");
+        for (InstanceStatus instance : instances) {
+            for (Statement each : instance.cache().statements()) {
+                table.add(
+                        instance.id(),
+                        each.entries(),
+                        each.bytes(),
+                        each.hits(),
+                        BigDecimal.valueOf(each.ttlMillis(), 3),
+                        String.join(",", each.tables()),
+                        each.statement());
+            }
         }
+        return table;
     }
 
-    void addStatements(Table table, String instance) {
-        for (Statement each : statements) {
-            table.add(
-                    instance,
-                    each.entries(),
-                    each.bytes(),
-                    each.hits(),
-                    BigDecimal.valueOf(each.ttlMillis(), 3),
-                    String.join(",", each.tables()),
-                    each.statement());
-        }
+    void addTo(Table table, String instance) {
+        table.add(instance, entries, bytes, maxBytes, hits, misses, waits, invalidations, evictions, feed);
     }
 }

@@ -97,6 +97,11 @@ public final class ControlClient {
         return act(Action.ADD_CONNECTION, instance, server, Duration.ZERO);
     }
 
+    /** Drops the cached results of the tables of this name, in which * stands for any characters. */
+    public List<String> clearCache(String instance, String table) {
+        return act(Action.CLEAR_CACHE, instance, table, Duration.ZERO);
+    }
+
     /** Cancels the client's running or queued statement. */
     public List<String> cancel(long client) {
         return act(Action.CANCEL, "", Long.toString(client), Duration.ZERO);

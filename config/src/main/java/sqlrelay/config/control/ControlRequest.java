@@ -4,7 +4,7 @@ package sqlrelay.config.control;
  * What a controller asks of a relay: one line of JSON on the control socket, answered by one {@link ControlReply}.
  *
  * @param instance the instance's id, or empty for all in the process
- * @param target the server's or client's id, where the action needs one
+ * @param target the server's or client's id, or a table's name, where the action needs one
  * @param timeoutMillis how long an action that waits for clients may do so
  * @param maxClients for {@code STATUS}: how many clients of each instance to list
  * @param maxStatements for {@code STATUS}: how many statements of each instance to list
@@ -33,6 +33,7 @@ public record ControlRequest(
         DRAIN,
         ENABLE,
         ADD_CONNECTION,
+        CLEAR_CACHE,
         CANCEL,
         KILL
     }

@@ -17,6 +17,7 @@ public record InstanceStatus(
         List<String> listeners,
         PoolStatus pool,
         Stats stats,
+        CacheStatus cache,
         List<ServerStatus> servers,
         List<ClientStatus> clients,
         List<StatementStatus> statements) {

@@ -10,6 +10,7 @@ public enum View {
     CLIENTS("instance id# user address protocol application state state_ms# connected_s# pinned statement"),
     SERVERS("instance server address health metric# active# pinned# idle# role lag_ms# replica_reads# last_error"),
     STATS("instance uptime_s# statements# transactions# errors# logins# wait_ms. p50_ms. p95_ms. p99_ms."),
+    CACHE("instance entries# bytes# max_bytes# hits# misses# waits# invalidations# evictions# change_feed"),
     QUERIES("instance calls# errors# total_ms. p50_ms. p95_ms. p99_ms. statement");
 
     private final String columns;
@@ -31,6 +32,7 @@ public enum View {
                 case CLIENTS -> addClients(table, instance);
                 case SERVERS -> addServers(table, instance);
                 case STATS -> addStats(table, instance);
+                case CACHE -> instance.cache().addTo(table, instance.id());
                 case QUERIES -> addQueries(table, instance);
             }
         }

@@ -29,6 +29,7 @@ record Dispatcher(Daemon daemon) {
             case DRAIN -> each(withServer(request), operations -> await(operations.drain(target, timeout)));
             case ENABLE -> each(withServer(request), operations -> operations.enable(target));
             case ADD_CONNECTION -> each(withServer(request), operations -> operations.addConnection(target));
+            case CLEAR_CACHE -> each(chosen(request), operations -> operations.clearCache(target));
             case CANCEL -> each(withClient(request), operations -> operations.cancel(target));
             case KILL -> each(withClient(request), operations -> operations.kill(target));
         };

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import sqlrelay.config.ConnectString;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
+import sqlrelay.config.control.CacheStatus;
 import sqlrelay.config.control.ClientStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.InstanceStatus.State;
@@ -19,6 +20,7 @@ import sqlrelay.config.control.PoolStatus;
 import sqlrelay.config.control.ServerStatus;
 import sqlrelay.config.control.Stats;
 import sqlrelay.config.control.View;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pool.PoolSnapshot;
 import sqlrelay.daemons.pool.PoolSnapshot.ServerSnapshot;
@@ -53,6 +55,7 @@ public final class Monitor {
     public InstanceStatus status(int maxClients, int maxStatements) {
         InstanceConfig config = instance.config();
         PoolSnapshot pool = instance.backend().pool().snapshot();
+        ResultCache cache = instance.backend().cache();
         return new InstanceStatus(
                 config.id(),
                 config.dbase().toString(),
@@ -60,6 +63,7 @@ public final class Monitor {
                 listeners,
                 describe(pool, config),
                 stats(pool),
+                cache == null ? CacheStatus.NONE : cache.status(maxStatements),
                 pool.servers().stream().map(server -> describe(server, config)).toList(),
                 clients(maxClients),
                 statements.top(maxStatements));

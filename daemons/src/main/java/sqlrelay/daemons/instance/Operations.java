@@ -10,6 +10,7 @@ import org.slf4j.LoggerFactory;
 import sqlrelay.config.control.PoolStatus;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.session.Client;
 
@@ -70,6 +71,11 @@ public record Operations(Instance instance) {
         String id = server.isEmpty() ? pool().servers().get(0).id() : server;
         pool().addConnection(id);
         return done("added a connection to server \"%s\"".formatted(id));
+    }
+
+    public String clearCache(String table) {
+        ResultCache cache = instance.backend().cache();
+        return cache == null ? about("has no cache") : done("cleared %d cached results".formatted(cache.clear(table)));
     }
 
     public boolean hasClient(String id) {

@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import sqlrelay.config.control.CacheStatus;
 import sqlrelay.config.control.ClientStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.PoolStatus;
@@ -248,10 +249,24 @@ public final class Dashboard implements Layer {
         }
     }
 
+    private static String summary(CacheStatus cache) {
+        if (cache.feedIsDown()) {
+            return "cache unused: its change feed is down";
+        }
+        return "cache: %d%% hits, %s results, %d%% full"
+                .formatted(
+                        100 * cache.hits() / Math.max(1, cache.hits() + cache.misses()),
+                        Figures.count((double) cache.entries()),
+                        100 * cache.bytes() / cache.maxBytes());
+    }
+
     private String summary(Pane<?> pane, InstanceStatus instance) {
         PoolStatus pool = instance.pool();
         if (pane.equals(servers)) {
             return "%d of at most %d connections open".formatted(pool.open(), pool.maxConnections());
+        }
+        if (pane.equals(statements) && instance.cache().exists()) {
+            return summary(instance.cache());
         }
         String cut = pool.clients() > Watch.MOST_CLIENTS ? ", the " + Watch.MOST_CLIENTS + " busiest listed" : "";
         return pane.equals(clients) ? pool.clients() + " connected" + cut : "";

@@ -6,6 +6,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import sqlrelay.config.control.CacheStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.Latency;
 import sqlrelay.config.control.PoolStatus;
@@ -41,6 +42,7 @@ class HistoryTest {
                 List.of(),
                 new PoolStatus("auto", 0, 0, 0, 0, 0, 0, 0, 0, 1),
                 new Stats(uptimeMillis, statements, 0, 0, 0, 0, 0, 0, 0, 0, 0, new long[Latency.BUCKETS]),
+                CacheStatus.NONE,
                 List.of(),
                 List.of(),
                 List.of());
