@@ -1,17 +1,12 @@
 package sqlrelay.bench;
 
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import sqlrelay.testkit.Await;
 import sqlrelay.testkit.Command;
+import sqlrelay.testkit.HaProxy;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.TestDatabase;
@@ -38,24 +33,21 @@ public final class MysqlBench {
 
     public static void main(String[] arguments) throws Exception {
         int relayPort = Ports.free();
-        int proxyPort = Ports.free();
         try (MariaDbServer server = MariaDbServer.start("innodb-buffer-pool-size=512M", "innodb-log-file-size=256M")) {
             MysqlBench bench = new MysqlBench(server.createDatabase());
             bench.sysbench(server.port(), "oltp_read_write", "prepare");
             String xml = RelayProcess.xml(bench.database, RelayProcess.listener("mysql", relayPort));
-            Process proxy = startHaproxy(proxyPort, server.port());
-            try (RelayProcess relay = new RelayProcess(xml, relayPort, "")) {
+            try (HaProxy proxy = new HaProxy("", server.port());
+                    RelayProcess relay = new RelayProcess(xml, relayPort, "")) {
                 System.out.printf(
                         "%-18s %9s %9s %9s %9s %10s%n",
                         "per second", "direct", "HAProxy", "relay", "x direct", "x HAProxy");
                 for (Case each : CASES) {
                     if (Race.isChosen(arguments, each.name())) {
-                        bench.race(each, server.port(), proxyPort, relayPort);
+                        bench.race(each, server.port(), proxy.port(), relayPort);
                     }
                 }
                 System.out.println("The relay's peak memory: " + relay.megabytes("VmHWM") + " MB");
-            } finally {
-                proxy.destroy();
             }
         }
     }
@@ -102,31 +94,5 @@ public final class MysqlBench {
                 "--rand-type=uniform"));
         words.addAll(List.of(arguments));
         return Command.of(words).output();
-    }
-
-    private static Process startHaproxy(int port, int serverPort) throws IOException {
-        Path config = Files.createTempFile("sqlrelay-haproxy-", ".cfg");
-        config.toFile().deleteOnExit();
-        Files.writeString(config, """
-                global
-                  maxconn 500
-                listen mysql
-                  mode tcp
-                  bind 127.0.0.1:%d
-                  timeout connect 5s
-                  timeout client 1m
-                  timeout server 1m
-                  server database 127.0.0.1:%d
-                """.formatted(port, serverPort));
-        Process process = new ProcessBuilder(
-                        Command.require("haproxy", "/usr/sbin").toString(), "-db", "-q", "-f", config.toString())
-                .inheritIO()
-                .start();
-        Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
-        Await.until("HAProxy listens", () -> {
-            new Socket(InetAddress.getLoopbackAddress(), port).close();
-            return true;
-        });
-        return process;
     }
 }

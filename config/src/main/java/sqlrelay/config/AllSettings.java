@@ -23,6 +23,7 @@ public final class AllSettings {
 
     private static List<Setting<?>> gather() {
         List<Setting<?>> all = new ArrayList<>(Settings.all());
+        all.addAll(PeerSettings.TABLE.settings());
         all.addAll(RouterSettings.all());
         all.addAll(CacheSettings.TABLE.settings());
         all.addAll(ReplicaSettings.TABLE.settings());

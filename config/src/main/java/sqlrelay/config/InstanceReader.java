@@ -13,7 +13,7 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
         LoginReader logins = new LoginReader(instance, servers, secrets, problems);
         List<ListenerConfig> listeners = listeners();
         for (ListenerConfig listener : listeners) {
-            if (!servers.isEmpty() && listener.protocol() != Protocol.METRICS && logins.shutsOut(listener.protocol())) {
+            if (!servers.isEmpty() && listener.protocol().servesClients() && logins.shutsOut(listener.protocol())) {
                 problems.warning(
                         listener.section().place(),
                         "no one can log in to the " + listener.protocol() + " listener; add <users><user .../>");
@@ -49,7 +49,11 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
         List<Section> written = instance.children(Elements.LISTENER);
         return (written.isEmpty() ? List.of(Section.empty(Elements.LISTENER, instance.place())) : written)
                 .stream()
-                        .map(listener -> listener(listener.inheritingFrom(instance)))
+                        .map(listener -> listener.inheritingFrom(instance))
+                        .map(listener -> listener.get(Settings.PROTOCOL) == Protocol.PEER
+                                ? PeerSettings.read(listener, secrets, problems)
+                                : listener)
+                        .map(this::listener)
                         .toList();
     }
 

@@ -10,7 +10,14 @@ public enum Protocol {
     /** Tables and statements as URLs, as an endpoints file defines them. */
     HTTP,
     /** Prometheus metrics and health checks over HTTP, with no login. */
-    METRICS;
+    METRICS,
+    /** Cancel requests that other relays pass on. */
+    PEER;
+
+    /** False for the protocols that serve no database client. */
+    public boolean servesClients() {
+        return this != METRICS && this != PEER;
+    }
 
     /** The name as the file spells it. */
     @Override

@@ -9,7 +9,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
-import sqlrelay.config.Protocol;
 import sqlrelay.config.control.StateDirectory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -103,8 +102,8 @@ public final class Relay implements Host, AutoCloseable {
 
     /** Closes the instances' ports, lets their transactions end until the timeout, and closes them. */
     public List<String> stop(List<Instance> leaving, Duration timeout) {
-        // Health checks go on during the drain, so that they can report it.
-        closeListeners(leaving, listener -> listener.config().protocol() != Protocol.METRICS);
+        // Health checks go on during the drain, so that they can report it, and so do cancels from peers.
+        closeListeners(leaving, listener -> listener.config().protocol().servesClients());
         List<CompletableFuture<String>> stops = new ArrayList<>();
         leaving.forEach(instance -> stops.add(new Operations(instance).stop(timeout)));
         List<String> outcomes = stops.stream().map(CompletableFuture::join).toList();

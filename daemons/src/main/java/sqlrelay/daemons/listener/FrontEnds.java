@@ -4,6 +4,7 @@ import sqlrelay.config.ListenerConfig;
 import sqlrelay.config.Protocol;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.cancel.PeerFrontEnd;
 import sqlrelay.daemons.frontend.FrontEnd;
 import sqlrelay.daemons.frontend.metrics.MetricsFrontEnd;
 import sqlrelay.daemons.frontend.mysql.MyFrontEnd;
@@ -27,6 +28,9 @@ final class FrontEnds {
         }
         if (listener.protocol() == Protocol.METRICS) {
             return new MetricsFrontEnd(instance, listener);
+        }
+        if (listener.protocol() == Protocol.PEER) {
+            return new PeerFrontEnd(instance.authenticator(), listener);
         }
         throw new RelayError(ErrorKind.UNSUPPORTED, "there is no front end for protocol " + listener.protocol());
     }

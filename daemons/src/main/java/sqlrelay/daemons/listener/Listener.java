@@ -21,7 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import sqlrelay.config.ConfigFiles;
 import sqlrelay.config.ListenerConfig;
-import sqlrelay.config.Protocol;
+import sqlrelay.config.PeerSettings;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.FrontEnd;
@@ -156,10 +156,11 @@ public final class Listener implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        if (config.protocol() != Protocol.METRICS) {
-                            instance.monitor().countBytesOf(channel);
+                        if (ProxyHeader.isDue(channel, config.get(PeerSettings.PROXIES))) {
+                            ProxyHeader.expect(channel, () -> serve(channel));
+                        } else {
+                            serve(channel);
                         }
-                        frontEnd.serve(channel);
                     }
                 })
                 .bind()
@@ -169,6 +170,13 @@ public final class Listener implements AutoCloseable {
         }
         sockets.add(bound.channel());
         return bound.channel();
+    }
+
+    private void serve(Channel channel) {
+        if (config.protocol().servesClients()) {
+            instance.monitor().countBytesOf(channel);
+        }
+        frontEnd.serve(channel);
     }
 
     private RelayError cannotListen(Object place, String why) {

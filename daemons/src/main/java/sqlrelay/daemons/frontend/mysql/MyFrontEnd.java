@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.daemons.auth.ServerTls;
+import sqlrelay.daemons.cancel.ClientIds;
 import sqlrelay.daemons.frontend.FrontEnd;
 import sqlrelay.daemons.frontend.mysql.neutral.NeutralSource;
 import sqlrelay.daemons.instance.Instance;
@@ -23,7 +24,7 @@ public final class MyFrontEnd implements FrontEnd {
     @Override
     public void serve(Channel channel) {
         instance.authenticator().expectLogin(channel);
-        Handshake handshake = new Handshake(this, channel, ConnectionIds.next(), null);
+        Handshake handshake = new Handshake(this, channel, ClientIds.draw(instance.config()), null);
         channel.pipeline().addLast(handshake);
         handshake.greet(channel.localAddress() instanceof InetSocketAddress ? tls : null);
     }

@@ -28,6 +28,7 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
     private final MyFrontEnd frontEnd;
     private final LoginRequest login;
     private final long connectionId;
+    private final Kills kills;
     private final int loginSequence;
     private final Iterator<String> startQueries;
     private @Nullable MyAnswers startAnswers;
@@ -45,6 +46,7 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
         this.connectionId = connectionId;
         this.loginSequence = loginSequence;
         Instance instance = frontEnd.instance();
+        this.kills = new Kills(instance, client, (int) connectionId, super::send);
         String database = Utf8View.toText(login.database());
         boolean isConsole = instance.isConsole(database);
         List<String> atEnd = isConsole ? List.of() : instance.config().sessionEndQueries();
@@ -63,7 +65,7 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
         attach(
                 (isConsole ? links : MyTranslation.around(links, instance.translator())).link(client, startup, this),
                 atEnd.isEmpty() ? null : new MyEndQueries(atEnd));
-        ConnectionIds.register(connectionId, instance, client);
+        kills.register();
     }
 
     @Override
@@ -82,7 +84,7 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
     public void send(ByteBuf bytes) {
         MyAnswers answers = startAnswers;
         if (answers == null) {
-            super.send(bytes);
+            kills.send(bytes);
             return;
         }
         // Copied to the heap, so that nothing is left to release if the client leaves.
@@ -103,7 +105,7 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
 
     @Override
     public @Nullable RelayError kill(long target, boolean queryOnly) {
-        return ConnectionIds.kill(connectionId, target, queryOnly);
+        return kills.kill(target, queryOnly);
     }
 
     @Override
@@ -120,7 +122,7 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
     @Override
     protected void onEnded() {
         startAnswers = null;
-        ConnectionIds.withdraw(connectionId);
+        kills.close();
     }
 
     private void runStartQuery(String sql) {

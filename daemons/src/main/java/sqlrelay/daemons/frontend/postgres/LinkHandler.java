@@ -5,6 +5,8 @@ import io.netty.channel.Channel;
 import java.util.List;
 import java.util.Map;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.cancel.ClientIds;
+import sqlrelay.daemons.cancel.Interruption;
 import sqlrelay.daemons.frontend.LinkPipe;
 import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.pgwire.PgErrors;
@@ -15,21 +17,26 @@ import sqlrelay.daemons.session.Client;
 
 /** A logged-in PostgreSQL client's socket. */
 final class LinkHandler extends LinkPipe implements PgLink.Peer {
-    private final CancelKeys.Key key;
+    private final int secret = ClientIds.drawSecret();
+    private final int processId;
     private boolean lastSentReady = true;
 
     LinkHandler(
             Instance instance, PgLink.Source links, Channel channel, Client.Identity identity, StartupMessage startup) {
         super(instance, channel, identity);
         client.setLabel(startup.text("application_name"));
-        this.key = CancelKeys.issue(client);
+        int id;
+        do {
+            id = ClientIds.draw(instance.config());
+        } while (!ClientIds.register(id, Interruption.proofOfSecret(secret), client));
+        this.processId = id;
         List<String> atEnd = instance.config().sessionEndQueries();
         try {
             attach(
-                    links.link(client, key.processId(), startup.parameters(), this),
+                    links.link(client, processId, startup.parameters(), this),
                     atEnd.isEmpty() || instance.isConsole(startup.database()) ? null : new PgEndQueries(atEnd));
         } catch (RuntimeException refused) {
-            CancelKeys.withdraw(key);
+            ClientIds.withdraw(processId, client);
             throw refused;
         }
     }
@@ -39,7 +46,7 @@ final class LinkHandler extends LinkPipe implements PgLink.Peer {
         ByteBuf out = channel.alloc().ioBuffer(1024);
         parameterStatus.forEach((name, value) -> PgWriter.parameterStatus(out, name, value));
         int begun = PgWriter.begin(out, PgProtocol.BACKEND_KEY);
-        out.writeInt(key.processId()).writeInt(key.secret());
+        out.writeInt(processId).writeInt(secret);
         PgWriter.end(out, begun);
         PgWriter.ready(out, PgProtocol.IDLE);
         start(out);
@@ -66,6 +73,6 @@ final class LinkHandler extends LinkPipe implements PgLink.Peer {
 
     @Override
     protected void onEnded() {
-        CancelKeys.withdraw(key);
+        ClientIds.withdraw(processId, client);
     }
 }

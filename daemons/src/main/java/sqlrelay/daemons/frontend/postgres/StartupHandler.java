@@ -15,6 +15,8 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.auth.Addresses;
 import sqlrelay.daemons.auth.Login;
 import sqlrelay.daemons.auth.ServerTls;
+import sqlrelay.daemons.cancel.ClientIds;
+import sqlrelay.daemons.cancel.Interruption;
 import sqlrelay.daemons.frontend.LoginHandler;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
@@ -115,15 +117,15 @@ final class StartupHandler extends LoginHandler<PgFramer> {
     }
 
     private void onCancelRequest(PgReader key) {
-        Client target = key.remaining() == CANCEL_KEY_BYTES ? CancelKeys.find(key.int32(), key.int32()) : null;
-        finish();
-        if (target == null) {
+        if (key.remaining() != CANCEL_KEY_BYTES) {
+            finish();
             channel.close();
-        } else {
-            // Drivers take the close to mean that the cancel can no longer hit their next statement.
-            target.cancel();
-            target.loop().execute(channel::close);
+            return;
         }
+        Interruption request = new Interruption(key.int32(), Interruption.proofOfSecret(key.int32()), false);
+        finish();
+        // Drivers take the close to mean that the cancel can no longer hit their next statement.
+        ClientIds.interrupt(frontEnd.instance().config(), request).whenComplete((found, failure) -> channel.close());
     }
 
     private void onTlsRequest() {
