@@ -3,6 +3,7 @@ package sqlrelay.config;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** An instance's result cache. Sizes are in bytes. */
 public record CacheConfig(long size, int maxResult, List<String> except, boolean changeFeed, List<Rule> rules) {
@@ -10,6 +11,8 @@ public record CacheConfig(long size, int maxResult, List<String> except, boolean
 
     /** A result is held in one array, and each connection may be gathering one. */
     private static final int LARGEST_RESULT = 64 << 20;
+
+    private static final Set<Dbase> UNCACHED = Set.of(Dbase.ORACLE, Dbase.FREETDS, Dbase.SAP, Dbase.DB2, Dbase.INFORMIX);
 
     public record Rule(List<String> tables, String pattern, Duration ttl) {}
 
@@ -42,6 +45,9 @@ public record CacheConfig(long size, int maxResult, List<String> except, boolean
         }
         if (instance.get(Settings.POOLING) == Pooling.SESSION || !instance.get(Settings.FAST_PATH)) {
             problems.warning(cache.place(), "nothing is cached with pooling=\"session\" or fastpath=\"no\"");
+        }
+        if (UNCACHED.contains(dbase)) {
+            problems.warning(cache.place(), "nothing is cached on " + dbase + ", whose catalog the cache can't read");
         }
         for (Section rule : cache.children(Elements.CACHE_RULE)) {
             if (rule.find(CacheSettings.RULE_TABLES).filter(List::isEmpty).isPresent()) {

@@ -19,6 +19,7 @@ public final class Fill {
     private final long began;
     private final BooleanSupplier premise;
     private @Nullable List<Runnable> waiters = new ArrayList<>(0);
+    private volatile boolean ended;
 
     Fill(ResultCache cache, TableClock clock, Object key, Plan plan, BooleanSupplier premise) {
         this.cache = cache;
@@ -31,29 +32,35 @@ public final class Fill {
 
     /** Whether an answer of this size could still be stored. If not, the fill is abandoned. */
     public boolean admits(long bytes) {
-        if (bytes > cache.largestAnswer() || !isGood()) {
+        if (!ended && (bytes > cache.largestAnswer() || !isGood())) {
             abandon();
         }
-        return !hasEnded();
+        return !ended;
     }
 
     /** @param bytes the memory that the answer and its key take */
-    public void store(Object answer, int bytes) {
+    public void store(Object answer, long bytes) {
         if (admits(bytes)) {
-            cache.store(this, answer, bytes);
+            cache.store(this, answer, (int) bytes);
             abandon();
         }
     }
 
-    /** Sends the waiters on their way. */
+    /** Nothing more will be stored. */
     public void abandon() {
+        ended = true;
+        cache.onEnded(this);
+        dismissWaiters();
+    }
+
+    /** Sends the waiters on their way, so that the pace at which one client reads is not theirs. */
+    public void dismissWaiters() {
         List<Runnable> waiting;
         synchronized (this) {
             waiting = waiters;
             waiters = null;
         }
         if (waiting != null) {
-            cache.onEnded(this);
             waiting.forEach(Runnable::run);
         }
     }
@@ -65,9 +72,5 @@ public final class Fill {
 
     synchronized boolean addWaiter(Runnable waiter) {
         return waiters != null && waiters.add(waiter);
-    }
-
-    private synchronized boolean hasEnded() {
-        return waiters == null;
     }
 }

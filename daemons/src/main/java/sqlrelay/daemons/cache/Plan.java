@@ -16,4 +16,8 @@ public final class Plan {
         this.ttl = ttl;
         this.slots = TableClock.slotsOf(tables);
     }
+
+    public String fingerprint() {
+        return fingerprint;
+    }
 }

@@ -37,7 +37,8 @@ public final class Writes {
      */
     public void note(Facts facts, BooleanSupplier current) {
         Facts.Verb verb = facts.verb();
-        if (verb != Facts.Verb.BEGIN && verb != Facts.Verb.END && verb != Facts.Verb.EMPTY) {
+        boolean control = verb == Facts.Verb.BEGIN || verb == Facts.Verb.END || verb == Facts.Verb.EMPTY;
+        if (!control && (!facts.provenRead() || facts.reach().mayWrite())) {
             note(facts.reach(), facts.has(Effect.CHANGES_CATALOG), current);
             followHiddenObjects(facts);
         }
@@ -93,7 +94,7 @@ public final class Writes {
 
     private void followHiddenObjects(Facts facts) {
         Reach reach = facts.reach();
-        if ((namesMayMislead && reach.mayWrite()) || (readsMayWrite && !facts.provenRead())) {
+        if ((namesMayMislead && reach.mayWrite()) || readsMayWrite) {
             hold.addEverything();
         }
         if (facts.has(Effect.TEMPORARY_OBJECTS) || (facts.has(Effect.OPAQUE) && reach.writesUnknown())) {

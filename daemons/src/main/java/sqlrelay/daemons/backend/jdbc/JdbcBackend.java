@@ -4,16 +4,20 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Pooling;
 import sqlrelay.config.Settings;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
+import sqlrelay.daemons.backend.jdbc.cache.CachingSessions;
+import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.Databases;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.session.StatementObserver;
 
 /** The back end for every database that the relay reaches through a JDBC driver. */
 public final class JdbcBackend implements Backend {
@@ -21,6 +25,8 @@ public final class JdbcBackend implements Backend {
     private final Database database;
     private final JdbcConnector connector;
     private final Pool<JdbcConnection> pool;
+    private final @Nullable ResultCache cache;
+    private final @Nullable CachingSessions caching;
 
     /** Work needs a leased connection, so the pool's cap bounds these threads too. */
     private final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("jdbc", true));
@@ -33,6 +39,10 @@ public final class JdbcBackend implements Backend {
         connector = new JdbcConnector(context.config(), database, workers);
         connector.validate(config);
         pool = new Pool<>(config, connector, context.transport().loops().next());
+        cache = ResultCache.of(config);
+        caching = cache == null
+                ? null
+                : CachingSessions.of(cache, database, context.observer(), own -> open(own, (client, sql, nanos, failed, ended) -> {}));
     }
 
     @Override
@@ -42,9 +52,19 @@ public final class JdbcBackend implements Backend {
 
     @Override
     public Session openSession(Client client) {
+        JdbcSession session = open(client, context.observer());
+        return caching == null ? session : caching.wrap(session, client, session.ended(), context.config().get());
+    }
+
+    @Override
+    public @Nullable ResultCache cache() {
+        return cache;
+    }
+
+    private JdbcSession open(Client client, StatementObserver observer) {
         boolean keepsConnection = context.config().get().get(Settings.POOLING) == Pooling.SESSION;
         return new JdbcSession(
-                client, new Tenancy(database, keepsConnection), database, pool, workers, context.observer());
+                client, new Tenancy(database, keepsConnection), database, pool, workers, observer);
     }
 
     @Override

@@ -77,6 +77,7 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
     private final Executor workers;
     private final StatementObserver observer;
 
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private State state = State.IDLE;
     private TransactionStatus status = TransactionStatus.IDLE;
     private @Nullable Operation<?> current;
@@ -394,9 +395,16 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
         }
     }
 
+    /** Completes once it is closed, and its last statement and transaction are over. */
+    CompletableFuture<Void> ended() {
+        return ended;
+    }
+
     private void endTenancy() {
-        if (tenancy.lease() != null) {
-            workers.execute(tenancy::end);
+        if (tenancy.lease() == null) {
+            ended.complete(null);
+        } else {
+            CompletableFuture.runAsync(tenancy::end, workers).whenComplete((done, failure) -> ended.complete(null));
         }
     }
 }

@@ -104,8 +104,10 @@ final class CachedRead<C extends NativeConnection> {
         if (fill == null || recorded == null) {
             return;
         }
-        // Others must not wait for the pace at which this client reads.
-        if (fill.admits(recorded.readableBytes() + (long) sent.readableBytes()) && output.isWritable()) {
+        if (!output.isWritable()) {
+            fill.dismissWaiters();
+        }
+        if (fill.admits(recorded.readableBytes() + (long) sent.readableBytes())) {
             recorded.writeBytes(sent, sent.readerIndex(), sent.readableBytes());
         } else {
             end();
