@@ -27,6 +27,7 @@ public final class AllSettings {
         all.addAll(RouterSettings.all());
         all.addAll(CacheSettings.TABLE.settings());
         all.addAll(ReplicaSettings.TABLE.settings());
+        all.addAll(ShardSettings.TABLE.settings());
         return List.copyOf(all);
     }
 }

@@ -64,6 +64,13 @@ public final class Elements {
     public static final Element CACHE = add(INSTANCE, "cache", "The result cache. It keeps only what a rule takes.");
     public static final Element CACHE_RULE = add(CACHE, "rule", "Reads to cache. The first rule that matches counts.");
 
+    public static final Element SHARD =
+            add(INSTANCE, "shards/shard", "A member that holds a share of the rows. The order is part of the map.");
+    public static final Element SHARDED_TABLE =
+            add(INSTANCE, "shards/table", "How a table is spread. One that is not listed is on the first shard.");
+    public static final Element SHARD_PART =
+            add(SHARDED_TABLE, "part", "The keys of a range or list that a shard gets.");
+
     static {
         refuse("filters/*", "Query filters", "restrict the database login's privileges instead");
         refuse("schedules/*", "Login schedules", "restrict logins at the database instead");
