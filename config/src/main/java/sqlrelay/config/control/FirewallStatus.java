@@ -1,16 +1,17 @@
 package sqlrelay.config.control;
 
-import java.util.Map;
+import java.util.List;
 
 /**
  * What the firewall has done to one user since the instance started.
  *
  * @param rules the user's restrictions, in a few words
  * @param listed the statements that the allow-list has for this user alone
+ * @param refusals one for each reason, in the reasons' order
  * @param lastRefused the fingerprint of the latest statement refused, or empty
  */
 public record FirewallStatus(
-        String user, String rules, int clients, int listed, Map<Reason, Long> refusals, String lastRefused) {
+        String user, String rules, int clients, int listed, List<Refusals> refusals, String lastRefused) {
     public enum Reason {
         FILTER,
         READ_ONLY,
@@ -23,11 +24,9 @@ public record FirewallStatus(
         TIME
     }
 
-    public long refused(Reason reason) {
-        return refusals.getOrDefault(reason, 0L);
-    }
+    public record Refusals(Reason reason, long count) {}
 
     public long refused() {
-        return refusals.values().stream().mapToLong(Long::longValue).sum();
+        return refusals.stream().mapToLong(Refusals::count).sum();
     }
 }
