@@ -13,13 +13,15 @@ import static sqlrelay.config.SettingType.oneOf;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** The firewall's part of the settings table. */
 public final class FirewallSettings {
-    private static final List<Setting<?>> ALL = new ArrayList<>();
+    static final SettingsTable TABLE = new SettingsTable();
+
+    /** A slip in one of these names would leave a user free. */
+    static final List<String> RESTRICTING = List.of("readonly", "allowlist");
 
     /** What the allow-list does for a user. */
     public enum ListMode {
@@ -37,16 +39,16 @@ public final class FirewallSettings {
             Setting<Duration> maxStatementTime) {
         private static Limits of(Element element) {
             return new Limits(
-                    add(element, "readonly", FLAG, "no", "Whether the user may only read."),
-                    add(
+                    TABLE.add(element, "readonly", FLAG, "no", "Whether the user may only read."),
+                    TABLE.add(
                             element,
                             "allowlist",
                             oneOf(ListMode.class),
                             "off",
                             "Whether the user's statements are added to allowlistfile, or must be in it."),
-                    add(element, "maxclients", atLeast(0), "0", "Clients logged in at once as the user; 0 is no limit."),
-                    add(element, "maxrate", atLeast(0), "0", "Statements a second from all of them; 0 is no limit."),
-                    add(
+                    TABLE.add(element, "maxclients", atLeast(0), "0", "Clients logged in at once as the user; 0 is no limit."),
+                    TABLE.add(element, "maxrate", atLeast(0), "0", "Statements a second from all of them; 0 is no limit."),
+                    TABLE.add(
                             element,
                             "maxstatementtime",
                             SettingType.SECONDS,
@@ -59,30 +61,30 @@ public final class FirewallSettings {
     public record Match(Setting<String> pattern, Setting<String> scope, Setting<Integer> number, Setting<String> error) {
         private static Match of(Element element) {
             return new Match(
-                    add(element, "pattern", TEXT, "", "What a statement may not hold.")
+                    TABLE.add(element, "pattern", TEXT, "", "What a statement may not hold.")
                             .common(),
-                    add(
+                    TABLE.add(
                             element,
                             "scope",
                             oneOf("code", "outsidequotes", "insidequotes", "anywhere"),
                             "code",
                             "Where it is looked for; code is outside string literals, unless the pattern has a quote."),
-                    add(element, "errornumber", atLeast(0), "0", "The refusal's number for MySQL and sqlrclient."),
-                    add(element, "error", TEXT, "", "The refusal's message."));
+                    TABLE.add(element, "errornumber", atLeast(0), "0", "The refusal's number for MySQL and sqlrclient."),
+                    TABLE.add(element, "error", TEXT, "", "The refusal's message."));
         }
     }
 
-    public static final Setting<String> ALLOW_LIST_FILE = add(
+    public static final Setting<String> ALLOW_LIST_FILE = TABLE.add(
             INSTANCE, "allowlistfile", SettingType.PATH, "", "The statements that users with allowlist may send.");
 
     public static final Limits OF_USER = Limits.of(Elements.USER);
-    public static final Setting<String> RESTRICTED_USER = add(
+    public static final Setting<String> RESTRICTED_USER = TABLE.add(
                     RESTRICTION, "user", TEXT, "", "The user's name, or * for every user.")
             .required()
             .naming();
     public static final Limits OF_RESTRICTION = Limits.of(RESTRICTION);
 
-    public static final Setting<String> FILTER_MODULE = add(
+    public static final Setting<String> FILTER_MODULE = TABLE.add(
                     FILTER,
                     "module",
                     oneOf("string", "regex", "patterns")
@@ -92,32 +94,32 @@ public final class FirewallSettings {
             .required();
     public static final Match OF_FILTER = Match.of(FILTER);
     public static final Setting<Boolean> IGNORE_CASE =
-            add(FILTER, "ignorecase", FLAG, "no", "Ignore case inside string literals too; in code it never counts.");
+            TABLE.add(FILTER, "ignorecase", FLAG, "no", "Ignore case inside string literals too; in code it never counts.");
     static final Setting<String> FILTER_WHEN =
-            add(FILTER, "when", oneOf("after", "before"), "after", "Filters run after any query translations.");
+            TABLE.add(FILTER, "when", oneOf("after", "before"), "after", "Filters run after any query translations.");
     public static final Match OF_PATTERN = Match.of(FILTER_PATTERN);
-    public static final Setting<String> PATTERN_TYPE = add(
+    public static final Setting<String> PATTERN_TYPE = TABLE.add(
             FILTER_PATTERN,
             "type",
             oneOf("string", "cistring", "regex"),
             "string",
             "Text, text in any case even inside literals, or a regular expression.");
 
-    public static final Setting<String> SCHEDULE_DEFAULT = add(
+    public static final Setting<String> SCHEDULE_DEFAULT = TABLE.add(
                     SCHEDULE, "default", oneOf("allow", "deny"), "allow", "What holds when no rule applies.")
             .common();
-    public static final Setting<String> TIME_ZONE = add(
+    public static final Setting<String> TIME_ZONE = TABLE.add(
                     SCHEDULE,
                     "timezone",
                     SettingType.of("time zone", FirewallSettings::zone),
                     "",
                     "The zone of the rules' times, such as Europe/Paris.")
             .defaultShownAs("the machine's");
-    public static final Setting<String> SCHEDULED_USER = add(
+    public static final Setting<String> SCHEDULED_USER = TABLE.add(
                     Elements.SCHEDULED_USER, "user", TEXT, "", "The user's name, or * for every user.")
             .required()
             .naming();
-    public static final Setting<Times> WHEN = add(
+    public static final Setting<Times> WHEN = TABLE.add(
                     Elements.ALLOW_RULE,
                     "when",
                     SettingType.of("times", Times::parse),
@@ -126,17 +128,13 @@ public final class FirewallSettings {
             .required();
 
     static {
-        add(SCHEDULE, "module", oneOf("cron_userlist"), "cron_userlist", "The kind of schedule.");
+        TABLE.add(SCHEDULE, "module", oneOf("cron_userlist"), "cron_userlist", "The kind of schedule.");
         for (Element module : List.of(FILTER, SCHEDULE)) {
-            add(module, "enabled", FLAG, "yes", "Whether the module is used.");
+            TABLE.add(module, "enabled", FLAG, "yes", "Whether the module is used.");
         }
     }
 
     private FirewallSettings() {}
-
-    static List<Setting<?>> all() {
-        return ALL;
-    }
 
     private static String zone(String text) {
         try {
@@ -144,12 +142,5 @@ public final class FirewallSettings {
         } catch (DateTimeException e) {
             throw new IllegalArgumentException("expected a time zone such as UTC or Europe/Paris", e);
         }
-    }
-
-    private static <T> Setting<T> add(
-            Element element, String name, SettingType<T> type, String defaultText, String help) {
-        Setting<T> setting = new Setting<>(element, name, type, defaultText, help);
-        ALL.add(setting);
-        return setting;
     }
 }

@@ -27,6 +27,7 @@ import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.sharing.session.Sharing;
 
 /** An instance's firewall. It puts a {@link Guard} in front of each client's links and sessions. */
 public final class Firewall {
@@ -193,7 +194,8 @@ public final class Firewall {
                 now.filters,
                 now.allowList,
                 now.builtIn,
-                database);
+                database,
+                Sharing.of(now.config).longestSql());
     }
 
     private @Nullable AllowList allowListOf(InstanceConfig config) {

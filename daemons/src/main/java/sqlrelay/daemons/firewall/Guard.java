@@ -25,6 +25,7 @@ final class Guard {
 
     final Client client;
     final User user;
+    final boolean wasReadOnly;
 
     /** The login, and the links and sessions that are open. */
     int holders;
@@ -42,6 +43,10 @@ final class Guard {
     Guard(Client client, User user) {
         this.client = client;
         this.user = user;
+        this.wasReadOnly = user.rules().limits().readOnly();
+        if (wasReadOnly) {
+            client.makeReadOnly();
+        }
     }
 
     /**
@@ -120,7 +125,7 @@ final class Guard {
         if (now - overdueSince - limit.toNanos() > GRACE_NANOS) {
             client.disconnect(overdue);
         } else {
-            client.cancelNow();
+            client.cancel();
         }
     }
 

@@ -21,7 +21,8 @@ record Rules(
         Filters filters,
         @Nullable AllowList allowList,
         Set<String> builtIn,
-        Database database) {
+        Database database,
+        int longestSql) {
 
     boolean isEmpty() {
         return filters.isEmpty() && schedules.isEmpty() && limits.equals(Restrictions.NONE);

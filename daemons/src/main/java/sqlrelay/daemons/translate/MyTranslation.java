@@ -46,7 +46,7 @@ public final class MyTranslation extends TranslatingLink implements MyLink {
     }
 
     @Override
-    boolean step(ByteBuf out) {
+    protected boolean step(ByteBuf out) {
         if (handedOver) {
             out.writeBytes(input.bytes());
         }

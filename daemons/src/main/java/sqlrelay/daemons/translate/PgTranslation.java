@@ -24,7 +24,7 @@ public final class PgTranslation extends TranslatingLink implements PgLink {
     }
 
     @Override
-    boolean step(ByteBuf out) {
+    protected boolean step(ByteBuf out) {
         if (!input.hasHeader()) {
             return false;
         }

@@ -63,7 +63,7 @@ final class Rewrite implements Translator.Step {
         try {
             return new Pass(sql, rules, budget).run();
         } catch (StackOverflowError tooDeep) { // Java's matcher recurses for each repetition of a group.
-            throw Budget.spent(line);
+            throw budget.spent(line);
         }
     }
 

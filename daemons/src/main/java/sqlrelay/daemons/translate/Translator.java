@@ -43,7 +43,7 @@ public final class Translator {
     }
 
     String translateView(String view, LexicalRules rules) {
-        Budget budget = new Budget();
+        Budget budget = new Budget("translation pattern");
         String sql = view;
         for (Step step : steps) {
             sql = step.apply(sql, rules, budget);
