@@ -1,5 +1,6 @@
 package sqlrelay.config.control;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -25,6 +26,14 @@ public record FirewallStatus(
     }
 
     public record Refusals(Reason reason, long count) {}
+
+    /** Its row in {@link View#FIREWALL}. */
+    Object[] row(String instance) {
+        List<Object> row = new ArrayList<>(List.of(instance, user, rules, clients, listed));
+        refusals.forEach(each -> row.add(each.count()));
+        row.add(lastRefused);
+        return row.toArray();
+    }
 
     public long refused() {
         return refusals.stream().mapToLong(Refusals::count).sum();
