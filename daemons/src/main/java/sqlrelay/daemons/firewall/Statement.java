@@ -91,6 +91,9 @@ record Statement(Tokens tokens, int first, int size) {
 
     /** Whether it only begins or ends a transaction or a savepoint, or drops a prepared statement. */
     boolean isControl() {
+        if (size == 4 && is(0, "set") && is(1, "autocommit") && kind(3) == TokenKind.NUMBER) {
+            return true;
+        }
         if (!CONTROL_VERBS.contains(word(0)) || (is(0, "start") && !is(1, "transaction"))) {
             return false;
         }

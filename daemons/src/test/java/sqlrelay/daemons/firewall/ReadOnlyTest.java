@@ -1,0 +1,210 @@
+package sqlrelay.daemons.firewall;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.firewall.Site.execute;
+import static sqlrelay.daemons.firewall.Site.failure;
+import static sqlrelay.daemons.firewall.Site.first;
+
+import java.io.StringWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.PGConnection;
+import org.postgresql.fastpath.FastpathArg;
+import sqlrelay.client.ConnectionSettings;
+import sqlrelay.client.RelayConnection;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.TestDatabase;
+
+class ReadOnlyTest {
+    private static final String READER = "reader";
+    private static final List<String> WRITES = List.of(
+            "insert into t values (2)",
+            "/* c */ UPDATE t set id = 2",
+            "select id from t; delete from t",
+            "with c as (select 1 from t) delete from t",
+            "create table u (id int)",
+            "select id into u from t");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgresql", "mariadb", "sqlite", "h2", "firebird"})
+    void readerReadsAndNeverWritesWhileOthersDo(String kind) throws Exception {
+        try (Site site = site(Site.database(kind))) {
+            for (String protocol : Site.PROTOCOLS) {
+                try (Connection reader = site.connect(protocol, READER);
+                        Connection writer = site.connect(protocol, RunningRelay.USER)) {
+                    for (String sql : WRITES) {
+                        assertThat(failure(reader, sql).getMessage()).as(sql).contains("may only read");
+                    }
+                    assertThat(first(reader, "select id from t where 'delete' <> 'drop'")).isEqualTo("1");
+                    reader.setAutoCommit(false);
+                    assertThat(first(reader, "select id from t")).isEqualTo("1");
+                    reader.commit();
+                    execute(writer, "update t set id = 1");
+                }
+            }
+            try (RelayConnection loader = new RelayConnection(new ConnectionSettings()
+                    .address("127.0.0.1", site.relay.port("sqlrclient"))
+                    .login(READER, Site.PASSWORD))) {
+                assertThatThrownBy(() -> loader.load("t", List.of("id")).finish()).hasMessageContaining("may only read");
+            }
+            site.assertUnchanged();
+        }
+    }
+
+    @Test
+    @SuppressWarnings("deprecation") // The driver has no other way to call a function by number.
+    void postgresqlHasNoWayAround() throws Exception {
+        TestDatabase database = Site.database("postgresql");
+        database.execute(
+                "create function wipe() returns int language sql as 'delete from t returning id'",
+                "create view innocent as select wipe()",
+                "create function unlock() returns text language sql"
+                        + " as $$select set_config('default_transaction_read_only', 'off', false)$$",
+                "create function run(x text) returns void language plpgsql as 'begin execute x; end'");
+        try (Site site = site(database)) {
+            for (String protocol : List.of("postgresql", "sqlrclient")) {
+                try (Connection reader = site.connect(protocol, READER, optionsToWrite(protocol))) {
+                    assertAllRefused(reader, """
+                            begin read write
+                            set transaction read write
+                            set session characteristics as transaction read write
+                            set default_transaction_read_only = off
+                            set "transaction_read_only" to default
+                            reset transaction_read_only
+                            select set_config('transaction_read_only', null, true)
+                            select pg_catalog."set_config"('default_transaction_' || 'read_only', 'off', false)
+                            update pg_settings set setting = 'off' where name = 'default_transaction_read_only'
+                            do $$ begin commit; set transaction read write; delete from t; end $$
+                            prepare p as delete from t
+                            explain analyze create table u as select 1
+                            copy t to '/dev/null'
+                            copy (delete from t returning id) to stdout
+                            select lo_create(0)
+                            select unlock()
+                            select run('reset transaction_read_only; delete from t')
+                            """);
+                    for (String reset : List.of("reset all", "discard all", "set default_transaction_read_only = on")) {
+                        execute(reader, reset);
+                        assertThat(failure(reader, "select * from innocent").getSQLState()).isEqualTo("25006");
+                    }
+                    execute(reader, "prepare w as select wipe()");
+                    assertThat(failure(reader, "execute w").getSQLState()).isEqualTo("25006");
+                }
+            }
+            try (Connection reader = site.connect("postgresql", READER, "preferQueryMode=simple")) {
+                assertThat(failure(reader, "reset all; commit; select wipe()").getSQLState()).isEqualTo("25006");
+                PGConnection driver = reader.unwrap(PGConnection.class);
+                StringWriter copied = new StringWriter();
+                driver.getCopyAPI().copyOut("copy t to stdout", copied);
+                assertThat(copied).hasToString("1\n");
+                assertThatThrownBy(() -> driver.getCopyAPI().copyIn("copy t from stdin"))
+                        .hasMessageContaining("may only read");
+                driver.getFastpathAPI().addFunction("lo_creat", 957);
+                driver.getFastpathAPI().addFunction("set_config", 2078);
+                FastpathArg[] arguments = {new FastpathArg(-1)};
+                assertThatThrownBy(() -> driver.getFastpathAPI().fastpath("lo_creat", arguments))
+                        .hasMessageContaining("may only read");
+                assertThatThrownBy(() -> driver.getFastpathAPI().fastpath("set_config", arguments))
+                        .hasMessageContaining("called by number");
+                assertThat(first(reader, "select count(*) from pg_largeobject_metadata")).isEqualTo("0");
+                assertThat(reader.getMetaData().getTables(null, "public", "t", null).next()).isTrue();
+            }
+            site.assertUnchanged();
+        }
+    }
+
+    @Test
+    void mariaDbHasNoWayAround() throws Exception {
+        TestDatabase database = Site.database("mariadb");
+        database.execute(
+                "create function wipe() returns int deterministic begin delete from t; return 1; end",
+                "create function free() returns int deterministic begin set session tx_read_only = 0; return 1; end");
+        try (Site site = site(database)) {
+            for (String protocol : List.of("mysql", "sqlrclient")) {
+                try (Connection reader = site.connect(protocol, READER)) {
+                    assertAllRefused(reader, """
+                            start transaction read write
+                            set session transaction read write
+                            set @@session.`tx_read_only` = 0
+                            set global max_connections = 10
+                            set statement tx_read_only = 0 for select wipe()
+                            /*!50000 delete from t */
+                            select 1 /*!99999 x */ /*! into outfile '/dev/null' */
+                            prepare p from 'set tx_read_only = 0'
+                            prepare p from @text
+                            execute immediate 'delete from t'
+                            begin not atomic set tx_read_only = 0; end
+                            call anything()
+                            flush tables
+                            select free()
+                            """);
+                    assertThat(failure(reader, "select wipe()").getErrorCode()).isEqualTo(1792);
+                    assertThat(failure(reader, "execute immediate 'select wipe()'").getErrorCode()).isEqualTo(1792);
+                    assertThat(first(reader, "show create table t")).isEqualTo("t");
+                }
+            }
+            try (Connection reader = site.connect("mysql", READER, "useResetConnection=true")) {
+                reader.unwrap(org.mariadb.jdbc.Connection.class).reset();
+                assertThat(failure(reader, "select wipe()").getErrorCode()).isEqualTo(1792);
+            }
+            site.assertUnchanged();
+        }
+    }
+
+    @Test
+    void firebirdRefusesWhatAProcedureWrites() throws Exception {
+        TestDatabase database = Site.database("firebird");
+        database.execute("create procedure wipe returns (n int) as begin delete from t; n = 1; suspend; end");
+        try (Site site = site(database);
+                Connection reader = site.connect("sqlrclient", READER)) {
+            assertThatThrownBy(() -> first(reader, "select n from wipe")).hasMessageContaining("read-only");
+            site.assertUnchanged();
+        }
+    }
+
+    @Test
+    void h2KeepsNothingThatAFunctionWrites() throws Exception {
+        TestDatabase database = Site.database("h2");
+        database.execute("create alias wipe for '" + Procedures.class.getName() + ".wipe'");
+        try (Site site = site(database);
+                Connection reader = site.connect("sqlrclient", READER)) {
+            first(reader, "select wipe()");
+            reader.setAutoCommit(false);
+            first(reader, "select wipe()");
+            reader.commit();
+            failure(reader, "select * from old table (delete from t)");
+            failure(reader, "select 1 // '\n; delete from t -- '");
+            site.assertUnchanged();
+        }
+    }
+
+    public static final class Procedures {
+        private Procedures() {}
+
+        public static int wipe(Connection connection) throws SQLException {
+            execute(connection, "delete from t");
+            return 1;
+        }
+    }
+
+    private static String[] optionsToWrite(String protocol) {
+        return protocol.equals("postgresql")
+                ? new String[] {"options=-c%20default_transaction_read_only=off"}
+                : new String[0];
+    }
+
+    private static void assertAllRefused(Connection reader, String statements) {
+        statements.lines().forEach(sql -> assertThat(failure(reader, sql).getMessage())
+                .as(sql)
+                .containsAnyOf("may only read", "can't check", "may not run code"));
+    }
+
+    private static Site site(TestDatabase database) {
+        return new Site(database, relay -> relay.user(READER, Site.PASSWORD, "readonly='yes'"));
+    }
+}
