@@ -57,9 +57,6 @@ final class Guard {
     @Nullable
     RelayError run(String sql, Reading reading, boolean isSettled) {
         Rules rules = user.rules();
-        if (rules.isEmpty()) {
-            return null;
-        }
         Refusal refusal = check(sql, reading, isSettled, rules);
         return conclude(refusal == null ? admit(countWork(), rules) : refusal, sql, reading);
     }
@@ -182,7 +179,8 @@ final class Guard {
         for (Statement statement : script.statements) {
             for (int at = 0; at + 1 < statement.size(); at++) {
                 boolean prepares = at == 0 && statement.is(0, "prepare");
-                if ((!prepares && !statement.is(at, "execute")) || statement.name(at + 1).isEmpty()) {
+                boolean executes = statement.is(at, "execute") && !Script.executesNoName(statement.word(at + 1));
+                if ((!prepares && !executes) || statement.name(at + 1).isEmpty()) {
                     continue;
                 }
                 String name = statement.family() == Family.POSTGRESQL ? statement.value(at + 1) : statement.name(at + 1);

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgLink;
@@ -17,7 +18,8 @@ import sqlrelay.daemons.translate.InterceptingLink;
  * error comes in its turn and fails the transaction; {@link PgAnswers} then puts the real reason in.
  */
 final class GuardedPgLink extends InterceptingLink implements PgLink {
-    private static final int LONGEST_NAMES = 64 << 10;
+    private static final int LONGEST_NAME = 63;
+    private static final int LONGEST_HEAD = 64 << 10;
 
     /** Drivers call these by object id. */
     private static final Map<Integer, String> LARGE_OBJECT_FUNCTIONS = Map.ofEntries(
@@ -85,17 +87,12 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
 
     private boolean query(ByteBuf out) {
         RelayError refusal = guard.run(new PgReader(input.bytes()).string(), reading(), answers.isSettled());
-        answers.onRequestEnded();
-        if (refusal == null) {
-            return pass();
-        }
-        PgWriter.text(out, PgProtocol.QUERY, answers.standIn(refusal));
-        return drop();
+        return endRequest(out, refusal);
     }
 
     private boolean parse(ByteBuf out) {
         PgReader message = new PgReader(input.bytes());
-        String name = message.string();
+        String name = nameIn(message);
         RelayError refusal = guard.prepare(name, message.string(), reading(), answers.isSettled());
         return refusal == null ? pass() : refuse(out, name, refusal);
     }
@@ -103,7 +100,7 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
     private boolean bind(ByteBuf out) {
         PgReader message = head();
         message.string();
-        RelayError refusal = guard.runPrepared(message.string(), reading());
+        RelayError refusal = guard.runPrepared(nameIn(message), reading());
         answers.onBound();
         // Any name but the empty one leaves the client's statements alone.
         return refusal == null ? pass() : refuse(out, "sqlrelay refusal", refusal);
@@ -112,7 +109,7 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
     private boolean forget() {
         PgReader message = new PgReader(input.bytes());
         if (message.int8() == PgProtocol.STATEMENT) {
-            guard.forget(message.string());
+            guard.forget(nameIn(message));
         }
         return pass();
     }
@@ -122,6 +119,10 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
         RelayError refusal = name == null
                 ? guard.runUnknown("a function that is called by number", reading())
                 : guard.run("select " + name + "()", reading(), true);
+        return endRequest(out, refusal);
+    }
+
+    private boolean endRequest(ByteBuf out, @Nullable RelayError refusal) {
         answers.onRequestEnded();
         if (refusal == null) {
             return pass();
@@ -135,6 +136,12 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
         return drop();
     }
 
+    /** The server looks no further than this. */
+    private static String nameIn(PgReader message) {
+        String name = message.string();
+        return name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) : name;
+    }
+
     private boolean isWhole() {
         requireHoldable(input.size());
         return input.hasMessage();
@@ -142,12 +149,12 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
 
     /** Whether the message's names are here. Its values may be far too long to wait for. */
     private boolean hasHead() {
-        return input.bytes().readableBytes() >= Math.min(input.size(), LONGEST_NAMES);
+        return input.bytes().readableBytes() >= Math.min(input.size(), LONGEST_HEAD);
     }
 
     private PgReader head() {
         int start = input.bytes().readerIndex();
-        return new PgReader(input.bytes(), start + PgProtocol.HEADER, start + Math.min(input.size(), LONGEST_NAMES));
+        return new PgReader(input.bytes(), start + PgProtocol.HEADER, start + Math.min(input.size(), LONGEST_HEAD));
     }
 
     private boolean pass() {

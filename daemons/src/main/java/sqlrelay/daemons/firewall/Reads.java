@@ -111,11 +111,12 @@ final class Reads {
     }
 
     private static boolean isOwn(Statement statement) {
+        int depth = 0;
         for (int at = 1; at < statement.size(); at++) {
-            boolean startsAssignment = at == 1
-                    || statement.isSymbol(at - 1, ',')
-                    || (statement.isSymbol(at - 1, '@') && statement.isSymbol(at - 2, '@'));
-            if (startsAssignment && SERVER_WIDE.contains(statement.name(at))) {
+            depth += statement.depthChange(at);
+            boolean startsAssignment = depth == 0 && (at == 1 || statement.isSymbol(at - 1, ','));
+            int scope = statement.isSymbol(at, '@') && statement.isSymbol(at + 1, '@') ? at + 2 : at;
+            if (startsAssignment && SERVER_WIDE.contains(statement.name(scope))) {
                 return false;
             }
         }
@@ -125,7 +126,7 @@ final class Reads {
     private static boolean copiesOut(Statement statement) {
         int depth = 0;
         for (int at = 1; at < statement.size(); at++) {
-            depth += statement.isSymbol(at, '(') ? 1 : statement.isSymbol(at, ')') ? -1 : 0;
+            depth += statement.depthChange(at);
             if (depth == 0 && !statement.isSymbol(at - 1, '.') && (statement.is(at, "to") || statement.is(at, "from"))) {
                 return statement.is(at, "to") && statement.is(at + 1, "stdout");
             }

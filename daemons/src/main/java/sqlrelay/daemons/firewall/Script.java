@@ -53,6 +53,11 @@ final class Script {
         read(sql, false, 0);
     }
 
+    /** Whether this word after EXECUTE is something else than a prepared statement's name. */
+    static boolean executesNoName(String word) {
+        return NOT_DYNAMIC.contains(word) || word.equals("immediate") || word.equals("statement");
+    }
+
     private void read(String sql, boolean isBody, int depth) {
         if (depth > DEEPEST) {
             throw Refusal.cannotRead("SQL that is quoted over " + DEEPEST + " deep", "Send the inner statement itself.");
@@ -131,6 +136,11 @@ final class Script {
                         readDynamic(statement, at + 3, depth);
                     }
                 }
+                case "uescape" -> {
+                    if (statement.kind(at + 1) == TokenKind.STRING) {
+                        throw Refusal.cannotRead("UESCAPE", "Use a backslash as the escape character.");
+                    }
+                }
                 case "execute", "exec" -> readExecute(statement, at, isBody, depth);
                 default -> {}
             }
@@ -199,7 +209,7 @@ final class Script {
 
     private void readBodies(Statement statement, int depth) {
         for (int at = 1; at < statement.size(); at++) {
-            if (statement.is(at - 1, "language") && !isParameter(statement, at)) {
+            if (statement.is(at - 1, "language") && statement.kind(at) != TokenKind.SYMBOL && !isParameter(statement, at)) {
                 if (!Set.of("sql", "plpgsql").contains(statement.nameOrString(at))) {
                     throw otherLanguage();
                 }

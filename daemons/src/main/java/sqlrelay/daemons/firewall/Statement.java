@@ -26,6 +26,7 @@ record Statement(Tokens tokens, int first, int size) {
     private static final Set<String> BEFORE_A_STATEMENT = words("begin atomic then else loop do repeat for");
     private static final Set<String> QUERIES = words("select with values table insert update delete merge replace");
     private static final Set<String> KEY_ACTIONS = words("cascade restrict set no to current_timestamp now");
+    private static final Set<String> LOCK_OPTIONS = words("of to using limit");
 
     static Set<String> words(String list) {
         return Set.of(list.split("\\s+"));
@@ -60,6 +61,10 @@ record Statement(Tokens tokens, int first, int size) {
         return at >= 0 && at < size && tokens.isSymbol(first + at, symbol);
     }
 
+    int depthChange(int at) {
+        return isSymbol(at, '(') ? 1 : isSymbol(at, ')') ? -1 : 0;
+    }
+
     /** An unquoted word in lower case, or else empty. */
     String word(int at) {
         return kind(at) == TokenKind.WORD ? Unquote.lowerCase(text(at)) : "";
@@ -91,7 +96,7 @@ record Statement(Tokens tokens, int first, int size) {
 
     /** Whether it only begins or ends a transaction or a savepoint, or drops a prepared statement. */
     boolean isControl() {
-        if (size == 4 && is(0, "set") && is(1, "autocommit") && kind(3) == TokenKind.NUMBER) {
+        if (size == 4 && family() == Family.MYSQL && is(0, "set") && is(1, "autocommit") && kind(3) == TokenKind.NUMBER) {
             return true;
         }
         if (!CONTROL_VERBS.contains(word(0)) || (is(0, "start") && !is(1, "transaction"))) {
@@ -130,15 +135,20 @@ record Statement(Tokens tokens, int first, int size) {
                 && !is(0, "prepare");
     }
 
+    /** MariaDB's SET STATEMENT also has FOR before an UPDATE. */
+    private boolean isLockingClause(int at) {
+        return QUERIES.contains(word(0)) || at + 1 == size || isSymbol(at + 1, ')') || LOCK_OPTIONS.contains(word(at + 1));
+    }
+
     /** Whether a verb is here a function, a privilege, an event, a variable or a part of a longer statement. */
     private boolean isClause(int at, String verb) {
         return (isSymbol(at + 1, '(') && (verb.equals("replace") || verb.equals("insert") || verb.equals("truncate")))
                 || isSymbol(at + 1, ',')
-                || isSymbol(at - 1, '@')
+                || (isSymbol(at - 1, '@') && end(at - 1) == start(at))
                 || is(at + 1, "on")
                 || (is(at - 1, "on") && KEY_ACTIONS.contains(word(at + 1)) && (is(0, "create") || is(0, "alter")))
                 || (verb.equals("replace") && is(at - 1, "or"))
-                || (verb.equals("update") && is(at - 1, "for") && !is(0, "set"))
+                || (verb.equals("update") && is(at - 1, "for") && isLockingClause(at))
                 || (verb.equals("update") && is(at - 1, "key") && is(at - 2, "no"))
                 || (verb.equals("drop") && is(0, "alter") && is(1, "table") && family() != Family.SQL_SERVER);
     }

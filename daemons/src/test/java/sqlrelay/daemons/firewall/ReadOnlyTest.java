@@ -18,6 +18,7 @@ import org.postgresql.fastpath.FastpathArg;
 import sqlrelay.client.ConnectionSettings;
 import sqlrelay.client.RelayConnection;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.frontend.postgres.Wire;
 import sqlrelay.testkit.TestDatabase;
 
 class ReadOnlyTest {
@@ -85,6 +86,7 @@ class ReadOnlyTest {
                             copy t to '/dev/null'
                             copy (delete from t returning id) to stdout
                             select lo_create(0)
+                            select U&"set_config" uescape '!' ('transaction_read_only', null, true)
                             select unlock()
                             select run('reset transaction_read_only; delete from t')
                             """);
@@ -113,6 +115,16 @@ class ReadOnlyTest {
                         .hasMessageContaining("called by number");
                 assertThat(first(reader, "select count(*) from pg_largeobject_metadata")).isEqualTo("0");
                 assertThat(reader.getMetaData().getTables(null, "public", "t", null).next()).isTrue();
+            }
+            try (Wire wire = Wire.to(site.relay)) {
+                site.reload(relay -> relay.element("<restrictions><restriction user='*' readonly='yes'/></restrictions>"));
+                assertThat(wire.next()).isEqualTo("E 57P01");
+            }
+            try (Wire wire = Wire.to(site.relay)) {
+                wire.run("reset all").run("commit").run("select wipe()").sync();
+                wire.run("discard all").run("select wipe()").sync().send();
+                assertThat(wire.untilReady()).contains("E 25006");
+                assertThat(wire.untilReady()).contains("E 25006");
             }
             site.assertUnchanged();
         }
@@ -174,6 +186,7 @@ class ReadOnlyTest {
         try (Site site = site(database);
                 Connection reader = site.connect("sqlrclient", READER)) {
             first(reader, "select wipe()");
+            first(reader, "explain analyze select wipe()");
             reader.setAutoCommit(false);
             first(reader, "select wipe()");
             reader.commit();

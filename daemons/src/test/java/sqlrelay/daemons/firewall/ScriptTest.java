@@ -36,6 +36,9 @@ class ScriptTest {
             POSTGRESQL | commit prepared 'x'                                    | false
             POSTGRESQL | select (0::oid).lo_create                              | false
             MYSQL      | select insert('a', 1, 1, 'b'), truncate(1.5, 0) into @a, @b | true
+            MYSQL      | set sql_mode = concat('a,', @@global.sql_mode)         | true
+            MYSQL      | set @@global.x = 2                                     | false
+            SQL_SERVER | declare @ int select @ delete from t                   | false
             MYSQL      | start slave                                            | false
             MYSQL      | set @a = 1, global x = 2                               | false
             SQL_SERVER | set nocount on select a from t                         | true
