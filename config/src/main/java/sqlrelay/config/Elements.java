@@ -71,9 +71,18 @@ public final class Elements {
     public static final Element SHARD_PART =
             add(SHARDED_TABLE, "part", "The keys of a range or list that a shard gets.");
 
+    public static final Element FILTER = add(INSTANCE, "filters/filter", "A module that refuses matching SQL.");
+    public static final Element FILTER_PATTERN = add(FILTER, "pattern", "What a patterns filter refuses.");
+    public static final Element SCHEDULE = add(INSTANCE, "schedules/schedule", "When some users may work.");
+    public static final Element SCHEDULED_USER = add(SCHEDULE, "users/user", "A user whom the schedule is for.");
+    public static final Element ALLOW_RULE =
+            add(SCHEDULE, "rules/allow", "Times at which they may work. The last rule that applies decides.");
+    public static final Element DENY_RULE =
+            add(SCHEDULE, "rules/deny", "Times at which they may not.").withSettingsOf(ALLOW_RULE);
+    public static final Element RESTRICTION = add(
+            INSTANCE, "restrictions/restriction", "Limits for every user, or for one whom the database checks.");
+
     static {
-        refuse("filters/*", "Query filters", "restrict the database login's privileges instead");
-        refuse("schedules/*", "Login schedules", "restrict logins at the database instead");
         // Without these the database would run other SQL than the file's author intends.
         refuse("bindvariabletranslations/*", "Bind translations", "send values that the database understands");
         refuse("triggers/*", "Triggers", "handle retries and upserts in the application");

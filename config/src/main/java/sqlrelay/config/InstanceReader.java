@@ -8,6 +8,7 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
     InstanceConfig read() {
         checkId();
         Translations.check(instance, problems);
+        Restrictions.check(instance, problems);
         CacheConfig.check(instance, problems);
         List<ServerConfig> servers = new ServerReader(instance, secrets, problems).read();
         LoginReader logins = new LoginReader(instance, servers, secrets, problems);

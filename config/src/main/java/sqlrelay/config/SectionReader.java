@@ -13,6 +13,8 @@ import sqlrelay.config.xml.XmlElement;
 
 /** Reads XML elements into sections, checking them against the settings table and nothing else. */
 record SectionReader(XmlDocument document, String file, Path folder, Problems problems) {
+    private static final List<Element> MODULES = List.of(Elements.TRANSLATION, Elements.FILTER, Elements.SCHEDULE);
+
     Section read(Element kind, XmlElement xml) {
         Map<Setting<?>, Object> values = new HashMap<>();
         Map<Setting<?>, Place> places = new HashMap<>();
@@ -48,7 +50,7 @@ record SectionReader(XmlDocument document, String file, Path folder, Problems pr
         List<Outline.Known> supported = new ArrayList<>();
         for (Outline.Known child : outline.known()) {
             Optional<Unsupported> unsupported = child.kind().unsupported();
-            if (child.kind().equals(Elements.TRANSLATION) && isDisabled(child.xml())) {
+            if (MODULES.contains(child.kind()) && isDisabled(child.xml())) {
                 continue; // It may be a module that only the original has.
             }
             if (unsupported.isEmpty()) {
@@ -117,6 +119,13 @@ record SectionReader(XmlDocument document, String file, Path folder, Problems pr
                 .findFirst()
                 .map(setting -> "; it belongs on <" + setting.element().name() + ">")
                 .orElseGet(() -> Names.suggestion(attribute, names));
+        if (Names.nearest(attribute, FirewallSettings.RESTRICTING).isPresent()) {
+            problems.error(
+                    place,
+                    "%s is no attribute of <%s>, and seems meant to restrict a user%s"
+                            .formatted(attribute, kind.name(), advice));
+            return;
+        }
         problems.warning(place, "unknown attribute %s of <%s> is ignored%s".formatted(attribute, kind.name(), advice));
     }
 
@@ -125,7 +134,7 @@ record SectionReader(XmlDocument document, String file, Path folder, Problems pr
         Place place = place(unknown.xml().start());
         Optional<String> meant = Names.nearest(name, unknown.expected());
         // A misspelt or misplaced <users> or <filters> would otherwise quietly change who may do what.
-        boolean guardsAccess = meant.orElse(name).matches("(user|auth|authentication|filter|schedule|router)s?");
+        boolean guardsAccess = meant.orElse(name).matches("(user|auth|authentication|filter|schedule|rule|allow|deny|restriction|router)s?");
         String advice = meant.map(tag -> "; did you mean <" + tag + ">?").orElse("");
         if (guardsAccess) {
             problems.error(place, "<" + name + "> is not expected here, and seems meant to control access" + advice);

@@ -90,8 +90,8 @@ class ConfigLoaderTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            ``|<filters><filter module='regex' pattern='drop'/></filters>|<filter> is not implemented
-            ``|<schedules><schedule module='cron_userlist'/></schedules>|<schedule> is not implemented
+            ``|<filters><filter module='regex' pattern='('/></filters>|not a regular expression
+            ``|<schedules><schedule module='cron_userlist'/></schedules>|<schedule> names no one
             ``|<translations><translation module='sequence_nextval'/></translations>|write a pattern instead
             ``|<translations><translation module='patterns'><pattern to='a'/></translation></translations>|needs either from
             ``|<translations><translation module='patterns'><pattern type='regex' from='('/></translation></translations>|not a regular expression

@@ -6,6 +6,8 @@ public enum ErrorKind {
     DATABASE("XX000"),
     LOGIN_REFUSED("28P01"),
     ACCESS_DENIED("28000"),
+    /** The firewall refused a statement; the session goes on. */
+    FORBIDDEN("42501"),
     UNKNOWN_DATABASE("3D000"),
     QUEUE_FULL("53300"),
     POOL_EXHAUSTED("53300"),

@@ -20,7 +20,8 @@ public record InstanceStatus(
         CacheStatus cache,
         List<ServerStatus> servers,
         List<ClientStatus> clients,
-        List<StatementStatus> statements) {
+        List<StatementStatus> statements,
+        List<FirewallStatus> firewall) {
 
     public enum State {
         SERVING,

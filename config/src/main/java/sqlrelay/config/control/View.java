@@ -11,6 +11,8 @@ public enum View {
     SERVERS("instance server address health metric# active# pinned# idle# role lag_ms# replica_reads# last_error"),
     STATS("instance uptime_s# statements# transactions# errors# logins# wait_ms. p50_ms. p95_ms. p99_ms."),
     CACHE("instance entries# bytes# max_bytes# hits# misses# waits# invalidations# evictions# change_feed"),
+    FIREWALL("instance user rules clients# listed# filtered# not_read# not_listed# unreadable# out_of_hours#"
+            + " over_clients# over_rate# over_time# last_refused"),
     QUERIES("instance calls# errors# total_ms. p50_ms. p95_ms. p99_ms. statement");
 
     private final String columns;
@@ -33,6 +35,7 @@ public enum View {
                 case SERVERS -> addServers(table, instance);
                 case STATS -> addStats(table, instance);
                 case CACHE -> instance.cache().addTo(table, instance.id());
+                case FIREWALL -> instance.firewall().forEach(user -> table.add(user.row(instance.id())));
                 case QUERIES -> addQueries(table, instance);
             }
         }

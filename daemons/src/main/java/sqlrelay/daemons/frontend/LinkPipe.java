@@ -65,7 +65,12 @@ public abstract class LinkPipe extends ChannelInboundHandlerAdapter implements L
     protected final void attach(Link opened, @Nullable EndQueries atEnd) {
         link = opened;
         endQueries = atEnd;
-        instance.join(client);
+        try {
+            instance.join(client);
+        } catch (RelayError refused) {
+            opened.close();
+            throw refused;
+        }
     }
 
     /** Sends what ends the login, and lets the client's input flow. */

@@ -34,6 +34,7 @@ public final class Instance {
     private final Host host;
     private final Monitor monitor;
     private final Backend backend;
+    private final Gate gate;
     private final Authenticator authenticator;
     private final Set<Client> clients = ConcurrentHashMap.newKeySet();
     private final Future<?> chores;
@@ -47,6 +48,7 @@ public final class Instance {
         this.host = host;
         this.monitor = new Monitor(this, config, transport);
         this.backend = Backends.create(new BackendContext(this::config, transport, monitor.observer(), host.state()));
+        this.gate = new Gate(config, backend, transport);
         this.authenticator = new Authenticator(this::config, backend);
         this.chores = transport
                 .loops()
@@ -82,13 +84,17 @@ public final class Instance {
         return authenticator;
     }
 
+    Gate gate() {
+        return gate;
+    }
+
     public Monitor monitor() {
         return monitor;
     }
 
     /** A neutral session on the database. An admin's also answers the console's commands. */
     public Session openSession(Client client) {
-        Session session = backend.openSession(client);
+        Session session = gate.openSession(client);
         return isAdmin(client) ? host.openConsole(this, client, session) : session;
     }
 
@@ -97,12 +103,12 @@ public final class Instance {
      * #openSession} are the only ways in for a client, a router's included.
      */
     public Optional<PgLink.Source> pgLinks() {
-        return backend instanceof PgLink.Source links ? Optional.of(links) : Optional.empty();
+        return gate.pgLinks();
     }
 
     /** Links that pass MySQL's protocol through, if the back end speaks it. */
     public Optional<MyLink.Source> myLinks() {
-        return backend instanceof MyLink.Source links ? Optional.of(links) : Optional.empty();
+        return gate.myLinks();
     }
 
     /** Whether a client that asks for this database means the admin console. */
@@ -144,14 +150,19 @@ public final class Instance {
         }
     }
 
-    /** A front end calls this when a client has logged in, and {@link #leave} when its session has ended. */
+    /**
+     * A front end calls this when a client has logged in, and {@link #leave} when its session has ended. It throws if the
+     * firewall keeps the client out.
+     */
     public void join(Client client) {
+        gate.join(client);
         clients.add(client);
         monitor.countLogin();
     }
 
     public void leave(Client client) {
         clients.remove(client);
+        gate.leave(client);
     }
 
     public Collection<Client> clients() {
@@ -161,6 +172,7 @@ public final class Instance {
     public void reconfigure(InstanceConfig next) {
         config = next;
         translator = new Translator(next);
+        gate.reconfigure(next);
         monitor.reconfigure(next);
         backend.reconfigure();
         ResultCache cache = backend.cache();
@@ -177,7 +189,7 @@ public final class Instance {
         if (cache != null) {
             cache.close();
         }
-        return backend.close();
+        return CompletableFuture.allOf(gate.close(), backend.close());
     }
 
     /** Only a login that the relay's own list vouched for counts: the database may know another of the same name. */
@@ -195,6 +207,7 @@ public final class Instance {
 
     private void doChores() {
         monitor.rollPeriod();
+        gate.dropUnguarded();
         dropIdleClients();
     }
 

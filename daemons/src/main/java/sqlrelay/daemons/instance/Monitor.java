@@ -66,7 +66,8 @@ public final class Monitor {
                 cache == null ? CacheStatus.NONE : cache.status(maxStatements),
                 pool.servers().stream().map(server -> describe(server, config)).toList(),
                 clients(maxClients),
-                statements.top(maxStatements));
+                statements.top(maxStatements),
+                instance.gate().status());
     }
 
     /** The counters as they stood one to two minutes ago, or at the start: the base for recent averages. */

@@ -29,7 +29,7 @@ public final class MyErrors {
     /** The error with the codes that a client would get. One without a number that fits gets those of its kind. */
     public static RelayError numbered(RelayError error) {
         if (error.number() > 0 && error.number() < 0xffff) {
-            return error;
+            return error.kind() == ErrorKind.FORBIDDEN ? error.withCodes("42000", error.number()) : error;
         }
         Codes codes = codesOf(error);
         return error.withCodes(codes.sqlState(), codes.number());
@@ -77,6 +77,7 @@ public final class MyErrors {
         return switch (error.kind()) {
             case DATABASE -> new Codes(ER_UNKNOWN_ERROR, error.sqlState());
             case LOGIN_REFUSED, ACCESS_DENIED -> new Codes(1045, "28000");
+            case FORBIDDEN -> new Codes(1227, "42000");
             case UNKNOWN_DATABASE -> new Codes(1049, "42000");
             case QUEUE_FULL, POOL_EXHAUSTED -> new Codes(1040, "08004");
             case DATABASE_DOWN -> new Codes(1429, "08S01");

@@ -78,6 +78,22 @@ public interface MyLink extends Link {
         return false;
     }
 
+    /** Has a say on each command when its turn has come, after any translation. */
+    interface Screen {
+        /**
+         * Gives the error that is to be the command's answer, or null to let it run.
+         *
+         * @param text raw: the SQL, for COM_STMT_EXECUTE the statement's, and for COM_INIT_DB the name; or else empty
+         */
+        @Nullable
+        RelayError check(int command, String text, Reading reading);
+    }
+
+    /** Only for the links of a source that {@linkplain Source#takesScreens takes screens}. */
+    default void screenWith(Screen screen) {
+        throw new UnsupportedOperationException("this link takes no screen");
+    }
+
     @Override
     default Reading reading() {
         return new Reading(LexicalRules.MYSQL, "");
@@ -111,6 +127,11 @@ public interface MyLink extends Link {
         /** The latest from any of its servers, or null if none has answered yet. */
         @Nullable
         Greeting greeting();
+
+        /** Without that, the clients of an instance that has a firewall are served over its neutral sessions. */
+        default boolean takesScreens() {
+            return false;
+        }
 
         /** Opens a link, which calls the peer only after this has returned. */
         MyLink link(Client client, Startup startup, Peer peer);

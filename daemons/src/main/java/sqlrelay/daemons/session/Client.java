@@ -42,6 +42,7 @@ public final class Client {
     private final Identity identity;
     private final EventLoop loop;
     private final Control control;
+    private boolean readOnly;
     private volatile String label = "";
     private volatile Activity activity = Activity.IDLE;
     private volatile long activitySinceNanos = System.nanoTime();
@@ -77,6 +78,16 @@ public final class Client {
 
     public void disconnect(RelayError reason) {
         loop.execute(() -> control.disconnect(reason));
+    }
+
+    /** Whether back ends are to have their servers refuse its writes. Only for the client's event loop. */
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    /** It counts for the links and sessions that are opened afterwards. */
+    public void makeReadOnly() {
+        readOnly = true;
     }
 
     /** The application name or client info that the client gave. */

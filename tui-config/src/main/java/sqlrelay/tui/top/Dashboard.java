@@ -11,6 +11,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import sqlrelay.config.control.CacheStatus;
 import sqlrelay.config.control.ClientStatus;
+import sqlrelay.config.control.FirewallStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.PoolStatus;
 import sqlrelay.config.control.ServerStatus;
@@ -260,6 +261,11 @@ public final class Dashboard implements Layer {
                         100 * cache.bytes() / cache.maxBytes());
     }
 
+    private static String refusals(InstanceStatus instance) {
+        long refused = instance.firewall().stream().mapToLong(FirewallStatus::refused).sum();
+        return instance.firewall().isEmpty() ? "" : " · firewall: " + refused + " refused";
+    }
+
     private String summary(Pane<?> pane, InstanceStatus instance) {
         PoolStatus pool = instance.pool();
         if (pane.equals(servers)) {
@@ -269,6 +275,6 @@ public final class Dashboard implements Layer {
             return summary(instance.cache());
         }
         String cut = pool.clients() > Watch.MOST_CLIENTS ? ", the " + Watch.MOST_CLIENTS + " busiest listed" : "";
-        return pane.equals(clients) ? pool.clients() + " connected" + cut : "";
+        return pane.equals(clients) ? pool.clients() + " connected" + cut + refusals(instance) : "";
     }
 }

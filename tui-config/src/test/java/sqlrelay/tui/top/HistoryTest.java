@@ -45,6 +45,7 @@ class HistoryTest {
                 CacheStatus.NONE,
                 List.of(),
                 List.of(),
+                List.of(),
                 List.of());
     }
 }

@@ -64,7 +64,7 @@ public final class JdbcBackend implements Backend {
     private JdbcSession open(Client client, StatementObserver observer) {
         boolean keepsConnection = context.config().get().get(Settings.POOLING) == Pooling.SESSION;
         return new JdbcSession(
-                client, new Tenancy(database, keepsConnection), database, pool, workers, observer);
+                client, new Tenancy(database, keepsConnection, client.isReadOnly()), database, pool, workers, observer);
     }
 
     @Override

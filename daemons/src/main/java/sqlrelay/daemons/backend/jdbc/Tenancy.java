@@ -30,13 +30,15 @@ final class Tenancy {
 
     private final Sharing sharing;
     private final boolean keepsConnection;
+    private final boolean readOnly;
     private final ClientState client = new ClientState();
     private @Nullable Lease<JdbcConnection> lease;
     private boolean unchecked;
     private boolean inTransaction;
     private boolean changedSchema;
 
-    Tenancy(Database database, boolean keepsConnection) {
+    Tenancy(Database database, boolean keepsConnection, boolean readOnly) {
+        this.readOnly = readOnly;
         this.sharing = Sharing.of(database);
         this.keepsConnection = keepsConnection;
     }
@@ -88,7 +90,10 @@ final class Tenancy {
             results.checkCancelled();
             noteEffects(statement);
             try {
-                results.complete(engine().run(statement, request, client, results));
+                results.complete(
+                        readOnly
+                                ? engine().runReadOnly(statement, request, client, results)
+                                : engine().run(statement, request, client, results));
             } finally {
                 if (statement.changesSchema()) {
                     changedSchema = true;
@@ -151,6 +156,7 @@ final class Tenancy {
         if (inTransaction) {
             return;
         }
+        engine().endReadOnly();
         if (changedSchema) {
             changedSchema = false;
             connection().catalog().onSchemaChanged(); // Once more, now that the others can see it.
@@ -166,6 +172,7 @@ final class Tenancy {
     void end() {
         try {
             engine().rollback();
+            engine().endReadOnly();
             giveBack(!client.isPinned() && !engine().inTransaction());
         } catch (SQLException | RuntimeException e) {
             LOG.debug("rolling back for a departed client failed: {}", e.toString());

@@ -73,6 +73,11 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
     }
 
     @Override
+    public boolean takesScreens() {
+        return true;
+    }
+
+    @Override
     public Session openSession(Client client) {
         return new MyNeutralSession(this, client);
     }

@@ -87,6 +87,7 @@ final class Exposition {
         servers();
         cache();
         latency();
+        FirewallMetrics.collect(instances).forEach(metrics::metricSnapshot);
         return metrics.build();
     }
 
@@ -176,7 +177,7 @@ final class Exposition {
     }
 
     /** Prometheus keeps the label {@code instance} for the scraped address. */
-    private static Labels labels(InstanceStatus instance) {
+    static Labels labels(InstanceStatus instance) {
         return Labels.of("id", instance.id());
     }
 

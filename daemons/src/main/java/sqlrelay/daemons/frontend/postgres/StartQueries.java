@@ -13,6 +13,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.frontend.StartFailure;
 import sqlrelay.daemons.net.Transport;
+import sqlrelay.daemons.pgwire.ForwardingPeer;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgLink;

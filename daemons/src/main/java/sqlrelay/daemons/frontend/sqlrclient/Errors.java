@@ -69,6 +69,7 @@ final class Errors {
             case QUEUE_FULL, POOL_EXHAUSTED, DATABASE_DOWN -> !dialect.isExtended();
             case DATABASE,
                     ACCESS_DENIED,
+                    FORBIDDEN,
                     UNKNOWN_DATABASE,
                     CANCELLED,
                     LIMIT_EXCEEDED,

@@ -39,6 +39,7 @@ import sqlrelay.daemons.session.Request;
  */
 public class Engine {
     private static final int VALIDATION_SECONDS = 5;
+    private static final Set<String> STEERING_VERBS = Set.of("begin", "start", "savepoint", "release", "rollback", "set", "use");
 
     final Connection jdbc;
     final Database database;
@@ -47,6 +48,7 @@ public class Engine {
     private final Object cancelLock = new Object();
     private @Nullable Statement running;
     private volatile boolean everCancelled;
+    private boolean readOnly;
 
     /** A way back to an earlier point of the open transaction. */
     interface Undo {
@@ -111,6 +113,41 @@ public class Engine {
         }
         carryOut(sql, client);
         return completion;
+    }
+
+    /** The same, for a client that may only read. Not every server can enforce that, so nothing is ever committed. */
+    public final Completion runReadOnly(SqlText sql, Request request, ClientState client, Results results)
+            throws SQLException {
+        boolean wasOpen = inTransaction();
+        if (!wasOpen && !readOnly) {
+            readOnly = true;
+            setReadOnly(true);
+        }
+        if (sql.verb().equals("commit") || sql.verb().equals("end")) {
+            rollback();
+            return new Completion(sql.command(), -1);
+        }
+        if (wasOpen || STEERING_VERBS.contains(sql.verb())) {
+            return run(sql, request, client, results);
+        }
+        begin();
+        try {
+            return run(sql, request, client, results);
+        } finally {
+            rollback();
+        }
+    }
+
+    /** Lets the next client write. Call it outside a transaction. */
+    public final void endReadOnly() throws SQLException {
+        if (readOnly) {
+            setReadOnly(false);
+            readOnly = false;
+        }
+    }
+
+    void setReadOnly(boolean only) throws SQLException {
+        jdbc.setReadOnly(only);
     }
 
     Completion execute(SqlText sql, Request request, ClientState client, Results results) throws SQLException {

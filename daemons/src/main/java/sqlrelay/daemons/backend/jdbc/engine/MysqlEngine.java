@@ -34,6 +34,11 @@ final class MysqlEngine extends TextTransactionEngine {
     }
 
     @Override
+    void setReadOnly(boolean only) throws SQLException {
+        send("set session transaction read " + (only ? "only" : "write"));
+    }
+
+    @Override
     LexicalRules rules() {
         return LexicalRules.mysql(ansiQuotes, has(ServerStatus.NO_BACKSLASH_ESCAPES));
     }

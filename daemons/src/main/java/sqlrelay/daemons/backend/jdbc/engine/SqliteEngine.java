@@ -84,6 +84,10 @@ final class SqliteEngine extends TextTransactionEngine {
         }
     }
 
+    /** A query can't write here, and the driver takes the mode only when it opens the file. */
+    @Override
+    void setReadOnly(boolean only) {}
+
     /** The driver takes unprepared text that starts with BACKUP or RESTORE as its own command to copy a file. */
     @Override
     boolean alwaysPrepares() {

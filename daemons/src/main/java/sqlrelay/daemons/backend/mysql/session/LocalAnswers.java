@@ -53,6 +53,9 @@ final class LocalAnswers {
 
     /** Deals with the next command, or returns false if that takes a server. */
     boolean answer(int status) {
+        if (input.code() != MyProtocol.COM_STMT_EXECUTE && refuse(input.screen(session.rules(), null), status)) {
+            return true;
+        }
         switch (input.code()) {
             case MyProtocol.COM_QUERY -> {
                 return mayBeLocal(input.text()) && answerQuery(status);
@@ -130,7 +133,7 @@ final class LocalAnswers {
         }
         RelayError lostData = statement.longDataError();
         statement.setLongDataError(null);
-        return lostData;
+        return lostData != null ? lostData : input.screen(session.rules(), statement);
     }
 
     private void resetStatement(int status) {

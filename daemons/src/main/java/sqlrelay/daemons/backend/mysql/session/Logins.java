@@ -72,7 +72,7 @@ public final class Logins {
     }
 
     /** Whatever decides how texts are read is stated even if it is the default, so that the relay always knows it. */
-    Profile profileOf(Startup startup, ServerDefaults server) {
+    Profile profileOf(Startup startup, ServerDefaults server, boolean readOnly) {
         InstanceConfig instance = config.get();
         ConnectString keys = instance.servers().get(0).connectString();
         Collation collation = collationOf(startup, server);
@@ -88,6 +88,9 @@ public final class Logins {
         settings.put(MySettings.CLIENT_CHARSET, MySettings.literal(collation.charset()));
         settings.put(MySettings.RESULTS_CHARSET, MySettings.results(collation));
         settings.put(MySettings.COLLATION, MySettings.literal(collation.name()));
+        if (readOnly) {
+            settings.put(server.server().readOnlyName(), "1");
+        }
         String isolation = isolationLevel(instance);
         if (!isolation.isEmpty()) {
             settings.put(server.server().isolationName(), MySettings.literal(isolation));

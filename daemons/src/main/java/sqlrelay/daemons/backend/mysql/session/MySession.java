@@ -57,6 +57,11 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     }
 
     @Override
+    public void screenWith(Screen screen) {
+        input.screenWith(screen);
+    }
+
+    @Override
     public Reading reading() {
         return new Reading(state.rules().lexical(), state.rules().characterSet());
     }
@@ -72,7 +77,7 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
         ServerDefaults defaults = logins.defaults();
         if (defaults != null) {
             state.start(
-                    logins.profileOf(state.startup(), defaults),
+                    logins.profileOf(state.startup(), defaults, state.client().isReadOnly()),
                     defaults.server().isMariaDb());
         }
     }

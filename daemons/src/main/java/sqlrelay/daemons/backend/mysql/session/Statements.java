@@ -13,6 +13,7 @@ import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.sharing.ReadOnlyClients;
 import sqlrelay.daemons.sharing.session.Traces;
 
 /** What must be done before and after each of a client's statements, so that its session stays its own. */
@@ -43,6 +44,9 @@ final class Statements {
     /** Why no server may see it, or null. */
     @Nullable
     RelayError refusal(Facts facts) {
+        if (session.client().isReadOnly() && ReadOnlyClients.mayEscapeBy(facts)) {
+            return ReadOnlyClients.refusal(facts);
+        }
         if (facts.has(Effect.KILLS)) {
             return LocalAnswers.hiddenKill();
         }

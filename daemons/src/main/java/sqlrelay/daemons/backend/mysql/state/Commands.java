@@ -9,11 +9,14 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.classify.mysql.MyTextRules;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyFramer;
+import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
+import sqlrelay.daemons.session.Link;
 
 /** A client's input. Its next command stays here, and can be looked at again and again, until it is consumed. */
 public final class Commands {
@@ -27,6 +30,8 @@ public final class Commands {
     private final MyFramer framer = new MyFramer();
     private @Nullable String text;
     private @Nullable UnaryOperator<String> translation;
+    private MyLink.@Nullable Screen screen;
+    private boolean screened;
 
     public MyFramer framer() {
         return framer;
@@ -36,8 +41,26 @@ public final class Commands {
         translation = rewriting;
     }
 
+    public void screenWith(MyLink.Screen firewall) {
+        screen = firewall;
+    }
+
+    /** Why the screen refuses the next command, or null. It is asked once, with the statement if that is executed. */
+    public @Nullable RelayError screen(MyTextRules rules, @Nullable ClientStatement executed) {
+        if (screen == null || screened) {
+            return null;
+        }
+        screened = true;
+        MyTextRules read = executed == null ? rules : executed.rules();
+        String subject = executed != null
+                ? executed.key().sql()
+                : isSql() || code() == MyProtocol.COM_INIT_DB ? text() : "";
+        return screen.check(code(), subject, new Link.Reading(read.lexical(), read.characterSet()));
+    }
+
     /** The next command's translation may have taken the wrong stretches for literals. */
     void onRulesChanged() {
+        screened = false;
         text = null;
     }
 
@@ -117,6 +140,7 @@ public final class Commands {
 
     /** Returns {@link #answerSequence}. */
     public int consume() {
+        screened = false;
         text = null;
         return framer.skipPayload();
     }

@@ -65,7 +65,7 @@ public final class PgSession extends SharedSession<PgConnection, PgMonitor> impl
 
     @Override
     protected boolean logInAlone() {
-        state.start(Logins.settingsOf(startup));
+        state.start(Logins.settingsOf(startup, state.client().isReadOnly()));
         Map<String, String> report = logins.reportFor(state.client().identity().databaseLogin(), state.startup());
         if (report != null) {
             state.setReported(report);

@@ -14,6 +14,7 @@ import sqlrelay.daemons.classify.postgres.Classification;
 import sqlrelay.daemons.classify.postgres.PgCommand;
 import sqlrelay.daemons.classify.postgres.SequenceCall;
 import sqlrelay.daemons.classify.postgres.TextRules;
+import sqlrelay.daemons.sharing.ReadOnlyClients;
 import sqlrelay.daemons.sharing.session.Traces;
 import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 
@@ -68,7 +69,13 @@ final class Preflight {
             return true;
         }
         List<PgCommand> commands = commands(statement);
+        if (refusesToReader(facts)) {
+            return false;
+        }
         for (ClientStatement executed : executedBy(commands)) {
+            if (refusesToReader(classify(executed).facts())) {
+                return false;
+            }
             if (!sequences.prepareFor(classify(executed).facts(), executed.sql())) {
                 return false;
             }
@@ -113,6 +120,14 @@ final class Preflight {
                 noteFacts(executed, classify(executed).facts(), knowledge, Map.of());
             }
         }
+    }
+
+    private boolean refusesToReader(Facts facts) {
+        boolean refuses = session.client().isReadOnly() && ReadOnlyClients.mayEscapeBy(facts);
+        if (refuses) {
+            wire.refuse(ReadOnlyClients.refusal(facts));
+        }
+        return refuses;
     }
 
     private Facts factsOf(String sql) {

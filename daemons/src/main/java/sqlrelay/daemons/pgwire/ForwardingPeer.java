@@ -1,15 +1,14 @@
-package sqlrelay.daemons.frontend.postgres;
+package sqlrelay.daemons.pgwire;
 
 import io.netty.buffer.ByteBuf;
 import java.util.Map;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.pgwire.PgLink;
 
 /** Passes everything on; a decorator overrides what it changes. */
-abstract class ForwardingPeer implements PgLink.Peer {
+public abstract class ForwardingPeer implements PgLink.Peer {
     private final PgLink.Peer peer;
 
-    ForwardingPeer(PgLink.Peer peer) {
+    protected ForwardingPeer(PgLink.Peer peer) {
         this.peer = peer;
     }
 
