@@ -139,7 +139,7 @@ public final class IsolationBench {
         return total;
     }
 
-    private static double longestRead(Statement client, BooleanSupplier goOn) throws SQLException {
+    static double longestRead(Statement client, BooleanSupplier goOn) throws SQLException {
         long longest = 0;
         while (goOn.getAsBoolean()) {
             long began = System.nanoTime();

@@ -4,9 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executors;
@@ -19,9 +16,8 @@ import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
-/** What operating a relay costs. The cases are commands, metrics and memory. */
+/** What operating a relay costs. The cases are commands and metrics. */
 public final class OperationsBench {
-    private static final int CLIENTS = 10_000;
     private static final int RUNS_A_TURN = 3;
     private static final int SCRAPE_MILLIS = 200;
 
@@ -36,19 +32,14 @@ public final class OperationsBench {
     public static void main(String[] arguments) throws Exception {
         try (PostgresServer server = PostgresServer.start()) {
             OperationsBench bench = new OperationsBench(server.createDatabase());
-            // Clear-text logins spare the load generator ten thousand key derivations.
-            String listeners = "<listener protocol='postgresql' port='%d' passwords='cleartext'/>".formatted(bench.port)
+            String listeners = RelayProcess.listener("postgresql", bench.port)
                     + RelayProcess.listener("metrics", bench.metricsPort);
             try (RelayProcess relay = new RelayProcess(RelayProcess.xml(bench.database, listeners), bench.port, "")) {
-                System.out.printf("resident memory when idle: %d MB%n", relay.megabytes("VmRSS"));
                 if (Race.isChosen(arguments, "commands")) {
                     commands(relay);
                 }
                 if (Race.isChosen(arguments, "metrics")) {
                     bench.metrics();
-                }
-                if (Race.isChosen(arguments, "memory")) {
-                    bench.memory(relay);
                 }
             }
         }
@@ -127,19 +118,4 @@ public final class OperationsBench {
         return Double.parseDouble(report.replaceFirst("(?s).*tps = ([0-9.]+).*", "$1"));
     }
 
-    private void memory(RelayProcess relay) throws Exception {
-        String url = "jdbc:postgresql://127.0.0.1:%d/bench?sslmode=disable".formatted(port);
-        List<Connection> clients = new ArrayList<>();
-        while (clients.size() < CLIENTS) {
-            Connection client = DriverManager.getConnection(url, database.user(), database.password());
-            clients.add(client);
-            try (Statement statement = client.createStatement()) {
-                statement.execute("select 1");
-            }
-        }
-        System.out.printf("peak resident memory with %d clients: %d MB%n", CLIENTS, relay.megabytes("VmHWM"));
-        for (Connection client : clients) {
-            client.close();
-        }
-    }
 }
