@@ -49,7 +49,8 @@ public final class AllowListFile {
 
     /** Adds to the end, so that what a person wrote stays as it is. */
     public static void append(Path file, List<Entry> entries) throws IOException {
-        boolean isNew = !Files.exists(file) || Files.readString(file, UTF_8).lines().allMatch(line -> isBlank(clean(line)));
+        boolean isNew =
+                !Files.exists(file) || Files.readString(file, UTF_8).lines().allMatch(line -> isBlank(clean(line)));
         StringBuilder text = new StringBuilder(Files.exists(file) ? "\n" : "").append(isNew ? HEAD : "");
         String user = null;
         for (Entry entry : entries) {

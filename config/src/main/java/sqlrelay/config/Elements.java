@@ -79,8 +79,8 @@ public final class Elements {
             add(SCHEDULE, "rules/allow", "Times at which they may work. The last rule that applies decides.");
     public static final Element DENY_RULE =
             add(SCHEDULE, "rules/deny", "Times at which they may not.").withSettingsOf(ALLOW_RULE);
-    public static final Element RESTRICTION = add(
-            INSTANCE, "restrictions/restriction", "Limits for every user, or for one whom the database checks.");
+    public static final Element RESTRICTION =
+            add(INSTANCE, "restrictions/restriction", "Limits for every user, or for one whom the database checks.");
 
     static {
         // Without these the database would run other SQL than the file's author intends.

@@ -46,8 +46,18 @@ public final class FirewallSettings {
                             oneOf(ListMode.class),
                             "off",
                             "Whether the user's statements are added to allowlistfile, or must be in it."),
-                    TABLE.add(element, "maxclients", atLeast(0), "0", "Clients logged in at once as the user; 0 is no limit."),
-                    TABLE.add(element, "maxrate", atLeast(0), "0", "Statements a second from all of them; 0 is no limit."),
+                    TABLE.add(
+                            element,
+                            "maxclients",
+                            atLeast(0),
+                            "0",
+                            "Clients logged in at once as the user; 0 is no limit."),
+                    TABLE.add(
+                            element,
+                            "maxrate",
+                            atLeast(0),
+                            "0",
+                            "Statements a second from all of them; 0 is no limit."),
                     TABLE.add(
                             element,
                             "maxstatementtime",
@@ -58,7 +68,8 @@ public final class FirewallSettings {
     }
 
     /** What a filter or a pattern looks for, and the error that a match gives. */
-    public record Match(Setting<String> pattern, Setting<String> scope, Setting<Integer> number, Setting<String> error) {
+    public record Match(
+            Setting<String> pattern, Setting<String> scope, Setting<Integer> number, Setting<String> error) {
         private static Match of(Element element) {
             return new Match(
                     TABLE.add(element, "pattern", TEXT, "", "What a statement may not hold.")
@@ -69,7 +80,8 @@ public final class FirewallSettings {
                             oneOf("code", "outsidequotes", "insidequotes", "anywhere"),
                             "code",
                             "Where it is looked for; code is outside string literals, unless the pattern has a quote."),
-                    TABLE.add(element, "errornumber", atLeast(0), "0", "The refusal's number for MySQL and sqlrclient."),
+                    TABLE.add(
+                            element, "errornumber", atLeast(0), "0", "The refusal's number for MySQL and sqlrclient."),
                     TABLE.add(element, "error", TEXT, "", "The refusal's message."));
         }
     }
@@ -93,8 +105,8 @@ public final class FirewallSettings {
                     "Whether it holds one text, one regular expression, or several patterns.")
             .required();
     public static final Match OF_FILTER = Match.of(FILTER);
-    public static final Setting<Boolean> IGNORE_CASE =
-            TABLE.add(FILTER, "ignorecase", FLAG, "no", "Ignore case inside string literals too; in code it never counts.");
+    public static final Setting<Boolean> IGNORE_CASE = TABLE.add(
+            FILTER, "ignorecase", FLAG, "no", "Ignore case inside string literals too; in code it never counts.");
     static final Setting<String> FILTER_WHEN =
             TABLE.add(FILTER, "when", oneOf("after", "before"), "after", "Filters run after any query translations.");
     public static final Match OF_PATTERN = Match.of(FILTER_PATTERN);

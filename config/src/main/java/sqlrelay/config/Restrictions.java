@@ -18,7 +18,8 @@ import sqlrelay.config.FirewallSettings.ListMode;
 import sqlrelay.core.RelayError;
 
 /** What one user is held to. Zero is no limit. */
-public record Restrictions(boolean readOnly, ListMode allowList, int maxClients, int maxRate, Duration maxStatementTime) {
+public record Restrictions(
+        boolean readOnly, ListMode allowList, int maxClients, int maxRate, Duration maxStatementTime) {
     public static final Restrictions NONE = new Restrictions(false, ListMode.OFF, 0, 0, Duration.ZERO);
     public static final String EVERYONE = "*";
 
@@ -37,7 +38,8 @@ public record Restrictions(boolean readOnly, ListMode allowList, int maxClients,
         return !instance.children(Elements.FILTER).isEmpty()
                 || !instance.children(Elements.SCHEDULE).isEmpty()
                 || !instance.children(Elements.RESTRICTION).isEmpty()
-                || users(instance).anyMatch(user -> !of(instance, user.get(Settings.USER)).equals(NONE));
+                || users(instance)
+                        .anyMatch(user -> !of(instance, user.get(Settings.USER)).equals(NONE));
     }
 
     static void check(Section instance, Problems problems) {
@@ -99,7 +101,9 @@ public record Restrictions(boolean readOnly, ListMode allowList, int maxClients,
     private static void checkPattern(Section owner, Setting<String> pattern, String type, Problems problems) {
         try {
             if (owner.get(pattern).isEmpty()) {
-                problems.error(owner.place(), "<%s> needs pattern=\"...\"".formatted(pattern.element().name()));
+                problems.error(
+                        owner.place(),
+                        "<%s> needs pattern=\"...\"".formatted(pattern.element().name()));
             } else if (type.equals("regex")) {
                 Pattern.compile(owner.get(pattern));
             }
@@ -114,9 +118,12 @@ public record Restrictions(boolean readOnly, ListMode allowList, int maxClients,
                 .flatMap(each -> each.find(setting.apply(OF_USER)).stream());
         Stream<T> given = Stream.of(user, EVERYONE)
                 .flatMap(name -> instance.children(Elements.RESTRICTION).stream()
-                        .filter(each -> each.get(FirewallSettings.RESTRICTED_USER).equals(name)))
+                        .filter(each ->
+                                each.get(FirewallSettings.RESTRICTED_USER).equals(name)))
                 .flatMap(each -> each.find(setting.apply(OF_RESTRICTION)).stream());
-        return Stream.concat(own, given).findFirst().orElse(setting.apply(OF_USER).defaultValue());
+        return Stream.concat(own, given)
+                .findFirst()
+                .orElse(setting.apply(OF_USER).defaultValue());
     }
 
     private static Stream<Section> users(Section instance) {

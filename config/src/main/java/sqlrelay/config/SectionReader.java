@@ -134,7 +134,8 @@ record SectionReader(XmlDocument document, String file, Path folder, Problems pr
         Place place = place(unknown.xml().start());
         Optional<String> meant = Names.nearest(name, unknown.expected());
         // A misspelt or misplaced <users> or <filters> would otherwise quietly change who may do what.
-        boolean guardsAccess = meant.orElse(name).matches("(user|auth|authentication|filter|schedule|rule|allow|deny|restriction|router)s?");
+        boolean guardsAccess = meant.orElse(name)
+                .matches("(user|auth|authentication|filter|schedule|rule|allow|deny|restriction|router)s?");
         String advice = meant.map(tag -> "; did you mean <" + tag + ">?").orElse("");
         if (guardsAccess) {
             problems.error(place, "<" + name + "> is not expected here, and seems meant to control access" + advice);

@@ -73,8 +73,9 @@ public record Times(String text, List<List<Range>> fields) {
                 return new Range(from, to);
             }
         }
-        throw new IllegalArgumentException("expected %s as *, or as values and rising ranges from %s, with commas between"
-                .formatted(field.name, isTime ? "0:00 to 23:59" : field.min + " to " + field.max));
+        throw new IllegalArgumentException(
+                "expected %s as *, or as values and rising ranges from %s, with commas between"
+                        .formatted(field.name, isTime ? "0:00 to 23:59" : field.min + " to " + field.max));
     }
 
     private static int value(Matcher range, int group, boolean isTime) {

@@ -145,7 +145,8 @@ final class AllowList {
         synchronized (this) {
             unsaved.removeIf(entry -> !add(read, entry.user(), Utf8View.of(entry.sql())));
             entries = written.size() + unsaved.size();
-            bytes = size + unsaved.stream().mapToLong(entry -> entry.sql().length()).sum();
+            bytes = size
+                    + unsaved.stream().mapToLong(entry -> entry.sql().length()).sum();
             byUser = read;
             isFull = false;
         }

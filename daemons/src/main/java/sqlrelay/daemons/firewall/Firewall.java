@@ -34,7 +34,11 @@ public final class Firewall {
     private static final long TICK_MILLIS = 100;
 
     /** What is the same for all users. */
-    private record Shared(InstanceConfig config, Filters filters, @Nullable AllowList allowList, Set<String> builtIn) {}
+    private record Shared(
+            InstanceConfig config,
+            Filters filters,
+            @Nullable AllowList allowList,
+            Set<String> builtIn) {}
 
     private final Database database;
     private final Map<String, User> users = new ConcurrentHashMap<>();
@@ -77,7 +81,10 @@ public final class Firewall {
         return (client, processId, startup, peer) -> open(
                 client,
                 guard -> GuardedPgLink.open(
-                        guard, () -> release(guard), peer, answers -> source.link(client, processId, startup, answers)));
+                        guard,
+                        () -> release(guard),
+                        peer,
+                        answers -> source.link(client, processId, startup, answers)));
     }
 
     /** The source must take screens. */
@@ -155,7 +162,9 @@ public final class Firewall {
         if (!user.isInHours()) {
             throw user.refuse(client, Refusal.outOfHours(rules.user(), ErrorKind.ACCESS_DENIED), () -> "");
         }
-        int limit = rules.limits().maxClients() == 0 ? Integer.MAX_VALUE : rules.limits().maxClients();
+        int limit = rules.limits().maxClients() == 0
+                ? Integer.MAX_VALUE
+                : rules.limits().maxClients();
         if (user.clients.getAndUpdate(count -> count < limit ? count + 1 : count) >= limit) {
             throw user.refuse(client, Refusal.tooManyClients(rules.user(), limit), () -> "");
         }
@@ -175,7 +184,8 @@ public final class Firewall {
             return known;
         }
         synchronized (users) {
-            return users.computeIfAbsent(name, absent -> new User(shared().config.id(), rulesOf(name)));
+            return users.computeIfAbsent(
+                    name, absent -> new User(shared().config.id(), rulesOf(name)));
         }
     }
 

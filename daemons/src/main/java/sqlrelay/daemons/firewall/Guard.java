@@ -94,9 +94,7 @@ final class Guard {
     RelayError runUnknown(String what, Reading reading) {
         Rules rules = user.rules();
         return conclude(
-                rules.forbidsSome()
-                        ? Refusal.unreadable(Refusal.cannotRead(what, "Send it as SQL."))
-                        : admit(1, rules),
+                rules.forbidsSome() ? Refusal.unreadable(Refusal.cannotRead(what, "Send it as SQL.")) : admit(1, rules),
                 "",
                 reading);
     }
@@ -183,7 +181,8 @@ final class Guard {
                 if ((!prepares && !executes) || statement.name(at + 1).isEmpty()) {
                     continue;
                 }
-                String name = statement.family() == Family.POSTGRESQL ? statement.value(at + 1) : statement.name(at + 1);
+                String name =
+                        statement.family() == Family.POSTGRESQL ? statement.value(at + 1) : statement.name(at + 1);
                 if (prepares) {
                     prepared.put(name, new Prepared.Text(sql, reading, rules, false));
                     continue;
@@ -236,7 +235,9 @@ final class Guard {
         if (!user.isInHours()) {
             return Refusal.outOfHours(rules.user(), ErrorKind.FORBIDDEN);
         }
-        return user.mayRun(work) ? null : Refusal.tooFast(rules.user(), rules.limits().maxRate());
+        return user.mayRun(work)
+                ? null
+                : Refusal.tooFast(rules.user(), rules.limits().maxRate());
     }
 
     private @Nullable RelayError conclude(@Nullable Refusal refusal, String sql, Reading reading) {

@@ -143,10 +143,11 @@ final class GuardedSession implements Session {
         boolean failsTransaction = guard.user.rules().database() == Database.POSTGRESQL
                 && session.transactionStatus() == TransactionStatus.OPEN;
         if (failsTransaction) {
-            FirstRow.of(session, Request.of(InterceptingLink.refusal("refusal"))).whenComplete((none, failure) -> {
-                RelayError answer = RelayError.from(failure);
-                client.accept(answer.kind() == ErrorKind.CONNECTION_LOST ? answer : refusal);
-            });
+            FirstRow.of(session, Request.of(InterceptingLink.refusal("refusal")))
+                    .whenComplete((none, failure) -> {
+                        RelayError answer = RelayError.from(failure);
+                        client.accept(answer.kind() == ErrorKind.CONNECTION_LOST ? answer : refusal);
+                    });
         } else {
             guard.client.loop().execute(() -> {
                 if (!isClosed) {

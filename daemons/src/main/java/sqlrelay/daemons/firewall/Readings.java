@@ -20,8 +20,8 @@ final class Readings {
             LexicalRules.mysql(false, true),
             LexicalRules.mysql(true, false),
             LexicalRules.mysql(true, true));
-    private static final List<LexicalRules> OF_ANY = List.of(
-            LexicalRules.POSTGRESQL, LexicalRules.MYSQL, LexicalRules.SQL_SERVER, LexicalRules.SQLITE);
+    private static final List<LexicalRules> OF_ANY =
+            List.of(LexicalRules.POSTGRESQL, LexicalRules.MYSQL, LexicalRules.SQL_SERVER, LexicalRules.SQLITE);
     private static final Pattern NOT_STANDARD = Pattern.compile("[\\\\`\\[$#\r]|/\\*|--");
 
     private boolean quotingHasChanged;
@@ -44,9 +44,10 @@ final class Readings {
         }
         boolean isMysql = database == Database.MYSQL;
         boolean quotesCount = quotingHasChanged && (sql.indexOf('\\') >= 0 || (isMysql && sql.indexOf('"') >= 0));
-        List<String> characterSets = encodingHasChanged && SECOND_BYTE.matcher(sql).find()
-                ? List.of("", "gbk", "sjis")
-                : List.of(given.characterSet());
+        List<String> characterSets =
+                encodingHasChanged && SECOND_BYTE.matcher(sql).find()
+                        ? List.of("", "gbk", "sjis")
+                        : List.of(given.characterSet());
         List<Reading> readings = new ArrayList<>();
         for (LexicalRules rules : !quotesCount ? List.of(given.rules()) : isMysql ? OF_MYSQL : OF_POSTGRESQL) {
             characterSets.forEach(characterSet -> readings.add(new Reading(rules, characterSet)));

@@ -127,7 +127,9 @@ final class Reads {
         int depth = 0;
         for (int at = 1; at < statement.size(); at++) {
             depth += statement.depthChange(at);
-            if (depth == 0 && !statement.isSymbol(at - 1, '.') && (statement.is(at, "to") || statement.is(at, "from"))) {
+            if (depth == 0
+                    && !statement.isSymbol(at - 1, '.')
+                    && (statement.is(at, "to") || statement.is(at, "from"))) {
                 return statement.is(at, "to") && statement.is(at + 1, "stdout");
             }
         }

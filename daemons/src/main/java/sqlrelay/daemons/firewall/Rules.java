@@ -88,7 +88,10 @@ record Rules(
         addIf(words, !schedules.isEmpty(), "schedule");
         addIf(words, limits.maxClients() > 0, limits.maxClients() + " clients");
         addIf(words, limits.maxRate() > 0, limits.maxRate() + "/s");
-        addIf(words, !limits.maxStatementTime().isZero(), limits.maxStatementTime().toMillis() + " ms");
+        addIf(
+                words,
+                !limits.maxStatementTime().isZero(),
+                limits.maxStatementTime().toMillis() + " ms");
         return String.join(", ", words);
     }
 

@@ -60,7 +60,8 @@ final class Script {
 
     private void read(String sql, boolean isBody, int depth) {
         if (depth > DEEPEST) {
-            throw Refusal.cannotRead("SQL that is quoted over " + DEEPEST + " deep", "Send the inner statement itself.");
+            throw Refusal.cannotRead(
+                    "SQL that is quoted over " + DEEPEST + " deep", "Send the inner statement itself.");
         }
         Tokens allRun = new Tokens(sql, rules, Set.of());
         read(allRun, isBody, depth);
@@ -186,7 +187,8 @@ final class Script {
             return;
         }
         if (statement.family() == Family.SQL_SERVER) {
-            if (statement.isSymbol(at + 1, '(') || (statement.isSymbol(at + 1, '@') && !statement.isSymbol(at + 3, '='))) {
+            if (statement.isSymbol(at + 1, '(')
+                    || (statement.isSymbol(at + 1, '@') && !statement.isSymbol(at + 3, '='))) {
                 throw computed();
             }
         } else if (statement.is(at, "execute")) {
@@ -209,7 +211,9 @@ final class Script {
 
     private void readBodies(Statement statement, int depth) {
         for (int at = 1; at < statement.size(); at++) {
-            if (statement.is(at - 1, "language") && statement.kind(at) != TokenKind.SYMBOL && !isParameter(statement, at)) {
+            if (statement.is(at - 1, "language")
+                    && statement.kind(at) != TokenKind.SYMBOL
+                    && !isParameter(statement, at)) {
                 if (!Set.of("sql", "plpgsql").contains(statement.nameOrString(at))) {
                     throw otherLanguage();
                 }

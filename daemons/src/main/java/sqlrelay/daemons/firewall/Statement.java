@@ -96,7 +96,11 @@ record Statement(Tokens tokens, int first, int size) {
 
     /** Whether it only begins or ends a transaction or a savepoint, or drops a prepared statement. */
     boolean isControl() {
-        if (size == 4 && family() == Family.MYSQL && is(0, "set") && is(1, "autocommit") && kind(3) == TokenKind.NUMBER) {
+        if (size == 4
+                && family() == Family.MYSQL
+                && is(0, "set")
+                && is(1, "autocommit")
+                && kind(3) == TokenKind.NUMBER) {
             return true;
         }
         if (!CONTROL_VERBS.contains(word(0)) || (is(0, "start") && !is(1, "transaction"))) {
@@ -137,7 +141,10 @@ record Statement(Tokens tokens, int first, int size) {
 
     /** MariaDB's SET STATEMENT also has FOR before an UPDATE. */
     private boolean isLockingClause(int at) {
-        return QUERIES.contains(word(0)) || at + 1 == size || isSymbol(at + 1, ')') || LOCK_OPTIONS.contains(word(at + 1));
+        return QUERIES.contains(word(0))
+                || at + 1 == size
+                || isSymbol(at + 1, ')')
+                || LOCK_OPTIONS.contains(word(at + 1));
     }
 
     /** Whether a verb is here a function, a privilege, an event, a variable or a part of a longer statement. */

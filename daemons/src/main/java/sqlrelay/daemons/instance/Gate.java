@@ -131,7 +131,10 @@ final class Gate {
                         && guarding.restricts(client.identity().user());
                 if (drops) {
                     client.disconnect(new RelayError(
-                            ErrorKind.SHUTTING_DOWN, "the instance's firewall has been turned on", "", "Connect again."));
+                            ErrorKind.SHUTTING_DOWN,
+                            "the instance's firewall has been turned on",
+                            "",
+                            "Connect again."));
                 }
                 return drops;
             });

@@ -110,7 +110,9 @@ public final class Monitor {
         if (stopping || pool.paused()) {
             return stopping ? State.STOPPING : State.PAUSED;
         }
-        return pool.servers().stream().anyMatch(server -> server.health() == PoolSnapshot.Health.UP && server.standing().role() != Role.REPLICA)
+        return pool.servers().stream()
+                        .anyMatch(server -> server.health() == PoolSnapshot.Health.UP
+                                && server.standing().role() != Role.REPLICA)
                 ? State.SERVING
                 : State.DOWN;
     }
@@ -162,7 +164,9 @@ public final class Monitor {
                 server.active(),
                 server.pinned(),
                 server.idle(),
-                server.standing().role() == Role.NONE ? "" : View.words(server.standing().role()),
+                server.standing().role() == Role.NONE
+                        ? ""
+                        : View.words(server.standing().role()),
                 server.standing().lag().toMillis(),
                 server.replicaReads(),
                 server.lastError());

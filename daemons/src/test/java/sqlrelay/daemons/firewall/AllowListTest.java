@@ -53,7 +53,8 @@ class AllowListTest {
                     prepared.setInt(1, 1);
                     assertThat(prepared.executeQuery().next()).isTrue();
                     assertThat(first(client, longList)).isEqualTo("1");
-                    for (String sql : new String[] {"delete from t", longList + " where 1 = 1", longList + "; delete from t"}) {
+                    for (String sql :
+                            new String[] {"delete from t", longList + " where 1 = 1", longList + "; delete from t"}) {
                         assertThat(failure(client, sql).getMessage()).contains("not on the allow-list");
                     }
                     client.setAutoCommit(false);
@@ -67,7 +68,8 @@ class AllowListTest {
                 Files.writeString(file(), "[*]\r\nSELECT max(id) FROM t WHERE id > 5;", StandardOpenOption.APPEND);
                 Await.until("the edit counts", () -> {
                     try {
-                        return first(other, "select max(id) from t where id > -1").equals("1");
+                        return first(other, "select max(id) from t where id > -1")
+                                .equals("1");
                     } catch (SQLException refused) {
                         return false;
                     }

@@ -95,7 +95,8 @@ class FiltersTest {
                             .hasMessageContaining("no deleting");
                     assertThat(failure(client, "drop  table t").getMessage()).contains("filter on line");
                     assertThat(failure(client, "select 'hush'").getMessage()).contains("filter on line");
-                    assertThat(failure(client, "select 1 as slow" + "a".repeat(60)).getMessage())
+                    assertThat(failure(client, "select 1 as slow" + "a".repeat(60))
+                                    .getMessage())
                             .contains("too many steps");
                     assertThat(first(client, "select 'x; delete from t; drop table t' as hush"))
                             .isEqualTo("x; delete from t; drop table t");
@@ -110,7 +111,8 @@ class FiltersTest {
                     assertThat(failure(client, sql).getMessage()).as(sql).contains("can't check");
                 }
                 assertThat(first(client, "select id from t")).isEqualTo("1");
-                assertThat(site.relay.instance().clients()).allMatch(each -> each.pinReason().isEmpty());
+                assertThat(site.relay.instance().clients())
+                        .allMatch(each -> each.pinReason().isEmpty());
             }
             site.assertUnchanged();
         }
@@ -120,7 +122,10 @@ class FiltersTest {
     void refusalComesInItsTurnAndFailsTheTransaction() throws Exception {
         try (Site site = new Site(Site.database("postgresql"), relay -> relay.element(FILTERS));
                 Wire wire = Wire.to(site.relay)) {
-            wire.run("insert into t values (2)").run("delete from t").run("select 3").sync();
+            wire.run("insert into t values (2)")
+                    .run("delete from t")
+                    .run("select 3")
+                    .sync();
             wire.query("begin").query("delete from t").query("select 4").query("rollback");
             wire.query("select count(*) from t").sendInPiecesOf(7);
 
@@ -147,7 +152,10 @@ class FiltersTest {
         try (Site site = new Site(Site.database("postgresql"), relay -> relay.element(FILTERS));
                 Wire wire = Wire.to(site.relay);
                 Connection neutral = site.connect("sqlrclient", USER)) {
-            wire.query("set standard_conforming_strings = off").query(hidden).send().untilReady();
+            wire.query("set standard_conforming_strings = off")
+                    .query(hidden)
+                    .send()
+                    .untilReady();
             assertThat(wire.untilReady().toString()).contains("42501");
             assertThat(wire.query(hidden).send().untilReady().toString()).contains("42501");
             execute(neutral, "set standard_conforming_strings = off");

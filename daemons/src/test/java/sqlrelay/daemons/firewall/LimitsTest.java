@@ -29,11 +29,15 @@ class LimitsTest {
     @ParameterizedTest
     @ValueSource(strings = {"postgresql", "mariadb"})
     void eachUserHasItsOwnLimitsOnEveryFrontEnd(String kind) throws Exception {
-        String sleep = kind.equals("mariadb") ? "select benchmark(1e10, md5(id)), count(*) from t, seq_1_to_9999999999" : "select pg_sleep(60)";
-        try (Site site = new Site(Site.database(kind), relay -> relay.user("one", Site.PASSWORD, "maxclients='1'")
-                .user("hasty", Site.PASSWORD, "maxrate='5'")
-                .user("slow", Site.PASSWORD, "")
-                .element("<restrictions><restriction user='slow' maxstatementtime='0.2'/></restrictions>"))) {
+        String sleep = kind.equals("mariadb")
+                ? "select benchmark(1e10, md5(id)), count(*) from t, seq_1_to_9999999999"
+                : "select pg_sleep(60)";
+        try (Site site = new Site(
+                Site.database(kind),
+                relay -> relay.user("one", Site.PASSWORD, "maxclients='1'")
+                        .user("hasty", Site.PASSWORD, "maxrate='5'")
+                        .user("slow", Site.PASSWORD, "")
+                        .element("<restrictions><restriction user='slow' maxstatementtime='0.2'/></restrictions>"))) {
             for (String protocol : Site.PROTOCOLS) {
                 try (Connection only = site.connect(protocol, "one")) {
                     assertThat(first(only, "select 1")).isEqualTo("1");
@@ -108,7 +112,8 @@ class LimitsTest {
                     <deny when="* 12 24-26 * *"/><allow when="2030 12 25 * 11:00"/>
                   </rules>
                 </schedule></schedules>""");
-        List<Schedule> schedules = Schedule.of(config.orThrow().instances().get(0).section(), "anyone");
+        List<Schedule> schedules =
+                Schedule.of(config.orThrow().instances().get(0).section(), "anyone");
 
         assertThat(schedules.get(0).allows(moment)).isEqualTo(allowed);
     }
@@ -129,8 +134,10 @@ class LimitsTest {
     }
 
     private static LoadResult load(String element) {
-        return ConfigLoader.parse(
-                RunningRelay.of("sqlite").server("db=:memory:", 1).element(element).xml());
+        return ConfigLoader.parse(RunningRelay.of("sqlite")
+                .server("db=:memory:", 1)
+                .element(element)
+                .xml());
     }
 
     private static boolean succeeds(Connection connection) {

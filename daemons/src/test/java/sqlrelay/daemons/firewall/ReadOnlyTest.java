@@ -41,7 +41,8 @@ class ReadOnlyTest {
                     for (String sql : WRITES) {
                         assertThat(failure(reader, sql).getMessage()).as(sql).contains("may only read");
                     }
-                    assertThat(first(reader, "select id from t where 'delete' <> 'drop'")).isEqualTo("1");
+                    assertThat(first(reader, "select id from t where 'delete' <> 'drop'"))
+                            .isEqualTo("1");
                     reader.setAutoCommit(false);
                     assertThat(first(reader, "select id from t")).isEqualTo("1");
                     reader.commit();
@@ -51,7 +52,8 @@ class ReadOnlyTest {
             try (RelayConnection loader = new RelayConnection(new ConnectionSettings()
                     .address("127.0.0.1", site.relay.port("sqlrclient"))
                     .login(READER, Site.PASSWORD))) {
-                assertThatThrownBy(() -> loader.load("t", List.of("id")).finish()).hasMessageContaining("may only read");
+                assertThatThrownBy(() -> loader.load("t", List.of("id")).finish())
+                        .hasMessageContaining("may only read");
             }
             site.assertUnchanged();
         }
@@ -92,14 +94,16 @@ class ReadOnlyTest {
                             """);
                     for (String reset : List.of("reset all", "discard all", "set default_transaction_read_only = on")) {
                         execute(reader, reset);
-                        assertThat(failure(reader, "select * from innocent").getSQLState()).isEqualTo("25006");
+                        assertThat(failure(reader, "select * from innocent").getSQLState())
+                                .isEqualTo("25006");
                     }
                     execute(reader, "prepare w as select wipe()");
                     assertThat(failure(reader, "execute w").getSQLState()).isEqualTo("25006");
                 }
             }
             try (Connection reader = site.connect("postgresql", READER, "preferQueryMode=simple")) {
-                assertThat(failure(reader, "reset all; commit; select wipe()").getSQLState()).isEqualTo("25006");
+                assertThat(failure(reader, "reset all; commit; select wipe()").getSQLState())
+                        .isEqualTo("25006");
                 PGConnection driver = reader.unwrap(PGConnection.class);
                 StringWriter copied = new StringWriter();
                 driver.getCopyAPI().copyOut("copy t to stdout", copied);
@@ -113,11 +117,16 @@ class ReadOnlyTest {
                         .hasMessageContaining("may only read");
                 assertThatThrownBy(() -> driver.getFastpathAPI().fastpath("set_config", arguments))
                         .hasMessageContaining("called by number");
-                assertThat(first(reader, "select count(*) from pg_largeobject_metadata")).isEqualTo("0");
-                assertThat(reader.getMetaData().getTables(null, "public", "t", null).next()).isTrue();
+                assertThat(first(reader, "select count(*) from pg_largeobject_metadata"))
+                        .isEqualTo("0");
+                assertThat(reader.getMetaData()
+                                .getTables(null, "public", "t", null)
+                                .next())
+                        .isTrue();
             }
             try (Wire wire = Wire.to(site.relay)) {
-                site.reload(relay -> relay.element("<restrictions><restriction user='*' readonly='yes'/></restrictions>"));
+                site.reload(
+                        relay -> relay.element("<restrictions><restriction user='*' readonly='yes'/></restrictions>"));
                 assertThat(wire.next()).isEqualTo("E 57P01");
             }
             try (Wire wire = Wire.to(site.relay)) {
@@ -156,7 +165,9 @@ class ReadOnlyTest {
                             select free()
                             """);
                     assertThat(failure(reader, "select wipe()").getErrorCode()).isEqualTo(1792);
-                    assertThat(failure(reader, "execute immediate 'select wipe()'").getErrorCode()).isEqualTo(1792);
+                    assertThat(failure(reader, "execute immediate 'select wipe()'")
+                                    .getErrorCode())
+                            .isEqualTo(1792);
                     assertThat(first(reader, "show create table t")).isEqualTo("t");
                 }
             }
@@ -212,9 +223,11 @@ class ReadOnlyTest {
     }
 
     private static void assertAllRefused(Connection reader, String statements) {
-        statements.lines().forEach(sql -> assertThat(failure(reader, sql).getMessage())
-                .as(sql)
-                .containsAnyOf("may only read", "can't check", "may not run code"));
+        statements
+                .lines()
+                .forEach(sql -> assertThat(failure(reader, sql).getMessage())
+                        .as(sql)
+                        .containsAnyOf("may only read", "can't check", "may not run code"));
     }
 
     private static Site site(TestDatabase database) {

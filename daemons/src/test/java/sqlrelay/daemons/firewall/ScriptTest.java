@@ -75,7 +75,8 @@ class ScriptTest {
     @Property(tries = 2000, seed = "9")
     void signatureIsItsOwnAndHasNoValue(@ForAll("code") String sql) {
         for (String signature : AllowList.signaturesOf(sql, LexicalRules.POSTGRESQL)) {
-            assertThat(AllowList.signaturesOf(signature, LexicalRules.POSTGRESQL)).containsExactly(signature);
+            assertThat(AllowList.signaturesOf(signature, LexicalRules.POSTGRESQL))
+                    .containsExactly(signature);
             assertThat(signature).doesNotContain("secret", "42");
         }
     }

@@ -262,7 +262,8 @@ public final class Dashboard implements Layer {
     }
 
     private static String refusals(InstanceStatus instance) {
-        long refused = instance.firewall().stream().mapToLong(FirewallStatus::refused).sum();
+        long refused =
+                instance.firewall().stream().mapToLong(FirewallStatus::refused).sum();
         return instance.firewall().isEmpty() ? "" : " · firewall: " + refused + " refused";
     }
 

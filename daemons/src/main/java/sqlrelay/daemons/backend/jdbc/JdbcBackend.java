@@ -42,7 +42,11 @@ public final class JdbcBackend implements Backend {
         cache = ResultCache.of(config);
         caching = cache == null
                 ? null
-                : CachingSessions.of(cache, database, context.observer(), own -> open(own, (client, sql, nanos, failed, ended) -> {}));
+                : CachingSessions.of(
+                        cache,
+                        database,
+                        context.observer(),
+                        own -> open(own, (client, sql, nanos, failed, ended) -> {}));
     }
 
     @Override
@@ -53,7 +57,10 @@ public final class JdbcBackend implements Backend {
     @Override
     public Session openSession(Client client) {
         JdbcSession session = open(client, context.observer());
-        return caching == null ? session : caching.wrap(session, client, session.ended(), context.config().get());
+        return caching == null
+                ? session
+                : caching.wrap(
+                        session, client, session.ended(), context.config().get());
     }
 
     @Override

@@ -63,7 +63,8 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
         };
     }
 
-    private MyLink link(SessionHost<MyConnection, MyMonitor> host, Client client, MyLink.Startup asked, MyLink.Peer peer) {
+    private MyLink link(
+            SessionHost<MyConnection, MyMonitor> host, Client client, MyLink.Startup asked, MyLink.Peer peer) {
         boolean foundRows = asked.collation() == 0
                 && DriverTargets.isOn(config().servers().get(0).connectString(), "foundrows");
         int capabilities = asked.capabilities() | (foundRows ? MyProtocol.CLIENT_FOUND_ROWS : 0);

@@ -142,12 +142,27 @@ final class Exposition {
         gauge("cache_entries", "Results in the cache.", it -> it.cache().entries());
         gauge("cache_bytes", "Memory that they take.", it -> it.cache().bytes());
         gauge("cache_max_bytes", "The cache's bound.", it -> it.cache().maxBytes());
-        gauge("cache_feed_down", "1 while the change feed is down.", it -> it.cache().feedIsDown() ? 1 : 0);
+        gauge(
+                "cache_feed_down",
+                "1 while the change feed is down.",
+                it -> it.cache().feedIsDown() ? 1 : 0);
         counter("cache_hits", "Reads answered from the cache.", it -> it.cache().hits());
-        counter("cache_misses", "Cacheable reads sent to the database.", it -> it.cache().misses());
-        counter("cache_waits", "Reads that waited for another's query.", it -> it.cache().waits());
-        counter("cache_invalidations", "Times that tables were invalidated.", it -> it.cache().invalidations());
-        counter("cache_evictions", "Results dropped for want of room.", it -> it.cache().evictions());
+        counter(
+                "cache_misses",
+                "Cacheable reads sent to the database.",
+                it -> it.cache().misses());
+        counter(
+                "cache_waits",
+                "Reads that waited for another's query.",
+                it -> it.cache().waits());
+        counter(
+                "cache_invalidations",
+                "Times that tables were invalidated.",
+                it -> it.cache().invalidations());
+        counter(
+                "cache_evictions",
+                "Results dropped for want of room.",
+                it -> it.cache().evictions());
     }
 
     private void latency() {

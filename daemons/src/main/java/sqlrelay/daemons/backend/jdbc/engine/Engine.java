@@ -39,7 +39,8 @@ import sqlrelay.daemons.session.Request;
  */
 public class Engine {
     private static final int VALIDATION_SECONDS = 5;
-    private static final Set<String> STEERING_VERBS = Set.of("begin", "start", "savepoint", "release", "rollback", "set", "use");
+    private static final Set<String> STEERING_VERBS =
+            Set.of("begin", "start", "savepoint", "release", "rollback", "set", "use");
 
     final Connection jdbc;
     final Database database;

@@ -52,9 +52,8 @@ public final class Commands {
         }
         screened = true;
         MyTextRules read = executed == null ? rules : executed.rules();
-        String subject = executed != null
-                ? executed.key().sql()
-                : isSql() || code() == MyProtocol.COM_INIT_DB ? text() : "";
+        String subject =
+                executed != null ? executed.key().sql() : isSql() || code() == MyProtocol.COM_INIT_DB ? text() : "";
         return screen.check(code(), subject, new Link.Reading(read.lexical(), read.characterSet()));
     }
 

@@ -55,7 +55,9 @@ final class Errors {
 
     /** Another database's own numbers would mean something else to the client, so they are never passed on. */
     static RelayError translate(RelayError error, Database database) {
-        if (error.kind() == ErrorKind.INVALID_INPUT || error.kind() == ErrorKind.FORBIDDEN || database == Database.MYSQL) {
+        if (error.kind() == ErrorKind.INVALID_INPUT
+                || error.kind() == ErrorKind.FORBIDDEN
+                || database == Database.MYSQL) {
             return error;
         }
         String[] codes = BY_CODE.get(error.sqlState());
