@@ -1,5 +1,6 @@
 package sqlrelay.daemons.route;
 
+import java.util.List;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
@@ -25,6 +26,16 @@ public interface Destination {
 
     /** A session that has nothing to do with any route. Call it on the client's event loop. */
     Session openSession(Client client);
+
+    /** Whom it takes a client for. */
+    default Client.Identity identityOf(Client.Identity client) {
+        return client;
+    }
+
+    /** What each new connection runs first. */
+    default List<String> startQueries() {
+        return List.of();
+    }
 
     /** A client's connection is about to open. A RelayError refuses it. */
     default void join(Client client) {}

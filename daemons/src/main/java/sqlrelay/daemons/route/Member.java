@@ -28,7 +28,8 @@ public interface Member {
 
     /**
      * A neutral session on this very connection, so in the same transaction and with the client's settings, its
-     * character set among them. Start an operation only while nothing else runs on this member. Don't close it.
+     * character set among them. Start an operation only while nothing else runs on this member. Don't close it, and
+     * ask for it afresh in each statement: it is replaced when the connection is.
      */
     Session session();
 

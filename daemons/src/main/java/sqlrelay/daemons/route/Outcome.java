@@ -22,7 +22,11 @@ public record Outcome(
         List<Row> rows,
         TransactionStatus status,
         @Nullable Object ending) {
-    static final Completion NONE = new Completion("", -1);
+    public static final Completion NONE = new Completion("", -1);
+
+    public static Outcome success(Completion completion, TransactionStatus status) {
+        return new Outcome(completion, null, List.of(), status, null);
+    }
 
     public static Outcome failure(RelayError error, TransactionStatus status) {
         return new Outcome(NONE, error, List.of(), status, null);

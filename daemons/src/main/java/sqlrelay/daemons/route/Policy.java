@@ -3,6 +3,8 @@ package sqlrelay.daemons.route;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.session.Listing;
+import sqlrelay.daemons.session.ResultSink;
 
 /**
  * Decides where one client's statements go. It knows no protocol. Every call, in both directions, is on the client's
@@ -42,7 +44,8 @@ public interface Policy {
     default void onStatementEnd(boolean failed) {}
 
     /**
-     * The statements with which a member joins the transaction, such as {@code XA START}.
+     * The statements with which a member joins the transaction, such as {@code XA START}. On PostgreSQL they all
+     * take one round trip.
      *
      * @param begin the client's own BEGIN, or a plain one; empty for a database that begins by {@code Session.begin}
      */
@@ -66,6 +69,22 @@ public interface Policy {
     /** A member that is still in a transaction afterwards is closed. Not called for a client that leaves. */
     default CompletableFuture<Void> rollback(List<Member> joined) {
         return CompletableFuture.allOf(joined.stream().map(Member::rollback).toArray(CompletableFuture[]::new));
+    }
+
+    /** The transaction has gone back to a savepoint on all its members. */
+    default void onSavepointRollback() {}
+
+    /**
+     * Whether PostgreSQL's PREPARE TRANSACTION is given to {@link #route}; otherwise it is refused. However that ends it,
+     * the client's transaction is then over: only members that are still in one are given to {@link #rollback}.
+     */
+    default boolean preparesTransactions() {
+        return false;
+    }
+
+    /** Answers a neutral client's question about the catalog, as {@code Session.list} does, unless bytes pass through. */
+    default void list(Listing listing, ResultSink sink) {
+        home().session().list(listing, sink);
     }
 
     /**

@@ -18,6 +18,9 @@ public interface Route {
     /** The members that the transaction has used, in the order of their first use. */
     List<Member> joined();
 
-    /** How the client's SQL is to be read now. */
+    /** The transaction's savepoints, oldest first, as the client spelled them. */
+    List<String> savepoints();
+
+    /** How the client's SQL is to be read now. The character set is as the server names it, or empty if unknown. */
     Link.Reading reading();
 }

@@ -76,7 +76,17 @@ public interface Statement {
     }
 
     /**
-     * Runs PostgreSQL's {@code COPY ... FROM STDIN} on all these members at once, and then takes the client's data at the
+     * Runs the policy's own statement with the client's bound values, as they came, and gives its result to the sink in
+     * the neutral form. It counts as an operation of {@link Member#session}, whose {@code resume} ends a pause.
+     *
+     * @param parameters as for {@link #run}
+     * @return completed right after the sink's {@code onEnd}
+     */
+    CompletableFuture<Outcome> read(Member member, String sql, @Nullable List<Integer> parameters, ResultSink sink);
+
+    /**
+     * Runs {@code COPY ... FROM STDIN} or {@code LOAD DATA LOCAL} on all these members at once,
+     * and then takes the client's data at the
      * pace of the slowest. If one fails, or the client or the splitter does, all are made to fail. The future never
      * fails; it has an outcome for each member, in order, and every failed one has the error that came first.
      */

@@ -1,0 +1,63 @@
+package sqlrelay.daemons.route;
+
+/**
+ * What a statement means to the route itself.
+ *
+ * @param name of a savepoint or prepared statement, as the database compares it; for BEGIN, its command tag; for
+ *     PostgreSQL's COPY, LISTEN and the like, the verb
+ * @param spelling a savepoint's name as written
+ * @param extended whether a BEGIN has options, or a COMMIT or ROLLBACK starts the next transaction
+ */
+public record Control(Kind kind, String name, String spelling, boolean extended) {
+    static final Control DATA = of(Kind.DATA);
+
+    public enum Kind {
+        /** For the policy. */
+        DATA,
+        /** For the policy, once the open transaction has been committed. */
+        COMMITTING,
+        /** For a policy that can leave the transaction prepared. */
+        PREPARE_TRANSACTION,
+        EMPTY,
+        BEGIN,
+        COMMIT,
+        ROLLBACK,
+        SAVEPOINT,
+        RELEASE,
+        ROLLBACK_TO,
+        /** SET TRANSACTION or SET CONSTRAINTS. */
+        MODE,
+        /** For the home member. */
+        SESSION,
+        /** For the home member; it commits a transaction that autocommit=0 has opened. */
+        AUTOCOMMIT_ON,
+        /** For every member that is connected. */
+        DISCARD,
+        /** An empty name means all. */
+        DEALLOCATE,
+        /** For the member that ran the last statement. */
+        DIAGNOSTICS,
+        /** Ends or starts a transaction in a way that the route can't follow. */
+        REFUSED
+    }
+
+    public static Control of(Kind kind) {
+        return new Control(kind, "", "", false);
+    }
+
+    /** Whether a failed transaction allows it. */
+    public boolean endsFailure() {
+        return switch (kind) {
+            case COMMIT, ROLLBACK, ROLLBACK_TO, PREPARE_TRANSACTION, EMPTY -> true;
+            default -> false;
+        };
+    }
+
+    /** Whether the route answers it, so that it has neither parameters nor columns. */
+    public boolean isLocal() {
+        return switch (kind) {
+            case DATA, COMMITTING, SESSION, AUTOCOMMIT_ON, DIAGNOSTICS -> false;
+            default -> true;
+        };
+    }
+}

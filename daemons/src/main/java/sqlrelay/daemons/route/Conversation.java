@@ -1,0 +1,422 @@
+package sqlrelay.daemons.route;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sqlrelay.config.Dbase;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Fingerprint;
+import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.daemons.route.Control.Kind;
+import sqlrelay.daemons.route.Transaction.Scope;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Client.Activity;
+import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** One routed client, apart from its protocol: its members, its transaction, and one statement at a time. */
+public final class Conversation implements Route {
+    private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
+
+    /** A protocol's side. */
+    public interface Adaptor {
+        Leg newLeg(Conversation conversation, Destination destination);
+
+        /** The statement has been delivered, and the next may start. */
+        void onIdle();
+
+        /** The session can't go on. */
+        void onFatal(RelayError reason);
+    }
+
+    private final RouteHost host;
+    private final Client client;
+    private final Adaptor adaptor;
+    private final Transaction transaction = new Transaction(this);
+    private final Steering steering = new Steering(this, transaction);
+    private final List<Leg> legs = new ArrayList<>();
+    private final Map<Dbase, Mirror> byDialect = new EnumMap<>(Dbase.class);
+    private final List<Mirror> mirrors = new ArrayList<>();
+    private Link.Reading reading;
+    private @Nullable Policy policy;
+    private @Nullable Turn turn;
+    private @Nullable Leg lastUsed;
+    private @Nullable Leg listening;
+    private long startedNanos;
+    private boolean isHeld;
+    private boolean manual;
+    private boolean left;
+    private boolean over;
+
+    public Conversation(RouteHost host, Client client, LexicalRules rules, Adaptor adaptor) {
+        this.host = host;
+        this.client = client;
+        this.adaptor = adaptor;
+        this.reading = new Link.Reading(rules, "");
+    }
+
+    /** The future of work that may also throw. */
+    static <T> CompletableFuture<T> attempt(Supplier<CompletableFuture<T>> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
+    }
+
+    /** Asks for the client's policy, which may throw a refusal. */
+    public void open() {
+        policy = host.routing().open(this);
+    }
+
+    public Policy policy() {
+        return requireNonNull(policy);
+    }
+
+    @Override
+    public Client client() {
+        return client;
+    }
+
+    @Override
+    public Member member(Destination destination) {
+        for (int index = 0; index < legs.size(); index++) {
+            Leg leg = legs.get(index);
+            if (leg.destination() == destination && !leg.isApart) {
+                return leg;
+            }
+        }
+        Leg leg = adaptor.newLeg(this, destination);
+        legs.add(leg);
+        return leg;
+    }
+
+    @Override
+    public TransactionStatus transactionStatus() {
+        return transaction.status();
+    }
+
+    @Override
+    public List<Member> joined() {
+        return transaction.joined();
+    }
+
+    @Override
+    public List<String> savepoints() {
+        return transaction.savepoints();
+    }
+
+    @Override
+    public Link.Reading reading() {
+        return reading;
+    }
+
+    public void setReading(Link.Reading reading) {
+        this.reading = reading;
+    }
+
+    /** MySQL's {@code autocommit=0}. */
+    public void setManual(boolean manual) {
+        this.manual = manual;
+    }
+
+    public boolean isManual() {
+        return manual;
+    }
+
+    public boolean isBusy() {
+        return turn != null || transaction.isEnding();
+    }
+
+    /** The member that was last left a statement, or else home. */
+    public Leg lastUsed() {
+        return lastUsed == null ? (Leg) policy().home() : lastUsed;
+    }
+
+    public void setLastUsed(Leg leg) {
+        lastUsed = leg;
+    }
+
+    public List<Leg> connectedLegs() {
+        return legs.stream().filter(leg -> leg.isConnected() && !leg.isApart).toList();
+    }
+
+    /**
+     * Starts a statement; the adaptor is told when it has been delivered.
+     *
+     * @param moreMayFollow whether it is to share a transaction with those up to {@link #endGroup}
+     */
+    public void start(Turn next, boolean moreMayFollow) {
+        turn = next;
+        startedNanos = System.nanoTime();
+        client.setActivity(Activity.ACTIVE, startedNanos);
+        if (host.gate().isClosed() && !transaction.isOpen()) {
+            hold(next, moreMayFollow);
+            return;
+        }
+        try {
+            steering.steer(next, moreMayFollow);
+        } catch (RuntimeException failure) {
+            next.fail(RelayError.from(failure));
+        }
+    }
+
+    /** An error of the adaptor's own has reached the client. */
+    public void onError() {
+        transaction.fail();
+    }
+
+    /** Whether {@link #endGroup} has something to do. */
+    public boolean isInGroup() {
+        return transaction.scope() == Scope.IMPLICIT;
+    }
+
+    /** Ends the transaction that a pipeline or text implied. The future fails if its commit does. */
+    public CompletableFuture<Void> endGroup() {
+        return transaction.end(!transaction.hasFailed(), false).whenComplete((done, failure) -> rest(System.nanoTime()));
+    }
+
+    /** Rolls back, and drops every connection and all state with it. */
+    public CompletableFuture<Void> reset() {
+        CompletableFuture<Void> ended =
+                transaction.isOpen() ? transaction.end(false, false) : CompletableFuture.completedFuture(null);
+        return ended.thenRun(() -> {
+            List.copyOf(legs).forEach(leg -> leg.drop(RouteErrors.lost(leg.destination(), "the session was reset")));
+            mirrors.forEach(Mirror::clear);
+            rest(System.nanoTime());
+        });
+    }
+
+    public void cancel() {
+        Turn running = turn;
+        if (running == null || running.hasEnded() || transaction.isEnding()) {
+            return;
+        }
+        if (isHeld) {
+            isHeld = false;
+            running.fail(RouteErrors.cancelled());
+            return;
+        }
+        for (Leg leg : List.copyOf(legs)) {
+            if (turn == running && !running.hasEnded()) {
+                leg.cancel();
+            }
+        }
+        if (turn == running && running.isRouted && !running.hasEnded()) {
+            policy().cancel();
+        }
+    }
+
+    public void onClientWritable() {
+        for (int index = 0; index < legs.size(); index++) {
+            legs.get(index).onClientWritable();
+        }
+    }
+
+    /** The client has left. A commit that is under way is seen through. */
+    public void close() {
+        left = true;
+        if (turn != null) {
+            turn.abandon();
+        }
+        if (over || transaction.isEnding()) {
+            return;
+        }
+        over = true;
+        if (policy != null) {
+            policy.close();
+        }
+        List.copyOf(legs).forEach(leg -> leg.drop(RouteErrors.lost(leg.destination(), "the client has left")));
+    }
+
+    /** Whether any error fails the transaction, as on PostgreSQL. */
+    boolean isStrict() {
+        return reading.rules().family() == LexicalRules.Family.POSTGRESQL;
+    }
+
+    boolean isMysql() {
+        return reading.rules().family() == LexicalRules.Family.MYSQL;
+    }
+
+    boolean isOver() {
+        return over;
+    }
+
+    boolean isDescribing() {
+        return turn != null && turn.isDescription();
+    }
+
+    boolean listensOn(Leg leg) {
+        return listening == leg;
+    }
+
+    Transaction transaction() {
+        return transaction;
+    }
+
+    Mirror mirrorFor(Destination destination) {
+        return byDialect.computeIfAbsent(destination.config().dialect(), dialect -> {
+            Mirror mirror =
+                    switch (dialect) {
+                        case POSTGRESQL -> new ReadBackMirror(new PgSettingsDialect(), legs);
+                        case MYSQL -> new ReadBackMirror(new MySettingsDialect(), legs);
+                        default -> new ReplayMirror();
+                    };
+            mirrors.add(mirror);
+            return mirror;
+        });
+    }
+
+    Leg openApart(Destination destination) {
+        Leg leg = adaptor.newLeg(this, destination);
+        leg.isApart = true;
+        legs.add(leg);
+        return leg;
+    }
+
+    /** A policy's future, completed on the client's event loop whichever thread the policy used. */
+    CompletableFuture<Void> onLoop(Supplier<CompletableFuture<Void>> work) {
+        return attempt(work).whenCompleteAsync((done, failure) -> {}, task -> {
+            if (client.loop().inEventLoop()) {
+                task.run();
+            } else {
+                client.loop().execute(task);
+            }
+        });
+    }
+
+    void onClosed(Leg leg) {
+        transaction.leave(leg);
+        if (leg.isApart) {
+            legs.remove(leg);
+        }
+    }
+
+    void onLost(Leg leg, RelayError reason) {
+        if (!leg.isApart && !over) {
+            policy().onLost(leg, reason);
+        }
+        if (leg.hasJoined && !transaction.isEnding()) {
+            transaction.doom(reason);
+            transaction.leave(leg);
+        }
+    }
+
+    void onUndo(boolean transactionEnded) {
+        for (int index = 0; index < mirrors.size(); index++) {
+            mirrors.get(index).onUndo(transactionEnded);
+        }
+        if (left) {
+            client.loop().execute(this::close);
+        }
+    }
+
+    public void fail(RelayError reason) {
+        if (!left) {
+            adaptor.onFatal(reason);
+        }
+    }
+
+    void onEnded(Turn ended, Outcome outcome) {
+        for (int index = 0; index < mirrors.size(); index++) {
+            mirrors.get(index).onStatementEnd(transaction.isOpen());
+        }
+        Leg leg = ended.isDescription() ? null : ended.forwardedTo;
+        if (leg != null) {
+            noteForwarded(ended, leg, outcome);
+        }
+        if (transaction.scope() == Scope.ATOMIC) {
+            deliverAfter(transaction.end(!outcome.failed(), false), ended, outcome);
+        } else if (ended.isRouted && ended.text.control().kind() == Kind.PREPARE_TRANSACTION) {
+            deliverAfter(transaction.forget(), ended, outcome);
+        } else if (leg != null && leg.hasJoined && leg.status == TransactionStatus.IDLE && !isStrict()) {
+            // The database has ended it: a deadlock rolled it back, or a procedure committed.
+            deliverAfter(transaction.end(!outcome.failed(), false), ended, outcome);
+        } else {
+            deliver(ended, outcome);
+        }
+    }
+
+    private void noteForwarded(Turn ended, Leg leg, Outcome outcome) {
+        lastUsed = leg;
+        if (ended.text.control().kind() == Kind.SESSION && !outcome.failed()) {
+            leg.mirror.onSessionStatement(leg, ended.sql());
+            listening = ended.text.control().name().equals("listen") ? leg : listening;
+        }
+        Link.Reading now = leg.reading();
+        reading = now == null ? reading : now;
+        if (leg.status != TransactionStatus.IDLE && !transaction.isOpen() && !leg.isApart) {
+            transaction.open(Scope.EXPLICIT, ""); // A procedure has begun one.
+            transaction.adopt(leg);
+        }
+    }
+
+    private void deliverAfter(CompletableFuture<Void> end, Turn ended, Outcome outcome) {
+        end.whenComplete((done, failure) -> deliver(
+                ended, failure == null ? outcome : Outcome.failure(RelayError.from(failure), TransactionStatus.IDLE)));
+    }
+
+    private void deliver(Turn ended, Outcome outcome) {
+        if (left) {
+            return;
+        }
+        RelayError error = outcome.error();
+        if (error != null && isStrict()) {
+            transaction.fail();
+        }
+        if (error != null && error.kind() == ErrorKind.INTERNAL) {
+            LOG.error("a statement of client {} failed with an internal error", client.id(), error);
+        }
+        long now = System.nanoTime();
+        if (!ended.isDescription()) {
+            observe(ended, error != null, now);
+        }
+        if (ended.isRouted) {
+            policy().onStatementEnd(error != null);
+        }
+        turn = null;
+        rest(now);
+        ended.deliver(outcome);
+        adaptor.onIdle();
+    }
+
+    private void observe(Turn ended, boolean failed, long now) {
+        Client member = ended.forwardedTo == null ? null : ended.forwardedTo.client();
+        // The member has it already, unless it refused the statement unread.
+        String fingerprint = member == null || failed ? Fingerprint.of(ended.sql(), reading.rules()) : member.statement();
+        client.setStatement(fingerprint);
+        if (member != null && !member.pinReason().equals(client.pinReason())) {
+            client.setPinReason(legs.stream()
+                    .map(Leg::client)
+                    .map(each -> each == null ? "" : each.pinReason())
+                    .filter(reason -> !reason.isEmpty())
+                    .findFirst()
+                    .orElse(""));
+        }
+        host.observer().onStatement(client, fingerprint, now - startedNanos, failed, !transaction.isOpen());
+    }
+
+    private void rest(long now) {
+        client.setActivity(transaction.isOpen() ? Activity.IDLE_IN_TRANSACTION : Activity.IDLE, now);
+    }
+
+    private void hold(Turn next, boolean moreMayFollow) {
+        isHeld = true;
+        client.setActivity(Activity.WAITING, startedNanos);
+        host.gate().whenOpen(() -> client.loop().execute(() -> {
+            if (turn == next && !next.hasEnded()) {
+                isHeld = false;
+                start(next, moreMayFollow);
+            }
+        }));
+    }
+}

@@ -1,0 +1,371 @@
+package sqlrelay.daemons.route;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import io.netty.channel.EventLoop;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/**
+ * A member, apart from its protocol. Work waits here until the member is connected, has the client's settings and has
+ * joined the client's transaction.
+ */
+public abstract class Leg implements Member {
+    /** Something to send once the leg is ready. */
+    public interface Job {
+        void start();
+
+        void refuse(RelayError reason);
+
+        /** Whether nothing else can run on any member until it has ended. */
+        default boolean isAlone() {
+            return false;
+        }
+    }
+
+    protected final Conversation conversation;
+    protected final EventLoop loop;
+
+    /** As of the end of the last thing that ran. */
+    protected TransactionStatus status = TransactionStatus.IDLE;
+
+    final Mirror mirror;
+    final Mirror.Copy settings = new Mirror.Copy();
+    boolean isApart;
+    boolean hasJoined;
+
+    private final Destination destination;
+    private final Queue<Job> waiting = new ArrayDeque<>(2);
+    private final List<String> ownSql = new ArrayList<>(2);
+    private @Nullable Client client;
+    private @Nullable CompletableFuture<Void> connecting;
+    private boolean connected;
+    private boolean preparing;
+    private int clientStatements;
+
+    protected Leg(Conversation conversation, Destination destination) {
+        this.conversation = conversation;
+        this.destination = destination;
+        this.loop = conversation.client().loop();
+        this.mirror = conversation.mirrorFor(destination);
+    }
+
+    /** Opens the link or session, and then calls {@link #onConnected} or {@link #onLost}. It may throw a refusal. */
+    protected abstract void connect(Client member);
+
+    /** Drops the link or session, and fails what was running. */
+    protected abstract void disconnect(RelayError reason);
+
+    /** Sends the relay's own SQL now. The future never fails. */
+    protected abstract CompletableFuture<Outcome> transmit(String sql);
+
+    protected abstract boolean isBusy();
+
+    /** Cancels what has been sent. */
+    protected abstract void interrupt();
+
+    /** The client can take output again. */
+    protected abstract void onClientWritable();
+
+    /** How the member reads SQL now, or null if it can't tell. */
+    protected abstract Link.@Nullable Reading reading();
+
+    /** What {@link Policy#begin} is offered for the client's BEGIN, which is empty if it had no options. */
+    protected String beginning(String begin) {
+        return begin.isEmpty() ? "BEGIN" : begin;
+    }
+
+    /** Runs the statements with which it joins a transaction. The future fails with the first that does. */
+    protected CompletableFuture<Void> join(List<String> statements) {
+        return sendInTurn(statements);
+    }
+
+    /** Ends the transaction plainly, now. */
+    protected CompletableFuture<Outcome> end(boolean commit) {
+        return send(commit ? "COMMIT" : "ROLLBACK");
+    }
+
+    @Override
+    public final Destination destination() {
+        return destination;
+    }
+
+    @Override
+    public final TransactionStatus transactionStatus() {
+        return status;
+    }
+
+    @Override
+    public final CompletableFuture<Outcome> query(String sql) {
+        return whenReady(() -> send(sql));
+    }
+
+    @Override
+    public final CompletableFuture<Void> commit() {
+        if (!connected) {
+            return CompletableFuture.failedFuture(RouteErrors.lost(destination, "nothing was committed there"));
+        }
+        return whenReady(() -> end(true)).thenAccept(outcome -> {
+            if (outcome.orThrow().completion().command().equals("ROLLBACK")) {
+                throw RouteErrors.of(
+                        "40000", "the transaction had failed on \"%s\", and was rolled back".formatted(destination.id()));
+            }
+        });
+    }
+
+    @Override
+    public final CompletableFuture<Void> rollback() {
+        return connected ? whenReady(() -> end(false)).thenAccept(Outcome::orThrow) : completedFuture(null);
+    }
+
+    @Override
+    public final Member another() {
+        return conversation.openApart(destination);
+    }
+
+    @Override
+    public final void cancel() {
+        refuseWaiting(RouteErrors.cancelled());
+        if (connected && isBusy()) {
+            interrupt();
+        }
+    }
+
+    @Override
+    public final void close() {
+        boolean hadUnread = mirror.dependsOn(this);
+        RelayError reason = RouteErrors.lost(destination, "the relay closed it");
+        conversation.onClosed(this);
+        drop(reason);
+        if (hadUnread) {
+            conversation.fail(reason);
+        }
+    }
+
+    /** Starts the job when the leg is ready, and after those that came before it. */
+    public final void use(Job job) {
+        if (!preparing && waiting.isEmpty() && isReadyFor(job)) {
+            job.start();
+        } else {
+            waiting.add(job);
+            prepare();
+        }
+    }
+
+    public final boolean isConnected() {
+        return connected;
+    }
+
+    /** Counts the client's own statements that are under way, whose changes to settings are to be copied. */
+    public final void countClientStatement(int change) {
+        clientStatements += change;
+    }
+
+    protected final void onConnected() {
+        CompletableFuture<Void> started = connecting;
+        if (started != null) {
+            connecting = null;
+            started.complete(null);
+        }
+    }
+
+    protected final void onLost(RelayError cause) {
+        Client member = client;
+        if (member == null) {
+            return;
+        }
+        if (!connected) {
+            drop(cause);
+            return;
+        }
+        RelayError reason = RouteErrors.lost(destination, cause.getMessage());
+        boolean hadUnread = mirror.dependsOn(this);
+        boolean wasAnchored = !member.pinReason().isEmpty() || conversation.listensOn(this);
+        connected = false;
+        conversation.onLost(this, reason);
+        boolean isGivenUp = client == null;
+        drop(reason);
+        if (!isApart && (hadUnread || (wasAnchored && !isGivenUp))) {
+            conversation.fail(reason);
+        }
+    }
+
+    /** Whether the settings that the member reports are the client's, rather than on their way there. */
+    protected final boolean speaksForClient() {
+        return !preparing && !isApart;
+    }
+
+    /** The relay's own SQL, past the queue. */
+    protected final CompletableFuture<Outcome> send(String sql) {
+        if (client == null) {
+            return completedFuture(Outcome.failure(RouteErrors.lost(destination, "it is closed"), status));
+        }
+        ownSql.add(sql);
+        return transmit(sql).thenApply(outcome -> {
+            ownSql.remove(sql);
+            return outcome;
+        });
+    }
+
+    protected final CompletableFuture<Void> sendInTurn(List<String> statements) {
+        CompletableFuture<Void> done = completedFuture(null);
+        for (String sql : statements) {
+            done = done.thenCompose(previous -> send(sql).thenAccept(Outcome::orThrow));
+        }
+        return done;
+    }
+
+    protected final CompletableFuture<Outcome> whenReady(Supplier<CompletableFuture<Outcome>> work) {
+        CompletableFuture<Outcome> result = new CompletableFuture<>();
+        use(new Job() {
+            @Override
+            public void start() {
+                work.get().thenAccept(result::complete);
+            }
+
+            @Override
+            public void refuse(RelayError reason) {
+                result.complete(Outcome.failure(reason, status));
+            }
+        });
+        return result;
+    }
+
+    /** The member's own record of this client, while it is connected. */
+    final @Nullable Client client() {
+        return client;
+    }
+
+    final void drop(RelayError reason) {
+        Client member = client;
+        CompletableFuture<Void> started = connecting;
+        List<Job> refused = List.copyOf(waiting);
+        waiting.clear();
+        client = null;
+        connecting = null;
+        connected = false;
+        hasJoined = false;
+        status = TransactionStatus.IDLE;
+        mirror.forget(this);
+        if (member != null) {
+            destination.leave(member);
+            disconnect(reason);
+        }
+        if (started != null) {
+            started.completeExceptionally(reason);
+        }
+        refused.forEach(job -> job.refuse(reason));
+    }
+
+    private boolean isReadyFor(Job job) {
+        return connected && !lacksSettings(job) && !conversation.transaction().lacks(this);
+    }
+
+    private boolean lacksSettings(Job job) {
+        return !mirror.isCurrent(this, job.isAlone())
+                && status != TransactionStatus.FAILED
+                && !(hasJoined && conversation.transaction().isEnding());
+    }
+
+    /** Takes one step at a time, and then looks afresh: the transaction may have ended meanwhile. */
+    private void prepare() {
+        while (!preparing && !waiting.isEmpty()) {
+            Job next = waiting.element();
+            if (conversation.isOver()) {
+                refuseWaiting(RouteErrors.lost(destination, "the client has left"));
+            } else if (isReadyFor(next)) {
+                waiting.remove().start();
+            } else {
+                preparing = true;
+                Conversation.attempt(() -> nextStep(next)).whenComplete((done, failure) -> {
+                    preparing = false;
+                    if (failure != null) {
+                        refuseWaiting(RelayError.from(failure));
+                    }
+                    prepare();
+                });
+            }
+        }
+    }
+
+    private CompletableFuture<Void> nextStep(Job job) {
+        if (!connected) {
+            return open();
+        }
+        return lacksSettings(job)
+                ? mirror.bringUp(this, job.isAlone())
+                : conversation.transaction().admit(this);
+    }
+
+    private CompletableFuture<Void> open() {
+        Client owner = conversation.client();
+        Handle handle = new Handle();
+        Client member = new Client(destination.identityOf(owner.identity()), loop, handle);
+        handle.member = member;
+        member.setLabel(owner.label());
+        member.setWitness(handle);
+        destination.join(member);
+        CompletableFuture<Void> started = new CompletableFuture<>();
+        client = member;
+        connecting = started;
+        CompletableFuture<Void> ready = started.thenCompose(done -> sendInTurn(
+                        destination.startQueries().stream().map(Utf8View::of).toList()))
+                .whenComplete((done, failure) -> {
+                    if (failure == null) {
+                        connected = true;
+                    } else if (client == member) {
+                        drop(RelayError.from(failure));
+                    }
+                });
+        try {
+            connect(member);
+        } catch (RelayError refused) {
+            drop(refused);
+        }
+        return ready;
+    }
+
+    private void refuseWaiting(RelayError reason) {
+        List<Job> refused = List.copyOf(waiting);
+        waiting.clear();
+        refused.forEach(job -> job.refuse(reason));
+    }
+
+    /** What the member instance, and its operator, can tell this leg about one connection. */
+    private final class Handle implements Client.Control, Client.Witness {
+        private @Nullable Client member;
+
+        @Override
+        public void cancel() {
+            if (client == member) {
+                Leg.this.cancel();
+            }
+        }
+
+        @Override
+        public void disconnect(RelayError reason) {
+            if (client == member) {
+                onLost(reason);
+            }
+        }
+
+        @Override
+        public void onSettings(String sql, Set<String> names, boolean orOthers) {
+            if (clientStatements > 0 && !isApart && !ownSql.contains(sql)) {
+                mirror.onChanging(Leg.this, names, orOthers);
+                conversation.client().noteSettings(sql, names, orOthers);
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package sqlrelay.daemons.route;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
+/** Keeps one client's session state the same on all its members of one kind of database. */
+abstract class Mirror {
+    /** What one leg has been given. */
+    static final class Copy {
+        final Map<String, String> values = new HashMap<>();
+        long version;
+    }
+
+    /** Grows with every change. A new connection is at 0. */
+    long version;
+
+    /**
+     * Whether the leg can be used as it is.
+     *
+     * @param alone whether no other leg will be used at the same time
+     */
+    boolean isCurrent(Leg leg, boolean alone) {
+        return leg.settings.version == version;
+    }
+
+    abstract CompletableFuture<Void> bringUp(Leg leg, boolean alone);
+
+    /** The leg has lost its connection. */
+    void forget(Leg leg) {
+        leg.settings.values.clear();
+        leg.settings.version = 0;
+    }
+
+    /** The session starts afresh. */
+    void clear() {
+        version = 0;
+    }
+
+    /** Whether some of the client's state is known to this leg's database alone. */
+    boolean dependsOn(Leg leg) {
+        return false;
+    }
+
+    /** The running statement may change these settings on this leg, and perhaps others. */
+    void onChanging(Leg leg, Set<String> names, boolean orOthers) {}
+
+    /** A statement that concerns only the session has succeeded on this leg. */
+    void onSessionStatement(Leg leg, String sql) {}
+
+    void onStatementEnd(boolean inTransaction) {}
+
+    /** The transaction has ended, or gone back to a savepoint, which may undo settings. */
+    void onUndo(boolean transactionEnded) {}
+}

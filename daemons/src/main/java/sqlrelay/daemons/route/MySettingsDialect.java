@@ -1,0 +1,108 @@
+package sqlrelay.daemons.route;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.StringJoiner;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
+import sqlrelay.daemons.session.Row;
+
+/** A value is kept as a literal that means the same under any mode and character set. */
+final class MySettingsDialect implements SettingsDialect {
+    private static final String ROLE = "role";
+    private static final int FIELDS = 3;
+
+    /** They steer one connection's next statement, or can't be read back. */
+    private static final Set<String> NOT_COPIED = Set.of(("insert_id last_insert_id identity rand_seed1 rand_seed2"
+                    + " timestamp pseudo_thread_id gtid_next gtid_seq_no character_set_database collation_database")
+            .split(" "));
+
+    @Override
+    public boolean rollsBack() {
+        return false;
+    }
+
+    @Override
+    public List<String> affected(List<String> names) {
+        List<String> all = new ArrayList<>(names);
+        all.removeAll(NOT_COPIED);
+        if (all.remove("character_set_connection")) {
+            all.add(MySettings.COLLATION);
+        }
+        return all;
+    }
+
+    /** For each: its bytes; its character set, or none for a number; and its collation, or a number's kind. */
+    @Override
+    public String read(List<String> names) {
+        StringJoiner sql = new StringJoiner(", ", "SELECT ", " LIMIT 1");
+        for (String name : names) {
+            String value =
+                    switch (name) {
+                        case MySettings.DATABASE -> "DATABASE()";
+                        case ROLE -> "CURRENT_ROLE()";
+                        default -> MySettings.target(name);
+                    };
+            String isNumber = "CHARSET(%1$s) = 'binary' AND COERCIBILITY(%1$s) >= 5".formatted(value);
+            sql.add(hex("IF(%s, CAST(CONCAT(%2$s + 0) AS BINARY), CAST(%2$s AS BINARY))".formatted(isNumber, value)));
+            sql.add(hex("IF(%s, '', CHARSET(%s))".formatted(isNumber, value)));
+            sql.add(hex("IF(%s, CONCAT(%2$s * 0 + 1 / 4), COLLATION(%2$s))".formatted(isNumber, value)));
+        }
+        return sql.toString();
+    }
+
+    @Override
+    public List<String> values(List<String> names, Row row) {
+        List<String> values = new ArrayList<>();
+        for (String name : names) {
+            int at = FIELDS * values.size();
+            String value = field(row, at);
+            String charset = field(row, at + 1);
+            String kind = field(row, at + 2);
+            if (row.length(at) < 0) {
+                values.add(name.equals(MySettings.DATABASE) ? UNKNOWN : name.equals(ROLE) ? "NONE" : "NULL");
+            } else if (name.equals(MySettings.DATABASE) || name.equals(ROLE)) {
+                values.add(name.equals(ROLE) && value.matches("NONE|`.*") ? value : MySettings.identifier(value));
+            } else if (charset.isEmpty()) {
+                // A quarter has no trailing zeros as a double, and has them as a decimal.
+                values.add(kind.equals("0.25") && !value.contains("e") && value.contains(".") ? value + "e0" : value);
+            } else {
+                values.add(
+                        MySettings.isUserVariable(name)
+                                ? MySettings.literal(charset, value) + " COLLATE " + MySettings.identifier(kind)
+                                : MySettings.literal(value));
+            }
+        }
+        return values;
+    }
+
+    @Override
+    public List<String> apply(Map<String, String> values) {
+        List<String> statements = new ArrayList<>();
+        StringJoiner variables = new StringJoiner(", ", "SET ", "").setEmptyValue("");
+        values.forEach((name, value) -> {
+            switch (name) {
+                case ROLE -> statements.add(0, "SET ROLE " + value);
+                case MySettings.DATABASE -> statements.add("USE " + value);
+                default -> variables.add(MySettings.target(name) + " = " + value);
+            }
+        });
+        if (variables.length() > 0) {
+            statements.add(variables.toString());
+        }
+        return statements;
+    }
+
+    private static String hex(String expression) {
+        return "CAST(HEX(" + expression + ") AS BINARY)";
+    }
+
+    private static String field(Row row, int column) {
+        return new String(HexFormat.of().parseHex(Objects.requireNonNullElse(row.text(column), "")), ISO_8859_1);
+    }
+}

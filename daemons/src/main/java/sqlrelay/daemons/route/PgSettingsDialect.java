@@ -1,0 +1,48 @@
+package sqlrelay.daemons.route;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
+import sqlrelay.daemons.backend.postgres.connection.Sql;
+import sqlrelay.daemons.session.Row;
+import sqlrelay.daemons.sharing.Profile;
+
+final class PgSettingsDialect implements SettingsDialect {
+    @Override
+    public boolean rollsBack() {
+        return true;
+    }
+
+    @Override
+    public List<String> affected(List<String> names) {
+        List<String> all = new ArrayList<>(names);
+        all.removeIf(name -> name.matches("transaction_(isolation|read_only|deferrable)|seed"));
+        if (all.contains("session_authorization")) {
+            all.add("role");
+        }
+        return all;
+    }
+
+    @Override
+    public String read(List<String> names) {
+        return names.stream()
+                .map(name -> Sql.hex("pg_catalog.current_setting(" + Sql.literal(name) + ", true)"))
+                .collect(Collectors.joining(", ", "SELECT ", ""));
+    }
+
+    @Override
+    public List<String> values(List<String> names, Row row) {
+        return IntStream.range(0, names.size())
+                .mapToObj(row::text)
+                .map(hex -> hex == null ? UNKNOWN : Sql.fromHex(hex))
+                .toList();
+    }
+
+    @Override
+    public List<String> apply(Map<String, String> values) {
+        return List.of(String.join("; ", SettingsSql.applyOneByOne(Profile.of(values), false)));
+    }
+}

@@ -1,0 +1,141 @@
+package sqlrelay.daemons.route;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Reads changed settings from the member where they changed, and only when another needs them. So rollbacks, functions and
+ * computed values need no imitation, and a client that stays on one member pays nothing.
+ */
+final class ReadBackMirror extends Mirror {
+    private final SettingsDialect dialect;
+    private final Map<String, String> wanted = new HashMap<>();
+    private final Map<String, Leg> changing = new HashMap<>();
+    private final Map<String, Leg> unread = new HashMap<>();
+    private final Map<String, Leg> changedInTransaction = new HashMap<>();
+    private final List<Leg> legs;
+
+    ReadBackMirror(SettingsDialect dialect, List<Leg> legs) {
+        this.dialect = dialect;
+        this.legs = legs;
+    }
+
+    /** Work on several legs reads first, since a leg that is busy could not be asked. */
+    @Override
+    boolean isCurrent(Leg leg, boolean alone) {
+        return super.isCurrent(leg, alone) && (alone || unread.isEmpty());
+    }
+
+    @Override
+    CompletableFuture<Void> bringUp(Leg leg, boolean alone) {
+        long target = version;
+        Map<Leg, List<String>> sources = new IdentityHashMap<>();
+        unread.forEach((name, source) -> {
+            if (source != leg || !alone) {
+                sources.computeIfAbsent(source, any -> new ArrayList<>()).add(name);
+            }
+        });
+        List<CompletableFuture<Void>> reads = new ArrayList<>();
+        sources.forEach((source, names) -> reads.add(read(source, names)));
+        return CompletableFuture.allOf(reads.toArray(CompletableFuture[]::new))
+                .thenCompose(done -> apply(leg))
+                .thenRun(() -> leg.settings.version = target);
+    }
+
+    @Override
+    void forget(Leg leg) {
+        super.forget(leg);
+        changing.values().removeIf(source -> source == leg);
+        unread.values().removeIf(source -> source == leg);
+        changedInTransaction.values().removeIf(source -> source == leg);
+    }
+
+    @Override
+    void clear() {
+        super.clear();
+        wanted.clear();
+    }
+
+    @Override
+    boolean dependsOn(Leg leg) {
+        return unread.containsValue(leg) || changedInTransaction.containsValue(leg);
+    }
+
+    @Override
+    void onChanging(Leg leg, Set<String> names, boolean orOthers) {
+        List<String> all = new ArrayList<>(names);
+        if (orOthers) {
+            all.addAll(wanted.keySet());
+            all.addAll(unread.keySet());
+        }
+        dialect.affected(all).forEach(name -> changing.put(name, leg));
+    }
+
+    @Override
+    void onStatementEnd(boolean inTransaction) {
+        if (!changing.isEmpty()) {
+            if (inTransaction && dialect.rollsBack()) {
+                changedInTransaction.putAll(changing);
+            }
+            doubt(changing);
+            changing.clear();
+        }
+    }
+
+    @Override
+    void onUndo(boolean transactionEnded) {
+        if (!changedInTransaction.isEmpty()) {
+            doubt(changedInTransaction);
+            if (transactionEnded) {
+                changedInTransaction.clear();
+            }
+        }
+    }
+
+    private void doubt(Map<String, Leg> sources) {
+        version++;
+        unread.putAll(sources);
+        legs.forEach(leg -> leg.settings.values.keySet().removeAll(sources.keySet()));
+    }
+
+    private CompletableFuture<Void> read(Leg source, List<String> names) {
+        return source.send(dialect.read(names)).thenAccept(outcome -> {
+            List<String> values = dialect.values(names, outcome.orThrow().rows().get(0));
+            for (int index = 0; index < names.size(); index++) {
+                String name = names.get(index);
+                unread.remove(name);
+                if (values.get(index).equals(SettingsDialect.UNKNOWN)) {
+                    wanted.remove(name);
+                } else {
+                    wanted.put(name, values.get(index));
+                    source.settings.values.put(name, values.get(index));
+                }
+            }
+        });
+    }
+
+    private CompletableFuture<Void> apply(Leg leg) {
+        Map<String, String> lacking = new TreeMap<>(wanted);
+        lacking.keySet()
+                .removeIf(name -> unread.containsKey(name)
+                        || requireNonNull(wanted.get(name)).equals(leg.settings.values.get(name))
+                        || (leg.isApart && name.equals("autocommit")));
+        if (lacking.isEmpty()) {
+            return CompletableFuture.completedFuture(null);
+        }
+        for (String name : dialect.affected(List.copyOf(lacking.keySet()))) {
+            if (wanted.containsKey(name) && !unread.containsKey(name)) {
+                lacking.put(name, wanted.get(name));
+            }
+        }
+        return leg.sendInTurn(dialect.apply(lacking)).thenRun(() -> leg.settings.values.putAll(lacking));
+    }
+}

@@ -1,0 +1,31 @@
+package sqlrelay.daemons.route;
+
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+
+/** The errors that a route raises itself. */
+public final class RouteErrors {
+    private RouteErrors() {}
+
+    /** One that a database would have raised. */
+    public static RelayError of(String sqlState, String message) {
+        return new RelayError(ErrorKind.DATABASE, message).withCodes(sqlState, 0);
+    }
+
+    public static RelayError unsupported(String message, String hint) {
+        return new RelayError(ErrorKind.UNSUPPORTED, message, "", hint);
+    }
+
+    public static RelayError cancelled() {
+        return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
+    }
+
+    public static RelayError aborted() {
+        return of("25P02", "current transaction is aborted, commands ignored until end of transaction block");
+    }
+
+    static RelayError lost(Destination destination, String why) {
+        return new RelayError(
+                ErrorKind.CONNECTION_LOST, "the connection to \"%s\" has ended: %s".formatted(destination.id(), why));
+    }
+}

@@ -1,0 +1,243 @@
+package sqlrelay.daemons.route;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.route.Control.Kind;
+import sqlrelay.daemons.route.Transaction.Scope;
+import sqlrelay.daemons.session.Completion;
+
+/** Gives a statement to the policy, or carries it out itself if it concerns the transaction or the session. */
+record Steering(Conversation conversation, Transaction transaction) {
+    /** It may throw the statement's error. */
+    void steer(Turn turn, boolean moreMayFollow) {
+        Control control = turn.text.control();
+        requireUsable(control);
+        Leg suspendedOn = turn.continuesOn();
+        if (suspendedOn != null) {
+            turn.forward(suspendedOn);
+            return;
+        }
+        if (turn.isDescription()) {
+            describe(turn);
+            return;
+        }
+        if (moreMayFollow && !transaction.isOpen() && !control.endsFailure() && control.kind() != Kind.DISCARD) {
+            transaction.open(Scope.IMPLICIT, "");
+        }
+        switch (control.kind()) {
+            case DATA -> route(turn);
+            case COMMITTING -> afterCommit(turn, () -> give(turn));
+            case PREPARE_TRANSACTION -> prepareTransaction(turn);
+            case EMPTY -> complete(turn, "");
+            case BEGIN -> begin(turn, control);
+            case COMMIT, ROLLBACK -> end(turn, control.kind() == Kind.COMMIT, control.extended());
+            case SAVEPOINT -> savepoint(turn, "SAVEPOINT", "SAVEPOINT");
+            case RELEASE -> savepoint(turn, "RELEASE", "RELEASE SAVEPOINT");
+            case ROLLBACK_TO -> savepoint(turn, "ROLLBACK", "ROLLBACK TO SAVEPOINT");
+            case MODE -> mode(turn);
+            case SESSION -> toHome(turn);
+            case AUTOCOMMIT_ON -> {
+                if (conversation.isManual()) {
+                    afterCommit(turn, () -> toHome(turn));
+                } else {
+                    toHome(turn);
+                }
+            }
+            case DISCARD -> discard(turn, control);
+            case DEALLOCATE -> deallocate(turn, control);
+            case DIAGNOSTICS -> turn.forward(conversation.lastUsed());
+            case REFUSED -> throw cannotFollow();
+        }
+    }
+
+    private void requireUsable(Control control) {
+        RelayError doom = transaction.doom();
+        if (doom != null && control.kind() != Kind.COMMIT && control.kind() != Kind.ROLLBACK) {
+            throw transaction.hasFailed() && control.kind() != Kind.ROLLBACK_TO
+                    ? RouteErrors.aborted()
+                    : RouteErrors.of("25P02", "the transaction can only be rolled back: " + doom.getMessage());
+        }
+        if (transaction.hasFailed() && !control.endsFailure()) {
+            throw RouteErrors.aborted();
+        }
+    }
+
+    private void describe(Turn turn) {
+        Control control = turn.text.control();
+        if (control.kind() == Kind.DATA || control.kind() == Kind.COMMITTING) {
+            conversation.policy().describe(turn);
+        } else if (control.isLocal() && conversation.isStrict()) {
+            turn.finish(Outcome.NONE);
+        } else {
+            toHome(turn);
+        }
+    }
+
+    private void route(Turn turn) {
+        if (conversation.isManual() && !transaction.isOpen()) {
+            transaction.open(Scope.EXPLICIT, "");
+        } else if (transaction.hasNextModes()) {
+            turn.makeAtomic();
+        }
+        give(turn);
+    }
+
+    private void give(Turn turn) {
+        turn.isRouted = true;
+        conversation.policy().route(turn);
+    }
+
+    private void toHome(Turn turn) {
+        turn.forward(conversation.policy().home());
+    }
+
+    private void begin(Turn turn, Control control) {
+        String sql = control.extended() ? turn.sql() : "";
+        if (transaction.scope() == Scope.EXPLICIT && conversation.isStrict()) {
+            turn.notice("WARNING", RouteErrors.of("25001", "there is already a transaction in progress"));
+            complete(turn, control.name());
+        } else if (transaction.scope() == Scope.EXPLICIT) {
+            afterCommit(turn, () -> begin(turn, control));
+        } else if (control.extended() && !transaction.joined().isEmpty()) {
+            throw RouteErrors.of("25001", "a transaction's options must be given before its first statement");
+        } else {
+            transaction.open(Scope.EXPLICIT, sql);
+            complete(turn, control.name());
+        }
+    }
+
+    private void end(Turn turn, boolean commit, boolean chain) {
+        boolean commits = commit && !transaction.hasFailed();
+        String tag = commits ? "COMMIT" : "ROLLBACK";
+        if (transaction.scope() != Scope.EXPLICIT && conversation.isStrict()) {
+            if (chain) {
+                throw onlyInTransactions(tag + " AND CHAIN");
+            }
+            turn.notice("WARNING", RouteErrors.of("25P01", "there is no transaction in progress"));
+        }
+        if (transaction.isOpen()) {
+            then(turn, () -> transaction.end(commits, chain), () -> complete(turn, tag));
+        } else {
+            transaction.open(chain ? Scope.EXPLICIT : Scope.NONE, "");
+            complete(turn, tag);
+        }
+    }
+
+    private void prepareTransaction(Turn turn) {
+        if (transaction.hasFailed() || transaction.scope() != Scope.EXPLICIT) {
+            end(turn, false, false);
+        } else if (conversation.policy().preparesTransactions()) {
+            give(turn);
+        } else {
+            throw cannotFollow();
+        }
+    }
+
+    private void savepoint(Turn turn, String tag, String statement) {
+        if (conversation.isManual() && !transaction.isOpen()) {
+            transaction.open(Scope.EXPLICIT, "");
+        }
+        if (transaction.scope() == Scope.EXPLICIT) {
+            then(turn, () -> transaction.apply(turn.text), () -> complete(turn, tag));
+        } else if (conversation.isStrict()) {
+            throw onlyInTransactions(statement);
+        } else if (conversation.isMysql()) {
+            toHome(turn);
+        } else {
+            throw cannotFollow();
+        }
+    }
+
+    private void mode(Turn turn) {
+        if (conversation.isMysql() && !transaction.isOpen()) {
+            transaction.addNextMode(turn.sql());
+            complete(turn, "SET");
+        } else if (conversation.isMysql() || !transaction.isOpen()) {
+            toHome(turn);
+        } else {
+            boolean isConstraints = turn.sql().toLowerCase(Locale.ROOT).contains("constraints");
+            then(turn, () -> transaction.apply(turn.text), () -> complete(turn, isConstraints ? "SET CONSTRAINTS" : "SET"));
+        }
+    }
+
+    private void discard(Turn turn, Control control) {
+        boolean isAll = control.name().equals("all");
+        if (isAll && transaction.isOpen()) {
+            throw RouteErrors.of("25001", "DISCARD ALL cannot run inside a transaction block");
+        }
+        everywhere(turn, isAll);
+    }
+
+    private void deallocate(Turn turn, Control control) {
+        if (control.name().isEmpty()) {
+            everywhere(turn, true);
+        } else if (turn.deallocate(control.name())) {
+            complete(turn, "DEALLOCATE");
+        } else {
+            route(turn);
+        }
+    }
+
+    /** The home member goes last, and answers the client. */
+    private void everywhere(Turn turn, boolean forgetsStatements) {
+        Member home = conversation.policy().home();
+        List<Leg> others = conversation.connectedLegs().stream()
+                .filter(leg -> leg != home)
+                .toList();
+        then(
+                turn,
+                () -> CompletableFuture.allOf(others.stream()
+                        .map(leg -> leg.send(turn.sql()).thenAccept(outcome -> {
+                            if (forgetsStatements) {
+                                leg.settings.values.clear();
+                                leg.settings.version = 0;
+                            }
+                            outcome.orThrow();
+                        }))
+                        .toArray(CompletableFuture[]::new)),
+                () -> {
+                    if (forgetsStatements) {
+                        turn.deallocate("");
+                    }
+                    turn.forward(home);
+                });
+    }
+
+    private void afterCommit(Turn turn, Runnable next) {
+        if (transaction.isOpen()) {
+            then(turn, () -> transaction.end(true, false), next);
+        } else {
+            next.run();
+        }
+    }
+
+    private static void then(Turn turn, Supplier<CompletableFuture<Void>> work, Runnable next) {
+        Conversation.attempt(work)
+                .thenRun(() -> {
+                    if (!turn.hasEnded()) {
+                        next.run();
+                    }
+                })
+                .exceptionally(failure -> {
+                    turn.fail(RelayError.from(failure));
+                    return null;
+                });
+    }
+
+    private static void complete(Turn turn, String tag) {
+        turn.finish(new Completion(tag, -1));
+    }
+
+    private static RelayError onlyInTransactions(String statement) {
+        return RouteErrors.of("25P01", statement + " can only be used in transaction blocks");
+    }
+
+    private static RelayError cannotFollow() {
+        return RouteErrors.unsupported(
+                "a transaction over several databases can't be started or ended in this way",
+                "Use plain BEGIN, COMMIT and ROLLBACK.");
+    }
+}

@@ -1,0 +1,62 @@
+package sqlrelay.daemons.route;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.SecondBytes;
+import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.daemons.session.Link;
+
+/** One statement's raw text with what has been found out about it. A prepared statement keeps it between runs. */
+public final class Text {
+    private final String sql;
+    private final int offset;
+    private final Control control;
+
+    @Nullable
+    Object memo;
+
+    public Text(String sql, Link.Reading reading) {
+        this(sql, 0, reading);
+    }
+
+    private Text(String sql, int offset, Link.Reading reading) {
+        this.sql = sql;
+        this.offset = offset;
+        this.control = ControlReader.read(sql, reading.rules());
+    }
+
+    /** The statements of a text, each with the comments before it. There is at least one, which may be empty. */
+    public static List<Text> split(String sql, Link.Reading reading) {
+        int semicolon = sql.indexOf(';');
+        if (semicolon < 0 || semicolon == sql.length() - 1) {
+            return List.of(new Text(sql, reading));
+        }
+        List<StatementSplitter.Statement> statements =
+                StatementSplitter.split(SecondBytes.mask(sql, reading.characterSet(), reading.rules()), reading.rules());
+        if (statements.size() < 2) {
+            return List.of(new Text(sql, reading));
+        }
+        List<Text> texts = new ArrayList<>();
+        int from = 0;
+        for (StatementSplitter.Statement statement : statements) {
+            int to = statement.terminated() ? statement.next() - 1 : sql.length();
+            texts.add(new Text(sql.substring(from, to), from, reading));
+            from = statement.next();
+        }
+        return texts;
+    }
+
+    public String sql() {
+        return sql;
+    }
+
+    /** Where it starts in the text that the client sent. */
+    public int offset() {
+        return offset;
+    }
+
+    public Control control() {
+        return control;
+    }
+}

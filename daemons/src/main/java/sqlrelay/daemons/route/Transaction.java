@@ -1,0 +1,246 @@
+package sqlrelay.daemons.route;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.route.Control.Kind;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** The client's transaction. It costs no member anything until that member is used in it. */
+final class Transaction {
+    enum Scope {
+        NONE,
+        /** Around one statement, at the policy's wish. */
+        ATOMIC,
+        /** Until the end of a pipeline or of a text. */
+        IMPLICIT,
+        EXPLICIT
+    }
+
+    private final Conversation conversation;
+    private final List<Leg> joined = new ArrayList<>();
+
+    /** The modes and the live savepoints, which a member that joins late is given too. */
+    private final List<Text> log = new ArrayList<>();
+
+    /** MySQL's SET TRANSACTION comes before the transaction that it is for. */
+    private final List<String> nextModes = new ArrayList<>();
+
+    private Scope scope = Scope.NONE;
+    private String begin = "";
+    private boolean failed;
+    private boolean ending;
+
+    /** Why it can only be rolled back, whatever savepoints it has. */
+    private @Nullable RelayError doom;
+
+    Transaction(Conversation conversation) {
+        this.conversation = conversation;
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    boolean isOpen() {
+        return scope != Scope.NONE;
+    }
+
+    boolean isEnding() {
+        return ending;
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    boolean hasNextModes() {
+        return !nextModes.isEmpty();
+    }
+
+    @Nullable
+    RelayError doom() {
+        return doom;
+    }
+
+    TransactionStatus status() {
+        return !isOpen() ? TransactionStatus.IDLE : failed ? TransactionStatus.FAILED : TransactionStatus.OPEN;
+    }
+
+    List<Member> joined() {
+        return List.copyOf(joined);
+    }
+
+    List<String> savepoints() {
+        return log.stream()
+                .map(Text::control)
+                .filter(control -> control.kind() == Kind.SAVEPOINT)
+                .map(Control::spelling)
+                .toList();
+    }
+
+    /** Opens it, or widens its scope. The SQL is the client's BEGIN, or empty for one without options. */
+    void open(Scope wanted, String sql) {
+        scope = wanted;
+        begin = sql;
+    }
+
+    void fail() {
+        failed = isOpen();
+    }
+
+    void doom(RelayError reason) {
+        if (isOpen() && doom == null) {
+            doom = reason;
+        }
+    }
+
+    void addNextMode(String sql) {
+        nextModes.remove(sql);
+        nextModes.add(sql);
+    }
+
+    boolean lacks(Leg leg) {
+        return scope != Scope.NONE && !leg.hasJoined && !ending && !leg.isApart && !conversation.isDescribing();
+    }
+
+    CompletableFuture<Void> admit(Leg leg) {
+        List<String> statements = new ArrayList<>(nextModes);
+        statements.addAll(conversation.policy().begin(leg, leg.beginning(begin)));
+        log.forEach(text -> statements.add(text.sql()));
+        adopt(leg);
+        return leg.join(statements).exceptionallyCompose(failure -> {
+            leave(leg);
+            CompletableFuture<?> undone = leg.status == TransactionStatus.IDLE ? completedFuture(null) : leg.end(false);
+            return undone.thenCompose(done -> CompletableFuture.failedFuture(failure));
+        });
+    }
+
+    void adopt(Leg leg) {
+        leg.hasJoined = true;
+        joined.add(leg);
+    }
+
+    void leave(Leg leg) {
+        leg.hasJoined = false;
+        joined.remove(leg);
+    }
+
+    /** Runs SET TRANSACTION, SET CONSTRAINTS or a savepoint's statement on the members that have joined. */
+    CompletableFuture<Void> apply(Text text) {
+        Control control = text.control();
+        boolean adds = control.kind() == Kind.MODE || control.kind() == Kind.SAVEPOINT;
+        int at = adds ? log.size() : find(control);
+        List<Leg> legs = List.copyOf(joined);
+        // The first goes alone, so that members which hold copies take their locks in one order.
+        CompletableFuture<Void> first = legs.isEmpty() ? completedFuture(null) : run(legs.get(0), text);
+        return first.thenCompose(done -> CompletableFuture.allOf(legs.stream()
+                                .skip(1)
+                                .map(leg -> run(leg, text))
+                                .toArray(CompletableFuture[]::new))
+                        .whenComplete((all, failure) -> {
+                            if (failure != null && control.kind() != Kind.MODE) {
+                                doom(RelayError.from(failure)); // The members' savepoints now differ.
+                            }
+                        }))
+                .thenRun(() -> record(text, at));
+    }
+
+    /** Fails if it was to commit and did not. */
+    CompletableFuture<Void> end(boolean commit, boolean chain) {
+        ending = true;
+        RelayError obstacle = doom;
+        CompletableFuture<Void> ended;
+        if (commit && obstacle == null) {
+            ended = conversation
+                    .onLoop(() -> conversation.policy().commit(joined()))
+                    .exceptionallyCompose(failure -> rollBack(true).thenCompose(done -> CompletableFuture.failedFuture(failure)));
+        } else {
+            ended = rollBack(false)
+                    .thenCompose(done -> commit ? CompletableFuture.failedFuture(obstacle) : completedFuture(null));
+        }
+        return ended.whenComplete((done, failure) -> close(commit && failure == null, chain && failure == null));
+    }
+
+    /** The policy has ended it in its own way. */
+    CompletableFuture<Void> forget() {
+        ending = true;
+        boolean isLeftOpen = joined.stream().anyMatch(leg -> leg.status != TransactionStatus.IDLE);
+        return (isLeftOpen ? rollBack(true) : CompletableFuture.<Void>completedFuture(null))
+                .thenRun(() -> close(false, false));
+    }
+
+    private static CompletableFuture<Void> run(Leg leg, Text text) {
+        // A savepoint must come after the settings that the client made before it.
+        CompletableFuture<Outcome> sent =
+                text.control().kind() == Kind.SAVEPOINT ? leg.query(text.sql()) : leg.send(text.sql());
+        return sent.thenAccept(outcome -> {
+            if (leg.hasJoined) {
+                outcome.orThrow();
+            }
+        });
+    }
+
+    private int find(Control savepoint) {
+        for (int at = log.size() - 1; at >= 0; at--) {
+            Control logged = log.get(at).control();
+            if (logged.kind() == Kind.SAVEPOINT && logged.name().equals(savepoint.name())) {
+                return at;
+            }
+        }
+        throw conversation.isStrict()
+                ? RouteErrors.of("3B001", "savepoint \"%s\" does not exist".formatted(savepoint.name()))
+                : RouteErrors.of("42000", "SAVEPOINT %s does not exist".formatted(savepoint.name()))
+                        .withCodes("42000", 1305);
+    }
+
+    private void record(Text text, int at) {
+        switch (text.control().kind()) {
+            case RELEASE -> log.subList(at, log.size()).removeIf(each -> each.control().kind() == Kind.SAVEPOINT);
+            case ROLLBACK_TO -> {
+                log.subList(at + 1, log.size()).clear();
+                failed = false;
+                conversation.onUndo(false);
+                conversation.policy().onSavepointRollback();
+            }
+            default -> log.add(text);
+        }
+    }
+
+    /** Never fails: a member that can't roll back is closed. */
+    private CompletableFuture<Void> rollBack(boolean onlyOpen) {
+        List<Member> members = joined().stream()
+                .filter(member -> !onlyOpen || member.transactionStatus() != TransactionStatus.IDLE)
+                .toList();
+        return conversation.onLoop(() -> conversation.policy().rollback(members)).exceptionally(failure -> null);
+    }
+
+    private void close(boolean committed, boolean chain) {
+        List<Leg> legs = List.copyOf(joined);
+        legs.forEach(this::leave);
+        scope = chain ? Scope.EXPLICIT : Scope.NONE;
+        log.removeIf(text -> !chain || text.control().kind() != Kind.MODE);
+        if (!chain) {
+            begin = "";
+            nextModes.clear();
+        }
+        failed = false;
+        ending = false;
+        doom = null;
+        conversation.onUndo(true);
+        for (Leg leg : legs) {
+            if (leg.status == TransactionStatus.IDLE || leg.isBusy()) {
+                continue;
+            }
+            if (committed && conversation.isManual()) {
+                leg.end(true); // Without autocommit, the policy's own SQL after its commit opened another.
+            } else {
+                leg.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package sqlrelay.daemons.route;
+
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** One statement's turn in a conversation. Each protocol adds how it reaches a member, and how the client hears of it. */
+public abstract class Turn implements Statement {
+    protected final Conversation conversation;
+    protected final Text text;
+
+    /** Whether the policy was given it. */
+    boolean isRouted;
+
+    @Nullable
+    Leg forwardedTo;
+
+    private boolean ended;
+
+    protected Turn(Conversation conversation, Text text) {
+        this.conversation = conversation;
+        this.text = text;
+    }
+
+    /** Whether it is only to be checked and described. */
+    protected abstract boolean isDescription();
+
+    /** Leaves it to this leg, and calls {@link #finish(Outcome)} when that has answered. */
+    protected abstract void pass(Leg leg);
+
+    /** Tells the client how it ended. Its transaction's status is final by now. */
+    protected abstract void deliver(Outcome outcome);
+
+    /** The member that has a suspended portal of it, if any. */
+    protected @Nullable Leg continuesOn() {
+        return null;
+    }
+
+    /** Tells the client something beside the outcome, if its protocol can. */
+    protected void notice(String severity, RelayError notice) {}
+
+    /** Forgets a statement that the client prepared through its protocol, or all for an empty name. False if none. */
+    protected boolean deallocate(String name) {
+        return false;
+    }
+
+    @Override
+    public final String sql() {
+        return text.sql();
+    }
+
+    @Override
+    public final @Nullable Object memo() {
+        return text.memo;
+    }
+
+    @Override
+    public final void setMemo(Object memo) {
+        text.memo = memo;
+    }
+
+    @Override
+    public final void forward(Member member) {
+        if (!ended) {
+            Leg leg = (Leg) member;
+            forwardedTo = leg;
+            pass(leg);
+        }
+    }
+
+    @Override
+    public final void makeAtomic() {
+        if (!ended && !conversation.transaction().isOpen()) {
+            conversation.transaction().open(Transaction.Scope.ATOMIC, "");
+        }
+    }
+
+    @Override
+    public CompletableFuture<Outcome> adoptColumns(Member member) {
+        return CompletableFuture.completedFuture(Outcome.success(Outcome.NONE, member.transactionStatus()));
+    }
+
+    @Override
+    public final void finish(Outcome outcome) {
+        if (!ended) {
+            ended = true;
+            conversation.onEnded(this, outcome);
+        }
+    }
+
+    @Override
+    public final void finish(Completion completion) {
+        finish(Outcome.success(completion, TransactionStatus.IDLE));
+    }
+
+    @Override
+    public final void fail(RelayError error) {
+        finish(Outcome.failure(error, TransactionStatus.IDLE));
+    }
+
+    @Override
+    public final void abort(RelayError error) {
+        if (!ended && !conversation.isStrict()) {
+            conversation.transaction().doom(error);
+        }
+        fail(error);
+    }
+
+    protected final boolean hasEnded() {
+        return ended;
+    }
+
+    /** The client has left. */
+    final void abandon() {
+        ended = true;
+    }
+}

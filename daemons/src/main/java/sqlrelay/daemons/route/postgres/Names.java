@@ -1,0 +1,144 @@
+package sqlrelay.daemons.route.postgres;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.route.Conversation;
+import sqlrelay.daemons.route.Leg;
+import sqlrelay.daemons.route.RouteErrors;
+import sqlrelay.daemons.route.Text;
+import sqlrelay.daemons.route.TextCache;
+
+/** The client's prepared statements and portals. */
+final class Names {
+    private static final int MOST_NAMED = 100_000;
+
+    private final Conversation conversation;
+    private final TextCache texts = new TextCache();
+    private final Map<String, Prepared> statements = new HashMap<>();
+    private final Map<String, Portal> portals = new HashMap<>();
+    private @Nullable Prepared unnamed;
+    private @Nullable Portal unnamedPortal;
+
+    Names(Conversation conversation) {
+        this.conversation = conversation;
+    }
+
+    Prepared prepare(String name, String sql, List<Integer> types) {
+        if (name.isEmpty()) {
+            unnamed = null;
+        } else if (statements.containsKey(name)) {
+            throw RouteErrors.of("42P05", "prepared statement \"" + name + "\" already exists");
+        }
+        Text text = texts.single(sql, conversation.reading());
+        if (text == null) {
+            throw RouteErrors.of("42601", "cannot insert multiple commands into a prepared statement");
+        }
+        Prepared statement = new Prepared(name, text, types);
+        if (name.isEmpty()) {
+            unnamed = statement;
+        } else {
+            requireRoom(statements, "prepared statements");
+            statements.put(name, statement);
+        }
+        return statement;
+    }
+
+    Prepared statement(String name) {
+        Prepared found = name.isEmpty() ? unnamed : statements.get(name);
+        if (found == null) {
+            throw RouteErrors.of(
+                    "26000",
+                    (name.isEmpty() ? "unnamed prepared statement" : "prepared statement \"" + name + "\"")
+                            + " does not exist");
+        }
+        return found;
+    }
+
+    void add(Portal portal) {
+        if (portal.name.isEmpty()) {
+            discard(unnamedPortal);
+            unnamedPortal = portal;
+        } else if (portals.containsKey(portal.name)) {
+            throw RouteErrors.of("42P03", "cursor \"" + portal.name + "\" already exists");
+        } else {
+            requireRoom(portals, "portals");
+            portals.put(portal.name, portal);
+        }
+    }
+
+    /** Null for a name that no Bind gave, which may be a cursor's. */
+    @Nullable
+    Portal portal(String name) {
+        return name.isEmpty() ? unnamedPortal : portals.get(name);
+    }
+
+    /** False if there is none of that name. */
+    boolean close(String name) {
+        if (name.isEmpty()) {
+            unnamed = null;
+            return true;
+        }
+        Prepared closed = statements.remove(name);
+        if (closed == null) {
+            return false;
+        }
+        closed.isOpen = false;
+        for (Leg member : conversation.connectedLegs()) {
+            PgLeg leg = (PgLeg) member;
+            if (leg.prepared.remove(name) != null) {
+                leg.release(PgProtocol.STATEMENT, name);
+            }
+        }
+        return true;
+    }
+
+    /** For an empty name, the members are told by the client's own statement. */
+    boolean deallocate(String name) {
+        if (!name.isEmpty()) {
+            return close(name);
+        }
+        statements.values().forEach(statement -> statement.isOpen = false);
+        statements.clear();
+        conversation.connectedLegs().forEach(leg -> ((PgLeg) leg).prepared.clear());
+        return true;
+    }
+
+    void closePortal(String name) {
+        Portal closed = name.isEmpty() ? unnamedPortal : portals.remove(name);
+        unnamedPortal = name.isEmpty() ? null : unnamedPortal;
+        discard(closed);
+        if (closed != null && closed.leg != null && !name.isEmpty()) {
+            closed.leg.release(PgProtocol.PORTAL, name);
+        }
+    }
+
+    /** The transaction has ended. */
+    void closePortals() {
+        closePortal("");
+        if (!portals.isEmpty()) {
+            portals.values().forEach(Names::discard);
+            portals.clear();
+        }
+    }
+
+    private static void discard(@Nullable Portal portal) {
+        if (portal != null && portal.remainder != null) {
+            portal.remainder.discard();
+        }
+    }
+
+    private static void requireRoom(Map<String, ?> named, String what) {
+        if (named.size() >= MOST_NAMED) {
+            throw new RelayError(
+                    ErrorKind.LIMIT_EXCEEDED,
+                    "a session may have at most %d %s".formatted(MOST_NAMED, what),
+                    "",
+                    "Close those that are no longer needed.");
+        }
+    }
+}

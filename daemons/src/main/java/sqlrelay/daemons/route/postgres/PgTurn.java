@@ -1,0 +1,365 @@
+package sqlrelay.daemons.route.postgres;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
+import sqlrelay.daemons.backend.postgres.neutral.PgNeutralSession;
+import sqlrelay.daemons.frontend.postgres.neutral.Formats;
+import sqlrelay.daemons.frontend.postgres.neutral.RowWriter;
+import sqlrelay.daemons.net.Transport;
+import sqlrelay.daemons.pgwire.PgErrors;
+import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.pgwire.PgType;
+import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.route.Conversation;
+import sqlrelay.daemons.route.CopySplitter;
+import sqlrelay.daemons.route.Leg;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.Outcome;
+import sqlrelay.daemons.route.RouteErrors;
+import sqlrelay.daemons.route.Turn;
+import sqlrelay.daemons.route.Upload;
+import sqlrelay.daemons.route.Watched;
+import sqlrelay.daemons.route.postgres.Run.Purpose;
+import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.Description;
+import sqlrelay.daemons.session.ResultSink;
+
+/**
+ * One statement of a Query, an Execute with the messages that led up to it, or a Parse or Describe. It keeps count of the
+ * replies that the client is owed, and pays each with a member's or else with its own.
+ */
+final class PgTurn extends Turn {
+    final Prepared statement;
+
+    /** Null for a Query, and for a Parse or Describe of a statement. */
+    final @Nullable Portal portal;
+
+    boolean describesOnly;
+    boolean owesParse;
+    boolean owesBind;
+    boolean owesParameters;
+    boolean owesDescription;
+    int limit;
+
+    /** Whether the portal can be executed again. */
+    boolean outlastsSync;
+
+    /** The characters of a Query that come before this statement. */
+    int position;
+
+    private final RoutedPgLink link;
+    private @Nullable PgAnswer answer;
+    private boolean isCopyingOut;
+    private long rows;
+
+    PgTurn(RoutedPgLink link, Conversation conversation, Prepared statement, @Nullable Portal portal) {
+        super(conversation, statement.text);
+        this.link = link;
+        this.statement = statement;
+        this.portal = portal;
+    }
+
+    @Override
+    public int parameterCount() {
+        return portal == null ? statement.types.size() : portal.parameterCount();
+    }
+
+    @Override
+    public ValueType parameterType(int index) {
+        return PgType.valueTypeOf(statement.typeOf(index));
+    }
+
+    @Override
+    public Value parameter(int index, ValueType assumed) {
+        if (portal == null) {
+            throw RouteErrors.of("42P02", "there is no parameter $" + (index + 1));
+        }
+        return portal.parameter(index, assumed);
+    }
+
+    @Override
+    public CompletableFuture<Outcome> run(Member member, String sql, @Nullable List<Integer> parameters, Rows kept) {
+        if (portal != null) {
+            portal.require(parameters);
+        }
+        return start(new Run(this, (PgLeg) member, Purpose.RUN, sql, parameters, kept));
+    }
+
+    @Override
+    public CompletableFuture<Outcome> adoptColumns(Member member) {
+        return start(new Run(this, (PgLeg) member, Purpose.ADOPT, sql(), null, Rows.DROP));
+    }
+
+    @Override
+    public CompletableFuture<Outcome> read(Member member, String sql, @Nullable List<Integer> parameters, ResultSink sink) {
+        if (portal != null) {
+            portal.require(parameters == null ? List.of() : parameters);
+        }
+        ByteBuf out = Transport.ALLOCATOR.ioBuffer();
+        if (portal == null) {
+            PgWriter.text(out, PgProtocol.QUERY, sql);
+        } else {
+            Run.writeRead(out, portal, sql, parameters);
+        }
+        Watched watched = new Watched(member, sink);
+        ((PgNeutralSession) member.session()).execute(out, portal != null, watched);
+        return watched.outcome();
+    }
+
+    @Override
+    public CompletableFuture<List<Outcome>> copy(List<Member> members, String sql, CopySplitter splitter) {
+        Upload upload = new Upload(splitter);
+        List<Run> runs = members.stream()
+                .map(member -> new Run(this, (PgLeg) member, Purpose.RUN, sql, null, Rows.DROP))
+                .toList();
+        runs.forEach(run -> run.takePartIn(upload));
+        return upload.outcomes(runs.stream().map(this::start).toList());
+    }
+
+    @Override
+    public boolean hasShownRows() {
+        return rows > 0 || isCopyingOut;
+    }
+
+    @Override
+    public ResultSink answer(Runnable resume) {
+        answer = new PgAnswer(this, conversation, resume);
+        return answer;
+    }
+
+    @Override
+    public void describeAs(Description description) {
+        if (hasEnded()) {
+            return;
+        }
+        List<Integer> types = new ArrayList<>();
+        for (ValueType type : description.parameters()) {
+            int declared = statement.typeOf(types.size());
+            types.add(declared == 0 ? RowWriter.wireType(type).oid() : declared);
+        }
+        onParameterTypes(types, Purpose.FORWARD);
+        statement.columns = description.columns();
+        statement.description = null;
+        if (owesDescription) {
+            owesDescription = false;
+            new RowWriter(description.columns(), description.columns(), resultFormats()).describe(out());
+        }
+        finish(Outcome.NONE);
+    }
+
+    @Override
+    protected boolean isDescription() {
+        return describesOnly;
+    }
+
+    @Override
+    protected void pass(Leg leg) {
+        leg.use(new Run(this, (PgLeg) leg, Purpose.FORWARD, sql(), null, Rows.SHOW));
+    }
+
+    @Override
+    protected @Nullable Leg continuesOn() {
+        return portal == null ? null : portal.leg;
+    }
+
+    @Override
+    protected void notice(String severity, RelayError notice) {
+        PgErrors.write(out(), severity, notice);
+    }
+
+    @Override
+    protected boolean deallocate(String name) {
+        return link.names.deallocate(name);
+    }
+
+    @Override
+    protected void deliver(Outcome outcome) {
+        RelayError error = outcome.error();
+        if (error != null) {
+            deliverError(error, outcome.ending());
+            return;
+        }
+        payUp();
+        if (describesOnly) {
+            return;
+        }
+        if (isCopyingOut) {
+            PgWriter.empty(out(), PgProtocol.COPY_DONE);
+        }
+        if (limit > 0 && rows > limit) {
+            if (portal != null && portal.remainder != null) {
+                portal.remainder.end(tag(outcome.completion()));
+            }
+            PgWriter.empty(out(), PgProtocol.PORTAL_SUSPENDED);
+        } else if (outcome.ending() instanceof byte[] message) {
+            out().writeBytes(message);
+        } else if (outcome.completion().command().isEmpty()) {
+            PgWriter.empty(out(), PgProtocol.EMPTY_QUERY);
+        } else {
+            PgWriter.text(out(), PgProtocol.COMMAND_COMPLETE, tag(outcome.completion()));
+        }
+    }
+
+    ByteBuf out() {
+        return link.output.out();
+    }
+
+    boolean isCopy() {
+        return text.control().name().equals("copy");
+    }
+
+    boolean owesColumns() {
+        return owesDescription;
+    }
+
+    boolean takesMore() {
+        return link.output.isWritable() && (portal == null || portal.remainder == null || !portal.remainder.isBehind());
+    }
+
+    void flushIfLong() {
+        RoutedPgLink.takesMore(link.output);
+    }
+
+    void onClientWritable() {
+        if (answer != null) {
+            answer.onClientWritable();
+        }
+    }
+
+    Formats resultFormats() {
+        return portal == null ? Formats.TEXT : portal.resultFormats();
+    }
+
+    void adopt(byte[] description) {
+        statement.description = description;
+        statement.columns = null;
+    }
+
+    void onParameterTypes(List<Integer> types, Purpose purpose) {
+        statement.types = types;
+        if (owesParameters && purpose == Purpose.FORWARD) {
+            owesParameters = false;
+            acknowledge(false);
+            int begun = PgWriter.begin(out(), PgProtocol.PARAMETER_DESCRIPTION);
+            out().writeShort(types.size());
+            types.forEach(out()::writeInt);
+            PgWriter.end(out(), begun);
+        }
+    }
+
+    /** Passes on one of a member's messages, if the client is owed it. */
+    void show(byte type, ByteBuf message) {
+        switch (type) {
+            case PgProtocol.PARSE_COMPLETE -> acknowledge(false);
+            case PgProtocol.BIND_COMPLETE -> acknowledge(true);
+            case PgProtocol.ROW_DESCRIPTION -> {
+                if (takeDescription()) {
+                    int at = out().writerIndex();
+                    PgWriter.copy(out(), message);
+                    if (describesOnly && portal != null && portal.leg == null) {
+                        PgAnswer.setFormats(out(), at, resultFormats());
+                    }
+                }
+            }
+            case PgProtocol.COPY_OUT -> {
+                if (!isCopyingOut) {
+                    isCopyingOut = true;
+                    payUp();
+                    PgWriter.copy(out(), message);
+                }
+            }
+            case PgProtocol.COPY_DATA, PgProtocol.NOTICE -> PgWriter.copy(out(), message);
+            default -> {}
+        }
+    }
+
+    void showRow(ByteBuf message) {
+        if (++rows <= limit || limit <= 0) {
+            PgWriter.copy(out(), message);
+        } else if (outlastsSync && portal != null) {
+            if (portal.remainder == null) {
+                portal.remainder = link.newRemainder();
+            }
+            portal.remainder.add(message);
+        }
+    }
+
+    /** Counts a row that is written straight to the client, unless the limit has been reached. */
+    boolean admitRow() {
+        boolean fits = limit <= 0 || rows < limit;
+        rows += fits ? 1 : 0;
+        return fits;
+    }
+
+    /** Whether a RowDescription is owed, which the caller then writes. */
+    boolean takeDescription() {
+        boolean owed = owesDescription;
+        owesDescription = false;
+        acknowledge(true);
+        return owed;
+    }
+
+    void askForData(Upload upload, ByteBuf request) {
+        payUp();
+        PgWriter.copy(out(), request);
+        link.upload = upload;
+    }
+
+    private CompletableFuture<Outcome> start(Run run) {
+        CompletableFuture<Outcome> outcome = run.future();
+        run.leg.use(run);
+        return outcome;
+    }
+
+    private void acknowledge(boolean bindToo) {
+        if (owesParse) {
+            owesParse = false;
+            PgWriter.empty(out(), PgProtocol.PARSE_COMPLETE);
+        }
+        if (owesBind && bindToo) {
+            owesBind = false;
+            PgWriter.empty(out(), PgProtocol.BIND_COMPLETE);
+        }
+    }
+
+    /** Writes whatever is still owed before the ending. A Query is owed no NoData. */
+    private void payUp() {
+        if (owesParameters) {
+            onParameterTypes(statement.types, Purpose.FORWARD);
+        }
+        if (takeDescription() && (portal != null || describesOnly)) {
+            PgWriter.empty(out(), PgProtocol.NO_DATA);
+        }
+    }
+
+    private void deliverError(RelayError error, @Nullable Object ending) {
+        if (owesParse) {
+            link.names.close(statement.name);
+        }
+        if (!(ending instanceof byte[] message)) {
+            PgErrors.write(out(), PgErrors.ERROR, error.position() > 0 ? error.withPosition(error.position() + position) : error);
+        } else if (position == 0) {
+            out().writeBytes(message);
+        } else {
+            PgErrors.copyChanging(
+                    out(), Unpooled.wrappedBuffer(message), 'P', at -> Integer.toString(Integer.parseInt(at) + position));
+        }
+        link.skipRest();
+    }
+
+    private String tag(Completion completion) {
+        String command = completion.command();
+        long count = completion.rowCount() < 0 && command.equals("SELECT") ? rows : completion.rowCount();
+        if (count < 0 || !command.matches("SELECT|INSERT|UPDATE|DELETE|MERGE|COPY|FETCH|MOVE")) {
+            return command;
+        }
+        return command + (command.equals("INSERT") ? " 0 " : " ") + count;
+    }
+}
