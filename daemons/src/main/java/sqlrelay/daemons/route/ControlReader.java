@@ -20,6 +20,15 @@ final class ControlReader {
             .split(" "));
     private static final Set<String> MYSQL_COMMITTING =
             Set.of("create alter drop rename truncate grant revoke lock optimize repair flush install".split(" "));
+    private static final Set<String> PER_CONNECTION = Set.of(("foreign_keys case_sensitive_like recursive_triggers"
+                    + " busy_timeout cache_size synchronous temp_store query_only ignore_check_constraints")
+            .split(" "));
+
+    /** Some databases need no semicolon between statements, and some change their data with SET. */
+    private static final Set<String> BEYOND_SESSION = Set.of(
+            "select insert update delete merge exec execute call create alter drop truncate generator statistics password"
+                    .split(" "));
+
     private static final Set<String> OFF = Set.of("0", "off", "false", "'off'");
 
     private final Family family;
@@ -65,7 +74,8 @@ final class ControlReader {
             case "savepoint" -> named(Kind.SAVEPOINT, 1, "");
             case "release" -> named(Kind.RELEASE, 1, "savepoint");
             case "set" -> set();
-            case "use", "pragma" -> Control.of(Kind.SESSION);
+            case "use" -> words.size() == 2 ? Control.of(Kind.SESSION) : Control.DATA;
+            case "pragma" -> PER_CONNECTION.contains(word(1)) ? Control.of(Kind.SESSION) : Control.DATA;
             default ->
                 switch (family) {
                     case POSTGRESQL -> postgres();
@@ -144,7 +154,8 @@ final class ControlReader {
             return Control.of(Kind.MODE);
         }
         if (family != Family.MYSQL) {
-            return Control.of(Kind.SESSION);
+            boolean doesMore = family != Family.POSTGRESQL && words.stream().anyMatch(BEYOND_SESSION::contains);
+            return doesMore ? Control.DATA : Control.of(Kind.SESSION);
         }
         if (!isName && Set.of("statement", "global", "persist", "persist_only").contains(subject)) {
             return Control.DATA;

@@ -17,13 +17,18 @@ public final class Text {
     Object memo;
 
     public Text(String sql, Link.Reading reading) {
-        this(sql, 0, reading);
+        this(sql, 0, ControlReader.read(sql, reading.rules()));
     }
 
-    private Text(String sql, int offset, Link.Reading reading) {
+    private Text(String sql, int offset, Control control) {
         this.sql = sql;
         this.offset = offset;
-        this.control = ControlReader.read(sql, reading.rules());
+        this.control = control;
+    }
+
+    /** A script that can't be cut into statements, and so is the policy's. */
+    public static Text whole(String sql) {
+        return new Text(sql, 0, Control.DATA);
     }
 
     /** The statements of a text, each with the comments before it. There is at least one, which may be empty. */
@@ -41,7 +46,8 @@ public final class Text {
         int from = 0;
         for (StatementSplitter.Statement statement : statements) {
             int to = statement.terminated() ? statement.next() - 1 : sql.length();
-            texts.add(new Text(sql.substring(from, to), from, reading));
+            String one = sql.substring(from, to);
+            texts.add(new Text(one, from, ControlReader.read(one, reading.rules())));
             from = statement.next();
         }
         return texts;

@@ -66,7 +66,11 @@ public abstract class Turn implements Statement {
         if (!ended) {
             Leg leg = (Leg) member;
             forwardedTo = leg;
-            pass(leg);
+            try {
+                pass(leg);
+            } catch (RelayError unfit) {
+                fail(unfit);
+            }
         }
     }
 

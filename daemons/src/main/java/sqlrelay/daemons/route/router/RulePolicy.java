@@ -1,0 +1,227 @@
+package sqlrelay.daemons.route.router;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.Dbase;
+import sqlrelay.config.RouterRules.Module;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.route.Destination;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.Policy;
+import sqlrelay.daemons.route.Route;
+import sqlrelay.daemons.route.RouteErrors;
+import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.route.router.Reading.Access;
+import sqlrelay.daemons.route.router.Reading.Tie;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** Sends each statement to the member of the first rule that takes it. A transaction may write on one member only. */
+final class RulePolicy implements Policy {
+    private static final int MOST_NAMES = 10_000;
+    private static final String HAS_WRITTEN = "SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL";
+
+    /** A statement's place, for as long as the client's rules stay the same. */
+    private record Choice(List<Rule> rules, Reading reading, @Nullable Rule rule) {}
+
+    private final Route route;
+    private final Supplier<List<Rule>> configured;
+    private final Map<String, Member> names = new HashMap<>();
+    private final List<Member> possibleWriters = new ArrayList<>();
+    private List<Rule> source = List.of();
+    private String label = "";
+
+    /** The regex rules, up to and with the first rule that takes all of this client's statements. */
+    private List<Rule> rules = List.of();
+
+    private @Nullable Member writer;
+    private @Nullable Member lastUsed;
+    private @Nullable Member lastWriter;
+
+    RulePolicy(Route route, Supplier<List<Rule>> configured) {
+        this.route = route;
+        this.configured = configured;
+        home();
+    }
+
+    /** A client whose info may yet change starts where it could end up. */
+    @Override
+    public Member home() {
+        List<Rule> own = rules();
+        Destination destination = !own.isEmpty() && own.get(own.size() - 1).module != Module.REGEX
+                ? own.get(own.size() - 1).destination
+                : source.stream()
+                        .filter(rule -> rule.module == Module.REGEX || rule.module == Module.CLIENTINFOLIST)
+                        .map(rule -> rule.destination)
+                        .filter(each -> each != null)
+                        .findFirst()
+                        .orElse(null);
+        if (destination == null) {
+            throw new RelayError(
+                    ErrorKind.ACCESS_DENIED,
+                    "no router takes user \"%s\" from this address"
+                            .formatted(route.client().identity().user()),
+                    "",
+                    "Add the user or the address to a <router> in sqlrelay.conf.");
+        }
+        return route.member(destination);
+    }
+
+    @Override
+    public void route(Statement statement) {
+        Choice choice = choose(statement);
+        Reading reading = choice.reading;
+        Member member = memberFor(choice);
+        boolean isQuery = reading.tidy().regionMatches(true, 0, "select", 0, "select".length());
+        if (route.transactionStatus() != TransactionStatus.IDLE) {
+            noteAccess(member, reading.access(route.reading().rules()));
+        }
+        if (reading.tie() == Tie.MAKES_NAME && (names.size() < MOST_NAMES || names.containsKey(reading.name()))) {
+            names.put(reading.name(), member);
+        } else if (reading.tidy().matches("(?is)(close|deallocate) .*")) {
+            names.remove(reading.name());
+        }
+        lastUsed = member;
+        lastWriter = !isQuery || reading.tidy().contains("nextval") ? member : lastWriter;
+        statement.forward(member);
+    }
+
+    @Override
+    public void describe(Statement statement) {
+        statement.forward(memberFor(choose(statement)));
+    }
+
+    /** The members that only read go first, so that no failure can follow the one commit that counts. */
+    @Override
+    public CompletableFuture<Void> commit(List<Member> joined) {
+        List<Member> candidates = List.copyOf(possibleWriters);
+        endTransaction();
+        return writersAmong(candidates).thenCompose(writers -> {
+            if (writers.size() > 1) {
+                throw secondWriter(writers.get(0), writers.get(1));
+            }
+            List<Member> inOrder = new ArrayList<>(joined);
+            inOrder.removeAll(writers);
+            inOrder.addAll(writers);
+            return Policy.super.commit(inOrder);
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> rollback(List<Member> joined) {
+        endTransaction();
+        return Policy.super.rollback(joined);
+    }
+
+    private List<Rule> rules() {
+        List<Rule> current = configured.get();
+        if (current != source || !label.equals(route.client().label())) {
+            source = current;
+            label = route.client().label();
+            rules = new ArrayList<>();
+            for (Rule rule : current) {
+                boolean takesAll = rule.takes(route.client());
+                if (takesAll || rule.module == Module.REGEX) {
+                    rules.add(rule);
+                }
+                if (takesAll) {
+                    break;
+                }
+            }
+        }
+        return rules;
+    }
+
+    private Choice choose(Statement statement) {
+        List<Rule> own = rules();
+        if (statement.memo() instanceof Choice known && known.rules == own) {
+            return known;
+        }
+        String sql = Utf8View.isAscii(statement.sql()) ? statement.sql() : Utf8View.toText(statement.sql());
+        Reading reading = Reading.of(sql, route.reading().rules());
+        Rule taker = null;
+        for (Rule rule : own) {
+            if (rule.module != Module.REGEX
+                    || rule.finds(reading.tidy())
+                    || (!sql.equals(reading.tidy()) && rule.finds(sql))) {
+                taker = rule;
+                break;
+            }
+        }
+        Choice choice = new Choice(own, reading, taker);
+        statement.setMemo(choice);
+        return choice;
+    }
+
+    private Member memberFor(Choice choice) {
+        if (choice.rule != null && choice.rule.destination == null) {
+            throw new RelayError(ErrorKind.ACCESS_DENIED, "the router's rules forbid this statement").withCodes("42501", 1227);
+        }
+        Member tied =
+                switch (choice.reading.tie()) {
+                    case NONE, MAKES_NAME -> null;
+                    case USES_NAME -> names.get(choice.reading.name());
+                    case LAST_WRITE -> lastWriter;
+                    case LAST_STATEMENT -> lastUsed;
+                };
+        if (tied != null) {
+            return tied;
+        }
+        if (choice.rule == null || choice.rule.destination == null) {
+            throw RouteErrors.unsupported(
+                    "no router takes this statement", "End the <routers> with one that takes all the rest.");
+        }
+        return route.member(choice.rule.destination);
+    }
+
+    /** PostgreSQL can be asked at the commit whether a function wrote; elsewhere one that may have counts. */
+    private void noteAccess(Member member, Access access) {
+        if (access == Access.READS) {
+            return;
+        }
+        if (access == Access.WRITES || member.destination().config().dialect() != Dbase.POSTGRESQL) {
+            if (writer != null && writer != member) {
+                throw secondWriter(writer, member);
+            }
+            writer = member;
+        }
+        if (!possibleWriters.contains(member)) {
+            possibleWriters.add(member);
+        }
+    }
+
+    private static CompletableFuture<List<Member>> writersAmong(List<Member> candidates) {
+        CompletableFuture<List<Member>> writers = completedFuture(new ArrayList<>(candidates));
+        for (Member member : candidates) {
+            if (candidates.size() > 1 && member.destination().config().dialect() == Dbase.POSTGRESQL) {
+                writers = writers.thenCombine(member.query(HAS_WRITTEN), (left, outcome) -> {
+                    if ("f".equals(outcome.orThrow().rows().get(0).text(0))) {
+                        left.remove(member);
+                    }
+                    return left;
+                });
+            }
+        }
+        return writers;
+    }
+
+    private void endTransaction() {
+        writer = null;
+        possibleWriters.clear();
+    }
+
+    private static RelayError secondWriter(Member first, Member second) {
+        return RouteErrors.unsupported(
+                "a transaction can't write on both \"%s\" and \"%s\", since it could commit on one and not the other"
+                        .formatted(first.destination().id(), second.destination().id()),
+                "Use a transaction for each.");
+    }
+}
