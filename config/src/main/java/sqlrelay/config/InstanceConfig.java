@@ -51,14 +51,14 @@ public record InstanceConfig(
                 .map(member -> member.instance().dialect())
                 .distinct()
                 .toList();
-        boolean hasSources = section.children().stream().anyMatch(child -> child.isNamed("source"));
-        return kinds.size() == 1 && !hasSources ? kinds.get(0) : Dbase.POSTGRESQL;
+        return kinds.size() == 1 && !hasSources() ? kinds.get(0) : Dbase.POSTGRESQL;
     }
 
     /** Whether every server behind it speaks the protocol of its {@link #dialect}, so that bytes can pass through. */
     public boolean isNative() {
         Dbase dialect = dialect();
         return (dialect == Dbase.POSTGRESQL || dialect == Dbase.MYSQL)
+                && !hasSources()
                 && members.stream()
                         .map(MemberConfig::instance)
                         .allMatch(member -> member.dialect() == dialect && member.isNative());
@@ -114,6 +114,10 @@ public record InstanceConfig(
 
     public List<String> sessionEndQueries() {
         return queries(Elements.SESSION_END);
+    }
+
+    private boolean hasSources() {
+        return section.children().stream().anyMatch(child -> child.isNamed("source"));
     }
 
     private List<String> queries(Element kind) {

@@ -30,7 +30,7 @@ public final class RouterRules {
      *
      * @param member a {@link MemberConfig#name}, or empty to refuse what matches
      */
-    public record Rule(Module module, List<String> values, String member) {}
+    public record Rule(Module module, List<String> values, String member, Place place) {}
 
     private static final Map<Module, Setting<String>> VALUES = Map.of(
             Module.REGEX, RouterSettings.SQL_PATTERN,
@@ -47,10 +47,10 @@ public final class RouterRules {
         for (Section section : sections(router.section())) {
             if (section.is(Elements.ROUTER)) {
                 Module module = section.get(MODULE);
-                rules.add(new Rule(module, values(section, valueOf(module)), section.get(CONNECTION_ID)));
+                rules.add(new Rule(module, values(section, valueOf(module)), section.get(CONNECTION_ID), section.place()));
             } else {
                 String member = leadsSomewhere(section) ? routeName(routes++) : "";
-                rules.add(new Rule(Module.REGEX, values(section, RouterSettings.QUERY_PATTERN), member));
+                rules.add(new Rule(Module.REGEX, values(section, RouterSettings.QUERY_PATTERN), member, section.place()));
             }
         }
         return rules;

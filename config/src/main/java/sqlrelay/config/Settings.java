@@ -54,8 +54,7 @@ public final class Settings {
                                                     + USE_JDBC,
                                     "lago",
                                             "Lago has no back end here; move the data to another database, or "
-                                                    + USE_JDBC,
-                                    "router", "routing is not implemented; give each database an instance of its own")),
+                                                    + USE_JDBC)),
                     "oracle",
                     "The kind of database.")
             .common();

@@ -1,8 +1,11 @@
 package sqlrelay.daemons;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import sqlrelay.config.CacheConfig;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
@@ -24,13 +27,20 @@ final class Change {
         this.oldListeners = new ArrayList<>(leaving);
     }
 
-    void prepare(InstanceConfig config) {
+    /** Members are made before their routers, but the instances keep the order of the file. */
+    void prepare(List<InstanceConfig> configs) {
+        configs.stream().sorted(Comparator.comparingInt(InstanceConfig::depth)).forEach(this::prepare);
+        List<String> ids = configs.stream().map(InstanceConfig::id).toList();
+        newInstances.sort(Comparator.comparingInt(instance -> ids.indexOf(instance.id())));
+    }
+
+    private void prepare(InstanceConfig config) {
         Instance instance = relay.instances().stream()
                 .filter(running -> running.id().equals(config.id()))
                 .findFirst()
                 .orElse(null);
         if (instance == null) {
-            instance = new Instance(config, relay.transport(), relay);
+            instance = new Instance(config, relay.transport(), relay, this::member);
             newInstances.add(instance);
         } else {
             prepareUpdate(instance, config);
@@ -40,10 +50,16 @@ final class Change {
 
     /** Lets the new instances try their databases, then moves to the new ports. */
     void open() {
-        CompletableFuture.allOf(newInstances.stream()
-                        .map(instance -> instance.backend().start())
-                        .toArray(CompletableFuture[]::new))
-                .join();
+        try {
+            for (List<Instance> tier : Instance.membersFirst(newInstances)) {
+                CompletableFuture.allOf(tier.stream()
+                                .map(instance -> instance.backend().start())
+                                .toArray(CompletableFuture[]::new))
+                        .join();
+            }
+        } catch (CompletionException refused) {
+            throw RelayError.from(refused);
+        }
         // A new listener may want an old one's port.
         oldListeners.forEach(Listener::unbind);
         newListeners.forEach(Listener::open);
@@ -86,7 +102,19 @@ final class Change {
                     "",
                     "Use \"relayctl restart\".");
         }
+        instance.backend().prepare(config);
         updates.add(() -> instance.reconfigure(config));
+    }
+
+    private Instance member(String id) {
+        return Stream.concat(newInstances.stream(), relay.instances().stream())
+                .filter(instance -> instance.id().equals(id))
+                .findFirst()
+                .orElseThrow(() -> new RelayError(
+                        ErrorKind.CONFIGURATION,
+                        "instance \"%s\" is a router's member, but is stopped or runs in another relay".formatted(id),
+                        "",
+                        "Stop it there, and start the router, which starts its members."));
     }
 
     private void prepareListeners(Instance instance, List<ListenerConfig> configs) {

@@ -2,6 +2,7 @@ package sqlrelay.daemons;
 
 import java.time.Duration;
 import java.util.List;
+import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.PoolConfig;
 import sqlrelay.config.ServerConfig;
@@ -13,6 +14,9 @@ public final class DatabaseCheck {
 
     /** Each server, with an empty {@code lastError} if the login worked. Blocks until all have been tried. */
     public static List<ServerStatus> run(InstanceConfig instance) {
+        if (instance.dbase() == Dbase.ROUTER) {
+            return List.of(); // Its members are instances, and are tried as such.
+        }
         List<ServerConfig> servers = instance.servers().stream()
                 .map(server -> new ServerConfig(server.id(), server.connectString(), 1, server.section()))
                 .toList();

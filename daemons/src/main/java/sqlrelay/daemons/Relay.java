@@ -85,7 +85,7 @@ public final class Relay implements Host, AutoCloseable {
     public synchronized void apply(List<InstanceConfig> configs, List<Instance> leaving) {
         Change change = new Change(this, listenersOf(leaving, listener -> true));
         try {
-            configs.forEach(change::prepare);
+            change.prepare(configs);
             change.open();
         } catch (RuntimeException failure) {
             change.undo(failure);
@@ -104,9 +104,12 @@ public final class Relay implements Host, AutoCloseable {
     public List<String> stop(List<Instance> leaving, Duration timeout) {
         // Health checks go on during the drain, so that they can report it, and so do cancels from peers.
         closeListeners(leaving, listener -> listener.config().protocol().servesClients());
-        List<CompletableFuture<String>> stops = new ArrayList<>();
-        leaving.forEach(instance -> stops.add(new Operations(instance).stop(timeout)));
-        List<String> outcomes = stops.stream().map(CompletableFuture::join).toList();
+        List<String> outcomes = new ArrayList<>();
+        for (List<Instance> tier : Instance.routersFirst(leaving)) {
+            List<CompletableFuture<String>> stops = new ArrayList<>();
+            tier.forEach(instance -> stops.add(new Operations(instance).stop(timeout)));
+            stops.forEach(stop -> outcomes.add(stop.join()));
+        }
         closeListeners(leaving, listener -> true);
         instances.removeAll(leaving);
         return outcomes;

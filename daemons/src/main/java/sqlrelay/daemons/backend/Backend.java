@@ -2,8 +2,10 @@ package sqlrelay.daemons.backend;
 
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.config.InstanceConfig;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pool.Pool;
+import sqlrelay.daemons.pool.PoolSnapshot;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
 
@@ -15,7 +17,24 @@ public interface Backend {
     /** A session that holds no connection yet. Call it on the client's event loop. */
     Session openSession(Client client);
 
+    /** A router has none, and throws an error that says so. */
     Pool<?> pool();
+
+    default PoolSnapshot snapshot() {
+        return pool().snapshot();
+    }
+
+    /** Holds new transactions back. The future completes when those under way have ended. */
+    default CompletableFuture<Void> pause() {
+        return pool().pause();
+    }
+
+    default void resume() {
+        pool().resume();
+    }
+
+    /** Throws if it can't take this configuration, which {@link #reconfigure} is otherwise about to apply. */
+    default void prepare(InstanceConfig next) {}
 
     /** Its result cache, if the configuration that it started with had one. */
     default @Nullable ResultCache cache() {

@@ -9,7 +9,8 @@ import java.util.Set;
  * @param fingerprint the text without comments or literal values, fit to show to an operator
  * @param provenRead whether it is one query that only reads, has no effects, and gives the same answer on any
  *     connection with the same role and settings, even one that is read-only; so it is safe to run twice
- * @param settings for {@link Effect#SETS} and {@link Effect#RESETS}: the names, in lower case; none for "all"
+ * @param settings for {@link Effect#SETS} and {@link Effect#RESETS}: the names, in lower case; none for "all".
+ *     Those set for the transaction alone are here too, with no effect
  * @param settingParameters the placeholders, from 1, whose bound values name further settings
  * @param sequences for {@link Effect#DRAWS_SEQUENCES}: the sequences' object ids
  * @param relations the bare names of the tables that it reads or writes, through views too

@@ -104,7 +104,7 @@ public final class Daemon implements AutoCloseable {
     public List<String> stop(String only, Duration timeout) {
         List<Instance> leaving;
         synchronized (this) {
-            leaving = instances(only);
+            leaving = leavingWith(only);
             leaving.forEach(instance -> stopped.add(instance.id()));
         }
         if (leaving.size() == relay.instances().size()) {
@@ -191,6 +191,22 @@ public final class Daemon implements AutoCloseable {
         notes.addAll(outcomes);
         notes.forEach(note -> LOG.info("{}", note));
         return removed;
+    }
+
+    /** A router that the relay was started for takes its members along. A member can't leave its router. */
+    private List<Instance> leavingWith(String only) {
+        List<Instance> leaving = instances(only.equals(launch.id()) ? "" : only);
+        for (Instance router : relay.instances()) {
+            if (!leaving.contains(router)
+                    && router.config().withMembers().anyMatch(member -> member.id().equals(only))) {
+                throw new RelayError(
+                        ErrorKind.INVALID_INPUT,
+                        "instance \"%s\" is a member of router \"%s\"".formatted(only, router.id()),
+                        "",
+                        "Stop the router first, or pause the member.");
+            }
+        }
+        return leaving;
     }
 
     private boolean runsElsewhere(String id) {

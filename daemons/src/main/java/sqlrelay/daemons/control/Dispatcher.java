@@ -1,6 +1,7 @@
 package sqlrelay.daemons.control;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -9,6 +10,7 @@ import sqlrelay.config.control.ControlReply;
 import sqlrelay.config.control.ControlRequest;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.instance.Operations;
 
 /** Carries out control requests, blocking until each is done. */
@@ -39,12 +41,19 @@ record Dispatcher(Daemon daemon) {
     private static ControlReply pause(List<Operations> chosen, Duration timeout) {
         List<Operations> serving = chosen.stream()
                 .filter(operations ->
-                        !operations.instance().backend().pool().snapshot().paused())
+                        !operations.instance().backend().snapshot().paused())
                 .toList();
-        List<CompletableFuture<String>> pauses =
-                chosen.stream().map(operations -> operations.pause(timeout)).toList();
+        List<String> outcomes = new ArrayList<>();
         try {
-            return notes(pauses.stream().map(Dispatcher::await).toList());
+            // A router's transaction may yet need a member that it has not used.
+            for (List<Instance> tier :
+                    Instance.routersFirst(chosen.stream().map(Operations::instance).toList())) {
+                List<CompletableFuture<String>> pauses = tier.stream()
+                        .map(instance -> new Operations(instance).pause(timeout))
+                        .toList();
+                pauses.forEach(pause -> outcomes.add(await(pause)));
+            }
+            return notes(outcomes);
         } catch (RelayError failure) {
             serving.forEach(Operations::resume);
             throw failure;

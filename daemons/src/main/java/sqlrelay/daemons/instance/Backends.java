@@ -1,19 +1,29 @@
 package sqlrelay.daemons.instance;
 
+import java.util.function.Function;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.backend.jdbc.JdbcBackend;
 import sqlrelay.daemons.backend.mysql.MyBackend;
 import sqlrelay.daemons.backend.postgres.PgBackend;
+import sqlrelay.daemons.route.router.RouterBackend;
 
 /** Picks the back end for an instance's database. */
 final class Backends {
     private Backends() {}
 
-    static Backend create(BackendContext context) {
+    static Backend create(BackendContext context, Instance instance, Function<String, Instance> others) {
         return switch (context.config().get().dbase()) {
             case POSTGRESQL -> new PgBackend(context);
             case MYSQL -> new MyBackend(context);
+            case ROUTER ->
+                RouterBackend.create(
+                        context,
+                        instance.config().members().stream()
+                                .<RouterBackend.InstanceMember>map(member -> new MemberInstance(
+                                        others.apply(member.instance().id()), member.user()))
+                                .toList(),
+                        instance::clients);
             default -> new JdbcBackend(context);
         };
     }

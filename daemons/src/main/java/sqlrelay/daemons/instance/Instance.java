@@ -1,14 +1,19 @@
 package sqlrelay.daemons.instance;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.config.UserConfig;
@@ -41,18 +46,33 @@ public final class Instance {
     private volatile InstanceConfig config;
     private volatile Translator translator;
 
-    public Instance(InstanceConfig config, Transport transport, Host host) {
+    /** A router finds its members by id among the others, which have been made but need not have started. */
+    public Instance(InstanceConfig config, Transport transport, Host host, Function<String, Instance> others) {
         this.config = config;
         this.translator = new Translator(config);
         this.transport = transport;
         this.host = host;
         this.monitor = new Monitor(this, config, transport);
-        this.backend = Backends.create(new BackendContext(this::config, transport, monitor.observer(), host.state()));
+        this.backend = Backends.create(new BackendContext(this::config, transport, monitor.observer(), host.state()), this, others);
         this.gate = new Gate(config, backend, transport);
         this.authenticator = new Authenticator(this::config, backend);
         this.chores = transport
                 .loops()
                 .scheduleWithFixedDelay(this::doChores, CHORE_MILLIS, CHORE_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** The instances in tiers, so that every router comes in a later tier than its members. */
+    public static List<List<Instance>> membersFirst(List<Instance> instances) {
+        return List.copyOf(instances.stream()
+                .collect(Collectors.groupingBy(instance -> instance.config().depth(), TreeMap::new, Collectors.toList()))
+                .values());
+    }
+
+    /** The same tiers, from the last to the first. */
+    public static List<List<Instance>> routersFirst(List<Instance> instances) {
+        List<List<Instance>> tiers = new ArrayList<>(membersFirst(instances));
+        Collections.reverse(tiers);
+        return tiers;
     }
 
     public String id() {
@@ -127,9 +147,10 @@ public final class Instance {
         }
     }
 
-    /** Whether a connect string names this database. */
+    /** Whether a connect string names this database: its own, or a member's. */
     public boolean isDatabase(String name) {
-        return config.servers().stream()
+        return config.withMembers()
+                .flatMap(each -> each.servers().stream())
                 .anyMatch(server -> name.equals(server.connectString().get("db").orElse(null)));
     }
 

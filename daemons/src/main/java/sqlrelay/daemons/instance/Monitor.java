@@ -54,7 +54,7 @@ public final class Monitor {
 
     public InstanceStatus status(int maxClients, int maxStatements) {
         InstanceConfig config = instance.config();
-        PoolSnapshot pool = instance.backend().pool().snapshot();
+        PoolSnapshot pool = instance.backend().snapshot();
         ResultCache cache = instance.backend().cache();
         return new InstanceStatus(
                 config.id(),
@@ -102,7 +102,7 @@ public final class Monitor {
     void rollPeriod() {
         if (millisSince(startedNanos) - periodStart.uptimeMillis() >= PERIOD_MILLIS) {
             lastPeriodStart = periodStart;
-            periodStart = stats(instance.backend().pool().snapshot());
+            periodStart = stats(instance.backend().snapshot());
         }
     }
 

@@ -23,8 +23,8 @@ public record Operations(Instance instance) {
     /** A pause that can't be reached in time is given up, so that one forgotten transaction can't stall everyone. */
     public CompletableFuture<String> pause(Duration timeout) {
         requireRunning();
-        return within(timeout, pool().pause()).thenApply(quiet -> {
-            if (!pool().snapshot().paused()) {
+        return within(timeout, instance.backend().pause()).thenApply(quiet -> {
+            if (!instance.backend().snapshot().paused()) {
                 throw new RelayError(ErrorKind.CANCELLED, about("was resumed before its transactions had ended"));
             }
             if (!quiet) {
@@ -43,7 +43,7 @@ public record Operations(Instance instance) {
 
     public String resume() {
         requireRunning();
-        pool().resume();
+        instance.backend().resume();
         return done("resumed");
     }
 
@@ -97,8 +97,8 @@ public record Operations(Instance instance) {
     /** Lets the transactions under way end, up to the timeout, and closes the instance. */
     public CompletableFuture<String> stop(Duration timeout) {
         instance.monitor().markStopping();
-        return within(timeout, pool().pause()).thenCompose(quiet -> {
-            int cut = quiet ? 0 : pool().snapshot().active();
+        return within(timeout, instance.backend().pause()).thenCompose(quiet -> {
+            int cut = quiet ? 0 : instance.backend().snapshot().active();
             String outcome = cut == 0
                     ? "stopped"
                     : "stopped; %d transactions or statements were cut off after %d s"

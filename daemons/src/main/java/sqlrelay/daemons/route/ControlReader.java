@@ -59,7 +59,8 @@ final class ControlReader {
         if (lexer.isAnyWord(COMMONEST)) {
             return Control.DATA;
         }
-        return new ControlReader(lexer).read();
+        // A lone literal stands for a refusal by the firewall, which waits for a database's syntax error.
+        return lexer.kind() == TokenKind.STRING ? Control.of(Kind.SESSION) : new ControlReader(lexer).read();
     }
 
     private Control read() {

@@ -315,6 +315,9 @@ public abstract class Leg implements Member {
         handle.member = member;
         member.setLabel(owner.label());
         member.setWitness(handle);
+        if (owner.isReadOnly()) {
+            member.makeReadOnly();
+        }
         destination.join(member);
         CompletableFuture<Void> started = new CompletableFuture<>();
         client = member;

@@ -2,6 +2,7 @@ package sqlrelay.daemons.session;
 
 import io.netty.channel.EventLoop;
 import java.time.Instant;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -37,6 +38,12 @@ public final class Client {
         void disconnect(RelayError reason);
     }
 
+    /** Told, on the client's event loop, of each statement that may change its settings, as it is sent to run. */
+    public interface Witness {
+        /** The names are those that a back end keeps; {@code orOthers} means that any other may change too. */
+        void onSettings(String sql, Set<String> names, boolean orOthers);
+    }
+
     private final long id = IDS.incrementAndGet();
     private final Instant connectedAt = Instant.now();
     private final Identity identity;
@@ -47,6 +54,7 @@ public final class Client {
     private volatile Activity activity = Activity.IDLE;
     private volatile long activitySinceNanos = System.nanoTime();
     private long idleInTransactionNanos;
+    private @Nullable Witness witness;
     private volatile String statement = "";
     private volatile String pinReason = "";
 
@@ -97,6 +105,20 @@ public final class Client {
 
     public void setLabel(String label) {
         this.label = label;
+    }
+
+    public void setWitness(Witness witness) {
+        this.witness = witness;
+    }
+
+    public boolean hasWitness() {
+        return witness != null;
+    }
+
+    public void noteSettings(String sql, Set<String> names, boolean orOthers) {
+        if (witness != null && (orOthers || !names.isEmpty())) {
+            witness.onSettings(sql, names, orOthers);
+        }
     }
 
     public Activity activity() {

@@ -22,7 +22,7 @@ public final class SpooledResults implements ResultSink {
         default void onNotice(String severity, RelayError notice) {}
     }
 
-    private final Session session;
+    private final Runnable resumeSource;
     private final Spool spool;
     private final Listener listener;
     private final List<SpooledResult> results = new ArrayList<>(1);
@@ -38,7 +38,12 @@ public final class SpooledResults implements ResultSink {
     private boolean progressQueued;
 
     public SpooledResults(Session session, Spool spool, Listener listener) {
-        this.session = session;
+        this(spool, listener, () -> session.resume());
+    }
+
+    /** For rows from another source than a session. */
+    public SpooledResults(Spool spool, Listener listener, Runnable resumeSource) {
+        this.resumeSource = resumeSource;
         this.spool = spool;
         this.listener = listener;
     }
@@ -170,7 +175,7 @@ public final class SpooledResults implements ResultSink {
             spool.whenCaughtUp(this::resumeIfRoom);
         } else {
             paused = false;
-            session.resume();
+            resumeSource.run();
         }
     }
 

@@ -81,6 +81,9 @@ final class BuiltIns {
             SettingChange.of(name.text(), local).addTo(context);
         } else if (local) {
             code.unproven = true;
+            if (name.kind() == Argument.Kind.PLACEHOLDER && context.place() == Context.Place.TEXT) {
+                code.settingParameters.add((int) name.number());
+            }
         } else if (name.kind() == Argument.Kind.PLACEHOLDER && context.place() == Context.Place.TEXT) {
             code.add(Effect.SETS);
             code.settingParameters.add((int) name.number());

@@ -61,7 +61,10 @@ record SettingChange(List<String> names, boolean reset, boolean local) {
         } else if (names.contains("temp_buffers")) {
             code.opaque("a change of temp_buffers"); // No connection that has used a temporary table would take it.
         } else if (local) {
-            return;
+            // It leaves nothing behind, but a router's other members need it for the rest of the transaction.
+            names.stream()
+                    .filter(name -> !name.contains(Name.ANY) && !PER_TRANSACTION.contains(name))
+                    .forEach(code.settings::add);
         } else if (names.stream().anyMatch(name -> name.contains(Name.ANY))) {
             code.opaque("SET of a computed name");
         } else if (reset && context.isHidden()) {

@@ -148,7 +148,7 @@ final class Greeting implements ClientSocket.Peer {
                     ErrorKind.ACCESS_DENIED,
                     "a command was sent before logging in",
                     "Log in first. To resume a suspended session without, use its socket or set openresumeport.");
-        } else if (instance.backend().pool().snapshot().servers().stream()
+        } else if (instance.backend().snapshot().servers().stream()
                 .allMatch(server -> server.health() == PoolSnapshot.Health.DOWN)) {
             throw new RelayError(ErrorKind.DATABASE_DOWN, "every database is down");
         } else {

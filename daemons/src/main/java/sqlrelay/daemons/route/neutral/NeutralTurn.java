@@ -217,7 +217,7 @@ final class NeutralTurn extends Turn {
         }
         List<String> names =
                 IntStream.rangeClosed(1, count).mapToObj(Integer::toString).toList();
-        BoundSql converted = BoundSql.of(sql, names, database.rules(), BoundSql.Style.QUESTION_MARK, "$");
+        BoundSql converted = BoundSql.of(sql, names, database.rules(), BoundSql.Style.ANONYMOUS, "$");
         return new Request(
                 converted.sql(),
                 IntStream.range(0, converted.parameterCount())

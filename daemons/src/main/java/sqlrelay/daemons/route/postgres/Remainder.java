@@ -24,13 +24,10 @@ final class Remainder {
     private long fetched;
 
     Remainder(Spool spool, Runnable onProgress) {
-        results = new SpooledResults(
-                () -> {
-                    isBehind = false;
-                    onProgress.run();
-                },
-                spool,
-                onProgress::run);
+        results = new SpooledResults(spool, onProgress::run, () -> {
+            isBehind = false;
+            onProgress.run();
+        });
         results.setAside();
         results.onColumns(List.of(Column.of("message", ValueType.BINARY)));
         rows = requireNonNull(results.result(0));

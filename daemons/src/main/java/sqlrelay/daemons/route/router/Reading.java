@@ -24,6 +24,7 @@ record Reading(String tidy, Reading.Tie tie, String name) {
         NONE,
         MAKES_NAME,
         USES_NAME,
+        ENDS_NAME,
         LAST_WRITE,
         LAST_STATEMENT
     }
@@ -58,7 +59,8 @@ record Reading(String tidy, Reading.Tie tie, String name) {
         return switch (verb) {
             case "declare", "prepare" -> new Reading(tidy.toString(), Tie.MAKES_NAME, firstName);
             case "execute" -> new Reading(tidy.toString(), Tie.USES_NAME, firstName);
-            case "fetch", "move", "close", "deallocate" -> new Reading(tidy.toString(), Tie.USES_NAME, lastName);
+            case "fetch", "move" -> new Reading(tidy.toString(), Tie.USES_NAME, lastName);
+            case "close", "deallocate" -> new Reading(tidy.toString(), Tie.ENDS_NAME, lastName);
             default -> new Reading(tidy.toString(), tie, "");
         };
     }

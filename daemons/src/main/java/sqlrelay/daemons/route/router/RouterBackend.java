@@ -181,7 +181,7 @@ public class RouterBackend implements Backend {
                 member.pinned(),
                 member.idle(),
                 member.servers().stream().mapToInt(ServerSnapshot::opening).sum(),
-                Standing.NONE,
+                Standing.ALONE,
                 0,
                 isUp || member.servers().isEmpty() ? "" : member.servers().get(0).lastError());
     }

@@ -8,6 +8,7 @@ import sqlrelay.config.RouterRules;
 import sqlrelay.config.RouterRules.Module;
 import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.translate.Budget;
 
 /** One of a router's rules, ready to match. */
 final class Rule {
@@ -16,12 +17,14 @@ final class Rule {
     /** Null if it refuses what it matches. */
     final @Nullable Destination destination;
 
+    private final int line;
     private final List<String> values;
     private final List<Pattern> patterns;
 
     Rule(RouterRules.Rule written, @Nullable Destination destination) {
         this.module = written.module();
         this.destination = destination;
+        this.line = written.place().line();
         this.values = written.values();
         int flags = module == Module.REGEX ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL : 0;
         this.patterns = module == Module.REGEX || module == Module.CLIENTINFOLIST
@@ -43,8 +46,10 @@ final class Rule {
     }
 
     boolean finds(String text) {
+        Budget budget = new Budget("router");
         for (Pattern pattern : patterns) {
-            if (pattern.matcher(text).find()) {
+            budget.allowFor(text);
+            if (pattern.matcher(budget.meter(text, line)).find()) {
                 return true;
             }
         }

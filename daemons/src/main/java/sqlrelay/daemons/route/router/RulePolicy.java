@@ -77,6 +77,11 @@ final class RulePolicy implements Policy {
 
     @Override
     public void route(Statement statement) {
+        Member only = onlyMember();
+        if (only != null) {
+            statement.forward(only);
+            return;
+        }
         Choice choice = choose(statement);
         Reading reading = choice.reading;
         Member member = memberFor(choice);
@@ -86,7 +91,7 @@ final class RulePolicy implements Policy {
         }
         if (reading.tie() == Tie.MAKES_NAME && (names.size() < MOST_NAMES || names.containsKey(reading.name()))) {
             names.put(reading.name(), member);
-        } else if (reading.tidy().matches("(?is)(close|deallocate) .*")) {
+        } else if (reading.tie() == Tie.ENDS_NAME) {
             names.remove(reading.name());
         }
         lastUsed = member;
@@ -119,6 +124,13 @@ final class RulePolicy implements Policy {
     public CompletableFuture<Void> rollback(List<Member> joined) {
         endTransaction();
         return Policy.super.rollback(joined);
+    }
+
+    /** Outside a transaction, the statements of a client that has one member need not be read. */
+    private @Nullable Member onlyMember() {
+        List<Rule> own = rules();
+        boolean isFixed = own.size() == 1 && own.get(0).module != Module.REGEX;
+        return isFixed && route.transactionStatus() == TransactionStatus.IDLE ? home() : null;
     }
 
     private List<Rule> rules() {
@@ -163,12 +175,12 @@ final class RulePolicy implements Policy {
 
     private Member memberFor(Choice choice) {
         if (choice.rule != null && choice.rule.destination == null) {
-            throw new RelayError(ErrorKind.ACCESS_DENIED, "the router's rules forbid this statement").withCodes("42501", 1227);
+            throw new RelayError(ErrorKind.FORBIDDEN, "the router's rules forbid this statement");
         }
         Member tied =
                 switch (choice.reading.tie()) {
                     case NONE, MAKES_NAME -> null;
-                    case USES_NAME -> names.get(choice.reading.name());
+                    case USES_NAME, ENDS_NAME -> names.get(choice.reading.name());
                     case LAST_WRITE -> lastWriter;
                     case LAST_STATEMENT -> lastUsed;
                 };

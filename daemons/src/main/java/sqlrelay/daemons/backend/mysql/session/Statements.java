@@ -4,6 +4,7 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.backend.mysql.state.Diagnostics;
 import sqlrelay.daemons.backend.mysql.state.Outcome;
@@ -100,6 +101,12 @@ final class Statements {
         }
         session.noteStatement(facts.fingerprint());
         traces.note(facts, knowledge, statement.sql().length(), () -> newsOf(statement));
+        if (session.client().hasWitness()) {
+            session.client().noteSettings(statement.sql(), facts.settings(), facts.has(Effect.OPAQUE));
+            if (facts.has(Effect.CHANGES_DATABASE)) {
+                session.client().noteSettings(statement.sql(), Set.of(MySettings.DATABASE), false);
+            }
+        }
         return null;
     }
 

@@ -55,6 +55,12 @@ public final class PgNeutralSession implements Session {
         }
     }
 
+    /** Takes over a Query, or extended messages up to a Sync, that ask for results in text. */
+    public void execute(ByteBuf request, boolean isExtended, ResultSink sink) {
+        generatedKeys.forget();
+        conversation.start(request, new ResultExchange(conversation, sink, isExtended));
+    }
+
     @Override
     public void resume() {
         conversation.resume();

@@ -18,13 +18,13 @@ import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
 
 /** Passes a request's results on to its sink. The output of COPY TO STDOUT is a result with one column. */
-final class ResultExchange implements Exchange {
+public final class ResultExchange implements Exchange {
     private final Conversation conversation;
     private final ResultSink sink;
     private final boolean isExtended;
     private boolean copiesText;
 
-    private ResultExchange(Conversation conversation, ResultSink sink, boolean isExtended) {
+    ResultExchange(Conversation conversation, ResultSink sink, boolean isExtended) {
         this.conversation = conversation;
         this.sink = sink;
         this.isExtended = isExtended;
@@ -43,7 +43,7 @@ final class ResultExchange implements Exchange {
     }
 
     /** Splits a tag such as {@code INSERT 0 5}. */
-    static Completion completion(ByteBuf message) {
+    public static Completion completion(ByteBuf message) {
         String tag = new PgReader(message).string();
         int space = tag.lastIndexOf(' ');
         if (space < 0 || !Character.isDigit(tag.charAt(tag.length() - 1))) {

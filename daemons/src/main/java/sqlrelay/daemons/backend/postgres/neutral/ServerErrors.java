@@ -8,7 +8,7 @@ import sqlrelay.daemons.backend.LinkConversation;
 import sqlrelay.daemons.pgwire.PgErrors;
 
 /** Gives the errors that come through a link the kinds that front ends act on. */
-final class ServerErrors {
+public final class ServerErrors {
     private static final List<ErrorKind> RELAY_KINDS = List.of(
             ErrorKind.POOL_EXHAUSTED,
             ErrorKind.DATABASE_DOWN,
@@ -18,7 +18,7 @@ final class ServerErrors {
 
     private ServerErrors() {}
 
-    static RelayError read(ByteBuf message) {
+    public static RelayError read(ByteBuf message) {
         RelayError error = PgErrors.read(message);
         if (PgErrors.fields(message).containsKey('R')) {
             return error; // Only the server names the routine that failed.

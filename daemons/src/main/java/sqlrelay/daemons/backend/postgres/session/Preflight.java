@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
@@ -151,11 +152,16 @@ final class Preflight {
         }
         for (int parameter : facts.settingParameters()) {
             String name = boundSettings.get(parameter);
-            if (name == null) {
-                traces.setOpaque("it changed a setting whose name the relay can't see");
-            } else {
+            if (name != null) {
                 traces.noteSetting(name);
+                session.client().noteSettings(statement.sql(), Set.of(name), false);
+            } else if (facts.has(Effect.SETS)) {
+                traces.setOpaque("it changed a setting whose name the relay can't see");
             }
+        }
+        if (session.client().hasWitness()) {
+            session.client()
+                    .noteSettings(statement.sql(), facts.settings(), facts.has(Effect.RESETS) || facts.has(Effect.OPAQUE));
         }
         if (facts.has(Effect.NOTIFIES)) {
             monitor.hub().noteSender((int) wire.connection.processId(), session.processId());

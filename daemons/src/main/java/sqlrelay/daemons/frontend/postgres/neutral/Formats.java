@@ -5,10 +5,10 @@ import java.util.List;
 import sqlrelay.daemons.pgwire.PgReader;
 
 /** A Bind's format codes: none for all text, one for all values, or one for each. */
-record Formats(List<Boolean> binary) {
-    static final Formats TEXT = new Formats(List.of());
+public record Formats(List<Boolean> binary) {
+    public static final Formats TEXT = new Formats(List.of());
 
-    static Formats read(PgReader reader) {
+    public static Formats read(PgReader reader) {
         int count = reader.int16();
         List<Boolean> binary = new ArrayList<>();
         while (binary.size() < count) {
@@ -21,14 +21,14 @@ record Formats(List<Boolean> binary) {
         return new Formats(binary);
     }
 
-    void check(int count, String these, String those) {
+    public void check(int count, String these, String those) {
         if (binary.size() > 1 && binary.size() != count && count > 0) {
             throw Errors.violation(
                     "bind message has %d %s but there are %d %s".formatted(binary.size(), these, count, those));
         }
     }
 
-    boolean isBinary(int index) {
+    public boolean isBinary(int index) {
         return !binary.isEmpty() && binary.get(binary.size() == 1 ? 0 : index);
     }
 }

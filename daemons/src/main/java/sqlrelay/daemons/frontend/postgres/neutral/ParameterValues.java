@@ -16,7 +16,7 @@ import sqlrelay.daemons.pgwire.Bytea;
 import sqlrelay.daemons.pgwire.PgType;
 
 /** Reads a Bind's values, in text or binary format, into the neutral form. */
-final class ParameterValues {
+public final class ParameterValues {
     private static final byte JSONB_VERSION = 1;
     private static final Set<String> TRUE = Set.of("t", "true", "y", "yes", "on", "1");
     private static final Set<String> FALSE = Set.of("f", "false", "n", "no", "off", "0");
@@ -30,7 +30,7 @@ final class ParameterValues {
     }
 
     /** {@code oid} is 0 for a value of no known type. */
-    static Value read(int oid, byte @Nullable [] bytes, boolean isBinary) {
+    public static Value read(int oid, byte @Nullable [] bytes, boolean isBinary) {
         ValueType type = PgType.valueTypeOf(oid);
         if (bytes == null) {
             return new Value(type, null);

@@ -17,7 +17,7 @@ import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.session.Row;
 
 /** Writes a result's RowDescription and DataRows, in the types that the client is told and the formats it chose. */
-final class RowWriter {
+public final class RowWriter {
     private static final int DATE_LENGTH = "2000-01-01".length();
 
     private final List<Column> told;
@@ -26,7 +26,7 @@ final class RowWriter {
     private final boolean[] isBinary;
 
     /** {@code actual} has the columns of the rows, whose types can differ where a database types each value. */
-    RowWriter(List<Column> told, List<Column> actual, Formats formats) {
+    public RowWriter(List<Column> told, List<Column> actual, Formats formats) {
         formats.check(told.size(), "result formats", "columns");
         this.told = told;
         this.actual = actual;
@@ -38,12 +38,12 @@ final class RowWriter {
     }
 
     /** Each database writes intervals in its own way, which a driver could only misread. */
-    static PgType wireType(ValueType type) {
+    public static PgType wireType(ValueType type) {
         return type == ValueType.INTERVAL ? PgType.TEXT : PgType.of(type);
     }
 
     /** Writes NoData if there are no columns. */
-    void describe(ByteBuf out) {
+    public void describe(ByteBuf out) {
         if (told.isEmpty()) {
             PgWriter.empty(out, PgProtocol.NO_DATA);
             return;
@@ -59,7 +59,7 @@ final class RowWriter {
     }
 
     /** Writes nothing if it throws. */
-    void write(Row row, ByteBuf out) {
+    public void write(Row row, ByteBuf out) {
         int start = out.writerIndex();
         int begun = PgWriter.begin(out, PgProtocol.DATA_ROW);
         out.writeShort(types.length);
