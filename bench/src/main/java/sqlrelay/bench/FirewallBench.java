@@ -36,7 +36,10 @@ public final class FirewallBench {
                     .replace("<user ", "<user allowlist='learn' ");
             try (RelayProcess plain = new RelayProcess(xml(database, plainPort), plainPort, "");
                     RelayProcess guarded = new RelayProcess(learning, guardedPort, "")) {
-                pgbench(database, guardedPort, "simple", 1);
+                Command.of(PostgresServer.binary("pgbench"), "-nS", "-t", 1)
+                        .env(database.environment())
+                        .env("PGPORT", Integer.toString(guardedPort))
+                        .output();
                 Files.writeString(guarded.config(), learning.replace("'learn'", "'enforce'"));
                 Command.of(RelayProcess.BIN.resolve("relayctl"), "reload", "--config", guarded.config())
                         .env(guarded.environment())

@@ -36,7 +36,7 @@ public final class AllowListFile {
             }
             return parse(Files.readString(file, UTF_8), file);
         } catch (NoSuchFileException e) {
-            if (mayBeMissing && Files.isDirectory(file.toAbsolutePath().getParent())) {
+            if (mayBeMissing && Files.isDirectory(file.toAbsolutePath().resolveSibling("."))) {
                 return List.of();
             }
             throw fault(file + " does not exist", "Make its folder, and let allowlist=\"learn\" write it.");

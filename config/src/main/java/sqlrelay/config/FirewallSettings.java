@@ -2,7 +2,6 @@ package sqlrelay.config;
 
 import static sqlrelay.config.Elements.FILTER;
 import static sqlrelay.config.Elements.FILTER_PATTERN;
-import static sqlrelay.config.Elements.INSTANCE;
 import static sqlrelay.config.Elements.RESTRICTION;
 import static sqlrelay.config.Elements.SCHEDULE;
 import static sqlrelay.config.SettingType.FLAG;
@@ -87,7 +86,7 @@ public final class FirewallSettings {
     }
 
     public static final Setting<String> ALLOW_LIST_FILE = TABLE.add(
-            INSTANCE, "allowlistfile", SettingType.PATH, "", "The statements that users with allowlist may send.");
+            Elements.INSTANCE, "allowlistfile", SettingType.PATH, "", "The statements that users with allowlist may send.");
 
     public static final Limits OF_USER = Limits.of(Elements.USER);
     public static final Setting<String> RESTRICTED_USER = TABLE.add(
