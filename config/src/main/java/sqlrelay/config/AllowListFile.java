@@ -68,6 +68,7 @@ public final class AllowListFile {
         return !entry.user.equals(Restrictions.EVERYONE)
                 && entry.user.equals(clean(entry.user))
                 && (entry.user + entry.sql).chars().noneMatch(c -> c < ' ')
+                && entry.sql.equals(clean(entry.sql))
                 && !isBlank(entry.sql)
                 && !entry.sql.startsWith("[");
     }
@@ -109,7 +110,7 @@ public final class AllowListFile {
     }
 
     private static String clean(String line) {
-        return (line.startsWith("\uFEFF") ? line.substring(1) : line).strip();
+        return (line.startsWith("\uFEFF") ? line.substring(1) : line).replace('\u00A0', ' ').strip();
     }
 
     private static boolean isBlank(String line) {

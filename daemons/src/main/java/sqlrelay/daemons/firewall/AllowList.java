@@ -139,7 +139,11 @@ final class AllowList {
         List<Entry> written = AllowListFile.read(file, stamp.isEmpty() || hasUnsaved());
         Map<String, Set<String>> read = new ConcurrentHashMap<>();
         for (Entry entry : written) {
-            signaturesOf(entry.sql(), rules).forEach(signature -> add(read, entry.user(), signature));
+            List<String> signatures = signaturesOf(entry.sql(), rules);
+            signatures.forEach(signature -> add(read, entry.user(), signature));
+            if (signatures.isEmpty()) {
+                LOG.warn("the allow-list {} has a line under [{}] that is no statement", file, entry.user());
+            }
         }
         long size = Files.exists(file) ? Files.size(file) : 0;
         synchronized (this) {

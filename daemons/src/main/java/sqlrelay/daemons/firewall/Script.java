@@ -3,10 +3,12 @@ package sqlrelay.daemons.firewall;
 import static sqlrelay.daemons.firewall.Statement.words;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.LexicalRules.Family;
@@ -28,6 +30,17 @@ final class Script {
             words("client_encoding character_set_client names charset character char");
     private static final Set<String> AFTER_DYNAMIC_TEXT = words("into using loop");
     private static final Set<String> NOT_DYNAMIC = words("on function procedure block");
+
+    /** The words that {@link #scan} has a case for. */
+    private static final Set<String> NOTABLE =
+            words("set reset set_config pg_settings do function procedure alias trigger prepare uescape execute exec");
+
+    private static final BitSet NOTABLE_OUTLINES = new BitSet();
+
+    static {
+        Stream.concat(NOTABLE.stream(), RUN_THEIR_ARGUMENTS.stream())
+                .forEach(word -> NOTABLE_OUTLINES.set(outline(word, 0, word.length())));
+    }
 
     final List<Statement> statements = new ArrayList<>(1);
 
@@ -119,6 +132,9 @@ final class Script {
             if (database == Database.H2) {
                 requireNoQuirkOfH2(statement, at);
             }
+            if (!sets && !mayBeNotable(statement, at)) {
+                continue;
+            }
             String name = statement.name(at);
             if (RUN_THEIR_ARGUMENTS.contains(name) && !statement.is(at - 1, "extension")) {
                 throw computed();
@@ -149,6 +165,19 @@ final class Script {
         if (hasBody && statement.family() == Family.POSTGRESQL) {
             readBodies(statement, depth);
         }
+    }
+
+    /** Spares nearly all tokens a copy. */
+    private static boolean mayBeNotable(Statement statement, int at) {
+        if (statement.kind(at) != TokenKind.WORD) {
+            return statement.kind(at) == TokenKind.QUOTED_IDENTIFIER;
+        }
+        return NOTABLE_OUTLINES.get(outline(statement.tokens().sql, statement.start(at), statement.end(at)));
+    }
+
+    /** A word's length, and its first and last letters in any case. */
+    private static int outline(String text, int start, int end) {
+        return ((end - start) & 31) << 10 | (text.charAt(start) & 31) << 5 | (text.charAt(end - 1) & 31);
     }
 
     /** H2 has a line comment and a quote that the lexer doesn't know. */

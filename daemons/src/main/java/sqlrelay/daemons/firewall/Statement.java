@@ -96,6 +96,9 @@ record Statement(Tokens tokens, int first, int size) {
 
     /** Whether it only begins or ends a transaction or a savepoint, or drops a prepared statement. */
     boolean isControl() {
+        if (is(0, "select")) {
+            return false; // Spares the commonest statement the rest.
+        }
         if (size == 4
                 && family() == Family.MYSQL
                 && is(0, "set")

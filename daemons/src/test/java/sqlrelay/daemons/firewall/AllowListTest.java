@@ -96,7 +96,7 @@ class AllowListTest {
 
     @Test
     void fileAsPeopleSaveItIsReadOrItsFaultNamed() throws Exception {
-        Files.writeString(file(), "\uFEFF# mine\r\n\r\n  Version  1 \r\nselect 1\r\n[ u ]\r\nselect 2");
+        Files.writeString(file(), "\uFEFF# mine\r\n\r\n  Version  1 \r\nselect 1\r\n[ u ]\r\nselect\u00A02");
         assertThat(AllowListFile.read(file(), false))
                 .containsExactly(new AllowListFile.Entry("*", "select 1"), new AllowListFile.Entry("u", "select 2"));
 
