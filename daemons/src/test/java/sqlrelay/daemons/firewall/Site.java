@@ -54,16 +54,16 @@ final class Site implements AutoCloseable {
     }
 
     Connection connect(String protocol, String user, String... options) throws SQLException {
-        String url =
-                switch (protocol) {
-                    case "postgresql" -> "jdbc:postgresql://127.0.0.1:%d/relay?";
-                    case "mysql" -> "jdbc:mariadb://127.0.0.1:%d/relay?allowMultiQueries=true&useServerPrepStmts=true&";
-                    default -> "jdbc:sqlrelay://127.0.0.1:%d?";
-                };
-        return DriverManager.getConnection(
-                (url.formatted(relay.port(protocol)) + String.join("&", options)).replaceAll("[?&]$", ""),
-                user,
-                PASSWORD);
+        String more = options.length == 0 ? "" : "&" + String.join("&", options);
+        return DriverManager.getConnection(url(protocol, relay.port(protocol)) + more, user, PASSWORD);
+    }
+
+    static String url(String protocol, int port) {
+        return switch (protocol) {
+            case "postgresql" -> "jdbc:postgresql://127.0.0.1:" + port + "/relay?sslmode=disable";
+            case "mysql" -> "jdbc:mariadb://127.0.0.1:" + port + "/relay?allowMultiQueries=true&useServerPrepStmts=true";
+            default -> "jdbc:sqlrelay://127.0.0.1:" + port;
+        };
     }
 
     FirewallStatus status(String user) {
