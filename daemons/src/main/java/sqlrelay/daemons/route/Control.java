@@ -18,6 +18,7 @@ public record Control(Kind kind, String name, String spelling, boolean extended)
         COMMITTING,
         /** For a policy that can leave the transaction prepared. */
         PREPARE_TRANSACTION,
+        FUNCTION_CALL,
         EMPTY,
         BEGIN,
         COMMIT,

@@ -82,6 +82,12 @@ public interface Policy {
         return false;
     }
 
+    /** Where a call by PostgreSQL's protocol goes, which drivers use to read and write large objects. */
+    default Member memberForFunctionCall() {
+        throw RouteErrors.unsupported(
+                "this instance can't take the protocol's function calls", "Keep large values in bytea columns.");
+    }
+
     /** Answers a neutral client's question about the catalog, as {@code Session.list} does, unless bytes pass through. */
     default void list(Listing listing, ResultSink sink) {
         home().session().list(listing, sink);

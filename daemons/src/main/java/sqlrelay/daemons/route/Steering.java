@@ -31,6 +31,7 @@ record Steering(Conversation conversation, Transaction transaction) {
             case DATA -> route(turn);
             case COMMITTING -> afterCommit(turn, () -> give(turn));
             case PREPARE_TRANSACTION -> prepareTransaction(turn);
+            case FUNCTION_CALL -> turn.forward(conversation.policy().memberForFunctionCall());
             case EMPTY -> complete(turn, "");
             case BEGIN -> begin(turn, control);
             case COMMIT, ROLLBACK -> end(turn, control.kind() == Kind.COMMIT, control.extended());

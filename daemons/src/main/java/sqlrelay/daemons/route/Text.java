@@ -31,6 +31,11 @@ public final class Text {
         return new Text(sql, 0, Control.DATA);
     }
 
+    /** Stands for PostgreSQL's FunctionCall message, which has no SQL. */
+    public static Text functionCall() {
+        return new Text("", 0, Control.of(Control.Kind.FUNCTION_CALL));
+    }
+
     /** The statements of a text, each with the comments before it. There is at least one, which may be empty. */
     public static List<Text> split(String sql, Link.Reading reading) {
         int semicolon = sql.indexOf(';');

@@ -36,6 +36,8 @@ import sqlrelay.daemons.session.ResultSink;
  * replies that the client is owed, and pays each with a member's or else with its own.
  */
 final class PgTurn extends Turn {
+    private static final byte FUNCTION_RESULT = 'V';
+
     final Prepared statement;
 
     /** Null for a Query, and for a Parse or Describe of a statement. */
@@ -53,6 +55,9 @@ final class PgTurn extends Turn {
 
     /** The characters of a Query that come before this statement. */
     int position;
+
+    /** The message, if it is a FunctionCall. */
+    byte @Nullable [] functionCall;
 
     private final RoutedPgLink link;
     private @Nullable PgAnswer answer;
@@ -187,7 +192,7 @@ final class PgTurn extends Turn {
             return;
         }
         payUp();
-        if (describesOnly) {
+        if (describesOnly || functionCall != null) {
             return;
         }
         if (isCopyingOut) {
@@ -275,7 +280,7 @@ final class PgTurn extends Turn {
                     PgWriter.copy(out(), message);
                 }
             }
-            case PgProtocol.COPY_DATA, PgProtocol.NOTICE -> PgWriter.copy(out(), message);
+            case PgProtocol.COPY_DATA, PgProtocol.NOTICE, FUNCTION_RESULT -> PgWriter.copy(out(), message);
             default -> {}
         }
     }

@@ -110,6 +110,12 @@ final class Requests {
         }
     }
 
+    void onFunctionCall(ByteBuf message) {
+        PgTurn next = new PgTurn(link, conversation, new Prepared("", Text.functionCall(), List.of()), null);
+        next.functionCall = Collected.copyOf(message);
+        start(next, false);
+    }
+
     void onDescribe(PgReader message) {
         Portal portal = message.int8() == PgProtocol.STATEMENT ? null : portal(message.string());
         PgTurn next = description(portal == null ? names.statement(message.string()) : portal.statement, portal);

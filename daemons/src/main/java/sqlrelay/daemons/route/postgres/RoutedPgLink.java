@@ -228,8 +228,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
             case PgProtocol.SYNC -> owesReady = true;
             case PgProtocol.FUNCTION_CALL -> {
                 owesReady = true;
-                throw RouteErrors.unsupported(
-                        "the protocol's function calls can't be routed", "Call the large-object functions in SQL.");
+                requests.onFunctionCall(messages);
             }
             case PgProtocol.TERMINATE -> {
                 output.flush();

@@ -170,10 +170,16 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
 
     private void writeRequest(ByteBuf out) {
         Portal portal = turn.portal;
-        if (portal != null && portal.leg == leg) {
+        if (turn.functionCall != null) {
+            out.writeBytes(turn.functionCall);
+        } else if (portal != null && portal.leg == leg) {
             writeEnd(out, portal.name, turn.isDescription(), !turn.isDescription());
         } else if (describes()) {
-            PgWriter.describe(out, PgProtocol.STATEMENT, prepare(out));
+            String name = prepare(out);
+            // A member whose pool is full can still answer a lone Parse, for which some drivers block.
+            if (purpose == Purpose.ADOPT || turn.owesColumns()) {
+                PgWriter.describe(out, PgProtocol.STATEMENT, name);
+            }
             PgWriter.empty(out, PgProtocol.SYNC);
         } else if (portal == null || turn.isCopy()) {
             PgWriter.text(out, PgProtocol.QUERY, sql); // A Sync would be lost in the data of a COPY.

@@ -104,6 +104,15 @@ final class RulePolicy implements Policy {
         statement.forward(memberFor(choose(statement)));
     }
 
+    @Override
+    public Member memberForFunctionCall() {
+        Member home = home();
+        if (route.transactionStatus() != TransactionStatus.IDLE) {
+            noteAccess(home, Access.MAY_WRITE);
+        }
+        return home;
+    }
+
     /** The members that only read go first, so that no failure can follow the one commit that counts. */
     @Override
     public CompletableFuture<Void> commit(List<Member> joined) {
