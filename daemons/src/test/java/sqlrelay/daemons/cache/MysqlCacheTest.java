@@ -1,0 +1,141 @@
+package sqlrelay.daemons.cache;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.cache.CachingRelay.execute;
+import static sqlrelay.daemons.cache.CachingRelay.read;
+import static sqlrelay.daemons.cache.CachingRelay.text;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.testkit.MariaDbServer;
+import sqlrelay.testkit.TestDatabase;
+
+class MysqlCacheTest {
+    private static final String COUNT = "select count(*) from cached_items";
+    private static final String STILL = "select n from cached_still order by n";
+    private static TestDatabase database;
+    private static CachingRelay cache;
+
+    @BeforeAll
+    static void start() throws SQLException {
+        database = MariaDbServer.shared().createDatabase();
+        database.execute(
+                "create table cached_items (n int)",
+                "create table cached_still (n int, at timestamp default '2020-01-01 00:00:00')",
+                "insert into cached_still (n) values (1), (2), (3)",
+                "create table cached_plain (n int) engine = myisam",
+                "create table cached_merged (n int) engine = merge union = (cached_plain) insert_method = last",
+                "create table cached_a (id int primary key)",
+                "create table cached_b (id int primary key references cached_a (id) on delete cascade)",
+                "create table cached_c (id int references cached_b (id) on delete set null)",
+                "create table cached_full as select 1 n",
+                "insert into cached_a values (1)",
+                "insert into cached_b values (1)",
+                "insert into cached_c values (1)",
+                "create procedure add_cached() insert into cached_items values (1)",
+                "create function adding_cached() returns int begin call add_cached(); return 1; end",
+                "create function count_cached() returns int return (select count(*) from cached_items)",
+                "create function cached_stamp() returns text deterministic return now(6)",
+                "create view cached_clock as select n, curtime() from cached_still");
+        cache = new CachingRelay(database, CachingRelay.EVERYTHING);
+    }
+
+    @AfterAll
+    static void stop() throws SQLException {
+        cache.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            select count(*) from cached_items | call add_cached()
+            select count(*) from cached_items | select adding_cached()
+            select count_cached()             | replace into cached_items values (1)
+            select count(*) from cached_items | prepare p from 'insert into cached_items values (1)'; execute p
+            select count(*) from cached_items | execute immediate concat('call add', '_cached()')
+            select count(*) from cached_items | begin; call add_cached(); begin
+            select count(*) from cached_items | set autocommit = 0; call add_cached(); set autocommit = 1
+            select count(*) from cached_items | xa start 'o'; call add_cached(); xa end 'o'; xa commit 'o' one phase
+            select count(*) from cached_plain | begin; insert into cached_plain values (1)
+            select count(*) from cached_plain | insert into cached_merged values (1)
+            select id from cached_c           | delete a from cached_a a join cached_still s on s.n = a.id
+            select count(*) from cached_full  | truncate table cached_full
+            """)
+    void aChangeIsSeenByWhateverWayItComes(String read, String writes) throws SQLException {
+        cache.assertSeen(read, writes.split("; ", -1));
+    }
+
+    @Test
+    void anXaTransactionInvalidatesOnlyItsTables() throws SQLException {
+        String before = cache.cached(COUNT);
+        cache.assertKept(STILL, "xa start 'x'", "call add_cached()", "xa end 'x'", "xa prepare 'x'", "xa commit 'x'");
+        assertThat(read(cache.reader, COUNT)).isNotEqualTo(before);
+        database.execute("xa start 'y'", "call add_cached()", "xa end 'y'", "xa prepare 'y'");
+        cache.assertSeen(COUNT, "xa commit 'y'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select now() from cached_still",
+                "select unix_timestamp() from cached_still",
+                "select uuid() from cached_still",
+                "select cached_stamp() from cached_still",
+                "select * from cached_clock",
+                "select @a from cached_still",
+                "select sql_no_cache n from cached_still",
+                "select n from cached_merged",
+                "select n / 0 from cached_still",
+                "select count(*) from information_schema.engines"
+            })
+    void whatIsNotRepeatableOrWarnsIsRunAfresh(String sql) throws SQLException {
+        cache.assertNeverCached(cache.reader, sql, STILL);
+    }
+
+    @Test
+    void settingsDatabasesAndFormatsHaveTheirOwnAnswers() throws SQLException {
+        String sql = "select max(at) from cached_still";
+        TestDatabase other = MariaDbServer.shared().createDatabase();
+        other.execute("create table cached_still as select 'other' at");
+        try (Connection relayed = cache.connect("useServerPrepStmts=true");
+                Connection direct = database.connect();
+                PreparedStatement binary = relayed.prepareStatement(sql)) {
+            for (String setting : new String[] {"set time_zone = '+09:00'", "set time_zone = '-02:00'"}) {
+                execute(relayed, setting);
+                execute(direct, setting);
+                assertThat(cache.cached(() -> read(relayed, sql))).isEqualTo(read(direct, sql));
+                assertThat(cache.cached(() -> text(binary.executeQuery()))).isEqualTo(read(direct, sql));
+            }
+            execute(relayed, "use " + other.queryText("select database()"));
+            assertThat(read(relayed, sql)).isEqualTo("other");
+        }
+    }
+
+    @Test
+    void aHitLeavesTheCountsAndWarningsOfAQuery() throws SQLException {
+        try (Connection connection = cache.connect()) {
+            cache.cached(() -> {
+                assertThatThrownBy(() -> read(connection, "select nothing")).isInstanceOf(SQLException.class);
+                return read(connection, STILL);
+            });
+            assertThat(read(connection, "select found_rows(), row_count(), @@warning_count"))
+                    .isEqualTo("3,-1,0");
+        }
+    }
+
+    @Test
+    void clientsOfOtherProtocolsAreServedToo() throws SQLException {
+        try (Connection postgres = cache.relay.connect()) {
+            int before = Integer.parseInt(cache.cached(() -> read(postgres, COUNT)));
+            execute(cache.reader, "call add_cached()");
+            assertThat(read(postgres, COUNT)).isEqualTo(Integer.toString(before + 1));
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package sqlrelay.daemons.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.control.ControlledRelay.run;
+import static sqlrelay.daemons.control.ControlledRelay.value;
+
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import sqlrelay.config.Protocol;
+import sqlrelay.config.control.CacheStatus;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.PostgresDatabase;
+import sqlrelay.testkit.PostgresServer;
+
+class CacheOperationsTest {
+    private static final String CACHE = "<cache><rule tables='items'/></cache>";
+    private static final String SQL = "select count(*) from items where name <> 'a secret'";
+
+    private final PostgresDatabase database = PostgresServer.shared().createDatabase();
+    private final String xml = ControlledRelay.withAdmin(RunningRelay.inFrontOf(database))
+            .listener("postgresql")
+            .listener("metrics")
+            .element(CACHE)
+            .xml();
+
+    @TempDir
+    Path folder;
+
+    @Test
+    void anOperatorSeesClearsAndTurnsOffTheCache() throws Exception {
+        database.execute("create table items (name text)");
+        try (ControlledRelay relay = new ControlledRelay(folder, xml);
+                Connection client = relay.connect();
+                Connection console = relay.connect("pgbouncer", ControlledRelay.ADMIN)) {
+            Await.until("a hit", () -> value(client, SQL).equals("0") && relay.status().cache().hits() == 1);
+            assertThat(CacheStatus.contents(List.of(relay.status())).rows().toString())
+                    .contains("60.000, items, select count(*) from items where name <> ?")
+                    .doesNotContain("secret");
+            assertThat(run(console, "show cache").get(0)).containsEntry("hits", "1");
+            URI metrics = URI.create("http://127.0.0.1:" + relay.port(Protocol.METRICS) + "/metrics");
+            try (InputStream page = metrics.toURL().openStream()) {
+                assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8))
+                        .contains("sqlrelay_cache_hits_total{id=\"relay\"} 1.0");
+            }
+
+            database.execute("insert into items values ('b')");
+            assertThat(relay.control.clearCache("", "other")).containsExactly("relay: cleared 0 cached results");
+            assertThat(value(client, SQL)).isEqualTo("0");
+            assertThat(relay.control.clearCache("", "items")).containsExactly("relay: cleared 1 cached results");
+            assertThat(value(client, SQL)).isEqualTo("1");
+
+            database.execute("insert into items values ('c')");
+            relay.reload(xml.replace(CACHE, ""));
+            assertThat(value(client, SQL)).isEqualTo("2");
+            assertThat(relay.status().cache().entries()).isZero();
+        }
+    }
+
+    @Test
+    void aFirstCacheNeedsARestart() throws Exception {
+        try (ControlledRelay relay = new ControlledRelay(folder, xml.replace(CACHE, ""))) {
+            assertThatThrownBy(() -> relay.reload(xml)).hasMessageContaining("can't gain a <cache>");
+        }
+    }
+}
