@@ -25,7 +25,9 @@ public final class CacheBench {
     private record Case(String name, String mode, int clients) {}
 
     private static final List<Case> CASES = List.of(
-            new Case("simple", "simple", 64), new Case("prepared", "prepared", 64), new Case("one-client", "simple", 1));
+            new Case("simple", "simple", 64),
+            new Case("prepared", "prepared", 64),
+            new Case("one-client", "simple", 1));
 
     private CacheBench() {}
 
@@ -40,7 +42,8 @@ public final class CacheBench {
                     .replace("</instance>", "<cache><rule tables='products' ttl='3600'/></cache></instance>");
             try (RelayProcess relay = new RelayProcess(xml, port, "");
                     PgpoolServer pgpool = new PgpoolServer(List.of(database), "memory_cache_enabled = on")) {
-                System.out.println("| Case | Relay | Pgpool-II | Ratio | Pgpool-II's hit ratio so far |\n|---|--:|--:|--:|--:|");
+                System.out.println(
+                        "| Case | Relay | Pgpool-II | Ratio | Pgpool-II's hit ratio so far |\n|---|--:|--:|--:|--:|");
                 for (Case each : CASES) {
                     if (Race.isChosen(arguments, each.name())) {
                         race(each, database, port, pgpool.port());
@@ -64,12 +67,20 @@ public final class CacheBench {
         double peer = race.median("pgpool", perSecond -> perSecond);
         String[] pgpoolCounts = psql(database, pgpoolPort, "show pool_cache").split("\\|", -1);
         System.out.printf(
-                Locale.ROOT, "| %s | %,.0f | %,.0f | %.2f | %s |%n", each.name(), relay, peer, relay / peer, pgpoolCounts[2]);
+                Locale.ROOT,
+                "| %s | %,.0f | %,.0f | %.2f | %s |%n",
+                each.name(),
+                relay,
+                peer,
+                relay / peer,
+                pgpoolCounts[2]);
     }
 
     private static double pgbench(Case each, PostgresDatabase database, int port, int seconds) {
         String options = "-n -j 1 -f - -c %d -M %s -T %d".formatted(each.clients(), each.mode(), seconds);
-        Matcher tps = TPS.matcher(client("pgbench", database, port, options.split(" ")).input(SCRIPT).output());
+        Matcher tps = TPS.matcher(client("pgbench", database, port, options.split(" "))
+                .input(SCRIPT)
+                .output());
         return tps.find() ? Double.parseDouble(tps.group(1)) : Double.NaN;
     }
 

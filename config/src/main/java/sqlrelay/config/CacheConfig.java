@@ -12,7 +12,8 @@ public record CacheConfig(long size, int maxResult, List<String> except, boolean
     /** A result is held in one array, and each connection may be gathering one. */
     private static final int LARGEST_RESULT = 64 << 20;
 
-    private static final Set<Dbase> UNCACHED = Set.of(Dbase.ORACLE, Dbase.FREETDS, Dbase.SAP, Dbase.DB2, Dbase.INFORMIX);
+    private static final Set<Dbase> UNCACHED =
+            Set.of(Dbase.ORACLE, Dbase.FREETDS, Dbase.SAP, Dbase.DB2, Dbase.INFORMIX);
 
     public record Rule(List<String> tables, String pattern, Duration ttl) {}
 

@@ -39,8 +39,8 @@ final class CacheSettings {
                     "",
                     "The rule takes a read if these name all its tables and views. * stands for any characters.")
             .required();
-    static final Setting<String> RULE_PATTERN = TABLE.add(
-            CACHE_RULE, "pattern", SettingType.PATTERN, "", "What the read's fingerprint must also contain.");
+    static final Setting<String> RULE_PATTERN =
+            TABLE.add(CACHE_RULE, "pattern", SettingType.PATTERN, "", "What the read's fingerprint must also contain.");
     static final Setting<Duration> RULE_TTL = TABLE.add(
                     CACHE_RULE, "ttl", SettingType.SECONDS, "60", "How long a result is kept; 0 for not at all.")
             .common();
@@ -58,7 +58,8 @@ final class CacheSettings {
 
     private static List<String> tables(String text) {
         if (text.matches("(?s).*[.\"`].*")) {
-            throw new IllegalArgumentException("expected names without a schema or quotes; each counts in every schema");
+            throw new IllegalArgumentException(
+                    "expected names without a schema or quotes; each counts in every schema");
         }
         return SettingType.LIST.parse(text);
     }

@@ -31,7 +31,8 @@ public record CacheStatus(
     public static final CacheStatus NONE = new CacheStatus(0, 0, 0, 0, 0, 0, 0, 0, NO_FEED, List.of());
 
     /** The entries that share a fingerprint. */
-    public record Statement(String statement, List<String> tables, long entries, long bytes, long hits, long ttlMillis) {}
+    public record Statement(
+            String statement, List<String> tables, long entries, long bytes, long hits, long ttlMillis) {}
 
     public boolean exists() {
         return maxBytes > 0;

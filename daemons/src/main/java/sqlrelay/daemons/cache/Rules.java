@@ -47,9 +47,8 @@ final class Rules {
     /** Matches raw names against names in which a star stands for any characters. */
     static Predicate<String> anyOf(List<String> names) {
         String expression = names.stream()
-                .map(name -> Arrays.stream(name.split("\\*", -1))
-                        .map(Pattern::quote)
-                        .collect(Collectors.joining(".*")))
+                .map(name ->
+                        Arrays.stream(name.split("\\*", -1)).map(Pattern::quote).collect(Collectors.joining(".*")))
                 .collect(Collectors.joining("|"));
         Predicate<String> matches = Pattern.compile(expression, ANY_CASE).asMatchPredicate();
         return table -> matches.test(Utf8View.toText(table));

@@ -60,13 +60,16 @@ class CacheContractTest {
         switch (kind) {
             case "postgresql" ->
                 database.execute(
-                        "create function bump() returns trigger language plpgsql as 'begin " + body + "; return new; end'",
+                        "create function bump() returns trigger language plpgsql as 'begin " + body
+                                + "; return new; end'",
                         "create trigger bump after insert on events for each row execute function bump()");
-            case "firebird" -> database.execute("create trigger bump for events after insert as begin " + body + "; end");
+            case "firebird" ->
+                database.execute("create trigger bump for events after insert as begin " + body + "; end");
             case "h2" ->
                 database.execute("create trigger bump after insert on events for each row call \""
                         + Bump.class.getName() + "\"");
-            default -> database.execute("create trigger bump after insert on events for each row begin " + body + "; end");
+            default ->
+                database.execute("create trigger bump after insert on events for each row begin " + body + "; end");
         }
         cache = new CachingRelay(database, CachingRelay.EVERYTHING);
     }

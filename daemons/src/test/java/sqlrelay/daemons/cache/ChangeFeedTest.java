@@ -29,7 +29,8 @@ class ChangeFeedTest {
 
     @BeforeAll
     static void start() throws SQLException {
-        server = PostgresServer.start("wal_level=logical", "synchronous_standby_names=nobody", "synchronous_commit=local");
+        server = PostgresServer.start(
+                "wal_level=logical", "synchronous_standby_names=nobody", "synchronous_commit=local");
         database = server.createDatabase();
         database.execute("""
                 create role relay login replication password 'secret';

@@ -171,7 +171,10 @@ class PostgresCacheTest {
         try (Connection migration = cache.connect();
                 Connection writer = cache.connect()) {
             int before = Integer.parseInt(cache.cached(COUNT));
-            execute(migration, "begin", "create trigger late after insert on late for each row execute function on_row()");
+            execute(
+                    migration,
+                    "begin",
+                    "create trigger late after insert on late for each row execute function on_row()");
             Future<?> written = meanwhile(() -> {
                 execute(writer, "begin", "insert into late values (1)");
                 return true;
@@ -266,7 +269,8 @@ class PostgresCacheTest {
 
     @Test
     void whatOnlySettingsDecideIsCached() throws SQLException {
-        String sql = "select s.age, to_char(at, 'YYYY'), date_trunc('day', at), concat(n, 'x'), to_json(n) from still s";
+        String sql =
+                "select s.age, to_char(at, 'YYYY'), date_trunc('day', at), concat(n, 'x'), to_json(n) from still s";
         assertThat(cache.cached(sql)).isEqualTo(cache.direct(sql));
     }
 
@@ -284,7 +288,9 @@ class PostgresCacheTest {
         try (Wire relayed = Wire.to(cache.relay);
                 Wire direct = Wire.to(database)) {
             for (Wire wire : List.of(relayed, direct)) {
-                wire.parse("s", "select n from still where n >= $1 order by n").sync().untilReady();
+                wire.parse("s", "select n from still where n >= $1 order by n")
+                        .sync()
+                        .untilReady();
             }
             for (int variant = 0; variant < 16; variant++) {
                 int chosen = variant;

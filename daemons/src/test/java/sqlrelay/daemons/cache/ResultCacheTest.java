@@ -63,7 +63,8 @@ class ResultCacheTest {
         ResultCache cache = cache(CachingRelay.EVERYTHING);
         AtomicInteger woken = new AtomicInteger();
         Fill fill = begin(cache, "a", "t");
-        assertThat(cache.fill("a", fill.plan, () -> true, woken::incrementAndGet)).isNull();
+        assertThat(cache.fill("a", fill.plan, () -> true, woken::incrementAndGet))
+                .isNull();
         fill.abandon();
         assertThat(woken).hasValue(1);
         fill = begin(cache, "a", "t");
@@ -85,7 +86,9 @@ class ResultCacheTest {
             switch (step / 4) {
                 case 0 -> writers.computeIfAbsent(actor, key -> cache.newHold().add(Set.of("t" + table)));
                 case 1 -> stored[table] += writers.containsKey(actor) ? 1 : 0;
-                case 2 -> Objects.requireNonNullElse(writers.remove(actor), cache.newHold()).release();
+                case 2 ->
+                    Objects.requireNonNullElse(writers.remove(actor), cache.newHold())
+                            .release();
                 case 3 -> {
                     Fill fill = begin(cache, table, "t" + table);
                     int seen = stored[table];
@@ -110,7 +113,8 @@ class ResultCacheTest {
             mysql      | <cache changefeed='yes'/>                     | changefeed needs
             """)
     void aBadConfigurationIsExplained(String dbase, String xml, String message) {
-        assertThat(load(dbase, xml).problems()).anyMatch(problem -> problem.message().contains(message));
+        assertThat(load(dbase, xml).problems())
+                .anyMatch(problem -> problem.message().contains(message));
     }
 
     private static Fill begin(ResultCache cache, Object key, String table) {

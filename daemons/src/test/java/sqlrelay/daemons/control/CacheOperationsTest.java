@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.config.Protocol;
 import sqlrelay.config.control.CacheStatus;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresDatabase;
@@ -40,7 +41,10 @@ class CacheOperationsTest {
         try (ControlledRelay relay = new ControlledRelay(folder, xml);
                 Connection client = relay.connect();
                 Connection console = relay.connect("pgbouncer", ControlledRelay.ADMIN)) {
-            Await.until("a hit", () -> value(client, SQL).equals("0") && relay.status().cache().hits() == 1);
+            Await.until(
+                    "a hit",
+                    () -> value(client, SQL).equals("0")
+                            && relay.status().cache().hits() == 1);
             assertThat(CacheStatus.contents(List.of(relay.status())).rows().toString())
                     .contains("60.000, items, select count(*) from items where name <> ?")
                     .doesNotContain("secret");
@@ -67,7 +71,10 @@ class CacheOperationsTest {
     @Test
     void aFirstCacheNeedsARestart() throws Exception {
         try (ControlledRelay relay = new ControlledRelay(folder, xml.replace(CACHE, ""))) {
-            assertThatThrownBy(() -> relay.reload(xml)).hasMessageContaining("can't gain a <cache>");
+            assertThatThrownBy(() -> relay.reload(xml))
+                    .isInstanceOfSatisfying(
+                            RelayError.class,
+                            error -> assertThat(error.detail()).contains("can't gain a <cache>"));
         }
     }
 }

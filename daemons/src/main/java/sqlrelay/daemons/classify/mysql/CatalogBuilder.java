@@ -36,6 +36,7 @@ final class CatalogBuilder {
         addTables(server, grants);
         addTriggers();
         addForeignKeys();
+        addVirtualColumns();
         addRoutines();
         for (List<String> row : rows(CatalogQuery.SEQUENCE_DEFAULTS)) {
             add(Use.INSERT, nameIn(row), opaque("a column of " + nameIn(row) + " whose default is a sequence"));
@@ -46,8 +47,8 @@ final class CatalogBuilder {
         }
         harmless.stream()
                 .filter(name -> !name.contains("."))
-                .forEach(name ->
-                        parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(CatalogBuilder::unread)));
+                .forEach(
+                        name -> parts.put(new Link(Use.FUNCTION, new Name("", name)), List.of(CatalogBuilder::unread)));
         return new MyCatalog(
                 server, parts, grants.seesEverything(), answers.containsKey(CatalogQuery.LOADABLE_FUNCTIONS));
     }
@@ -98,7 +99,10 @@ final class CatalogBuilder {
             Body body = new Body("the trigger " + name, row.get(4), row.get(5), List.of());
             for (Use use : WRITES) {
                 if (row.get(2).contains(use.name())) {
-                    add(use, nameIn(row), isHarmless(name) ? (code, catalog) -> code.writesUnknown = true : body::addTo);
+                    add(
+                            use,
+                            nameIn(row),
+                            isHarmless(name) ? (code, catalog) -> code.writesUnknown = true : body::addTo);
                 }
             }
         }
@@ -130,6 +134,17 @@ final class CatalogBuilder {
                     }
                 });
             }
+        }
+    }
+
+    /** MariaDB lets them read the clock, but they can't use tables or leave state. */
+    private void addVirtualColumns() {
+        for (List<String> row : rows(CatalogQuery.VIRTUAL_COLUMNS)) {
+            add(Use.READ, nameIn(row), (code, catalog) -> {
+                Code expression = new Code(code.home);
+                new Body("a virtual column", "select " + row.get(2), "", List.of()).addTo(expression, catalog);
+                code.unrepeatable |= expression.unrepeatable;
+            });
         }
     }
 

@@ -17,6 +17,10 @@ enum CatalogQuery {
             select distinct table_schema, table_name, referenced_table_schema, referenced_table_name
             from information_schema.key_column_usage where %s and referenced_table_name is not null""", "table_schema"),
     FOREIGN_KEY_WARNINGS("show warnings"),
+    VIRTUAL_COLUMNS("""
+            select table_schema, table_name, generation_expression from information_schema.columns
+            where %s and extra rlike 'VIRTUAL'""", "table_schema"),
+    VIRTUAL_COLUMN_WARNINGS("show warnings"),
     TABLES(
             "select table_schema, table_name, table_type, engine from information_schema.tables where %s",
             "table_schema"),

@@ -83,7 +83,8 @@ public final class MyCatalogLoader {
             }
             long began = System.nanoTime();
             return read(queries, last.answers()).thenApply(answers -> {
-                MyCatalog catalog = answers.equals(last.answers())
+                // A server that has restarted may have lost rows, so what was cached from it must not count.
+                MyCatalog catalog = answers.equals(last.answers()) && uptime >= last.uptime()
                         ? last.catalog()
                         : new CatalogBuilder(answers, harmlessFunctions).build();
                 long now = System.nanoTime();
@@ -106,6 +107,7 @@ public final class MyCatalogLoader {
         return done.thenApply(ignored -> {
             keepPassedOver(CatalogQuery.TRIGGERS, CatalogQuery.TRIGGER_WARNINGS, answers, before);
             keepPassedOver(CatalogQuery.FOREIGN_KEYS, CatalogQuery.FOREIGN_KEY_WARNINGS, answers, before);
+            keepPassedOver(CatalogQuery.VIRTUAL_COLUMNS, CatalogQuery.VIRTUAL_COLUMN_WARNINGS, answers, before);
             return answers;
         });
     }

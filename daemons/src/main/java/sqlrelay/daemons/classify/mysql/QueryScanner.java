@@ -200,7 +200,8 @@ final class QueryScanner {
     }
 
     private void onCall(String function) {
-        boolean convertsTime = function.equals("unix_timestamp") && !tokens.peek().equals(")");
+        boolean convertsTime =
+                function.equals("unix_timestamp") && !tokens.peek().equals(")");
         code.unrepeatable |=
                 Words.UNPROVEN.contains(function) || (Words.VARYING_CALLS.contains(function) && !convertsTime);
         switch (function) {

@@ -89,7 +89,8 @@ final class CachedRead<C extends NativeConnection> {
             return;
         }
         Runnable waiter = mayWait ? () -> batcher.loop().execute(() -> lookUp(false)) : null;
-        fill = cache.fill(key, plan, premise(cache, batcher.server(), batcher.monitor().catalog(), read.epoch), waiter);
+        fill = cache.fill(
+                key, plan, premise(cache, batcher.server(), batcher.monitor().catalog(), read.epoch), waiter);
         if (fill != null) {
             batcher.route(read);
         }

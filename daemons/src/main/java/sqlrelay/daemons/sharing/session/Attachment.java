@@ -47,12 +47,7 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     /** Whether nothing has happened since stock was last taken. */
     private boolean settled = true;
 
-    protected Attachment(
-            Holder holder,
-            ClientState client,
-            Lease<C> lease,
-            Batcher<C, ?> batcher,
-            Sharing sharing) {
+    protected Attachment(Holder holder, ClientState client, Lease<C> lease, Batcher<C, ?> batcher, Sharing sharing) {
         this.holder = holder;
         this.client = client;
         this.lease = lease;

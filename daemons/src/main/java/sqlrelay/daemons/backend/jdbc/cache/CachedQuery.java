@@ -55,8 +55,8 @@ final class CachedQuery {
                 && !Repeatable.mayNameThePresent(request.sql())
                 && request.parameters().stream()
                         .allMatch(parameter -> parameter.direction() == Request.Direction.IN
-                                && !Repeatable.mayNameThePresent(
-                                        Objects.requireNonNullElse(parameter.value().text(), "")));
+                                && !Repeatable.mayNameThePresent(Objects.requireNonNullElse(
+                                        parameter.value().text(), "")));
     }
 
     void begin(Plan plan, BooleanSupplier premise) {

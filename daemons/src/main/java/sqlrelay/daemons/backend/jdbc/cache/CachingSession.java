@@ -35,7 +35,8 @@ final class CachingSession implements Session {
     private boolean mayUseCache;
     private @Nullable CachedQuery query;
 
-    CachingSession(CachingSessions shared, Session inner, Client client, CompletableFuture<Void> ended, boolean mayUseCache) {
+    CachingSession(
+            CachingSessions shared, Session inner, Client client, CompletableFuture<Void> ended, boolean mayUseCache) {
         this.mayUseCache = mayUseCache;
         this.shared = shared;
         this.inner = inner;

@@ -21,12 +21,16 @@ record Catalog(Set<String> tables, Set<String> spreading, Set<String> others, bo
     static final String ANYWHERE = "*";
 
     /** Each gives names and their kinds. */
-    static final Map<Database, String> QUERIES = Map.of(Database.SQLITE, """
+    static final Map<Database, String> QUERIES = Map.of(
+            Database.SQLITE,
+            """
             select name, case when rootpage > 0 and name not like 'sqlite%' then 'table' else 'other' end
               from sqlite_master where type in ('table', 'view')
             union all select tbl_name, 'spreading' from sqlite_master where type = 'trigger'
             union all select k."table", 'spreading' from sqlite_master m, pragma_foreign_key_list(m.name) k
-              where m.rootpage > 0""", Database.H2, """
+              where m.rootpage > 0""",
+            Database.H2,
+            """
             select table_name, case when table_type = 'BASE TABLE' and table_class like '%.MVTable'
               then 'table' else 'other' end from information_schema.tables where table_schema <> 'INFORMATION_SCHEMA'
             union all select synonym_name, 'other' from information_schema.synonyms
@@ -36,7 +40,8 @@ record Catalog(Set<String> tables, Set<String> spreading, Set<String> others, bo
             union all select c.table_name, 'spreading' from information_schema.table_constraints c
               join information_schema.referential_constraints r on r.unique_constraint_name = c.constraint_name""",
             // Firebird carries out a foreign key's actions by triggers on the parent.
-            Database.FIREBIRD, """
+            Database.FIREBIRD,
+            """
             select rdb$relation_name, iif(rdb$relation_type = 0 and rdb$system_flag = 0, 'table', 'other')
               from rdb$relations
             union all select rdb$relation_name, 'other' from rdb$relation_fields r

@@ -135,7 +135,8 @@ final class Reading {
         return switch (lexer.kind()) {
             case WORD -> Catalog.fold(lexer.text());
             case QUOTED_IDENTIFIER -> Catalog.fold(Unquote.identifier(lexer));
-            case STRING -> lexer.rules().family() == LexicalRules.Family.SQLITE ? Catalog.fold(Unquote.string(lexer)) : "";
+            case STRING ->
+                lexer.rules().family() == LexicalRules.Family.SQLITE ? Catalog.fold(Unquote.string(lexer)) : "";
             default -> "";
         };
     }

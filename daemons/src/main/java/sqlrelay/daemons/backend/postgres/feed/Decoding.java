@@ -72,9 +72,8 @@ final class Decoding {
         if (position == null) {
             position = "";
             return queries.run(QUIETEN)
-                    .thenCompose(rows ->
-                            queries.run("SELECT pg_create_logical_replication_slot('%s', 'test_decoding', true)"
-                                    .formatted(slot)))
+                    .thenCompose(rows -> queries.run(
+                            "SELECT pg_create_logical_replication_slot('%s', 'test_decoding', true)".formatted(slot)))
                     .thenCompose(rows -> poll());
         }
         return queries.run(PROBE).thenCompose(probe -> {

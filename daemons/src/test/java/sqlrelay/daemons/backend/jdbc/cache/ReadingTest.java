@@ -15,7 +15,8 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.classify.Reach;
 
 class ReadingTest {
-    private static final Catalog CATALOG = new Catalog(Set.of("a", "b", "parent"), Set.of("parent"), Set.of("v"), false);
+    private static final Catalog CATALOG =
+            new Catalog(Set.of("a", "b", "parent"), Set.of("parent"), Set.of("v"), false);
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
@@ -42,7 +43,10 @@ class ReadingTest {
         Reading reading = new Reading(sql, LexicalRules.SQLITE);
         assertThat(reading.tablesRead(CATALOG)).isEqualTo(read == null ? Set.of() : Set.of(read.split(" ")));
         Reach reach = reading.reach(CATALOG, false);
-        assertThat(reach.writesUnknown() ? "anything" : reach.mayWrite() ? String.join(" ", reach.written()) : "nothing")
+        assertThat(
+                        reach.writesUnknown()
+                                ? "anything"
+                                : reach.mayWrite() ? String.join(" ", reach.written()) : "nothing")
                 .isEqualTo(written);
     }
 
