@@ -71,6 +71,11 @@ public interface Policy {
         return CompletableFuture.allOf(joined.stream().map(Member::rollback).toArray(CompletableFuture[]::new));
     }
 
+    /** On PostgreSQL, how the ids in this member's descriptions are to be shown to the client. */
+    default ObjectIds objectIds(Member member) {
+        return ObjectIds.SAME;
+    }
+
     /** The transaction has gone back to a savepoint on all its members. */
     default void onSavepointRollback() {}
 

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.route.postgres;
 
+import sqlrelay.daemons.route.ObjectIds;
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.List;
@@ -53,6 +54,10 @@ final class PgLeg extends LinkLeg<Replies> {
     /** The parameters that it reported at login, and since. */
     Map<String, String> greeting() {
         return greeting;
+    }
+
+    ObjectIds objectIds() {
+        return conversation.policy().objectIds(this);
     }
 
     /** Closes a statement or portal there, without waiting. */

@@ -111,7 +111,7 @@ final class PgTurn extends Turn {
         if (portal == null) {
             PgWriter.text(out, PgProtocol.QUERY, sql);
         } else {
-            Run.writeRead(out, portal, sql, parameters);
+            Run.writeRead(out, (PgLeg) member, portal, sql, parameters);
         }
         Watched watched = new Watched(member, sink);
         ((PgNeutralSession) member.session()).execute(out, portal != null, watched);

@@ -1,5 +1,7 @@
 package sqlrelay.daemons.route.postgres;
 
+import sqlrelay.daemons.route.ObjectIds;
+import java.util.ArrayList;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +90,8 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
                 }
             }
             case PgProtocol.COPY_IN -> onCopyIn(message);
-            case PgProtocol.PARAMETER_DESCRIPTION -> turn.onParameterTypes(new PgReader(message).types(), purpose);
+            case PgProtocol.PARAMETER_DESCRIPTION -> turn.onParameterTypes(
+                        new PgReader(message).types().stream().map(leg.objectIds()::toClient).toList(), purpose);
             case PgProtocol.COMMAND_COMPLETE, PgProtocol.EMPTY_QUERY, PgProtocol.PORTAL_SUSPENDED ->
                 super.onMessage(type, message);
             case PgProtocol.ERROR -> {
@@ -100,6 +103,9 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
             }
             default -> {
                 beingParsed = type == PgProtocol.PARSE_COMPLETE ? null : beingParsed;
+                if (type == PgProtocol.ROW_DESCRIPTION) {
+                    renumber(message, leg.objectIds());
+                }
                 if (type == PgProtocol.ROW_DESCRIPTION && describes()) {
                     turn.adopt(copyOf(message));
                 }
@@ -156,8 +162,8 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
     }
 
     /** Writes the extended protocol's messages for SQL in the statement's place, with its result in text. */
-    static void writeRead(ByteBuf out, Portal portal, String sql, @Nullable List<Integer> parameters) {
-        PgWriter.parse(out, "", sql, typesOf(portal.statement, parameters));
+    static void writeRead(ByteBuf out, PgLeg leg, Portal portal, String sql, @Nullable List<Integer> parameters) {
+        PgWriter.parse(out, "", sql, typesOf(leg, portal.statement, parameters));
         portal.writeBind(out, "", "", parameters, true);
         PgWriter.describe(out, PgProtocol.PORTAL, "");
         PgWriter.execute(out, "");
@@ -209,16 +215,32 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
         boolean isKept = statement.isOpen && parameters == null && sql.equals(statement.text.sql());
         String name = isKept ? statement.name : "";
         if (name.isEmpty() || leg.prepared.put(name, statement) != statement) {
-            PgWriter.parse(out, name, sql, typesOf(statement, parameters));
+            PgWriter.parse(out, name, sql, typesOf(leg, statement, parameters));
             beingParsed = name.isEmpty() ? null : statement;
         }
         return name;
     }
 
-    private static List<Integer> typesOf(Prepared statement, @Nullable List<Integer> parameters) {
-        return parameters == null
-                ? statement.types
-                : parameters.stream().map(statement::typeOf).toList();
+    private static List<Integer> typesOf(PgLeg leg, Prepared statement, @Nullable List<Integer> parameters) {
+        ObjectIds ids = leg.objectIds();
+        int count = parameters == null ? statement.types.size() : parameters.size();
+        List<Integer> types = new ArrayList<>(count);
+        for (int index = 0; index < count; index++) {
+            types.add(ids.toMember(statement.typeOf(parameters == null ? index : parameters.get(index))));
+        }
+        return types;
+    }
+
+    /** Changes the ids of a RowDescription's tables and types in place. */
+    private static void renumber(ByteBuf message, ObjectIds ids) {
+        int at = message.readerIndex() + PgProtocol.HEADER + Short.BYTES;
+        for (int left = ids.equals(ObjectIds.SAME) ? 0 : message.getShort(at - Short.BYTES); left > 0; left--) {
+            int table = message.indexOf(at, message.writerIndex(), (byte) 0) + 1;
+            int type = table + Integer.BYTES + Short.BYTES;
+            message.setInt(table, ids.toClient(message.getInt(table)));
+            message.setInt(type, ids.toClient(message.getInt(type)));
+            at = type + 2 * (Integer.BYTES + Short.BYTES);
+        }
     }
 
     private void onCopyIn(ByteBuf message) {
