@@ -161,6 +161,9 @@ final class ControlReader {
         if (!isName && Set.of("statement", "global", "persist", "persist_only").contains(subject)) {
             return Control.DATA;
         }
+        if (subject.startsWith("@") && !word(2).equals("@") && words.contains("(") && !words.contains("autocommit")) {
+            return Control.DATA; // A user variable's value may come from a table, or from a function that writes.
+        }
         if (Set.of("password", "default").contains(subject)) {
             return Control.of(Kind.COMMITTING);
         }

@@ -129,10 +129,6 @@ public abstract class RoutedLink implements Link, Conversation.Adaptor {
         return output;
     }
 
-    protected final boolean hasStarted() {
-        return started;
-    }
-
     /** Logs in to the home member, so that a client which it would refuse is refused at once. */
     protected final void startSoon() {
         conversation.client().loop().execute(() -> {

@@ -176,6 +176,9 @@ final class PgTurn extends Turn {
 
     @Override
     protected void notice(String severity, RelayError notice) {
+        if (text.control().isLocal()) {
+            payUp();
+        }
         PgErrors.write(out(), severity, notice);
     }
 
@@ -273,6 +276,7 @@ final class PgTurn extends Turn {
                     }
                 }
             }
+            case PgProtocol.NO_DATA -> payUp();
             case PgProtocol.COPY_OUT -> {
                 if (!isCopyingOut) {
                     isCopyingOut = true;
@@ -345,6 +349,9 @@ final class PgTurn extends Turn {
     }
 
     private void deliverError(RelayError error, @Nullable Object ending) {
+        if (text.control().isLocal() && !describesOnly && !error.sqlState().equals("25P02")) {
+            payUp(); // It would have failed only when it was executed.
+        }
         if (owesParse) {
             link.names.close(statement.name);
         }

@@ -3,6 +3,7 @@ package sqlrelay.daemons.route.postgres;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
@@ -50,6 +51,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     private final PgFramer input;
     private final Requests requests;
     private final Map<String, String> reported = new HashMap<>();
+    private final Map<String, String> unreported = new LinkedHashMap<>();
     private Lookahead lookahead = new Lookahead(0);
     private @Nullable ByteBuf notifications;
     private @Nullable Spool spool;
@@ -167,11 +169,9 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     }
 
     void onParameter(String name, String value) {
-        if (!value.equals(reported.put(name, value)) && hasStarted()) {
-            PgWriter.parameterStatus(output.out(), name, value);
-            if (name.equals(Profile.APPLICATION_NAME)) {
-                conversation.client().setLabel(Utf8View.toText(value));
-            }
+        unreported.put(name, value);
+        if (name.equals(Profile.APPLICATION_NAME)) {
+            conversation.client().setLabel(Utf8View.toText(value));
         }
     }
 
@@ -259,6 +259,14 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
                 notifications = null;
                 conversation.onClientWritable();
             }
+        }
+        if (!unreported.isEmpty()) {
+            unreported.forEach((name, value) -> {
+                if (!value.equals(reported.put(name, value))) {
+                    PgWriter.parameterStatus(output.out(), name, value);
+                }
+            });
+            unreported.clear();
         }
         PgWriter.ready(output.out(), PgLeg.code(status));
     }
