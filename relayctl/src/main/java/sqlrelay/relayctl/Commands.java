@@ -53,6 +53,7 @@ public final class Commands {
             new Entry("show", "sqlrelay.relayctl.ShowCommand"),
             new Entry("kill", "sqlrelay.relayctl.KillCommand"),
             new Entry("drain", "sqlrelay.relayctl.DrainCommand"),
+            new Entry("switchover", "sqlrelay.relayctl.SwitchoverCommand"),
             new Entry("cache", "sqlrelay.relayctl.CacheCommand"),
             new Entry("logs", "sqlrelay.relayctl.LogsCommand"));
 

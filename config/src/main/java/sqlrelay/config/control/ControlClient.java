@@ -88,6 +88,11 @@ public final class ControlClient {
         return act(Action.DRAIN, instance, server, timeout);
     }
 
+    /** Makes a replica the primary; an empty id means the one that is furthest ahead. */
+    public List<String> switchOver(String instance, String server, Duration timeout) {
+        return act(Action.SWITCH_OVER, instance, server, timeout);
+    }
+
     public List<String> enable(String instance, String server) {
         return act(Action.ENABLE, instance, server, Duration.ZERO);
     }

@@ -33,6 +33,7 @@ public record ControlRequest(
         DRAIN,
         ENABLE,
         ADD_CONNECTION,
+        SWITCH_OVER,
         CLEAR_CACHE,
         CANCEL,
         KILL

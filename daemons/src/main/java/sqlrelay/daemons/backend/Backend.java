@@ -8,6 +8,7 @@ import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.pool.PoolSnapshot;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.topology.Topology;
 
 /** An instance's way to its database. */
 public interface Backend {
@@ -35,6 +36,11 @@ public interface Backend {
 
     /** Throws if it can't take this configuration, which {@link #reconfigure} is otherwise about to apply. */
     default void prepare(InstanceConfig next) {}
+
+    /** What watches its servers' roles, if it has several that may replicate. */
+    default @Nullable Topology topology() {
+        return null;
+    }
 
     /** Its result cache, if the configuration that it started with had one. */
     default @Nullable ResultCache cache() {

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -14,17 +15,23 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.ReplicaSettings;
+import sqlrelay.config.Replication;
 import sqlrelay.config.Settings;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.pool.Server;
+import sqlrelay.daemons.pool.Standing;
 import sqlrelay.daemons.session.StatementObserver;
 import sqlrelay.daemons.sharing.NativeConnection;
 import sqlrelay.daemons.sharing.batch.Batcher;
 import sqlrelay.daemons.sharing.session.SessionHost;
 import sqlrelay.daemons.sharing.session.Sharing;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
+import sqlrelay.daemons.topology.Dialect;
+import sqlrelay.daemons.topology.Topology;
 
 /** A back end that speaks its database's protocol itself: its pool, each server's monitor and each loop's batchers. */
 public abstract class SharingBackend<C extends NativeConnection, M extends ServerMonitor<?>>
@@ -42,6 +49,11 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
 
     private volatile Sharing sharing;
     private volatile Set<String> harmlessFunctions;
+    private volatile @Nullable Topology topology;
+
+    /** For a configuration that is about to bring a second server. */
+    private @Nullable Topology preparedTopology;
+
     private @Nullable Future<?> sweeper;
 
     protected SharingBackend(BackendContext context) {
@@ -64,6 +76,8 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
 
     protected abstract M newMonitor(ServerMonitor.Access access);
 
+    protected abstract Dialect dialect();
+
     protected final InstanceConfig config() {
         return context.config().get();
     }
@@ -74,9 +88,14 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
 
     @Override
     public final CompletableFuture<Void> start() {
+        prepare(config());
+        if (preparedTopology != null) {
+            pool.servers().forEach(server -> pool.setStanding(server, Standing.UNEXAMINED));
+        }
+        CompletableFuture<Void> examined = startTopology();
         sweeper = loops.scheduleWithFixedDelay(this::sweepMonitors, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
         return all(Stream.concat(
-                Stream.of(pool.start()),
+                Stream.of(pool.start(), examined),
                 pool.servers().stream().map(server -> monitorOf(server).firstAttempt())));
     }
 
@@ -91,10 +110,26 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
     }
 
     @Override
+    public final @Nullable Topology topology() {
+        return topology;
+    }
+
+    @Override
+    public final void prepare(InstanceConfig next) {
+        preparedTopology = topology == null && next.servers().size() > 1 && !Replication.isOn(next)
+                ? new Topology(context.config(), pool, this::monitorOf, dialect(), context.state(), loops.next())
+                : null;
+    }
+
+    @Override
     public final void reconfigure() {
         InstanceConfig config = config();
+        if (preparedTopology != null) {
+            pool.examineNewcomers();
+        }
         sharing = Sharing.of(config);
         pool.reconfigure(config);
+        startTopology();
         Set<String> harmless = Set.copyOf(config.get(Settings.HARMLESS_FUNCTIONS));
         if (!harmless.equals(harmlessFunctions)) {
             harmlessFunctions = harmless;
@@ -106,6 +141,10 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
     public final CompletableFuture<Void> close() {
         if (sweeper != null) {
             sweeper.cancel(false);
+        }
+        Topology watching = topology;
+        if (watching != null) {
+            watching.close();
         }
         return all(Stream.concat(
                 Stream.of(pool.close()), monitors.values().stream().map(monitor -> monitor.close())));
@@ -126,20 +165,42 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
         return monitors.computeIfAbsent(server, absent -> {
             EventLoop loop = loops.next();
             String name = config().id() + ": server " + server.id();
-            M monitor = newMonitor(new ServerMonitor.Access(name, loop, () -> connect(server, null, loop)));
+            M monitor = newMonitor(new ServerMonitor.Access(server, name, loop, () -> connect(server, null, loop)));
             monitor.watch(harmlessFunctions);
             return monitor;
         });
     }
 
+    private CompletableFuture<Void> startTopology() {
+        Topology prepared = preparedTopology;
+        if (prepared == null) {
+            return CompletableFuture.completedFuture(null);
+        }
+        preparedTopology = null;
+        pool.examineNewcomers();
+        topology = prepared;
+        return prepared.start();
+    }
+
     /** A server that is out of service loses its maintenance connection along with its last pooled one. */
     private void sweepMonitors() {
+        Duration timeout = config().get(ReplicaSettings.SERVER_TIMEOUT);
         monitors.forEach((server, monitor) -> {
             if (!server.isInService() && !pool.hasConnectionsTo(server)) {
                 monitors.remove(server);
                 monitor.close();
+            } else if (!timeout.isZero()) {
+                monitor.checkPulse(timeout, reason -> onGone(server, reason));
             }
         });
+    }
+
+    private void onGone(Server server, RelayError reason) {
+        pool.sever(server, reason);
+        Topology watching = topology;
+        if (watching != null) {
+            watching.onGone(server, reason);
+        }
     }
 
     private static CompletableFuture<Void> all(Stream<CompletableFuture<Void>> futures) {

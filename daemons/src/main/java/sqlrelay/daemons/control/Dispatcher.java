@@ -12,6 +12,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.instance.Operations;
+import sqlrelay.daemons.topology.Topology;
 
 /** Carries out control requests, blocking until each is done. */
 record Dispatcher(Daemon daemon) {
@@ -29,6 +30,7 @@ record Dispatcher(Daemon daemon) {
             case PAUSE -> pause(chosen(request), timeout);
             case RESUME -> each(chosen(request), Operations::resume);
             case DRAIN -> each(withServer(request), operations -> await(operations.drain(target, timeout)));
+            case SWITCH_OVER -> notes(switchOver(withServer(request).get(0).instance(), target, timeout));
             case ENABLE -> each(withServer(request), operations -> operations.enable(target));
             case ADD_CONNECTION -> each(withServer(request), operations -> operations.addConnection(target));
             case CLEAR_CACHE -> each(chosen(request), operations -> operations.clearCache(target));
@@ -58,6 +60,18 @@ record Dispatcher(Daemon daemon) {
             serving.forEach(Operations::resume);
             throw failure;
         }
+    }
+
+    private static List<String> switchOver(Instance instance, String heir, Duration timeout) {
+        Topology topology = instance.backend().topology();
+        if (topology == null) {
+            throw new RelayError(
+                    ErrorKind.INVALID_INPUT,
+                    "instance \"%s\" has no replica".formatted(instance.id()),
+                    "",
+                    "List each replica as a connection, and reload.");
+        }
+        return topology.switchOver(heir, timeout);
     }
 
     private String running(ControlRequest request) {

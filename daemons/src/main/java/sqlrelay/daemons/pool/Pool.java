@@ -154,9 +154,9 @@ public final class Pool<C extends PooledConnection> {
         }
     }
 
-    /** Says how the servers that a later {@link #reconfigure} adds begin. */
-    public synchronized void admitAs(Standing standing) {
-        newcomers = standing;
+    /** The servers that a later {@link #reconfigure} adds serve nobody until they are given a standing. */
+    public synchronized void examineNewcomers() {
+        newcomers = Standing.UNEXAMINED;
     }
 
     /** Gives no server more than an even part of the pool, for clients that need a connection to each at once. */
@@ -166,9 +166,11 @@ public final class Pool<C extends PooledConnection> {
 
     /** Closes a server's connections now, those in use too. It counts as down until a new one has been opened. */
     public synchronized void sever(Server server, RelayError reason) {
-        slots.abort(server, reason);
-        server.onConnectFailed(reason, System.nanoTime());
-        rebalance();
+        if (slots.count(slot -> slot.server == server && slot.state != State.OPENING) > 0) {
+            slots.abort(server, reason);
+            server.onConnectFailed(reason, System.nanoTime());
+            rebalance();
+        }
     }
 
     /** Keeps one more connection to a server open from now on. */

@@ -27,7 +27,7 @@ public record Standing(Role role, String hindrance, Duration lag) {
         SUPERSEDED
     }
 
-    boolean servesSessions() {
+    public boolean servesSessions() {
         return hindrance.isEmpty() && role != Role.REPLICA && role != Role.SUPERSEDED;
     }
 }

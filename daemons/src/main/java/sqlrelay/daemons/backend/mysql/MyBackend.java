@@ -10,6 +10,7 @@ import sqlrelay.daemons.backend.mysql.connection.MyConnection;
 import sqlrelay.daemons.backend.mysql.connection.MyEndpoint;
 import sqlrelay.daemons.backend.mysql.connection.MyLogin;
 import sqlrelay.daemons.backend.mysql.connection.ServerDefaults;
+import sqlrelay.daemons.backend.mysql.monitor.MyDialect;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.backend.mysql.neutral.MyNeutralSession;
 import sqlrelay.daemons.backend.mysql.session.Logins;
@@ -24,6 +25,7 @@ import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.sharing.session.SessionHost;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
+import sqlrelay.daemons.topology.Dialect;
 
 /** The native back end for MySQL and MariaDB. Its neutral sessions are clients of its links. */
 public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> implements MyLink.Source {
@@ -88,14 +90,21 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
         MyEndpoint endpoint = new MyEndpoint(server.config().connectString());
         return CompletableFuture.runAsync(endpoint::check, loop)
                 .thenCompose(checked -> MyLogin.connect(endpoint, login, loop))
-                .thenCompose(this::learnDefaults);
+                .thenCompose(connection -> server.isServing() || greeting() == null
+                        ? learnDefaults(connection)
+                        : CompletableFuture.completedFuture(connection));
+    }
+
+    @Override
+    protected Dialect dialect() {
+        return new MyDialect();
     }
 
     @Override
     protected MyMonitor newMonitor(ServerMonitor.Access access) {
         return new MyMonitor(access, globals -> {
             ServerDefaults defaults = logins.defaults();
-            if (defaults != null && !defaults.globals().equals(globals)) {
+            if (defaults != null && access.server().isServing() && !defaults.globals().equals(globals)) {
                 logins.setDefaults(defaults.with(globals));
             }
         });

@@ -11,6 +11,7 @@ import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.PgEndpoint;
 import sqlrelay.daemons.backend.postgres.connection.PgLogin;
 import sqlrelay.daemons.backend.postgres.feed.ChangeFeeds;
+import sqlrelay.daemons.backend.postgres.monitor.PgDialect;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.neutral.PgNeutralSession;
 import sqlrelay.daemons.backend.postgres.session.Logins;
@@ -25,6 +26,7 @@ import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.sharing.Profile;
 import sqlrelay.daemons.sharing.session.SessionHost;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
+import sqlrelay.daemons.topology.Dialect;
 
 /** The native PostgreSQL back end. Its neutral sessions are clients of its links, so all front ends share one machinery. */
 public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> implements PgLink.Source {
@@ -60,9 +62,16 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
     protected CompletableFuture<PgConnection> connect(Server server, @Nullable Credentials login, EventLoop loop) {
         PgEndpoint endpoint = new PgEndpoint(server.config().connectString(), config().get(Settings.ISOLATION_LEVEL));
         return PgLogin.connect(endpoint, login, loop).thenApply(connection -> {
-            logins.remember(login, Profile.DEFAULT, connection.reported());
+            if (server.isServing() || !Logins.isOfStandby(connection.reported())) {
+                logins.remember(login, Profile.DEFAULT, connection.reported());
+            }
             return connection;
         });
+    }
+
+    @Override
+    protected Dialect dialect() {
+        return new PgDialect();
     }
 
     @Override

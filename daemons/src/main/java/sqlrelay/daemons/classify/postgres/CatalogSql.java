@@ -9,7 +9,8 @@ import java.util.stream.Collectors;
 final class CatalogSql {
     /** The snapshot stays the same until some transaction that wrote has ended. */
     static final String PROBE =
-            "SELECT txid_current_snapshot(), pg_postmaster_start_time(), current_setting('server_version_num')";
+            // A standby's snapshot lists no running transactions, so a commit may leave it as it was.
+            "SELECT concat(txid_current_snapshot(), CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() END)," + " pg_postmaster_start_time(), current_setting('server_version_num')";
 
     /** Compiling these queries, or starting workers for them, takes longer than running them. */
     private static final String SETTINGS =

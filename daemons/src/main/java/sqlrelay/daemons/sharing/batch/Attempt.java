@@ -1,6 +1,7 @@
 package sqlrelay.daemons.sharing.batch;
 
 import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.pool.Standing;
 import sqlrelay.daemons.sharing.NativeConnection;
 
 /** One sending of a read down a lane. The protocol's side reports here how its answer goes. */
@@ -26,6 +27,11 @@ public final class Attempt<C extends NativeConnection> {
     /** Whether the client has yet to be sent any of this answer. */
     public boolean canRunAgain() {
         return orphaned || !read.delivering;
+    }
+
+    /** Whether an error may be only this server's: a replica refuses some reads that its primary answers. */
+    public boolean isOnReplica() {
+        return read.batcher().server().standing().role() == Standing.Role.REPLICA;
     }
 
     /** Drops the answer, and has the read run again on a connection of its own. */

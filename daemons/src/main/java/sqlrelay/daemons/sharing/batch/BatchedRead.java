@@ -85,6 +85,15 @@ public abstract class BatchedRead<C extends NativeConnection> {
         return cache != null && cache.planFor(facts) != null;
     }
 
+    /** Whether its client has been sent any of an answer. */
+    public final boolean hasDelivered() {
+        return delivering;
+    }
+
+    public final Batcher<C, ?> batcher() {
+        return batcher;
+    }
+
     public final History history() {
         return history;
     }

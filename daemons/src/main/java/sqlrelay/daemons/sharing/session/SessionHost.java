@@ -8,6 +8,7 @@ import sqlrelay.daemons.pool.Server;
 import sqlrelay.daemons.sharing.NativeConnection;
 import sqlrelay.daemons.sharing.batch.Batcher;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
+import sqlrelay.daemons.topology.Topology;
 
 /** What sessions need of their back end. */
 public interface SessionHost<C extends NativeConnection, M extends ServerMonitor<?>> {
@@ -17,6 +18,11 @@ public interface SessionHost<C extends NativeConnection, M extends ServerMonitor
 
     /** The one server that its sessions use, or null if the choice is open. */
     default @Nullable Server fixedServer() {
+        return null;
+    }
+
+    /** Null unless the pool has several servers, and sessions may read from its replicas. */
+    default @Nullable Topology topology() {
         return null;
     }
 

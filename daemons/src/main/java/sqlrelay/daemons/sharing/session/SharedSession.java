@@ -2,6 +2,8 @@ package sqlrelay.daemons.sharing.session;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,12 +20,15 @@ import sqlrelay.daemons.sharing.NativeConnection;
 import sqlrelay.daemons.sharing.batch.BatchedRead;
 import sqlrelay.daemons.sharing.batch.Batcher;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
+import sqlrelay.daemons.topology.Reader;
+import sqlrelay.daemons.topology.Topology;
 
 /**
  * One client's session, spread over whichever connections serve it.
  *
  * <pre>
  * STARTING -> IDLE -> READING  (a proven read, with the batcher)   -> IDLE
+ *                  -> PAUSED   (for a replica to catch up, or to learn why a read was lost) -> IDLE
  *                  -> WAITING  -> ATTACHED (a connection of its own) -> IDLE
  * </pre>
  *
@@ -39,6 +44,9 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     private final Demand demand;
     private final Events events = new Events();
     private @Nullable Batcher<C, M> batcher;
+    private @Nullable Batcher<C, M> replicaBatcher;
+    private @Nullable Reader reader;
+    private @Nullable CompletableFuture<?> pause;
     private @Nullable BatchedRead<C> read;
     private @Nullable Ticket<C> ticket;
     private @Nullable Attachment<C> attachment;
@@ -46,6 +54,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     private boolean connectionArriving;
     private boolean cancelOnArrival;
     private boolean declined;
+    private boolean retried;
     private boolean advancing;
     private boolean advanceAgain;
     private boolean reading = true;
@@ -66,6 +75,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         this.loop = state.client().loop();
         Server fixed = host.fixedServer();
         this.demand = fixed == null ? new Demand(loop, state.login()) : Demand.on(fixed, loop, state.login());
+        this.reader = newReader();
     }
 
     /** Sets the login's profile, and tells whether the server is known to accept it. It may throw a refusal. */
@@ -85,6 +95,11 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
     /** The next request as a read for a batch, if it is one. */
     protected abstract @Nullable BatchedRead<C> asRead(Batcher<C, M> batcher);
+
+    /** Whether even its proven reads must stay off replicas. */
+    protected boolean needsThePrimary() {
+        return false;
+    }
 
     /** A last chance to answer the next request without waiting for a connection. */
     protected boolean answerWhilePoolIsFull(M monitor) {
@@ -153,7 +168,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             read.cancel(cancelled());
         } else if (attachment != null) {
             attachment.cancel();
-        } else if (ticket != null) {
+        } else if (ticket != null || pause != null) {
             leaveQueue();
             refuseNext(cancelled());
         } else {
@@ -171,6 +186,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         leaveQueue();
         if (read != null) {
             read.withdraw();
+            endRead();
         }
         if (attachment != null) {
             attachment.abandon();
@@ -225,6 +241,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         }
         if (attachment != null) {
             attachment.flush();
+            notePrimaryAnswer();
         }
         state.endRound();
         if (read == null || !read.hasBeenSent()) {
@@ -244,7 +261,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         if (attachment != null) {
             return attachment.step();
         }
-        if (read != null || ticket != null || connectionArriving) {
+        if (read != null || ticket != null || connectionArriving || pause != null) {
             return false;
         }
         return switch (answerAlone()) {
@@ -263,20 +280,104 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
     private boolean offerToBatcher() {
         Sharing sharing = host.sharing();
-        Server server = sharing.fastPath() && !sharing.wholeSessions() && !declined
-                ? host.pool().homeOf(demand)
-                : null;
+        boolean batching = sharing.fastPath() && !sharing.wholeSessions() && !declined;
         declined = false;
-        BatchedRead<C> offered = server == null ? null : asRead(batcherFor(server));
+        if (!batching) {
+            return false;
+        }
+        Reader placing = reader();
+        Server replica = placing == null || needsThePrimary() ? null : placing.choose(state.busySinceNanos());
+        if (placing != null && replica != null) {
+            replicaBatcher = batcherFor(replica, replicaBatcher);
+            BatchedRead<C> offered = asRead(replicaBatcher);
+            if (offered == null) {
+                return false;
+            }
+            if (!offered.isCacheable()) {
+                return sendToReplica(offered, placing);
+            }
+        }
+        Server home = host.pool().homeOf(demand);
+        return home != null && submit(asRead(batcherFor(home)));
+    }
+
+    private boolean sendToReplica(BatchedRead<C> offered, Reader placing) {
+        if (placing.mustWait()) {
+            pauseUntil(placing.await(), caughtUp -> advance());
+            return true;
+        }
+        boolean sent = submit(offered);
+        if (sent) {
+            placing.onSent();
+        }
+        return sent;
+    }
+
+    private boolean submit(@Nullable BatchedRead<C> offered) {
         read = offered != null && offered.submit(events) ? offered : null;
         return read != null;
     }
 
-    private Batcher<C, M> batcherFor(Server server) {
-        if (batcher == null || batcher.server() != server || batcher.monitor().isClosed()) {
-            batcher = host.batcher(loop, server, demand.login());
+    /** The request stays in the input meanwhile. */
+    private <T> void pauseUntil(CompletableFuture<T> end, Consumer<T> then) {
+        pause = end;
+        end.thenAcceptAsync(
+                outcome -> {
+                    if (pause == end) {
+                        pause = null;
+                        then.accept(outcome);
+                    }
+                },
+                loop);
+    }
+
+    /** A reload may bring the second server at any time. */
+    private @Nullable Reader reader() {
+        if (reader == null) {
+            reader = newReader();
         }
+        return reader;
+    }
+
+    private @Nullable Reader newReader() {
+        Topology topology = host.topology();
+        return topology == null ? null : topology.readerFor(state.client());
+    }
+
+    private void notePrimaryAnswer() {
+        Reader placing = reader();
+        if (placing != null) {
+            placing.onPrimaryAnswer();
+        }
+    }
+
+    /** The read, if any, has ended without an answer. Tells whether a replica had it. */
+    private boolean endRead() {
+        read = null;
+        return reader != null && reader.onUnanswered();
+    }
+
+    /** Once only, lest a read that crashes its server go on to crash them all. */
+    private void retryIfServerFailed(BatchedRead<C> lost, Topology topology, RelayError reason) {
+        retried = true;
+        pauseUntil(topology.hasFailed(lost.batcher().monitor(), reason), failed -> {
+            if (failed) {
+                advance();
+            } else {
+                fail(reason);
+            }
+        });
+    }
+
+    private Batcher<C, M> batcherFor(Server server) {
+        batcher = batcherFor(server, batcher);
         return batcher;
+    }
+
+    private Batcher<C, M> batcherFor(Server server, @Nullable Batcher<C, M> last) {
+        return last != null && last.server() == server && !last.monitor().isClosed()
+                ? last
+                : host.batcher(loop, server, demand.login());
     }
 
     private boolean acquire() {
@@ -322,6 +423,10 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     }
 
     private void leaveQueue() {
+        if (pause != null && reader != null) {
+            reader.forgetWait();
+        }
+        pause = null;
         if (ticket != null) {
             ticket.withdraw();
             ticket = null;
@@ -336,6 +441,9 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     /** Sends what is pending, closes the session, and then tells the peer why. */
     protected final void endWith(Runnable tellPeer) {
         if (!closed) {
+            if (attachment != null) {
+                notePrimaryAnswer();
+            }
             state.output().flush();
             close();
             tellPeer.run();
@@ -359,11 +467,12 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
         @Override
         public void onRefused(RelayError reason) {
-            if (read != null && reason.kind() == ErrorKind.DATABASE_DOWN) {
+            if (read != null
+                    && (reason.kind() == ErrorKind.DATABASE_DOWN || reason.kind() == ErrorKind.LOGIN_REFUSED)) {
                 onDeclined(); // The session's own demand decides whether to wait, or to go elsewhere.
                 return;
             }
-            read = null;
+            endRead();
             ticket = null;
             if (started && reason.kind() != ErrorKind.SHUTTING_DOWN && reason.kind() != ErrorKind.LOGIN_REFUSED) {
                 refuseNext(reason);
@@ -376,13 +485,19 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         @Override
         public void onAnswered() {
             read = null;
+            retried = false;
+            if (reader != null) {
+                reader.onAnswered();
+            }
             advance();
         }
 
         @Override
         public void onDeclined() {
-            read = null;
-            declined = true;
+            declined = !endRead();
+            if (!declined && reader != null) {
+                reader.shunReplicas();
+            }
             advance();
         }
 
@@ -394,6 +509,8 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         @Override
         public void onReleased() {
             attachment = null;
+            retried = false;
+            notePrimaryAnswer();
         }
 
         @Override
@@ -403,9 +520,16 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
         @Override
         public void onBroken(RelayError reason, boolean midRow) {
-            read = null;
-            attachment = null;
-            if (midRow) {
+            BatchedRead<C> lost = read;
+            Topology topology = host.topology();
+            endRead();
+            if (attachment != null) {
+                attachment = null;
+                notePrimaryAnswer();
+            }
+            if (lost != null && !lost.hasDelivered() && !retried && topology != null) {
+                retryIfServerFailed(lost, topology, reason);
+            } else if (midRow) {
                 hangUp(); // An error here would be read as part of the row.
             } else {
                 fail(reason);

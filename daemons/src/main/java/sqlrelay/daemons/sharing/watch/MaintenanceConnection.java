@@ -25,6 +25,9 @@ public final class MaintenanceConnection {
     private @Nullable NativeConnection connection;
     private boolean connecting;
     private boolean closed;
+    private boolean silent;
+    private long silentSinceNanos;
+    private long timesHeard;
 
     public MaintenanceConnection(
             Supplier<CompletableFuture<? extends NativeConnection>> connector,
@@ -44,6 +47,10 @@ public final class MaintenanceConnection {
         }
         Query query = new Query(sql, new CompletableFuture<>());
         unanswered.add(query);
+        if (!silent) {
+            silent = true;
+            restartSilence();
+        }
         if (connection != null) {
             send(connection, query);
         } else if (!connecting) {
@@ -63,10 +70,42 @@ public final class MaintenanceConnection {
         return last == null ? CompletableFuture.completedFuture(null) : last.close();
     }
 
+    /** For how long it has wanted something of the server and heard nothing, over any number of attempts to connect. */
+    long silentNanos() {
+        return silent ? System.nanoTime() - silentSinceNanos : 0;
+    }
+
+    long timesHeard() {
+        return timesHeard;
+    }
+
+    void restartSilence() {
+        silentSinceNanos = System.nanoTime();
+    }
+
+    /** Fails what is under way. The next query connects again. */
+    void disconnect(RelayError reason) {
+        if (connection != null) {
+            connection.disown();
+            connection.abort(reason);
+        }
+        fail(reason);
+    }
+
+    private void onHeard() {
+        timesHeard++;
+        silent = !unanswered.isEmpty();
+        restartSilence();
+    }
+
     private void onConnected(NativeConnection opened, @Nullable Throwable failure) {
         connecting = false;
         if (failure != null) {
-            fail(RelayError.from(failure));
+            RelayError error = RelayError.from(failure);
+            fail(error);
+            if (Pulse.isSignOfLife(error)) {
+                onHeard();
+            }
         } else if (closed) {
             opened.close();
         } else {
@@ -110,7 +149,9 @@ public final class MaintenanceConnection {
 
     private final class Events implements NativeConnection.Owner {
         @Override
-        public void onProgress() {}
+        public void onProgress() {
+            onHeard();
+        }
 
         @Override
         public void onUnasked(ByteBuf message) {

@@ -2,12 +2,15 @@ package sqlrelay.daemons.sharing.watch;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pool.Server;
 import sqlrelay.daemons.sharing.NativeConnection;
 
 /**
@@ -22,7 +25,7 @@ public abstract class ServerMonitor<K> {
      * @param connector connects on the loop
      */
     public record Access(
-            String name, EventLoop loop, Supplier<CompletableFuture<? extends NativeConnection>> connector) {}
+            Server server, String name, EventLoop loop, Supplier<CompletableFuture<? extends NativeConnection>> connector) {}
 
     /**
      * The locks that can hold a plain read up. Tables are known by whatever the database names them by.
@@ -36,6 +39,9 @@ public abstract class ServerMonitor<K> {
     private final EventLoop loop;
     private final MaintenanceConnection maintenance;
     private final CatalogWatch<K> catalog;
+    private final Pulse pulse;
+    private volatile long losses;
+    private volatile long lastLossNanos;
     private volatile boolean closed;
 
     /**
@@ -49,6 +55,7 @@ public abstract class ServerMonitor<K> {
         this.maintenance =
                 new MaintenanceConnection(access.connector(), setUp, this::onUnasked, this::onMaintenanceLost);
         this.catalog = new CatalogWatch<>(access.name(), loop, nothingKnown);
+        this.pulse = new Pulse(access, maintenance);
     }
 
     public abstract CompletableFuture<Locks> locks();
@@ -83,6 +90,25 @@ public abstract class ServerMonitor<K> {
                         .thenCompose(rows -> rows);
     }
 
+    /** Calls back, on its loop, if the server has given no sign of life for about this long. Call it often. */
+    public final void checkPulse(Duration timeout, Consumer<RelayError> onGone) {
+        loop.execute(() -> pulse.check(timeout, onGone));
+    }
+
+    /** Breaks the maintenance connection, and with it all that waits or listens there. */
+    public final void disconnect(RelayError reason) {
+        loop.execute(() -> maintenance.disconnect(reason));
+    }
+
+    /** How often the maintenance connection has broken or failed to open. While this stays, the server hasn't restarted. */
+    public final long losses() {
+        return losses;
+    }
+
+    public final boolean wasLostWithin(Duration time) {
+        return losses > 0 && System.nanoTime() - lastLossNanos < time.toNanos();
+    }
+
     public final boolean isClosed() {
         return closed;
     }
@@ -99,6 +125,8 @@ public abstract class ServerMonitor<K> {
     }
 
     private void onMaintenanceLost(RelayError reason) {
+        lastLossNanos = System.nanoTime();
+        losses = losses + 1; // Only the loop writes.
         catalog.doubt();
         onLost(reason);
     }

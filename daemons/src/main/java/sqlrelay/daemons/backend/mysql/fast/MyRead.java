@@ -40,9 +40,10 @@ public final class MyRead extends BatchedRead<MyConnection> {
     private static final int LONGEST_COMMAND = 16 << 10;
     private static final int MOST_PREPARES = 4;
     private static final long READ_ONLY = 1792;
+    private static final long SHUTTING_DOWN = 1053;
 
     /** Killed or out of time: these are the answer, and running the read again would defeat them. */
-    private static final Set<Long> INTERRUPTIONS = Set.of(1053L, 1205L, 1317L, 1927L, 1969L, 3024L);
+    private static final Set<Long> INTERRUPTIONS = Set.of(SHUTTING_DOWN, 1205L, 1317L, 1927L, 1969L, 3024L);
 
     private final SessionState session;
     private final Facts facts;
@@ -221,6 +222,10 @@ public final class MyRead extends BatchedRead<MyConnection> {
             if (attempt.isWanted() && attempt.canRunAgain() && raisedConditions()) {
                 if (error != null && error.number() == READ_ONLY) {
                     history().onWriteRefused();
+                    attempt.decline();
+                } else if (error != null
+                        && attempt.isOnReplica()
+                        && (error.number() == SHUTTING_DOWN || !INTERRUPTIONS.contains(error.number()))) {
                     attempt.decline();
                 } else if (conditions == null && (error == null || !INTERRUPTIONS.contains(error.number()))) {
                     surprised = true;

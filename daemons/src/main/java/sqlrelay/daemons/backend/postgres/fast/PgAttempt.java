@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.postgres.fast;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
@@ -19,6 +20,9 @@ import sqlrelay.daemons.sharing.batch.Attempt;
 /** Sends a read down a lane, and turns the server's answer into the one that the client's own text would get. */
 final class PgAttempt {
     private static final String WRITE_REFUSED = "25006";
+
+    /** Cancelled or out of time: these are the answer, and running the read again would defeat them. */
+    private static final Set<String> INTERRUPTIONS = Set.of("57014", "55P03");
 
     private final PgRead read;
     private final Attempt<PgConnection> attempt;
@@ -181,6 +185,8 @@ final class PgAttempt {
             }
         } else if (entry != null && canRunAgain && PlanCalls.isWorthRetrying(state)) {
             reject();
+        } else if (canRunAgain && attempt.isOnReplica() && !INTERRUPTIONS.contains(state)) {
+            attempt.decline();
         }
         if (attempt.isWanted()) {
             read.session.noteFailure();

@@ -73,8 +73,17 @@ public final class Logins {
         return relabelled;
     }
 
+    /** A standby may be promoted at any moment, so while one serves the sessions each login asks it. */
     public void remember(@Nullable Credentials login, Profile settings, Map<String, String> reported) {
-        reports.put(key(login, settings), reported);
+        if (isOfStandby(reported)) {
+            reports.invalidateAll();
+        } else {
+            reports.put(key(login, settings), reported);
+        }
+    }
+
+    public static boolean isOfStandby(Map<String, String> reported) {
+        return "on".equals(reported.get("in_hot_standby"));
     }
 
     /** The server cuts and cleans other application names, so each of those is a case of its own. */

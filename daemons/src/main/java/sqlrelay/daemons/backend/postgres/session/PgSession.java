@@ -104,6 +104,12 @@ public final class PgSession extends SharedSession<PgConnection, PgMonitor> impl
         return PgRead.of(state, batcher);
     }
 
+    /** A listener must find the rows that a notification tells of. */
+    @Override
+    protected boolean needsThePrimary() {
+        return !state.inbox().channels().isEmpty();
+    }
+
     @Override
     protected boolean answerWhilePoolIsFull(PgMonitor monitor) {
         return unattached.answerKnownParse(monitor);
