@@ -110,7 +110,9 @@ public final class AllowListFile {
     }
 
     private static String clean(String line) {
-        return (line.startsWith("\uFEFF") ? line.substring(1) : line).replace('\u00A0', ' ').strip();
+        return (line.startsWith("\uFEFF") ? line.substring(1) : line)
+                .replace('\u00A0', ' ')
+                .strip();
     }
 
     private static boolean isBlank(String line) {

@@ -86,7 +86,11 @@ public final class FirewallSettings {
     }
 
     public static final Setting<String> ALLOW_LIST_FILE = TABLE.add(
-            Elements.INSTANCE, "allowlistfile", SettingType.PATH, "", "The statements that users with allowlist may send.");
+            Elements.INSTANCE,
+            "allowlistfile",
+            SettingType.PATH,
+            "",
+            "The statements that users with allowlist may send.");
 
     public static final Limits OF_USER = Limits.of(Elements.USER);
     public static final Setting<String> RESTRICTED_USER = TABLE.add(

@@ -205,7 +205,8 @@ public final class Firewall {
                 now.allowList,
                 now.builtIn,
                 database,
-                Sharing.of(now.config).longestSql());
+                Sharing.of(now.config).longestSql(),
+                new Passed());
     }
 
     private @Nullable AllowList allowListOf(InstanceConfig config) {

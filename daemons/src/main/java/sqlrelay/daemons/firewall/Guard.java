@@ -39,6 +39,7 @@ final class Guard {
 
     // What the last check found.
     private List<Statement> statements = List.of();
+    private boolean isPlain;
 
     Guard(Client client, User user) {
         this.client = client;
@@ -65,10 +66,18 @@ final class Guard {
     @Nullable
     RelayError prepare(@Nullable String name, String sql, Reading reading, boolean isSettled) {
         Rules rules = user.rules();
-        Refusal refusal = check(sql, reading, isSettled, rules);
+        boolean isKnown = rules.passed().has(sql);
+        Refusal refusal = isKnown ? null : check(sql, reading, isSettled, rules);
+        // What a double quote means on MySQL depends on the session.
+        if (!isKnown
+                && refusal == null
+                && isPlain
+                && (reading.rules().family() != Family.MYSQL || !sql.contains("\""))) {
+            rules.passed().add(sql);
+        }
         if (refusal == null && name != null) {
             // The server keeps the first of two statements with one name.
-            boolean isControl = countWork() == 0 && (name.isEmpty() || prepared.find(name) == null);
+            boolean isControl = !isKnown && countWork() == 0 && (name.isEmpty() || prepared.find(name) == null);
             prepared.put(name, new Prepared.Text(sql, reading, rules, isControl));
         }
         return conclude(refusal, sql, reading);
@@ -134,6 +143,7 @@ final class Guard {
 
     private @Nullable Refusal check(String sql, Reading reading, boolean isSettled, Rules rules) {
         statements = List.of();
+        isPlain = false;
         try {
             Script script = read(sql, reading, rules, false);
             statements = script.statements;
@@ -145,6 +155,9 @@ final class Guard {
             if (refusal == null) {
                 rules.learn(statements);
                 refusal = followNames(script, sql, reading, rules);
+                isPlain = script.isPlain
+                        && statements.size() == 1
+                        && !statements.get(0).isControl();
             }
             return refusal;
         } catch (RelayError unreadable) {

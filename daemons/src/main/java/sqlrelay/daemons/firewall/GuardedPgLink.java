@@ -1,6 +1,5 @@
 package sqlrelay.daemons.firewall;
 
-import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -57,16 +56,16 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
     }
 
     @Override
-    protected boolean step(ByteBuf out) {
+    protected boolean step() {
         if (!input.hasHeader()) {
             return false;
         }
         return switch (input.type()) {
-            case PgProtocol.QUERY -> isWhole() && query(out);
-            case PgProtocol.PARSE -> isWhole() && parse(out);
+            case PgProtocol.QUERY -> isWhole() && query();
+            case PgProtocol.PARSE -> isWhole() && parse();
             case PgProtocol.CLOSE -> isWhole() && forget();
-            case PgProtocol.BIND -> hasHead() && bind(out);
-            case PgProtocol.FUNCTION_CALL -> hasHead() && callFunction(out);
+            case PgProtocol.BIND -> hasHead() && bind();
+            case PgProtocol.FUNCTION_CALL -> hasHead() && callFunction();
             case PgProtocol.SYNC -> {
                 answers.onRequestEnded();
                 yield pass();
@@ -85,25 +84,25 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
         }
     }
 
-    private boolean query(ByteBuf out) {
+    private boolean query() {
         RelayError refusal = guard.run(new PgReader(input.bytes()).string(), reading(), answers.isSettled());
-        return endRequest(out, refusal);
+        return endRequest(refusal);
     }
 
-    private boolean parse(ByteBuf out) {
+    private boolean parse() {
         PgReader message = new PgReader(input.bytes());
         String name = nameIn(message);
         RelayError refusal = guard.prepare(name, message.string(), reading(), answers.isSettled());
-        return refusal == null ? pass() : refuse(out, name, refusal);
+        return refusal == null ? pass() : refuse(name, refusal);
     }
 
-    private boolean bind(ByteBuf out) {
+    private boolean bind() {
         PgReader message = head();
         message.string();
         RelayError refusal = guard.runPrepared(nameIn(message), reading());
         answers.onBound();
         // Any name but the empty one leaves the client's statements alone.
-        return refusal == null ? pass() : refuse(out, "sqlrelay refusal", refusal);
+        return refusal == null ? pass() : refuse("sqlrelay refusal", refusal);
     }
 
     private boolean forget() {
@@ -114,25 +113,25 @@ final class GuardedPgLink extends InterceptingLink implements PgLink {
         return pass();
     }
 
-    private boolean callFunction(ByteBuf out) {
+    private boolean callFunction() {
         String name = LARGE_OBJECT_FUNCTIONS.get(head().int32());
         RelayError refusal = name == null
                 ? guard.runUnknown("a function that is called by number", reading())
                 : guard.run("select " + name + "()", reading(), true);
-        return endRequest(out, refusal);
+        return endRequest(refusal);
     }
 
-    private boolean endRequest(ByteBuf out, @Nullable RelayError refusal) {
+    private boolean endRequest(@Nullable RelayError refusal) {
         answers.onRequestEnded();
         if (refusal == null) {
             return pass();
         }
-        PgWriter.text(out, PgProtocol.QUERY, answers.standIn(refusal));
+        PgWriter.text(out(), PgProtocol.QUERY, answers.standIn(refusal));
         return drop();
     }
 
-    private boolean refuse(ByteBuf out, String statement, RelayError refusal) {
-        PgWriter.parse(out, statement, answers.standIn(refusal), List.of());
+    private boolean refuse(String statement, RelayError refusal) {
+        PgWriter.parse(out(), statement, answers.standIn(refusal), List.of());
         return drop();
     }
 

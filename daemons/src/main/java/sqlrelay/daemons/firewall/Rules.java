@@ -22,7 +22,8 @@ record Rules(
         @Nullable AllowList allowList,
         Set<String> builtIn,
         Database database,
-        int longestSql) {
+        int longestSql,
+        Passed passed) {
 
     boolean isEmpty() {
         return filters.isEmpty() && schedules.isEmpty() && limits.equals(Restrictions.NONE);

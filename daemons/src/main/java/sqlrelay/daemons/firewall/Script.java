@@ -49,6 +49,9 @@ final class Script {
 
     boolean changesEncoding;
 
+    /** Whether it neither changes the session nor names a prepared statement. */
+    boolean isPlain = true;
+
     private final LexicalRules rules;
     private final Database database;
     private final boolean isGuess;
@@ -136,6 +139,7 @@ final class Script {
                 continue;
             }
             String name = statement.name(at);
+            isPlain &= !NOTABLE.contains(name) || (name.equals("set") && statement.is(0, "update"));
             if (RUN_THEIR_ARGUMENTS.contains(name) && !statement.is(at - 1, "extension")) {
                 throw computed();
             }

@@ -1,6 +1,8 @@
 package sqlrelay.daemons.translate;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.util.ReferenceCountUtil;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.net.Framer;
@@ -18,6 +20,11 @@ public abstract class InterceptingLink implements Link {
     private final int longestSql;
     private boolean dropsPieces;
 
+    // Within one round: the stretch of input that has passed but is not yet in the output, and that output.
+    private int passedFrom;
+    private int passedTo;
+    private @Nullable ByteBuf out;
+
     protected InterceptingLink(Link link, Link.Peer peer, Framer input, int longestSql) {
         this.longestSql = longestSql;
         this.link = link;
@@ -25,26 +32,66 @@ public abstract class InterceptingLink implements Link {
         this.input = input;
     }
 
-    /** Writes the next message or begins to take it in pieces, or returns false if too little of it is here. */
-    protected abstract boolean step(ByteBuf out);
+    /**
+     * Begins to take the next message in pieces, which then pass; or consumes it, having written what is to go in its place.
+     * It returns false if too little of it is here.
+     */
+    protected abstract boolean step();
 
     @Override
     public final void receive(ByteBuf bytes) {
         input.add(bytes);
-        ByteBuf out = Transport.ALLOCATOR.ioBuffer();
+        ByteBuf all = input.bytes();
+        passedFrom = all.readerIndex();
         try {
             do {
-                input.movePiece(dropsPieces ? null : out);
-                dropsPieces &= input.isInPieces();
-            } while (!input.isInPieces() && step(out));
+                takePiece();
+                passedTo = all.readerIndex();
+            } while (!input.isInPieces() && stepPast());
         } catch (RelayError unacceptable) {
-            out.release();
+            ReferenceCountUtil.release(out);
+            out = null;
             close();
             peer.onFailed(unacceptable);
             return;
         }
+        // Input that passes whole and unchanged needs no copy.
+        boolean isUnchanged = out == null && !all.isReadable();
+        ByteBuf passed = isUnchanged ? all.retain() : out();
+        out = null;
         input.trim();
-        link.receive(out);
+        link.receive(isUnchanged ? passed.readerIndex(passedFrom) : passed);
+    }
+
+    /** Where to write in place of the next message. */
+    protected final ByteBuf out() {
+        if (out == null) {
+            out = Transport.ALLOCATOR.ioBuffer();
+        }
+        out.writeBytes(input.bytes(), passedFrom, passedTo - passedFrom);
+        passedFrom = passedTo;
+        return out;
+    }
+
+    private void takePiece() {
+        passedTo = input.bytes().readerIndex();
+        if (dropsPieces) {
+            out();
+        }
+        input.movePiece(null);
+        passedFrom = dropsPieces ? input.bytes().readerIndex() : passedFrom;
+        dropsPieces &= input.isInPieces();
+    }
+
+    private boolean stepPast() {
+        boolean stepped = step();
+        int after = input.bytes().readerIndex();
+        if (after != passedTo) {
+            out();
+            passedFrom = after;
+            passedTo = after;
+        }
+        return stepped;
     }
 
     @Override

@@ -46,9 +46,9 @@ public final class MyTranslation extends TranslatingLink implements MyLink {
     }
 
     @Override
-    protected boolean step(ByteBuf out) {
+    protected boolean step() {
         if (handedOver) {
-            out.writeBytes(input.bytes());
+            out().writeBytes(input.bytes());
         }
         if (!input.hasFirst()) {
             return false;
@@ -66,7 +66,7 @@ public final class MyTranslation extends TranslatingLink implements MyLink {
         }
         ByteBuf payload = input.payload();
         MyWriter.command(
-                out,
+                out(),
                 command,
                 inAsManyPackets(payload.toString(payload.readerIndex() + 1, payload.readableBytes() - 1, ISO_8859_1)));
         input.skipPayload();

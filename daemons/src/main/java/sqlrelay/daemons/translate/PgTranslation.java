@@ -24,7 +24,7 @@ public final class PgTranslation extends TranslatingLink implements PgLink {
     }
 
     @Override
-    protected boolean step(ByteBuf out) {
+    protected boolean step() {
         if (!input.hasHeader()) {
             return false;
         }
@@ -38,6 +38,7 @@ public final class PgTranslation extends TranslatingLink implements PgLink {
             return false;
         }
         PgReader message = new PgReader(input.bytes());
+        ByteBuf out = out();
         int begun = PgWriter.begin(out, type);
         if (type == PgProtocol.PARSE) {
             PgWriter.string(out, message.string());

@@ -45,13 +45,14 @@ class RoutersTest {
                     %1$s %s
                   </instance>
                 </instances>""".formatted(
-                        users, onRouter ? RULES : "", database.dbase(), database.connectString(), onRouter ? "" : RULES);
+                users, onRouter ? RULES : "", database.dbase(), database.connectString(), onRouter ? "" : RULES);
         try (RunningRelay relay = RunningRelay.start(xml, 1)) {
             for (String protocol : Site.PROTOCOLS) {
                 String url = Site.url(protocol, relay.port(protocol));
                 try (Connection client = DriverManager.getConnection(url, "app", "p");
                         Connection reader = DriverManager.getConnection(url, "reader", "p")) {
-                    assertThat(failure(client, "/**/ DELETE from t").getMessage()).contains("no deleting");
+                    assertThat(failure(client, "/**/ DELETE from t").getMessage())
+                            .contains("no deleting");
                     client.setAutoCommit(false);
                     execute(client, "update t set id = 1");
                     assertThat(failure(client, "delete from t").getMessage()).contains("no deleting");
@@ -62,7 +63,8 @@ class RoutersTest {
                     assertThat(first(client, "select id from t")).isEqualTo("1");
                     client.commit();
 
-                    assertThat(failure(reader, "update t set id = 2").getMessage()).contains("may only read");
+                    assertThat(failure(reader, "update t set id = 2").getMessage())
+                            .contains("may only read");
                     assertThat(failure(reader, "select wipe()").getSQLState()).isEqualTo("25006");
                     assertThat(first(reader, "select id from t")).isEqualTo("1");
                 }
@@ -72,7 +74,8 @@ class RoutersTest {
                         .toURL()
                         .openStream()) {
                     assertThat(new String(metrics.readAllBytes(), StandardCharsets.UTF_8))
-                            .contains("sqlrelay_firewall_refusals_total{id=\"relay\",reason=\"filter\",user=\"app\"} 6");
+                            .contains(
+                                    "sqlrelay_firewall_refusals_total{id=\"relay\",reason=\"filter\",user=\"app\"} 6");
                 }
             }
         }

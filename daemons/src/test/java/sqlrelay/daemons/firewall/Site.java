@@ -61,7 +61,8 @@ final class Site implements AutoCloseable {
     static String url(String protocol, int port) {
         return switch (protocol) {
             case "postgresql" -> "jdbc:postgresql://127.0.0.1:" + port + "/relay?sslmode=disable";
-            case "mysql" -> "jdbc:mariadb://127.0.0.1:" + port + "/relay?allowMultiQueries=true&useServerPrepStmts=true";
+            case "mysql" ->
+                "jdbc:mariadb://127.0.0.1:" + port + "/relay?allowMultiQueries=true&useServerPrepStmts=true";
             default -> "jdbc:sqlrelay://127.0.0.1:" + port;
         };
     }
