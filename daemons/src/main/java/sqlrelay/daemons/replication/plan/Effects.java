@@ -1,0 +1,290 @@
+package sqlrelay.daemons.replication.plan;
+
+import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.replication.plan.Relation.Column;
+import sqlrelay.daemons.replication.plan.Scanner.Source;
+import sqlrelay.daemons.replication.plan.Template.Piece;
+import sqlrelay.daemons.replication.plan.WritePlan.Question;
+
+/** Gathers what a statement sets off, following its names through the catalog to any depth. It errs toward more. */
+final class Effects {
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final Set<String> ENDS_TRANSACTION = Words.setOf("commit rollback start xa");
+
+    final WritePlan plan;
+    final Vocabulary vocabulary;
+    final Catalog catalog;
+    final Set<String> unknownTables = new HashSet<>();
+    final Set<String> unknownTargets = new HashSet<>();
+
+    /** Whether some part goes through rows in an order of the server's choosing. */
+    boolean scans;
+
+    boolean codeWrites;
+    boolean setsSequences;
+
+    /** Whether the client's UPDATE assigns no column of a unique key. */
+    boolean keepsKeys;
+
+    String otherDatabase = "";
+    String refusal = "";
+
+    private final List<String> path;
+    private final Set<List<Object>> followed = new HashSet<>();
+    private final Deque<Runnable> pending = new ArrayDeque<>();
+    private boolean inCode;
+    private boolean hasDeferredCode;
+
+    Effects(WritePlan plan, Vocabulary vocabulary, Catalog catalog, List<String> path) {
+        this.plan = plan;
+        this.vocabulary = vocabulary;
+        this.catalog = catalog;
+        this.path = path;
+    }
+
+    /** RAND() has only 60 bits of state, so a secret of the statement's own goes in too. */
+    static String uuidByRand() {
+        byte[] secret = new byte[16];
+        RANDOM.nextBytes(secret);
+        return "INSERT(INSERT(INSERT(INSERT(MD5(CONCAT('%s',RAND(),RAND())),9,0,'-'),14,1,'-4'),19,1,'-a'),24,0,'-')"
+                .formatted(HexFormat.of().formatHex(secret));
+    }
+
+    /** Reads the code that has been met, and all that it leads to. */
+    void followCode() {
+        inCode = true;
+        while (!pending.isEmpty()) {
+            pending.remove().run();
+        }
+        if (hasDeferredCode && codeWrites && (!plan.doubt.isEmpty() || drawsAny() || plan.shadowsBuiltIns)) {
+            refusal = "it has a deferred trigger, and what that writes at the commit could differ between servers";
+        }
+    }
+
+    List<Relation> resolve(Words words, int at, int next, boolean anySchema) {
+        List<Relation> namesakes = catalog.named(words.name(next - 1));
+        if (next > at + 1) {
+            String schema = words.name(next - 3);
+            return namesakes.stream()
+                    .filter(each -> !vocabulary.isPostgres() || each.schema.equals(schema))
+                    .toList();
+        }
+        if (namesakes.size() < 2 || anySchema) {
+            return namesakes;
+        }
+        plan.usesPath = true;
+        for (String schema : path) {
+            for (Relation each : namesakes) {
+                if (each.schema.equals(schema)) {
+                    return List.of(each);
+                }
+            }
+        }
+        return namesakes;
+    }
+
+    void read(Relation relation) {
+        if (plan.read.add(relation)) {
+            followHooks(relation, "s");
+            if (relation.kind() == Relation.Kind.UNSAFE || relation.isSequence()) {
+                plan.doubt("it reads " + relation + ", which may change by itself");
+            }
+        }
+    }
+
+    void write(Relation relation, String events, boolean keepsKeys) {
+        codeWrites |= inCode;
+        plan.written.add(relation);
+        if (!followed.add(List.of(relation, events, keepsKeys))) {
+            return;
+        }
+        if (relation.kind() == Relation.Kind.UNSAFE) {
+            refusal = "%s is a foreign table, or one whose writes can't be rolled back".formatted(relation);
+        }
+        plan.checksParents |= relation.hasForeignKeys;
+        plan.usesClock |= relation.has('t');
+        if (events.contains("i") && relation.has('i')) {
+            plan.counted.add(relation);
+        }
+        followHooks(relation, events);
+        relation.children.forEach(child -> pending.add(() -> writePartition(child, events)));
+        boolean keysStay = keepsKeys && relation.hooks.stream().allMatch(hook -> "".equals(hook.code()));
+        for (Relation.Referrer referrer : relation.referrers) {
+            String caused = (events.contains("u") && !keysStay ? referrer.onUpdate() : "")
+                    + (events.contains("d") ? referrer.onDelete() : "")
+                    + (events.contains("t") ? "t" : "");
+            if (!caused.isEmpty()) {
+                plan.read.add(referrer.child());
+                pending.add(() -> write(referrer.child(), caused, false));
+            }
+        }
+    }
+
+    void writeUnknown(String name, String schema) {
+        unknownTargets.add(name);
+        otherDatabase = catalog.isOtherDatabase(schema) ? schema : otherDatabase;
+        plan.doubt("it writes " + name + ", which is not a table that the relay knows");
+    }
+
+    /** A write that can't be edited may use the defaults of all columns but these. */
+    void useDefaults(Relation table, Set<String> given) {
+        for (Column column : table.columns()) {
+            if (!given.contains(column.name()) && followed.add(List.of(table, column))) {
+                useDefault(table, column);
+            }
+        }
+    }
+
+    /**
+     * A column's default as it must be spelled out in the statement, or null if it can be left to the server.
+     *
+     * @param once whether this very text is evaluated exactly once
+     */
+    @Nullable
+    List<Piece> spellDefault(Column column, boolean once) {
+        if (column.fallback().isEmpty()) {
+            return null;
+        }
+        Words words = new Words(column.fallback(), vocabulary.stored());
+        Template template = new Template(column.fallback());
+        Scanner scanner = new Scanner(this, words, Source.CLIENT, template);
+        scanner.once = new Words.Span(0, once ? words.size() : 0);
+        scanner.scan(0, words.size());
+        return template.isEdited() ? template.pieces() : null;
+    }
+
+    boolean hasRoutine(String name) {
+        return !catalog.routines(name).isEmpty();
+    }
+
+    void call(String name, String schema) {
+        if (Vocabulary.OUTSIDE.contains(name)) {
+            refusal = name + "() works outside the tables, so it can't be repeated on each server";
+        } else if (!vocabulary.harmless().contains(name)
+                && (vocabulary.unsteady().contains(name) || catalog.isUnsteadyBuiltIn(name) || name.startsWith("pg_"))) {
+            plan.doubt("what " + name + "() gives may differ between servers");
+        }
+        for (Catalog.Routine routine : catalog.routines(name)) {
+            boolean isMeant = schema.isEmpty() || !vocabulary.isPostgres() || schema.equals(routine.schema());
+            if (!isMeant || !followed.add(List.of(routine, name))) {
+                continue;
+            }
+            if (routine.traits().contains("c")) {
+                plan.doubt("what " + name + "() gives may differ between servers");
+            } else {
+                follow(routine.body(), routine.traits().contains("p") ? Source.SEALED_BODY : Source.BODY, "");
+            }
+        }
+    }
+
+    void follow(@Nullable String code, Source source, String passedEvents) {
+        if (code == null) {
+            unreadable("it runs code that the relay can't read");
+            return;
+        }
+        pending.add(() -> {
+            Words words = new Words(code, vocabulary.stored());
+            Scanner scanner = new Scanner(this, words, source, new Template(code));
+            scanner.passedEvents = passedEvents;
+            scanner.scan(0, words.size());
+        });
+    }
+
+    void onStatementInBody(String verb, String next) {
+        boolean changesSchema = (Vocabulary.SCHEMA_VERBS.contains(verb) || verb.equals("refresh"))
+                && !(next.equals("(") || next.equals(":") || next.equals("=") || next.equals(";"));
+        if (verb.equals("execute") || verb.equals("prepare") || verb.equals("copy")) {
+            unreadable("it runs dynamic SQL");
+        } else if (!vocabulary.isPostgres() && (changesSchema || (ENDS_TRANSACTION.contains(verb) && !next.equals("to")))) {
+            refusal = "its code commits or changes the schema, which can't be done on all servers as one";
+        } else if (changesSchema) {
+            plan.changesSchema = true;
+            plan.doubt("its code changes the schema");
+        }
+    }
+
+    void unreadable(String reason) {
+        plan.unreadable = true;
+        plan.doubt(reason);
+        if (vocabulary.isPostgres()) {
+            plan.changesSchema = true;
+            draw(List.of(), false);
+        } else {
+            refusal = reason + ", and MariaDB could not take back a commit or a schema change in it";
+        }
+    }
+
+    /** @param sequences none if they can't be told */
+    void draw(List<Relation> sequences, boolean onlyCounts) {
+        setsSequences |= !onlyCounts;
+        List<Relation> meant = sequences.isEmpty() ? List.copyOf(catalog.relations()) : sequences;
+        meant.stream().filter(Relation::isSequence).forEach(plan.sequences::add);
+    }
+
+    boolean drawsAny() {
+        return !plan.sequences.isEmpty() || plan.questions.stream().anyMatch(question -> question.sequence() != null);
+    }
+
+    String nextValue(Relation sequence) {
+        return vocabulary.isPostgres()
+                ? "pg_catalog.nextval(" + Planner.literal(sequence.sql()) + ")"
+                : "NEXTVAL(" + sequence.sql() + ")";
+    }
+
+    int question(String sql, @Nullable Relation sequence) {
+        for (int known = 0; known < plan.questions.size(); known++) {
+            Question question = plan.questions.get(known);
+            if (question.sql().equals(sql)) {
+                plan.questions.set(known, new Question(sql, question.times() + 1, sequence));
+                return known;
+            }
+        }
+        plan.questions.add(new Question(sql, 1, sequence));
+        return plan.questions.size() - 1;
+    }
+
+    /** PostgreSQL's default is changed for the length of the statement. */
+    private void useDefault(Relation table, Column column) {
+        List<Piece> pieces = spellDefault(column, false);
+        if (pieces == null) {
+            return;
+        }
+        if (!vocabulary.isPostgres() || pieces.stream().anyMatch(piece -> piece.question() >= 0)) {
+            plan.doubt("it may use the default of " + table + "." + column.sql());
+            return;
+        }
+        String alter = "ALTER TABLE ONLY %s ALTER %s SET DEFAULT ".formatted(table, column.sql());
+        plan.before.add(alter + String.join("", pieces.stream().map(Piece::text).toList()));
+        plan.after.add(alter + column.fallback());
+    }
+
+    private void writePartition(Relation partition, String events) {
+        if (partition.kind() == Relation.Kind.UNSAFE) {
+            write(partition, events, false);
+        }
+        plan.checksParents |= partition.hasForeignKeys;
+        followHooks(partition, events);
+        partition.children.forEach(child -> writePartition(child, events));
+    }
+
+    private void followHooks(Relation relation, String events) {
+        for (Relation.Hook hook : relation.hooks) {
+            boolean isQuery = hook.events().equals("s");
+            boolean applies = isQuery || events.chars().anyMatch(event -> hook.events().indexOf(event) >= 0);
+            if (applies && followed.add(List.of(relation, hook, events))) {
+                boolean deferred = hook.events().contains("D");
+                plan.defers |= deferred;
+                hasDeferredCode |= deferred && !"".equals(hook.code());
+                Source source = vocabulary.isPostgres() || isQuery ? Source.BOUND : Source.BODY;
+                follow(hook.code(), source, isQuery ? events.replace("s", "") : "");
+            }
+        }
+    }
+}

@@ -1,0 +1,327 @@
+package sqlrelay.daemons.replication.plan;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.TokenKind;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.replication.plan.Scanner.Source;
+import sqlrelay.daemons.replication.plan.WritePlan.Kind;
+import sqlrelay.daemons.replication.plan.WritePlan.Lock;
+
+/** Reads one statement, and works out how to make it do the same on every copy; or throws the refusal. */
+public final class Planner {
+    private static final Set<String> TEMPORARY = Words.setOf("temp temporary");
+    private static final Set<String> BEFORE_TEMPORARY = Words.setOf("or replace global local");
+    private static final Set<String> BEFORE_NAME = Words.setOf("temp temporary table view sequence if not exists");
+    private static final Set<String> SKIPS_ROWS = Words.setOf("conflict duplicate ignore");
+    private static final Set<String> WRITE_VERBS = Words.setOf("insert replace update delete");
+
+    private final Words words;
+    private final Vocabulary vocabulary;
+    private final int verbAt;
+    private final String verb;
+
+    public Planner(String sql, LexicalRules rules) {
+        this.words = new Words(sql, rules);
+        this.vocabulary = rules.family() == LexicalRules.Family.POSTGRESQL ? Vocabulary.POSTGRESQL : Vocabulary.MARIADB;
+        this.verbAt = words.is(0, "set") && words.is(1, "statement") ? words.find(0, Set.of("for")) + 1 : 0;
+        this.verb = words.word(verbAt);
+    }
+
+    /** A PostgreSQL string literal. */
+    public static String literal(String text) {
+        return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+
+    /** Whether PostgreSQL may read this text as the present time. */
+    public static boolean isMoment(String text) {
+        return Scanner.MOMENT.matcher(text).matches();
+    }
+
+    public static RelayError refusal(String reason, String hint) {
+        return new RelayError(
+                ErrorKind.UNSUPPORTED, "this statement can't be replicated: " + Utf8View.toText(reason), "", hint);
+    }
+
+    /** Its first two words, in lower case. */
+    public String opening() {
+        return verb + " " + words.word(verbAt + 1);
+    }
+
+    /** The string that it ends in, or empty. */
+    public String lastString() {
+        return words.kind(words.size() - 1) == TokenKind.STRING ? words.string(words.size() - 1) : "";
+    }
+
+    /** Whether it concerns only the session, whatever the catalog holds. */
+    public boolean isForLead() {
+        boolean runs = words.has("analyze") || words.has("analyse");
+        return words.size() == 0
+                || (vocabulary.leadVerbs().contains(verb) && !(verb.equals("set") && words.has("(")))
+                || (verb.equals("explain") && !runs)
+                || (verb.equals("lock") && !words.has("write"))
+                || (verb.equals("drop") && (words.is(verbAt + 1, "temporary") || words.is(verbAt + 1, "prepare")))
+                || (verb.equals("execute") && !words.is(verbAt + 1, "immediate"));
+    }
+
+    /** Whether it runs on every copy outside a transaction. */
+    public boolean isUpkeep() {
+        boolean postgres = vocabulary.isPostgres();
+        return vocabulary.upkeepVerbs().contains(verb)
+                || (!postgres && verb.equals("analyze") && words.find(verbAt, Set.of("table")) < verbAt + 3)
+                || (postgres && Vocabulary.SCHEMA_VERBS.contains(verb) && words.has("concurrently"));
+    }
+
+    /** Whether it is DDL on more than temporary objects. */
+    public boolean isSchemaChange(Set<String> temporaries) {
+        if (!temporaryName().isEmpty() || isOnTemporary(temporaries)) {
+            return false;
+        }
+        return vocabulary.isPostgres()
+                ? !Vocabulary.DATA_VERBS.contains(verb)
+                        && !Set.of("truncate", "explain", "declare", "prepare", "set").contains(verb)
+                : Vocabulary.SCHEMA_VERBS.contains(verb);
+    }
+
+    /** The temporary object that it makes, or empty. */
+    public String temporaryName() {
+        int at = verb.equals("create") ? words.skip(verbAt + 1, BEFORE_TEMPORARY) : intoAt() + 1;
+        if (!TEMPORARY.contains(words.word(at))) {
+            return "";
+        }
+        return words.name(words.afterPath(words.skip(at, BEFORE_NAME)) - 1);
+    }
+
+    /**
+     * @param path the session's schemas, in order
+     * @param temporaries the temporary objects that the session may have, on the lead alone
+     */
+    public WritePlan plan(Catalog catalog, List<String> path, Set<String> temporaries) {
+        WritePlan plan = new WritePlan(words.sql());
+        plan.settingsAt = verbAt > 0 ? words.end(1) : -1;
+        Effects effects = new Effects(plan, vocabulary, catalog, path);
+        boolean leadOnly = false;
+        if (isSchemaChange(temporaries)) {
+            new SchemaChange(words, verbAt, effects).plan();
+            noteOtherDatabases(effects);
+        } else if (intoAt() < words.size() && temporaryName().isEmpty()) {
+            new SchemaChange(words, verbAt, effects).planInto(intoAt());
+        } else if (Vocabulary.DATA_VERBS.contains(verb) || verb.equals("truncate")) {
+            planData(effects);
+            leadOnly = !temporaryName().isEmpty();
+        } else {
+            planIndirect(effects);
+            leadOnly = true;
+        }
+        effects.followCode();
+        conclude(effects, temporaries, leadOnly);
+        return plan;
+    }
+
+    private int intoAt() {
+        boolean isQuery = verb.equals("select") || verb.equals("with");
+        int at = isQuery && vocabulary.isPostgres() ? words.find(verbAt, Set.of("into", "insert", "merge")) : -1;
+        return words.is(at, "into") ? at : words.size();
+    }
+
+    private boolean isOnTemporary(Set<String> temporaries) {
+        if (temporaries.isEmpty() || !Vocabulary.SCHEMA_VERBS.contains(verb)) {
+            return false;
+        }
+        int at = verb.equals("create") ? words.find(verbAt, Set.of("on")) + 1 : words.skip(verbAt + 1, BEFORE_NAME);
+        return temporaries.contains(words.name(words.afterPath(at) - 1))
+                && !(verb.equals("drop") && words.has(","));
+    }
+
+    private void noteOtherDatabases(Effects effects) {
+        for (int at = 0; at < words.size() && !verb.equals("grant") && !verb.equals("revoke"); at++) {
+            if (words.is(at + 1, ".") && effects.catalog.isOtherDatabase(words.name(at))) {
+                effects.otherDatabase = words.name(at);
+            }
+        }
+    }
+
+    /** A statement that holds another, which can then run only on the lead. */
+    private void planIndirect(Effects effects) {
+        if (verb.equals("lock")) {
+            throw refusal("LOCK TABLES ... WRITE keeps out the relay's own locks", "Use a transaction; dump with --skip-add-locks.");
+        }
+        if (!Set.of("explain", "analyze", "declare", "prepare", "execute", "set").contains(verb)
+                && !Vocabulary.SCHEMA_VERBS.contains(verb)) {
+            throw refusal("the relay doesn't know what it does", "Run it on each server directly, then \"relayctl copies verify\".");
+        }
+        if (!vocabulary.isPostgres() && (verb.equals("prepare") || verb.equals("execute"))) {
+            int textAt = verb.equals("prepare") ? verbAt + 3 : verbAt + 2;
+            boolean isLiteral = words.kind(textAt) == TokenKind.STRING
+                    && (textAt + 1 == words.size() || words.is(textAt + 1, "using"));
+            effects.follow(isLiteral ? words.string(textAt) : null, Source.BOUND, "");
+            return;
+        }
+        if (words.has("create") && verb.equals("explain")) {
+            effects.plan.changesSchema = true;
+        }
+        int from = Vocabulary.SCHEMA_VERBS.contains(verb) ? words.find(verbAt, Set.of("as", "select")) : verbAt + 1;
+        new Scanner(effects, words, Source.CLIENT, new Template("")).scan(from, words.size());
+        if (verb.equals("truncate") || verb.equals("drop") || verb.equals("alter")) {
+            effects.unknownTargets.add(words.name(words.afterPath(words.skip(verbAt + 1, BEFORE_NAME)) - 1));
+        }
+    }
+
+    private void planData(Effects effects) {
+        WritePlan plan = effects.plan;
+        Scanner scanner = new Scanner(effects, words, Source.CLIENT, plan.template);
+        plan.returnsRows = words.has("returning");
+        plan.atomic = vocabulary.isPostgres() || !verb.equals("call");
+        if (verb.equals("do") && vocabulary.isPostgres()) {
+            boolean isPlpgsql = !words.has("language") || words.has("plpgsql");
+            int bodyAt = words.kind(verbAt + 1) == TokenKind.STRING ? verbAt + 1 : words.size() - 1;
+            effects.follow(isPlpgsql && words.kind(bodyAt) == TokenKind.STRING ? words.string(bodyAt) : null, Source.BODY, "");
+        } else if (verb.equals("copy") || verb.equals("load")) {
+            planLoad(effects, scanner);
+        } else if (WRITE_VERBS.contains(verb)) {
+            planWrite(effects, scanner);
+        } else {
+            scanner.scan(verbAt, words.size());
+            effects.codeWrites |= !plan.written.isEmpty();
+            if (verb.equals("with") && !plan.written.isEmpty()) {
+                plan.doubt("it has a WITH");
+            }
+        }
+    }
+
+    private void planLoad(Effects effects, Scanner scanner) {
+        WritePlan plan = effects.plan;
+        int from = words.find(verbAt, Set.of("from"));
+        if (verb.equals("copy") && from == words.size()) {
+            scanner.scan(verbAt + 1, words.size());
+            if (!plan.written.isEmpty()) {
+                effects.refusal = "COPY ... TO would send the rows of a write";
+            }
+            return;
+        }
+        if (words.is(from + 1, "program")) {
+            effects.refusal = "COPY ... FROM PROGRAM would run the program on each server";
+        }
+        plan.takesData = verb.equals("copy") ? words.is(from + 1, "stdin") : words.has("local");
+        if (!plan.takesData) {
+            plan.doubt("each server reads a file of its own");
+        }
+        int tableAt = verb.equals("copy") ? verbAt + 1 : words.find(verbAt, Set.of("table")) + 1;
+        int next = words.afterPath(tableAt);
+        if (verb.equals("copy") && !words.is(next, "(")) {
+            scanner.ownTarget = tableAt; // All columns come with the data.
+        }
+        scanner.onTarget(tableAt, words.has("replace") ? "id" : "i");
+        plan.target = only(plan.written.stream().toList());
+        scanner.scan(verb.equals("copy") ? from + 2 : next, words.size());
+    }
+
+    private void planWrite(Effects effects, Scanner scanner) {
+        WritePlan plan = effects.plan;
+        int tableAt = words.skip((verb.equals("delete") ? words.find(verbAt, Set.of("from")) : verbAt) + 1, Scanner.MODIFIERS);
+        int next = words.afterPath(tableAt);
+        Relation table = words.isName(tableAt) ? only(effects.resolve(words, tableAt, next, false)) : null;
+        plan.target = table;
+        boolean skipsRows = verb.equals("replace") || words.hasAny(verbAt, words.size(), SKIPS_ROWS);
+        boolean keyed = false;
+        Insert insert = null;
+        if (verb.equals("insert") || verb.equals("replace")) {
+            insert = table == null ? null : Insert.read(words, next, table);
+            if (insert != null) {
+                scanner.ownTarget = tableAt;
+                scanner.once = insert.isLiteral() ? insert.body() : scanner.once;
+                keyed = insert.isOneRow() || (insert.isLiteral() && !skipsRows);
+            }
+        } else if (KeyedWrite.joins(words, next)) {
+            plan.doubt("it joins tables, and a row may have several matches");
+        } else if (table != null) {
+            keyed = KeyedWrite.namesOneRow(words, next, table);
+            effects.keepsKeys = verb.equals("update") && KeyedWrite.keepsKeys(words, next, table);
+            scanner.ownTarget = tableAt;
+            effects.scans = !keyed;
+        }
+        scanner.scan(verbAt, words.size());
+        if (insert != null && table != null) {
+            insert.spellOutDefaults(effects, plan.template);
+            if (words.hasAny(insert.body().to(), words.size(), Set.of("default"))) {
+                effects.useDefaults(table, Set.of());
+            }
+        }
+        effects.followCode();
+        boolean mayReuseId = !plan.counted.isEmpty() && (plan.returnsRows || insert == null || !insert.isOneRow());
+        if (skipsRows && (effects.scans || mayReuseId)) {
+            plan.doubt("which of two conflicting rows wins may differ between servers");
+        }
+        // A row that is evaluated again after a wait for its lock would draw again.
+        boolean drawsTwice = plan.usesChance && (insert == null || skipsRows);
+        if (keyed && !drawsTwice && plan.read.isEmpty() && !effects.codeWrites && plan.sequences.isEmpty()) {
+            plan.lock = Lock.ROWS;
+        }
+    }
+
+    private void conclude(Effects effects, Set<String> temporaries, boolean leadOnly) {
+        WritePlan plan = effects.plan;
+        if (plan.written.stream().anyMatch(table -> temporaries.contains(table.name()))
+                || effects.unknownTargets.stream().anyMatch(name -> temporaries.contains(name) && !effects.catalog.named(name).isEmpty())) {
+            throw refusal("a temporary table of this session has had the name of a lasting one", "Give it a name of its own, in a new session.");
+        }
+        boolean writes = !plan.written.isEmpty() || plan.changesSchema || !temporaries.containsAll(effects.unknownTargets);
+        if (!effects.refusal.isEmpty()) {
+            throw refusal(effects.refusal, "See \"What is refused\" in the manual's page on replication.");
+        }
+        if (!writes && !effects.drawsAny()) {
+            plan.kind = Kind.LEAD_ONLY;
+            return;
+        }
+        if (leadOnly) {
+            throw refusal("it holds a write, which would run on one server only", "Send the write as a statement of its own.");
+        }
+        if (!effects.otherDatabase.isEmpty()) {
+            throw refusal("it uses database " + effects.otherDatabase + ", which is not replicated", "Keep to the connect string's database.");
+        }
+        if (!Collections.disjoint(temporaries, effects.unknownTables) || !Collections.disjoint(temporaries, effects.unknownTargets)) {
+            throw refusal("it uses a temporary table, which only one server has", "Use a lasting table.");
+        }
+        concludeSequences(effects, writes);
+        boolean dependsOnOrder = plan.usesChance || !plan.sequences.isEmpty() || !plan.counted.isEmpty() || effects.codeWrites;
+        if (effects.scans && dependsOnOrder && plan.kind == Kind.WRITE) {
+            plan.doubt("its ids, random values or triggers follow the order of rows, which needs an ORDER BY");
+        }
+        if (plan.counted.stream().anyMatch(table -> table != plan.target)) {
+            plan.doubt("its code uses AUTO_INCREMENT");
+        }
+        if (plan.kind == Kind.SCHEMA && !vocabulary.isPostgres() && (!plan.doubt.isEmpty() || !plan.written.isEmpty())) {
+            throw refusal(plan.doubt.isEmpty() ? "it also writes another table" : plan.doubt, "Make the table or column first, then fill it.");
+        }
+        if (plan.changesSchema) {
+            plan.lock = Lock.DATABASE;
+            plan.shadowsBuiltIns = false;
+        } else if (plan.kind == Kind.WRITE && !plan.doubt.isEmpty()) {
+            plan.lock = Lock.TABLES;
+        }
+    }
+
+    private void concludeSequences(Effects effects, boolean writes) {
+        WritePlan plan = effects.plan;
+        boolean areOrdinary = plan.sequences.stream().allMatch(each -> each.kind() == Relation.Kind.SEQUENCE);
+        if (!writes && (!vocabulary.isPostgres() || (areOrdinary && !effects.setsSequences))) {
+            plan.kind = Kind.DRAW;
+            plan.lock = Lock.ROWS;
+            plan.doubt = "";
+            plan.questions.clear();
+        } else if (!vocabulary.isPostgres() && !plan.sequences.isEmpty()) {
+            throw refusal("it draws from a sequence outside the rows of an INSERT ... VALUES", "Draw the values first.");
+        } else if (!areOrdinary) {
+            plan.doubt("it draws from a sequence with CACHE or CYCLE");
+        }
+    }
+
+    private static @Nullable Relation only(List<Relation> relations) {
+        return relations.size() == 1 ? relations.get(0) : null;
+    }
+}

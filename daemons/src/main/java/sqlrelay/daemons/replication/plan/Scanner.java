@@ -1,0 +1,329 @@
+package sqlrelay.daemons.replication.plan;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.replication.plan.Template.Piece;
+
+/** Goes through one text, and tells {@link Effects} of each table, function and word that matters. */
+final class Scanner {
+    static final Set<String> MODIFIERS =
+            Words.setOf("low_priority delayed high_priority quick ignore concurrent into only table");
+    static final Pattern MOMENT = Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)\\b.{0,20}");
+
+    private static final Set<String> ENDS_TABLE_LIST =
+            Words.setOf("where set select group order having returning limit union except intersect values window ;");
+    private static final Set<String> BEFORE_TABLE = Words.setOf("from join straight_join using , ( only table");
+    private static final Set<String> NOT_A_VERB_AFTER = Words.setOf("for key on . , no");
+    private static final Set<String> BEFORE_STATEMENT = Words.setOf("; begin then else loop do atomic repeat");
+    private static final Set<String> SYSTEM_SCHEMAS =
+            Words.setOf("pg_catalog information_schema performance_schema mysql sys");
+
+    /** Where a text comes from. */
+    enum Source {
+        /** The client's statement or a default that goes into it, which can be edited. */
+        CLIENT,
+        /** A routine's or a trigger's body, whose names are looked up when it runs. */
+        BODY,
+        /** A body with a search path of its own. */
+        SEALED_BODY,
+        /** A view or policy, bound to its functions for good. */
+        BOUND
+    }
+
+    private final Effects effects;
+    private final WritePlan plan;
+    private final Vocabulary vocabulary;
+    private final Words words;
+    private final Source source;
+    private final Template template;
+    private final Deque<Boolean> outerLists = new ArrayDeque<>();
+    private boolean inTableList;
+
+    /** What befalls every table of the current list: MariaDB's UPDATE and DELETE and TRUNCATE can name several. */
+    private String listEvents = "";
+
+    /** The token that names the table whose defaults the caller sees to. */
+    int ownTarget = -1;
+
+    /** The tokens that are evaluated exactly once, so that a value from the lead can stand for a call. */
+    Words.Span once = new Words.Span(0, 0);
+
+    /** What is done to the tables that it reads: a write to a view goes on to them. */
+    String passedEvents = "";
+
+    Scanner(Effects effects, Words words, Source source, Template template) {
+        this.effects = effects;
+        this.plan = effects.plan;
+        this.vocabulary = effects.vocabulary;
+        this.words = words;
+        this.source = source;
+        this.template = template;
+    }
+
+    void scan(int from, int to) {
+        for (int at = from; at < to; ) {
+            at = words.isName(at) && !words.is(at - 1, ".") ? onName(at) : onOther(at);
+        }
+    }
+
+    private int onOther(int at) {
+        if (words.is(at, "(")) {
+            outerLists.push(inTableList);
+        } else if (words.is(at, ")") && !outerLists.isEmpty()) {
+            inTableList = outerLists.pop();
+        } else if (words.is(at, ";")) {
+            endList();
+        } else if (vocabulary.isPostgres()) {
+            if (words.kind(at) == TokenKind.STRING
+                    && words.end(at) - words.start(at) < 40
+                    && MOMENT.matcher(words.string(at)).matches()) {
+                plan.doubt("it has a text that PostgreSQL may read as the present time");
+            }
+        } else if (words.is(at, "@") && (words.is(at + 1, "@") || words.is(at + 2, ":"))) {
+            plan.doubt("it reads a server's variable, or assigns one as it goes");
+        }
+        return at + 1;
+    }
+
+    private int onName(int at) {
+        int next = words.afterPath(at);
+        String word = next == at + 1 ? words.word(at) : "";
+        if (next > at + 1 && effects.catalog.isOtherDatabase(words.name(at))) {
+            effects.otherDatabase = words.name(at);
+        }
+        int afterWrite = onVerb(word, at);
+        if (afterWrite > at) {
+            return afterWrite;
+        }
+        onKeyword(word, at);
+        boolean isTablePlace = (inTableList || words.is(at - 1, "table")) && BEFORE_TABLE.contains(words.word(at - 1));
+        if (words.is(next, "(") || Vocabulary.BARE_CLOCK.contains(word) || words.is(at - 1, "call")) {
+            onCall(at, next);
+        } else if (isTablePlace) {
+            onTable(at, next);
+        } else if (words.is(at - 2, "value") && words.is(at - 1, "for")) {
+            onSequence(words.is(at - 3, "next") ? "nextval" : "lastval", at - 3, next, resolve(at, next));
+        }
+        return next;
+    }
+
+    /** Gives the token to go on from, if a write begins here. */
+    private int onVerb(String word, int at) {
+        if (NOT_A_VERB_AFTER.contains(words.word(at - 1)) || isCall(word, at) || words.is(at + 1, "set")) {
+            return at;
+        }
+        return switch (word) {
+            case "insert" -> {
+                boolean upserts = words.has("conflict") || words.has("duplicate");
+                yield words.is(at + 1, "values") ? at : onTarget(words.skip(at + 1, MODIFIERS), upserts ? "iu" : "i");
+            }
+            case "replace" -> words.is(at - 1, "or") ? at : onTarget(words.skip(at + 1, MODIFIERS), "id");
+            case "merge" -> {
+                plan.doubt("it has a MERGE");
+                yield words.is(at + 1, "into") ? onTarget(words.skip(at + 1, MODIFIERS), "iud") : at;
+            }
+            case "update" -> onTargets(words.skip(at + 1, MODIFIERS), "u");
+            case "delete" -> {
+                int from = words.find(at, Set.of("from", ";", "when"));
+                yield words.is(from, "from") ? onTargets(words.skip(from + 1, MODIFIERS), "d") : at;
+            }
+            case "truncate" -> onTargets(words.skip(at + 1, MODIFIERS), "t");
+            default -> at;
+        };
+    }
+
+    /** INSERT(), REPLACE() and TRUNCATE() are functions too. */
+    private boolean isCall(String word, int at) {
+        return words.is(at + 1, "(") && !word.equals("update");
+    }
+
+    private int onTargets(int at, String events) {
+        effects.scans |= at != ownTarget;
+        inTableList = true;
+        listEvents = vocabulary.isPostgres() && !events.equals("t") ? "" : events;
+        return onTarget(at, events);
+    }
+
+    int onTarget(int at, String events) {
+        if (!words.isName(at)) {
+            return at;
+        }
+        int next = words.afterPath(at);
+        List<Relation> targets = resolve(at, next);
+        if (targets.isEmpty()) {
+            effects.writeUnknown(words.name(next - 1), next > at + 1 ? words.name(next - 3) : "");
+        }
+        for (Relation target : targets) {
+            effects.write(target, events, at == ownTarget && effects.keepsKeys);
+            if (events.contains("i") && at != ownTarget) {
+                effects.useDefaults(target, words.has("default") ? Set.of() : listedColumns(next));
+            } else if (events.contains("u") && (at != ownTarget || !events.contains("i")) && words.has("default")) {
+                effects.useDefaults(target, Set.of());
+            }
+        }
+        return next;
+    }
+
+    private Set<String> listedColumns(int afterTable) {
+        int open = words.is(afterTable, "as") ? afterTable + 2 : afterTable;
+        Set<String> names = new HashSet<>();
+        if (words.is(open, "(") && !Vocabulary.DATA_VERBS.contains(words.word(open + 1))) {
+            words.split(open + 1, words.closer(open), ",").forEach(item -> names.add(words.name(item.from())));
+        }
+        return names;
+    }
+
+    private void onKeyword(String word, int at) {
+        if (word.equals("from") || word.equals("join") || word.equals("using")) {
+            inTableList |= !words.is(at - 1, "distinct");
+        } else if (ENDS_TABLE_LIST.contains(word)) {
+            endList();
+        }
+        boolean comparesNulls = word.equals("distinct") && words.is(at + 1, "from");
+        if ((Vocabulary.ORDER_WORDS.contains(word) && !comparesNulls && !isCastOfSequence(at))
+                || (word.equals("group") && !vocabulary.isPostgres())) {
+            plan.doubt("what its " + word.toUpperCase(Locale.ROOT) + " gives may differ between servers");
+        }
+        effects.scans |= word.equals("select") && words.is(words.find(at, Set.of("from", ";")), "from");
+        if (source != Source.CLIENT && (at == 0 || BEFORE_STATEMENT.contains(words.word(at - 1)))) {
+            effects.onStatementInBody(word, words.word(at + 1));
+        } else if (source != Source.CLIENT && word.equals("execute")) {
+            effects.unreadable("it runs dynamic SQL");
+        }
+    }
+
+    private boolean isCastOfSequence(int at) {
+        return words.is(at, "regclass") && (words.is(at - 4, "nextval") || words.is(at - 4, "currval"));
+    }
+
+    private void endList() {
+        inTableList = false;
+        listEvents = "";
+    }
+
+    private void onTable(int at, int next) {
+        List<Relation> tables = resolve(at, next);
+        if (tables.isEmpty()) {
+            effects.unknownTables.add(words.name(next - 1));
+            if (words.name(at).startsWith("pg_") || SYSTEM_SCHEMAS.contains(words.name(at))) {
+                plan.doubt("it reads a server's own tables");
+            }
+        }
+        for (Relation table : tables) {
+            String events = listEvents + passedEvents;
+            if (!events.isEmpty()) {
+                effects.write(table, events, false);
+            }
+            if (events.contains("i")) {
+                effects.useDefaults(table, Set.of());
+            }
+            effects.read(table);
+            if (source == Source.BODY || source == Source.SEALED_BODY) {
+                plan.doubt("its code reads " + table + ", perhaps in another order on each server");
+            }
+        }
+    }
+
+    private void onCall(int at, int next) {
+        String name = words.name(next - 1);
+        String schema = next > at + 1 ? words.name(next - 3) : "";
+        int end = words.is(next, "(") ? words.closer(next) + 1 : next;
+        boolean isOwn = vocabulary.isPostgres() && !vocabulary.chance().contains(name) && effects.hasRoutine(name);
+        if (!isOwn && (vocabulary.clock().contains(name) || vocabulary.chance().contains(name))) {
+            onClockOrChance(name, schema, at, next, end);
+        } else if (name.equals("nextval") || name.equals("setval") || name.equals("currval") || name.equals("lastval")) {
+            onSequence(name, at, end, sequenceArgument(next + 1));
+        } else if (name.equals("last_insert_id")) {
+            if (end == next + 2) {
+                onSequence("lastval", at, end, List.of());
+            }
+        } else if (name.equals("pg_notify")) {
+            standIn(name, schema, at, next);
+        } else {
+            effects.call(name, schema);
+        }
+    }
+
+    private void onClockOrChance(String name, String schema, int at, int next, int end) {
+        if (vocabulary.clock().contains(name)) {
+            plan.usesClock = true;
+        } else {
+            plan.usesChance = true;
+        }
+        if (vocabulary.isPostgres()) {
+            standIn(name, schema, at, next);
+        } else if (name.equals("sysdate") || name.equals("uuid")) {
+            if (source != Source.CLIENT) {
+                plan.doubt("its code calls " + name + "()");
+            } else if (name.equals("sysdate")) {
+                template.replace(words.start(at), words.end(at), "now");
+            } else {
+                template.replace(words.start(at), words.end(end - 1), Effects.uuidByRand());
+            }
+        }
+    }
+
+    private void standIn(String name, String schema, int at, int next) {
+        boolean isKeyword = Vocabulary.BARE_CLOCK.contains(name);
+        if (source == Source.CLIENT) {
+            template.replace(
+                    words.start(at),
+                    words.end(next - 1),
+                    Vocabulary.SAME + ".\"" + name + "\"" + (words.is(next, "(") ? "" : "()"));
+        } else if (source == Source.BODY && !isKeyword && schema.isEmpty()) {
+            plan.shadowsBuiltIns = true;
+        } else if (!name.equals("pg_notify")) {
+            plan.doubt("its code has " + name + " where the relay can't replace it; in a function, a plain now() works");
+        }
+    }
+
+    private List<Relation> sequenceArgument(int at) {
+        if (!vocabulary.isPostgres()) {
+            return words.isName(at) ? resolve(at, words.afterPath(at)) : List.of();
+        }
+        boolean isLiteral = words.kind(at) == TokenKind.STRING && !words.is(at + 1, "|");
+        if (!isLiteral) {
+            return List.of();
+        }
+        Words name = new Words(words.string(at), vocabulary.stored());
+        return effects.resolve(name, 0, name.size(), source == Source.SEALED_BODY);
+    }
+
+    private void onSequence(String function, int at, int end, List<Relation> sequences) {
+        boolean draws = function.equals("nextval");
+        if (draws && sequences.size() == 1 && sequences.get(0).kind() == Relation.Kind.SEQUENCE) {
+            if (at >= once.from() && at < once.to()) {
+                Relation sequence = sequences.get(0);
+                ask(at, end, effects.question(effects.nextValue(sequence), sequence));
+                return;
+            }
+        }
+        if (draws || function.equals("setval")) {
+            effects.draw(sequences, draws);
+        } else if (source == Source.CLIENT && !effects.drawsAny()) {
+            ask(at, end, effects.question(words.text(at, end), null));
+        } else {
+            plan.doubt("it asks for a generated id by " + function + "()");
+        }
+    }
+
+    private void ask(int at, int end, int question) {
+        List<Piece> pieces = new ArrayList<>(List.of(new Piece("(", question), Piece.of(")")));
+        if (vocabulary.isPostgres()) {
+            pieces.add(Piece.of("::pg_catalog.int8"));
+        }
+        boolean isWholeText = at == 0 && end == words.size();
+        template.replace(words.start(at), words.end(end - 1), isWholeText ? List.of(new Piece("", question)) : pieces);
+    }
+
+    private List<Relation> resolve(int at, int next) {
+        return effects.resolve(words, at, next, source == Source.SEALED_BODY);
+    }
+}
