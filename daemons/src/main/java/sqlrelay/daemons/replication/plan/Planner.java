@@ -19,6 +19,7 @@ public final class Planner {
     private static final Set<String> BEFORE_TEMPORARY = Words.setOf("or replace global local");
     private static final Set<String> BEFORE_NAME = Words.setOf("temp temporary table view sequence if not exists");
     private static final Set<String> SKIPS_ROWS = Words.setOf("conflict duplicate ignore");
+    private static final Set<String> QUERY_VERBS = Words.setOf("select with values table ( declare copy set");
     private static final Set<String> WRITE_VERBS = Words.setOf("insert replace update delete");
 
     private final Words words;
@@ -67,6 +68,11 @@ public final class Planner {
                 || (verb.equals("lock") && !words.has("write"))
                 || (verb.equals("drop") && (words.is(verbAt + 1, "temporary") || words.is(verbAt + 1, "prepare")))
                 || (verb.equals("execute") && !words.is(verbAt + 1, "immediate"));
+    }
+
+    /** Whether it is of a kind that stores nothing unless it names a write, or code that does. */
+    public boolean isQuery() {
+        return QUERY_VERBS.contains(verb) && !words.hasAny(0, words.size(), Vocabulary.OUTSIDE) && intoAt() == words.size();
     }
 
     /** Whether it runs on every copy outside a transaction. */
@@ -270,7 +276,8 @@ public final class Planner {
                 || effects.unknownTargets.stream().anyMatch(name -> temporaries.contains(name) && !effects.catalog.named(name).isEmpty())) {
             throw refusal("a temporary table of this session has had the name of a lasting one", "Give it a name of its own, in a new session.");
         }
-        boolean writes = !plan.written.isEmpty() || plan.changesSchema || !temporaries.containsAll(effects.unknownTargets);
+        plan.writesUnknown = !temporaries.containsAll(effects.unknownTargets);
+        boolean writes = !plan.written.isEmpty() || plan.changesSchema || plan.writesUnknown;
         if (!effects.refusal.isEmpty()) {
             throw refusal(effects.refusal, "See \"What is refused\" in the manual's page on replication.");
         }

@@ -245,6 +245,7 @@ final class Scanner {
                 onSequence("lastval", at, end, List.of());
             }
         } else if (name.equals("pg_notify")) {
+            plan.notifies = true;
             standIn(name, schema, at, next);
         } else {
             effects.call(name, schema);

@@ -47,12 +47,14 @@ public final class WritePlan {
     String doubt = "";
     String madeTable = "";
     boolean unreadable;
+    boolean writesUnknown;
     boolean changesSchema;
     boolean usesClock;
     boolean usesChance;
     boolean shadowsBuiltIns;
     boolean checksParents;
     boolean defers;
+    boolean notifies;
     boolean usesPath;
     boolean takesData;
     boolean returnsRows;
@@ -108,6 +110,15 @@ public final class WritePlan {
             });
         }
         return keys;
+    }
+
+    public Set<Relation> read() {
+        return read;
+    }
+
+    /** Whether it writes something that the catalog doesn't have. */
+    public boolean writesUnknown() {
+        return writesUnknown;
     }
 
     public Set<Relation> written() {
@@ -168,6 +179,10 @@ public final class WritePlan {
     /** Whether code that it runs is to find the stand-ins for time and chance first in its search path. */
     public boolean shadowsBuiltIns() {
         return shadowsBuiltIns;
+    }
+
+    public boolean notifies() {
+        return notifies;
     }
 
     public boolean checksParents() {

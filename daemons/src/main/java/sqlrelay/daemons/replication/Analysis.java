@@ -1,0 +1,94 @@
+package sqlrelay.daemons.replication;
+
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.replication.plan.Catalog;
+import sqlrelay.daemons.replication.plan.Planner;
+import sqlrelay.daemons.replication.plan.WritePlan;
+import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.session.Link.Reading;
+import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
+
+/** What has been found out about one text. It stays with a prepared statement until the lead's catalog changes. */
+final class Analysis {
+    private static final Set<Effect> MAY_STORE = EnumSet.of(
+            Effect.DRAWS_SEQUENCES,
+            Effect.DRAWS_UNNAMED_SEQUENCES,
+            Effect.CHANGES_CATALOG,
+            Effect.TEMPORARY_OBJECTS,
+            Effect.UNKNOWN_NAMES,
+            Effect.OPAQUE);
+
+    private record Planned(Catalog catalog, WritePlan plan) {}
+
+    private final Copy lead;
+    private final Knowledge<?> knowledge;
+    private final Reading reading;
+    private final String sql;
+    private final Facts facts;
+    private volatile @Nullable Planner planner;
+    private volatile @Nullable Planned planned;
+
+    private Analysis(Servers servers, Copy lead, Knowledge<?> knowledge, String sql, Reading reading) {
+        this.lead = lead;
+        this.knowledge = knowledge;
+        this.reading = reading;
+        this.sql = sql;
+        this.facts = servers.classify(lead, sql, reading);
+    }
+
+    static Analysis of(Statement statement, Servers servers, Copy lead, Reading reading) {
+        Knowledge<?> knowledge = servers.knowledge(lead);
+        if (statement.memo() instanceof Analysis known
+                && known.lead == lead
+                && known.knowledge.epoch() == knowledge.epoch()
+                && known.knowledge.current() == knowledge.current()
+                && known.reading.equals(reading)) {
+            return known;
+        }
+        Analysis analysis = new Analysis(servers, lead, knowledge, statement.sql(), reading);
+        statement.setMemo(analysis);
+        return analysis;
+    }
+
+    /** Whether any copy can answer it. */
+    boolean isProvenRead() {
+        return facts.provenRead() && knowledge.current();
+    }
+
+    /** Whether it is known to store nothing, though it may lock rows or look at its own session. */
+    boolean storesNothing() {
+        return knowledge.current()
+                && !facts.reach().mayWrite()
+                && Collections.disjoint(facts.effects(), MAY_STORE)
+                && planner().isQuery();
+    }
+
+    boolean hasUnknownNames() {
+        return facts.has(Effect.UNKNOWN_NAMES);
+    }
+
+    Planner planner() {
+        Planner known = planner;
+        if (known == null) {
+            known = new Planner(sql, reading.rules());
+            planner = known;
+        }
+        return known;
+    }
+
+    WritePlan plan(Catalog catalog, List<String> path, Set<String> temporaries) {
+        Planned known = planned;
+        if (known != null && known.catalog() == catalog && temporaries.isEmpty()) {
+            return known.plan();
+        }
+        WritePlan plan = planner().plan(catalog, path, temporaries);
+        planned = plan.usesPath() || !temporaries.isEmpty() ? null : new Planned(catalog, plan);
+        return plan;
+    }
+}

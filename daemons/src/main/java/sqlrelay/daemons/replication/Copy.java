@@ -1,0 +1,77 @@
+package sqlrelay.daemons.replication;
+
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.classify.Queries;
+import sqlrelay.daemons.commit.Recovery;
+import sqlrelay.daemons.mywire.MyLink;
+import sqlrelay.daemons.pgwire.PgLink;
+import sqlrelay.daemons.pool.Server;
+import sqlrelay.daemons.route.Destination;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Session;
+
+/** One server of a replicated instance, and what it said when it was last asked. */
+final class Copy implements Destination {
+    final Server server;
+    final LongAdder reads = new LongAdder();
+
+    // Written on the membership's loop.
+    volatile long heardNanos = System.nanoTime() - Membership.LEASE_NANOS;
+    volatile @Nullable RelayError silence;
+
+    @Nullable
+    Roster stored;
+
+    String connection = "";
+    boolean hasAnswered;
+    boolean isSetUp;
+    int polls;
+
+    private final Servers servers;
+
+    Copy(Server server, Servers servers) {
+        this.server = server;
+        this.servers = servers;
+    }
+
+    /** Its maintenance connection, which works however full the pool is. */
+    Queries maintenance() {
+        return sql -> servers.backend().monitorOf(server).run(sql);
+    }
+
+    Recovery.Site site() {
+        return new Recovery.Site(id(), maintenance());
+    }
+
+    boolean isReadable(long now) {
+        return silence == null && now - heardNanos < Membership.LEASE_NANOS && server.isInService();
+    }
+
+    @Override
+    public String id() {
+        return server.id();
+    }
+
+    @Override
+    public InstanceConfig config() {
+        return servers.config();
+    }
+
+    @Override
+    public PgLink.Source postgres() {
+        return ((Servers.Postgres) servers).backend().on(server);
+    }
+
+    @Override
+    public MyLink.Source mysql() {
+        return ((Servers.MariaDb) servers).backend().on(server);
+    }
+
+    @Override
+    public Session openSession(Client client) {
+        return servers.openSession(this, client);
+    }
+}

@@ -1,0 +1,448 @@
+package sqlrelay.daemons.replication;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.netty.channel.EventLoop;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.commit.CommitLog;
+import sqlrelay.daemons.commit.Steps;
+import sqlrelay.daemons.pool.Server;
+import sqlrelay.daemons.replication.engine.Engine;
+import sqlrelay.daemons.replication.engine.MariaDbEngine;
+
+/**
+ * Keeps this relay in step with the roster. Any thread may call it; its state lives on one event loop.
+ *
+ * <p>Relays don't talk to each other, and hold no vote. Three rules keep them agreed:
+ *
+ * <ul>
+ *   <li>A relay serves only within a lease of its last word from the lead, and commits without a copy only a lease after
+ *       it saw that copy taken out. So no relay reads from a copy that has missed an acknowledged write.
+ *   <li>The lead's word counts once all its followers have confirmed that they know no later roster, and for as long as
+ *       the connection to it lasts.
+ *   <li>A lead is succeeded only by a relay that saw it refuse connections within a lease of its last word. A lead that
+ *       is merely silent may still serve another relay.
+ * </ul>
+ */
+final class Membership {
+    static final long LEASE_NANOS = SECONDS.toNanos(2);
+
+    private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+    private static final long POLL_MILLIS = 200;
+    private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
+    private static final int ATTEMPTS = 3;
+    private static final String COMMITS = "copy_commits";
+    private static final String NO_WORD = "the lead has not answered";
+
+    private final Servers servers;
+    private final Engine engine;
+    private final EventLoop loop;
+    private final String table;
+    private final Runnable onFounded;
+    private volatile List<Copy> copies = List.of();
+    private volatile @Nullable Roster roster;
+    private volatile @Nullable Team team;
+    private volatile String problem = NO_WORD;
+    private volatile long checkedVersion = -1;
+
+    private @Nullable CommitLog log;
+    private @Nullable Future<?> ticker;
+    private long doubtedNanos = System.nanoTime();
+    private long commitsFromNanos = System.nanoTime();
+    private long promotesUntilNanos = System.nanoTime();
+    private boolean isConfirmed;
+    private boolean isChanging;
+
+    /** @param onFounded called when this relay has written the very first roster, which names the lead alone */
+    Membership(Servers servers, Engine engine, EventLoop loop, Runnable onFounded) {
+        this.servers = servers;
+        this.engine = engine;
+        this.loop = loop;
+        this.table = engine.commits().table("copies");
+        this.onFounded = onFounded;
+    }
+
+    /** Fails only if a server is unfit by its configuration. */
+    CompletableFuture<Void> start() {
+        ticker = loop.scheduleWithFixedDelay(this::tick, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
+        return refresh().thenCompose(polled -> refresh()).thenRun(() -> copies.forEach(copy -> {
+            RelayError silence = copy.silence;
+            if (silence != null && silence.kind() == ErrorKind.CONFIGURATION && team == null) {
+                throw silence;
+            }
+        }));
+    }
+
+    void close() {
+        if (ticker != null) {
+            ticker.cancel(false);
+        }
+    }
+
+    List<Copy> copies() {
+        return copies;
+    }
+
+    @Nullable
+    Roster roster() {
+        return roster;
+    }
+
+    /** Null while nothing may be served. */
+    @Nullable
+    Team team(long now) {
+        Team current = team;
+        return current != null && now - current.untilNanos() < 0 ? current : null;
+    }
+
+    /** Why nothing may be served, or empty. */
+    String problem() {
+        return team(System.nanoTime()) != null ? "" : team == null ? problem : NO_WORD;
+    }
+
+    /** The last lead known, whether or not it may serve now. */
+    Copy lead() {
+        Roster known = roster;
+        Copy lead = known == null ? null : find(known.lead());
+        return lead != null ? lead : follow().get(0);
+    }
+
+    /** Waits a little for a team, and completes on the given loop. */
+    CompletableFuture<Team> ready(EventLoop caller, boolean toCommit) {
+        CompletableFuture<Team> ready = new CompletableFuture<>();
+        await(caller, toCommit, System.nanoTime() + PATIENCE_NANOS, ready);
+        return ready;
+    }
+
+    /** A team that has every copy admitted up to this version of the schema, for a caller that holds the gate. */
+    CompletableFuture<Team> readyFor(long version, EventLoop caller) {
+        if (version == checkedVersion) {
+            return ready(caller, false);
+        }
+        return onLoop(() -> poll(lead())).thenComposeAsync(polled -> ready(caller, false), caller).thenApply(current -> {
+            checkedVersion = version;
+            return current;
+        });
+    }
+
+    /** Asks every copy afresh. The future never fails. */
+    CompletableFuture<Void> refresh() {
+        return onLoop(() -> Steps.all(follow(), this::poll));
+    }
+
+    CompletableFuture<Boolean> answers(Copy copy) {
+        return onLoop(() -> poll(copy)).thenApply(polled -> copy.silence == null);
+    }
+
+    /** @param forced by an operator, who vouches that the remaining copies have every write */
+    CompletableFuture<Void> drop(String id, String reason, boolean forced) {
+        return onLoop(() -> drop(id, reason, forced, ATTEMPTS));
+    }
+
+    /** The SQL that replaces a roster, unless another relay has done so first. */
+    String replace(@Nullable Roster old, Roster next) {
+        return old == null
+                ? "INSERT INTO %s VALUES (1, '%s')".formatted(table, next.line())
+                : "UPDATE %s SET roster = '%s' WHERE roster = '%s'".formatted(table, next.line(), old.line());
+    }
+
+    /** The SQL that gives a copy which is about to be admitted this roster, whatever it had. */
+    List<String> overwrite(Roster next) {
+        return List.of("DELETE FROM " + table, replace(null, next));
+    }
+
+    private CompletableFuture<Void> drop(String id, String reason, boolean forced, int attempts) {
+        Roster current = roster;
+        if (current != null && !current.serving().contains(id)) {
+            return Steps.done();
+        }
+        if (current == null || attempts == 0 || !(forced || (isConfirmed && !id.equals(current.lead())))) {
+            return failedFuture(unavailable());
+        }
+        if (current.serving().size() == 1) {
+            return failedFuture(new RelayError(
+                    ErrorKind.INVALID_INPUT, "\"%s\" is the only copy that serves".formatted(id), "", "Verify or reseed another first."));
+        }
+        return store(current.without(id, reason)).thenCompose(stored -> drop(id, reason, forced, attempts - 1));
+    }
+
+    /** Stores a roster on its own lead, from where polls spread it. The future never fails. */
+    private CompletableFuture<Void> store(Roster next) {
+        Copy lead = find(next.lead());
+        if (lead == null) {
+            return Steps.done();
+        }
+        return ask(lead, replace(lead.stored, next))
+                .handle((rows, failure) -> lead)
+                .thenCompose(this::poll);
+    }
+
+    private void await(EventLoop caller, boolean toCommit, long deadline, CompletableFuture<Team> ready) {
+        long now = System.nanoTime();
+        Team current = team(now);
+        if (current != null && toCommit && now - current.commitsFromNanos() < 0) {
+            long wait = current.commitsFromNanos() - now;
+            caller.schedule(() -> await(caller, true, deadline + wait, ready), wait, NANOSECONDS);
+        } else if (current != null) {
+            ready.complete(current);
+        } else if (now - deadline > 0) {
+            ready.completeExceptionally(unavailable());
+        } else {
+            caller.schedule(() -> await(caller, toCommit, deadline, ready), 20, MILLISECONDS);
+        }
+    }
+
+    private RelayError unavailable() {
+        return new RelayError(
+                ErrorKind.DATABASE_DOWN,
+                "instance \"%s\" can't tell which of its copies are current".formatted(servers.config().id()),
+                problem(),
+                "Bring that server back, or give it up with \"relayctl copies drop\".");
+    }
+
+    private void tick() {
+        follow().stream().filter(copy -> copy.polls == 0).forEach(this::poll);
+    }
+
+    /** A reload may have changed the pool's servers. */
+    private synchronized List<Copy> follow() {
+        List<Server> configured = servers.backend().pool().servers();
+        if (!configured.equals(copies.stream().map(copy -> copy.server).toList())) {
+            List<Copy> old = copies;
+            copies = configured.stream()
+                    .map(server -> old.stream()
+                            .filter(copy -> copy.server == server)
+                            .findFirst()
+                            .orElseGet(() -> new Copy(server, servers)))
+                    .toList();
+        }
+        return copies;
+    }
+
+    private CompletableFuture<Void> poll(Copy copy) {
+        long started = System.nanoTime();
+        if (!copy.server.isInService()) {
+            copy.silence = new RelayError(ErrorKind.DATABASE_DOWN, "it is drained");
+            return judge();
+        }
+        copy.polls++;
+        return (copy.isSetUp ? Steps.done() : setUp(copy))
+                .thenCompose(ready -> ask(copy, engine.poll()))
+                .thenAccept(rows -> onAnswer(copy, started, rows.get(0)))
+                .exceptionallyAsync(failure -> onSilence(copy, RelayError.from(failure)), loop)
+                .thenComposeAsync(
+                        heard -> {
+                            copy.polls--;
+                            return judge();
+                        },
+                        loop);
+    }
+
+    private CompletableFuture<Void> setUp(Copy copy) {
+        return new CommitLog(engine.commits(), COMMITS, "")
+                .setUp(copy.id(), copy.maintenance())
+                .thenCompose(logged -> copy.maintenance().run("SELECT 1 FROM " + table).thenAccept(rows -> {})
+                        .exceptionallyCompose(missing -> Steps.each(engine.setUp(), copy.maintenance()::run)))
+                .thenRunAsync(() -> copy.isSetUp = true, loop);
+    }
+
+    private void onAnswer(Copy copy, long started, String[] row) {
+        Roster stored = row[0] == null ? null : Roster.parse(row[0]);
+        Roster known = roster;
+        if (known != null && copy.id().equals(known.lead()) && !copy.connection.equals(row[2])) {
+            doubt(started);
+        }
+        copy.stored = stored;
+        copy.connection = row[2];
+        copy.hasAnswered = true;
+        copy.heardNanos = started;
+        copy.silence = null;
+        if (stored != null && (known == null || (stored.group().equals(known.group()) && stored.epoch() > known.epoch()))) {
+            adopt(stored, started);
+        } else if (stored != null && known != null && isConfirmed && stored.group().equals(known.group()) && stored.epoch() < known.epoch() && !copy.id().equals(known.lead())) {
+            ask(copy, replace(stored, known));
+        }
+        if (!"0".equals(row[1]) && known != null && isConfirmed && copy.id().equals(known.lead())) {
+            clearAbandonedChange(copy, known);
+        }
+    }
+
+    private @Nullable Void onSilence(Copy copy, RelayError reason) {
+        copy.silence = reason;
+        copy.isSetUp = false;
+        Roster known = roster;
+        if (known != null && copy.id().equals(known.lead())) {
+            doubt(System.nanoTime());
+        }
+        return null;
+    }
+
+    private void doubt(long since) {
+        isConfirmed = false;
+        doubtedNanos = since;
+    }
+
+    private void adopt(Roster next, long started) {
+        Roster old = roster;
+        roster = next;
+        if (old == null) {
+            log = new CommitLog(engine.commits(), COMMITS, next.group());
+        } else if (!old.lead().equals(next.lead())) {
+            doubt(started);
+            promotesUntilNanos = started;
+            LOG.warn("{}: copy {} now leads", servers.config().id(), next.lead());
+        }
+        if (old == null ? !next.out().isEmpty() : !next.out().equals(old.out()) && !old.out().entrySet().containsAll(next.out().entrySet())) {
+            commitsFromNanos = System.nanoTime() + LEASE_NANOS;
+        }
+        next.out().forEach((id, reason) -> {
+            if (old == null || !old.out().containsKey(id)) {
+                LOG.warn("{}: copy {} serves nothing until it is verified or reseeded: {}", servers.config().id(), id, reason);
+            }
+        });
+    }
+
+    /** Works out what may be served, and changes the roster if it must. The future never fails. */
+    private CompletableFuture<Void> judge() {
+        Roster known = roster;
+        if (known == null) {
+            return found();
+        }
+        String obstacle = obstacle(known);
+        Copy lead = find(known.lead());
+        if (obstacle.isEmpty() && lead != null) {
+            isConfirmed = true;
+            promotesUntilNanos = lead.heardNanos + LEASE_NANOS;
+        }
+        publish(known, obstacle);
+        if (isChanging || known.serving().size() == 1) {
+            return Steps.done();
+        }
+        if (!isConfirmed) {
+            boolean isGone = lead == null || !lead.server.isInService() || isDead(lead.silence) || (lead.silence == null && !belongs(lead, known));
+            return isGone && System.nanoTime() - promotesUntilNanos < 0
+                    ? change(() -> store(known.without(known.lead(), "it stopped while it was the lead")))
+                    : Steps.done();
+        }
+        for (String id : known.followers()) {
+            Copy copy = find(id);
+            if (copy == null || (copy.hasAnswered && copy.silence == null && !belongs(copy, known))) {
+                return change(() -> drop(id, "its server was removed or replaced", false, ATTEMPTS));
+            }
+        }
+        return Steps.done();
+    }
+
+    private String obstacle(Roster known) {
+        for (String id : isConfirmed ? List.of(known.lead()) : known.serving()) {
+            Copy copy = find(id);
+            boolean isLead = id.equals(known.lead());
+            RelayError silence = copy == null ? null : copy.silence;
+            String why = copy == null ? "is not in the configuration"
+                    : silence != null ? "does not answer: " + silence.getMessage()
+                    : !copy.hasAnswered || copy.heardNanos - doubtedNanos < 0 ? "has not answered yet"
+                    : !belongs(copy, known) || (isLead && !known.equals(copy.stored)) ? "holds another database than it did"
+                    : "";
+            if (!why.isEmpty()) {
+                if (isConfirmed) {
+                    doubt(System.nanoTime());
+                }
+                return "\"%s\" %s".formatted(id, why);
+            }
+        }
+        return "";
+    }
+
+    private void publish(Roster known, String obstacle) {
+        List<Copy> serving = new ArrayList<>();
+        known.serving().stream().map(this::find).filter(Objects::nonNull).forEach(serving::add);
+        boolean isWhole = isConfirmed
+                && serving.size() == known.serving().size()
+                && serving.stream().allMatch(copy -> copy.silence != null || (copy.hasAnswered && belongs(copy, known)));
+        problem = obstacle.isEmpty() ? "its copies are changing" : obstacle;
+        team = isWhole && log != null
+                ? new Team(known, serving, log, serving.get(0).heardNanos + LEASE_NANOS, commitsFromNanos)
+                : null;
+        for (Copy copy : copies) {
+            String reason = known.serving().contains(copy.id()) ? "" : known.out().getOrDefault(copy.id(), "it has not been verified");
+            if (!reason.equals(copy.server.withheldReason()) && !copy.server.isRemoved()) {
+                servers.backend().pool().withhold(copy.id(), reason);
+            }
+        }
+    }
+
+    /** A server that has not answered may hold a roster. */
+    private CompletableFuture<Void> found() {
+        for (Copy copy : copies) {
+            RelayError silence = copy.silence;
+            if (silence != null || !copy.hasAnswered) {
+                problem = "\"%s\" does not answer%s".formatted(copy.id(), silence == null ? "" : ": " + silence.getMessage());
+                return Steps.done();
+            }
+        }
+        Roster first = Roster.first(copies.get(0).id());
+        return isChanging ? Steps.done() : change(() -> store(first).thenRun(() -> {
+            if (first.equals(roster)) {
+                onFounded.run();
+            }
+        }));
+    }
+
+    /** MariaDB can't roll DDL back, so nobody knows how far a relay that died during some had got. */
+    private void clearAbandonedChange(Copy lead, Roster known) {
+        if (isChanging) {
+            return;
+        }
+        ask(lead, MariaDbEngine.ABANDONED_CHANGE).thenAccept(rows -> {
+            long mark = Long.parseLong(rows.get(0)[0]);
+            if (mark != 0 && !isChanging) {
+                change(() -> Steps.each(known.followers(), id -> drop(id, "a schema change was interrupted", false, ATTEMPTS))
+                        .thenCompose(dropped -> ask(lead, MariaDbEngine.markChange(mark, 0)))
+                        .thenAccept(cleared -> {}));
+            }
+        });
+    }
+
+    private CompletableFuture<Void> change(Supplier<CompletableFuture<Void>> work) {
+        isChanging = true;
+        return work.get().handle((done, failure) -> {
+            isChanging = false;
+            return null;
+        });
+    }
+
+    private static boolean belongs(Copy copy, Roster known) {
+        return copy.stored != null && copy.stored.group().equals(known.group());
+    }
+
+    /** Its host answers, and says that no server runs there, or none that takes work. */
+    private static boolean isDead(@Nullable RelayError silence) {
+        return silence != null && silence.fullText().matches("(?is).*(connection refused|no such file|database system is).*");
+    }
+
+    private @Nullable Copy find(String id) {
+        return copies.stream().filter(copy -> copy.id().equals(id)).findFirst().orElse(null);
+    }
+
+    private CompletableFuture<List<String[]>> ask(Copy copy, String sql) {
+        return copy.maintenance().run(sql).whenCompleteAsync((rows, failure) -> {}, loop);
+    }
+
+    private <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {
+        return completedFuture(null).thenComposeAsync(nothing -> work.get(), loop);
+    }
+}

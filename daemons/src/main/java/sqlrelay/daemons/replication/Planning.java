@@ -1,0 +1,142 @@
+package sqlrelay.daemons.replication;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import sqlrelay.daemons.commit.SessionQueries;
+import sqlrelay.daemons.replication.engine.Engine;
+import sqlrelay.daemons.replication.engine.Engine.Choices;
+import sqlrelay.daemons.replication.engine.Engine.Context;
+import sqlrelay.daemons.replication.plan.Catalog;
+import sqlrelay.daemons.replication.plan.WritePlan;
+import sqlrelay.daemons.route.Route;
+
+/**
+ * Brings one statement to where it can run: planned by a catalog that is current, with its locks held on the lead and its
+ * time, chance and ids chosen. Usually that takes one round trip, or none.
+ */
+final class Planning {
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final Catalog EMPTY = new Catalog(List.of());
+
+    record Ready(WritePlan plan, Choices choices, Context context, Catalog catalog) {}
+
+    private final Group group;
+    private final Engine engine;
+    private final Route route;
+    private final ReplicatedTransaction transaction;
+    private final Analysis analysis;
+    private final Set<String> temporaries;
+    private boolean isFresh;
+
+    Planning(Group group, Route route, ReplicatedTransaction transaction, Analysis analysis, Set<String> temporaries) {
+        this.group = group;
+        this.engine = group.engine();
+        this.route = route;
+        this.transaction = transaction;
+        this.analysis = analysis;
+        this.temporaries = temporaries;
+    }
+
+    static String seed(WritePlan plan) {
+        byte[] seed = new byte[plan.usesChance() ? 16 : 0];
+        RANDOM.nextBytes(seed);
+        return HexFormat.of().formatHex(seed);
+    }
+
+    CompletableFuture<Ready> start() {
+        if (analysis.planner().isSchemaChange(temporaries)) {
+            WritePlan plan = analysis.planner().plan(EMPTY, List.of(), temporaries);
+            return plan.madeTable().isEmpty()
+                    ? prelude(plan).thenApply(row -> new Ready(plan, Choices.NONE, engine.context(row), EMPTY))
+                    : readCatalog(WritePlan.locking(List.of()), false);
+        }
+        Context guess = transaction.context != null ? transaction.context : group.catalogs().lastContext;
+        Catalog known = transaction.hasChangedSchema
+                ? transaction.ownCatalog
+                : guess == null ? null : group.catalogs().ifRead(key(guess));
+        return known == null || guess == null ? readCatalog(WritePlan.nothing(), false) : attempt(known, guess);
+    }
+
+    private CompletableFuture<Ready> readCatalog(WritePlan locking, boolean afresh) {
+        return prelude(locking).thenCompose(row -> {
+            Context context = engine.context(row);
+            boolean isOwn = transaction.hasChangedSchema || context.hasOldSnapshot();
+            Catalog shared = transaction.hasChangedSchema || afresh ? null : group.catalogs().ifRead(key(context));
+            isFresh = afresh || (isOwn && shared == null);
+            CompletableFuture<Catalog> catalog = shared != null ? completedFuture(shared)
+                    : isOwn ? group.catalogs().readAlone(Members.queries(transaction.lead))
+                    : group.catalogs().read(key(context), afresh, Members.queries(transaction.lead), route.client().loop());
+            return catalog.thenCompose(read -> {
+                transaction.ownCatalog = read;
+                return attempt(read, context);
+            });
+        });
+    }
+
+    private CompletableFuture<Ready> attempt(Catalog catalog, Context assumed) {
+        WritePlan plan = analysis.plan(catalog, assumed.path(), temporaries);
+        boolean mayBeNew = plan.writesUnknown()
+                || (plan.kind() == WritePlan.Kind.LEAD_ONLY && analysis.hasUnknownNames() && temporaries.isEmpty());
+        if (mayBeNew && !isFresh && !transaction.hasChangedSchema) {
+            return readCatalog(WritePlan.nothing(), true);
+        }
+        Context held = transaction.context;
+        if (held != null && transaction.holds(transaction.lead, plan) && !engine.chooses(plan) && !plan.usesPath()) {
+            return completedFuture(new Ready(plan, Choices.NONE, held, catalog));
+        }
+        String seed = seed(plan);
+        return prelude(plan, seed).thenCompose(row -> {
+            Context context = engine.context(row);
+            boolean isStale = !transaction.hasChangedSchema
+                    && (context.version() != assumed.version() || !context.user().equals(assumed.user()));
+            return isStale || (plan.usesPath() && !context.path().equals(assumed.path()))
+                    ? start()
+                    : completedFuture(new Ready(plan, engine.choices(plan, seed, row), context, catalog));
+        });
+    }
+
+    private CompletableFuture<String[]> prelude(WritePlan plan) {
+        return prelude(plan, "");
+    }
+
+    private CompletableFuture<String[]> prelude(WritePlan plan, String seed) {
+        List<String> steps = new ArrayList<>(engine.leadPrelude(plan, seed));
+        boolean records = !transaction.isRecorded && !plan.written().isEmpty() && route.savepoints().isEmpty();
+        if (records) {
+            steps.add(engine.isPostgres() ? steps.size() : 0, transaction.commit.record());
+        }
+        return Members.send(transaction.lead, steps, engine.isPostgres()).thenApply(outcome -> {
+            String[] row = SessionQueries.rawTexts(outcome.orThrow().rows().get(0));
+            Context context = engine.context(row);
+            transaction.isRecorded |= records;
+            transaction.context = context;
+            if (context.isInterrupted()) {
+                throw Members.tryAgain("a schema change was interrupted");
+            }
+            requireHome(context);
+            transaction.noteLocks(transaction.lead, plan);
+            if (!transaction.hasChangedSchema && !context.equals(group.catalogs().lastContext)) {
+                group.catalogs().lastContext = context;
+            }
+            return row;
+        });
+    }
+
+    private void requireHome(Context context) {
+        if (!engine.isPostgres()) {
+            MariaDbSchemaChange.requireHome(Members.copyOf(transaction.lead), context);
+        }
+    }
+
+    private Catalogs.Key key(Context context) {
+        Copy lead = Members.copyOf(transaction.lead);
+        return new Catalogs.Key(
+                lead, context.version(), group.servers().knowledge(lead).epoch(), context.user(), route.reading().characterSet());
+    }
+}

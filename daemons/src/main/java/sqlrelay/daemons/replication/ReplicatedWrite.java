@@ -1,0 +1,327 @@
+package sqlrelay.daemons.replication;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.concurrent.CompletableFuture.failedFuture;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.Value;
+import sqlrelay.daemons.commit.Steps;
+import sqlrelay.daemons.replication.engine.Engine;
+import sqlrelay.daemons.replication.engine.Engine.Choices;
+import sqlrelay.daemons.replication.engine.PostgresEngine;
+import sqlrelay.daemons.replication.plan.Planner;
+import sqlrelay.daemons.replication.plan.Relation;
+import sqlrelay.daemons.replication.plan.WritePlan;
+import sqlrelay.daemons.replication.plan.WritePlan.Kind;
+import sqlrelay.daemons.replication.plan.WritePlan.Lock;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.Outcome;
+import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.route.Statement.Rows;
+
+/**
+ * Runs one planned statement: on the lead, and then, while the lead keeps its locks, on the followers. So whatever a
+ * follower waits for has already ended on the lead, and no wait can form a cycle between copies.
+ */
+final class ReplicatedWrite {
+    private static final String SAVEPOINT = "SAVEPOINT sqlrelay_retry";
+    private static final String FOREIGN_KEY_VIOLATION = "23503";
+
+    private final Group group;
+    private final Engine engine;
+    private final ReplicatedTransaction transaction;
+    private final Member lead;
+    private final Statement statement;
+    private final Planning.Ready ready;
+    private final WritePlan plan;
+    private final List<Member> followers;
+    private final boolean isAlone;
+    private Choices choices;
+    private String doubt;
+    private boolean leadHasChanged;
+
+    /** @param isAlone whether it is all of its transaction */
+    ReplicatedWrite(
+            Group group,
+            ReplicatedTransaction transaction,
+            Statement statement,
+            Planning.Ready ready,
+            List<Member> followers,
+            boolean isAlone) {
+        this.group = group;
+        this.engine = group.engine();
+        this.transaction = transaction;
+        this.lead = transaction.lead;
+        this.statement = statement;
+        this.ready = ready;
+        this.plan = ready.plan();
+        this.followers = new ArrayList<>(followers);
+        this.isAlone = isAlone;
+        this.choices = ready.choices();
+        this.doubt = plan.doubt().isEmpty() && engine.isPostgres() && Moments.areBound(statement) ? Moments.DOUBT : plan.doubt();
+    }
+
+    /** Ends the statement. */
+    void run() {
+        transaction.defers |= plan.defers();
+        CompletableFuture<Outcome> done = plan.kind() == Kind.DRAW ? draw() : plan.takesData() ? load() : write();
+        done.whenComplete((outcome, failure) -> {
+            if (failure != null) {
+                statement.abort(RelayError.from(failure));
+            } else if (outcome.error() != null && (leadHasChanged || !plan.isAtomic() || outcome.error().number() == 1213)) {
+                statement.abort(outcome.error());
+            } else {
+                statement.finish(outcome);
+            }
+        });
+    }
+
+    private CompletableFuture<Outcome> write() {
+        List<String> before = new ArrayList<>(engine.before(plan));
+        if (plan.changesSchema()) {
+            before.add(engine.raiseVersion());
+            transaction.hasChangedSchema = true;
+            transaction.ownCatalog = null;
+        }
+        return runOn(lead, before, Rows.SHOW, engine.after(plan)).thenCompose(outcome -> {
+            if (outcome.failed() || (plan.lock() == Lock.ROWS && outcome.completion().rowCount() == 0)) {
+                return crossCheck(outcome).thenApply(checked -> outcome);
+            }
+            leadHasChanged = true;
+            transaction.noteWrite(followers);
+            return learnInsertId(outcome)
+                    .thenCompose(learnt -> Steps.all(List.copyOf(followers), member -> repeat(member, outcome)))
+                    .thenCompose(repeated -> compare())
+                    .thenApply(same -> outcome);
+        });
+    }
+
+    private CompletableFuture<Outcome> runOn(Member member, List<String> before, Rows rows, List<String> after) {
+        CompletableFuture<Outcome> prepared = send(member, before);
+        CompletableFuture<Outcome> run =
+                Members.firstFailure(prepared, statement.run(member, engine.statement(plan, choices), null, rows));
+        return after.isEmpty() ? run : run.thenCompose(outcome -> outcome.failed()
+                ? completedFuture(outcome)
+                : send(member, after).thenApply(last -> last.failed() ? last : outcome));
+    }
+
+    private List<String> followerPrelude(Member member) {
+        List<String> steps = new ArrayList<>(engine.followerPrelude(plan, choices, !transaction.holds(member, plan)));
+        transaction.noteLocks(member, plan);
+        steps.addAll(engine.before(plan));
+        return steps;
+    }
+
+    private CompletableFuture<Void> learnInsertId(Outcome outcome) {
+        if (!choices.insertId().isEmpty() || !plan.counted().contains(plan.target()) || followers.isEmpty()) {
+            return Steps.done();
+        }
+        if (plan.returnsRows()) {
+            return Members.queries(lead)
+                    .run("SELECT NULLIF(LAST_INSERT_ID(), 0) LIMIT 1")
+                    .thenAccept(rows -> choices = choices.withInsertId(rows.get(0)[0] == null ? "" : rows.get(0)[0]));
+        }
+        outcome.completion().generatedKeys().stream()
+                .map(Value::text)
+                .filter(id -> id != null && id.matches("\\d+"))
+                .findFirst()
+                .ifPresent(id -> choices = choices.withInsertId(id));
+        return Steps.done();
+    }
+
+    /**
+     * On PostgreSQL, a transaction that has committed on the lead may still be prepared on a follower, where the row that
+     * it inserted can be neither seen nor waited for. A statement that missed such a row has done nothing, and runs again.
+     */
+    private CompletableFuture<Void> repeat(Member member, Outcome expected) {
+        boolean guarded = engine.isPostgres() && plan.checksParents();
+        List<String> before = followerPrelude(member);
+        List<String> after = new ArrayList<>(engine.after(plan));
+        if (guarded) {
+            before.add(SAVEPOINT);
+            if (!isAlone) {
+                after.add("RELEASE " + SAVEPOINT);
+            }
+        }
+        return runOn(member, before, Rows.DROP, after)
+                .thenCompose(outcome -> {
+                    RelayError error = outcome.error();
+                    if (guarded && error != null && error.sqlState().equals(FOREIGN_KEY_VIOLATION)) {
+                        return runOn(member, List.of("ROLLBACK TO " + SAVEPOINT, PostgresEngine.SETTLE), Rows.DROP, after);
+                    }
+                    boolean missedRow = error == null && plan.lock() == Lock.ROWS && outcome.completion().rowCount() == 0;
+                    return missedRow && engine.isPostgres()
+                            ? runOn(member, List.of(PostgresEngine.SETTLE), Rows.DROP, List.of())
+                            : completedFuture(outcome);
+                })
+                .thenCompose(outcome -> judge(member, outcome, expected.completion().rowCount()));
+    }
+
+    private CompletableFuture<Void> judge(Member member, Outcome outcome, long expectedRows) {
+        RelayError error = outcome.error();
+        if (error != null && Members.isLoss(error)) {
+            return transaction.onLoss(member, error.getMessage()).thenRun(() -> followers.remove(member));
+        }
+        if (error != null && (error.kind() != ErrorKind.DATABASE || engine.isPassing(error))) {
+            return failedFuture(error);
+        }
+        if (error == null && outcome.completion().rowCount() == expectedRows) {
+            return Steps.done();
+        }
+        // A database's message may hold a row's values, and the reason is stored and shown.
+        String difference = error != null
+                ? "a write failed there with SQLSTATE " + error.sqlState()
+                : "a write changed %d rows there, and %d on the lead".formatted(outcome.completion().rowCount(), expectedRows);
+        if (!doubt.isEmpty() || plan.changesSchema() || ready.context().hasOldSnapshot()) {
+            return failedFuture(refusal(member, error == null ? difference : error.getMessage()));
+        }
+        return transaction.takeOut(member, difference).thenRun(() -> followers.remove(member));
+    }
+
+    private CompletableFuture<Void> compare() {
+        boolean isNeeded = !doubt.isEmpty() || (ready.context().hasOldSnapshot() && plan.lock() == Lock.TABLES);
+        if (!isNeeded || followers.isEmpty()) {
+            return Steps.done();
+        }
+        group.counts().comparisons.increment();
+        return digests().thenCompose(queries -> Steps.each(queries, sql -> {
+            CompletableFuture<Outcome> expected = lead.query(sql);
+            return Steps.all(List.copyOf(followers), member -> member.query(sql).thenCombine(expected, (found, wanted) -> {
+                        if (found.failed()) {
+                            wanted.orThrow();
+                            return judge(member, found, 0);
+                        }
+                        return Members.firstRow(found).equals(Members.firstRow(wanted))
+                                ? Steps.done()
+                                : CompletableFuture.<Void>failedFuture(refusal(member, "it left other rows there"));
+                    })
+                    .thenCompose(judged -> judged));
+        }));
+    }
+
+    private CompletableFuture<List<String>> digests() {
+        if (plan.kind() == Kind.SCHEMA) {
+            List<String> queries = digestsOf(List.copyOf(plan.written()));
+            queries.add(PostgresEngine.digest(plan.madeTable()));
+            return completedFuture(queries);
+        }
+        if (!plan.changesSchema()) {
+            return completedFuture(digestsOf(List.copyOf(plan.written())));
+        }
+        List<String> unwritten = ready.catalog().relations().stream()
+                .filter(table -> !plan.isUnreadable() && !plan.written().contains(table) && !plan.read().contains(table))
+                .map(Relation::sql)
+                .toList();
+        return group.catalogs().readAlone(Members.queries(lead)).thenApply(catalog -> digestsOf(catalog.relations().stream()
+                .filter(table -> !unwritten.contains(table.sql()))
+                .toList()));
+    }
+
+    private List<String> digestsOf(List<Relation> relations) {
+        return new ArrayList<>(relations.stream()
+                .filter(relation -> relation.kind() == Relation.Kind.TABLE)
+                .map(engine::digest)
+                .toList());
+    }
+
+    /** The copies may have differed beforehand, which an audit will tell. */
+    private RelayError refusal(Member member, String difference) {
+        group.repair().audit(plan.written().stream().map(Relation::name).toList());
+        String detail = "on \"%s\", %s".formatted(member.destination().id(), difference);
+        if (doubt.isEmpty() && !plan.changesSchema()) {
+            return Members.tryAgain(detail);
+        }
+        group.counts().refusals.increment();
+        RelayError refusal = Planner.refusal(
+                doubt.isEmpty() ? "it doesn't do the same on every copy" : doubt,
+                "No copy has changed. Make its rows and values certain, or see \"relayctl copies verify\".");
+        return new RelayError(refusal.kind(), refusal.getMessage(), detail, refusal.hint());
+    }
+
+    /**
+     * A statement that changed nothing on the lead isn't repeated. But it may be the lead that differs; so if nothing of
+     * its transaction is at stake, the followers try it too, without waiting for any lock, and roll back.
+     */
+    private CompletableFuture<Void> crossCheck(Outcome outcome) {
+        RelayError error = outcome.error();
+        Relation target = plan.target();
+        if (!isAlone || target == null || plan.lock() != Lock.ROWS || (error != null && !error.sqlState().startsWith("23"))) {
+            return Steps.done();
+        }
+        return Steps.all(followers, member -> {
+            List<String> before = new ArrayList<>(engine.impatient(engine.statement(plan, choices)));
+            String sql = before.remove(before.size() - 1);
+            before.addAll(followerPrelude(member));
+            CompletableFuture<Outcome> prepared = send(member, before);
+            return Members.firstFailure(prepared, statement.run(member, sql, null, Rows.DROP)).thenAccept(found -> {
+                RelayError other = found.error();
+                boolean differs = other == null
+                        ? error != null || found.completion().rowCount() != 0
+                        : error == null && other.kind() == ErrorKind.DATABASE && !engine.isPassing(other);
+                if (differs) {
+                    group.repair().audit(List.of(target.name()));
+                }
+            });
+        });
+    }
+
+    private CompletableFuture<Outcome> draw() {
+        return statement.run(lead, Rows.SHOW).thenCompose(outcome -> {
+            if (outcome.failed() || followers.isEmpty()) {
+                return completedFuture(outcome);
+            }
+            transaction.noteWrite(followers);
+            return Members.queries(lead)
+                    .run("SELECT " + engine.positions(plan.sequences()))
+                    .thenCompose(rows -> {
+                        choices = choices.withPositions(List.of(rows.get(0)[0].split(";")));
+                        return Steps.all(List.copyOf(followers), member -> sendTo(member, followerPrelude(member)));
+                    })
+                    .thenApply(followed -> outcome);
+        });
+    }
+
+    /** Its data can be read only once, so it runs on all copies together, with its table to itself. */
+    private CompletableFuture<Outcome> load() {
+        leadHasChanged = true;
+        transaction.noteWrite(followers);
+        Moments data = new Moments();
+        List<Member> all = new ArrayList<>(List.of(lead));
+        return send(lead, engine.before(plan))
+                .thenApply(Outcome::orThrow)
+                .thenCompose(prepared -> Steps.all(List.copyOf(followers), member -> {
+                    List<String> steps = followerPrelude(member);
+                    steps.add(engine.isPostgres() && plan.checksParents() ? PostgresEngine.SETTLE : "SELECT 1");
+                    return sendTo(member, steps);
+                }))
+                .thenCompose(prepared -> {
+                    all.addAll(followers);
+                    return statement.copy(all, engine.statement(plan, choices), data);
+                })
+                .thenCompose(outcomes -> {
+                    Outcome outcome = outcomes.stream().filter(Outcome::failed).findFirst().orElse(outcomes.get(0));
+                    if (outcome.failed()) {
+                        return completedFuture(outcome);
+                    }
+                    doubt = doubt.isEmpty() && engine.isPostgres() && data.wereSeen() ? Moments.DOUBT : doubt;
+                    return Steps.all(all, member -> member == lead
+                                    ? send(lead, engine.after(plan)).thenApply(Outcome::orThrow)
+                                    : judge(member, outcomes.get(all.indexOf(member)), outcome.completion().rowCount()))
+                            .thenCompose(judged -> Steps.all(List.copyOf(followers), member -> sendTo(member, engine.after(plan))))
+                            .thenCompose(restored -> compare())
+                            .thenApply(same -> outcome);
+                });
+    }
+
+    private CompletableFuture<Void> sendTo(Member follower, List<String> steps) {
+        return send(follower, steps).thenCompose(outcome -> outcome.failed() ? judge(follower, outcome, 0) : Steps.done());
+    }
+
+    private CompletableFuture<Outcome> send(Member member, List<String> steps) {
+        return Members.send(member, steps, engine.isPostgres());
+    }
+}

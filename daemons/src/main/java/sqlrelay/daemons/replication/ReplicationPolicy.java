@@ -1,0 +1,213 @@
+package sqlrelay.daemons.replication;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.commit.Steps;
+import sqlrelay.daemons.replication.plan.Planner;
+import sqlrelay.daemons.replication.plan.WritePlan;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.Outcome;
+import sqlrelay.daemons.route.Policy;
+import sqlrelay.daemons.route.Route;
+import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** Sends one client's reads to any copy, what concerns only its session to the lead, and its writes to all. */
+final class ReplicationPolicy implements Policy {
+    private final Group group;
+    private final Route route;
+
+    /** They exist on the lead alone, and may hide a table of the same name. */
+    private final Set<String> temporaries = new HashSet<>();
+
+    private @Nullable ReplicatedTransaction transaction;
+    private int turn;
+    private boolean locksTables;
+    private boolean cancelled;
+
+    ReplicationPolicy(Group group, Route route) {
+        this.group = group;
+        this.route = route;
+        this.turn = Long.hashCode(route.client().id());
+    }
+
+    @Override
+    public Member home() {
+        List<Member> joined = route.transactionStatus() == TransactionStatus.IDLE ? List.of() : route.joined();
+        return joined.isEmpty() ? route.member(group.membership().lead()) : joined.get(0);
+    }
+
+    @Override
+    public void route(Statement statement) {
+        cancelled = false;
+        long now = System.nanoTime();
+        Team team = group.membership().team(now);
+        if (team != null) {
+            route(statement, team, now);
+        } else {
+            whenReady(statement, group.membership().ready(route.client().loop(), false), ready -> {
+                route(statement, ready, System.nanoTime());
+                return Steps.done();
+            });
+        }
+    }
+
+    @Override
+    public void onStatementEnd(boolean failed) {
+        if (route.transactionStatus() == TransactionStatus.IDLE) {
+            transaction = null;
+        } else if (failed && transaction != null) {
+            transaction.onStatementFailed();
+        }
+    }
+
+    @Override
+    public void onSavepointRollback() {
+        if (transaction != null) {
+            transaction.ownCatalog = null;
+        }
+    }
+
+    @Override
+    public List<String> begin(Member member, String begin) {
+        ReplicatedTransaction current = transaction;
+        return current == null || member == current.lead
+                ? List.of(begin)
+                : group.engine().beginCurrent(current.commit.begin(member, begin));
+    }
+
+    @Override
+    public boolean preparesTransactions() {
+        return true;
+    }
+
+    @Override
+    public CompletableFuture<Void> commit(List<Member> joined) {
+        ReplicatedTransaction current = transaction;
+        return current == null ? Policy.super.commit(joined) : current.commit().thenRun(() -> transaction = null);
+    }
+
+    @Override
+    public CompletableFuture<Void> rollback(List<Member> joined) {
+        ReplicatedTransaction current = transaction;
+        transaction = null;
+        return current == null ? Policy.super.rollback(joined) : current.rollback(joined);
+    }
+
+    @Override
+    public void onLost(Member member, RelayError reason) {
+        if (member != (transaction == null ? home() : transaction.lead)) {
+            if (transaction != null) {
+                transaction.noteLost(member);
+            }
+            member.close();
+        }
+    }
+
+    @Override
+    public void cancel() {
+        cancelled = true;
+    }
+
+    private void route(Statement statement, Team team, long now) {
+        boolean isIdle = route.transactionStatus() == TransactionStatus.IDLE;
+        if (!isIdle && home().destination() != team.lead()) {
+            statement.abort(Members.tryAgain("another copy has become the lead"));
+            return;
+        }
+        Analysis analysis = Analysis.of(statement, group.servers(), team.lead(), route.reading());
+        boolean knowsSchema = transaction == null || !transaction.hasChangedSchema;
+        if (analysis.isProvenRead() && knowsSchema) {
+            boolean mayRoam = isIdle && temporaries.isEmpty() && !locksTables && !group.repair().hasSuspicion();
+            Copy copy = mayRoam ? team.readerFor(turn++, now) : team.lead();
+            copy.reads.increment();
+            statement.forward(route.member(copy));
+            return;
+        }
+        Planner planner = analysis.planner();
+        String opening = planner.opening();
+        if (planner.isForLead() || (analysis.storesNothing() && knowsSchema)) {
+            locksTables = !group.engine().isPostgres() && (opening.startsWith("lock ") || (locksTables && !opening.startsWith("unlock ")));
+            statement.forward(route.member(team.lead()));
+        } else if (opening.equals("prepare transaction") && !planner.lastString().isEmpty()) {
+            end(statement, new OuterCommit(group, route).prepare(join(team), planner.lastString()));
+        } else if (opening.endsWith(" prepared") && !planner.lastString().isEmpty() && isIdle) {
+            end(statement, new OuterCommit(group, route).finish(team, opening.split(" ", -1)[0], planner.lastString()));
+        } else if (planner.isUpkeep() && (isIdle || !group.engine().isPostgres())) {
+            end(statement, upkeep(statement, team));
+        } else if (!group.engine().isPostgres() && planner.isSchemaChange(temporaries)) {
+            end(statement, group.schemaChanges().take(
+                    route.client().loop(), () -> new MariaDbSchemaChange(group, route, team, statement, planner).run(temporaries)));
+        } else {
+            write(statement, team, analysis, isIdle);
+        }
+    }
+
+    private void write(Statement statement, Team team, Analysis analysis, boolean isAlone) {
+        statement.makeAtomic();
+        ReplicatedTransaction current = join(team);
+        CompletableFuture<Planning.Ready> planned =
+                Steps.done().thenCompose(begun -> new Planning(group, route, current, analysis, temporaries).start());
+        whenReady(statement, planned, ready -> {
+            if (ready.plan().kind() == WritePlan.Kind.LEAD_ONLY) {
+                String temporary = analysis.planner().temporaryName();
+                if (!temporary.isEmpty()) {
+                    temporaries.add(temporary);
+                }
+                return statement.run(current.lead, Statement.Rows.SHOW).thenAccept(statement::finish);
+            }
+            return group.membership()
+                    .readyFor(ready.context().version(), route.client().loop())
+                    .thenCompose(current::followersIn)
+                    .thenAccept(followers -> new ReplicatedWrite(group, current, statement, ready, followers, isAlone).run());
+        });
+    }
+
+    /** It changes no rows. But a copy that lacks an index which the others have may take rows that they refuse. */
+    private CompletableFuture<Outcome> upkeep(Statement statement, Team team) {
+        return statement.run(route.member(team.lead()), Statement.Rows.SHOW).thenCompose(outcome -> Steps.all(
+                        outcome.failed() ? List.of() : team.followers(),
+                        copy -> statement.run(route.member(copy), Statement.Rows.DROP).thenApply(Outcome::orThrow))
+                .thenApply(repeated -> outcome));
+    }
+
+    private ReplicatedTransaction join(Team team) {
+        if (transaction == null) {
+            transaction = new ReplicatedTransaction(group, route, team);
+        }
+        return transaction;
+    }
+
+    private void end(Statement statement, CompletableFuture<Outcome> work) {
+        work.thenAccept(statement::finish).exceptionally(failure -> fail(statement, failure));
+    }
+
+    private <T> void whenReady(Statement statement, CompletableFuture<T> ready, Function<T, CompletableFuture<Void>> next) {
+        ready.thenCompose(value -> {
+                    if (cancelled) {
+                        throw new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
+                    }
+                    return next.apply(value);
+                })
+                .exceptionally(failure -> fail(statement, failure));
+    }
+
+    private @Nullable Void fail(Statement statement, Throwable failure) {
+        RelayError error = RelayError.from(failure);
+        if (error.kind() == ErrorKind.UNSUPPORTED) {
+            group.counts().refusals.increment();
+        }
+        if (error.sqlState().equals("40001")) {
+            statement.abort(error);
+        } else {
+            statement.fail(error);
+        }
+        return null;
+    }
+}
