@@ -1,0 +1,200 @@
+package sqlrelay.daemons.replication;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.netty.channel.EventLoop;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sqlrelay.config.Dbase;
+import sqlrelay.config.control.ReplicationStatus;
+import sqlrelay.config.control.ReplicationStatus.Role;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.Backend;
+import sqlrelay.daemons.backend.BackendContext;
+import sqlrelay.daemons.backend.mysql.MyBackend;
+import sqlrelay.daemons.backend.postgres.PgBackend;
+import sqlrelay.daemons.backend.postgres.neutral.PgNeutralSession;
+import sqlrelay.daemons.cache.ResultCache;
+import sqlrelay.daemons.commit.Recovery;
+import sqlrelay.daemons.commit.Steps;
+import sqlrelay.daemons.database.Databases;
+import sqlrelay.daemons.pgwire.PgLink;
+import sqlrelay.daemons.pool.Pool;
+import sqlrelay.daemons.replication.engine.Engine;
+import sqlrelay.daemons.replication.engine.MariaDbEngine;
+import sqlrelay.daemons.replication.engine.PostgresEngine;
+import sqlrelay.daemons.route.RouteHost;
+import sqlrelay.daemons.route.neutral.RoutedSession;
+import sqlrelay.daemons.route.postgres.RoutedPgLink;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Session;
+
+/** The back end of an instance with {@code replication="statement"}: a route over each server of a native one. */
+public abstract class ReplicatedBackend implements Backend {
+    private static final Logger LOG = LoggerFactory.getLogger(ReplicatedBackend.class);
+    private static final long SWEEP_MILLIS = 500;
+
+    final Servers servers;
+    final RouteHost host;
+
+    private final EventLoop loop;
+    private final Membership membership;
+    private final Group group;
+    private volatile CompletableFuture<?> firstComparison = Steps.done();
+    private volatile @Nullable Recovery recovery;
+    private volatile boolean closed;
+
+    private ReplicatedBackend(Servers servers, Engine engine) {
+        this.servers = servers;
+        this.loop = servers.context().transport().loops().next();
+        this.membership = new Membership(servers, engine, loop, this::compareFirst);
+        this.group = new Group(
+                servers,
+                engine,
+                membership,
+                new Catalogs(engine),
+                new Repair(engine, membership, loop),
+                new Turns(),
+                new Group.Counts());
+        this.host = new RouteHost(route -> new ReplicationPolicy(group, route), servers.context().observer());
+        servers.backend().pool().divideEvenly();
+    }
+
+    public static Backend create(BackendContext context) {
+        return context.config().get().dbase() == Dbase.POSTGRESQL ? new Postgres(context) : new MariaDb(context);
+    }
+
+    @Override
+    public final CompletableFuture<Void> start() {
+        return servers.backend()
+                .start()
+                .thenCompose(started -> membership.start())
+                .thenCompose(polled -> firstComparison)
+                .thenComposeAsync(compared -> recover(true), loop);
+    }
+
+    @Override
+    public final Pool<?> pool() {
+        return servers.backend().pool();
+    }
+
+    @Override
+    public final @Nullable ResultCache cache() {
+        return servers.backend().cache();
+    }
+
+    @Override
+    public final void reconfigure() {
+        servers.backend().reconfigure();
+    }
+
+    @Override
+    public final CompletableFuture<Void> close() {
+        closed = true;
+        membership.close();
+        return servers.backend().close();
+    }
+
+    @Override
+    public final ReplicationStatus replication() {
+        Roster roster = membership.roster();
+        Recovery current = recovery;
+        return new ReplicationStatus(
+                membership.copies().stream().map(copy -> describe(copy, roster)).toList(),
+                membership.problem(),
+                group.counts().commits.sum(),
+                group.counts().comparisons.sum(),
+                group.counts().refusals.sum(),
+                current == null ? 0 : current.inDoubt(),
+                current == null ? 0 : current.finished());
+    }
+
+    /** @param id a copy's, or empty for all */
+    public final CompletableFuture<List<String>> verify(String id) {
+        return group.repair().verify(id);
+    }
+
+    public final CompletableFuture<List<String>> reseed(String id) {
+        return group.repair().reseed(id);
+    }
+
+    public final CompletableFuture<List<String>> drop(String id) {
+        Roster roster = membership.roster();
+        if (roster == null || !roster.serving().contains(id)) {
+            group.repair().require(id);
+        }
+        return membership
+                .drop(id, "an operator took it out", true)
+                .thenCompose(dropped -> membership.refresh())
+                .thenApply(polled -> List.of(id + " serves nothing until it is verified or reseeded"));
+    }
+
+    private void compareFirst() {
+        firstComparison = verify("").exceptionally(failure -> {
+            LOG.warn("{}: {}", servers.config().id(), RelayError.from(failure).fullText());
+            return List.of();
+        });
+    }
+
+    /** Goes on until the back end closes. */
+    private CompletableFuture<Void> recover(boolean atOnce) {
+        Team team = membership.team(System.nanoTime());
+        CompletableFuture<?> swept = Steps.done();
+        if (team != null) {
+            Recovery current = recovery != null ? recovery : new Recovery(team.log(), true);
+            recovery = current;
+            List<Recovery.Site> sites = team.copies().stream().map(Copy::site).toList();
+            swept = atOnce ? current.finishNow(sites) : current.sweep(sites);
+        }
+        return swept.handle((done, failure) -> {
+            if (!closed) {
+                loop.schedule(() -> closed ? null : recover(false), SWEEP_MILLIS, MILLISECONDS);
+            }
+            return null;
+        });
+    }
+
+    private static ReplicationStatus.Copy describe(Copy copy, @Nullable Roster roster) {
+        int place = roster == null ? -1 : roster.serving().indexOf(copy.id());
+        RelayError silence = copy.silence;
+        String reason = copy.server.withheldReason();
+        return new ReplicationStatus.Copy(
+                copy.id(),
+                place < 0 ? Role.OUT : place == 0 ? Role.LEAD : Role.FOLLOWER,
+                copy.reads.sum(),
+                reason.isEmpty() && silence != null ? silence.getMessage() : reason);
+    }
+
+    private static final class Postgres extends ReplicatedBackend implements PgLink.Source {
+        private final PgLink.Source links = RoutedPgLink.source(host);
+
+        Postgres(BackendContext context) {
+            super(new Servers.Postgres(context, new PgBackend(context)), new PostgresEngine());
+        }
+
+        @Override
+        public PgLink link(Client client, int processId, Map<String, String> startup, PgLink.Peer peer) {
+            return links.link(client, processId, startup, peer);
+        }
+
+        @Override
+        public Session openSession(Client client) {
+            return new PgNeutralSession(this, client, servers.config().keys());
+        }
+    }
+
+    private static final class MariaDb extends ReplicatedBackend {
+        MariaDb(BackendContext context) {
+            super(new Servers.MariaDb(context, new MyBackend(context)), new MariaDbEngine());
+        }
+
+        @Override
+        public Session openSession(Client client) {
+            return new RoutedSession(host, client, Databases.of(servers.config()));
+        }
+    }
+}
