@@ -11,6 +11,7 @@ record Group(
         Engine engine,
         Membership membership,
         Catalogs catalogs,
+        Numbering numbering,
         Repair repair,
         Turns schemaChanges,
         Counts counts) {

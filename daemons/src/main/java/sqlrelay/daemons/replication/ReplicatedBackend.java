@@ -57,6 +57,7 @@ public abstract class ReplicatedBackend implements Backend {
                 engine,
                 membership,
                 new Catalogs(engine),
+                new Numbering(servers),
                 new Repair(engine, membership, loop),
                 new Turns(),
                 new Group.Counts());

@@ -113,8 +113,13 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
         }
     }
 
+    boolean hasLost(Member member) {
+        return lost.contains(member);
+    }
+
     void noteLost(Member member) {
         lost.add(member);
+        locks.remove(member);
     }
 
     /** A copy that is down is taken out. If only this connection has broken, it is the transaction that must go. */

@@ -29,6 +29,7 @@ import sqlrelay.daemons.route.Statement.Rows;
  */
 final class ReplicatedWrite {
     private static final String SAVEPOINT = "SAVEPOINT sqlrelay_retry";
+    private static final String DATATYPE_MISMATCH = "42804";
     private static final String FOREIGN_KEY_VIOLATION = "23503";
 
     private final Group group;
@@ -138,6 +139,9 @@ final class ReplicatedWrite {
      * it inserted can be neither seen nor waited for. A statement that missed such a row has done nothing, and runs again.
      */
     private CompletableFuture<Void> repeat(Member member, Outcome expected) {
+        if (transaction.hasLost(member)) {
+            return transaction.onLoss(member, "its connection broke").thenRun(() -> followers.remove(member));
+        }
         boolean guarded = engine.isPostgres() && plan.checksParents();
         List<String> before = followerPrelude(member);
         List<String> after = new ArrayList<>(engine.after(plan));
@@ -176,6 +180,9 @@ final class ReplicatedWrite {
         String difference = error != null
                 ? "a write failed there with SQLSTATE " + error.sqlState()
                 : "a write changed %d rows there, and %d on the lead".formatted(outcome.completion().rowCount(), expectedRows);
+        if (error != null && error.sqlState().equals(DATATYPE_MISMATCH) && statement.parameterCount() > 0) {
+            doubt = "a value bound in binary holds the lead's own number for its type; bind it as text";
+        }
         if (!doubt.isEmpty() || plan.changesSchema() || ready.context().hasOldSnapshot()) {
             return failedFuture(refusal(member, error == null ? difference : error.getMessage()));
         }

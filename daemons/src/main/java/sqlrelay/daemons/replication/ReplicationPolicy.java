@@ -1,5 +1,10 @@
 package sqlrelay.daemons.replication;
 
+import sqlrelay.daemons.replication.engine.Engine.Choices;
+import sqlrelay.daemons.replication.plan.Catalog;
+import sqlrelay.daemons.route.ObjectIds;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,6 +30,8 @@ final class ReplicationPolicy implements Policy {
 
     /** They exist on the lead alone, and may hide a table of the same name. */
     private final Set<String> temporaries = new HashSet<>();
+
+    private final Map<Copy, ObjectIds> numbering = new HashMap<>();
 
     private @Nullable ReplicatedTransaction transaction;
     private int turn;
@@ -83,6 +90,13 @@ final class ReplicationPolicy implements Policy {
     }
 
     @Override
+    public ObjectIds objectIds(Member member) {
+        Copy copy = Members.copyOf(member);
+        Roster roster = group.membership().roster();
+        return roster != null && roster.lead().equals(copy.id()) ? ObjectIds.SAME : numbering.getOrDefault(copy, ObjectIds.SAME);
+    }
+
+    @Override
     public boolean preparesTransactions() {
         return true;
     }
@@ -126,6 +140,11 @@ final class ReplicationPolicy implements Policy {
         if (analysis.isProvenRead() && knowsSchema) {
             boolean mayRoam = isIdle && temporaries.isEmpty() && !locksTables && !group.repair().hasSuspicion();
             Copy copy = mayRoam ? team.readerFor(turn++, now) : team.lead();
+            if (copy != team.lead() && group.engine().isPostgres()) {
+                ObjectIds ids = group.numbering().forRead(team.lead(), copy);
+                copy = ids == null ? team.lead() : copy;
+                numbering.put(copy, ids == null ? ObjectIds.SAME : ids);
+            }
             copy.reads.increment();
             statement.forward(route.member(copy));
             return;
@@ -165,7 +184,32 @@ final class ReplicationPolicy implements Policy {
             return group.membership()
                     .readyFor(ready.context().version(), route.client().loop())
                     .thenCompose(current::followersIn)
+                    .thenCompose(followers -> Steps.all(
+                                    group.engine().isPostgres() && statement.parameterCount() > 0 ? followers : List.of(),
+                                    member -> learnNumbering(current.lead, member, ready.catalog()))
+                            .thenApply(learnt -> followers))
                     .thenAccept(followers -> new ReplicatedWrite(group, current, statement, ready, followers, isAlone).run());
+        });
+    }
+
+    /** A parameter's type may be named by its number. A follower that is lost here fails the write too, and is judged then. */
+    private CompletableFuture<?> learnNumbering(Member lead, Member follower, Catalog catalog) {
+        Copy copy = Members.copyOf(follower);
+        Map<Copy, ObjectIds> shared = group.numbering().forWrites(catalog);
+        ObjectIds known = shared.get(copy);
+        if (known != null) {
+            numbering.put(copy, known);
+            return Steps.done();
+        }
+        Members.send(follower, group.engine().followerPrelude(WritePlan.nothing(), Choices.NONE, true), true);
+        return Numbering.read(Members.queries(lead), Members.queries(follower)).handle((ids, failure) -> {
+            if (failure == null) {
+                shared.put(copy, ids);
+                numbering.put(copy, ids);
+            } else if (!Members.isLoss(RelayError.from(failure))) {
+                throw RelayError.from(failure);
+            }
+            return copy;
         });
     }
 
