@@ -21,13 +21,15 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
             }
         }
         noteChangedDefaults(listeners);
+        PoolConfig pool = PoolConfig.read(instance, problems);
+        Replication.check(instance, servers, pool, problems);
         return new InstanceConfig(
                 withTransactionModel(servers),
                 listeners,
                 logins.users(),
                 logins.databaseLogins(),
                 servers,
-                PoolConfig.read(instance, problems));
+                pool);
     }
 
     /** The id becomes part of file names in the state folder. */

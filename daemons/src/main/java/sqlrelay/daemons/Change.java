@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import sqlrelay.config.CacheConfig;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
+import sqlrelay.config.Replication;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.instance.Instance;
@@ -86,6 +87,13 @@ final class Change {
     }
 
     private void prepareUpdate(Instance instance, InstanceConfig config) {
+        if (Replication.isOn(config) != Replication.isOn(instance.config())) {
+            throw new RelayError(
+                    ErrorKind.CONFIGURATION,
+                    "instance \"%s\" can't start or stop replicating while it runs".formatted(config.id()),
+                    "",
+                    "Use \"relayctl restart\".");
+        }
         if (config.dbase() != instance.config().dbase()) {
             throw new RelayError(
                     ErrorKind.CONFIGURATION,

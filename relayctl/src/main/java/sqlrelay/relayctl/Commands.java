@@ -54,6 +54,7 @@ public final class Commands {
             new Entry("kill", "sqlrelay.relayctl.KillCommand"),
             new Entry("drain", "sqlrelay.relayctl.DrainCommand"),
             new Entry("switchover", "sqlrelay.relayctl.SwitchoverCommand"),
+            new Entry("copies", "sqlrelay.relayctl.CopiesCommand"),
             new Entry("cache", "sqlrelay.relayctl.CacheCommand"),
             new Entry("logs", "sqlrelay.relayctl.LogsCommand"));
 

@@ -117,6 +117,11 @@ public final class ControlClient {
         return act(Action.KILL, "", Long.toString(client), Duration.ZERO);
     }
 
+    /** Verifies, reseeds or drops a copy of a replicated instance, however long that takes. */
+    public List<String> mendCopy(Action action, String instance, String server) {
+        return act(action, instance, server, Duration.ofDays(7));
+    }
+
     private List<String> act(Action action, String instance, String target, Duration timeout) {
         return call(new ControlRequest(ControlRequest.VERSION, action, instance, target, timeout.toMillis(), 0, 0))
                 .notes();

@@ -18,6 +18,7 @@ public record InstanceStatus(
         PoolStatus pool,
         Stats stats,
         CacheStatus cache,
+        ReplicationStatus replication,
         List<ServerStatus> servers,
         List<ClientStatus> clients,
         List<StatementStatus> statements,

@@ -13,6 +13,8 @@ public enum View {
     CACHE("instance entries# bytes# max_bytes# hits# misses# waits# invalidations# evictions# change_feed"),
     FIREWALL("instance user rules clients# listed# filtered# not_read# not_listed# unreadable# out_of_hours#"
             + " over_clients# over_rate# over_time# last_refused"),
+    COPIES("instance copy role reads# reason"),
+    REPLICATION("instance copies# serving# commits# compared# refused# in_doubt# recovered# problem"),
     QUERIES("instance calls# errors# total_ms. p50_ms. p95_ms. p99_ms. statement");
 
     private final String columns;
@@ -36,6 +38,8 @@ public enum View {
                 case STATS -> addStats(table, instance);
                 case CACHE -> instance.cache().addTo(table, instance.id());
                 case FIREWALL -> instance.firewall().forEach(user -> table.add(user.row(instance.id())));
+                case COPIES -> instance.replication().addCopies(table, instance.id());
+                case REPLICATION -> instance.replication().addTo(table, instance.id());
                 case QUERIES -> addQueries(table, instance);
             }
         }

@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.pool.PoolSnapshot;
@@ -45,6 +46,10 @@ public interface Backend {
     /** Its result cache, if the configuration that it started with had one. */
     default @Nullable ResultCache cache() {
         return null;
+    }
+
+    default ReplicationStatus replication() {
+        return ReplicationStatus.NONE;
     }
 
     /** Applies the context's configuration, which has changed. */

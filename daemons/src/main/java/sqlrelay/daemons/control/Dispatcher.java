@@ -12,6 +12,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.instance.Operations;
+import sqlrelay.daemons.replication.ReplicatedBackend;
 import sqlrelay.daemons.topology.Topology;
 
 /** Carries out control requests, blocking until each is done. */
@@ -34,6 +35,9 @@ record Dispatcher(Daemon daemon) {
             case ENABLE -> each(withServer(request), operations -> operations.enable(target));
             case ADD_CONNECTION -> each(withServer(request), operations -> operations.addConnection(target));
             case CLEAR_CACHE -> each(chosen(request), operations -> operations.clearCache(target));
+            case VERIFY_COPY -> notes(await(copies(request).verify(target)));
+            case RESEED_COPY -> notes(await(copies(request).reseed(target)));
+            case DROP_COPY -> notes(await(copies(request).drop(target)));
             case CANCEL -> each(withClient(request), operations -> operations.cancel(target));
             case KILL -> each(withClient(request), operations -> operations.kill(target));
         };
@@ -105,6 +109,14 @@ record Dispatcher(Daemon daemon) {
         return chosen;
     }
 
+    private ReplicatedBackend copies(ControlRequest request) {
+        if (withServer(request).get(0).instance().backend() instanceof ReplicatedBackend copies) {
+            return copies;
+        }
+        throw new RelayError(
+                ErrorKind.INVALID_INPUT, "that instance has no replication", "", "See \"relayctl copies\".");
+    }
+
     private static ControlReply each(List<Operations> chosen, Function<Operations, String> action) {
         return notes(chosen.stream().map(action).toList());
     }
@@ -113,7 +125,7 @@ record Dispatcher(Daemon daemon) {
         return new ControlReply(notes, null, null);
     }
 
-    private static String await(CompletableFuture<String> outcome) {
+    private static <T> T await(CompletableFuture<T> outcome) {
         try {
             return outcome.join();
         } catch (CompletionException e) {

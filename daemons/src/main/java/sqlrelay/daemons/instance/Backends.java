@@ -1,11 +1,13 @@
 package sqlrelay.daemons.instance;
 
 import java.util.function.Function;
+import sqlrelay.config.Replication;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.backend.jdbc.JdbcBackend;
 import sqlrelay.daemons.backend.mysql.MyBackend;
 import sqlrelay.daemons.backend.postgres.PgBackend;
+import sqlrelay.daemons.replication.ReplicatedBackend;
 import sqlrelay.daemons.route.router.RouterBackend;
 
 /** Picks the back end for an instance's database. */
@@ -13,6 +15,9 @@ final class Backends {
     private Backends() {}
 
     static Backend create(BackendContext context, Instance instance, Function<String, Instance> others) {
+        if (Replication.isOn(context.config().get())) {
+            return ReplicatedBackend.create(context);
+        }
         return switch (context.config().get().dbase()) {
             case POSTGRESQL -> new PgBackend(context);
             case MYSQL -> new MyBackend(context);

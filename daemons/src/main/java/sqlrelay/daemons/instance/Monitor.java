@@ -64,6 +64,7 @@ public final class Monitor {
                 describe(pool, config),
                 stats(pool),
                 cache == null ? CacheStatus.NONE : cache.status(maxStatements),
+                instance.backend().replication(),
                 pool.servers().stream().map(server -> describe(server, config)).toList(),
                 clients(maxClients),
                 statements.top(maxStatements),

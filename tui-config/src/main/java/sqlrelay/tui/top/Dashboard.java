@@ -14,6 +14,7 @@ import sqlrelay.config.control.ClientStatus;
 import sqlrelay.config.control.FirewallStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.PoolStatus;
+import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ServerStatus;
 import sqlrelay.config.control.StatementStatus;
 import sqlrelay.config.control.View;
@@ -250,6 +251,19 @@ public final class Dashboard implements Layer {
         }
     }
 
+    private static String summary(ReplicationStatus replication) {
+        if (!replication.exists()) {
+            return "";
+        }
+        String serving = " · %d of %d copies serve".formatted(replication.serving(), replication.copies().size());
+        return replication.copies().stream()
+                        .filter(copy -> copy.role() == ReplicationStatus.Role.LEAD)
+                        .map(copy -> serving + ", led by " + copy.id())
+                        .findFirst()
+                        .orElse(serving)
+                + (replication.inDoubt() > 0 ? ", " + replication.inDoubt() + " in doubt" : "");
+    }
+
     private static String summary(CacheStatus cache) {
         if (cache.feedIsDown()) {
             return "cache unused: its change feed is down";
@@ -270,7 +284,8 @@ public final class Dashboard implements Layer {
     private String summary(Pane<?> pane, InstanceStatus instance) {
         PoolStatus pool = instance.pool();
         if (pane.equals(servers)) {
-            return "%d of at most %d connections open".formatted(pool.open(), pool.maxConnections());
+            return "%d of at most %d connections open".formatted(pool.open(), pool.maxConnections())
+                    + summary(instance.replication());
         }
         if (pane.equals(statements) && instance.cache().exists()) {
             return summary(instance.cache());

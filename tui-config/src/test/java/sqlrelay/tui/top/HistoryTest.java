@@ -10,6 +10,7 @@ import sqlrelay.config.control.CacheStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.Latency;
 import sqlrelay.config.control.PoolStatus;
+import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.Stats;
 
 class HistoryTest {
@@ -43,6 +44,7 @@ class HistoryTest {
                 new PoolStatus("auto", 0, 0, 0, 0, 0, 0, 0, 0, 1),
                 new Stats(uptimeMillis, statements, 0, 0, 0, 0, 0, 0, 0, 0, 0, new long[Latency.BUCKETS]),
                 CacheStatus.NONE,
+                ReplicationStatus.NONE,
                 List.of(),
                 List.of(),
                 List.of(),

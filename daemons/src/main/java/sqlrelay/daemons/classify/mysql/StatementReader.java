@@ -140,7 +140,11 @@ final class StatementReader {
     }
 
     private void readXa(Tokens tokens) {
-        code.pin("XA");
+        // The relay's own ends with its transaction, which holds the connection anyway.
+        code.dependsOnLiterals = true;
+        if (!tokens.ahead().rest().startsWith("'sqlrelay1.")) {
+            code.pin("XA");
+        }
         if (tokens.take("prepare")) {
             code.prepareTransaction(tokens.rest());
         } else if (tokens.take("commit")) {

@@ -86,6 +86,7 @@ final class Exposition {
         counter("sent_bytes", "Bytes to clients.", it -> it.stats().sentBytes());
         servers();
         cache();
+        replication();
         latency();
         FirewallMetrics.collect(instances).forEach(metrics::metricSnapshot);
         return metrics.build();
@@ -133,6 +134,19 @@ final class Exposition {
         }
         metrics.metricSnapshot(up.build()).metricSnapshot(connections.build());
         metrics.metricSnapshot(roles.build()).metricSnapshot(lag.build()).metricSnapshot(reads.build());
+    }
+
+    private void replication() {
+        if (instances.stream().noneMatch(it -> it.replication().exists())) {
+            return;
+        }
+        gauge("replication_copies", "Copies in the configuration.", it -> it.replication().copies().size());
+        gauge("replication_serving", "Copies that serve.", it -> it.replication().serving());
+        gauge("replication_in_doubt", "Prepared transactions that can't be finished yet.", it -> it.replication().inDoubt());
+        counter("replication_commits", "Transactions committed on all copies.", it -> it.replication().commits());
+        counter("replication_compared", "Writes whose tables were compared.", it -> it.replication().compared());
+        counter("replication_refused", "Writes that could not be replicated.", it -> it.replication().refused());
+        counter("replication_recovered", "Prepared transactions finished by recovery.", it -> it.replication().recovered());
     }
 
     private void cache() {
