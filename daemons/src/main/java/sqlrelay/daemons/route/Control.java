@@ -4,7 +4,7 @@ package sqlrelay.daemons.route;
  * What a statement means to the route itself.
  *
  * @param name of a savepoint or prepared statement, as the database compares it; for BEGIN, its command tag; for
- *     PostgreSQL's COPY, LISTEN and the like, the verb
+ *     COPY, USE, LISTEN and the like, the verb
  * @param spelling a savepoint's name as written
  * @param extended whether a BEGIN has options, or a COMMIT or ROLLBACK starts the next transaction
  */

@@ -75,7 +75,7 @@ final class ControlReader {
             case "savepoint" -> named(Kind.SAVEPOINT, 1, "");
             case "release" -> named(Kind.RELEASE, 1, "savepoint");
             case "set" -> set();
-            case "use" -> words.size() == 2 ? Control.of(Kind.SESSION) : Control.DATA;
+            case "use" -> words.size() == 2 ? new Control(Kind.SESSION, word(0), "", false) : Control.DATA;
             case "pragma" -> PER_CONNECTION.contains(word(1)) ? Control.of(Kind.SESSION) : Control.DATA;
             default ->
                 switch (family) {

@@ -185,11 +185,12 @@ public final class Conversation implements Route {
         return transaction.end(!transaction.hasFailed(), false).whenComplete((done, failure) -> rest(System.nanoTime()));
     }
 
-    /** Rolls back, and drops every connection and all state with it. */
+    /** Rolls back, and drops every connection and with it all state but the choice of database. */
     public CompletableFuture<Void> reset() {
         CompletableFuture<Void> ended =
                 transaction.isOpen() ? transaction.end(false, false) : CompletableFuture.completedFuture(null);
-        return ended.thenRun(() -> {
+        Leg last = lastUsed();
+        return ended.thenCompose(done -> last.mirror.bringUp(last, false)).whenComplete((done, failure) -> {
             List.copyOf(legs).forEach(leg -> leg.drop(RouteErrors.lost(leg.destination(), "the session was reset")));
             mirrors.forEach(Mirror::clear);
             rest(System.nanoTime());

@@ -34,9 +34,7 @@ abstract class Mirror {
     }
 
     /** The session starts afresh. */
-    void clear() {
-        version = 0;
-    }
+    void clear() {}
 
     /** Whether some of the client's state is known to this leg's database alone. */
     boolean dependsOn(Leg leg) {

@@ -9,12 +9,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.session.Row;
 
 /** A value is kept as a literal that means the same under any mode and character set. */
 final class MySettingsDialect implements SettingsDialect {
     private static final String ROLE = "role";
+
+    /** The connect string's, whose name may differ between members. */
+    private static final String OWN_DATABASE = "";
+
     private static final int FIELDS = 3;
 
     /** They steer one connection's next statement, or can't be read back. */
@@ -57,7 +62,7 @@ final class MySettingsDialect implements SettingsDialect {
     }
 
     @Override
-    public List<String> values(List<String> names, Row row) {
+    public List<String> values(List<String> names, Row row, Destination source) {
         List<String> values = new ArrayList<>();
         for (String name : names) {
             int at = FIELDS * values.size();
@@ -66,6 +71,8 @@ final class MySettingsDialect implements SettingsDialect {
             String kind = field(row, at + 2);
             if (row.length(at) < 0) {
                 values.add(name.equals(MySettings.DATABASE) ? UNKNOWN : name.equals(ROLE) ? "NONE" : "NULL");
+            } else if (name.equals(MySettings.DATABASE) && value.equals(ownDatabase(source))) {
+                values.add(OWN_DATABASE);
             } else if (name.equals(MySettings.DATABASE) || name.equals(ROLE)) {
                 values.add(name.equals(ROLE) && value.matches("NONE|`.*") ? value : MySettings.identifier(value));
             } else if (charset.isEmpty()) {
@@ -82,13 +89,15 @@ final class MySettingsDialect implements SettingsDialect {
     }
 
     @Override
-    public List<String> apply(Map<String, String> values) {
+    public List<String> apply(Map<String, String> values, Destination target) {
         List<String> statements = new ArrayList<>();
         StringJoiner variables = new StringJoiner(", ", "SET ", "").setEmptyValue("");
         values.forEach((name, value) -> {
             switch (name) {
                 case ROLE -> statements.add(0, "SET ROLE " + value);
-                case MySettings.DATABASE -> statements.add("USE " + value);
+                case MySettings.DATABASE -> 
+                    statements.add(
+                            "USE " + (value.equals(OWN_DATABASE) ? MySettings.identifier(ownDatabase(target)) : value));
                 default -> variables.add(MySettings.target(name) + " = " + value);
             }
         });
@@ -96,6 +105,10 @@ final class MySettingsDialect implements SettingsDialect {
             statements.add(variables.toString());
         }
         return statements;
+    }
+
+    private static String ownDatabase(Destination member) {
+        return Utf8View.of(member.config().keys().get("db").orElse(""));
     }
 
     private static String hex(String expression) {

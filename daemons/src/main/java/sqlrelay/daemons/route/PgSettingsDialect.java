@@ -34,7 +34,7 @@ final class PgSettingsDialect implements SettingsDialect {
     }
 
     @Override
-    public List<String> values(List<String> names, Row row) {
+    public List<String> values(List<String> names, Row row, Destination source) {
         return IntStream.range(0, names.size())
                 .mapToObj(row::text)
                 .map(hex -> hex == null ? UNKNOWN : Sql.fromHex(hex))
@@ -42,7 +42,7 @@ final class PgSettingsDialect implements SettingsDialect {
     }
 
     @Override
-    public List<String> apply(Map<String, String> values) {
+    public List<String> apply(Map<String, String> values, Destination target) {
         return List.of(String.join("; ", SettingsSql.applyOneByOne(Profile.of(values), false)));
     }
 }

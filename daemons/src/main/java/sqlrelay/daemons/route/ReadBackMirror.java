@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
 
 /**
  * Reads changed settings from the member where they changed, and only when another needs them. So rollbacks, functions and
@@ -60,8 +61,8 @@ final class ReadBackMirror extends Mirror {
 
     @Override
     void clear() {
-        super.clear();
-        wanted.clear();
+        wanted.keySet().removeIf(name -> !name.equals(MySettings.DATABASE));
+        version++;
     }
 
     @Override
@@ -108,7 +109,7 @@ final class ReadBackMirror extends Mirror {
 
     private CompletableFuture<Void> read(Leg source, List<String> names) {
         return source.send(dialect.read(names)).thenAccept(outcome -> {
-            List<String> values = dialect.values(names, outcome.orThrow().rows().get(0));
+            List<String> values = dialect.values(names, outcome.orThrow().rows().get(0), source.destination());
             for (int index = 0; index < names.size(); index++) {
                 String name = names.get(index);
                 unread.remove(name);
@@ -136,6 +137,6 @@ final class ReadBackMirror extends Mirror {
                 lacking.put(name, wanted.get(name));
             }
         }
-        return leg.sendInTurn(dialect.apply(lacking)).thenRun(() -> leg.settings.values.putAll(lacking));
+        return leg.sendInTurn(dialect.apply(lacking, leg.destination())).thenRun(() -> leg.settings.values.putAll(lacking));
     }
 }

@@ -19,7 +19,7 @@ interface SettingsDialect {
     String read(List<String> names);
 
     /** One for each name, in a form that {@link #apply} takes. */
-    List<String> values(List<String> names, Row row);
+    List<String> values(List<String> names, Row row, Destination source);
 
-    List<String> apply(Map<String, String> values);
+    List<String> apply(Map<String, String> values, Destination target);
 }

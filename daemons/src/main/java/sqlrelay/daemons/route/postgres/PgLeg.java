@@ -28,6 +28,9 @@ import sqlrelay.daemons.session.TransactionStatus;
 
 /** A PostgreSQL member. Every request to it ends with a Sync or is a Query, and so draws one ReadyForQuery. */
 final class PgLeg extends LinkLeg<Replies> {
+    /** What the server puts before a CopyFail's reason. */
+    static final String COPY_FAILED = "COPY from stdin failed: ";
+
     private static final int STREAM_FROM = 64 << 10;
 
     /** The client's named statements that this member has, by name. */

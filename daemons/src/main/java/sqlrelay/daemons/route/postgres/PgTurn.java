@@ -94,6 +94,9 @@ final class PgTurn extends Turn {
         if (portal != null) {
             portal.require(parameters);
         }
+        if (kept == Rows.SHOW) {
+            conversation.setLastUsed((Leg) member);
+        }
         return start(new Run(this, (PgLeg) member, Purpose.RUN, sql, parameters, kept));
     }
 
@@ -197,6 +200,9 @@ final class PgTurn extends Turn {
         payUp();
         if (describesOnly || functionCall != null) {
             return;
+        }
+        if (portal != null) {
+            portal.returnsRows = rows > 0 || sql().regionMatches(true, 0, "select", 0, "select".length());
         }
         if (isCopyingOut) {
             PgWriter.empty(out(), PgProtocol.COPY_DONE);

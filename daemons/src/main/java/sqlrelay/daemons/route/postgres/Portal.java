@@ -30,6 +30,7 @@ final class Portal {
     Remainder remainder;
 
     boolean hasRun;
+    boolean returnsRows;
 
     /** The Bind after its two names. */
     private final ByteBuf bind;

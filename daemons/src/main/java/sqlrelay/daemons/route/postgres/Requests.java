@@ -10,6 +10,7 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.route.Control;
 import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.route.Text;
@@ -105,6 +106,8 @@ final class Requests {
             next.owesParameters = found.describe >= 0;
             next.owesDescription = found.describe >= 0;
             start(next, false);
+        } else if (conversation.transactionStatus() == TransactionStatus.FAILED && portal != null && !endsFailure(portal)) {
+            throw RouteErrors.aborted();
         } else {
             PgWriter.empty(link.output.out(), PgProtocol.BIND_COMPLETE);
         }
@@ -131,6 +134,11 @@ final class Requests {
             names.closePortal(message.string());
         }
         PgWriter.empty(link.output.out(), PgProtocol.CLOSE_COMPLETE);
+    }
+
+    private static boolean endsFailure(Portal portal) {
+        Control control = portal.statement.text.control();
+        return control.endsFailure() && control.kind() != Control.Kind.EMPTY;
     }
 
     private Portal bind(ByteBuf input, int at, @Nullable Prepared parsed) {
@@ -160,6 +168,9 @@ final class Requests {
     private void resume(Portal portal, int limit) {
         if (conversation.transactionStatus() == TransactionStatus.FAILED) {
             throw RouteErrors.aborted();
+        }
+        if (!portal.returnsRows) {
+            throw RouteErrors.of("55000", "portal \"" + portal.name + "\" cannot be run");
         }
         if (portal.remainder == null) {
             PgWriter.text(link.output.out(), PgProtocol.COMMAND_COMPLETE, "SELECT 0");

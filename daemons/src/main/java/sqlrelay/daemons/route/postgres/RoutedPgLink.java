@@ -302,7 +302,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
             case PgProtocol.COPY_FAIL -> {
                 String why = Utf8View.toText(new PgReader(input.bytes()).string());
                 target.fail(Outcome.failure(
-                        RouteErrors.of("57014", "COPY from stdin failed: " + why), TransactionStatus.IDLE));
+                        RouteErrors.of("57014", PgLeg.COPY_FAILED + why), TransactionStatus.IDLE));
             }
             case PgProtocol.SYNC, PgProtocol.FLUSH -> {}
             default -> throw new RelayError(ErrorKind.PROTOCOL_VIOLATION, "unexpected message during COPY from stdin");

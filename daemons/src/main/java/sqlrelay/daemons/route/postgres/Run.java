@@ -157,7 +157,7 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
             PgWriter.empty(out, PgProtocol.COPY_DONE);
             leg.write(out);
         } else {
-            leg.failCopy(failure.getMessage());
+            leg.failCopy(failure.getMessage().replace(PgLeg.COPY_FAILED, ""));
         }
     }
 

@@ -4,10 +4,12 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.RouterRules;
@@ -15,8 +17,10 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
+import sqlrelay.daemons.backend.mysql.neutral.MyNeutralSession;
 import sqlrelay.daemons.backend.postgres.neutral.PgNeutralSession;
 import sqlrelay.daemons.database.Databases;
+import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.pool.PoolSnapshot;
@@ -27,6 +31,7 @@ import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.Gate;
 import sqlrelay.daemons.route.RouteHost;
 import sqlrelay.daemons.route.RouterModule;
+import sqlrelay.daemons.route.mysql.RoutedMyLink;
 import sqlrelay.daemons.route.neutral.RoutedSession;
 import sqlrelay.daemons.route.postgres.RoutedPgLink;
 import sqlrelay.daemons.session.Client;
@@ -65,7 +70,7 @@ public class RouterBackend implements Backend {
         if (config.isNative() && config.dialect() == Dbase.POSTGRESQL) {
             return new Postgres(context, members, clients);
         }
-        return new RouterBackend(context, members, clients);
+        return config.isNative() ? new Mysql(context, members, clients) : new RouterBackend(context, members, clients);
     }
 
     @Override
@@ -212,6 +217,38 @@ public class RouterBackend implements Backend {
         @Override
         public Session openSession(Client client) {
             return new PgNeutralSession(this, client, context.config().get().keys());
+        }
+    }
+
+    private static final class Mysql extends RouterBackend implements MyLink.Source {
+        private final MyLink.Source links = RoutedMyLink.source(host, this::greeting);
+
+        Mysql(BackendContext context, List<InstanceMember> members, Supplier<Collection<Client>> clients) {
+            super(context, members, clients);
+        }
+
+        @Override
+        public MyLink.@Nullable Greeting greeting() {
+            return members.stream()
+                    .map(member -> member.mysql().greeting())
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElse(null);
+        }
+
+        @Override
+        public boolean takesScreens() {
+            return true;
+        }
+
+        @Override
+        public MyLink link(Client client, MyLink.Startup startup, MyLink.Peer peer) {
+            return links.link(client, startup, peer);
+        }
+
+        @Override
+        public Session openSession(Client client) {
+            return new MyNeutralSession(this, client);
         }
     }
 }
