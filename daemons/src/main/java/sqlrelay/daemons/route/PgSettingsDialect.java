@@ -1,6 +1,7 @@
 package sqlrelay.daemons.route;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -11,6 +12,9 @@ import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.sharing.Profile;
 
 final class PgSettingsDialect implements SettingsDialect {
+    /** In place of a value that the session has not chosen: each member keeps its own. */
+    private static final String DEFAULT = "\0default";
+
     @Override
     public boolean rollsBack() {
         return true;
@@ -29,7 +33,7 @@ final class PgSettingsDialect implements SettingsDialect {
     @Override
     public String read(List<String> names) {
         return names.stream()
-                .map(name -> Sql.hex("pg_catalog.current_setting(" + Sql.literal(name) + ", true)"))
+                .map(PgSettingsDialect::valueOf)
                 .collect(Collectors.joining(", ", "SELECT ", ""));
     }
 
@@ -37,12 +41,29 @@ final class PgSettingsDialect implements SettingsDialect {
     public List<String> values(List<String> names, Row row, Destination source) {
         return IntStream.range(0, names.size())
                 .mapToObj(row::text)
-                .map(hex -> hex == null ? UNKNOWN : Sql.fromHex(hex))
+                .map(hex -> hex == null ? UNKNOWN : hex.equals("-") ? DEFAULT : Sql.fromHex(hex))
                 .toList();
     }
 
     @Override
     public List<String> apply(Map<String, String> values, Destination target) {
-        return List.of(String.join("; ", SettingsSql.applyOneByOne(Profile.of(values), false)));
+        List<String> statements = new ArrayList<>();
+        Map<String, String> chosen = new HashMap<>(values);
+        values.forEach((name, value) -> {
+            if (chosen.remove(name, DEFAULT)) {
+                statements.add("RESET " + Sql.identifier(name));
+            }
+        });
+        statements.addAll(SettingsSql.applyOneByOne(Profile.of(chosen), false));
+        return List.of(String.join("; ", statements));
+    }
+
+    /** Roles and an application's own settings are not listed, and have no default but the same everywhere. */
+    private static String valueOf(String name) {
+        String value = Sql.hex("pg_catalog.current_setting(" + Sql.literal(name) + ", true)");
+        return name.contains(".") || SettingsSql.isRole(name)
+                ? value
+                : "CASE WHEN EXISTS (SELECT FROM pg_catalog.pg_settings WHERE pg_catalog.lower(name) = %s AND source <> 'session') THEN '-' ELSE %s END"
+                        .formatted(Sql.literal(name), value);
     }
 }

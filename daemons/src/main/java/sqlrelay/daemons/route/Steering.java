@@ -5,6 +5,8 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.route.Control.Kind;
 import sqlrelay.daemons.route.Transaction.Scope;
 import sqlrelay.daemons.session.Completion;
@@ -80,10 +82,21 @@ record Steering(Conversation conversation, Transaction transaction) {
     private void route(Turn turn) {
         if (conversation.isManual() && !transaction.isOpen()) {
             transaction.open(Scope.EXPLICIT, "");
-        } else if (transaction.hasNextModes()) {
+        } else if (transaction.hasNextModes() && mayUseTables(turn)) {
             turn.makeAtomic();
         }
         give(turn);
+    }
+
+    /** One that doesn't, such as a driver's question about a variable, leaves SET TRANSACTION for the next. */
+    private boolean mayUseTables(Turn turn) {
+        Lexer lexer = new Lexer(turn.sql(), conversation.reading().rules());
+        while (lexer.next() != TokenKind.END) {
+            if (lexer.isAnyWord("from", "insert", "replace", "update", "call", "load")) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void give(Turn turn) {

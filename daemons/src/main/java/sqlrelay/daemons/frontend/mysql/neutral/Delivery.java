@@ -58,7 +58,7 @@ final class Delivery {
             return advance(0);
         }
         writer = new RowWriter(context, result.columns(), isBinary);
-        writer.start(SERVER_STATUS_CURSOR_EXISTS);
+        writer.start(context.replies, SERVER_STATUS_CURSOR_EXISTS);
         context.turns.forgive(); // A later failure belongs to a fetch, not to the next statement.
         return true;
     }
@@ -100,14 +100,14 @@ final class Delivery {
         }
         if (writer == null) {
             writer = new RowWriter(context, result.columns(), isBinary);
-            writer.start(0);
+            writer.start(context.replies, 0);
         }
         while (toFetch > 0 && result.rowsTaken() < limit && context.replies.takesMore()) {
             Row row = result.poll();
             if (row == null) {
                 break;
             }
-            writer.write(row);
+            write(writer, row);
             toFetch--;
         }
         if (result.rowsTaken() >= limit) {
@@ -142,5 +142,9 @@ final class Delivery {
         if (failure != null) {
             throw failure;
         }
+    }
+
+    private void write(RowWriter to, Row row) {
+        context.replies.packet(out -> to.write(row, out));
     }
 }

@@ -10,7 +10,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.mywire.MyProtocol;
 
 /** One of MySQL's character sets, with the number of its default collation. */
-record Encoding(String name, int collation, String javaName) {
+public record Encoding(String name, int collation, String javaName) {
     static final Encoding UTF8 = new Encoding("utf8mb4", MyProtocol.UTF8MB4_GENERAL_CI, "UTF-8");
 
     private static final Encoding LATIN1 = new Encoding("latin1", 8, "windows-1252");
@@ -41,7 +41,7 @@ record Encoding(String name, int collation, String javaName) {
             new Encoding("gbk", 28, "GBK"),
             new Encoding("gb18030", 248, "GB18030"));
 
-    static Encoding named(String name) {
+    public static Encoding named(String name) {
         return ALL.stream()
                 .filter(encoding -> encoding.name.equalsIgnoreCase(name))
                 .findFirst()

@@ -28,7 +28,7 @@ import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyValues;
 
 /** One prepared statement's parameters: their types as last sent, their long data, and the reading of their values. */
-final class Parameters {
+public final class Parameters {
     private static final int UNSIGNED = 0x8000;
 
     /** What the database expects, where it can tell. */
@@ -38,7 +38,7 @@ final class Parameters {
     private int @Nullable [] types;
     private @Nullable RelayError deferred;
 
-    Parameters(List<ValueType> expected) {
+    public Parameters(List<ValueType> expected) {
         this.expected = expected;
     }
 
@@ -47,7 +47,7 @@ final class Parameters {
     }
 
     /** The command has no answer, so a fault is reported by the next execution. */
-    void addLongData(MyReader payload, long room) {
+    public void addLongData(MyReader payload, long room) {
         int index = payload.remaining() < 2 ? -1 : payload.int2();
         if (index < 0 || index >= expected.size()) {
             deferred = Errors.of(1210, "HY000", "Incorrect arguments to mysqld_stmt_send_long_data");
@@ -65,7 +65,7 @@ final class Parameters {
         deferred = null;
     }
 
-    List<Value> read(MyReader payload, Encoding encoding) {
+    public List<Value> read(MyReader payload, Encoding encoding) {
         try {
             if (deferred != null) {
                 throw deferred;

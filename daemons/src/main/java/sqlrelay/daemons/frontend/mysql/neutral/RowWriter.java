@@ -34,52 +34,53 @@ import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.session.Row;
 
 /** Writes one result's columns and rows, in the text or the binary protocol. */
-final class RowWriter {
+public final class RowWriter {
     private static final int BYTES_PER_CHARACTER = 4;
     private static final long LONGEST_VALUE = 0xffff_ffffL;
     private static final int MICROSECONDS = 6;
     private static final int UNUSED_BITS = 2;
 
-    private final Replies replies;
     private final Encoding encoding;
     private final List<Column> columns;
     private final List<MyColumn> definitions;
     private final boolean isBinary;
 
     RowWriter(Context context, List<Column> columns, boolean isBinary) {
-        this.replies = context.replies;
-        this.encoding = context.variables.results();
+        this(context.variables.results(), context.databaseName, columns, isBinary);
+    }
+
+    public RowWriter(Encoding encoding, String databaseName, List<Column> columns, boolean isBinary) {
+        this.encoding = encoding;
         this.columns = columns;
         this.definitions = columns.stream()
-                .map(column -> define(column, raw(context.databaseName)))
+                .map(column -> define(column, raw(databaseName)))
                 .toList();
         this.isBinary = isBinary;
     }
 
-    List<MyColumn> definitions() {
+    public List<MyColumn> definitions() {
         return definitions;
     }
 
-    void start(int flags) {
+    void start(Replies replies, int flags) {
         replies.packet(out -> MyWriter.number(out, columns.size()));
         replies.definitions(definitions, flags);
     }
 
-    void write(Row row) {
-        replies.packet(out -> {
-            int nulls = out.writerIndex() + 1;
-            out.writeZero(isBinary ? 1 + (row.size() + UNUSED_BITS + 7) / 8 : 0);
-            for (int index = 0; index < row.size(); index++) {
-                if (row.length(index) >= 0) {
-                    writeValue(out, row, index);
-                } else if (isBinary) {
-                    int at = nulls + (index + UNUSED_BITS) / 8;
-                    out.setByte(at, out.getByte(at) | (1 << ((index + UNUSED_BITS) % 8)));
-                } else {
-                    out.writeByte(MyProtocol.NULL);
-                }
+    /** Writes a row's payload. */
+    public void write(Row row, ByteBuf out) {
+        int nulls = out.writerIndex() + 1;
+        out.writeZero(isBinary ? 1 + (row.size() + UNUSED_BITS + 7) / 8 : 0);
+        for (int index = 0; index < row.size(); index++) {
+            if (row.length(index) >= 0) {
+                writeValue(out, row, index);
+            } else if (isBinary) {
+                int at = nulls + (index + UNUSED_BITS) / 8;
+                out.setByte(at, out.getByte(at) | (1 << ((index + UNUSED_BITS) % 8)));
+            } else {
+                out.writeByte(MyProtocol.NULL);
             }
-        });
+        }
     }
 
     private void writeValue(ByteBuf out, Row row, int index) {

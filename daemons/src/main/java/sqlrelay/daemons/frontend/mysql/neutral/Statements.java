@@ -66,8 +66,8 @@ final class Statements {
                 return;
             }
             RowWriter writer = new RowWriter(context, command.columns(), isBinary);
-            writer.start(0);
-            rows.forEach(writer::write);
+            writer.start(context.replies, 0);
+            rows.forEach(row -> context.replies.packet(out -> writer.write(row, out)));
             context.replies.eof(flags);
         });
     }
