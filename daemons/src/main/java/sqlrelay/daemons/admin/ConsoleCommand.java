@@ -16,7 +16,7 @@ import sqlrelay.core.sql.Unquote;
  * @param argument the view, database, server or client that it names; or empty
  */
 record ConsoleCommand(Verb verb, String argument) {
-    static final String SYNTAX = "SHOW [RELAY] POOLS|CLIENTS|SERVERS|STATS|QUERIES, PAUSE, RESUME, RELOAD,"
+    static final String SYNTAX = "SHOW [RELAY] POOLS|CLIENTS|SERVERS|FIREWALL|STATS|QUERIES, PAUSE, RESUME, RELOAD,"
             + " DRAIN|ENABLE SERVER id, CANCEL|KILL CLIENT id";
 
     /** Longer than any command, so that an admin's ordinary SQL is passed on unread. */
