@@ -5,6 +5,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.PgpoolServer;
 import sqlrelay.testkit.Ports;
@@ -13,7 +14,7 @@ import sqlrelay.testkit.PostgresServer;
 
 /** Hits of the relay's result cache and of Pgpool-II's in-memory cache, side by side under pgbench. */
 public final class CacheBench {
-    private static final int WARM_UP_SECONDS = 5;
+    private static final int WARM_UP_SECONDS = 3;
     private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
 
     /** So few keys that both caches hold them all after the warm-up. */
@@ -27,6 +28,7 @@ public final class CacheBench {
     private static final List<Case> CASES = List.of(
             new Case("simple", "simple", 64),
             new Case("prepared", "prepared", 64),
+            new Case("8-clients", "simple", 8),
             new Case("one-client", "simple", 1));
 
     private CacheBench() {}
@@ -43,7 +45,7 @@ public final class CacheBench {
             try (RelayProcess relay = new RelayProcess(xml, port, "");
                     PgpoolServer pgpool = new PgpoolServer(List.of(database), "memory_cache_enabled = on")) {
                 System.out.println(
-                        "| Case | Relay | Pgpool-II | Ratio | Pgpool-II's hit ratio so far |\n|---|--:|--:|--:|--:|");
+                        "| Case | Relay | Pgpool-II | Ratio | Pgpool-II's misses |\n|---|--:|--:|--:|--:|");
                 for (Case each : CASES) {
                     if (Race.isChosen(arguments, each.name())) {
                         race(each, database, port, pgpool.port());
@@ -57,23 +59,23 @@ public final class CacheBench {
     }
 
     private static void race(Case each, PostgresDatabase database, int relayPort, int pgpoolPort) throws Exception {
-        pgbench(each, database, relayPort, each.clients() > 1 ? WARM_UP_SECONDS : 1);
-        pgbench(each, database, pgpoolPort, 1);
+        pgbench(each, database, relayPort, WARM_UP_SECONDS);
+        // Pgpool-II fills its cache very slowly under many clients, so one alone does that.
+        Await.until("Pgpool-II has every row", () -> {
+            long misses = pgpoolMisses(database, pgpoolPort);
+            pgbench(new Case("", each.mode(), 1), database, pgpoolPort, 1);
+            return pgpoolMisses(database, pgpoolPort) == misses;
+        });
+        long missesBefore = pgpoolMisses(database, pgpoolPort);
         Race<Double> race = new Race<Double>()
                 .add("relay", () -> pgbench(each, database, relayPort, Race.SECONDS))
                 .add("pgpool", () -> pgbench(each, database, pgpoolPort, Race.SECONDS))
                 .run();
         double relay = race.median("relay", perSecond -> perSecond);
         double peer = race.median("pgpool", perSecond -> perSecond);
-        String[] pgpoolCounts = psql(database, pgpoolPort, "show pool_cache").split("\\|", -1);
+        long misses = pgpoolMisses(database, pgpoolPort) - missesBefore;
         System.out.printf(
-                Locale.ROOT,
-                "| %s | %,.0f | %,.0f | %.2f | %s |%n",
-                each.name(),
-                relay,
-                peer,
-                relay / peer,
-                pgpoolCounts[2]);
+                Locale.ROOT, "| %s | %,.0f | %,.0f | %.2f | %d |%n", each.name(), relay, peer, relay / peer, misses);
     }
 
     private static double pgbench(Case each, PostgresDatabase database, int port, int seconds) {
@@ -84,8 +86,10 @@ public final class CacheBench {
         return tps.find() ? Double.parseDouble(tps.group(1)) : Double.NaN;
     }
 
-    private static String psql(PostgresDatabase database, int port, String sql) {
-        return client("psql", database, port, "-XAtc", sql).output();
+    private static long pgpoolMisses(PostgresDatabase database, int port) {
+        String counts =
+                client("psql", database, port, "-XAtc", "show pool_cache").output();
+        return Long.parseLong(counts.split("\\|", -1)[1]);
     }
 
     private static Command client(String program, PostgresDatabase database, int port, String... options) {

@@ -38,7 +38,7 @@ public final class Fill {
         return !ended;
     }
 
-    /** @param bytes the memory that the answer and its key take */
+    /** Keeps the answer, which with its key takes this much memory, if it is still good. */
     public void store(Object answer, long bytes) {
         if (admits(bytes)) {
             cache.store(this, answer, (int) bytes);

@@ -190,7 +190,7 @@ public final class ResultCache {
         return dropped;
     }
 
-    /** @param mostStatements how many kinds of statement to list */
+    /** Its counters, and at most this many kinds of statement. */
     public CacheStatus status(int mostStatements) {
         entries.cleanUp();
         Feed current = feed;

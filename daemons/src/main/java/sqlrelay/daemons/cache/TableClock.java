@@ -22,7 +22,7 @@ final class TableClock {
     private volatile long now;
 
     static int slotOf(String table) {
-        return 1 + (table.hashCode() * 0x9E3779B9 >>> Integer.SIZE - SLOT_BITS);
+        return 1 + ((table.hashCode() * 0x9E3779B9) >>> (Integer.SIZE - SLOT_BITS));
     }
 
     /** What an answer from these tables depends on. */

@@ -62,7 +62,7 @@ public final class CachingSessions {
         return new CachingSessions(cache, database, observer, ownSessions);
     }
 
-    /** @param ended completes once the closed session can commit nothing more */
+    /** The future must complete once the closed session can commit nothing more. */
     public Session wrap(Session session, Client client, CompletableFuture<Void> ended, InstanceConfig config) {
         Sharing sharing = Sharing.of(config);
         return new CachingSession(this, session, client, ended, sharing.fastPath() && !sharing.wholeSessions());

@@ -69,7 +69,7 @@ public final class ChangeFeeds implements ResultCache.Feed {
     }
 
     private void watch(List<Server> wanted) {
-        for (Server server : feeds.keySet()) {
+        for (Server server : List.copyOf(feeds.keySet())) {
             if (!wanted.contains(server)) {
                 feeds.remove(server).close();
             }
