@@ -5,7 +5,6 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import sqlrelay.testkit.Await;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.PgpoolServer;
 import sqlrelay.testkit.Ports;
@@ -61,11 +60,7 @@ public final class CacheBench {
     private static void race(Case each, PostgresDatabase database, int relayPort, int pgpoolPort) throws Exception {
         pgbench(each, database, relayPort, WARM_UP_SECONDS);
         // Pgpool-II fills its cache very slowly under many clients, so one alone does that.
-        Await.until("Pgpool-II has every row", () -> {
-            long misses = pgpoolMisses(database, pgpoolPort);
-            pgbench(new Case("", each.mode(), 1), database, pgpoolPort, 1);
-            return pgpoolMisses(database, pgpoolPort) == misses;
-        });
+        pgbench(new Case("", each.mode(), 1), database, pgpoolPort, WARM_UP_SECONDS);
         long missesBefore = pgpoolMisses(database, pgpoolPort);
         Race<Double> race = new Race<Double>()
                 .add("relay", () -> pgbench(each, database, relayPort, Race.SECONDS))
