@@ -26,14 +26,19 @@ final class CachingRelay implements AutoCloseable {
     final Connection reader;
 
     CachingRelay(TestDatabase database, String cache) throws SQLException {
-        this.database = database;
-        this.relay = RunningRelay.inFrontOf(database)
+        this(database, RunningRelay.inFrontOf(database)
                 .listener("postgresql")
                 .listener("mysql")
                 .set("maxconnections", 8)
                 .loops(2)
                 .element(cache)
-                .start();
+                .start());
+    }
+
+    /** The cache is that of the relay's first instance. */
+    CachingRelay(TestDatabase database, RunningRelay relay) throws SQLException {
+        this.database = database;
+        this.relay = relay;
         this.reader = connect();
     }
 
