@@ -256,6 +256,9 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         if (wholeSession) {
             return "pooling is session";
         }
+        if (traces.awaitsOutcome()) {
+            return "in a two-phase commit";
+        }
         String anchors = anchors();
         return anchors.isEmpty() && traces.isInDoubt() ? "waiting for the catalog to be read" : anchors;
     }

@@ -26,6 +26,7 @@ import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
  */
 public final class Traces {
     private static final long MOST_DOUBTFUL_BYTES = 8 << 20;
+    private static final String OWN_BRANCH = "'sqlrelay";
     private static final Set<Effect> PROBED = EnumSet.of(
             Effect.SETS,
             Effect.RESETS,
@@ -41,6 +42,7 @@ public final class Traces {
     private long doubtfulBytes;
     private int judgementsAwaited;
     private boolean everDirty;
+    private boolean awaitsOutcome;
     private String opaqueReason = "";
     private final CatalogWatch<?> catalog;
     private final @Nullable Writes writes;
@@ -59,6 +61,7 @@ public final class Traces {
         if (writes != null) {
             writes.note(facts, () -> knowledge.current() && catalog.knowledge().epoch() == knowledge.epoch());
         }
+        awaitsOutcome = facts.reach().prepares().startsWith(OWN_BRANCH);
         boolean doubtful = !knowledge.current() || has(Effect.CHANGES_CATALOG) || facts.has(Effect.UNKNOWN_NAMES);
         if (doubtful && mayNameObjects(facts) && opaqueReason.isEmpty() && !doubts.containsKey(facts)) {
             doubts = doubts.isEmpty() ? new IdentityHashMap<>() : doubts;
@@ -114,6 +117,14 @@ public final class Traces {
 
     public boolean take(Effect effect) {
         return effects.remove(effect);
+    }
+
+    /**
+     * Whether the last statement prepared a part of the relay's own two-phase commit. Its outcome must not queue for a
+     * connection behind statements that wait for its locks.
+     */
+    boolean awaitsOutcome() {
+        return awaitsOutcome;
     }
 
     public boolean hasEffects() {
