@@ -126,7 +126,7 @@ final class Members {
         }
         path.remove(id);
         InstanceConfig complete = new InstanceConfig(
-                instance.section(),
+                ShardsConfig.withShardDefaults(instance, written.values()),
                 used.contains(id) && !namesEndpoint(instance) ? List.of() : instance.listeners(),
                 instance.users(),
                 instance.databaseLogins(),

@@ -1,5 +1,6 @@
 package sqlrelay.config;
 
+import java.util.Collection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -47,6 +48,14 @@ public record ShardsConfig(List<String> shards, List<Table> tables, Duration loc
         return tables.stream()
                 .filter(table -> table.name.equals(name) && (table.schema.isEmpty() || table.schema.equals(schema)))
                 .reduce((one, other) -> one.schema.isEmpty() ? other : one);
+    }
+
+    /** A dead shard is an error at once, since a statement that waited for it would hold locks on the others. */
+    static Section withShardDefaults(InstanceConfig instance, Collection<InstanceConfig> all) {
+        boolean isShard = all.stream().anyMatch(router -> shards(router.section()).contains(instance.id()));
+        return isShard && instance.find(Settings.WAIT_FOR_DOWN_DATABASE).isEmpty()
+                ? instance.section().with(Settings.WAIT_FOR_DOWN_DATABASE, false)
+                : instance.section();
     }
 
     static void check(Section section, Problems problems) {

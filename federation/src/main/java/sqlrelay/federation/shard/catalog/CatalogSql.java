@@ -1,0 +1,131 @@
+package sqlrelay.federation.shard.catalog;
+
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The queries for what a shard's catalog says of its tables. Run them after {@link #SETTINGS}. */
+public final class CatalogSql {
+    /** With this path, names in definitions come with their schemas. */
+    public static final String SETTINGS = "SET LOCAL search_path = pg_catalog; SET LOCAL jit = off; "
+            + "SET LOCAL standard_conforming_strings = on; SET LOCAL quote_all_identifiers = off; ";
+
+    private static final String PREAMBLE = """
+            WITH RECURSIVE rel AS (
+                SELECT c.oid, n.nspname, c.relname, c.relkind, c.xmin FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p', 'v', 'm', 'f', 'S') AND c.relpersistence <> 't'
+                    AND n.nspname NOT IN ('information_schema', 'sqlrelay')),
+            domains (oid, base, modifier) AS (
+                SELECT oid, typbasetype, typtypmod FROM pg_type WHERE typtype = 'd'
+                UNION ALL SELECT d.oid, t.typbasetype, t.typtypmod FROM domains d JOIN pg_type t ON t.oid = d.base WHERE t.typtype = 'd')
+            """;
+
+    /** Changes whenever the answer to {@link #LOAD} may. */
+    public static final String VERSION = PREAMBLE + "SELECT concat_ws(' ', "
+            + "(SELECT sum(hashtext(concat_ws(' ', oid, nspname, relname, xmin))) FROM rel), "
+            + Stream.of(
+                            "pg_attribute WHERE attrelid IN (SELECT oid FROM rel)",
+                            "pg_attrdef WHERE adrelid IN (SELECT oid FROM rel)",
+                            "pg_index WHERE indrelid IN (SELECT oid FROM rel)",
+                            "pg_constraint WHERE conrelid IN (SELECT oid FROM rel)",
+                            "pg_trigger WHERE tgrelid IN (SELECT oid FROM rel)",
+                            "pg_rewrite WHERE ev_class IN (SELECT oid FROM rel)",
+                            "pg_policy",
+                            "pg_inherits",
+"pg_type WHERE oid >= 16384 AND typrelid = 0 AND typelem = 0",
+                            "pg_proc WHERE oid >= 16384")
+                    .map(rows -> "(SELECT sum(xmin::text::int8) FROM " + rows + ")")
+                    .collect(Collectors.joining(", "))
+            + ")";
+
+    /** Each row is its {@link Section}'s name, a relation's id, and that section's values. */
+    public static final String LOAD = PREAMBLE
+            + Stream.of(Section.values()).map(Section::sql).collect(Collectors.joining("\nUNION ALL "))
+            + "\nORDER BY 1, 2, 3";
+
+    private static final int VALUES = 9;
+
+    enum Section {
+        RELATION(
+                "rel",
+                "oid",
+                "nspname",
+                "relname",
+                "relkind",
+                "CASE WHEN relkind IN ('v', 'm') THEN pg_get_viewdef(oid) END",
+                "(SELECT min(inhparent::int8) FROM pg_inherits WHERE inhrelid = rel.oid)"),
+        COLUMN(
+                """
+                rel JOIN pg_attribute a ON attrelid = rel.oid AND attnum > 0 AND NOT attisdropped
+                JOIN pg_type own ON own.oid = atttypid
+                LEFT JOIN (domains JOIN pg_type b ON b.oid = domains.base AND b.typtype <> 'd') ON domains.oid = atttypid
+                LEFT JOIN pg_attrdef d ON adrelid = attrelid AND adnum = attnum
+                LEFT JOIN pg_collation c ON c.oid = attcollation""",
+                "rel.oid",
+                "lpad(attnum::text, 4, '0')",
+                "attname",
+                "format_type(coalesce(b.oid, own.oid), -1)",
+                "format_type(coalesce(b.oid, own.oid), coalesce(domains.modifier, atttypmod))",
+                "CASE WHEN c.collisdeterministic IS NOT FALSE AND coalesce(b.oid, own.oid) < 16384 THEN coalesce(b.typname, own.typname) END",
+                """
+                CASE WHEN attidentity <> '' THEN format('nextval(%L::regclass)', pg_get_serial_sequence(rel.oid::regclass::text, attname))
+                ELSE coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(own.typdefaultbin, 0)) END""",
+                "attidentity",
+                "attgenerated"),
+        /** Its columns are those that must be equal, bytewise, for two rows to conflict. */
+        UNIQUE(
+                "rel JOIN pg_index i ON indrelid = rel.oid AND (indisunique OR indisexclusion)",
+                "rel.oid",
+                "indexrelid::regclass",
+                "indisprimary",
+                """
+                ARRAY(SELECT indkey[n] FROM generate_series(0, indnkeyatts - 1) n
+                    WHERE NOT EXISTS (SELECT FROM pg_collation c WHERE c.oid = indcollation[n] AND NOT collisdeterministic)
+                    AND NOT EXISTS (SELECT FROM pg_constraint JOIN pg_operator o ON o.oid = conexclop[n + 1]
+                        WHERE conindid = indexrelid AND contype = 'x' AND oprname <> '='))"""),
+        FOREIGN_KEY(
+                "rel JOIN pg_constraint ON conrelid = rel.oid AND contype = 'f' AND conparentid = 0",
+                "rel.oid",
+                "conname",
+                "confrelid",
+                "conkey",
+                "confkey",
+                "confupdtype",
+                "confdeltype"),
+        TRIGGER(
+                "rel JOIN pg_trigger ON tgrelid = rel.oid AND NOT tgisinternal JOIN pg_proc p ON p.oid = tgfoid",
+                "rel.oid",
+                "tgname",
+                "proname",
+                "CASE WHEN tgtype & 3 = 3 THEN prosrc END"),
+        RULE("rel JOIN pg_rewrite ON ev_class = rel.oid AND rulename <> '_RETURN'", "rel.oid", "rulename"),
+        POLICY(
+                "rel JOIN pg_policy ON polrelid = rel.oid",
+                "rel.oid",
+                "polname",
+                "concat_ws(' ', pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))"),
+        ROUTINE(
+                "pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid >= 16384 OR prokind IN ('a', 'w')",
+                "0",
+                "proname",
+                "prokind IN ('a', 'w')",
+                "CASE WHEN p.oid >= 16384 AND lanname NOT IN ('c', 'internal') THEN coalesce(pg_get_function_sqlbody(p.oid), prosrc) END",
+                "p.oid >= 16384 AND provolatile = 'v'");
+
+        private final String sql;
+
+        Section(String from, String relation, String... values) {
+            StringBuilder columns = new StringBuilder();
+            for (int index = 0; index < VALUES; index++) {
+                String value = index < values.length ? values[index] : "NULL";
+                columns.append(", coalesce((").append(value).append(")::text, '') COLLATE \"C\"");
+            }
+            sql = "SELECT '%s', %s::int8%s FROM %s".formatted(name(), relation, columns, from);
+        }
+
+        String sql() {
+            return sql;
+        }
+    }
+
+    private CatalogSql() {}
+}

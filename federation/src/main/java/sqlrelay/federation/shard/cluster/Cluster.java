@@ -1,0 +1,139 @@
+package sqlrelay.federation.shard.cluster;
+
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.ShardsConfig;
+import sqlrelay.daemons.commit.CommitDialect;
+import sqlrelay.daemons.commit.CommitLog;
+import sqlrelay.daemons.route.Destination;
+import sqlrelay.federation.Planner;
+
+/** What all the clients of one set of shards share. Any thread may call it. */
+public final class Cluster {
+    private final List<Destination> destinations;
+    private final List<Integer> all;
+    private final CommitLog log = new CommitLog(CommitDialect.POSTGRESQL, "shard_commits", "shards");
+    private final Fence fence = new Fence(() -> config().lockTimeout());
+    private final AtomicReference<@Nullable Edition> edition = new AtomicReference<>();
+    private final ExecutorService workers = Executors.newCachedThreadPool(threads("shard-worker"));
+    private final Planner planner;
+    private final Seats seats;
+    private final Keeper keeper;
+    private volatile ShardsConfig config;
+
+    public Cluster(ShardsConfig config, List<Destination> destinations, Planner planner, EventLoop loop) {
+        this.config = config;
+        this.destinations = destinations;
+        this.planner = planner;
+        all = IntStream.range(0, destinations.size()).boxed().toList();
+        seats = new Seats(all.size(), shard -> capacity(destinations.get(shard).config()));
+        keeper = new Keeper(this, loop);
+    }
+
+    public CompletableFuture<Void> start() {
+        return keeper.start();
+    }
+
+    public void reconfigure(ShardsConfig next) {
+        boolean isRemapped = !next.tables().equals(config.tables());
+        config = next;
+        if (isRemapped) {
+            all.forEach(keeper::doubt);
+            edition.set(null);
+        }
+    }
+
+    public void close() {
+        keeper.close();
+        workers.shutdownNow();
+        planner.close();
+    }
+
+    public ShardsConfig config() {
+        return config;
+    }
+
+    /** Every shard's number. */
+    public List<Integer> all() {
+        return all;
+    }
+
+    public String name(int shard) {
+        return destinations.get(shard).id();
+    }
+
+    public Planner planner() {
+        return planner;
+    }
+
+    public Fence fence() {
+        return fence;
+    }
+
+    /** Where statements that take several steps run, each on a thread that it may block. */
+    public Executor workers() {
+        return workers;
+    }
+
+    /** Empty until the first shard has answered. */
+    public Optional<Edition> edition() {
+        return Optional.ofNullable(edition.get());
+    }
+
+    /** Whether a statement may go to this shard at once. */
+    public boolean isClear(int shard) {
+        return keeper.isAdmitted(shard) && fence.isCalm();
+    }
+
+    /** Reads the catalog again if it has changed, as {@link Edition#current} does, and shares the result. */
+    public Edition refresh(Function<String, List<String[]>> first) {
+        Edition known = edition.get();
+        Edition current = Edition.current(known, config, first);
+        // What a commit has published meanwhile is newer.
+        if (!current.equals(known) && edition.compareAndSet(known, current)) {
+            planner.invalidate();
+        }
+        return current;
+    }
+
+    /** Null has the next statement read the catalog. */
+    void publish(@Nullable Edition committed) {
+        edition.set(committed);
+    }
+
+    List<Destination> destinations() {
+        return destinations;
+    }
+
+    CommitLog log() {
+        return log;
+    }
+
+    Keeper keeper() {
+        return keeper;
+    }
+
+    Seats seats() {
+        return seats;
+    }
+
+    static ThreadFactory threads(String name) {
+        return new DefaultThreadFactory(name, true);
+    }
+
+    private static int capacity(InstanceConfig shard) {
+        return shard.members().isEmpty() ? shard.pool().maxConnections() : Integer.MAX_VALUE;
+    }
+}

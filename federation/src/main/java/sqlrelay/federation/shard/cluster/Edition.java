@@ -1,0 +1,84 @@
+package sqlrelay.federation.shard.cluster;
+
+import java.util.function.BiFunction;
+import sqlrelay.daemons.route.ObjectIds;
+import sqlrelay.core.sql.LexicalRules;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.config.ShardsConfig;
+import sqlrelay.federation.shard.catalog.Catalog;
+import sqlrelay.federation.shard.catalog.CatalogSql;
+import sqlrelay.federation.shard.plan.Shortcut;
+
+/** The catalog as it was at one time, with the shortcuts that were worked out from it. Any thread may use it. */
+public final class Edition {
+    /** A longer statement is read afresh each time, off the event loop. */
+    private static final int LONGEST_CACHED = 4096;
+
+    private static final int MOST_SHORTCUTS = 4096;
+
+    private final String version;
+    private final ShardsConfig config;
+    private final Catalog catalog;
+    private final Map<String, Shortcut> shortcuts = new ConcurrentHashMap<>();
+
+    private final Map<Integer, ObjectIds> objectIds = new ConcurrentHashMap<>();
+
+    private Edition(String version, ShardsConfig config, Catalog catalog) {
+        this.version = version;
+        this.config = config;
+        this.catalog = catalog;
+    }
+
+    /**
+     * The known edition if it is still true, and otherwise a new one.
+     *
+     * @param first runs SET LOCAL statements and a query on the first shard, and waits for the rows
+     */
+    public static Edition current(@Nullable Edition known, ShardsConfig config, Function<String, List<String[]>> first) {
+        String version = first.apply(CatalogSql.SETTINGS + CatalogSql.VERSION).get(0)[0];
+        if (known != null && known.version.equals(version) && known.config.equals(config)) {
+            return known;
+        }
+        Edition fresh = new Edition(version, config, Catalog.of(first.apply(CatalogSql.SETTINGS + CatalogSql.LOAD), config));
+        if (known != null) {
+            fresh.objectIds.putAll(known.objectIds);
+        }
+        return fresh;
+    }
+
+    public static boolean mayCache(String sql, LexicalRules rules) {
+        return sql.length() <= LONGEST_CACHED && !rules.backslashEscapes();
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    /** Until they have been learnt, those of the edition before. */
+    public ObjectIds objectIds(int shard) {
+        return objectIds.getOrDefault(shard, ObjectIds.SAME);
+    }
+
+    /** @param shards runs a query on a shard, and waits for the rows */
+    public void learnObjectIds(List<Integer> others, BiFunction<Integer, String, List<String[]>> shards) {
+        List<String[]> first = shards.apply(0, ObjectIds.QUERY);
+        others.stream()
+                .filter(shard -> shard > 0)
+                .forEach(shard -> objectIds.put(shard, new ObjectIds(first, shards.apply(shard, ObjectIds.QUERY))));
+    }
+
+    public @Nullable Shortcut shortcut(String shape) {
+        return shortcuts.get(shape);
+    }
+
+    public void keep(String shape, Shortcut shortcut) {
+        if (shortcuts.size() >= MOST_SHORTCUTS) {
+            shortcuts.clear();
+        }
+        shortcuts.put(shape, shortcut);
+    }
+}

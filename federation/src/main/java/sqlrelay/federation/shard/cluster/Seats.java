@@ -1,0 +1,80 @@
+package sqlrelay.federation.shard.cluster;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * Keeps transactions from deadlocking over the shards' pools. They come to shards in any order, so two full pools could
+ * each be held by those that wait for the other. A seat is therefore given only if some transaction then has one on every
+ * full shard: that one can always finish. Any thread may call it, and futures complete on any thread.
+ */
+final class Seats {
+    private record Wish(Object owner, int shard, CompletableFuture<Void> granted) {}
+
+    private final IntUnaryOperator capacity;
+    private final int[] taken;
+    private final Map<Object, BitSet> held = new HashMap<>();
+    private final List<Wish> wishes = new ArrayList<>();
+
+    Seats(int shards, IntUnaryOperator capacity) {
+        this.capacity = capacity;
+        taken = new int[shards];
+    }
+
+    synchronized CompletableFuture<Void> take(Object owner, int shard) {
+        Wish wish = new Wish(owner, shard, new CompletableFuture<>());
+        if (tryToSeat(wish)) {
+            wish.granted.complete(null);
+        } else {
+            // Those that already hold seats go first, so as to give them back.
+            int place = held.containsKey(owner)
+                    ? (int) wishes.stream().filter(other -> held.containsKey(other.owner)).count()
+                    : wishes.size();
+            wishes.add(place, wish);
+        }
+        return wish.granted;
+    }
+
+    /** Gives back the owner's seats, and forgets what it waits for. */
+    void leave(Object owner) {
+        List<Wish> seated = new ArrayList<>();
+        synchronized (this) {
+            BitSet seats = held.remove(owner);
+            if (seats != null) {
+                seats.stream().forEach(shard -> taken[shard]--);
+            }
+            wishes.removeIf(wish -> wish.owner.equals(owner) || wish.granted.isDone() || (tryToSeat(wish) && seated.add(wish)));
+        }
+        seated.forEach(wish -> wish.granted.complete(null));
+    }
+
+    private boolean tryToSeat(Wish wish) {
+        if (taken[wish.shard] >= capacity.applyAsInt(wish.shard)) {
+            return false;
+        }
+        BitSet own = held.getOrDefault(wish.owner, new BitSet());
+        own.set(wish.shard);
+        taken[wish.shard]++;
+        if (hasAllFull(own) || held.values().stream().anyMatch(this::hasAllFull)) {
+            held.put(wish.owner, own);
+            return true;
+        }
+        own.clear(wish.shard);
+        taken[wish.shard]--;
+        return false;
+    }
+
+    private boolean hasAllFull(BitSet seats) {
+        for (int shard = 0; shard < taken.length; shard++) {
+            if (taken[shard] >= capacity.applyAsInt(shard) && !seats.get(shard)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

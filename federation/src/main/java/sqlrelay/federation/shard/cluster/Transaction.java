@@ -1,0 +1,335 @@
+package sqlrelay.federation.shard.cluster;
+
+import sqlrelay.daemons.route.ObjectIds;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.commit.Steps;
+import sqlrelay.daemons.commit.TwoPhaseCommit;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.Outcome;
+import sqlrelay.daemons.route.Route;
+import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.session.TransactionStatus;
+
+/** One client's use of the shards, in whatever transaction it is in now. Use it on the client's event loop. */
+public final class Transaction {
+    private static final String REPEATABLE_READ = "repeatable read";
+    private static final String SHOW_ISOLATION = "SHOW transaction_isolation";
+
+    private final Cluster cluster;
+    private final Route route;
+    private final List<Member> members;
+    private final BitSet entered = new BitSet();
+    private final BitSet used = new BitSet();
+    private final BitSet limited = new BitSet();
+    private final BitSet written = new BitSet();
+    private final Set<Long> writtenTables = new HashSet<>();
+    private final List<Fence.Pass> passes = new ArrayList<>();
+    private String isolation = "";
+    private boolean isOwnSnapshot;
+    private boolean hasSnapshot;
+    private boolean hasDefined;
+    private boolean mayHaveUndone;
+    private @Nullable Edition ownEdition;
+    private @Nullable CompletableFuture<Void> waiting;
+
+    public Transaction(Cluster cluster, Route route) {
+        this.cluster = cluster;
+        this.route = route;
+        members = cluster.destinations().stream().map(route::member).toList();
+    }
+
+    public Member member(int shard) {
+        return members.get(shard);
+    }
+
+    public boolean isOpen() {
+        return route.transactionStatus() != TransactionStatus.IDLE;
+    }
+
+    /** A shard for what any can do: one that is in use already, or else this client's share of those that answer. */
+    public int anyShard() {
+        int own = (int) (route.client().id() % members.size());
+        return !entered.isEmpty() ? entered.nextSetBit(0) : cluster.keeper().answers(own) ? own : 0;
+    }
+
+    /** The first shard, which alone has temporary tables and notifications; or another while that is down. */
+    public int homeShard() {
+        return cluster.keeper().answers(0) ? 0 : cluster.all().stream().filter(cluster.keeper()::answers).findFirst().orElse(0);
+    }
+
+    /** The catalog as this transaction has changed or found it, or null if the shared one does. */
+    public @Nullable Edition ownEdition() {
+        return ownEdition;
+    }
+
+    public void setOwnEdition(Edition edition, boolean isOwnWork) {
+        ownEdition = edition;
+        hasDefined |= isOwnWork;
+        mayHaveUndone &= !isOwnWork;
+    }
+
+    /** Has a statement that only reads see all shards as of one moment, unless it is part of a transaction. */
+    public void readAtomically(Statement statement) {
+        if (!isOpen()) {
+            isOwnSnapshot = true;
+            isolation = REPEATABLE_READ;
+            statement.makeAtomic();
+        }
+    }
+
+    public String begin(String clientsOwn) {
+        return isOwnSnapshot ? "BEGIN ISOLATION LEVEL REPEATABLE READ" : clientsOwn;
+    }
+
+    /** Whether every statement of the transaction reads from one snapshot. Known once a shard has been entered. */
+    public boolean keepsSnapshot() {
+        return isolation.equals(REPEATABLE_READ);
+    }
+
+    public ObjectIds objectIds(Member member) {
+        Edition edition = ownEdition != null ? ownEdition : cluster.edition().orElse(null);
+        return edition == null ? ObjectIds.SAME : edition.objectIds(members.indexOf(member));
+    }
+
+    /** Readies these shards, given in order, for a statement. */
+    public CompletableFuture<Void> enter(List<Integer> shards) {
+        return ready(shards).thenRun(() -> {
+            if (isolation.equals("serializable")) {
+                shards.forEach(used::set);
+            }
+            if (used.cardinality() > 1) {
+                throw new RelayError(
+                        ErrorKind.UNSUPPORTED,
+                        "a SERIALIZABLE transaction can use only one shard",
+                        "No server would see the conflicts that run through another.",
+                        "Use REPEATABLE READ, and lock the rows that you depend on.");
+            }
+        });
+    }
+
+    /** Readies a shard for a question about its catalog, which would take its snapshot too. */
+    public CompletableFuture<Void> consult(int shard) {
+        return ready(List.of(shard)).thenCompose(ready -> isOwnSnapshot ? Steps.done() : takeSnapshots(List.of(shard), Fence.ALL));
+    }
+
+    private CompletableFuture<Void> ready(List<Integer> shards) {
+        CompletableFuture<Void> joined = isOpen() ? join(shards) : Steps.done();
+        return joined.thenCompose(done -> waitFor(cluster.fence().calm()))
+                .thenCompose(calm -> Steps.each(shards, shard -> waitFor(cluster.keeper().admitted(shard))));
+    }
+
+    /** For a statement that need not hold off commits itself. */
+    public CompletableFuture<Void> enterWithSnapshots(List<Integer> shards) {
+        return enter(shards).thenCompose(entered -> isOwnSnapshot ? Steps.done() : takeSnapshots(shards, Fence.ALL));
+    }
+
+    /**
+     * Takes the snapshots of a REPEATABLE READ transaction together, if this is one and they have not been taken.
+     *
+     * @param shards those that a statement made atomic reads. Later statements of another transaction may read any
+     */
+    public CompletableFuture<Void> takeSnapshots(List<Integer> shards, Set<Long> tables) {
+        if (!keepsSnapshot() || hasSnapshot) {
+            return Steps.done();
+        }
+        List<Integer> seen = isOwnSnapshot ? shards : cluster.all();
+        // Each has its connection before the fence, where a wait for the pool would hold up those that have one.
+        return enter(seen)
+                .thenCompose(ready -> Steps.each(isOwnSnapshot ? List.<Integer>of() : seen, shard -> query(shard, SHOW_ISOLATION)))
+                .thenCompose(connected -> pass(Fence.Kind.READER, isOwnSnapshot ? tables : Fence.ALL, seen))
+                .thenCompose(pass -> Steps.all(seen, shard -> query(shard, lockLimit()))
+                        .thenRun(() -> {
+                            if (pass.overtaken().isDone()) {
+                                throw overtaken();
+                            }
+                            hasSnapshot = true;
+                        })
+                        .whenComplete((taken, failure) -> pass.close()));
+    }
+
+    /** Waits at the fence. The pass is closed with the statement, if not before. */
+    public CompletableFuture<Fence.Pass> pass(Fence.Kind kind, Set<Long> tables, List<Integer> shards) {
+        Fence.Pass pass = cluster.fence().enter(kind, tables, this);
+        passes.add(pass);
+        return waitFor(pass.admitted()).thenApply(admitted -> {
+            if (!shards.stream().allMatch(cluster.keeper()::isAdmitted)) {
+                throw new RelayError(ErrorKind.DATABASE_DOWN, "a shard has failed in the middle of a commit", "", "Try again.");
+            }
+            return pass;
+        });
+    }
+
+    public static RelayError overtaken() {
+        return new RelayError(
+                        ErrorKind.DATABASE,
+                        "could not read all shards as of one moment, because a commit could wait no longer",
+                        "",
+                        "Run long queries outside a transaction or at REPEATABLE READ, where they hold no commit up.")
+                .withCodes("40001", 0);
+    }
+
+    public CompletableFuture<Void> enterToWrite(List<Integer> shards, Set<Long> tables) {
+        return enterWithSnapshots(shards).thenRun(() -> noteWrite(shards, tables));
+    }
+
+    public void noteWrite(Collection<Integer> shards, Set<Long> tables) {
+        if (isOpen()) {
+            shards.forEach(written::set);
+            writtenTables.addAll(tables);
+        }
+    }
+
+    /** Ends any wait of its own with this error. */
+    public void interrupt(RelayError reason) {
+        if (waiting != null) {
+            waiting.completeExceptionally(reason);
+        }
+    }
+
+    public void onStatementEnd() {
+        if (!passes.isEmpty()) {
+            passes.forEach(Fence.Pass::close);
+            passes.clear();
+        }
+    }
+
+    public void onSavepointRollback() {
+        limited.clear();
+        mayHaveUndone = hasDefined;
+    }
+
+    public void close() {
+        interrupt(new RelayError(ErrorKind.CANCELLED, "the client has left"));
+        onStatementEnd();
+        end();
+    }
+
+    public CompletableFuture<Void> commit(List<Member> joined) {
+        List<Member> writers = written.stream().mapToObj(members::get).filter(joined::contains).toList();
+        List<Member> readers = joined.stream().filter(member -> !writers.contains(member)).toList();
+        CompletableFuture<Void> decided = writers.size() > 1
+                ? commitInTwoPhases(writers.get(0), writers.subList(1, writers.size()))
+                : Steps.each(writers, Member::commit).thenRun(this::publish);
+        // A reader's commit only releases locks; but a serializable one can fail.
+        return decided.thenCompose(done -> Steps.all(
+                        readers, reader -> used.get(members.indexOf(reader)) ? reader.commit() : reader.commit().exceptionally(lost -> null)))
+                .whenComplete((done, failure) -> end());
+    }
+
+    public void end() {
+        if (hasDefined) {
+            cluster.planner().invalidate();
+        }
+        cluster.seats().leave(this);
+        entered.clear();
+        used.clear();
+        limited.clear();
+        written.clear();
+        writtenTables.clear();
+        isolation = "";
+        isOwnSnapshot = false;
+        hasSnapshot = false;
+        hasDefined = false;
+        ownEdition = null;
+    }
+
+    private CompletableFuture<Void> commitInTwoPhases(Member lead, List<Member> others) {
+        TwoPhaseCommit commit = new TwoPhaseCommit(cluster.log(), lead);
+        List<Fence.Pass> fenced = new ArrayList<>(1);
+        TwoPhaseCommit.Hooks hooks = new TwoPhaseCommit.Hooks() {
+            @Override
+            public CompletableFuture<Void> onPrepared() {
+                fenced.add(cluster.fence().enter(Fence.Kind.COMMIT, Set.copyOf(writtenTables), Transaction.this));
+                CompletableFuture<Void> admitted = fenced.get(0).admitted();
+                return admitted.isDone() ? admitted : admitted.thenRunAsync(() -> {}, route.client().loop());
+            }
+
+            @Override
+            public CompletableFuture<Void> onCommitFailed(Member member, RelayError error) {
+                cluster.keeper().doubt(members.indexOf(member));
+                return Steps.done();
+            }
+        };
+        // The lead's deferred checks may wait for locks, which nothing may do inside the fence.
+        return lead.query("SET CONSTRAINTS ALL IMMEDIATE; " + commit.record())
+                .thenApply(Outcome::orThrow)
+                .thenCompose(recorded -> commit.commitRecorded(others, hooks))
+                .whenComplete((done, failure) -> {
+                    if (failure == null) {
+                        publish();
+                    } else if (RelayError.from(failure).sqlState().equals("08007")) {
+                        others.forEach(member -> cluster.keeper().doubt(members.indexOf(member)));
+                    }
+                    fenced.forEach(Fence.Pass::close);
+                });
+    }
+
+    private void publish() {
+        if (hasDefined && ownEdition != null) {
+            cluster.publish(mayHaveUndone ? null : ownEdition);
+        }
+    }
+
+    private CompletableFuture<Void> join(List<Integer> shards) {
+        List<Integer> fresh = shards.stream().filter(shard -> !entered.get(shard)).toList();
+        return Steps.each(fresh, shard -> waitFor(cluster.keeper().admitted(shard))
+                        .thenCompose(admitted -> seat(shard))
+                        .thenRun(() -> entered.set(shard)))
+                .thenCompose(seated -> isolation.isEmpty() && members.size() > 1
+                        ? query(shards.get(0), SHOW_ISOLATION).thenAccept(outcome -> isolation = String.valueOf(outcome.rows().get(0).text(0)))
+                        : Steps.done())
+                .thenCompose(known -> entered.cardinality() > 1 ? span() : Steps.done());
+    }
+
+    private CompletableFuture<Void> span() {
+        // With a lasting snapshot the limit is set as that is taken, since this query would take it.
+        List<Integer> unlimited = entered.stream().filter(shard -> !limited.get(shard) && (hasSnapshot || !keepsSnapshot())).boxed().toList();
+        limited.or(entered);
+        return Steps.all(unlimited, shard -> query(shard, lockLimit()));
+    }
+
+    /** After the lock timeout the pool's own queue takes over, and its timeout. */
+    private CompletableFuture<Void> seat(int shard) {
+        CompletableFuture<Void> seat = cluster.seats().take(this, shard);
+        Duration limit = cluster.config().lockTimeout();
+        return waitFor(seat.isDone() || limit.isZero() ? seat : seat.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS));
+    }
+
+    private String lockLimit() {
+        return cluster.log().dialect().limitLockWaits(cluster.config().lockTimeout());
+    }
+
+    private CompletableFuture<Outcome> query(int shard, String sql) {
+        return member(shard).query(sql).thenApply(Outcome::orThrow);
+    }
+
+    /** Brings a future to the event loop, where {@link #interrupt} can end the wait. */
+    private CompletableFuture<Void> waitFor(CompletableFuture<Void> elsewhere) {
+        if (elsewhere.isDone()) {
+            return elsewhere;
+        }
+        CompletableFuture<Void> here = new CompletableFuture<>();
+        waiting = here;
+        elsewhere.whenCompleteAsync(
+                (done, failure) -> {
+                    if (failure == null) {
+                        here.complete(null);
+                    } else {
+                        here.completeExceptionally(failure);
+                    }
+                },
+                route.client().loop());
+        return here;
+    }
+}

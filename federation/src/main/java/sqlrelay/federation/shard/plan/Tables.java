@@ -1,0 +1,69 @@
+package sqlrelay.federation.shard.plan;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import sqlrelay.federation.shard.catalog.Catalog;
+import sqlrelay.federation.shard.catalog.Relation;
+import sqlrelay.federation.shard.catalog.Relation.Spread;
+import sqlrelay.federation.shard.sql.Use;
+
+/** What the names in one statement stand for. One that the catalog lacks is a system or temporary table, or a mistake. */
+public final class Tables {
+    private final Map<Use, Relation> relations = new HashMap<>();
+    private boolean dependsOnPath;
+    private final Set<String> strangers = new HashSet<>();
+
+    /** @param searchPath asked only for a name that several schemas have */
+    public Tables(List<Use> uses, Catalog catalog, Supplier<List<String>> searchPath) {
+        for (Use use : uses) {
+            List<Relation> named = catalog.named(use.name());
+            Optional<Relation> found;
+            if (!use.schema().isEmpty()) {
+                found = catalog.find(use.schema(), use.name());
+            } else if (named.size() == 1 || named.stream().allMatch(Tables::isPlain)) {
+                found = named.stream().findFirst();
+            } else {
+                dependsOnPath = true;
+                found = searchPath.get().stream()
+                        .flatMap(schema -> catalog.find(schema, use.name()).stream())
+                        .findFirst();
+            }
+            found.ifPresent(relation -> relations.put(use, relation));
+            if (found.isEmpty() && !use.name().startsWith("pg_") && !List.of("information_schema", "pg_temp").contains(use.schema())) {
+                strangers.add(use.name());
+            }
+        }
+    }
+
+    public Optional<Relation> of(Use use) {
+        return Optional.ofNullable(relations.get(use));
+    }
+
+    /** Only for a use that {@link #of} knows. */
+    public Relation get(Use use) {
+        return of(use).orElseThrow();
+    }
+
+    public Spread spread(Use use) {
+        return of(use).map(Relation::spread).orElse(Spread.FIRST);
+    }
+
+    /** Whether the names mean the same to every client, for as long as the catalog holds. */
+    public boolean isSettled() {
+        return !dependsOnPath && strangers.isEmpty();
+    }
+
+    /** The names of what may have been created since the catalog was read. */
+    public Set<String> strangers() {
+        return strangers;
+    }
+
+    private static boolean isPlain(Relation relation) {
+        return relation.spread() == Spread.FIRST && relation.writeFault().isEmpty();
+    }
+}

@@ -1,0 +1,121 @@
+package sqlrelay.federation.shard.run;
+
+import sqlrelay.federation.shard.plan.Values;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.Column;
+import sqlrelay.core.ValueType;
+import sqlrelay.daemons.route.Statement.Rows;
+import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.ResultSink;
+import sqlrelay.daemons.session.Row;
+
+/**
+ * Gives the client rows that the relay has put together. If a column has a type whose binary form the relay does not know,
+ * such as an array, the rows are set aside and sent through the first shard, which does.
+ */
+final class Answer implements Feed.Taker {
+    private static final int ROWS_AT_ONCE = 2000;
+
+    private final Job job;
+    private final List<Row> unsent = new ArrayList<>();
+    private List<Column> columns = List.of();
+    private @Nullable RowFile aside;
+    private @Nullable ResultSink client;
+    private Runnable resume = () -> {};
+    private long count;
+
+    Answer(Job job) {
+        this.job = job;
+    }
+
+    /** Ends a write with the rows that it returned, if it returns any. */
+    static Job.Ending of(Job job, RowFile returned, Completion completion) {
+        if (returned.columns().isEmpty()) {
+            return statement -> statement.finish(completion);
+        }
+        Answer answer = new Answer(job);
+        answer.adoptColumns();
+        answer.onColumns(returned.columns());
+        returned.forEachBatch(ROWS_AT_ONCE, rows -> {
+            rows.forEach(answer::onRow);
+            answer.onPause();
+        });
+        return answer.end(completion);
+    }
+
+    /** The first shard knows the columns' exact types. Its error is the one that a single server would give. */
+    void adoptColumns() {
+        job.consult();
+        Job.checked(job.await(() -> job.statement.adoptColumns(job.transaction.member(0))), true);
+    }
+
+    long count() {
+        return count;
+    }
+
+    @Override
+    public void onColumns(List<Column> described) {
+        columns = described;
+        boolean hasStrangeType = columns.stream().anyMatch(column -> column.type() == ValueType.UNKNOWN && !column.typeName().matches("_?record|void|"));
+        aside = hasStrangeType || !Values.isUtf8(job.reading) ? job.newFile() : null;
+    }
+
+    @Override
+    public void onRow(Row row) {
+        count++;
+        if (aside != null) {
+            aside.onRow(row);
+        } else {
+            unsent.add(row);
+        }
+    }
+
+    @Override
+    public void onPause() {
+        if (!unsent.isEmpty()) {
+            job.await(() -> {
+                CompletableFuture<Void> sent = new CompletableFuture<>();
+                Iterator<Row> rows = unsent.iterator();
+                resume = () -> push(rows, sent);
+                resume.run();
+                return sent;
+            });
+            unsent.clear();
+        }
+    }
+
+    /** The first shard must be idle. */
+    Job.Ending end(Completion completion) {
+        if (aside != null) {
+            job.run(0, Gather.query(columns, List.of()), Rows.SHOW);
+            aside.forEachBatch(ROWS_AT_ONCE, rows -> job.run(0, Gather.query(columns, rows), Rows.SHOW));
+            return statement -> statement.finish(completion);
+        }
+        return statement -> {
+            client().onComplete(completion);
+            client().onEnd(null);
+        };
+    }
+
+    private void push(Iterator<Row> rows, CompletableFuture<Void> sent) {
+        while (rows.hasNext()) {
+            if (!client().onRow(rows.next())) {
+                return;
+            }
+        }
+        resume = () -> {};
+        sent.complete(null);
+    }
+
+    private ResultSink client() {
+        if (client == null) {
+            client = job.statement.answer(() -> resume.run());
+            client.onColumns(columns);
+        }
+        return client;
+    }
+}

@@ -1,0 +1,274 @@
+package sqlrelay.federation.shard.run;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.Column;
+import sqlrelay.core.ValueType;
+import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.Row;
+import sqlrelay.federation.shard.catalog.Attribute;
+import sqlrelay.federation.shard.catalog.Relation;
+import sqlrelay.federation.shard.catalog.Relation.Spread;
+import sqlrelay.federation.shard.map.Partitioning;
+import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Values;
+import sqlrelay.federation.shard.sql.Operand;
+import sqlrelay.federation.shard.sql.Outline;
+import sqlrelay.federation.shard.sql.Span;
+import sqlrelay.federation.shard.sql.Sql;
+import sqlrelay.federation.shard.sql.Use;
+import sqlrelay.federation.shard.sql.Write;
+
+/**
+ * Runs an INSERT that no one shard can, as it stands. Keys that the relay can't read, and all that draws on a sequence, are
+ * worked out on the first shard. The rest of each row goes to its shard as it was written.
+ */
+final class Inserts {
+    private static final int ROWS_AT_ONCE = 2000;
+    private static final Cell DEFAULT = new Cell("DEFAULT", null, false);
+
+    /**
+     * @param key its canonical text, if it is in the key column and that is known
+     * @param needsFirst whether only the first shard can work it out
+     */
+    private record Cell(String sql, @Nullable String key, boolean needsFirst) {}
+
+    private final Job job;
+    private final Plans plans;
+    private final Plan plan;
+    private final Write write;
+    private final @Nullable Relation sharded;
+    private final RowFile returned;
+    private boolean isChecked;
+    private long count;
+
+    Inserts(Job job, Plans plans, Plan plan) {
+        this.job = job;
+        this.plans = plans;
+        this.plan = plan;
+        write = plan.outline().write().orElseThrow();
+        sharded = plan.tables().of(write.target()).filter(Relation::isSharded).orElse(null);
+        returned = job.newFile();
+    }
+
+    Job.Ending run() {
+        long inserted = insert();
+        return Answer.of(job, returned, new Completion("INSERT", inserted));
+    }
+
+    /** Returns how many rows it wrote. */
+    long insert() {
+        if (plan.tables().spread(write.target()) == Spread.COPIED && plan.uses(Spread.SHARDED).isEmpty()) {
+            return new CopiedWrites(job, plan).run(plan.outline().text().text(), returned);
+        }
+        requireSeparable();
+        List<List<Span>> rows = write.rows().orElse(List.of());
+        if (rows.isEmpty()) {
+            insertSelected();
+        } else {
+            insertWritten(rows);
+        }
+        return count;
+    }
+
+    private void requireSeparable() {
+        Span tail = plan.outline().text().after(write.source().to() - plan.outline().text().from());
+        Plan after = plans.of(job.tokens("SELECT " + tail.text()));
+        boolean readsElsewhere = plan.outline().uses().stream()
+                .anyMatch(use -> use.item().from() >= tail.from() && isElsewhere(use));
+        if (readsElsewhere || (sharded != null && after.callsNeedFirst()) || (!write.prefix().isEmpty() && tail.mentions("select"))) {
+            Plan.requireSound("the ON CONFLICT and RETURNING of an INSERT over several shards can read only reference tables");
+        }
+        if (write.columns().stream().anyMatch(column -> column.size() > 1)) {
+            Plan.requireSound("an INSERT over several shards must name whole columns");
+        }
+        for (Write.Assignment assignment : write.assignments()) {
+            if (sharded != null && (Plan.changesKey(write, sharded, assignment) || plan.drawsOnFirst(sharded, assignment))) {
+                Plan.requireSound("ON CONFLICT can't change the shard key of " + sharded + " or draw from a sequence");
+            }
+        }
+    }
+
+    private boolean isElsewhere(Use use) {
+        Spread spread = plan.tables().spread(use);
+        return spread == Spread.SHARDED || (spread == Spread.FIRST && sharded != null);
+    }
+
+    private void insertWritten(List<List<Span>> rows) {
+        List<String> names = names(rows.get(0).size());
+        if (rows.stream().anyMatch(row -> row.size() != rows.get(0).size() || (!names.isEmpty() && row.size() != names.size()))) {
+            check();
+        }
+        int keyAt = sharded == null ? -1 : names.indexOf(sharded.key().name());
+        List<@Nullable String> keys = keyAt < 0 ? Collections.nCopies(rows.size(), null) : keysOf(rows, keyAt);
+        List<List<Cell>> cells = new ArrayList<>();
+        for (int at = 0; at < rows.size(); at++) {
+            List<Cell> row = new ArrayList<>();
+            for (Span value : rows.get(at)) {
+                row.add(row.size() == keyAt && keys.get(at) != null ? new Cell(value.text(), keys.get(at), false) : cell(value));
+            }
+            cells.add(row);
+        }
+        send(names, cells);
+    }
+
+    private List<@Nullable String> keysOf(List<List<Span>> rows, int keyAt) {
+        Attribute key = Objects.requireNonNull(sharded).key();
+        Values values = plans.values(plan.outline().text());
+        List<@Nullable Operand> operands = new ArrayList<>();
+        rows.forEach(row -> operands.add(Operand.of(row.get(keyAt))));
+        List<@Nullable String> keys = new ArrayList<>();
+        job.doOnLoop(() -> operands.forEach(operand -> keys.add(operand == null ? null : values.key(operand, key, true))));
+        return keys;
+    }
+
+    private Cell cell(Span value) {
+        if (value.bare().has(0, "default")) {
+            return DEFAULT;
+        }
+        if (!value.mentions("select", "table")) {
+            return new Cell(value.text(), null, value.size() > 2 && plans.catalog().routines().ofCalls(Outline.read(value).calls()).needsFirst());
+        }
+        check();
+        RowFile result = job.newFile();
+        new Reads(job, plans).pull(plans.of(job.tokens(write.prefix().text() + " SELECT " + value.text())), result);
+        List<Cell> only = new ArrayList<>();
+        result.forEachBatch(1, rows -> only.add(new Cell(typed(rows.get(0), 0, result.columns().get(0)), null, false)));
+        return only.get(0);
+    }
+
+    private void insertSelected() {
+        check();
+        RowFile source = job.newFile();
+        String query = write.prefix().isEmpty()
+                ? write.source().text()
+                : write.prefix().text() + " SELECT * FROM (" + write.source().text() + ") AS sqlrelay_source";
+        new Reads(job, plans).pull(plans.of(job.tokens(query)), source);
+        List<Column> columns = source.columns();
+        List<String> names = names(columns.size());
+        int keyAt = sharded == null ? -1 : names.indexOf(sharded.key().name());
+        source.forEachBatch(ROWS_AT_ONCE, rows -> {
+            List<List<Cell>> cells = new ArrayList<>();
+            for (Row row : rows) {
+                List<Cell> values = new ArrayList<>();
+                for (int index = 0; index < row.size(); index++) {
+                    values.add(new Cell(typed(row, index, columns.get(index)), index == keyAt ? keyOf(row, index, columns.get(index)) : null, false));
+                }
+                cells.add(values);
+            }
+            send(names, cells);
+        });
+        if (source.count() == 0 && !write.returning().isEmpty()) {
+            job.pull(0, "SELECT %s FROM %s WHERE false".formatted(write.returning().text(), write.targetText()), returned);
+        }
+    }
+
+    private @Nullable String keyOf(Row row, int index, Column column) {
+        Attribute key = Objects.requireNonNull(sharded).key();
+        String text = Sql.raw(row, index);
+        boolean isAsItReads = column.type() != ValueType.UNKNOWN && column.type() != ValueType.BINARY && key.keyType().takes(column.type());
+        return text != null && isAsItReads && Values.isUtf8(text, job.reading) ? key.storedKey(text) : null;
+    }
+
+    /** Text stays untyped, since it may have been an untyped literal, which suits a column of any type. */
+    private static String typed(Row row, int index, Column column) {
+        String literal = Sql.literal(row, index, column);
+        return column.typeName().equals("text") ? literal : Sql.cast(literal, Sql.type(column));
+    }
+
+    /** None for a table that the catalog lacks, if the statement names none. */
+    private List<String> names(int values) {
+        return plan.tables()
+                .of(write.target())
+                .map(table -> Plan.insertedColumns(write, table, values))
+                .orElseGet(() -> write.columns().stream().map(column -> column.name(0)).toList());
+    }
+
+    private void send(List<String> given, List<List<Cell>> rows) {
+        List<String> names = new ArrayList<>(given);
+        String overriding = write.overriding();
+        int[] shards = new int[rows.size()];
+        if (sharded != null) {
+            for (Attribute column : sharded.columns()) {
+                boolean isKey = column.equals(sharded.key());
+                boolean draws = plans.catalog().drawsOnFirst(column);
+                if (!names.contains(column.name()) && (isKey || draws)) {
+                    names.add(column.name());
+                    rows.forEach(row -> row.add(DEFAULT));
+                }
+                int at = names.indexOf(column.name());
+                if (!column.identity().isEmpty() && write.overriding().equals("user")) {
+                    rows.forEach(row -> row.set(at, DEFAULT));
+                }
+                if (column.identity().equals("a") && given.contains(column.name())) {
+                    check();
+                }
+                if (at >= 0) {
+                    workOut(column, at, rows, isKey ? shards : null, draws);
+                }
+            }
+            overriding = "system";
+        }
+        count += new Batches(job, plan, write, returned)
+                .send(names, overriding, IntStream.range(0, rows.size())
+                        .mapToObj(at -> new Batches.NewRow(shards[at], rows.get(at).stream().map(Cell::sql).toList()))
+                        .toList());
+    }
+
+    /**
+     * Replaces those of a column's cells that need the first shard with their values.
+     *
+     * @param shards for the key column, gets each row's shard
+     */
+    private void workOut(Attribute column, int at, List<List<Cell>> rows, int @Nullable [] shards, boolean draws) {
+        Partitioning partitioning = Objects.requireNonNull(sharded).partitioning();
+        List<Integer> open = new ArrayList<>();
+        for (int row = 0; row < rows.size(); row++) {
+            Cell cell = rows.get(row).get(at);
+            if (shards != null) {
+                shards[row] = cell.key() == null ? Partitioning.UNKNOWN : partitioning.shardOf(cell.key());
+            }
+            if (shards != null ? shards[row] < 0 : cell.needsFirst() || (draws && cell.equals(DEFAULT))) {
+                open.add(row);
+            }
+        }
+        if (open.isEmpty()) {
+            return;
+        }
+        // A cast allows more than storing does.
+        if (open.stream().anyMatch(row -> !rows.get(row).get(at).equals(DEFAULT))) {
+            check();
+        }
+        String values = open.stream()
+                .map(row -> rows.get(row).get(at))
+                .map(cell -> "(" + Sql.cast("(" + (cell.equals(DEFAULT) ? column.defaultOrNull() : cell.sql()) + ")", column.looseType()) + ")")
+                .collect(joining(", "));
+        String shard = shards == null ? "0" : partitioning.shardSql(Sql.cast("n.column1", column.exactType()));
+        RowFile results = job.newFile();
+        job.consult();
+        job.pull(0, "SELECT n.column1, %s FROM (VALUES %s OFFSET 0) AS n".formatted(shard, values), results);
+        Iterator<Integer> places = open.iterator();
+        results.forEachBatch(ROWS_AT_ONCE, batch -> batch.forEach(result -> {
+            int row = places.next();
+            rows.get(row).set(at, new Cell(Sql.literal(result, 0, results.columns().get(0)), null, false));
+            if (shards != null && (shards[row] = partitioning.read(Sql.raw(result, 1))) == Partitioning.NOWHERE) {
+                throw partitioning.noShard();
+            }
+        }));
+        results.close();
+    }
+
+    private void check() {
+        if (!isChecked) {
+            isChecked = true;
+            job.check(plan.outline().text());
+        }
+    }
+}

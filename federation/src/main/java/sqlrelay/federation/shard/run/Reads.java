@@ -1,0 +1,150 @@
+package sqlrelay.federation.shard.run;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.route.Outcome;
+import sqlrelay.daemons.route.Statement.Rows;
+import sqlrelay.daemons.session.Completion;
+import sqlrelay.federation.shard.catalog.Relation;
+import sqlrelay.federation.shard.catalog.Relation.Spread;
+import sqlrelay.federation.shard.cluster.Fence;
+import sqlrelay.federation.shard.cluster.Transaction;
+import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.sql.Use;
+
+/**
+ * Answers queries. One that works row by row runs on each shard as it stands. Others go to the planner, and what that
+ * refuses runs on the first shard, over rows brought there.
+ */
+final class Reads {
+    /** The time for which a statement needs the shards to hold still. */
+    interface View extends AutoCloseable {
+        @Override
+        void close();
+    }
+
+    private final Job job;
+    private final Plans plans;
+
+    Reads(Job job, Plans plans) {
+        this.job = job;
+        this.plans = plans;
+    }
+
+    /** For a query that no one shard can answer. */
+    Job.Ending show(Plan plan) {
+        beginReading(plan);
+        String sql = plan.outline().text().tokens().sql();
+        Optional<Use> driver = plan.driver();
+        if (driver.isPresent()) {
+            List<Integer> shards = plans.shardsOf(plan, driver.get());
+            try (View view = open(plan, shards)) {
+                Completion total = total(job.run(shards, any -> sql, Rows.SHOW));
+                return statement -> statement.finish(total);
+            }
+        }
+        try (View view = open(plan, job.cluster.all())) {
+            Answer answer = new Answer(job);
+            answer.adoptColumns();
+            Optional<RelayError> refusal = new Planned(job, plans).pull(plan.outline().text().text(), plan, answer);
+            if (refusal.isEmpty()) {
+                return answer.end(new Completion("SELECT", answer.count()));
+            }
+            Outcome outcome = job.run(0, new Gather(job, plans).forFirst(plan, refusal.get().getMessage()), Rows.SHOW);
+            return statement -> statement.finish(outcome);
+        }
+    }
+
+    Job.Ending explain(String sql, Plan plan) {
+        beginReading(plan);
+        try (View view = open(plan, job.cluster.all())) {
+            Answer answer = new Answer(job);
+            new Planned(job, plans).pull(sql, plan, answer).ifPresent(refusal -> {
+                throw refusal;
+            });
+            return answer.end(new Completion("EXPLAIN", -1));
+        }
+    }
+
+    /** Hands any query's rows to the job, which must be atomic. */
+    void pull(Plan plan, Feed.Taker taker) {
+        String sql = plan.outline().text().text();
+        Optional<Integer> sole = plans.soleShard(plan);
+        Optional<Use> driver = plan.driver();
+        List<Integer> shards = sole.map(List::of)
+                .or(() -> driver.map(use -> plans.shardsOf(plan, use)))
+                .orElse(job.cluster.all());
+        try (View view = open(plan, shards)) {
+            if (sole.isPresent() || driver.isPresent()) {
+                shards.forEach(shard -> job.pull(shard, sql, taker));
+            } else {
+                new Planned(job, plans)
+                        .pull(sql, plan, taker)
+                        .ifPresent(refusal -> job.pull(0, new Gather(job, plans).forFirst(plan, refusal.getMessage()), taker));
+            }
+        }
+    }
+
+    void beginReading(Plan plan) {
+        boolean onlyReads = !plan.mayWrite() && !plan.outline().locksRows();
+        job.doOnLoop(() -> {
+            if (onlyReads) {
+                job.transaction.readAtomically(job.statement);
+            }
+            job.statement.makeAtomic();
+        });
+    }
+
+    /** Until it is closed, these shards show each commit of this relay's wholly or not at all. */
+    View open(Plan plan, List<Integer> shards) {
+        Transaction transaction = job.transaction;
+        job.await(() -> transaction.enter(shards));
+        if (plan.mayWrite() && plan.outline().writes().isEmpty()) {
+            job.doOnLoop(() -> transaction.noteWrite(shards, Set.of()));
+        }
+        List<Relation> tables = plan.outline().uses().stream()
+                .flatMap(use -> plan.tables().of(use).stream())
+                .distinct()
+                .toList();
+        // Through a view of reference tables it may read any of those.
+        Set<Long> ids = tables.stream().anyMatch(table -> table.isView() && table.spread() == Spread.COPIED)
+                ? Fence.ALL
+                : tables.stream().map(Relation::root).collect(Collectors.toSet());
+        if (shards.size() > 1) {
+            shards.forEach(shard -> lock(shard, tables));
+        }
+        job.await(() -> transaction.takeSnapshots(shards, ids));
+        if (shards.size() == 1 || job.onLoop(transaction::keepsSnapshot)) {
+            return () -> {};
+        }
+        Fence.Kind kind = plan.outline().locksRows() ? Fence.Kind.WRITER : Fence.Kind.READER;
+        Fence.Pass pass = job.await(() -> transaction.pass(kind, ids, shards));
+        pass.overtaken().thenRunAsync(() -> job.cancel(Transaction.overtaken()), job.loop());
+        return () -> {
+            pass.close();
+            if (pass.overtaken().isDone()) {
+                throw Transaction.overtaken();
+            }
+        };
+    }
+
+    static Completion total(List<Outcome> outcomes) {
+        return new Completion(
+                outcomes.get(0).completion().command(),
+                outcomes.stream().mapToLong(outcome -> outcome.completion().rowCount()).sum());
+    }
+
+    /** Locks come in the order in which DDL takes them, and before the fence, where a wait would hold up that DDL's commit. */
+    private void lock(int shard, List<Relation> tables) {
+        String names = tables.stream()
+                .filter(table -> table.isTable() && (shard == 0 || table.spread() != Spread.FIRST))
+                .map(Relation::sql)
+                .collect(Collectors.joining(", "));
+        if (!names.isEmpty()) {
+            job.query(shard, "LOCK TABLE " + names + " IN ACCESS SHARE MODE");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+package sqlrelay.federation.shard;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Plays scripts on three shards and on one server. A line is a statement that must succeed alike on both; after
+ * {@code 23505:} or the like, one that must fail so on both; after {@code refused REASON:}, one that the relay must refuse.
+ */
+class ShardScriptsTest {
+    static final String MAP = """
+            <table name='accounts' key='id'/>
+            <table name='orders' key='account'/>
+            <table name='notes' key='id'/>
+            <table name='tickets' key='id'/>
+            <table name='people' key='name'/>
+            <table name='events' key='day' method='range'>
+              <part shard='s0'/><part shard='s1' from='2024-01-01'/><part shard='s2' from='2025-01-01'/>
+            </table>
+            <table name='towns' key='country' method='list'>
+              <part shard='s1' values='de, at'/><part shard='s2' values='fr'/>
+            </table>
+            <table name='branches' key='bid' method='expression' expression='bid / 100'/>
+            <table name='kinds' method='reference'/>
+            <table name='tags' method='reference'/>
+            """;
+
+    private static Stage stage;
+
+    @BeforeAll
+    static void start() throws SQLException {
+        stage = new Stage(MAP);
+    }
+
+    @AfterAll
+    static void stop() throws SQLException {
+        stage.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"reads", "inserts", "changes", "references", "methods", "definitions", "sessions"})
+    void shardsBehaveAsOneServer(String script) throws IOException {
+        Stage.outcome(stage.sharded, "rollback");
+        Stage.outcome(stage.single, "rollback");
+        stage.run("drop schema public cascade", "create schema public");
+        SoftAssertions softly = new SoftAssertions();
+        for (String line : (read("tables") + read(script)).split("\n(?! )")) {
+            if (!line.isBlank() && !line.startsWith("--")) {
+                softly.check(() -> play(line));
+            }
+        }
+        softly.assertAll();
+        try (Connection first = stage.shards.get(0).connect()) {
+            assertThat(Stage.value(first, "select count(*) from pg_prepared_xacts where database = current_database()")).isEqualTo("0");
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static void play(String line) {
+        String[] parts = line.split(": ", 2);
+        if (line.startsWith("refused ")) {
+            stage.refused(parts[1], parts[0].substring("refused ".length()));
+        } else if (parts[0].matches("\\d\\w{4}")) {
+            assertThat(stage.same(parts[1]).get(0)).as(line).isEqualTo("error " + parts[0]);
+        } else if (parts[0].equals("copies")) {
+            String rows = "select string_agg(t::text, ' ' order by t::text) from " + parts[1] + " t";
+            assertThat(stage.shards.stream().map(shard -> shard.queryText(rows)).distinct()).as(line).hasSize(1);
+        } else if (parts[0].matches("spread \\w+")) {
+            assertThat(stage.counts(parts[0].substring("spread ".length()))).as(line).hasToString(List.of(parts[1]).toString());
+        } else {
+            stage.run(line);
+        }
+    }
+
+    private static String read(String script) throws IOException {
+        try (InputStream in = ShardScriptsTest.class.getResourceAsStream(script + ".sql")) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+}

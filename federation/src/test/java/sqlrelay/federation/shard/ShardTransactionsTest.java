@@ -1,0 +1,213 @@
+package sqlrelay.federation.shard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static sqlrelay.federation.shard.Stage.outcome;
+import static sqlrelay.federation.shard.Stage.value;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.postgresql.PGConnection;
+import sqlrelay.testkit.Await;
+
+/** Key k of the table is on shard k / 10. */
+class ShardTransactionsTest {
+    static final String MAP = """
+            <table name='t' key='k' method='range'>
+              <part shard='s0'/><part shard='s1' from='10'/><part shard='s2' from='20'/>
+            </table>""";
+
+    private static final ExecutorService THREADS = Executors.newCachedThreadPool();
+    private static Stage stage;
+
+    @BeforeAll
+    static void start() throws SQLException {
+        stage = new Stage(Stage.newShards(3), "shardlocktimeout='2'", MAP);
+        stage.run("create table t (k int primary key, n int)");
+    }
+
+    @AfterAll
+    static void stop() throws SQLException {
+        THREADS.shutdownNow();
+        stage.close();
+    }
+
+    @BeforeEach
+    void fill() {
+        stage.run("truncate t", "insert into t select k, 0 from generate_series(0, 29) k");
+    }
+
+    /** With more writers than a pool has connections, and in both orders of shards, so that pools would deadlock too. */
+    @Test
+    void readersNeverSeeHalfOfACommit() throws Exception {
+        List<Future<?>> writers = new ArrayList<>();
+        for (int writer = 0; writer < 7; writer++) {
+            int own = writer;
+            Random random = new Random(own);
+            writers.add(client(connection -> {
+                for (int round = 0; round < 25; round++) {
+                    int from = random.nextInt(3);
+                    value(connection, "begin");
+                    value(connection, "update t set n = n - 1 where k = " + (10 * from + own));
+                    value(connection, "update t set n = n + 1 where k = " + (10 * ((from + 1 + random.nextInt(2)) % 3) + own));
+                    value(connection, "commit");
+                }
+            }));
+        }
+        writers.add(client(connection -> {
+            for (int round = 0; round < 40; round++) {
+                value(connection, "update t set n = n + case k when 9 then 1 else -1 end where k in (9, 29)");
+            }
+        }));
+        Callable<Boolean> isOver = () -> writers.stream().allMatch(Future::isDone);
+        List<Future<?>> readers = List.of(
+                repeating(isOver, connection -> assertThat(sum(connection, "select n from t")).isZero()),
+                repeating(isOver, connection -> assertThat(value(connection, "select sum(n) from t")).isEqualTo("0")),
+                repeating(isOver, connection -> {
+                    value(connection, "begin");
+                    assertThat(sum(connection, "select n from t")).isZero();
+                    value(connection, "commit");
+                }),
+                repeating(isOver, connection -> {
+                    value(connection, "begin isolation level repeatable read");
+                    assertThat(sum(connection, "select n from t where k = 29") + sum(connection, "select n from t where k = 9")).isZero();
+                    value(connection, "commit");
+                }),
+                repeating(isOver, connection -> assertThat(sum(connection, "select n from t where k = 9") + sum(connection, "select n from t where k = 29")).isNotPositive()));
+        for (Future<?> each : writers) {
+            each.get();
+        }
+        for (Future<?> each : readers) {
+            each.get();
+        }
+        assertThat(value(stage.sharded, "select n from t where k = 9")).isEqualTo("40");
+    }
+
+    @Test
+    void writesToAllShardsDoNotDeadlockWithEachOther() throws Exception {
+        List<Future<?>> writers = new ArrayList<>();
+        for (int writer = 0; writer < 4; writer++) {
+            writers.add(client(connection -> {
+                for (int round = 0; round < 10; round++) {
+                    value(connection, "update t set n = n + 1");
+                }
+            }));
+        }
+        for (Future<?> each : writers) {
+            each.get();
+        }
+        assertThat(sum(stage.sharded, "select n from t")).isEqualTo(30 * 40);
+    }
+
+    @Test
+    void commitEndsAlthoughThoseWhoWaitForItsLocksFillThePool() throws Exception {
+        value(stage.sharded, "begin; update t set n = 1 where k in (1, 11)");
+        List<Future<?>> waiters = new ArrayList<>();
+        while (waiters.size() < 6) {
+            waiters.add(client(connection -> value(connection, "update t set n = n + 1 where k = 11")));
+        }
+        Await.until("the pool is full", () -> stage.relay.relay().instances().stream()
+                .anyMatch(shard -> shard.config().id().equals("s1") && shard.backend().pool().snapshot().waiting() >= 3));
+
+        value(stage.sharded, "commit");
+
+        for (Future<?> each : waiters) {
+            each.get();
+        }
+        assertThat(value(stage.sharded, "select n from t where k = 11")).isEqualTo("7");
+    }
+
+    @Test
+    void deadlockAcrossShardsEndsInAnError() throws Exception {
+        try (Connection one = stage.relay.connect();
+                Connection other = stage.relay.connect()) {
+            value(one, "begin; update t set n = 1 where k = 1");
+            value(other, "begin; set local lock_timeout = '1min'; update t set n = 2 where k = 11");
+            Future<List<String>> survivor = THREADS.submit(() -> outcome(other, "update t set n = 2 where k = 1"));
+
+            assertThat(outcome(one, "update t set n = 1 where k = 11")).startsWith("error 55P03");
+            value(one, "rollback");
+            assertThat(survivor.get()).containsExactly("count 1");
+        }
+    }
+
+    @Test
+    void failureAtCommitOnOneShardUndoesAll() {
+        stage.run("create table if not exists t_child () inherits (t)", "alter table t_child add unique (k) deferrable initially deferred");
+        for (int key : List.of(1, 21)) {
+            stage.run("begin", "update t set n = 5", "insert into t_child values (%1$d, 1), (%1$d, 2)".formatted(key));
+
+            assertThat(stage.same("commit")).startsWith("error 23505");
+            stage.run("select * from t");
+        }
+        stage.run("drop table t_child");
+    }
+
+    @Test
+    void serializableIsKeptOnOneShardAndRefusedAcrossThem() {
+        value(stage.sharded, "begin isolation level serializable");
+        value(stage.sharded, "update t set n = 1 where k = 21");
+        value(stage.sharded, "select n from t where k = 22");
+
+        stage.refused("select n from t where k = 1", "SERIALIZABLE");
+        value(stage.sharded, "rollback");
+    }
+
+    @Test
+    void cancelStopsEveryShard() throws Exception {
+        Future<List<String>> slow = THREADS.submit(() -> outcome(stage.sharded, "update t set n = length(pg_sleep(60)::text)"));
+        String sleeping = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'";
+        Await.until("all shards sleep", () -> stage.whole.queryLong(sleeping) == 3);
+
+        stage.sharded.unwrap(PGConnection.class).cancelQuery();
+
+        assertThat(slow.get()).startsWith("error 57014");
+        assertThat(stage.whole.queryLong(sleeping)).isZero();
+        stage.run("select * from t");
+    }
+
+    @Test
+    void commitThatHasWaitedLongEnoughFailsTheReaderRatherThanShowItHalf() throws Exception {
+        try (Connection reader = stage.relay.connect()) {
+            value(reader, "begin");
+            Future<List<String>> slow = THREADS.submit(() -> outcome(reader, "select n, pg_sleep(60) from t"));
+            Await.until("the reader has begun", () -> stage.whole.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'") == 3);
+
+            stage.run("update t set n = 1");
+
+            assertThat(slow.get()).startsWith("error 40001");
+        }
+    }
+
+    private static long sum(Connection connection, String sql) {
+        List<String> rows = outcome(connection, sql);
+        assertThat(Stage.isError(rows)).as("%s", rows).isFalse();
+        return rows.stream().skip(1).mapToLong(Long::parseLong).sum();
+    }
+
+    private static Future<?> repeating(Callable<Boolean> isOver, Consumer<Connection> read) {
+        return THREADS.submit(() -> {
+            try (Connection connection = stage.relay.connect()) {
+                do {
+                    read.accept(connection);
+                } while (!isOver.call());
+            }
+            return null;
+        });
+    }
+
+    private static Future<?> client(Consumer<Connection> work) {
+        return repeating(() -> true, work);
+    }
+}

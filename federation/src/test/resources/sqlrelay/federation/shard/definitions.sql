@@ -1,0 +1,65 @@
+refused lacks the shard key: alter table accounts add unique (name, balance)
+refused lacks the shard key: create unique index on notes (body)
+refused lacks the shard key: create unique index on accounts ((id % 100))
+refused unless it has the shard key: create unique index concurrently on notes (body)
+refused lacks the shard key: create table tickets (id int, code text primary key)
+refused needs a column: create table tickets (code text)
+refused needs a column: alter table notes drop column id
+refused method="expression": create table tickets (id float8)
+refused foreign key: alter table notes add foreign key (account) references accounts not valid
+refused foreign key: create table loose (account int references accounts)
+refused foreign key: create table tickets (id int references plain)
+refused would change a shard key: create table tickets (id int references kinds on delete set null)
+refused materialized view: create materialized view totals as select sum(balance) from accounts
+refused puts elsewhere: alter table notes alter id type bigint using id + 1
+refused first shard: alter table notes rename to scribbles
+refused from a sequence: alter table notes add column no serial
+42P01: select * from tickets
+create unique index on notes (body, id)
+create unique index concurrently on notes (id, account)
+alter table notes alter id type bigint
+alter table accounts add column score int default 3
+update accounts set score = score + id
+select id, score from accounts
+23502: alter table accounts alter kind set not null
+insert into accounts (id) values (31), (32), (33), (34)
+comment on table accounts is 'all of them'
+select obj_description('accounts'::regclass)
+vacuum analyze accounts
+create table tickets as select id, name from accounts where id < 9
+select * from tickets where id = 8
+select kind, count(*) into totals from accounts group by kind
+select * from totals
+truncate tickets, totals
+select count(*) from tickets
+drop table tickets
+begin
+create table tickets (id int primary key) partition by range (id)
+create table tickets_low partition of tickets for values from (0) to (100)
+insert into tickets values (1), (2), (3), (4)
+savepoint half
+alter table tickets add column more int
+rollback to half
+insert into tickets_low values (5), (6), (7)
+commit
+select count(*) from tickets_low
+begin
+drop table tickets
+rollback
+select * from tickets
+-- Code inside a shard sees only that shard's rows.
+create function total() returns numeric language sql as 'select sum(balance) from accounts'
+create function label_of(int) returns text language sql stable as 'select label from kinds where id = $1'
+create function plain_count() returns bigint language sql stable as 'select count(*) from plain'
+refused only one shard's rows: select total()
+refused only one shard's rows: do $$ begin delete from accounts; end $$
+select id, label_of(kind) from accounts
+select id, plain_count() from accounts
+create function renumber() returns trigger language plpgsql as $$ begin new.id := new.id + 1; return new; end $$
+refused sets the shard key: create trigger renumber before insert on notes for each row execute function renumber()
+do $$ begin create type mood as enum ('good', 'bad'); exception when duplicate_object then null; end $$
+alter table accounts add column mood mood default 'good'
+select mood, count(*) from accounts group by mood order by mood
+select id, mood from accounts where id in (1, 2, 3, 4)
+select mood from accounts where id = 3
+insert into accounts (id) values (61), (62), (63) returning mood, array[id]

@@ -1,0 +1,47 @@
+-- H4
+23505: insert into accounts (id) values (101), (102), (103), (104), (7), (105)
+23514: insert into orders values (1, 9, 1), (2, 9, 1), (3, 9, 0), (4, 9, 1)
+23503: insert into orders values (1, 9, 1), (2, 9, 1), (77, 9, 1)
+select * from orders
+insert into accounts (name, id) values ('a', 40), ('b', '41'), ('c', 42.4), ('d', 40 + 3), ('e', -44), (upper('f'), '45'::int) returning id, name
+select name from accounts where id = 41
+select name from accounts where id = 42
+select name from accounts where id = 43
+select name from accounts where id = -44
+insert into accounts values (46)
+insert into accounts as a (id, name) values (1, 'x'), (50, 'y'), (2, 'z'), (51, 'w') on conflict (id) do update set name = a.name || excluded.name returning *
+insert into accounts (id) values (1), (52), (2), (53), (54) on conflict do nothing returning id
+insert into accounts (id) values (1), (55), (56) on conflict do nothing
+insert into accounts (id, balance) values ((select max(id) + 1 from accounts), (select sum(balance) from accounts)) returning id, balance
+42804: insert into accounts (id) values (60), (true)
+42601: insert into accounts (id, name) values (60, 'a'), (61)
+42703: insert into accounts (id, nothing) values (60, 'a'), (61, 'b'), (62, 'c')
+23502: insert into accounts (name) values ('no key')
+22P02: insert into accounts (id) values (60), ('sixty')
+select * from accounts
+insert into notes select id + 100, id, name from accounts
+insert into notes (body, id) select count(*), kind from accounts group by kind returning *
+insert into notes select * from notes where false returning id
+with few as (select id from accounts order by id limit 3) insert into notes (id) select id * 1.5 from few
+insert into notes default values
+insert into plain select id + 100, kind from accounts returning *
+with gone as (delete from notes where id = 1 returning *) select body from gone
+select * from notes
+select * from notes where id = 2
+select * from plain
+-- Sequences are the first shard's.
+create table tickets (id bigint generated always as identity primary key, serial serial, data bytea default '\x00ff', twice bigint generated always as (id * 2) stored)
+insert into tickets default values returning *
+insert into tickets (data) values ('\x5c27'), (null), (default), ('a') returning *
+insert into tickets (id, serial) values (default, default), (default, nextval('tickets_serial_seq') + 100)
+select currval('tickets_id_seq')
+insert into tickets (data) select data from tickets where id = 2 returning *
+428C9: insert into tickets (id) values (90), (91), (92)
+428C9: insert into tickets (id) values (90)
+insert into tickets (id) overriding system value values (90), (91), (92)
+insert into tickets (id) overriding user value values (90) returning id
+select * from tickets
+select * from tickets where id = 5
+refused can't change the shard key: insert into accounts (id) values (1) on conflict (id) do update set id = accounts.id + 1000
+refused within WITH: with gone as (delete from notes returning *) select * from gone
+refused MERGE: merge into notes n using accounts a on a.id = n.account when matched then delete
