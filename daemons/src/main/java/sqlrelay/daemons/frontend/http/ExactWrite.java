@@ -1,0 +1,85 @@
+package sqlrelay.daemons.frontend.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.Column;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.endpoints.Refusal;
+import sqlrelay.daemons.endpoints.plan.Rows;
+import sqlrelay.daemons.endpoints.plan.Sql;
+import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.FirstRow;
+import sqlrelay.daemons.session.Request;
+import sqlrelay.daemons.session.ResultSink;
+import sqlrelay.daemons.session.Row;
+import sqlrelay.daemons.session.Session;
+
+/** Runs a write and gives its count of rows. It fails where a lenient MySQL would only warn that it changed a value. */
+final class ExactWrite implements ResultSink {
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    private long count;
+    private boolean hasWarnings;
+
+    private ExactWrite() {}
+
+    static CompletableFuture<Long> run(Session session, Sql sql, boolean isMysql) {
+        CompletableFuture<Void> guarded = completedFuture(null);
+        for (Sql.Guard guard : sql.guards()) {
+            guarded = guarded.thenCompose(earlier -> FirstRow.of(session, guard.request()))
+                    .thenAccept(row -> row.orElseThrow(() -> new Refusal(
+                            400,
+                            "Field " + Refusal.quoted(guard.field())
+                                    + " is a time that the database can't store exactly.")));
+        }
+        ExactWrite sink = new ExactWrite();
+        return guarded.thenCompose(passed -> {
+                    session.execute(sql.request(), sink);
+                    return sink.ended;
+                })
+                .thenCompose(done -> isMysql && sink.hasWarnings
+                        ? Rows.of(session, Request.of("SHOW WARNINGS")).thenAccept(ExactWrite::requireHarmless)
+                        : completedFuture(null))
+                .thenApply(checked -> sink.count);
+    }
+
+    @Override
+    public void onColumns(List<Column> columns) {}
+
+    @Override
+    public boolean onRow(Row row) {
+        return true;
+    }
+
+    @Override
+    public void onComplete(Completion completion) {
+        count = completion.rowCount();
+    }
+
+    @Override
+    public void onNotice(String severity, RelayError notice) {
+        hasWarnings = true;
+    }
+
+    @Override
+    public void onEnd(@Nullable RelayError failure) {
+        if (failure == null) {
+            ended.complete(null);
+        } else {
+            ended.completeExceptionally(failure);
+        }
+    }
+
+    private static void requireHarmless(List<Row> warnings) {
+        for (Row warning : warnings) {
+            RelayError error = new RelayError(ErrorKind.DATABASE, String.valueOf(warning.text(2)))
+                    .withCodes("HY000", Long.parseLong(String.valueOf(warning.text(1))));
+            if (Failures.statusOf(error) < 500) {
+                throw error;
+            }
+        }
+    }
+}
