@@ -1,10 +1,10 @@
 package sqlrelay.daemons.stats;
 
+import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
+import sqlrelay.config.control.HttpStatus;
 
 /** What an instance's HTTP listeners have answered since it started. */
 public final class HttpCounts {
@@ -18,10 +18,10 @@ public final class HttpCounts {
         responses.computeIfAbsent(status, first -> new LongAdder()).increment();
     }
 
-    /** By status. */
-    public SortedMap<Integer, Long> responses() {
-        SortedMap<Integer, Long> counts = new TreeMap<>();
-        responses.forEach((status, count) -> counts.put(status, count.sum()));
-        return counts;
+    public List<HttpStatus> responses() {
+        return responses.entrySet().stream()
+                .sorted(Map.Entry.comparingByKey())
+                .map(entry -> new HttpStatus(entry.getKey(), entry.getValue().sum()))
+                .toList();
     }
 }

@@ -10,21 +10,15 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import sqlrelay.core.Value;
-import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.endpoints.TableView;
 import sqlrelay.daemons.session.Listing;
-import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.SessionProperty;
 
 /** Reads a table's shape from the session's listings, whose columns are those of JDBC's metadata. */
 record ShapeLoader(Session session, Database database) {
-    /** Its driver lists no index's condition. */
-    private static final String SQLITE_PARTIAL = "select name from pragma_index_list(?) where partial";
-
     /** A name that is not found as written is tried in the case that the database may have folded it to. */
     CompletableFuture<Shape> load(TableView.Name written) {
         boolean hasSchemas = database != Database.SQLITE && database != Database.FIREBIRD;
@@ -74,10 +68,7 @@ record ShapeLoader(Session session, Database database) {
     }
 
     private CompletableFuture<List<Shape.Index>> indexes(String schema, String table) {
-        CompletableFuture<List<Row>> partial = database == Database.SQLITE
-                ? Rows.of(session, Request.of(SQLITE_PARTIAL, List.of(Value.of(ValueType.TEXT, table))))
-                : completedFuture(List.of());
-        return partial.thenCompose(some -> list(Listing.Kind.INDEX_INFO, schema, table).thenApply(rows -> {
+        return list(Listing.Kind.INDEX_INFO, schema, table).thenApply(rows -> {
             Map<String, List<Row>> byName = new LinkedHashMap<>();
             rows.stream()
                     .filter(row -> row.text(5) != null)
@@ -86,12 +77,11 @@ record ShapeLoader(Session session, Database database) {
             List<Shape.Index> indexes = new ArrayList<>();
             byName.forEach((name, parts) -> {
                 boolean isUnique = String.valueOf(parts.get(0).text(3)).matches("(?i)0|f|false")
-                        && parts.get(0).text(12) == null
-                        && some.stream().noneMatch(row -> name.equals(row.text(0)));
+                        && parts.get(0).text(12) == null;
                 indexes.add(new Shape.Index(name, names(parts, 7, 8), isUnique));
             });
             return indexes;
-        }));
+        });
     }
 
     private static List<String> names(List<Row> rows, int positionColumn, int nameColumn) {

@@ -87,7 +87,7 @@ final class Attempts {
     private void onFailure(Throwable failure) {
         caller.abandon();
         boolean isLostRead = isRead && failure instanceof RelayError error && error.kind() == ErrorKind.CONNECTION_LOST;
-        if (isStreaming.getAsBoolean()) {
+        if (isStreaming.getAsBoolean() || caller.isClosed()) {
             result.completeExceptionally(failure);
         } else if (Failures.isTemporary(failure) || isLostRead) {
             retry();

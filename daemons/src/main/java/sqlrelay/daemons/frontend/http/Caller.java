@@ -119,7 +119,7 @@ final class Caller implements Client.Control {
 
     void giveBack(boolean isStateless) {
         isBusy = false;
-        if (!isStateless || !keepsSessions || !client().pinReason().isEmpty()) {
+        if (!isStateless || !keepsSessions || client == null || !client.pinReason().isEmpty()) {
             endSession();
         }
     }
@@ -191,14 +191,16 @@ final class Caller implements Client.Control {
     private void become(Client.Identity identity) {
         if (client == null || !client.identity().equals(identity)) {
             leave();
-            client = new Client(identity, channel.eventLoop(), this);
-            instance.join(client);
+            Client next = new Client(identity, channel.eventLoop(), this);
+            instance.join(next);
+            client = next;
         }
     }
 
     private void leave() {
         if (client != null) {
             instance.leave(client);
+            client = null;
         }
     }
 

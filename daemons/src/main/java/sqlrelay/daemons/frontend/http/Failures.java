@@ -28,6 +28,7 @@ final class Failures {
             "428C9", 403,
             "44000", 409,
             "45000", 409,
+            "53400", 429,
             "P0001", 409);
 
     /** MySQL's errors and warnings whose SQLSTATE says too little. */
@@ -83,9 +84,9 @@ final class Failures {
     static int statusOf(RelayError error) {
         return switch (error.kind()) {
             case LOGIN_REFUSED -> 401;
-            case ACCESS_DENIED -> 403;
+            case ACCESS_DENIED, FORBIDDEN -> 403;
             case INVALID_INPUT -> 400;
-            case LIMIT_EXCEEDED -> 413;
+            case LIMIT_EXCEEDED -> BY_STATE.getOrDefault(error.sqlState(), 413);
             case QUEUE_FULL, POOL_EXHAUSTED, DATABASE_DOWN, CONNECTION_LOST, CANCELLED, IDLE_TIMEOUT, SHUTTING_DOWN ->
                 503;
             case UNKNOWN_DATABASE, PROTOCOL_VIOLATION, UNSUPPORTED, CONFIGURATION, INTERNAL -> 500;

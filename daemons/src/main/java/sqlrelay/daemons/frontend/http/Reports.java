@@ -2,8 +2,9 @@ package sqlrelay.daemons.frontend.http;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.util.Map;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import sqlrelay.config.control.HttpStatus;
 import sqlrelay.daemons.endpoints.Endpoint;
 import sqlrelay.daemons.endpoints.Limits.Limit;
 import sqlrelay.daemons.endpoints.Refusal;
@@ -33,7 +34,7 @@ final class Reports {
 
     static Reply status(Service service, String user) {
         HttpCounts counts = service.counts();
-        Map<Integer, Long> responses = counts.responses();
+        List<HttpStatus> responses = counts.responses();
         Page page = Page.of("""
                 Instance: %s
                 Database: %s
@@ -52,10 +53,10 @@ final class Reports {
                         service.instance().config().dbase(),
                         service.limit(Limit.RETRY_MILLIS),
                         service.limit(Limit.BATCH_READS),
-                        responses.values().stream().mapToLong(Long::longValue).sum(),
-                        responses.entrySet().stream()
-                                .filter(entry -> entry.getKey() >= 500)
-                                .mapToLong(Map.Entry::getValue)
+                        responses.stream().mapToLong(HttpStatus::responses).sum(),
+                        responses.stream()
+                                .filter(status -> status.code() >= 500)
+                                .mapToLong(HttpStatus::responses)
                                 .sum(),
                         counts.temporaryErrors.sum(),
                         counts.retryMillis.sum(),
