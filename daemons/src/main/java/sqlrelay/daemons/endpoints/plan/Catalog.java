@@ -27,11 +27,24 @@ public final class Catalog {
 
     private record Entry(Shape shape, Map<TableView, TablePlan> plans, long readAt, AtomicBoolean isBeingRead) {}
 
+    /** Keeps bad requests from flooding the catalog. */
+    private static final class Doubts {
+        private long since = System.nanoTime();
+        private int count;
+
+        synchronized boolean allowOne(long now) {
+            if (now - since > DUE_NANOS) {
+                since = now;
+                count = 0;
+            }
+            return ++count <= DOUBTS_PER_SECOND;
+        }
+    }
+
     private final Database database;
     private final Map<TableView.Name, Entry> entries = new ConcurrentHashMap<>();
     private final Map<DefinedStatement, StatementPlan> statements = Collections.synchronizedMap(new IdentityHashMap<>());
-    private long doubtsSince = System.nanoTime();
-    private int doubts;
+    private final Map<TableView.Name, Doubts> doubts = new ConcurrentHashMap<>();
 
     public Catalog(Database database) {
         this.database = database;
@@ -41,11 +54,13 @@ public final class Catalog {
         return database;
     }
 
-    /** With {@code isInDoubt} the table is read again in any case. */
+    /** With {@code isInDoubt} the table is read again, though it is not due. */
     public CompletableFuture<TablePlan> plan(Endpoint endpoint, TableView table, Session session, boolean isInDoubt) {
         long now = System.nanoTime();
         Entry known = entries.get(table.name());
-        if (known != null && !isInDoubt && now - known.readAt < STALE_NANOS) {
+        boolean isForced = isInDoubt
+                && doubts.computeIfAbsent(table.name(), first -> new Doubts()).allowOne(now);
+        if (known != null && !isForced && now - known.readAt < STALE_NANOS) {
             if (now - known.readAt < DUE_NANOS || !known.isBeingRead.compareAndSet(false, true)) {
                 return completedFuture(plan(known, endpoint, table));
             }
@@ -65,16 +80,6 @@ public final class Catalog {
                 statement,
                 key -> new StatementPlan(
                         endpoint, statement, database, new Presentation(endpoint, List.of())));
-    }
-
-    /** Whether a failed request may have its table read again. Bad requests must not flood the catalog. */
-    public synchronized boolean mayDoubt() {
-        long now = System.nanoTime();
-        if (now - doubtsSince > DUE_NANOS) {
-            doubtsSince = now;
-            doubts = 0;
-        }
-        return ++doubts <= DOUBTS_PER_SECOND;
     }
 
     private TablePlan plan(Entry entry, Endpoint endpoint, TableView table) {

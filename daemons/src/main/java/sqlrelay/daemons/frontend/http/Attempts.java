@@ -91,7 +91,7 @@ final class Attempts {
             result.completeExceptionally(failure);
         } else if (Failures.isTemporary(failure) || isLostRead) {
             retry();
-        } else if (!isInDoubt && Failures.castsDoubt(failure) && catalog.mayDoubt()) {
+        } else if (!isInDoubt && Failures.castsDoubt(failure)) {
             isInDoubt = true;
             caller.client().loop().execute(this::attempt);
         } else {

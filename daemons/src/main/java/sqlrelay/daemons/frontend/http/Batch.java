@@ -8,7 +8,6 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -64,16 +63,7 @@ final class Batch {
 
     CompletableFuture<Operation> prepare(Operations operations) {
         List<Operation> prepared = new ArrayList<>();
-        // One look at each table is enough.
-        Set<Object> doubted = new HashSet<>();
-        return each(() -> {
-                    Call call = calls.get(current - 1);
-                    boolean isFirst = doubted.add(call.endpoint().segments());
-                    return new Operations(
-                                    operations.session(), operations.catalog(), user, operations.isInDoubt() && isFirst)
-                            .prepare(call, null)
-                            .thenAccept(prepared::add);
-                })
+        return each(() -> operations.prepare(calls.get(current - 1), null).thenAccept(prepared::add))
                 .thenApply(all -> new Operation(true, false, () -> run(prepared)));
     }
 

@@ -1,0 +1,69 @@
+package sqlrelay.daemons.frontend.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static sqlrelay.daemons.frontend.http.Http.JSON;
+
+import org.junit.jupiter.api.Test;
+import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
+
+class PostgresEndpointsTest extends EndpointsContract {
+    @Override
+    TestDatabase createDatabase() {
+        TestDatabase created = PostgresServer.shared().createDatabase();
+        created.execute(
+                "create schema \"Other\"",
+                "create type mood as enum ('sad', 'glad')",
+                "create table \"Other\".books (id uuid primary key, \"Größe\" real, mood mood, doc jsonb, at timestamptz, n numeric)",
+                "create function clash() returns int language plpgsql as $$begin raise serialization_failure; end$$");
+        return created;
+    }
+
+    @Override
+    Dialect dialect() {
+        return new Dialect("public", "serial", "timestamp(3)", "bytea");
+    }
+
+    @Override
+    String moreEndpoints() {
+        return """
+                <Location /temporary>
+                  SQL POST SELECT clash();
+                </Location>
+                <Location /other>
+                  SELECT Größe, mood, doc, n FROM Other.books WHERE PRIMARY KEY = $id;
+                  AllowUpdate *
+                </Location>
+                <Location /state>
+                  SQL GET SELECT coalesce(current_setting('app.tenant', true), '') AS was,
+                    set_config('app.tenant', :tenant, false) IS NOT NULL AS done;
+                  SQL POST CREATE TEMPORARY TABLE mine (n int);
+                  SingleRow On
+                </Location>
+                """;
+    }
+
+    @Test
+    void itsOwnTypesAreJudgedByTheDatabase() {
+        String id = "00000000-0000-0000-0000-000000000001";
+        String digits = "123456789012345678901234567890.0123456789012345678900";
+        assertThat(http.post("/other", """
+                {"id":"%s", "Größe":0.1, "mood":"glad", "doc":"{\\"a\\": 1}", "at":"2024-03-09T08:05:00+01:00", "n":%s}
+                """.formatted(id, digits), JSON)).hasToString("204 ");
+        assertThat(http.get("/other?id=" + id).compact())
+                .isEqualTo("{\"Größe\":0.1,\"mood\":\"glad\",\"doc\":\"{\\\"a\\\":1}\",\"n\":" + digits + "}");
+        assertThat(database.queryLong("select extract(epoch from at)::int8 from \"Other\".books")).isEqualTo(1709967900);
+        assertThat(http.get("/other?id=7").toString()).startsWith("400").contains("\"id\"");
+        assertThat(http.post("/other?id=" + id, "mood=angry").toString()).startsWith("400").contains("\"mood\"");
+        assertThat(http.post("/other?id=" + id, "n=NaN&at=@time").status()).isEqualTo(204);
+        assertThat(http.get("/other?id=" + id).compact()).endsWith("\"n\":\"NaN\"}");
+    }
+
+    @Test
+    void noStateOutlivesItsRequest() {
+        for (int turn = 0; turn < 3; turn++) {
+            assertThat(http.get("/state?tenant=a").compact()).isEqualTo("{\"was\":\"\",\"done\":true}");
+            assertThat(http.post("/state", "")).hasToString("204 ");
+        }
+    }
+}
