@@ -17,14 +17,7 @@ public final class DatabaseCheck {
         if (instance.dbase() == Dbase.ROUTER) {
             return List.of(); // Its members are instances, and are tried as such.
         }
-        List<ServerConfig> servers = instance.servers().stream()
-                .map(server -> new ServerConfig(server.id(), server.connectString(), 1, server.section()))
-                .toList();
-        PoolConfig oneEach = new PoolConfig(
-                servers.size(), servers.size(), 0, 1, Duration.ZERO, Duration.ZERO, 0, -1, Duration.ZERO);
-        InstanceConfig trial = new InstanceConfig(
-                instance.section(), List.of(), instance.users(), instance.databaseLogins(), servers, oneEach);
-        try (Relay relay = Relay.start(List.of(trial), 1)) {
+        try (Relay relay = Relay.start(List.of(trialOf(instance)), 1)) {
             return relay.instances().get(0).monitor().status(0, 0).servers();
         }
     }
@@ -35,5 +28,22 @@ public final class DatabaseCheck {
                 .filter(server -> !server.lastError().isEmpty())
                 .map(server -> server.id() + ": " + server.lastError())
                 .toList();
+    }
+
+    /** The instance with no listener, and one connection to each server. */
+    static InstanceConfig trialOf(InstanceConfig instance) {
+        List<ServerConfig> servers = instance.servers().stream()
+                .map(server -> new ServerConfig(server.id(), server.connectString(), 1, server.section()))
+                .toList();
+        PoolConfig oneEach = new PoolConfig(
+                servers.size(), servers.size(), 0, 1, Duration.ZERO, Duration.ZERO, 0, -1, Duration.ZERO);
+        return new InstanceConfig(
+                instance.section(),
+                List.of(),
+                instance.users(),
+                instance.databaseLogins(),
+                servers,
+                servers.isEmpty() ? instance.pool() : oneEach,
+                instance.members());
     }
 }

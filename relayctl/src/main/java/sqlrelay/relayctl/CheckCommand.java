@@ -11,9 +11,11 @@ import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.config.LoadResult;
 import sqlrelay.config.Problem;
+import sqlrelay.config.Protocol;
 import sqlrelay.config.control.ServerStatus;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.DatabaseCheck;
+import sqlrelay.daemons.EndpointCheck;
 import sqlrelay.daemons.auth.ServerTls;
 import sqlrelay.daemons.control.RunAs;
 import sqlrelay.daemons.log.Logging;
@@ -21,7 +23,7 @@ import sqlrelay.daemons.log.Logging;
 @Command(
         name = "check",
         description = {
-            "Check the configuration and its certificates.",
+            "Check the configuration, its certificates, and its HTTP endpoints against the database.",
             "Lists every problem with its file, line and column, and notes the defaults that differ from the original"
                     + " SQL Relay's. The exit status is 1 if there is an error."
         })
@@ -109,6 +111,13 @@ final class CheckCommand extends BaseCommand {
             } catch (RelayError bad) {
                 err().println(listener.section().place() + ": error: " + bad.fullText());
                 errors++;
+            }
+            if (listener.protocol() == Protocol.HTTP) {
+                Logging.setThreshold(Logging.Threshold.OFF);
+                for (Problem problem : EndpointCheck.run(instance, listener)) {
+                    err().println(problem);
+                    errors += problem.severity() == Problem.Severity.ERROR ? 1 : 0;
+                }
             }
         }
         return errors;

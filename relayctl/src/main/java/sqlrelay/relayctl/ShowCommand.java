@@ -21,7 +21,7 @@ import sqlrelay.config.control.View;
 final class ShowCommand extends BaseCommand {
     private static final int TOP_STATEMENTS = 20;
 
-    @Parameters(paramLabel = "VIEW", description = "pools, clients, servers, cache, firewall, stats or queries.")
+    @Parameters(paramLabel = "VIEW", description = "pools, clients, servers, cache, firewall, http, stats or queries.")
     View view = View.POOLS;
 
     @Mixin

@@ -17,6 +17,7 @@ public record InstanceStatus(
         List<String> listeners,
         PoolStatus pool,
         Stats stats,
+        List<HttpStatus> http,
         CacheStatus cache,
         ReplicationStatus replication,
         List<ServerStatus> servers,

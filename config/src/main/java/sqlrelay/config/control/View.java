@@ -15,6 +15,7 @@ public enum View {
             + " over_clients# over_rate# over_time# last_refused"),
     COPIES("instance copy role reads# reason"),
     REPLICATION("instance copies# serving# commits# compared# refused# in_doubt# recovered# problem"),
+    HTTP("instance status# responses#"),
     QUERIES("instance calls# errors# total_ms. p50_ms. p95_ms. p99_ms. statement");
 
     private final String columns;
@@ -40,6 +41,7 @@ public enum View {
                 case FIREWALL -> instance.firewall().forEach(user -> table.add(user.row(instance.id())));
                 case COPIES -> instance.replication().addCopies(table, instance.id());
                 case REPLICATION -> instance.replication().addTo(table, instance.id());
+                case HTTP -> instance.http().forEach(each -> table.add(instance.id(), each.code(), each.responses()));
                 case QUERIES -> addQueries(table, instance);
             }
         }

@@ -27,6 +27,7 @@ import sqlrelay.daemons.pool.PoolSnapshot.ServerSnapshot;
 import sqlrelay.daemons.pool.Standing.Role;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.StatementObserver;
+import sqlrelay.daemons.stats.HttpCounts;
 import sqlrelay.daemons.stats.StatementStats;
 
 /** Describes an instance to its operators. Any thread may ask, and none waits for an event loop. */
@@ -36,6 +37,7 @@ public final class Monitor {
     private final Instance instance;
     private final StatementStats statements;
     private final LongAdder logins = new LongAdder();
+    private final HttpCounts http = new HttpCounts();
     private final long startedNanos = System.nanoTime();
     private volatile List<String> listeners = List.of();
     private volatile boolean stopping;
@@ -63,6 +65,7 @@ public final class Monitor {
                 listeners,
                 describe(pool, config),
                 stats(pool),
+                http.responses(),
                 cache == null ? CacheStatus.NONE : cache.status(maxStatements),
                 instance.backend().replication(),
                 pool.servers().stream().map(server -> describe(server, config)).toList(),
@@ -74,6 +77,10 @@ public final class Monitor {
     /** The counters as they stood one to two minutes ago, or at the start: the base for recent averages. */
     public Stats earlierStats() {
         return lastPeriodStart;
+    }
+
+    public HttpCounts http() {
+        return http;
     }
 
     public void countBytesOf(Channel client) {

@@ -6,6 +6,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.cancel.PeerFrontEnd;
 import sqlrelay.daemons.frontend.FrontEnd;
+import sqlrelay.daemons.frontend.http.HttpFrontEnd;
 import sqlrelay.daemons.frontend.metrics.MetricsFrontEnd;
 import sqlrelay.daemons.frontend.mysql.MyFrontEnd;
 import sqlrelay.daemons.frontend.postgres.PgFrontEnd;
@@ -25,6 +26,9 @@ final class FrontEnds {
         }
         if (listener.protocol() == Protocol.SQLRCLIENT) {
             return new SqlrclientFrontEnd(instance, listener);
+        }
+        if (listener.protocol() == Protocol.HTTP) {
+            return new HttpFrontEnd(instance, listener);
         }
         if (listener.protocol() == Protocol.METRICS) {
             return new MetricsFrontEnd(instance, listener);

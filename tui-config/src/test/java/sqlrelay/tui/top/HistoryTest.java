@@ -43,6 +43,7 @@ class HistoryTest {
                 List.of(),
                 new PoolStatus("auto", 0, 0, 0, 0, 0, 0, 0, 0, 1),
                 new Stats(uptimeMillis, statements, 0, 0, 0, 0, 0, 0, 0, 0, 0, new long[Latency.BUCKETS]),
+                List.of(),
                 CacheStatus.NONE,
                 ReplicationStatus.NONE,
                 List.of(),

@@ -88,6 +88,7 @@ final class Exposition {
         cache();
         replication();
         latency();
+        metrics.metricSnapshot(HttpMetrics.collect(instances));
         FirewallMetrics.collect(instances).forEach(metrics::metricSnapshot);
         return metrics.build();
     }

@@ -214,7 +214,7 @@ final class SqliteEngine extends TextTransactionEngine {
 
     @Override
     Rows readListing(ResultSet rows, Listing.Kind kind) throws SQLException {
-        return new SqliteListing(super.readListing(rows, kind), kind);
+        return new SqliteListing(super.readListing(rows, kind), kind, jdbc);
     }
 
     @Override

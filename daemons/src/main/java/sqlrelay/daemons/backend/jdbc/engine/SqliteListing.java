@@ -2,6 +2,9 @@ package sqlrelay.daemons.backend.jdbc.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,12 +14,17 @@ import sqlrelay.core.ValueType;
 import sqlrelay.daemons.session.Listing;
 
 /** A listing from SQLite's driver, corrected where it departs from JDBC's definitions. */
-record SqliteListing(Rows driver, Listing.Kind kind) implements Rows {
+record SqliteListing(Rows driver, Listing.Kind kind, Connection jdbc) implements Rows {
     private static final int DATA_TYPE = 4;
     private static final int TYPE_NAME = 5;
     private static final int COLUMN_SIZE = 6;
     private static final int DECIMAL_DIGITS = 8;
+    private static final int INDEX_NAME = 5;
+    private static final int FILTER_CONDITION = 12;
     private static final int UNSIZED = 2_000_000_000;
+    private static final String PARTIAL_INDEX = """
+            select s.sql from sqlite_schema s, pragma_index_list(s.tbl_name) l
+            where s.name = ? and l.name = s.name and l.partial""";
 
     @Override
     public List<Column> columns() {
@@ -43,7 +51,24 @@ record SqliteListing(Rows driver, Listing.Kind kind) implements Rows {
             row[COLUMN_SIZE] = size == UNSIZED ? null : text(size - number(row[DECIMAL_DIGITS]));
             row[DECIMAL_DIGITS] = size == UNSIZED ? null : row[DECIMAL_DIGITS];
         }
+        if (row != null && kind == Listing.Kind.INDEX_INFO) {
+            addCondition(row);
+        }
         return row;
+    }
+
+    /** The driver lists a partial index as if it covered every row. */
+    private void addCondition(byte[][] index) throws SQLException {
+        try (PreparedStatement query = jdbc.prepareStatement(PARTIAL_INDEX)) {
+            query.setString(1, new String(index[INDEX_NAME], UTF_8));
+            try (ResultSet partial = query.executeQuery()) {
+                if (partial.next()) {
+                    index[FILTER_CONDITION] = partial.getString(1)
+                            .replaceFirst("(?is).*?\\)\\s*where\\b\\s*", "")
+                            .getBytes(UTF_8);
+                }
+            }
+        }
     }
 
     private static int number(byte[] text) {
