@@ -355,6 +355,13 @@ public final class Conversation implements Route {
         }
         Link.Reading now = leg.reading();
         reading = now == null ? reading : now;
+        if (leg.hasJoined && leg.status == TransactionStatus.IDLE && isStrict()) {
+            // A member of another kind has ended its part, as MySQL does for DDL or a deadlock. It joins afresh.
+            transaction.leave(leg);
+            if (outcome.error() != null) {
+                transaction.doom(outcome.error());
+            }
+        }
         if (leg.status != TransactionStatus.IDLE && !transaction.isOpen() && !leg.isApart) {
             transaction.open(Scope.EXPLICIT, ""); // A procedure has begun one.
             transaction.adopt(leg);

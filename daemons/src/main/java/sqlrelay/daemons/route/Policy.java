@@ -18,7 +18,8 @@ import sqlrelay.daemons.session.ResultSink;
  *       which PostgreSQL runs as one transaction, and MySQL's {@code autocommit=0} become such a transaction too.
  *   <li>COMMIT and ROLLBACK, which become {@link #commit} and {@link #rollback}. On MySQL, DDL commits first.
  *   <li>Statements in a failed transaction, which are refused. On PostgreSQL any error that the client gets fails it.
- *   <li>SET, RESET, USE, LISTEN and PostgreSQL's SHOW, which go to {@link #home}. Settings, roles and user variables
+ *   <li>SET, RESET, USE, LISTEN and PostgreSQL's SHOW, which go to {@link #home}; but MySQL's {@code SET @x = f()} is the
+ *       policy's. Settings, roles and user variables
  *       that any statement changes on one member are copied to each other member before its next use.
  * </ul>
  */
@@ -28,6 +29,9 @@ public interface Policy {
 
     /** Runs a statement: see {@link Statement} for how. Throwing a RelayError is like {@link Statement#fail}. */
     void route(Statement statement);
+
+    /** Sees each statement that the route is about to deal with itself. Throwing a RelayError refuses it. */
+    default void screen(Statement statement) {}
 
     /**
      * Checks a statement and tells its parameters and columns, without running it. It has no values bound. End it with

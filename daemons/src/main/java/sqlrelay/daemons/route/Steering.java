@@ -26,6 +26,9 @@ record Steering(Conversation conversation, Transaction transaction) {
             describe(turn);
             return;
         }
+        if (control.kind() != Kind.DATA) {
+            conversation.policy().screen(turn);
+        }
         if (moreMayFollow && !transaction.isOpen() && !control.endsFailure() && control.kind() != Kind.DISCARD) {
             transaction.open(Scope.IMPLICIT, "");
         }
@@ -80,7 +83,7 @@ record Steering(Conversation conversation, Transaction transaction) {
     }
 
     private void route(Turn turn) {
-        if (conversation.isManual() && !transaction.isOpen()) {
+        if (conversation.isManual() && !transaction.isOpen() && (turn.sql().contains("(") || mayUseTables(turn))) {
             transaction.open(Scope.EXPLICIT, "");
         } else if (transaction.hasNextModes() && mayUseTables(turn)) {
             turn.makeAtomic();
@@ -88,11 +91,11 @@ record Steering(Conversation conversation, Transaction transaction) {
         give(turn);
     }
 
-    /** One that doesn't, such as a driver's question about a variable, leaves SET TRANSACTION for the next. */
+    /** On MySQL one that doesn't, such as a driver's question about a variable, starts no transaction. */
     private boolean mayUseTables(Turn turn) {
         Lexer lexer = new Lexer(turn.sql(), conversation.reading().rules());
         while (lexer.next() != TokenKind.END) {
-            if (lexer.isAnyWord("from", "insert", "replace", "update", "call", "load")) {
+            if (lexer.isAnyWord("from", "insert", "replace", "update", "call", "load", "execute", "next", "table", "handler")) {
                 return true;
             }
         }

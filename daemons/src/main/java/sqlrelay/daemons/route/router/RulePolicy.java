@@ -100,6 +100,13 @@ final class RulePolicy implements Policy {
     }
 
     @Override
+    public void screen(Statement statement) {
+        if (rules().stream().anyMatch(rule -> rule.destination == null)) {
+            requireAllowed(choose(statement));
+        }
+    }
+
+    @Override
     public void describe(Statement statement) {
         statement.forward(memberFor(choose(statement)));
     }
@@ -182,10 +189,14 @@ final class RulePolicy implements Policy {
         return choice;
     }
 
-    private Member memberFor(Choice choice) {
+    private static void requireAllowed(Choice choice) {
         if (choice.rule != null && choice.rule.destination == null) {
             throw new RelayError(ErrorKind.FORBIDDEN, "the router's rules forbid this statement");
         }
+    }
+
+    private Member memberFor(Choice choice) {
+        requireAllowed(choice);
         Member tied =
                 switch (choice.reading.tie()) {
                     case NONE, MAKES_NAME -> null;

@@ -1,0 +1,139 @@
+package sqlrelay.daemons.route;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.route.Routers.run;
+
+import java.io.ByteArrayInputStream;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.MariaDbServer;
+import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
+
+class MyRouterTest {
+    private static final String OPTIONS = "useServerPrepStmts=true&allowMultiQueries=true&allowLocalInfile=true";
+
+    private static TestDatabase a;
+    private static TestDatabase b;
+    private static TestDatabase postgres;
+    private static RunningRelay relay;
+    private static RunningRelay mixed;
+
+    @BeforeAll
+    static void start() {
+        a = MariaDbServer.shared().createDatabase();
+        b = MariaDbServer.shared().createDatabase();
+        postgres = PostgresServer.shared().createDatabase();
+        List.of(a, b, postgres).forEach(each -> each.execute("create table t (id serial primary key, v text)"));
+        relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b), 1);
+        mixed = RunningRelay.start(Routers.xml(Routers.BY_WORD, postgres, b), 1);
+    }
+
+    @AfterAll
+    static void stop() {
+        relay.close();
+        mixed.close();
+    }
+
+    @BeforeEach
+    void empty() {
+        List.of(a, b, postgres).forEach(each -> each.execute("delete from t"));
+    }
+
+    private static Connection connect() throws SQLException {
+        return Routers.connect(relay, "mysql", RunningRelay.USER, OPTIONS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "set time_zone = '+03:00', sql_mode = 'ANSI_QUOTES', foreign_key_checks = 0, div_precision_increment = 2"
+                        + "|select @@time_zone, @@sql_mode, @@foreign_key_checks, 1 / 3 on_b",
+                "set @i = 7, @d = 1.50, @f = 15e-1, @s = _latin1 x'e9', @x = x'41', @n = null"
+                        + "|select @i / 2, @d / 7, @f / 7, hex(@s), collation(@s), collation(@x), @n is null on_b",
+                "select @v := 'from b' on_b|select @v",
+                "set names utf8mb3 collate utf8mb3_bin|select @@character_set_client, @@collation_connection on_b",
+                "use information_schema|select database() on_b",
+                "set session transaction isolation level read committed|select @@tx_isolation on_b",
+                "select 1 / 0 on_b|show warnings"
+            })
+    void whatOneMemberLearnsOfTheSessionTheOtherKnows(String script) throws SQLException {
+        try (Connection direct = DriverManager.getConnection(a.jdbcUrl(), a.user(), a.password());
+                Connection routed = connect()) {
+            assertThat(run(routed, script.split("\\|"))).isEqualTo(run(direct, script.split("\\|")));
+        }
+    }
+
+    @Test
+    void preparedStatementsKeepTheirValuesAndKeys() throws SQLException {
+        try (Connection connection = connect();
+                PreparedStatement insert = connection.prepareStatement("insert into t (v) values (?) -- on_b")) {
+            insert.setString(1, "é");
+            insert.executeUpdate();
+            insert.setBinaryStream(1, new ByteArrayInputStream("long".getBytes(UTF_8)));
+            insert.executeUpdate();
+            assertThat(run(connection, "select last_insert_id()")).isEqualTo(b.queryColumn("select max(id) from t"));
+        }
+        assertThat(b.queryColumn("select v from t order by id")).containsExactly("é", "long");
+    }
+
+    @Test
+    void autocommitOffMakesOneTransactionThatWritesOnOneMember() throws SQLException {
+        try (Connection connection = connect()) {
+            connection.setAutoCommit(false);
+            run(connection, "insert into t (v) values ('undone') -- on_b");
+            connection.rollback();
+            run(connection, "select * from t; savepoint s; insert into t (v) values ('undone') /* on_b */; rollback to s");
+            run(connection, "insert into t (v) values ('kept') -- on_b");
+            assertThatThrownBy(() -> run(connection, "delete from t")).hasMessageContaining("can't write on both");
+            assertThat(b.queryColumn("select v from t")).isEmpty();
+            connection.setAutoCommit(true);
+            assertThat(b.queryColumn("select v from t")).containsExactly("kept");
+        }
+    }
+
+    @Test
+    void aLocalFileReachesTheMember() throws SQLException {
+        try (Connection connection = connect();
+                java.sql.Statement statement = connection.createStatement()) {
+            statement.unwrap(org.mariadb.jdbc.Statement.class)
+                    .setLocalInfileInputStream(new ByteArrayInputStream("x\ny\n".getBytes(UTF_8)));
+            assertThat(statement.executeUpdate("load data local infile 'f' into table t (v) -- on_b")).isEqualTo(2);
+        }
+        assertThat(b.queryColumn("select v from t order by id")).containsExactly("x", "y");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgresql", "mysql", "sqlrclient"})
+    void everyFrontEndReachesMembersOfOneKindAndOfSeveral(String protocol) throws SQLException {
+        for (RunningRelay router : List.of(relay, mixed)) {
+            empty();
+            try (Connection connection = Routers.connect(router, protocol, RunningRelay.USER, "");
+                    PreparedStatement onB = connection.prepareStatement("insert into t (v) select ? as on_b")) {
+                connection.setAutoCommit(true);
+                run(connection, "insert into t (v) values ('first')");
+                connection.setAutoCommit(false);
+                onB.setString(1, "undone");
+                onB.executeUpdate();
+                connection.rollback();
+                onB.setString(1, "second");
+                assertThat(onB.executeUpdate()).isOne();
+                assertThat(run(connection, "select v from t")).containsExactly("first");
+                connection.commit();
+            }
+            assertThat(b.queryColumn("select v from t")).containsExactly("second");
+        }
+    }
+}

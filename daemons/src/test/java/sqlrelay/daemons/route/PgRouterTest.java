@@ -1,0 +1,267 @@
+package sqlrelay.daemons.route;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.route.Routers.run;
+
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.postgresql.PGConnection;
+import sqlrelay.config.ConfigLoader;
+import sqlrelay.config.control.InstanceStatus;
+import sqlrelay.config.control.ServerStatus;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.frontend.postgres.Wire;
+import sqlrelay.daemons.instance.Operations;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.PostgresDatabase;
+import sqlrelay.testkit.PostgresServer;
+
+class PgRouterTest {
+    private static final String ROLE = "routed_role";
+
+    private static PostgresDatabase a;
+    private static PostgresDatabase b;
+    private static RunningRelay relay;
+
+    @BeforeAll
+    static void start() {
+        a = PostgresServer.shared().createDatabase();
+        b = PostgresServer.shared().createDatabase();
+        a.execute("create role " + ROLE);
+        for (PostgresDatabase database : List.of(a, b)) {
+            database.execute(
+                    "create table t (id int primary key)",
+                    "create function put(int) returns int language sql as 'insert into t values ($1) returning id'",
+                    "create function log_in(text) returns text language sql as $$ select set_config('app.who', $1, true) $$");
+        }
+        relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b), 1);
+    }
+
+    @AfterAll
+    static void stop() {
+        relay.close();
+    }
+
+    @BeforeEach
+    void empty() {
+        a.execute("delete from t");
+        b.execute("delete from t");
+    }
+
+    static Stream<UnaryOperator<Wire>> conversations() {
+        return Stream.of(
+                wire -> wire.query("select 1; select 2 as on_b; select 1 / 0; select 3"),
+                wire -> wire.query("").query("commit").query("begin").query("begin").query("savepoint s"),
+                wire -> wire.run("select $1::int", "1").run("select 1 / 0 as on_b").run("select 3").sync(),
+                wire -> wire.parse("s", "select $1::int as on_b").describe('S', "s").sync()
+                        .bind("", "s", "7").describe('P', "").execute("", 0).sync()
+                        .parse("s", "select 1").sync().drop('S', "s").bind("", "s").sync(),
+                wire -> wire.parse("s", "selec").sync().parse("s", "select 1").sync().query("deallocate s"),
+                wire -> wire.query("begin").parse("s", "select generate_series(1, 5) on_b").bind("p", "s")
+                        .describe('P', "p").execute("p", 2).sync().query("select 1").execute("p", 2).execute("p", 2)
+                        .sync().query("commit").execute("p", 1).sync(),
+                wire -> wire.query("begin; savepoint s; select 1 / 0 as on_b").query("select 1")
+                        .query("rollback to s; select 2 as on_b; select 3; release s").query("rollback to s").query("commit"),
+                wire -> wire.query("begin isolation level serializable read only; select 1")
+                        .query("select current_setting('transaction_isolation') on_b; commit and chain")
+                        .query("insert into t values (1) -- on_b").query("rollback"),
+                wire -> wire.query("set timezone = 'Asia/Tokyo'").query("select current_setting('timezone') on_b")
+                        .query("begin; set work_mem = '7MB'; select current_setting('work_mem') on_b; rollback")
+                        .query("select current_setting('work_mem') on_b").query("reset all")
+                        .query("select current_setting('timezone') on_b"),
+                wire -> wire.query("set role " + ROLE).query("select current_user on_b").query("table t -- on_b")
+                        .query("discard all").query("select current_user on_b"),
+                wire -> wire.query("begin").run("select set_config($1, $2, true)", "app.t", "9").sync()
+                        .query("select current_setting('app.t') on_b; select log_in('me')")
+                        .query("select current_setting('app.who') on_b; commit")
+                        .query("select current_setting('app.who') = '' and current_setting('app.t') = '' as on_b"),
+                wire -> wire.query("begin; set app.x = 1; savepoint s; set app.x = 2; select current_setting('app.x') on_b")
+                        .query("rollback to s; select current_setting('app.x') on_b; commit")
+                        .query("select set_config('app.x', '3', false) on_b").query("select current_setting('app.x')"),
+                wire -> wire.query("listen c").query("begin; notify c, 'hello'; select 1 as on_b").query("rollback"),
+                wire -> wire.query("begin; declare c cursor for select 1 as on_b; fetch 1 from c; close c; commit"),
+                wire -> wire.query("select repeat('x', 300000) on_b"));
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource("conversations")
+    void aClientHearsWhatADirectConnectionWouldSay(UnaryOperator<Wire> conversation) throws IOException {
+        try (Wire direct = Wire.to(a);
+                Wire routed = Wire.to(relay)) {
+            assertThat(all(conversation.apply(routed))).isEqualTo(all(conversation.apply(direct)));
+        }
+    }
+
+    @Test
+    void eachStatementGoesToItsMemberAlsoOncePreparedOnTheServer() throws SQLException {
+        try (Connection connection = relay.connect("prepareThreshold=1");
+                PreparedStatement onA = connection.prepareStatement("insert into t values (?)");
+                PreparedStatement onB = connection.prepareStatement("INSERT INTO t AS ON_B VALUES (?)")) {
+            for (int id = 0; id < 6; id++) {
+                PreparedStatement statement = id % 2 == 0 ? onA : onB;
+                statement.setInt(1, id);
+                assertThat(statement.executeUpdate()).isOne();
+            }
+        }
+        assertThat(a.queryColumn("select id from t order by 1")).containsExactly("0", "2", "4");
+        assertThat(b.queryColumn("select id from t order by 1")).containsExactly("1", "3", "5");
+    }
+
+    @Test
+    void aTransactionMayReadAnywhereButWriteOnOneMember() throws SQLException {
+        try (Connection connection = relay.connect()) {
+            run(connection, "begin", "select pg_backend_pid()", "insert into t values (1) -- on_b", "commit");
+            assertThatThrownBy(() -> run(connection, "insert into t values (2); insert into t values (2) -- on_b"))
+                    .hasMessageContaining("can't write on both");
+            run(connection, "begin", "select put(3)", "select put(3) on_b");
+            assertThatThrownBy(() -> run(connection, "commit")).hasMessageContaining("can't write on both");
+        }
+        assertThat(a.queryColumn("table t")).isEmpty();
+        assertThat(b.queryColumn("table t")).containsExactly("1");
+    }
+
+    @Test
+    void copyPassesInBothDirections() throws SQLException, IOException {
+        try (Connection connection = relay.connect()) {
+            var copy = connection.unwrap(PGConnection.class).getCopyAPI();
+            assertThatThrownBy(() -> copy.copyIn("/* on_b */ copy t from stdin", new StringReader("1\nx\n")))
+                    .hasMessageContaining("line 2");
+            assertThat(copy.copyIn("/* on_b */ copy t from stdin", new StringReader("1\n2\n"))).isEqualTo(2);
+            StringWriter out = new StringWriter();
+            copy.copyOut("/* on_b */ copy t to stdout", out);
+            assertThat(out).hasToString("1\n2\n");
+        }
+    }
+
+    @Test
+    void aCancelReachesTheMember() throws IOException {
+        try (Wire wire = Wire.to(relay)) {
+            wire.query("select pg_sleep(60) on_b").send();
+            Await.until("it sleeps", () -> b.queryLong(activity("count(*)", "wait_event = 'PgSleep'")) == 1);
+            wire.cancel(0);
+            assertThat(wire.untilReady()).endsWith("E 57014", "Z I");
+        }
+    }
+
+    @Test
+    void aTransactionThatLosesAMemberCannotCommit() throws SQLException {
+        try (Connection connection = relay.connect()) {
+            run(connection, "begin", "insert into t values (1)", "select 1 as on_b");
+            b.execute(activity("pg_terminate_backend(pid, 5000)", "state = 'idle in transaction'"));
+            assertThatThrownBy(() -> run(connection, "commit")).isInstanceOf(SQLException.class);
+            assertThat(run(connection, "select 1 as on_b")).containsExactly("1");
+        }
+        assertThat(a.queryColumn("table t")).isEmpty();
+    }
+
+    @Test
+    void aPauseWaitsForTransactionsAndHoldsNewOnes() throws IOException {
+        Operations operations = new Operations(relay.instance());
+        try (Wire inside = Wire.to(relay);
+                Wire outside = Wire.to(relay)) {
+            inside.query("begin").untilReady();
+            var paused = operations.pause(Duration.ofSeconds(30));
+            outside.query("select 1").send();
+            Await.until("it is held", () -> status().pool().waiting() == 1);
+            assertThat(paused).isNotDone();
+            assertThat(inside.query("select 2 as on_b; commit").untilReady()).contains("D 2");
+            paused.join();
+            assertThat(status().servers()).extracting(ServerStatus::id).containsExactly("a", "b");
+            operations.resume();
+            assertThat(outside.untilReady()).contains("D 1");
+        }
+    }
+
+    @Test
+    void clientsAreRoutedByUserInfoAndAddressAndAReloadChangesThat() throws SQLException {
+        String rules = """
+                <router module='userlist' connectionid='b'><user user='other'/></router>
+                <router module='clientinfolist' connectionid='b'><clientinfo pattern='^report'/></router>
+                <router module='clientiplist' connectionid='b'><client ip='10.*.*.*'/></router>
+                <router module='clientiplist' connectionid='%s'><client ip='127.0.0.1-9'/></router>""";
+        String where = "select current_database()";
+        try (RunningRelay own = RunningRelay.start(Routers.xml(rules.formatted("a"), a, b), 1);
+                Connection other = Routers.connect(own, "postgresql", "other", "");
+                Connection report = own.connect("ApplicationName=reports");
+                Connection plain = own.connect()) {
+            assertThat(run(other, where)).containsExactly(b.name());
+            assertThat(run(report, where)).containsExactly(b.name());
+            assertThat(run(plain, where)).containsExactly(a.name());
+            String next = Routers.xml(rules.formatted("b"), a, b);
+            own.relay().apply(ConfigLoader.parse(next).orThrow().instances(), List.of());
+            assertThat(run(plain, where)).containsExactly(b.name());
+        }
+    }
+
+    @Test
+    void aRouterMayStandOverARouterAndAMembersFirewallApplies() throws SQLException {
+        String members = Routers.member("a", a.dbase(), a.connectString())
+                + Routers.member("b", b.dbase(), b.connectString())
+                        .replace("</instance>", "<filters><filter module='string' pattern='secret'/></filters></instance>")
+                + """
+                <instance id='inner' dbase='router'><connections><connection connectionid='b' string='instance=b'/></connections>
+                <routers><router module='userlist' connectionid='b'><user user='*'/></router></routers></instance>""";
+        String routing = """
+                <connections>
+                  <connection connectionid='a' string='instance=a'/><connection connectionid='b' string='instance=inner'/>
+                </connections><routers>%s</routers>""".formatted(Routers.BY_WORD);
+        try (RunningRelay own = RunningRelay.start(Routers.around(RunningRelay.ID, routing, members), 1);
+                Connection connection = own.connect()) {
+            assertThat(run(connection, "select set_config('app.x', current_database(), false) on_b", "show app.x"))
+                    .containsExactly(b.name());
+            assertThatThrownBy(() -> run(connection, "select 1 as secret, 2 as on_b"))
+                    .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getSQLState()).isEqualTo("42501"));
+        }
+    }
+
+    @Test
+    void anOlderFilterAlsoRefusesWhatConcernsOnlyTheSession(@TempDir Path folder) throws SQLException {
+        String member = Routers.member("a", a.dbase(), a.connectString())
+                .replace("connections='1'", "socket='" + folder.resolve("a.sock") + "'");
+        String routing = """
+                <router>
+                  <filter><query pattern='^set role '/><query pattern='^delete '/></filter>
+                  <route socket='%s'><query pattern='.*'/></route>
+                </router>""".formatted(folder.resolve("a.sock"));
+        try (RunningRelay own = RunningRelay.start(Routers.around(RunningRelay.ID, routing, member), 1);
+                Connection connection = own.connect()) {
+            assertThat(run(connection, "select current_database()")).containsExactly(a.name());
+            for (String sql : List.of("SET  ROLE " + ROLE, "/* c */ delete\nfrom t")) {
+                assertThatThrownBy(() -> run(connection, sql)).hasMessageContaining("forbid");
+            }
+        }
+    }
+
+    private static InstanceStatus status() {
+        return relay.instance().monitor().status(0, 0);
+    }
+
+    private static String activity(String what, String condition) {
+        return "select %s from pg_stat_activity where datname = current_database() and %s".formatted(what, condition);
+    }
+
+    private static List<String> all(Wire wire) throws IOException {
+        List<String> replies = new ArrayList<>(wire.query("rollback").query("select 'the end'").until("D the end"));
+        // When a parameter is reported, among the replies to pipelined queries, is the relay's own matter.
+        replies.removeIf(reply -> reply.startsWith("S "));
+        return replies;
+    }
+}

@@ -1,0 +1,85 @@
+package sqlrelay.daemons.route;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.TestDatabase;
+
+/** A router with a listener of each protocol, over the members "a" and "b". */
+final class Routers {
+    /** A statement that has the word on_b, also in a comment, goes to "b". */
+    static final String BY_WORD = """
+            <router module='regex' connectionid='b'><pattern pattern='on_b'/></router>
+            <router module='regex' connectionid='a'><pattern pattern='.*'/></router>""";
+
+    private Routers() {}
+
+    static String xml(String rules, TestDatabase a, TestDatabase b) {
+        return around(
+                RunningRelay.ID,
+                """
+                <connections>
+                  <connection connectionid='a' string='instance=a'/><connection connectionid='b' string='instance=b'/>
+                </connections>
+                <routers>%s</routers>""".formatted(rules),
+                member("a", a.dbase(), a.connectString()) + member("b", b.dbase(), b.connectString()));
+    }
+
+    static String around(String id, String routing, String members) {
+        return """
+                <instances>
+                <instance id='%s' dbase='router'>
+                <listeners>
+                  <listener protocol='postgresql' port='0'/><listener protocol='mysql' port='0'/>
+                  <listener protocol='sqlrclient' port='0'/>
+                </listeners>
+                <users><user user='%s' password='%s'/><user user='other' password='%3$s'/></users>
+                %s
+                </instance>
+                %s
+                </instances>""".formatted(id, RunningRelay.USER, RunningRelay.PASSWORD, routing, members);
+    }
+
+    static String member(String id, String dbase, String connectString) {
+        return """
+                <instance id='%s' dbase='%s' connections='1' maxconnections='4'>
+                <connections><connection string='%s'/></connections></instance>""".formatted(id, dbase, connectString);
+    }
+
+    static Connection connect(RunningRelay relay, String protocol, String user, String options) throws SQLException {
+        String url =
+                switch (protocol) {
+                    case "postgresql" -> "jdbc:postgresql://127.0.0.1:%d/" + RunningRelay.ID + "?" + options;
+                    case "mysql" -> "jdbc:mariadb://127.0.0.1:%d/" + RunningRelay.ID + "?allowPublicKeyRetrieval=true&" + options;
+                    default -> "jdbc:sqlrelay://127.0.0.1:%d";
+                };
+        return DriverManager.getConnection(url.formatted(relay.port(protocol)), user, RunningRelay.PASSWORD);
+    }
+
+    /** Each row of the last statement's result, with commas between its values. */
+    static List<String> run(Connection connection, String... statements) throws SQLException {
+        List<String> rows = List.of();
+        for (String sql : statements) {
+            try (java.sql.Statement statement = connection.createStatement()) {
+                rows = statement.execute(sql) ? rows(statement.getResultSet()) : List.of();
+            }
+        }
+        return rows;
+    }
+
+    static List<String> rows(ResultSet result) throws SQLException {
+        List<String> rows = new ArrayList<>();
+        while (result.next()) {
+            List<String> values = new ArrayList<>();
+            for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+                values.add(result.getString(column));
+            }
+            rows.add(String.join(",", values));
+        }
+        return rows;
+    }
+}
