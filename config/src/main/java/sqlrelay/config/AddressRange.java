@@ -53,6 +53,7 @@ public record AddressRange(List<Octet> octets) {
     }
 
     private static IllegalArgumentException malformed() {
-        return new IllegalArgumentException("expected * or four octets, each a number, a range or *, as in 10.1.*.0-50");
+        return new IllegalArgumentException(
+                "expected * or four octets, each a number, a range or *, as in 10.1.*.0-50");
     }
 }

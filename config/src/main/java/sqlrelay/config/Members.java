@@ -75,7 +75,9 @@ final class Members {
 
     private static void checkRouter(InstanceConfig router, List<Section> kinds, Problems own) {
         if (kinds.isEmpty()) {
-            own.error(router.section().place(), "the router has nothing to route by; add <routers>, <shards> or <sources>");
+            own.error(
+                    router.section().place(),
+                    "the router has nothing to route by; add <routers>, <shards> or <sources>");
         } else if (kinds.size() > 1) {
             own.error(
                     kinds.get(1).place(),
@@ -89,14 +91,16 @@ final class Members {
 
     /** The original's routers name a member by its socket or port. */
     private Optional<String> instanceAt(ConnectString keys, Place place, Problems own) {
-        Optional<Path> socket = keys.get("socket").filter(text -> !text.isEmpty()).map(Path::of);
+        Optional<Path> socket =
+                keys.get("socket").filter(text -> !text.isEmpty()).map(Path::of);
         String port = keys.get("port").orElse("");
         String server = keys.get("server").filter(text -> !text.isEmpty()).orElse("localhost");
         Optional<String> found = keys.get("instance")
                 .or(() -> withListener(listener -> socket.isPresent() && socket.equals(listener.socket())))
                 .or(() -> withListener(listener -> listener.port().isPresent()
                         && port.equals(Integer.toString(listener.port().getAsInt()))
-                        && (THIS_MACHINE.contains(server) || listener.addresses().contains(server))));
+                        && (THIS_MACHINE.contains(server)
+                                || listener.addresses().contains(server))));
         if (found.isEmpty()) {
             own.error(
                     place,

@@ -47,10 +47,12 @@ public final class RouterRules {
         for (Section section : sections(router.section())) {
             if (section.is(Elements.ROUTER)) {
                 Module module = section.get(MODULE);
-                rules.add(new Rule(module, values(section, valueOf(module)), section.get(CONNECTION_ID), section.place()));
+                rules.add(new Rule(
+                        module, values(section, valueOf(module)), section.get(CONNECTION_ID), section.place()));
             } else {
                 String member = leadsSomewhere(section) ? routeName(routes++) : "";
-                rules.add(new Rule(Module.REGEX, values(section, RouterSettings.QUERY_PATTERN), member, section.place()));
+                rules.add(
+                        new Rule(Module.REGEX, values(section, RouterSettings.QUERY_PATTERN), member, section.place()));
             }
         }
         return rules;
@@ -58,7 +60,8 @@ public final class RouterRules {
 
     static List<Section> sections(Section instance) {
         return instance.children().stream()
-                .filter(child -> child.is(Elements.ROUTE) || (child.is(Elements.ROUTER) && child.get(RouterSettings.ENABLED)))
+                .filter(child ->
+                        child.is(Elements.ROUTE) || (child.is(Elements.ROUTER) && child.get(RouterSettings.ENABLED)))
                 .toList();
     }
 

@@ -11,7 +11,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RouterConfigTest {
-    private static final String ALL_TO_A = "<routers><router module='regex' connectionid='a'><pattern pattern='.*'/></router></routers>";
+    private static final String ALL_TO_A =
+            "<routers><router module='regex' connectionid='a'><pattern pattern='.*'/></router></routers>";
 
     private static LoadResult parse(String router) {
         return ConfigLoader.parse("""
@@ -30,7 +31,8 @@ class RouterConfigTest {
 
     @Test
     void aRouterBringsItsMembersWhichOpenNoPortOfTheirOwn() {
-        RelayConfig chosen = parse(connection("instance=a") + ALL_TO_A).select("r").orThrow();
+        RelayConfig chosen =
+                parse(connection("instance=a") + ALL_TO_A).select("r").orThrow();
         assertThat(chosen.instances()).extracting(InstanceConfig::id).containsExactly("r", "a");
         assertThat(chosen.instances().get(1).listeners()).isEmpty();
         assertThat(chosen.instances().get(0).dialect()).isEqualTo(Dbase.POSTGRESQL);
@@ -39,7 +41,8 @@ class RouterConfigTest {
     @ParameterizedTest
     @CsvSource({"socket=/tmp/b.sock;user=x;password=y", "server=localhost;port=9101"})
     void theOriginalNamesAMemberByItsSocketOrPort(String string) {
-        InstanceConfig router = parse(connection(string) + ALL_TO_A).orThrow().instances().get(0);
+        InstanceConfig router =
+                parse(connection(string) + ALL_TO_A).orThrow().instances().get(0);
         assertThat(router.members().get(0).instance().id()).isEqualTo("b");
         assertThat(router.dialect()).isEqualTo(Dbase.MYSQL);
     }
@@ -81,7 +84,8 @@ class RouterConfigTest {
             <router module='usedatabase' connectionid='a'/>|not implemented
             """)
     void aRuleThatWouldMisrouteIsRefused(String rule, String message) {
-        assertThat(parse(connection("instance=a") + "<routers>" + rule + "</routers>").errors())
+        assertThat(parse(connection("instance=a") + "<routers>" + rule + "</routers>")
+                        .errors())
                 .singleElement()
                 .asString()
                 .contains(message);
@@ -94,7 +98,8 @@ class RouterConfigTest {
     }
 
     @Property(tries = 500, seed = "1")
-    void anyAddressTextIsReadOrRefused(@ForAll @Chars({'1', '2', '9', '.', '-', '*', ' '}) @StringLength(max = 14) String text) {
+    void anyAddressTextIsReadOrRefused(
+            @ForAll @Chars({'1', '2', '9', '.', '-', '*', ' '}) @StringLength(max = 14) String text) {
         try {
             assertThat(AddressRange.parse(text).octets().size()).isIn(0, 4);
         } catch (IllegalArgumentException refused) {

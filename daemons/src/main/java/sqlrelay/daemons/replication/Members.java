@@ -34,8 +34,8 @@ final class Members {
 
     /** Sends them without waiting. The outcome is that of the first to fail, or else of the last. */
     static CompletableFuture<Outcome> send(Member member, List<String> statements, boolean asOneText) {
-        CompletableFuture<Outcome> all = completedFuture(
-                new Outcome(new Completion("", -1), null, List.of(), member.transactionStatus(), null));
+        CompletableFuture<Outcome> all =
+                completedFuture(new Outcome(new Completion("", -1), null, List.of(), member.transactionStatus(), null));
         for (String sql : asOneText && statements.size() > 1 ? List.of(String.join("; ", statements)) : statements) {
             all = firstFailure(all, member.query(sql));
         }
@@ -56,7 +56,11 @@ final class Members {
 
     /** The error that drivers and frameworks answer by running the transaction again. */
     static RelayError tryAgain(String reason) {
-        return new RelayError(ErrorKind.DATABASE, "could not keep the copies alike: " + reason, "", "Run the transaction again.")
+        return new RelayError(
+                        ErrorKind.DATABASE,
+                        "could not keep the copies alike: " + reason,
+                        "",
+                        "Run the transaction again.")
                 .withCodes("40001", 1213);
     }
 }

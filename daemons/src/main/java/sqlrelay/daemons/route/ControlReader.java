@@ -81,9 +81,8 @@ final class ControlReader {
                 switch (family) {
                     case POSTGRESQL -> postgres();
                     case MYSQL -> mysql();
-                    default -> word(0).equals("alter") && word(1).equals("session")
-                            ? Control.of(Kind.SESSION)
-                            : Control.DATA;
+                    default ->
+                        word(0).equals("alter") && word(1).equals("session") ? Control.of(Kind.SESSION) : Control.DATA;
                 };
         };
     }
@@ -98,7 +97,9 @@ final class ControlReader {
                         ? Control.of(Kind.DEALLOCATE)
                         : named(Kind.DEALLOCATE, 1, "prepare");
             case "prepare" ->
-                word(1).equals("transaction") && words.size() == 3 ? Control.of(Kind.PREPARE_TRANSACTION) : Control.DATA;
+                word(1).equals("transaction") && words.size() == 3
+                        ? Control.of(Kind.PREPARE_TRANSACTION)
+                        : Control.DATA;
             default -> Control.DATA;
         };
     }
@@ -145,7 +146,8 @@ final class ControlReader {
     }
 
     private Control set() {
-        boolean hasScope = family == Family.POSTGRESQL && Set.of("local", "session").contains(word(1));
+        boolean hasScope =
+                family == Family.POSTGRESQL && Set.of("local", "session").contains(word(1));
         String subject = word(hasScope ? 2 : 1);
         boolean isName = Set.of("=", "to", ".").contains(word(hasScope ? 3 : 2));
         if (!isName && (subject.equals("transaction") || subject.equals("constraints"))) {

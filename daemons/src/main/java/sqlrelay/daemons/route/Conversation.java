@@ -182,7 +182,9 @@ public final class Conversation implements Route {
 
     /** Ends the transaction that a pipeline or text implied. The future fails if its commit does. */
     public CompletableFuture<Void> endGroup() {
-        return transaction.end(!transaction.hasFailed(), false).whenComplete((done, failure) -> rest(System.nanoTime()));
+        return transaction
+                .end(!transaction.hasFailed(), false)
+                .whenComplete((done, failure) -> rest(System.nanoTime()));
     }
 
     /** Rolls back, and drops every connection and with it all state but the choice of database. */
@@ -400,7 +402,8 @@ public final class Conversation implements Route {
     private void observe(Turn ended, boolean failed, long now) {
         Client member = ended.forwardedTo == null ? null : ended.forwardedTo.client();
         // The member has it already, unless it refused the statement unread.
-        String fingerprint = member == null || failed ? Fingerprint.of(ended.sql(), reading.rules()) : member.statement();
+        String fingerprint =
+                member == null || failed ? Fingerprint.of(ended.sql(), reading.rules()) : member.statement();
         client.setStatement(fingerprint);
         if (member != null && !member.pinReason().equals(client.pinReason())) {
             client.setPinReason(legs.stream()
@@ -420,11 +423,12 @@ public final class Conversation implements Route {
     private void hold(Turn next, boolean moreMayFollow) {
         isHeld = true;
         client.setActivity(Activity.WAITING, startedNanos);
-        host.gate().whenOpen(() -> client.loop().execute(() -> {
-            if (turn == next && !next.hasEnded()) {
-                isHeld = false;
-                start(next, moreMayFollow);
-            }
-        }));
+        host.gate()
+                .whenOpen(() -> client.loop().execute(() -> {
+                    if (turn == next && !next.hasEnded()) {
+                        isHeld = false;
+                        start(next, moreMayFollow);
+                    }
+                }));
     }
 }

@@ -119,7 +119,8 @@ public abstract class Leg implements Member {
         return whenReady(() -> end(true)).thenAccept(outcome -> {
             if (outcome.orThrow().completion().command().equals("ROLLBACK")) {
                 throw RouteErrors.of(
-                        "40000", "the transaction had failed on \"%s\", and was rolled back".formatted(destination.id()));
+                        "40000",
+                        "the transaction had failed on \"%s\", and was rolled back".formatted(destination.id()));
             }
         });
     }

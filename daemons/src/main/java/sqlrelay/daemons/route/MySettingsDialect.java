@@ -95,7 +95,7 @@ final class MySettingsDialect implements SettingsDialect {
         values.forEach((name, value) -> {
             switch (name) {
                 case ROLE -> statements.add(0, "SET ROLE " + value);
-                case MySettings.DATABASE -> 
+                case MySettings.DATABASE ->
                     statements.add(
                             "USE " + (value.equals(OWN_DATABASE) ? MySettings.identifier(ownDatabase(target)) : value));
                 default -> variables.add(MySettings.target(name) + " = " + value);

@@ -32,9 +32,7 @@ final class PgSettingsDialect implements SettingsDialect {
 
     @Override
     public String read(List<String> names) {
-        return names.stream()
-                .map(PgSettingsDialect::valueOf)
-                .collect(Collectors.joining(", ", "SELECT ", ""));
+        return names.stream().map(PgSettingsDialect::valueOf).collect(Collectors.joining(", ", "SELECT ", ""));
     }
 
     @Override

@@ -137,6 +137,7 @@ final class ReadBackMirror extends Mirror {
                 lacking.put(name, wanted.get(name));
             }
         }
-        return leg.sendInTurn(dialect.apply(lacking, leg.destination())).thenRun(() -> leg.settings.values.putAll(lacking));
+        return leg.sendInTurn(dialect.apply(lacking, leg.destination()))
+                .thenRun(() -> leg.settings.values.putAll(lacking));
     }
 }

@@ -95,7 +95,8 @@ record Steering(Conversation conversation, Transaction transaction) {
     private boolean mayUseTables(Turn turn) {
         Lexer lexer = new Lexer(turn.sql(), conversation.reading().rules());
         while (lexer.next() != TokenKind.END) {
-            if (lexer.isAnyWord("from", "insert", "replace", "update", "call", "load", "execute", "next", "table", "handler")) {
+            if (lexer.isAnyWord(
+                    "from", "insert", "replace", "update", "call", "load", "execute", "next", "table", "handler")) {
                 return true;
             }
         }
@@ -176,7 +177,10 @@ record Steering(Conversation conversation, Transaction transaction) {
             toHome(turn);
         } else {
             boolean isConstraints = turn.sql().toLowerCase(Locale.ROOT).contains("constraints");
-            then(turn, () -> transaction.apply(turn.text), () -> complete(turn, isConstraints ? "SET CONSTRAINTS" : "SET"));
+            then(
+                    turn,
+                    () -> transaction.apply(turn.text),
+                    () -> complete(turn, isConstraints ? "SET CONSTRAINTS" : "SET"));
         }
     }
 
@@ -201,9 +205,8 @@ record Steering(Conversation conversation, Transaction transaction) {
     /** The home member goes last, and answers the client. */
     private void everywhere(Turn turn, boolean forgetsStatements) {
         Member home = conversation.policy().home();
-        List<Leg> others = conversation.connectedLegs().stream()
-                .filter(leg -> leg != home)
-                .toList();
+        List<Leg> others =
+                conversation.connectedLegs().stream().filter(leg -> leg != home).toList();
         then(
                 turn,
                 () -> CompletableFuture.allOf(others.stream()

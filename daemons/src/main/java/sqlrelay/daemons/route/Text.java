@@ -42,8 +42,8 @@ public final class Text {
         if (semicolon < 0 || semicolon == sql.length() - 1) {
             return List.of(new Text(sql, reading));
         }
-        List<StatementSplitter.Statement> statements =
-                StatementSplitter.split(SecondBytes.mask(sql, reading.characterSet(), reading.rules()), reading.rules());
+        List<StatementSplitter.Statement> statements = StatementSplitter.split(
+                SecondBytes.mask(sql, reading.characterSet(), reading.rules()), reading.rules());
         if (statements.size() < 2) {
             return List.of(new Text(sql, reading));
         }

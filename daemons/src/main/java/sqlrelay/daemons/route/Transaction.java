@@ -138,10 +138,8 @@ final class Transaction {
         List<Leg> legs = List.copyOf(joined);
         // The first goes alone, so that members which hold copies take their locks in one order.
         CompletableFuture<Void> first = legs.isEmpty() ? completedFuture(null) : run(legs.get(0), text);
-        return first.thenCompose(done -> CompletableFuture.allOf(legs.stream()
-                                .skip(1)
-                                .map(leg -> run(leg, text))
-                                .toArray(CompletableFuture[]::new))
+        return first.thenCompose(done -> CompletableFuture.allOf(
+                                legs.stream().skip(1).map(leg -> run(leg, text)).toArray(CompletableFuture[]::new))
                         .whenComplete((all, failure) -> {
                             if (failure != null && control.kind() != Kind.MODE) {
                                 doom(RelayError.from(failure)); // The members' savepoints now differ.
@@ -158,7 +156,8 @@ final class Transaction {
         if (commit && obstacle == null) {
             ended = conversation
                     .onLoop(() -> conversation.policy().commit(joined()))
-                    .exceptionallyCompose(failure -> rollBack(true).thenCompose(done -> CompletableFuture.failedFuture(failure)));
+                    .exceptionallyCompose(
+                            failure -> rollBack(true).thenCompose(done -> CompletableFuture.failedFuture(failure)));
         } else {
             ended = rollBack(false)
                     .thenCompose(done -> commit ? CompletableFuture.failedFuture(obstacle) : completedFuture(null));
@@ -200,7 +199,8 @@ final class Transaction {
 
     private void record(Text text, int at) {
         switch (text.control().kind()) {
-            case RELEASE -> log.subList(at, log.size()).removeIf(each -> each.control().kind() == Kind.SAVEPOINT);
+            case RELEASE ->
+                log.subList(at, log.size()).removeIf(each -> each.control().kind() == Kind.SAVEPOINT);
             case ROLLBACK_TO -> {
                 log.subList(at + 1, log.size()).clear();
                 failed = false;
@@ -216,7 +216,9 @@ final class Transaction {
         List<Member> members = joined().stream()
                 .filter(member -> !onlyOpen || member.transactionStatus() != TransactionStatus.IDLE)
                 .toList();
-        return conversation.onLoop(() -> conversation.policy().rollback(members)).exceptionally(failure -> null);
+        return conversation
+                .onLoop(() -> conversation.policy().rollback(members))
+                .exceptionally(failure -> null);
     }
 
     private void close(boolean committed, boolean chain) {

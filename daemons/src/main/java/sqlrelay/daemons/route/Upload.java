@@ -76,12 +76,18 @@ public final class Upload {
 
     /** The outcomes, each failed one with the error that came first. */
     public CompletableFuture<List<Outcome>> outcomes(List<CompletableFuture<Outcome>> runs) {
-        return CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new)).thenApply(done -> runs.stream()
-                .map(CompletableFuture::join)
-                .map(outcome -> firstFailure == null || !outcome.failed()
-                        ? outcome
-                        : new Outcome(Outcome.NONE, firstFailure.error(), List.of(), outcome.status(), firstFailure.ending()))
-                .toList());
+        return CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new))
+                .thenApply(done -> runs.stream()
+                        .map(CompletableFuture::join)
+                        .map(outcome -> firstFailure == null || !outcome.failed()
+                                ? outcome
+                                : new Outcome(
+                                        Outcome.NONE,
+                                        firstFailure.error(),
+                                        List.of(),
+                                        outcome.status(),
+                                        firstFailure.ending()))
+                        .toList());
     }
 
     private void deal(Consumer<List<ByteBuf>> work) {

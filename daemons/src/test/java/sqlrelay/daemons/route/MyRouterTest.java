@@ -95,7 +95,9 @@ class MyRouterTest {
             connection.setAutoCommit(false);
             run(connection, "insert into t (v) values ('undone') -- on_b");
             connection.rollback();
-            run(connection, "select * from t; savepoint s; insert into t (v) values ('undone') /* on_b */; rollback to s");
+            run(
+                    connection,
+                    "select * from t; savepoint s; insert into t (v) values ('undone') /* on_b */; rollback to s");
             run(connection, "insert into t (v) values ('kept') -- on_b");
             assertThatThrownBy(() -> run(connection, "delete from t")).hasMessageContaining("can't write on both");
             assertThat(b.queryColumn("select v from t")).isEmpty();
@@ -108,9 +110,11 @@ class MyRouterTest {
     void aLocalFileReachesTheMember() throws SQLException {
         try (Connection connection = connect();
                 java.sql.Statement statement = connection.createStatement()) {
-            statement.unwrap(org.mariadb.jdbc.Statement.class)
+            statement
+                    .unwrap(org.mariadb.jdbc.Statement.class)
                     .setLocalInfileInputStream(new ByteArrayInputStream("x\ny\n".getBytes(UTF_8)));
-            assertThat(statement.executeUpdate("load data local infile 'f' into table t (v) -- on_b")).isEqualTo(2);
+            assertThat(statement.executeUpdate("load data local infile 'f' into table t (v) -- on_b"))
+                    .isEqualTo(2);
         }
         assertThat(b.queryColumn("select v from t order by id")).containsExactly("x", "y");
     }

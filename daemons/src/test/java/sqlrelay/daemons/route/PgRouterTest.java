@@ -69,34 +69,79 @@ class PgRouterTest {
     static Stream<UnaryOperator<Wire>> conversations() {
         return Stream.of(
                 wire -> wire.query("select 1; select 2 as on_b; select 1 / 0; select 3"),
-                wire -> wire.query("").query("commit").query("begin").query("begin").query("savepoint s"),
-                wire -> wire.run("select $1::int", "1").run("select 1 / 0 as on_b").run("select 3").sync(),
-                wire -> wire.parse("s", "select $1::int as on_b").describe('S', "s").sync()
-                        .bind("", "s", "7").describe('P', "").execute("", 0).sync()
-                        .parse("s", "select 1").sync().drop('S', "s").bind("", "s").sync(),
-                wire -> wire.parse("s", "selec").sync().parse("s", "select 1").sync().query("deallocate s"),
-                wire -> wire.query("begin").parse("s", "select generate_series(1, 5) on_b").bind("p", "s")
-                        .describe('P', "p").execute("p", 2).sync().query("select 1").execute("p", 2).execute("p", 2)
-                        .sync().query("commit").execute("p", 1).sync(),
-                wire -> wire.query("begin; savepoint s; select 1 / 0 as on_b").query("select 1")
-                        .query("rollback to s; select 2 as on_b; select 3; release s").query("rollback to s").query("commit"),
+                wire -> wire.query("")
+                        .query("commit")
+                        .query("begin")
+                        .query("begin")
+                        .query("savepoint s"),
+                wire -> wire.run("select $1::int", "1")
+                        .run("select 1 / 0 as on_b")
+                        .run("select 3")
+                        .sync(),
+                wire -> wire.parse("s", "select $1::int as on_b")
+                        .describe('S', "s")
+                        .sync()
+                        .bind("", "s", "7")
+                        .describe('P', "")
+                        .execute("", 0)
+                        .sync()
+                        .parse("s", "select 1")
+                        .sync()
+                        .drop('S', "s")
+                        .bind("", "s")
+                        .sync(),
+                wire -> wire.parse("s", "selec")
+                        .sync()
+                        .parse("s", "select 1")
+                        .sync()
+                        .query("deallocate s"),
+                wire -> wire.query("begin")
+                        .parse("s", "select generate_series(1, 5) on_b")
+                        .bind("p", "s")
+                        .describe('P', "p")
+                        .execute("p", 2)
+                        .sync()
+                        .query("select 1")
+                        .execute("p", 2)
+                        .execute("p", 2)
+                        .sync()
+                        .query("commit")
+                        .execute("p", 1)
+                        .sync(),
+                wire -> wire.query("begin; savepoint s; select 1 / 0 as on_b")
+                        .query("select 1")
+                        .query("rollback to s; select 2 as on_b; select 3; release s")
+                        .query("rollback to s")
+                        .query("commit"),
                 wire -> wire.query("begin isolation level serializable read only; select 1")
                         .query("select current_setting('transaction_isolation') on_b; commit and chain")
-                        .query("insert into t values (1) -- on_b").query("rollback"),
-                wire -> wire.query("set timezone = 'Asia/Tokyo'").query("select current_setting('timezone') on_b")
+                        .query("insert into t values (1) -- on_b")
+                        .query("rollback"),
+                wire -> wire.query("set timezone = 'Asia/Tokyo'")
+                        .query("select current_setting('timezone') on_b")
                         .query("begin; set work_mem = '7MB'; select current_setting('work_mem') on_b; rollback")
-                        .query("select current_setting('work_mem') on_b").query("reset all")
+                        .query("select current_setting('work_mem') on_b")
+                        .query("reset all")
                         .query("select current_setting('timezone') on_b"),
-                wire -> wire.query("set role " + ROLE).query("select current_user on_b").query("table t -- on_b")
-                        .query("discard all").query("select current_user on_b"),
-                wire -> wire.query("begin").run("select set_config($1, $2, true)", "app.t", "9").sync()
+                wire -> wire.query("set role " + ROLE)
+                        .query("select current_user on_b")
+                        .query("table t -- on_b")
+                        .query("discard all")
+                        .query("select current_user on_b"),
+                wire -> wire.query("begin")
+                        .run("select set_config($1, $2, true)", "app.t", "9")
+                        .sync()
                         .query("select current_setting('app.t') on_b; select log_in('me')")
                         .query("select current_setting('app.who') on_b; commit")
                         .query("select current_setting('app.who') = '' and current_setting('app.t') = '' as on_b"),
-                wire -> wire.query("begin; set app.x = 1; savepoint s; set app.x = 2; select current_setting('app.x') on_b")
+                wire -> wire.query(
+                                "begin; set app.x = 1; savepoint s; set app.x = 2; select current_setting('app.x') on_b")
                         .query("rollback to s; select current_setting('app.x') on_b; commit")
-                        .query("select set_config('app.x', '3', false) on_b").query("select current_setting('app.x')"),
-                wire -> wire.query("listen c").query("begin; notify c, 'hello'; select 1 as on_b").query("rollback"),
+                        .query("select set_config('app.x', '3', false) on_b")
+                        .query("select current_setting('app.x')"),
+                wire -> wire.query("listen c")
+                        .query("begin; notify c, 'hello'; select 1 as on_b")
+                        .query("rollback"),
                 wire -> wire.query("begin; declare c cursor for select 1 as on_b; fetch 1 from c; close c; commit"),
                 wire -> wire.query("select repeat('x', 300000) on_b"));
     }
@@ -144,7 +189,8 @@ class PgRouterTest {
             var copy = connection.unwrap(PGConnection.class).getCopyAPI();
             assertThatThrownBy(() -> copy.copyIn("/* on_b */ copy t from stdin", new StringReader("1\nx\n")))
                     .hasMessageContaining("line 2");
-            assertThat(copy.copyIn("/* on_b */ copy t from stdin", new StringReader("1\n2\n"))).isEqualTo(2);
+            assertThat(copy.copyIn("/* on_b */ copy t from stdin", new StringReader("1\n2\n")))
+                    .isEqualTo(2);
             StringWriter out = new StringWriter();
             copy.copyOut("/* on_b */ copy t to stdout", out);
             assertThat(out).hasToString("1\n2\n");
@@ -215,7 +261,9 @@ class PgRouterTest {
     void aRouterMayStandOverARouterAndAMembersFirewallApplies() throws SQLException {
         String members = Routers.member("a", a.dbase(), a.connectString())
                 + Routers.member("b", b.dbase(), b.connectString())
-                        .replace("</instance>", "<filters><filter module='string' pattern='secret'/></filters></instance>")
+                        .replace(
+                                "</instance>",
+                                "<filters><filter module='string' pattern='secret'/></filters></instance>")
                 + """
                 <instance id='inner' dbase='router'><connections><connection connectionid='b' string='instance=b'/></connections>
                 <routers><router module='userlist' connectionid='b'><user user='*'/></router></routers></instance>""";
@@ -228,7 +276,9 @@ class PgRouterTest {
             assertThat(run(connection, "select set_config('app.x', current_database(), false) on_b", "show app.x"))
                     .containsExactly(b.name());
             assertThatThrownBy(() -> run(connection, "select 1 as secret, 2 as on_b"))
-                    .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getSQLState()).isEqualTo("42501"));
+                    .isInstanceOfSatisfying(
+                            SQLException.class,
+                            error -> assertThat(error.getSQLState()).isEqualTo("42501"));
         }
     }
 
@@ -259,7 +309,8 @@ class PgRouterTest {
     }
 
     private static List<String> all(Wire wire) throws IOException {
-        List<String> replies = new ArrayList<>(wire.query("rollback").query("select 'the end'").until("D the end"));
+        List<String> replies =
+                new ArrayList<>(wire.query("rollback").query("select 'the end'").until("D the end"));
         // When a parameter is reported, among the replies to pipelined queries, is the relay's own matter.
         replies.removeIf(reply -> reply.startsWith("S "));
         return replies;

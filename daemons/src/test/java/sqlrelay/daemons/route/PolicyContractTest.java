@@ -47,8 +47,12 @@ class PolicyContractTest {
     @ValueSource(strings = {"postgresql", "mysql", "neutral"})
     void aPolicyRunsReadsAndAnswers(String adaptor) {
         boolean isMysql = adaptor.equals("mysql");
-        TestDatabase a = isMysql ? MariaDbServer.shared().createDatabase() : PostgresServer.shared().createDatabase();
-        TestDatabase b = adaptor.equals("postgresql") ? PostgresServer.shared().createDatabase() : MariaDbServer.shared().createDatabase();
+        TestDatabase a = isMysql
+                ? MariaDbServer.shared().createDatabase()
+                : PostgresServer.shared().createDatabase();
+        TestDatabase b = adaptor.equals("postgresql")
+                ? PostgresServer.shared().createDatabase()
+                : MariaDbServer.shared().createDatabase();
         List.of(a, b).forEach(each -> each.execute("create table t (id int primary key)"));
         String first = isMysql ? "?" : "$1";
         String both = "insert into t values (%s), (%s)".formatted(first, isMysql ? "?" : "$2");
@@ -58,12 +62,16 @@ class PolicyContractTest {
             script = (statement, members) -> {
                 statement.makeAtomic();
                 String one = "insert into t values (" + first + ")";
-                statement.run(members.get(0), one, List.of(0), Rows.DROP).thenAcceptBoth(
-                        statement.run(members.get(1), one, List.of(1), Rows.DROP), (left, right) -> {
+                statement
+                        .run(members.get(0), one, List.of(0), Rows.DROP)
+                        .thenAcceptBoth(statement.run(members.get(1), one, List.of(1), Rows.DROP), (left, right) -> {
                             if (right.failed()) {
                                 statement.finish(right);
                             } else {
-                                statement.finish(new Completion("INSERT", left.completion().rowCount() + right.completion().rowCount()));
+                                statement.finish(new Completion(
+                                        "INSERT",
+                                        left.completion().rowCount()
+                                                + right.completion().rowCount()));
                             }
                         });
             };
@@ -72,7 +80,8 @@ class PolicyContractTest {
             assertThat(a.queryColumn("select id from t")).containsExactly("1");
 
             String select = "select id from t where id < " + first;
-            script = (statement, members) -> statement.run(members.get(0), Rows.SHOW)
+            script = (statement, members) -> statement
+                    .run(members.get(0), Rows.SHOW)
                     .thenCompose(shown -> statement.run(members.get(1), Rows.SHOW))
                     .thenAccept(statement::finish);
             assertThat(client.apply(request(select, 9))).startsWith("1", "2");
@@ -108,7 +117,8 @@ class PolicyContractTest {
 
                     @Override
                     public void route(Statement statement) {
-                        script.accept(statement, places.stream().map(route::member).toList());
+                        script.accept(
+                                statement, places.stream().map(route::member).toList());
                     }
                 },
                 (client, fingerprint, elapsed, failed, ended) -> {});
@@ -122,8 +132,14 @@ class PolicyContractTest {
         });
         Session session =
                 switch (adaptor) {
-                    case "postgresql" -> new PgNeutralSession(RoutedPgLink.source(host), client, places.get(0).config().keys());
-                    case "mysql" -> new MyNeutralSession(RoutedMyLink.source(host, places.get(0).mysql()::greeting), client);
+                    case "postgresql" ->
+                        new PgNeutralSession(
+                                RoutedPgLink.source(host),
+                                client,
+                                places.get(0).config().keys());
+                    case "mysql" ->
+                        new MyNeutralSession(
+                                RoutedMyLink.source(host, places.get(0).mysql()::greeting), client);
                     default -> new RoutedSession(host, client, Database.POSTGRESQL);
                 };
         return request -> {

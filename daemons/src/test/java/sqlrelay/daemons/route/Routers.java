@@ -54,7 +54,8 @@ final class Routers {
         String url =
                 switch (protocol) {
                     case "postgresql" -> "jdbc:postgresql://127.0.0.1:%d/" + RunningRelay.ID + "?" + options;
-                    case "mysql" -> "jdbc:mariadb://127.0.0.1:%d/" + RunningRelay.ID + "?allowPublicKeyRetrieval=true&" + options;
+                    case "mysql" ->
+                        "jdbc:mariadb://127.0.0.1:%d/" + RunningRelay.ID + "?allowPublicKeyRetrieval=true&" + options;
                     default -> "jdbc:sqlrelay://127.0.0.1:%d";
                 };
         return DriverManager.getConnection(url.formatted(relay.port(protocol)), user, RunningRelay.PASSWORD);

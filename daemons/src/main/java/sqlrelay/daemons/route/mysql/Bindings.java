@@ -3,8 +3,8 @@ package sqlrelay.daemons.route.mysql;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.ByteArrayOutputStream;
-import java.util.BitSet;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -64,7 +64,8 @@ final class Bindings {
         require(List.of(index));
         Parameters one = new Parameters(List.of(assumed));
         if (longData.containsKey(index)) {
-            ByteBuf data = Unpooled.wrappedBuffer(new byte[2], longData.get(index).toByteArray());
+            ByteBuf data =
+                    Unpooled.wrappedBuffer(new byte[2], longData.get(index).toByteArray());
             one.addLongData(new MyReader(data), Long.MAX_VALUE);
         }
         ByteBuf payload = Unpooled.buffer();
@@ -101,7 +102,8 @@ final class Bindings {
     private void writeValues(ByteBuf out, List<Integer> chosen) {
         BitSet chosenNulls = new BitSet();
         IntStream.range(0, chosen.size()).forEach(place -> chosenNulls.set(place, isNull(chosen.get(place))));
-        out.writeBytes(Arrays.copyOf(chosenNulls.toByteArray(), (chosen.size() + 7) / 8)).writeByte(1);
+        out.writeBytes(Arrays.copyOf(chosenNulls.toByteArray(), (chosen.size() + 7) / 8))
+                .writeByte(1);
         chosen.forEach(index -> out.writeBytes(types, 2 * index, 2));
         int[] at = valuesAt();
         chosen.forEach(index -> out.writeBytes(values, at[index], at[index + 1] - at[index]));

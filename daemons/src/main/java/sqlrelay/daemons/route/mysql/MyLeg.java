@@ -148,7 +148,9 @@ final class MyLeg extends LinkLeg<Replies> {
         }
         return switch (awaited) {
             case RESULT ->
-                first == MyProtocol.OK || isEof ? Part.OK : first == MyProtocol.LOCAL_INFILE ? Part.FILE_REQUEST : awaited;
+                first == MyProtocol.OK || isEof
+                        ? Part.OK
+                        : first == MyProtocol.LOCAL_INFILE ? Part.FILE_REQUEST : awaited;
             case DEFINITION -> isEof ? Part.DEFINITIONS_END : awaited;
             case ROW -> isEof ? Part.ROWS_END : awaited;
             default -> awaited;

@@ -104,8 +104,11 @@ final class MyTurn extends Turn {
     }
 
     @Override
-    public CompletableFuture<Outcome> read(Member member, String sql, @Nullable List<Integer> parameters, ResultSink sink) {
-        List<Value> values = (parameters == null ? IntStream.range(0, parameterCount()).boxed() : parameters.stream())
+    public CompletableFuture<Outcome> read(
+            Member member, String sql, @Nullable List<Integer> parameters, ResultSink sink) {
+        List<Value> values = (parameters == null
+                        ? IntStream.range(0, parameterCount()).boxed()
+                        : parameters.stream())
                 .map(index -> parameter(index, ValueType.UNKNOWN))
                 .toList();
         Watched watched = new Watched(member, sink);
@@ -163,7 +166,8 @@ final class MyTurn extends Turn {
             packets.prepared(statement.id, description.columns().size(), count);
             List<Column> marks = Collections.nCopies(count, Column.of("?", ValueType.UNKNOWN));
             packets.definitions(new RowWriter(encoding(), "", marks, true).definitions(), link.status());
-            packets.definitions(new RowWriter(encoding(), "", description.columns(), true).definitions(), link.status());
+            packets.definitions(
+                    new RowWriter(encoding(), "", description.columns(), true).definitions(), link.status());
             isAnswered = true;
         }
         finish(Outcome.NONE);
@@ -240,7 +244,9 @@ final class MyTurn extends Turn {
             }
             case PREPARED -> {
                 Prepared prepared = requireNonNull(statement);
-                prepared.parameterCount = new MyReader(member).skip(1 + Integer.BYTES + Short.BYTES).int2();
+                prepared.parameterCount = new MyReader(member)
+                        .skip(1 + Integer.BYTES + Short.BYTES)
+                        .int2();
                 packets.copy(Unpooled.copiedBuffer(member).setIntLE(1, prepared.id));
                 isAnswered = true;
             }

@@ -24,7 +24,8 @@ final class Packets {
     void copy(ByteBuf payload) {
         ByteBuf out = output.out();
         int begun = MyWriter.begin(out);
-        sequence = MyWriter.end(out.writeBytes(payload, payload.readerIndex(), payload.readableBytes()), begun, sequence);
+        sequence =
+                MyWriter.end(out.writeBytes(payload, payload.readerIndex(), payload.readableBytes()), begun, sequence);
     }
 
     /** Writes one payload, or nothing if the writer throws. */

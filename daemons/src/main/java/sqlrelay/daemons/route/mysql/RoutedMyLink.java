@@ -191,7 +191,9 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
     /** A member's flags, but for the transaction, which is the route's. */
     int statusWith(int member) {
         boolean isOpen = conversation.transactionStatus() != TransactionStatus.IDLE;
-        return isOpen ? member | SERVER_STATUS_IN_TRANS : member & ~(SERVER_STATUS_IN_TRANS | MyProtocol.SERVER_STATUS_IN_TRANS_READONLY);
+        return isOpen
+                ? member | SERVER_STATUS_IN_TRANS
+                : member & ~(SERVER_STATUS_IN_TRANS | MyProtocol.SERVER_STATUS_IN_TRANS_READONLY);
     }
 
     void adoptFlags(int member) {
@@ -267,7 +269,10 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
                 packets.ok(status());
             }
             case MyProtocol.COM_INIT_DB ->
-                toHome(command, new Text("USE `" + screened(command, argument.rest()).replace("`", "``") + "`", reading()), payload);
+                toHome(
+                        command,
+                        new Text("USE `" + screened(command, argument.rest()).replace("`", "``") + "`", reading()),
+                        payload);
             case MyProtocol.COM_FIELD_LIST,
                     MyProtocol.COM_STATISTICS,
                     MyProtocol.COM_REFRESH,

@@ -126,7 +126,8 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
         ByteBuf out = Transport.ALLOCATOR.ioBuffer(data.readableBytes() + MyProtocol.HEADER);
         while (data.isReadable()) {
             int begun = MyWriter.begin(out);
-            fileSequence = MyWriter.end(out.writeBytes(data, Math.min(CHUNK_BYTES, data.readableBytes())), begun, fileSequence);
+            fileSequence = MyWriter.end(
+                    out.writeBytes(data, Math.min(CHUNK_BYTES, data.readableBytes())), begun, fileSequence);
         }
         leg.write(out);
     }
@@ -183,7 +184,8 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
 
     private void remember(ByteBuf prepared) {
         if (turn.statement != null && isKept()) {
-            Integer older = leg.prepared.put(turn.statement, new MyReader(prepared).skip(1).int4());
+            Integer older = leg.prepared.put(
+                    turn.statement, new MyReader(prepared).skip(1).int4());
             if (older != null) {
                 leg.closeStatement(older);
             }

@@ -77,7 +77,8 @@ final class Statements {
             statement.longDataError = MyErrors.of(1210, "HY000", "Incorrect arguments to mysqld_stmt_send_long_data");
         } else if (byId.values().stream().mapToLong(Prepared::longDataBytes).sum() + payload.remaining() > limit) {
             statement.longData.clear();
-            statement.longDataError = MyErrors.of(1153, "08S01", "The long data is bigger than the relay's maxquerysize");
+            statement.longDataError =
+                    MyErrors.of(1153, "08S01", "The long data is bigger than the relay's maxquerysize");
         } else {
             statement
                     .longData

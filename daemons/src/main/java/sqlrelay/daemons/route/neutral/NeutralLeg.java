@@ -129,7 +129,8 @@ final class NeutralLeg extends Leg {
 
     @Override
     protected CompletableFuture<Outcome> end(boolean commit) {
-        Completion completion = new Completion(commit && status != TransactionStatus.FAILED ? "COMMIT" : "ROLLBACK", -1);
+        Completion completion =
+                new Completion(commit && status != TransactionStatus.FAILED ? "COMMIT" : "ROLLBACK", -1);
         return now(commit ? Session::commit : Session::rollback)
                 .handle((done, failure) -> failure == null
                         ? Outcome.success(completion, status)
@@ -175,7 +176,8 @@ final class NeutralLeg extends Leg {
     private void enqueue(Operation<?> operation) {
         if (session == null) {
             operation.result.completeExceptionally(new RelayError(
-                    ErrorKind.CONNECTION_LOST, "the connection to \"" + destination().id() + "\" is closed"));
+                    ErrorKind.CONNECTION_LOST,
+                    "the connection to \"" + destination().id() + "\" is closed"));
             return;
         }
         operations.add(operation);
@@ -186,30 +188,33 @@ final class NeutralLeg extends Leg {
 
     private <T> void run(Operation<T> operation) {
         Session target = requireNonNull(session);
-        withProperties(target).thenCompose(ready -> operation.work.apply(target)).whenComplete((value, failure) -> {
-            if (session != target) {
-                return;
-            }
-            operations.remove();
-            status = target.transactionStatus();
-            RelayError error = failure == null ? null : RelayError.from(failure);
-            if (error != null && error.kind() == ErrorKind.CONNECTION_LOST) {
-                onLost(error);
-            } else if (!operations.isEmpty()) {
-                run(operations.element());
-            }
-            if (error == null) {
-                operation.result.complete(value);
-            } else {
-                operation.result.completeExceptionally(error);
-            }
-        });
+        withProperties(target)
+                .thenCompose(ready -> operation.work.apply(target))
+                .whenComplete((value, failure) -> {
+                    if (session != target) {
+                        return;
+                    }
+                    operations.remove();
+                    status = target.transactionStatus();
+                    RelayError error = failure == null ? null : RelayError.from(failure);
+                    if (error != null && error.kind() == ErrorKind.CONNECTION_LOST) {
+                        onLost(error);
+                    } else if (!operations.isEmpty()) {
+                        run(operations.element());
+                    }
+                    if (error == null) {
+                        operation.result.complete(value);
+                    } else {
+                        operation.result.completeExceptionally(error);
+                    }
+                });
     }
 
     /** An isolation level can't change within a transaction, and so waits for its end. */
     private CompletableFuture<Void> withProperties(Session target) {
         CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
-        for (Map.Entry<SessionProperty, String> wanted : owner.propertiesFor(this).entrySet()) {
+        for (Map.Entry<SessionProperty, String> wanted :
+                owner.propertiesFor(this).entrySet()) {
             SessionProperty property = wanted.getKey();
             String value = wanted.getValue();
             if (!value.equals(properties.get(property))

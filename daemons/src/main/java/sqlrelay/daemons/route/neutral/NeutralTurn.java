@@ -63,7 +63,9 @@ final class NeutralTurn extends Turn {
 
     @Override
     public ValueType parameterType(int index) {
-        return index < parameterCount() ? request.parameters().get(index).value().type() : ValueType.UNKNOWN;
+        return index < parameterCount()
+                ? request.parameters().get(index).value().type()
+                : ValueType.UNKNOWN;
     }
 
     @Override
@@ -85,7 +87,8 @@ final class NeutralTurn extends Turn {
     }
 
     @Override
-    public CompletableFuture<Outcome> read(Member member, String sql, @Nullable List<Integer> parameters, ResultSink sink) {
+    public CompletableFuture<Outcome> read(
+            Member member, String sql, @Nullable List<Integer> parameters, ResultSink sink) {
         Watched watched = new Watched(member, sink);
         member.session().execute(requestFor((NeutralLeg) member, sql, parameters), watched);
         return watched.outcome();

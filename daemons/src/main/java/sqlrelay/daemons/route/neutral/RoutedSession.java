@@ -127,7 +127,9 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
 
     @Override
     public CompletableFuture<Void> begin() {
-        return transactionStatus() == TransactionStatus.IDLE ? control("BEGIN") : onHome(home -> CompletableFuture.completedFuture(null));
+        return transactionStatus() == TransactionStatus.IDLE
+                ? control("BEGIN")
+                : onHome(home -> CompletableFuture.completedFuture(null));
     }
 
     @Override

@@ -45,7 +45,8 @@ final class PgAnswer extends Answer {
         for (int column = 0; column < count; column++) {
             reader.string();
             reader.skip(SIX_BYTES + Integer.BYTES + SIX_BYTES);
-            boolean isGiven = formats.binary().size() < 2 || column < formats.binary().size();
+            boolean isGiven =
+                    formats.binary().size() < 2 || column < formats.binary().size();
             out.setShort(reader.position(), isGiven && formats.isBinary(column) ? 1 : 0);
             reader.int16();
         }

@@ -1,6 +1,5 @@
 package sqlrelay.daemons.route.postgres;
 
-import sqlrelay.daemons.route.ObjectIds;
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +19,7 @@ import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.LinkLeg;
+import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Tap;
 import sqlrelay.daemons.session.Client;

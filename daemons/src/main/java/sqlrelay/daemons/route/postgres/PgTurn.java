@@ -106,7 +106,8 @@ final class PgTurn extends Turn {
     }
 
     @Override
-    public CompletableFuture<Outcome> read(Member member, String sql, @Nullable List<Integer> parameters, ResultSink sink) {
+    public CompletableFuture<Outcome> read(
+            Member member, String sql, @Nullable List<Integer> parameters, ResultSink sink) {
         if (portal != null) {
             portal.require(parameters == null ? List.of() : parameters);
         }
@@ -362,12 +363,18 @@ final class PgTurn extends Turn {
             link.names.close(statement.name);
         }
         if (!(ending instanceof byte[] message)) {
-            PgErrors.write(out(), PgErrors.ERROR, error.position() > 0 ? error.withPosition(error.position() + position) : error);
+            PgErrors.write(
+                    out(),
+                    PgErrors.ERROR,
+                    error.position() > 0 ? error.withPosition(error.position() + position) : error);
         } else if (position == 0) {
             out().writeBytes(message);
         } else {
             PgErrors.copyChanging(
-                    out(), Unpooled.wrappedBuffer(message), 'P', at -> Integer.toString(Integer.parseInt(at) + position));
+                    out(),
+                    Unpooled.wrappedBuffer(message),
+                    'P',
+                    at -> Integer.toString(Integer.parseInt(at) + position));
         }
         link.skipRest();
     }

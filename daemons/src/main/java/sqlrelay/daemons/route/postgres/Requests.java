@@ -106,7 +106,9 @@ final class Requests {
             next.owesParameters = found.describe >= 0;
             next.owesDescription = found.describe >= 0;
             start(next, false);
-        } else if (conversation.transactionStatus() == TransactionStatus.FAILED && portal != null && !endsFailure(portal)) {
+        } else if (conversation.transactionStatus() == TransactionStatus.FAILED
+                && portal != null
+                && !endsFailure(portal)) {
             throw RouteErrors.aborted();
         } else {
             PgWriter.empty(link.output.out(), PgProtocol.BIND_COMPLETE);

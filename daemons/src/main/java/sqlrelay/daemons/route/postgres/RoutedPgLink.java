@@ -176,12 +176,15 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     }
 
     boolean takesNotifications() {
-        return output.isWritable() && (notifications == null || notifications.readableBytes() < MOST_HELD_NOTIFICATIONS);
+        return output.isWritable()
+                && (notifications == null || notifications.readableBytes() < MOST_HELD_NOTIFICATIONS);
     }
 
     /** The server, too, keeps them until the transaction has ended. */
     void onNotification(ByteBuf message) {
-        if (notifications == null && !conversation.isBusy() && conversation.transactionStatus() == TransactionStatus.IDLE) {
+        if (notifications == null
+                && !conversation.isBusy()
+                && conversation.transactionStatus() == TransactionStatus.IDLE) {
             PgWriter.copy(output.out(), message);
         } else {
             notifications = notifications == null ? Unpooled.buffer() : notifications;
@@ -301,8 +304,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
             case PgProtocol.COPY_DONE -> target.onEnd();
             case PgProtocol.COPY_FAIL -> {
                 String why = Utf8View.toText(new PgReader(input.bytes()).string());
-                target.fail(Outcome.failure(
-                        RouteErrors.of("57014", PgLeg.COPY_FAILED + why), TransactionStatus.IDLE));
+                target.fail(Outcome.failure(RouteErrors.of("57014", PgLeg.COPY_FAILED + why), TransactionStatus.IDLE));
             }
             case PgProtocol.SYNC, PgProtocol.FLUSH -> {}
             default -> throw new RelayError(ErrorKind.PROTOCOL_VIOLATION, "unexpected message during COPY from stdin");
@@ -321,7 +323,8 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
         }
         ByteBuf data = Unpooled.buffer();
         while (input.hasMessage() && input.type() == PgProtocol.COPY_DATA) {
-            data.writeBytes(input.bytes(), input.bytes().readerIndex() + PgProtocol.HEADER, input.size() - PgProtocol.HEADER);
+            data.writeBytes(
+                    input.bytes(), input.bytes().readerIndex() + PgProtocol.HEADER, input.size() - PgProtocol.HEADER);
             input.skip();
         }
         target.onData(data);

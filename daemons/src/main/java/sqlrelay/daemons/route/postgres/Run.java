@@ -1,8 +1,7 @@
 package sqlrelay.daemons.route.postgres;
 
-import sqlrelay.daemons.route.ObjectIds;
-import java.util.ArrayList;
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -12,6 +11,7 @@ import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.route.CopySplitter;
 import sqlrelay.daemons.route.Leg;
+import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.route.Upload;
 
@@ -90,8 +90,11 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
                 }
             }
             case PgProtocol.COPY_IN -> onCopyIn(message);
-            case PgProtocol.PARAMETER_DESCRIPTION -> turn.onParameterTypes(
-                        new PgReader(message).types().stream().map(leg.objectIds()::toClient).toList(), purpose);
+            case PgProtocol.PARAMETER_DESCRIPTION ->
+                turn.onParameterTypes(
+                        new PgReader(message)
+                                .types().stream().map(leg.objectIds()::toClient).toList(),
+                        purpose);
             case PgProtocol.COMMAND_COMPLETE, PgProtocol.EMPTY_QUERY, PgProtocol.PORTAL_SUSPENDED ->
                 super.onMessage(type, message);
             case PgProtocol.ERROR -> {

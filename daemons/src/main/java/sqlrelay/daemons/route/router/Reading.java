@@ -15,7 +15,8 @@ import sqlrelay.core.sql.Unquote;
  * @param name of the cursor or prepared statement that it makes or uses
  */
 record Reading(String tidy, Reading.Tie tie, String name) {
-    private static final String[] AFTER_WRITE = {"lastval", "currval", "last_insert_id", "last_insert_rowid", "changes"};
+    private static final String[] AFTER_WRITE = {"lastval", "currval", "last_insert_id", "last_insert_rowid", "changes"
+    };
     private static final String[] AFTER_ANY = {"found_rows", "row_count", "warning_count", "error_count"};
     private static final Set<String> QUERIES = Set.of("select", "with", "values", "table", "show", "explain", "(");
 

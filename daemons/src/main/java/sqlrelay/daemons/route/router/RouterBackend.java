@@ -188,7 +188,9 @@ public class RouterBackend implements Backend {
                 member.servers().stream().mapToInt(ServerSnapshot::opening).sum(),
                 Standing.ALONE,
                 0,
-                isUp || member.servers().isEmpty() ? "" : member.servers().get(0).lastError());
+                isUp || member.servers().isEmpty()
+                        ? ""
+                        : member.servers().get(0).lastError());
     }
 
     private void awaitQuiet(CompletableFuture<Void> quiet) {

@@ -36,7 +36,8 @@ final class Rule {
     boolean takes(Client client) {
         return switch (module) {
             case REGEX -> false;
-            case USERLIST -> values.contains("*") || values.contains(client.identity().user());
+            case USERLIST ->
+                values.contains("*") || values.contains(client.identity().user());
             case CLIENTIPLIST ->
                 values.stream()
                         .map(AddressRange::parse)

@@ -30,7 +30,8 @@ final class RulePolicy implements Policy {
     private static final String HAS_WRITTEN = "SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL";
 
     /** A statement's place, for as long as the client's rules stay the same. */
-    private record Choice(List<Rule> rules, Reading reading, @Nullable Rule rule) {}
+    private record Choice(
+            List<Rule> rules, Reading reading, @Nullable Rule rule) {}
 
     private final Route route;
     private final Supplier<List<Rule>> configured;
@@ -253,7 +254,8 @@ final class RulePolicy implements Policy {
     private static RelayError secondWriter(Member first, Member second) {
         return RouteErrors.unsupported(
                 "a transaction can't write on both \"%s\" and \"%s\", since it could commit on one and not the other"
-                        .formatted(first.destination().id(), second.destination().id()),
+                        .formatted(
+                                first.destination().id(), second.destination().id()),
                 "Use a transaction for each.");
     }
 }
