@@ -14,7 +14,7 @@ import sqlrelay.config.control.View;
 @Command(
         name = "show",
         description = {
-            "Show pools, clients, servers, copies, replication, counters or top statements.",
+            "Show pools, clients, servers, copies, replication, shards, counters or top statements.",
             "clients tells who waits, who is idle in a transaction, and who is pinned and why. queries ranks statements"
                     + " by total time, without their literal values."
         })

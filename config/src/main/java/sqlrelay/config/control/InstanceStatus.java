@@ -20,6 +20,7 @@ public record InstanceStatus(
         List<HttpStatus> http,
         CacheStatus cache,
         ReplicationStatus replication,
+        ShardsStatus shards,
         List<ServerStatus> servers,
         List<ClientStatus> clients,
         List<StatementStatus> statements,

@@ -16,6 +16,7 @@ public enum View {
     COPIES("instance copy role reads# reason"),
     REPLICATION("instance copies# serving# commits# compared# refused# in_doubt# recovered# problem"),
     HTTP("instance status# responses#"),
+    SHARDS("instance shards# serving# keyed# spanning# gathered# commits# in_doubt# recovered# problem"),
     QUERIES("instance calls# errors# total_ms. p50_ms. p95_ms. p99_ms. statement");
 
     private final String columns;
@@ -42,6 +43,7 @@ public enum View {
                 case COPIES -> instance.replication().addCopies(table, instance.id());
                 case REPLICATION -> instance.replication().addTo(table, instance.id());
                 case HTTP -> instance.http().forEach(each -> table.add(instance.id(), each.code(), each.responses()));
+                case SHARDS -> instance.shards().addTo(table, instance.id());
                 case QUERIES -> addQueries(table, instance);
             }
         }

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend;
 
+import sqlrelay.config.control.ShardsStatus;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
@@ -46,6 +47,10 @@ public interface Backend {
     /** Its result cache, if the configuration that it started with had one. */
     default @Nullable ResultCache cache() {
         return null;
+    }
+
+    default ShardsStatus shards() {
+        return ShardsStatus.NONE;
     }
 
     default ReplicationStatus replication() {

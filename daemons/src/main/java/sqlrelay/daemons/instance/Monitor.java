@@ -68,6 +68,7 @@ public final class Monitor {
                 http.responses(),
                 cache == null ? CacheStatus.NONE : cache.status(maxStatements),
                 instance.backend().replication(),
+                instance.backend().shards(),
                 pool.servers().stream().map(server -> describe(server, config)).toList(),
                 clients(maxClients),
                 statements.top(maxStatements),

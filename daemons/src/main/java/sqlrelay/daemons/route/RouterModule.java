@@ -1,5 +1,6 @@
 package sqlrelay.daemons.route;
 
+import sqlrelay.config.control.ShardsStatus;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.config.InstanceConfig;
@@ -32,6 +33,10 @@ public interface RouterModule {
          * @return what applies it, and can't fail
          */
         Runnable prepare(InstanceConfig next);
+
+        default ShardsStatus shards() {
+            return ShardsStatus.NONE;
+        }
 
         default void close() {}
     }

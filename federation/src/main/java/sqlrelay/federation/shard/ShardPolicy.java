@@ -52,6 +52,7 @@ final class ShardPolicy implements Policy {
             return;
         }
         int shard = found == Shortcut.ANY ? transaction.anyShard() : found;
+        cluster.count(Cluster.Count.KEYED);
         if (!transaction.isOpen() && cluster.isClear(shard)) {
             statement.forward(transaction.member(shard));
             return;

@@ -1,5 +1,6 @@
 package sqlrelay.federation.shard;
 
+import sqlrelay.config.control.ShardsStatus;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -62,6 +63,11 @@ final class ShardRouter implements RouterModule.Running {
             }
         }
         return () -> cluster.reconfigure(map);
+    }
+
+    @Override
+    public ShardsStatus shards() {
+        return cluster.status();
     }
 
     @Override

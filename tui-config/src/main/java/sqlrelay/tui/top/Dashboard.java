@@ -1,5 +1,6 @@
 package sqlrelay.tui.top;
 
+import sqlrelay.config.control.ShardsStatus;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -264,6 +265,15 @@ public final class Dashboard implements Layer {
                 + (replication.inDoubt() > 0 ? ", " + replication.inDoubt() + " in doubt" : "");
     }
 
+    private static String summary(ShardsStatus shards) {
+        if (!shards.exists()) {
+            return "";
+        }
+        long keyed = 100 * shards.keyed() / Math.max(1, shards.keyed() + shards.spanning());
+        return " · %d of %d shards serve, %d%% keyed".formatted(shards.serving(), shards.shards(), keyed)
+                + (shards.inDoubt() > 0 ? ", " + shards.inDoubt() + " in doubt" : "");
+    }
+
     private static String summary(CacheStatus cache) {
         if (cache.feedIsDown()) {
             return "cache unused: its change feed is down";
@@ -285,7 +295,8 @@ public final class Dashboard implements Layer {
         PoolStatus pool = instance.pool();
         if (pane.equals(servers)) {
             return "%d of at most %d connections open".formatted(pool.open(), pool.maxConnections())
-                    + summary(instance.replication());
+                    + summary(instance.replication())
+                    + summary(instance.shards());
         }
         if (pane.equals(statements) && instance.cache().exists()) {
             return summary(instance.cache());

@@ -1,5 +1,6 @@
 package sqlrelay.tui.top;
 
+import sqlrelay.config.control.ShardsStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -46,6 +47,7 @@ class HistoryTest {
                 List.of(),
                 CacheStatus.NONE,
                 ReplicationStatus.NONE,
+                ShardsStatus.NONE,
                 List.of(),
                 List.of(),
                 List.of(),

@@ -87,6 +87,7 @@ final class Exposition {
         servers();
         cache();
         replication();
+        shards();
         latency();
         metrics.metricSnapshot(HttpMetrics.collect(instances));
         FirewallMetrics.collect(instances).forEach(metrics::metricSnapshot);
@@ -135,6 +136,20 @@ final class Exposition {
         }
         metrics.metricSnapshot(up.build()).metricSnapshot(connections.build());
         metrics.metricSnapshot(roles.build()).metricSnapshot(lag.build()).metricSnapshot(reads.build());
+    }
+
+    private void shards() {
+        if (instances.stream().noneMatch(it -> it.shards().exists())) {
+            return;
+        }
+        gauge("shards", "Shards in the map.", it -> it.shards().shards());
+        gauge("shards_serving", "Shards that serve.", it -> it.shards().serving());
+        gauge("shards_in_doubt", "Prepared transactions left open.", it -> it.shards().inDoubt());
+        counter("shards_keyed", "Statements that one shard ran.", it -> it.shards().keyed());
+        counter("shards_spanning", "Statements on several shards.", it -> it.shards().spanning());
+        counter("shards_gathered", "Statements that had rows brought.", it -> it.shards().gathered());
+        counter("shards_commits", "Two-phase commits.", it -> it.shards().commits());
+        counter("shards_recovered", "Parts finished by recovery.", it -> it.shards().recovered());
     }
 
     private void replication() {

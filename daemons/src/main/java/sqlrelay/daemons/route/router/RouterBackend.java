@@ -1,5 +1,6 @@
 package sqlrelay.daemons.route.router;
 
+import sqlrelay.config.control.ShardsStatus;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -119,6 +120,11 @@ public class RouterBackend implements Backend {
         CompletableFuture<Void> quiet = new CompletableFuture<>();
         awaitQuiet(quiet);
         return quiet;
+    }
+
+    @Override
+    public final ShardsStatus shards() {
+        return routing.shards();
     }
 
     @Override

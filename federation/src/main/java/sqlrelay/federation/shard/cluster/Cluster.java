@@ -1,5 +1,11 @@
 package sqlrelay.federation.shard.cluster;
 
+import sqlrelay.config.Replication;
+import sqlrelay.config.control.ShardsStatus;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.Objects;
+import java.util.EnumMap;
+import java.util.Map;
 import io.netty.channel.EventLoop;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.List;
@@ -22,12 +28,21 @@ import sqlrelay.federation.Planner;
 
 /** What all the clients of one set of shards share. Any thread may call it. */
 public final class Cluster {
+    /** As {@link ShardsStatus} explains them. */
+    public enum Count {
+        KEYED,
+        SPANNING,
+        GATHERED,
+        COMMITS
+    }
+
     private final List<Destination> destinations;
     private final List<Integer> all;
     private final CommitLog log = new CommitLog(CommitDialect.POSTGRESQL, "shard_commits", "shards");
     private final Fence fence = new Fence(() -> config().lockTimeout());
     private final AtomicReference<@Nullable Edition> edition = new AtomicReference<>();
     private final ExecutorService workers = Executors.newCachedThreadPool(threads("shard-worker"));
+    private final Map<Count, LongAdder> counts = new EnumMap<>(Count.class);
     private final Planner planner;
     private final Seats seats;
     private final Keeper keeper;
@@ -39,6 +54,7 @@ public final class Cluster {
         this.planner = planner;
         all = IntStream.range(0, destinations.size()).boxed().toList();
         seats = new Seats(all.size(), shard -> capacity(destinations.get(shard).config()));
+        List.of(Count.values()).forEach(count -> counts.put(count, new LongAdder()));
         keeper = new Keeper(this, loop);
     }
 
@@ -59,6 +75,23 @@ public final class Cluster {
         keeper.close();
         workers.shutdownNow();
         planner.close();
+    }
+
+    public void count(Count count) {
+        counter(count).increment();
+    }
+
+    public ShardsStatus status() {
+        return new ShardsStatus(
+                all.size(),
+                (int) all.stream().filter(keeper::answers).count(),
+                counter(Count.KEYED).sum(),
+                counter(Count.SPANNING).sum(),
+                counter(Count.GATHERED).sum(),
+                counter(Count.COMMITS).sum(),
+                keeper.recovery().inDoubt(),
+                keeper.recovery().finished(),
+                keeper.problem());
     }
 
     public ShardsConfig config() {
@@ -133,7 +166,12 @@ public final class Cluster {
         return new DefaultThreadFactory(name, true);
     }
 
+    private LongAdder counter(Count count) {
+        return Objects.requireNonNull(counts.get(count));
+    }
+
     private static int capacity(InstanceConfig shard) {
-        return shard.members().isEmpty() ? shard.pool().maxConnections() : Integer.MAX_VALUE;
+        int sharers = Replication.isOn(shard) ? shard.servers().size() : 1;
+        return shard.members().isEmpty() ? Math.max(1, shard.pool().maxConnections() / sharers) : Integer.MAX_VALUE;
     }
 }

@@ -1,5 +1,7 @@
 package sqlrelay.federation.shard.cluster;
 
+import java.util.TreeMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
@@ -41,7 +43,8 @@ final class Keeper {
     private final AtomicIntegerArray doubts;
 
     private final @Nullable Edition[] lastEditions = new Edition[2];
-    private volatile List<Integer> silent = List.of();
+    /** Why each shard that does not serve does not, as of the last look. */
+    private volatile Map<Integer, String> problems = Map.of();
 
     Keeper(Cluster cluster, EventLoop loop) {
         this.cluster = cluster;
@@ -75,7 +78,7 @@ final class Keeper {
 
     /** As of the last look. */
     boolean answers(int shard) {
-        return isAdmitted(shard) && !silent.contains(shard);
+        return isAdmitted(shard) && !problems.containsKey(shard);
     }
 
     /** Keeps clients off the shard until it has been checked again. */
@@ -88,6 +91,10 @@ final class Keeper {
         return isAdmitted(shard) ? CompletableFuture.completedFuture(null) : CompletableFuture.runAsync(() -> review(shard), thread);
     }
 
+    String problem() {
+        return String.join("; ", problems.values());
+    }
+
     Recovery recovery() {
         return recovery;
     }
@@ -98,15 +105,26 @@ final class Keeper {
     }
 
     private void tend() {
-        silent = cluster.all().stream().filter(shard -> !quietly(() -> query(shard, "SELECT 1"))).toList();
         quietly(() -> await(recovery.sweep(sites)));
         quietly(this::refresh);
-        cluster.all().forEach(shard -> quietly(() -> review(shard)));
+        Map<Integer, String> found = new TreeMap<>();
+        for (int shard : cluster.all()) {
+            try {
+                query(shard, "SELECT 1");
+                review(shard);
+            } catch (RelayError error) {
+                found.put(shard, cluster.name(shard) + ": " + error.getMessage());
+                if (!problems.containsKey(shard) && error.kind() == ErrorKind.CONFIGURATION) {
+                    LOG.error("{}", error.fullText());
+                }
+            }
+        }
+        problems = found;
         Edition edition = cluster.edition().orElse(null);
         // Twice for each edition, since the first look may come before its DDL has reached every shard.
         if (edition != null && !(edition.equals(lastEditions[0]) && edition.equals(lastEditions[1]))) {
             List<Integer> answering = cluster.all().stream().filter(this::answers).toList();
-            boolean isLearnt = quietly(() -> edition.learnObjectIds(answering, this::onPrimary)) && silent.isEmpty();
+            boolean isLearnt = quietly(() -> edition.learnObjectIds(answering, this::onPrimary)) && problems.isEmpty();
             lastEditions[1] = lastEditions[0];
             lastEditions[0] = isLearnt ? edition : null;
         }

@@ -267,6 +267,7 @@ public final class Transaction {
                 .thenCompose(recorded -> commit.commitRecorded(others, hooks))
                 .whenComplete((done, failure) -> {
                     if (failure == null) {
+                        cluster.count(Cluster.Count.COMMITS);
                         publish();
                     } else if (RelayError.from(failure).sqlState().equals("08007")) {
                         others.forEach(member -> cluster.keeper().doubt(members.indexOf(member)));

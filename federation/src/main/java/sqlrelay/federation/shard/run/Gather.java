@@ -146,6 +146,7 @@ final class Gather {
     }
 
     private void count(Row row) {
+        job.noteGathering();
         for (int column = 0; column < row.size(); column++) {
             bytes += row.length(column) + ROW_OVERHEAD;
         }

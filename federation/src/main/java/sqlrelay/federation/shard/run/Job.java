@@ -79,6 +79,8 @@ public final class Job {
     private final CompletableFuture<Void> departure = new CompletableFuture<>();
 
     private boolean isOver;
+    private boolean isForwarded;
+    private boolean hasGathered;
 
     public Job(Cluster cluster, Route route, Transaction transaction, SessionObjects objects, Statement statement) {
         this.cluster = cluster;
@@ -96,6 +98,10 @@ public final class Job {
             Ending ending = work();
             loop.execute(() -> {
                 isOver = true;
+                cluster.count(isForwarded ? Cluster.Count.KEYED : Cluster.Count.SPANNING);
+                if (hasGathered) {
+ cluster.count(Cluster.Count.GATHERED);
+ }
                 ending.accept(statement);
             });
         });
@@ -132,6 +138,10 @@ public final class Job {
     /** Completes on the event loop. */
     CompletableFuture<Void> departed() {
         return departure;
+    }
+
+    void noteGathering() {
+        hasGathered = true;
     }
 
     Span tokens(String text) {
@@ -211,6 +221,7 @@ public final class Job {
             enter(List.of(shard));
         }
         if (text.equals(sql)) {
+            isForwarded = true;
             return ended -> ended.forward(transaction.member(shard));
         }
         Outcome outcome = run(shard, text, Statement.Rows.SHOW);
