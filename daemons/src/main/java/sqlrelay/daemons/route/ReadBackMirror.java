@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +37,7 @@ final class ReadBackMirror extends Mirror {
     @Override
     CompletableFuture<Void> bringUp(Leg leg, boolean alone) {
         long target = version;
-        Map<Leg, List<String>> sources = new IdentityHashMap<>();
+        Map<Leg, List<String>> sources = new HashMap<>();
         unread.forEach((name, source) -> {
             if (source != leg || !alone) {
                 sources.computeIfAbsent(source, any -> new ArrayList<>()).add(name);

@@ -125,7 +125,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
 
     @Override
     protected boolean needsInput() {
-        return upload != null && upload.isFlowing() ? upload.takesInput() : super.needsInput();
+        return (upload != null && upload.isFlowing()) ? upload.takesInput() : super.needsInput();
     }
 
     @Override
