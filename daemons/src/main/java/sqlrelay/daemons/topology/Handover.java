@@ -29,6 +29,7 @@ public interface Handover {
     /** Makes a replica follow the heir, which has yet to be promoted. */
     void redirect(Site replica, Site heir);
 
+    /** An error from the server means that the heir takes no writes. */
     void promote(Site heir);
 
     /** What an operator must do to make the old primary a replica. */

@@ -21,7 +21,7 @@ import sqlrelay.daemons.sharing.connect.Endpoint;
 
 /**
  * One planned change of primary: hold the clients, stop the primary's writes, wait until the heir has them all, and only
- * then promote it. Until that last step, a failure leaves the old primary in charge.
+ * then promote it. A failure leaves the old primary in charge, unless the promotion may have happened.
  */
 final class Switchover {
     private static final Logger LOG = LoggerFactory.getLogger(Switchover.class);
@@ -155,12 +155,13 @@ final class Switchover {
                     "it serves as the primary",
                     () -> heir.server.standing().role() == Role.PRIMARY && heir.server.isServing());
         } catch (RelayError failure) {
+            boolean refused = failure.kind() == ErrorKind.DATABASE;
             throw new RelayError(
                     failure.kind(),
                     "%s: promoting server \"%s\" failed: %s".formatted(instance, heir.name(), failure.getMessage()),
-                    "Server \"%s\" stays read-only, since the promotion may yet take effect. No transaction is lost."
+                    refused ? restorePrimary() : "Server \"%s\" stays read-only, since the promotion may yet take effect. No transaction is lost."
                             .formatted(primary.name()),
-                    "See \"relayctl show servers\", and finish the promotion by hand.");
+                    refused ? "Check that each replica still replicates, and from where." : "See \"relayctl show servers\", and finish the promotion by hand.");
         }
     }
 

@@ -24,10 +24,9 @@ final class MyHandover implements Handover {
                     "",
                     "Switch over by hand; the relay will follow.");
         }
-        // These change nothing, and need the privileges that the real steps do.
+        // These change nothing, and need the privilege that the real steps do.
         primary.run("SET GLOBAL read_only = @@GLOBAL.read_only");
         heir.run("SET GLOBAL read_only = @@GLOBAL.read_only");
-        heir.run("START " + make.replica);
     }
 
     /** MariaDB lets an administrator write regardless, so other relays with such a login get time to notice. */

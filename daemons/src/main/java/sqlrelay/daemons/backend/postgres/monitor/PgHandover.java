@@ -13,7 +13,7 @@ import sqlrelay.daemons.topology.Handover;
 /** A switchover between PostgreSQL servers, by SQL alone. */
 final class PgHandover implements Handover {
     private static final String READ_ONLY = "default_transaction_read_only";
-    private static final Pattern KEYWORD = Pattern.compile("(\\w++)\\s*+=\\s*+(?:'(?:[^'\\\\]|\\\\.)*+'|\\S*+)");
+    private static final Pattern KEYWORD = Pattern.compile("(\\w++)\\s*+=\\s*+(?:'(?:[^'\\\\]|\\\\.)*+'|(?:\\\\.|\\S)*+)");
     private static final Set<String> ADDRESS = Set.of("host", "hostaddr", "port");
 
     @Override

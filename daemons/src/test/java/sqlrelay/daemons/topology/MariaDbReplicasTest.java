@@ -1,0 +1,99 @@
+package sqlrelay.daemons.topology;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static sqlrelay.daemons.topology.ClusterRelay.execute;
+import static sqlrelay.daemons.topology.ClusterRelay.number;
+import static sqlrelay.daemons.topology.ClusterRelay.text;
+
+import java.sql.Connection;
+import java.util.List;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.MariaDbServer;
+
+class MariaDbReplicasTest extends ReplicasContract {
+    @Override
+    Cluster newCluster() {
+        return new MariaDbCluster();
+    }
+
+    @Override
+    String setTimeZone() {
+        return "set time_zone = '+05:00'";
+    }
+
+    @Override
+    String hourOfEpoch() {
+        return "from_unixtime(0, '%H')";
+    }
+
+    /** R1, R2 and R3 */
+    @Test
+    @Order(HARMLESS)
+    void whatOnlyLooksLikeAReadHasItsEffectOnThePrimary() throws Exception {
+        cluster.setUp(
+                "create table log (n int)",
+                "insert into log values (1), (2)",
+                "create sequence numbers",
+                "create function note() returns int deterministic begin insert into log values (3); return 3; end");
+        try (Connection client = cluster.connectThrough(relay.port(0), RunningRelay.USER, "allowMultiQueries=true")) {
+            for (List<String> each : List.of(
+                    List.of("delete from log where n = 1 returning n", "1"),
+                    List.of("select port from whoami for update skip locked", Integer.toString(cluster.port(0))),
+                    List.of("select note()", "3"))) {
+                awaitReplicaRead(client);
+                assertThat(text(client, each.get(0))).as(each.get(0)).isEqualTo(each.get(1));
+            }
+            for (String sql : List.of(
+                    "analyze delete from log where n = 2",
+                    "select 1; insert into log values (4)",
+                    "select max(n) into @most from log",
+                    "select get_lock('mine', 0)")) {
+                awaitReplicaRead(client);
+                execute(client, sql);
+            }
+            assertThat(number(client, "select @most")).isEqualTo(4);
+            assertThat(cluster.database(0).queryColumn("select n from log")).containsExactlyInAnyOrder("3", "4");
+            assertThat(cluster.database(0).queryLong("select is_free_lock('mine')")).isZero();
+            assertThat(number(client, "select nextval(numbers)")).isOne();
+            execute(client, "create temporary table mine as select 6 as n");
+            assertThat(number(client, "select n from mine")).isEqualTo(6);
+        }
+    }
+
+    @Test
+    @Order(HARMLESS)
+    void aWritableReplicaGetsNoWritesAndOneThatDiffersNoReads() throws Exception {
+        cluster.database(1).execute("stop slave", "set global replicate_ignore_table = 'app.none'", "start slave");
+        cluster.database(2).execute("set global read_only = off", "set global time_zone = '+01:00'");
+        try (ClusterRelay own = start(only(2, 1, 0));
+                Connection client = connect(own)) {
+            assertThat(own.servers()).extracting("role").containsExactly("replica", "replica", "primary");
+            Await.until("both are left out", () -> own.servers().get(0).lastError().contains("time_zone")
+                    && own.servers().get(1).lastError().contains("filters"));
+            assertThat(number(client, WHO)).isEqualTo(cluster.port(0));
+        } finally {
+            cluster.database(1).execute("stop slave", "set global replicate_ignore_table = ''", "start slave");
+            cluster.database(2).execute("set global read_only = on", "set global time_zone = default");
+        }
+        relay.awaitUp(1, "replica");
+        relay.awaitUp(2, "replica");
+    }
+
+    @Test
+    @Order(HARMLESS)
+    void aLoginThatMayNotSeeReplicationIsToldWhatItLacks() throws Exception {
+        cluster.setUp("grant all on app.* to plain@'%' identified by '" + MariaDbServer.PASSWORD + "'");
+        RunningRelay.Builder config = only();
+        for (int server : List.of(1, 0)) {
+            config.server(cluster.database(server).connectString().replace("user=tester", "user=plain"), 1);
+        }
+        try (ClusterRelay own = start(config);
+                Connection client = connect(own)) {
+            assertThat(number(client, WHO)).isEqualTo(cluster.port(0));
+            assertThat(own.servers().get(0).lastError()).contains("REPLICA MONITOR");
+        }
+    }
+}
