@@ -221,7 +221,7 @@ public abstract class NativeConnection implements PooledConnection {
         channel.closeFuture().addListener(done -> task.run());
     }
 
-    /** A reset, so that a server which wakes up later finds no more requests to run. Any thread may call it. */
+    /** A reset, so that nothing more is sent to a server that wakes up later. Any thread may call it. */
     @Override
     public void abort(RelayError reason) {
         usable = false;

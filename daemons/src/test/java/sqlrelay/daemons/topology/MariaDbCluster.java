@@ -61,8 +61,11 @@ final class MariaDbCluster extends Cluster {
         servers.get(server).follow(servers.get(primary));
     }
 
+    /** It may have run a commit that reached it while it was frozen, so its own history is dropped. */
     @Override
     void rejoin(int server) {
+        String position = database(primary).queryText("select @@gtid_binlog_pos");
+        database(server).execute("reset master", "set global gtid_slave_pos = '" + position + "'");
         redirect(server);
     }
 
