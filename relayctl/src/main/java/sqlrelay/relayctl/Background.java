@@ -108,9 +108,7 @@ record Background(StateDirectory state, Path directory, PrintWriter out, PrintWr
 
     private String announce(RelayStatus relay) {
         for (InstanceStatus instance : relay.instances()) {
-            out.printf(
-                    "%s: started (pid %d), listening on %s%n",
-                    instance.id(), relay.pid(), String.join(", ", instance.listeners()));
+            out.printf("%s: started (pid %d), %s%n", instance.id(), relay.pid(), instance.reach());
             for (ServerStatus server : instance.servers()) {
                 if (server.health() == ServerStatus.Health.DOWN) {
                     err.printf(

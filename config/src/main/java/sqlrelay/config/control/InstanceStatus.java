@@ -33,4 +33,9 @@ public record InstanceStatus(
         DOWN,
         STOPPING
     }
+
+    /** How clients get to it, for a line that announces its start. */
+    public String reach() {
+        return listeners.isEmpty() ? "reached through its router" : "listening on " + String.join(", ", listeners);
+    }
 }

@@ -155,10 +155,7 @@ public final class Daemon implements AutoCloseable {
         relay.apply(instances, List.of());
         server.serve(new Dispatcher(this)::answer);
         for (Instance instance : relay.instances()) {
-            LOG.info(
-                    "{}: listening on {}",
-                    instance.id(),
-                    String.join(", ", instance.monitor().status(0, 0).listeners()));
+            LOG.info("{}: {}", instance.id(), instance.monitor().status(0, 0).reach());
         }
         Systemd.tell("READY=1", relay.transport().loops());
     }

@@ -164,7 +164,7 @@ public final class Monitor {
                 .filter(configured -> configured.id().equals(server.id()))
                 .map(configured -> address(configured.connectString()))
                 .findFirst()
-                .orElse("");
+                .orElse(config.members().isEmpty() ? "" : "member");
         return new ServerStatus(
                 server.id(),
                 address,
