@@ -9,6 +9,7 @@ import static sqlrelay.daemons.cache.CachingRelay.read;
 import java.io.IOException;
 import java.io.StringReader;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
+import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.testkit.Await;
@@ -38,7 +40,7 @@ class PostgresCacheTest {
         server = PostgresServer.start("max_prepared_transactions=4");
         database = server.createDatabase();
         database.execute("""
-                create role ann; create role bob;
+                create role ann login password 'p'; create role bob login password 'p';
                 create table items (n int); create table still (n int, at timestamptz, age int); create sequence ids;
                 insert into still select n, '2020-01-01 00:00Z' from generate_series(1, 3) n;
                 create table gate (n int);
@@ -98,6 +100,24 @@ class PostgresCacheTest {
             execute(connection, setting);
             assertThat(read(connection, sql)).isEqualTo(expected);
             assertThat(cache.cached(() -> read(connection, sql))).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void eachDatabaseLoginHasItsOwnAnswer() throws SQLException {
+        RunningRelay.Builder builder =
+                RunningRelay.inFrontOf(database).set("authtier", "database").element(CachingRelay.EVERYTHING);
+        try (RunningRelay relay = builder.start()) {
+            String url = "jdbc:postgresql://127.0.0.1:%d/%s".formatted(relay.port("postgresql"), RunningRelay.ID);
+            for (String user : List.of("ann", "bob", "ann")) {
+                try (Connection connection = DriverManager.getConnection(url, user, "p")) {
+                    long hits = relay.instance().monitor().status(0, 0).cache().hits();
+                    Await.until("a hit", () -> {
+                        assertThat(read(connection, "select owner from notes")).isEqualTo(user);
+                        return relay.instance().monitor().status(0, 0).cache().hits() > hits;
+                    });
+                }
+            }
         }
     }
 

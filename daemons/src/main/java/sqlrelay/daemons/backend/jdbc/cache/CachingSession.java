@@ -5,7 +5,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
@@ -16,8 +15,8 @@ import sqlrelay.daemons.cache.Writes;
 import sqlrelay.daemons.classify.Reach;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Client;
-import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
+import sqlrelay.daemons.session.ForwardingSink;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
@@ -192,42 +191,15 @@ final class CachingSession implements Session {
         }
     }
 
-    private final class Settling implements ResultSink {
-        private final ResultSink sink;
-
+    private final class Settling extends ForwardingSink {
         Settling(ResultSink sink) {
-            this.sink = sink;
-        }
-
-        @Override
-        public boolean reliesOnColumnTypes() {
-            return sink.reliesOnColumnTypes();
-        }
-
-        @Override
-        public void onColumns(List<Column> columns) {
-            sink.onColumns(columns);
-        }
-
-        @Override
-        public boolean onRow(Row row) {
-            return sink.onRow(row);
-        }
-
-        @Override
-        public void onComplete(Completion completion) {
-            sink.onComplete(completion);
-        }
-
-        @Override
-        public void onNotice(String severity, RelayError notice) {
-            sink.onNotice(severity, notice);
+            super(sink);
         }
 
         @Override
         public void onEnd(@Nullable RelayError failure) {
             settle(failure);
-            sink.onEnd(failure);
+            super.onEnd(failure);
         }
     }
 }

@@ -8,18 +8,18 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.cache.Fill;
 import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.ForwardingSink;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
 
 /** Passes one query's result on, and stores it if it turns out small, whole and free of warnings. */
-final class Recording implements ResultSink {
+final class Recording extends ForwardingSink {
     private static final int COLUMN_BYTES = 300;
     private static final int ROW_BYTES = 40;
     private static final int VALUE_BYTES = 28;
 
     record Answer(List<Column> columns, List<Row> rows, Completion completion) {}
 
-    private final ResultSink sink;
     private final Fill fill;
     private final List<Row> rows = new ArrayList<>();
     private @Nullable List<Column> columns;
@@ -27,14 +27,9 @@ final class Recording implements ResultSink {
     private long bytes;
 
     Recording(ResultSink sink, Fill fill, long keyBytes) {
-        this.sink = sink;
+        super(sink);
         this.fill = fill;
         this.bytes = keyBytes;
-    }
-
-    @Override
-    public boolean reliesOnColumnTypes() {
-        return sink.reliesOnColumnTypes();
     }
 
     @Override
@@ -44,7 +39,7 @@ final class Recording implements ResultSink {
         }
         columns = List.copyOf(described);
         bytes += (long) COLUMN_BYTES * described.size();
-        sink.onColumns(described);
+        super.onColumns(described);
     }
 
     @Override
@@ -58,7 +53,7 @@ final class Recording implements ResultSink {
         } else {
             rows.clear();
         }
-        boolean more = sink.onRow(row);
+        boolean more = super.onRow(row);
         if (!more) {
             fill.dismissWaiters();
         }
@@ -68,13 +63,13 @@ final class Recording implements ResultSink {
     @Override
     public void onComplete(Completion completed) {
         completion = completed;
-        sink.onComplete(completed);
+        super.onComplete(completed);
     }
 
     @Override
     public void onNotice(String severity, RelayError notice) {
         fill.abandon();
-        sink.onNotice(severity, notice);
+        super.onNotice(severity, notice);
     }
 
     @Override
@@ -83,6 +78,6 @@ final class Recording implements ResultSink {
             fill.store(new Answer(columns, List.copyOf(rows), completion), bytes);
         }
         fill.abandon();
-        sink.onEnd(failure);
+        super.onEnd(failure);
     }
 }
