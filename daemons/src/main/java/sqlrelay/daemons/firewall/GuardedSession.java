@@ -5,7 +5,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
@@ -13,14 +12,13 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.session.BulkLoad;
-import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.FirstRow;
+import sqlrelay.daemons.session.ForwardingSink;
 import sqlrelay.daemons.session.Link.Reading;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
-import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.SessionProperty;
 import sqlrelay.daemons.session.TransactionStatus;
@@ -158,36 +156,9 @@ final class GuardedSession implements Session {
     }
 
     /** Says why, when the firewall has cancelled the statement. */
-    private final class Timed implements ResultSink {
-        private final ResultSink sink;
-
+    private final class Timed extends ForwardingSink {
         Timed(ResultSink sink) {
-            this.sink = sink;
-        }
-
-        @Override
-        public boolean reliesOnColumnTypes() {
-            return sink.reliesOnColumnTypes();
-        }
-
-        @Override
-        public void onColumns(List<Column> columns) {
-            sink.onColumns(columns);
-        }
-
-        @Override
-        public boolean onRow(Row row) {
-            return sink.onRow(row);
-        }
-
-        @Override
-        public void onComplete(Completion completion) {
-            sink.onComplete(completion);
-        }
-
-        @Override
-        public void onNotice(String severity, RelayError notice) {
-            sink.onNotice(severity, notice);
+            super(sink);
         }
 
         @Override
@@ -196,7 +167,7 @@ final class GuardedSession implements Session {
             boolean wasCancelled = failure != null
                     && (failure.kind() == ErrorKind.CANCELLED
                             || failure.sqlState().equals(ErrorKind.CANCELLED.sqlState()));
-            sink.onEnd(wasCancelled && overdue != null ? overdue : failure);
+            super.onEnd(wasCancelled && overdue != null ? overdue : failure);
         }
     }
 }
