@@ -129,9 +129,13 @@ final class Members {
             member(reference, problems.about(id)).ifPresent(members::add);
         }
         path.remove(id);
+        boolean opensNothing = used.contains(id) && !namesEndpoint(instance);
+        if (opensNothing) {
+            problems.about(id).withdrawWarnings("no one can log in");
+        }
         InstanceConfig complete = new InstanceConfig(
                 ShardsConfig.withShardDefaults(instance, written.values()),
-                used.contains(id) && !namesEndpoint(instance) ? List.of() : instance.listeners(),
+                opensNothing ? List.of() : instance.listeners(),
                 instance.users(),
                 instance.databaseLogins(),
                 instance.dbase() == Dbase.ROUTER ? List.of() : instance.servers(),

@@ -35,6 +35,13 @@ final class Problems {
         found.add(new Problem(severity, place, instance, message));
     }
 
+    /** Takes back this instance's warnings that start so. */
+    void withdrawWarnings(String start) {
+        found.removeIf(problem -> problem.instance().equals(instance)
+                && problem.severity() == Severity.WARNING
+                && problem.message().startsWith(start));
+    }
+
     List<Problem> all() {
         return List.copyOf(found);
     }

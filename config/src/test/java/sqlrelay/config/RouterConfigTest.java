@@ -20,7 +20,7 @@ class RouterConfigTest {
                 <instance id='r' dbase='router' port='9100'><users><user user='u' password='p'/></users>
                 %s
                 </instance>
-                <instance id='a' dbase='postgresql' enabled='no'><connections><connection string='db=a;user=x;password=y'/></connections></instance>
+                <instance id='a' dbase='postgresql' enabled='no'><connections><connection string='db=a;user=x'/></connections></instance>
                 <instance id='b' dbase='mysql' port='9101' socket='/tmp/b.sock'><connections><connection string='db=b;user=x;password=y'/></connections></instance>
                 </instances>""".formatted(router));
     }
@@ -31,6 +31,7 @@ class RouterConfigTest {
 
     @Test
     void aRouterBringsItsMembersWhichOpenNoPortOfTheirOwn() {
+        assertThat(parse(connection("instance=a") + ALL_TO_A).warnings()).isEmpty();
         RelayConfig chosen =
                 parse(connection("instance=a") + ALL_TO_A).select("r").orThrow();
         assertThat(chosen.instances()).extracting(InstanceConfig::id).containsExactly("r", "a");

@@ -47,6 +47,9 @@ final class Rule {
     }
 
     boolean finds(String text) {
+        if (values.contains(".*")) {
+            return true;
+        }
         Budget budget = new Budget("router");
         for (Pattern pattern : patterns) {
             budget.allowFor(text);
