@@ -1,10 +1,14 @@
 package sqlrelay.daemons.instance;
 
 import java.util.List;
+import java.util.Optional;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.daemons.backend.SharingBackend;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pool.PoolSnapshot;
+import sqlrelay.daemons.pool.Server;
 import sqlrelay.daemons.route.router.RouterBackend;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
@@ -58,6 +62,17 @@ final class MemberInstance implements RouterBackend.InstanceMember {
     @Override
     public List<String> startQueries() {
         return config().sessionStartQueries();
+    }
+
+    @Override
+    public Optional<Queries> besidePool() {
+        if (!(instance.backend() instanceof SharingBackend<?, ?> backend)) {
+            return Optional.empty();
+        }
+        return backend.pool().servers().stream()
+                .filter(Server::isServing)
+                .findFirst()
+                .map(server -> backend.monitorOf(server)::run);
     }
 
     @Override

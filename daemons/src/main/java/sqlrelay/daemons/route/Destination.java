@@ -1,7 +1,9 @@
 package sqlrelay.daemons.route;
 
 import java.util.List;
+import java.util.Optional;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.session.Client;
@@ -35,6 +37,11 @@ public interface Destination {
     /** What each new connection runs first. */
     default List<String> startQueries() {
         return List.of();
+    }
+
+    /** The maintenance connection of its one writable server, if it has such. It works however full the pool is. */
+    default Optional<Queries> besidePool() {
+        return Optional.empty();
     }
 
     /** A client's connection is about to open. A RelayError refuses it. */
