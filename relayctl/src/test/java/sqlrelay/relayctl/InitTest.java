@@ -22,6 +22,7 @@ import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Pooling;
 import sqlrelay.config.Protocol;
+import sqlrelay.config.ReplicaSettings;
 import sqlrelay.config.Settings;
 import sqlrelay.config.UserConfig;
 import sqlrelay.testkit.Command.Result;
@@ -183,6 +184,24 @@ class InitTest {
         assertThat(instance.listeners().get(0).port()).hasValue(9998);
         assertThat(instance.pool().maxConnections()).isEqualTo(50);
         assertThat(instance.get(Settings.IDLE_CLIENT_TIMEOUT)).isEqualTo(Duration.ofMinutes(5));
+    }
+
+    @Test
+    void keepsEveryServerOfAStreamingPgpool() throws IOException {
+        convert("""
+                backend_clustering_mode = 'streaming_replication'
+                backend_hostname0 = 'a'
+                backend_hostname1 = 'b'
+                sr_check_user = 'check'
+                sr_check_password = 'word'
+                load_balance_mode = off
+                """);
+        InstanceConfig instance = instances().get(0);
+        assertThat(instance.servers())
+                .extracting(server -> server.connectString().render())
+                .containsExactly(
+                        "host=a;db=postgres;user=check;password=word", "host=b;db=postgres;user=check;password=word");
+        assertThat(instance.get(ReplicaSettings.READ_FROM_REPLICAS)).isFalse();
     }
 
     @Test

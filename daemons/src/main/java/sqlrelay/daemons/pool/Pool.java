@@ -30,6 +30,9 @@ import sqlrelay.daemons.pool.Slot.State;
 public final class Pool<C extends PooledConnection> {
     private static final long TICK_MILLIS = 100;
 
+    /** For so long, no server may serve although none is down. */
+    private static final long ROLE_CHANGE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private record Milestone(BooleanSupplier isReached, CompletableFuture<Void> future) {}
 
     private final String name;
@@ -276,7 +279,8 @@ public final class Pool<C extends PooledConnection> {
         PoolSnapshot usage = snapshot();
         refuse(ticket -> {
             boolean timedOut = !limit.isZero() && now - ticket.sinceNanos >= limit.toNanos();
-            boolean impatient = timedOut || !waitsForDownDatabase || ticket.demand.fixed;
+            boolean changingRoles = ticket.demand.server == null && now - ticket.sinceNanos < ROLE_CHANGE_NANOS;
+            boolean impatient = timedOut || ticket.demand.fixed || !(waitsForDownDatabase || paused || changingRoles);
             RelayError down = impatient ? whyUnserved(ticket.demand) : null;
             return down != null || !timedOut ? down : PoolErrors.exhausted(usage, limit);
         });

@@ -11,6 +11,7 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.socket.DuplexChannel;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -234,6 +235,15 @@ public abstract class NativeConnection implements PooledConnection {
             return;
         }
         channel.eventLoop().execute(channel::close);
+    }
+
+    /** Aborts it unless the returned timer is cancelled in good time. Call this on the connection's loop. */
+    public Future<?> abortIfStuck() {
+        return channel.eventLoop()
+                .schedule(
+                        () -> abort(new RelayError(ErrorKind.CONNECTION_LOST, "the server process stopped answering")),
+                        CLOSE_PATIENCE_SECONDS,
+                        TimeUnit.SECONDS);
     }
 
     protected final void passUnasked(ByteBuf message) {

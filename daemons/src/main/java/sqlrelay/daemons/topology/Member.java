@@ -39,6 +39,7 @@ final class Member {
     private long reportAskedNanos;
     private long reportLosses;
     private @Nullable RelayError failure;
+    private boolean failing;
     private boolean lost;
 
     Member(Server server, Endpoint endpoint) {
@@ -71,18 +72,24 @@ final class Member {
         reportAskedNanos = askedNanos;
         reportLosses = probeLosses;
         failure = null;
+        failing = false;
         lost = false;
     }
 
     /** One broken connection proves nothing, and a server that is merely full keeps the role that it had. */
     void onFailure(RelayError error) {
+        boolean broken = error.kind() == ErrorKind.CONNECTION_LOST;
+        failing = !broken || failure != null;
+        tried |= failing;
         failure = error;
-        if (error.kind() != ErrorKind.CONNECTION_LOST) {
-            tried = true;
-            if (!Pulse.isSignOfLife(error) || Pulse.isStartingOrStopping(error)) {
-                onLost(error);
-            }
+        if (!broken && (!Pulse.isSignOfLife(error) || Pulse.isStartingOrStopping(error))) {
+            onLost(error);
         }
+    }
+
+    /** Whether more has gone wrong than one broken connection. */
+    boolean isFailing() {
+        return failing;
     }
 
     void onLost(RelayError reason) {

@@ -34,6 +34,7 @@ final class Roles {
 
     private final Set<String> writable = new HashSet<>();
     private Map<String, Sighting> sightings = Map.of();
+    private boolean onlyReplicas;
 
     Roles(Map<String, Memory> remembered) {
         memories = new HashMap<>(remembered);
@@ -71,6 +72,10 @@ final class Roles {
                 change(writer, Kind.SUPERSEDED);
             }
         }
+        // A server that has never answered may be the primary, unless it only joins replicas that serve already.
+        onlyReplicas = sightings.keySet().stream()
+                .map(this::kindOf)
+                .allMatch(kind -> kind == null ? onlyReplicas : kind != Kind.WRITER && kind != Kind.SUPERSEDED);
     }
 
     Role roleOf(String address) {
@@ -81,7 +86,7 @@ final class Roles {
         return switch (memory.kind()) {
             case WRITER -> writers().size() == 1 ? Role.PRIMARY : Role.PEER;
             case SUPERSEDED -> Role.SUPERSEDED;
-            case GUARDED_REPLICA, OPEN_REPLICA, READ_ONLY -> hasOnlyReplicas() ? Role.READ_ONLY : Role.REPLICA;
+            case GUARDED_REPLICA, OPEN_REPLICA, READ_ONLY -> onlyReplicas ? Role.READ_ONLY : Role.REPLICA;
         };
     }
 
@@ -167,7 +172,8 @@ final class Roles {
         } else if (before.kind() == Kind.WRITER) {
             memories.put(address, asWriter);
         } else if (before.kind() == Kind.SUPERSEDED) {
-            if (asWriter.term() > Math.max(before.term(), highestTermBeside(address, asWriter))) {
+            if (asWriter.term() > Math.max(before.term(), highestTermBeside(address, asWriter))
+                    || (asWriter.term() == 0 && isFollowedByAll(address, rivals))) {
                 promote(address, asWriter, rivals);
             }
         } else if (report.descent().term() > 0) {
@@ -181,6 +187,18 @@ final class Roles {
         } else {
             judgeClaim(address, report, rivals, claims.computeIfAbsent(address, absent -> now));
         }
+    }
+
+    /** Its successor has been made its replica, while the relay wasn't looking. */
+    private boolean isFollowedByAll(String address, List<String> rivals) {
+        return !rivals.isEmpty() && rivals.stream().allMatch(rival -> {
+            Report report = reportOf(rival);
+            return report != null
+                    && report.upstream() == Upstream.RUNNING
+                    && !writable.contains(rival)
+                    && follows(rival, address)
+                    && !follows(address, rival);
+        });
     }
 
     private void admitNewcomer(String address, Report report, List<String> rivals) {
@@ -229,12 +247,6 @@ final class Roles {
             }
         }
         return highest;
-    }
-
-    private boolean hasOnlyReplicas() {
-        return sightings.keySet().stream()
-                .map(this::kindOf)
-                .allMatch(kind -> kind != null && kind != Kind.WRITER && kind != Kind.SUPERSEDED);
     }
 
     private List<String> writers() {

@@ -36,7 +36,7 @@ import sqlrelay.daemons.sharing.watch.ServerMonitor;
 public final class Topology {
     private static final Logger LOG = LoggerFactory.getLogger(Topology.class);
     private static final long ROUND_MILLIS = 100;
-    private static final long PEERS_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(450);
+    private static final long LONG_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(350);
     private static final long LEAST_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     /** A server that shuts down ends its connections one after another. */
@@ -183,7 +183,7 @@ public final class Topology {
             for (Server server : servers) {
                 Member member = members.computeIfAbsent(server, absent -> new Member(server, dialect.endpoint(server)));
                 member.watchThrough(server.isInService() && !closed ? monitors.apply(server) : null);
-                if (!onlyPeers || now - member.askedNanos >= PEERS_GAP_NANOS) {
+                if (!(onlyPeers || member.isFailing()) || now - member.askedNanos >= LONG_GAP_NANOS) {
                     ask(member);
                 }
             }
@@ -281,10 +281,12 @@ public final class Topology {
         }
         member.replica = null;
         Report report = member.report();
+        boolean mayBeReplaced = role == Role.PRIMARY
+                && members.values().stream().anyMatch(other -> roles.roleOf(other.address) == Role.REPLICA);
         String hindrance;
         if (role == Role.SUPERSEDED) {
             hindrance = "another server is the primary now; make this one its replica";
-        } else if (role == Role.NONE || (report == null && (role == Role.PRIMARY || !member.server.isServing()))) {
+        } else if (role == Role.NONE || (report == null && (mayBeReplaced || !member.server.isServing()))) {
             hindrance = member.whySilent(); // Whatever comes back at its address is examined before it serves.
         } else if (role == Role.PRIMARY && member.sighting(now).report() != null && !roles.isWritable(member.address)) {
             hindrance = "it takes no writes, and no other server has been promoted";

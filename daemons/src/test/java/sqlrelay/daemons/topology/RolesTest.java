@@ -52,6 +52,7 @@ class RolesTest {
     void standbysWhosePrimaryIsDownServeNoSessions() {
         assertThat(review(DOWN, postgres(true, "a", 1)).get(1)).isEqualTo(REPLICA);
         assertThat(review(postgres(true, "a", 1), postgres(true, "a", 1))).containsOnly(READ_ONLY);
+        assertThat(review(postgres(true, "a", 1), postgres(true, "a", 1), DOWN).get(1)).isEqualTo(READ_ONLY);
     }
 
     @Test
@@ -83,6 +84,14 @@ class RolesTest {
                 .containsOnly(PEER);
         assertThat(review(mysql("1", false, Upstream.RUNNING, "2"), mysql("2", true, Upstream.RUNNING, "1")))
                 .containsExactly(PRIMARY, REPLICA);
+    }
+
+    @Test
+    void aSupersededServerIsThePrimaryAgainOnceItsSuccessorFollowsIt() {
+        Report first = mysql("1", false, Upstream.NONE, "");
+        review(first, mysql("2", true, Upstream.RUNNING, "1"));
+        assertThat(review(first, mysql("2", false, Upstream.NONE, ""))).containsExactly(SUPERSEDED, PRIMARY);
+        assertThat(review(first, mysql("2", true, Upstream.RUNNING, "1"))).containsExactly(PRIMARY, REPLICA);
     }
 
     @Test

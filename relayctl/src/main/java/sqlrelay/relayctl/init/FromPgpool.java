@@ -11,15 +11,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.config.Dbase;
 import sqlrelay.config.Elements;
+import sqlrelay.config.ReplicaSettings;
 import sqlrelay.config.Settings;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.relayctl.init.ForeignFile.Line;
 
-/** Converts a pgpool.conf to one instance in front of its primary. */
+/** Converts a pgpool.conf to one instance. */
 final class FromPgpool {
     private static final int DEFAULT_PORT = 9999;
     private static final int DEFAULT_CHILDREN = 32;
+    private static final String MODE = "backend_clustering_mode";
     private static final String HOST = "backend_hostname";
     private static final Pattern SETTING =
             Pattern.compile("(\\w++)\\s*+=?\\s*+('(?:[^'\\\\]|''|\\\\.)*+'|[^\\s#']*+)\\s*+(?:#.*)?");
@@ -55,7 +57,10 @@ final class FromPgpool {
                 .ifPresent(seconds -> instance.set(Settings.TTL, seconds));
         settings.seconds("client_idle_limit").ifPresent(seconds -> instance.set(Settings.IDLE_CLIENT_TIMEOUT, seconds));
         addListener(instance);
-        addPrimary(instance, primary(file), database);
+        servers(file).forEach(number -> addServer(instance, number, database));
+        if (isStreaming() && settings.word("load_balance_mode").filter(Set.of("off", "false", "no", "0")::contains).isPresent()) {
+            instance.set(ReplicaSettings.READ_FROM_REPLICAS, "no");
+        }
         return new Conversion(root, differences, settings.leftOver());
     }
 
@@ -77,8 +82,12 @@ final class FromPgpool {
         }
     }
 
-    /** The other servers are standbys or copies. As further connections they would each get some of the writes. */
-    private String primary(Path file) {
+    private boolean isStreaming() {
+        return settings.peek(MODE).orElse("").equalsIgnoreCase("streaming_replication");
+    }
+
+    /** In any other mode the servers may all be writable, and as connections they would each get some of the writes. */
+    private List<String> servers(Path file) {
         List<String> numbers = settings.keys().stream()
                 .filter(key -> key.matches(HOST + "\\d+") && settings.peek(key).isPresent())
                 .map(key -> key.substring(HOST.length()))
@@ -91,6 +100,11 @@ final class FromPgpool {
                     "expected a pgpool.conf with backend_hostname0, or a pgbouncer.ini with [databases]",
                     "");
         }
+        if (isStreaming()) {
+            settings.word(MODE);
+            differences.add("the relay finds the primary itself, and sends standbys only reads outside transactions");
+            return numbers;
+        }
         String primary = numbers.stream()
                 .filter(number ->
                         settings.peek("backend_flag" + number).orElse("").matches("(?i).*ALWAYS_(PRIMARY|MASTER).*"))
@@ -99,10 +113,10 @@ final class FromPgpool {
         if (numbers.size() > 1) {
             differences.add("only backend " + primary + " is used, for reads and writes; check that it is the primary");
         }
-        return primary;
+        return List.of(primary);
     }
 
-    private void addPrimary(Draft instance, String number, String database) {
+    private void addServer(Draft instance, String number, String database) {
         Map<String, Optional<?>> keys = new LinkedHashMap<>();
         keys.put("host", settings.text(HOST + number));
         keys.put("port", settings.number("backend_port" + number));
@@ -110,7 +124,7 @@ final class FromPgpool {
         // The relay's own connection, for health and the catalog, needs a login too.
         String check = settings.peek("health_check_user").isPresent() ? "health_check_" : "sr_check_";
         keys.put("user", settings.text(check + "user"));
-        if (settings.peek(check + "user").isEmpty()) {
+        if (settings.peek(check + "user").isEmpty() && !differences.contains(Conversion.needsLogin(database))) {
             differences.add(Conversion.needsLogin(database));
         }
         keys.put(

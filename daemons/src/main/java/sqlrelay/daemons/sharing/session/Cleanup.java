@@ -1,5 +1,6 @@
 package sqlrelay.daemons.sharing.session;
 
+import java.util.concurrent.Future;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.pool.Lease;
 import sqlrelay.daemons.sharing.NativeConnection;
@@ -8,12 +9,14 @@ import sqlrelay.daemons.sharing.NativeConnection;
 public final class Cleanup implements NativeConnection.Owner {
     private final Lease<? extends NativeConnection> lease;
     private final NativeConnection connection;
+    private final Future<?> limit;
     private Runnable onEnd = () -> {};
     private boolean failed;
 
     private Cleanup(Lease<? extends NativeConnection> lease) {
         this.lease = lease;
         this.connection = lease.connection();
+        this.limit = connection.abortIfStuck();
     }
 
     /** Rolls back, and with {@code dirty} also returns the connection to how it began. */
@@ -49,6 +52,7 @@ public final class Cleanup implements NativeConnection.Owner {
     public void onProgress() {
         if (!connection.isExpectingAnswers()) {
             connection.disown();
+            limit.cancel(false);
             onEnd.run();
             if (failed) {
                 lease.discard();
@@ -60,6 +64,7 @@ public final class Cleanup implements NativeConnection.Owner {
 
     @Override
     public void onLost(RelayError reason) {
+        limit.cancel(false);
         onEnd.run();
         lease.discard();
     }
