@@ -331,6 +331,9 @@ public final class Conversation implements Route {
 
     void onEnded(Turn ended, Outcome outcome) {
         for (int index = 0; index < mirrors.size(); index++) {
+            if (outcome.failed() && ended.text.control().kind() == Kind.SESSION) {
+                mirrors.get(index).onUnchanged();
+            }
             mirrors.get(index).onStatementEnd(transaction.isOpen());
         }
         Leg leg = ended.isDescription() ? null : ended.forwardedTo;

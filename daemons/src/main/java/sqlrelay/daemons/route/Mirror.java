@@ -1,6 +1,7 @@
 package sqlrelay.daemons.route;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +11,10 @@ abstract class Mirror {
     /** What one leg has been given. */
     static final class Copy {
         final Map<String, String> values = new HashMap<>();
+
+        /** The settings that may differ from a new connection's. */
+        final Set<String> changed = new HashSet<>();
+
         long version;
     }
 
@@ -30,6 +35,7 @@ abstract class Mirror {
     /** The leg has lost its connection. */
     void forget(Leg leg) {
         leg.settings.values.clear();
+        leg.settings.changed.clear();
         leg.settings.version = 0;
     }
 
@@ -46,6 +52,9 @@ abstract class Mirror {
 
     /** A statement that concerns only the session has succeeded on this leg. */
     void onSessionStatement(Leg leg, String sql) {}
+
+    /** The running statement has changed nothing after all. */
+    void onUnchanged() {}
 
     void onStatementEnd(boolean inTransaction) {}
 

@@ -12,9 +12,6 @@ import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.sharing.Profile;
 
 final class PgSettingsDialect implements SettingsDialect {
-    /** In place of a value that the session has not chosen: each member keeps its own. */
-    private static final String DEFAULT = "\0default";
-
     @Override
     public boolean rollsBack() {
         return true;

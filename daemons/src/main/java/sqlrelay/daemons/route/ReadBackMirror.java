@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 
 /**
@@ -16,6 +17,9 @@ import sqlrelay.daemons.backend.mysql.connection.MySettings;
  * computed values need no imitation, and a client that stays on one member pays nothing.
  */
 final class ReadBackMirror extends Mirror {
+    /** MySQL's error, where PostgreSQL gives NULL. */
+    private static final int UNKNOWN_VARIABLE = 1193;
+
     private final SettingsDialect dialect;
     private final Map<String, String> wanted = new HashMap<>();
     private final Map<String, Leg> changing = new HashMap<>();
@@ -76,7 +80,15 @@ final class ReadBackMirror extends Mirror {
             all.addAll(wanted.keySet());
             all.addAll(unread.keySet());
         }
-        dialect.affected(all).forEach(name -> changing.put(name, leg));
+        dialect.affected(all).forEach(name -> {
+            changing.put(name, leg);
+            leg.settings.changed.add(name);
+        });
+    }
+
+    @Override
+    void onUnchanged() {
+        changing.clear();
     }
 
     @Override
@@ -107,19 +119,31 @@ final class ReadBackMirror extends Mirror {
     }
 
     private CompletableFuture<Void> read(Leg source, List<String> names) {
-        return source.send(dialect.read(names)).thenAccept(outcome -> {
-            List<String> values = dialect.values(names, outcome.orThrow().rows().get(0), source.destination());
-            for (int index = 0; index < names.size(); index++) {
-                String name = names.get(index);
-                unread.remove(name);
-                if (values.get(index).equals(SettingsDialect.UNKNOWN)) {
-                    wanted.remove(name);
-                } else {
-                    wanted.put(name, values.get(index));
-                    source.settings.values.put(name, values.get(index));
-                }
+        return source.send(dialect.read(names)).thenCompose(outcome -> {
+            RelayError error = outcome.error();
+            if (error == null || error.number() != UNKNOWN_VARIABLE) {
+                keep(source, names, dialect.values(names, outcome.orThrow().rows().get(0), source.destination()));
+            } else if (names.size() == 1) {
+                keep(source, names, List.of(SettingsDialect.UNKNOWN));
+            } else {
+                return CompletableFuture.allOf(
+                        names.stream().map(name -> read(source, List.of(name))).toArray(CompletableFuture[]::new));
             }
+            return CompletableFuture.completedFuture(null);
         });
+    }
+
+    private void keep(Leg source, List<String> names, List<String> values) {
+        for (int index = 0; index < names.size(); index++) {
+            String name = names.get(index);
+            unread.remove(name);
+            if (values.get(index).equals(SettingsDialect.UNKNOWN)) {
+                wanted.remove(name);
+            } else {
+                wanted.put(name, values.get(index));
+                source.settings.values.put(name, values.get(index));
+            }
+        }
     }
 
     private CompletableFuture<Void> apply(Leg leg) {
@@ -127,6 +151,7 @@ final class ReadBackMirror extends Mirror {
         lacking.keySet()
                 .removeIf(name -> unread.containsKey(name)
                         || requireNonNull(wanted.get(name)).equals(leg.settings.values.get(name))
+                        || (SettingsDialect.DEFAULT.equals(wanted.get(name)) && !leg.settings.changed.contains(name))
                         || (leg.isApart && name.equals("autocommit")));
         if (lacking.isEmpty()) {
             return CompletableFuture.completedFuture(null);
@@ -136,6 +161,7 @@ final class ReadBackMirror extends Mirror {
                 lacking.put(name, wanted.get(name));
             }
         }
+        leg.settings.changed.addAll(lacking.keySet());
         return leg.sendInTurn(dialect.apply(lacking, leg.destination()))
                 .thenRun(() -> leg.settings.values.putAll(lacking));
     }

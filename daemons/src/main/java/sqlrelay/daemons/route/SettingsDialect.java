@@ -9,6 +9,9 @@ interface SettingsDialect {
     /** In place of the value of a setting that does not exist. */
     String UNKNOWN = "\0";
 
+    /** In place of a value that the session has not chosen: each member keeps its own. */
+    String DEFAULT = "\0default";
+
     /** Whether a rollback undoes them. */
     boolean rollsBack();
 

@@ -77,6 +77,16 @@ class MyRouterTest {
     }
 
     @Test
+    void aSettingThatWasRefusedIsNotCopied() throws SQLException {
+        try (Connection connection = connect()) {
+            for (String sql : List.of("set no_such = 1", "set version = 'x'", "set @a = abs(1), no_such = 1")) {
+                assertThatThrownBy(() -> run(connection, sql)).isInstanceOf(SQLException.class);
+                assertThat(run(connection, "select 1 on_b")).containsExactly("1");
+            }
+        }
+    }
+
+    @Test
     void preparedStatementsKeepTheirValuesAndKeys() throws SQLException {
         try (Connection connection = connect();
                 PreparedStatement insert = connection.prepareStatement("insert into t (v) values (?) -- on_b")) {

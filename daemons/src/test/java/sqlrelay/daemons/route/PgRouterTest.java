@@ -143,6 +143,7 @@ class PgRouterTest {
                         .query("begin; notify c, 'hello'; select 1 as on_b")
                         .query("rollback"),
                 wire -> wire.query("begin; declare c cursor for select 1 as on_b; fetch 1 from c; close c; commit"),
+                wire -> wire.query("set port = 1").query("set no_such = 1").query("select 1 as on_b"),
                 wire -> wire.query("select repeat('x', 300000) on_b"));
     }
 
