@@ -14,7 +14,7 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
         LoginReader logins = new LoginReader(instance, servers, secrets, problems);
         List<ListenerConfig> listeners = listeners();
         for (ListenerConfig listener : listeners) {
-            if (!servers.isEmpty() && listener.protocol().servesClients() && logins.shutsOut(listener.protocol())) {
+            if ((!servers.isEmpty() || instance.get(Settings.DBASE) == Dbase.ROUTER) && listener.protocol().servesClients() && logins.shutsOut(listener.protocol())) {
                 problems.warning(
                         listener.section().place(),
                         "no one can log in to the " + listener.protocol() + " listener; add <users><user .../>");
