@@ -81,8 +81,9 @@ public record InstanceConfig(
 
     /** Itself, its members, and theirs. */
     public Stream<InstanceConfig> withMembers() {
-        return Stream.concat(Stream.of(this), members.stream().flatMap(member -> member.instance()
-                .withMembers()));
+        return Stream.concat(
+                Stream.of(this),
+                members.stream().flatMap(member -> member.instance().withMembers()));
     }
 
     public String id() {

@@ -14,7 +14,9 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
         LoginReader logins = new LoginReader(instance, servers, secrets, problems);
         List<ListenerConfig> listeners = listeners();
         for (ListenerConfig listener : listeners) {
-            if ((!servers.isEmpty() || instance.get(Settings.DBASE) == Dbase.ROUTER) && listener.protocol().servesClients() && logins.shutsOut(listener.protocol())) {
+            if ((!servers.isEmpty() || instance.get(Settings.DBASE) == Dbase.ROUTER)
+                    && listener.protocol().servesClients()
+                    && logins.shutsOut(listener.protocol())) {
                 problems.warning(
                         listener.section().place(),
                         "no one can log in to the " + listener.protocol() + " listener; add <users><user .../>");
@@ -24,12 +26,7 @@ record InstanceReader(Section instance, Secrets secrets, Problems problems) {
         PoolConfig pool = PoolConfig.read(instance, problems);
         Replication.check(instance, servers, pool, problems);
         return new InstanceConfig(
-                withTransactionModel(servers),
-                listeners,
-                logins.users(),
-                logins.databaseLogins(),
-                servers,
-                pool);
+                withTransactionModel(servers), listeners, logins.users(), logins.databaseLogins(), servers, pool);
     }
 
     /** The id becomes part of file names in the state folder. */

@@ -52,8 +52,8 @@ record Dispatcher(Daemon daemon) {
         List<String> outcomes = new ArrayList<>();
         try {
             // A router's transaction may yet need a member that it has not used.
-            for (List<Instance> tier :
-                    Instance.routersFirst(chosen.stream().map(Operations::instance).toList())) {
+            for (List<Instance> tier : Instance.routersFirst(
+                    chosen.stream().map(Operations::instance).toList())) {
                 List<CompletableFuture<String>> pauses = tier.stream()
                         .map(instance -> new Operations(instance).pause(timeout))
                         .toList();

@@ -60,7 +60,8 @@ final class MariaDbSchemaChange {
                 .thenApply(Outcome::orThrow)
                 .thenCompose(begun -> Members.send(gate, engine.leadPrelude(locking, ""), false))
                 .thenCompose(locked -> {
-                    String[] row = SessionQueries.rawTexts(locked.orThrow().rows().get(0));
+                    String[] row =
+                            SessionQueries.rawTexts(locked.orThrow().rows().get(0));
                     Engine.Context context = engine.context(row);
                     requireHome(Members.copyOf(lead), context);
                     return group.catalogs().readAlone(Members.queries(lead)).thenCompose(catalog -> {
@@ -105,11 +106,14 @@ final class MariaDbSchemaChange {
                         return completedFuture(outcome);
                     }
                     // A DROP that fails for one name has still dropped the others.
-                    boolean mayHaveActed = error == null || (planner.opening().startsWith("drop ") && !engine.isPassing(error));
+                    boolean mayHaveActed =
+                            error == null || (planner.opening().startsWith("drop ") && !engine.isPassing(error));
                     return Steps.all(mayHaveActed ? team.followers() : List.of(), copy -> repeat(copy, sql, outcome))
                             .thenCompose(repeated -> group.membership().ready(loop, true))
                             .thenCompose(safe -> Members.send(
-                                    gate, List.of(engine.raiseVersion(), MariaDbEngine.markChange(mark, 0), "COMMIT"), false))
+                                    gate,
+                                    List.of(engine.raiseVersion(), MariaDbEngine.markChange(mark, 0), "COMMIT"),
+                                    false))
                             .thenApply(cleared -> {
                                 cleared.orThrow();
                                 if (error == null && !plan.madeTable().isEmpty()) {
@@ -127,7 +131,11 @@ final class MariaDbSchemaChange {
             boolean isSame = error == null ? wanted == null : wanted != null && wanted.number() == error.number();
             return isSame
                     ? Steps.done()
-                    : group.takeOut(copy, "a schema change ended otherwise there, with SQLSTATE " + (error == null ? "00000" : error.sqlState()), loop);
+                    : group.takeOut(
+                            copy,
+                            "a schema change ended otherwise there, with SQLSTATE "
+                                    + (error == null ? "00000" : error.sqlState()),
+                            loop);
         });
     }
 }

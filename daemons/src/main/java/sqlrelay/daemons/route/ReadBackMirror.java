@@ -122,7 +122,10 @@ final class ReadBackMirror extends Mirror {
         return source.send(dialect.read(names)).thenCompose(outcome -> {
             RelayError error = outcome.error();
             if (error == null || error.number() != UNKNOWN_VARIABLE) {
-                keep(source, names, dialect.values(names, outcome.orThrow().rows().get(0), source.destination()));
+                keep(
+                        source,
+                        names,
+                        dialect.values(names, outcome.orThrow().rows().get(0), source.destination()));
             } else if (names.size() == 1) {
                 keep(source, names, List.of(SettingsDialect.UNKNOWN));
             } else {

@@ -1,9 +1,9 @@
 package sqlrelay.daemons.route;
 
-import sqlrelay.config.control.ShardsStatus;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.daemons.backend.BackendContext;
 
 /**

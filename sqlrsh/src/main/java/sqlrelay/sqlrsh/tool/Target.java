@@ -28,8 +28,9 @@ record Target(
     /** An instance's first sqlrclient listener, and the named login or else the first. */
     static Target fromConfig(Path file, @Nullable String id, @Nullable String user) {
         List<InstanceConfig> instances = ConfigLoader.load(file).select(id).orThrow().instances().stream()
-                .filter(instance ->
-                        id == null ? !instance.listeners().isEmpty() : instance.id().equals(id))
+                .filter(instance -> id == null
+                        ? !instance.listeners().isEmpty()
+                        : instance.id().equals(id))
                 .toList();
         if (instances.size() > 1) {
             String ids = instances.stream().map(InstanceConfig::id).collect(Collectors.joining(", "));

@@ -9,7 +9,8 @@ import sqlrelay.daemons.replication.plan.WritePlan.Kind;
 /** Plans DDL. Most of it stores no value; what matters is the kind that fills a table or a new column. */
 record SchemaChange(Words words, int verbAt, Effects effects) {
     private static final Set<String> BEFORE_OBJECT = Words.setOf("or replace unlogged unique online ignore");
-    private static final Set<String> BEFORE_NAME = Words.setOf("table materialized view concurrently if not exists only unlogged");
+    private static final Set<String> BEFORE_NAME =
+            Words.setOf("table materialized view concurrently if not exists only unlogged");
     private static final Set<String> WHOLE_SERVER = Words.setOf("database tablespace system subscription event server");
     private static final Set<String> ENDS_DEFAULT =
             Words.setOf("not null check references unique primary constraint collate generated ,");
@@ -25,7 +26,8 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
         boolean isEventTrigger = object.equals("event") && postgres;
         if ((WHOLE_SERVER.contains(object) && !isEventTrigger && !(postgres && object.equals("server")))
                 || (!postgres && (object.equals("schema") || words.has("definer") && words.has("schedule")))) {
-            throw Planner.refusal("it concerns a whole server, not the replicated database", "Run it on each server directly.");
+            throw Planner.refusal(
+                    "it concerns a whole server, not the replicated database", "Run it on each server directly.");
         }
         plan.kind = Kind.SCHEMA;
         plan.lock = WritePlan.Lock.DATABASE;
@@ -63,7 +65,8 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
     }
 
     private void planAlteration(int nameAt, Span clause) {
-        if (words.hasAny(clause.from(), clause.to(), FILLS) && !words.hasAny(clause.from(), clause.to(), Set.of("index", "btree"))) {
+        if (words.hasAny(clause.from(), clause.to(), FILLS)
+                && !words.hasAny(clause.from(), clause.to(), Set.of("index", "btree"))) {
             fills(nameAt, "it fills a column");
         }
         int keyword = words.find(clause.from(), Set.of("default", ","));
@@ -93,7 +96,8 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
 
     /** On MariaDB a difference can't be rolled back, so a doubt is a refusal, and the table is compared afterwards. */
     private void fills(int nameAt, String what) {
-        effects.plan.madeTable = effects.vocabulary.isPostgres() ? name(nameAt) : words.name(words.afterPath(nameAt) - 1);
+        effects.plan.madeTable =
+                effects.vocabulary.isPostgres() ? name(nameAt) : words.name(words.afterPath(nameAt) - 1);
         if (effects.vocabulary.isPostgres()) {
             effects.plan.doubt(what);
         }

@@ -1,6 +1,5 @@
 package sqlrelay.daemons.route.router;
 
-import sqlrelay.config.control.ShardsStatus;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -14,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.RouterRules;
+import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.Backend;

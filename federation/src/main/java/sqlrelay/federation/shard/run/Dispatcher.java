@@ -10,7 +10,6 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.route.Outcome;
-import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.federation.shard.catalog.Routines;
 import sqlrelay.federation.shard.plan.Plan;
 import sqlrelay.federation.shard.sql.Operand;
@@ -37,9 +36,25 @@ final class Dispatcher {
             return createsTable ? run(asCreateTable(text, into)) : queryOrWrite(plans.of(text));
         }
         return switch (text.word(0)) {
-            case "create", "alter", "drop", "comment", "grant", "revoke", "truncate", "security", "reassign", "import",
-                    "refresh", "lock", "vacuum", "analyze", "analyse", "reindex", "cluster", "checkpoint", "load" ->
-                new Definitions(job, plans).run(text);
+            case "create",
+                    "alter",
+                    "drop",
+                    "comment",
+                    "grant",
+                    "revoke",
+                    "truncate",
+                    "security",
+                    "reassign",
+                    "import",
+                    "refresh",
+                    "lock",
+                    "vacuum",
+                    "analyze",
+                    "analyse",
+                    "reindex",
+                    "cluster",
+                    "checkpoint",
+                    "load" -> new Definitions(job, plans).run(text);
             case "copy" -> new Copies(job, plans, text).run();
             case "explain" -> explain(text);
             case "declare" -> new Cursors(job, plans).declare(text);
@@ -69,10 +84,13 @@ final class Dispatcher {
             return new Reads(job, plans).show(plan);
         }
         if (write.isEmpty() || targets > 1) {
-            Plan.requireSound("MERGE, or a write within WITH, must stay on one shard and can't write a reference table");
+            Plan.requireSound(
+                    "MERGE, or a write within WITH, must stay on one shard and can't write a reference table");
         }
         job.doOnLoop(job.statement::makeAtomic);
-        return write.orElseThrow().verb() == Write.Verb.INSERT ? new Inserts(job, plans, plan).run() : new Changes(job, plans).run(plan);
+        return write.orElseThrow().verb() == Write.Verb.INSERT
+                ? new Inserts(job, plans, plan).run()
+                : new Changes(job, plans).run(plan);
     }
 
     private Span asCreateTable(Span select, int into) {
@@ -80,33 +98,53 @@ final class Dispatcher {
         boolean hasKind = target.isAny(0, "temp", "temporary", "unlogged");
         Span name = target.after(hasKind ? 1 : 0).skipping("table").path();
         return job.tokens("CREATE %s TABLE %s AS %s %s"
-                .formatted(hasKind ? target.word(0) : "", name.text(), select.sub(0, into).text(), select.after(name.to() - select.from()).text()));
+                .formatted(
+                        hasKind ? target.word(0) : "",
+                        name.text(),
+                        select.sub(0, into).text(),
+                        select.after(name.to() - select.from()).text()));
     }
 
     private Job.Ending explain(Span text) {
         Span rest = text.after(1);
         boolean hasOptions = rest.has(0, "(") && !Outline.isQuery(rest.inside(0));
-        Span subject = hasOptions ? rest.after(rest.next(0)) : rest.skipping("analyze").skipping("analyse").skipping("verbose");
+        Span subject = hasOptions
+                ? rest.after(rest.next(0))
+                : rest.skipping("analyze").skipping("analyse").skipping("verbose");
         String head = text.sub(0, subject.from()).text() + " ";
         if (subject.has(0, "execute")) {
             return explain(job.tokens(head + executed(subject.after(1)).text()));
         }
-        Plan.requireSound(Outline.isQueryOrWrite(subject) && !subject.contains("into") || subject.contains("insert", "into") || subject.has(0, "merge") ? "" : "on shards, EXPLAIN takes only a query or a write");
+        Plan.requireSound(
+                Outline.isQueryOrWrite(subject) && !subject.contains("into")
+                                || subject.contains("insert", "into")
+                                || subject.has(0, "merge")
+                        ? ""
+                        : "on shards, EXPLAIN takes only a query or a write");
         Plan plan = plans.of(subject);
-        String sql = plan.outline().text().equals(subject) ? text.tokens().sql() : head + plan.outline().text().text();
+        String sql = plan.outline().text().equals(subject)
+                ? text.tokens().sql()
+                : head + plan.outline().text().text();
         Optional<Integer> sole = plans.soleShard(plan);
         if (sole.isPresent()) {
             return job.leaveTo(sole.get(), sql, plan.mayWrite(), plan.written());
         }
-        Plan.requireSound(plan.outline().uses().stream().anyMatch(Use::isWritten) ? "a write on several shards can't be explained; explain its query, or give it a key" : "");
+        Plan.requireSound(
+                plan.outline().uses().stream().anyMatch(Use::isWritten)
+                        ? "a write on several shards can't be explained; explain its query, or give it a key"
+                        : "");
         return new Reads(job, plans).explain(sql, plan);
     }
 
     /** The first shard keeps the statement, and checks it. */
     private Job.Ending prepare(Span text) {
         Outcome outcome = job.runOnFirst();
-        List<String> types = text.has(2, "(") ? text.inside(2).items().stream().map(Span::text).toList() : List.of();
-        job.objects.prepared.put(text.name(1), new SessionObjects.Prepared(text.after(text.find("as") + 1).text(), types));
+        List<String> types = text.has(2, "(")
+                ? text.inside(2).items().stream().map(Span::text).toList()
+                : List.of();
+        job.objects.prepared.put(
+                text.name(1),
+                new SessionObjects.Prepared(text.after(text.find("as") + 1).text(), types));
         return statement -> statement.finish(outcome);
     }
 
@@ -114,33 +152,52 @@ final class Dispatcher {
     private Span executed(Span call) {
         SessionObjects.Prepared prepared = job.objects.prepared.get(call.name(0));
         if (prepared == null) {
-            throw new RelayError(ErrorKind.DATABASE, "prepared statement \"" + Utf8View.toText(call.name(0)) + "\" does not exist").withCodes("26000", 0);
+            throw new RelayError(
+                            ErrorKind.DATABASE,
+                            "prepared statement \"" + Utf8View.toText(call.name(0)) + "\" does not exist")
+                    .withCodes("26000", 0);
         }
         List<Span> arguments = call.inside(1).items();
         Span body = job.tokens(prepared.sql());
         Map<Span, String> values = new HashMap<>();
         int expected = prepared.types().size();
         for (int at = 0; at < body.size(); at++) {
-            int index = body.kind(at) == TokenKind.PARAMETER ? Operand.parameterIndex(body.sub(at, at + 1).text()) : -1;
+            int index = body.kind(at) == TokenKind.PARAMETER
+                    ? Operand.parameterIndex(body.sub(at, at + 1).text())
+                    : -1;
             expected = Math.max(expected, index + 1);
             if (index >= 0 && index < arguments.size()) {
                 Span argument = arguments.get(index);
-                boolean isConstant = Operand.of(argument) != null || Outline.read(argument).calls().isEmpty();
+                boolean isConstant = Operand.of(argument) != null
+                        || Outline.read(argument).calls().isEmpty();
                 Plan.requireSound(isConstant ? "" : "on shards, the arguments of EXECUTE can't call functions");
                 // A number takes the parameter's type, as a quoted one does.
-                String value = argument.size() == 1 && argument.kind(0) == TokenKind.NUMBER ? Sql.literal(argument.text()) : argument.text();
-                values.put(body.sub(at, at + 1), index < prepared.types().size() ? Sql.cast(argument.text(), prepared.types().get(index)) : "(" + value + ")");
+                String value = argument.size() == 1 && argument.kind(0) == TokenKind.NUMBER
+                        ? Sql.literal(argument.text())
+                        : argument.text();
+                values.put(
+                        body.sub(at, at + 1),
+                        index < prepared.types().size()
+                                ? Sql.cast(argument.text(), prepared.types().get(index))
+                                : "(" + value + ")");
             }
         }
         if (expected != arguments.size()) {
-            throw new RelayError(ErrorKind.DATABASE, "wrong number of parameters for prepared statement \"" + Utf8View.toText(call.name(0)) + "\"").withCodes("42601", 0);
+            throw new RelayError(
+                            ErrorKind.DATABASE,
+                            "wrong number of parameters for prepared statement \"" + Utf8View.toText(call.name(0))
+                                    + "\"")
+                    .withCodes("42601", 0);
         }
         return job.tokens(Plans.replaced(body, values));
     }
 
     private Job.Ending deallocate(Span text) {
         Outcome outcome = job.runOnFirst();
-        job.objects.prepared.keySet().removeIf(name -> text.has(text.size() - 1, "all") || name.equals(text.lastName()));
+        job.objects
+                .prepared
+                .keySet()
+                .removeIf(name -> text.has(text.size() - 1, "all") || name.equals(text.lastName()));
         return statement -> statement.finish(outcome);
     }
 
@@ -160,7 +217,10 @@ final class Dispatcher {
         if (text.has(0, "do") && Routines.defines(words) && !Routines.touchesRows(text.text())) {
             return new Definitions(job, plans).run(text);
         }
-        String fault = (text.has(0, "do") ? routines.ofCode(text.text()) : routines.ofCalls(Outline.read(text).calls())).fault();
+        String fault = (text.has(0, "do")
+                        ? routines.ofCode(text.text())
+                        : routines.ofCalls(Outline.read(text).calls()))
+                .fault();
         Plan.requireSound(fault.isEmpty() ? "" : "this code " + fault);
         return job.leaveTo(0, job.sql, true, Set.of());
     }

@@ -161,7 +161,8 @@ final class Preflight {
         }
         if (session.client().hasWitness()) {
             session.client()
-                    .noteSettings(statement.sql(), facts.settings(), facts.has(Effect.RESETS) || facts.has(Effect.OPAQUE));
+                    .noteSettings(
+                            statement.sql(), facts.settings(), facts.has(Effect.RESETS) || facts.has(Effect.OPAQUE));
         }
         if (facts.has(Effect.NOTIFIES)) {
             monitor.hub().noteSender((int) wire.connection.processId(), session.processId());
