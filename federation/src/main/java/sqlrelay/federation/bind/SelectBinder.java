@@ -1,0 +1,164 @@
+package sqlrelay.federation.bind;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.rex.RexUtil;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.federation.algebra.Ordered;
+import sqlrelay.federation.algebra.Rel;
+import sqlrelay.federation.algebra.Rex;
+import sqlrelay.federation.bind.Scope.Slot;
+import sqlrelay.federation.sql.Expression;
+import sqlrelay.federation.sql.Query;
+import sqlrelay.federation.value.Errors;
+import sqlrelay.federation.value.Type;
+
+/** Binds one SELECT, with the ORDER BY that follows it. */
+final class SelectBinder {
+    /** Columns beyond the relation's slots are there only to sort by. */
+    record Sorted(Relation relation, List<Ordered.Key> keys) {}
+
+    private static final String NO_NAME = "?column?";
+
+    private final Binding binding;
+    private final Query.Select select;
+    private final FromBinder.Input input;
+    private final ExpressionBinder expressions;
+    private final List<Slot> outputs = new ArrayList<>();
+    private final List<RexNode> values = new ArrayList<>();
+
+    SelectBinder(Binding binding, QueryBinder queries, Query.Select select, Scope.@Nullable Correlation outer) {
+        this.binding = binding;
+        this.select = select;
+        this.input = new FromBinder(binding, queries, outer).bind(select.from());
+        this.expressions = new ExpressionBinder(binding, queries, input.scope(), select.windows());
+    }
+
+    Sorted bind(List<Expression.SortKey> order) {
+        select.items().forEach(this::addItem);
+        RelNode plan = select.where() == null
+                ? input.plan()
+                : FromBinder.where(input.plan(), Grouping.plain(expressions.filter(select.where(), "WHERE"), "WHERE"));
+        List<Ordered.Key> keys = order.stream().map(key -> new Ordered.Key(column(key.value()), key.isDescending(), key.nullsFirst())).toList();
+        List<Integer> distinctOn = select.distinctOn().stream().map(this::column).toList();
+        if (select.isDistinct() && values.size() > outputs.size()) {
+            throw Errors.of("42P10", "for SELECT DISTINCT, ORDER BY expressions must appear in select list");
+        }
+        Grouping.Lowered lowered = Grouping.windows(grouped(plan));
+        boolean isVolatile = lowered.values().stream().anyMatch(value -> !RexUtil.isDeterministic(value));
+        boolean isFinal = !isVolatile && !select.isDistinct() && distinctOn.isEmpty();
+        plan = Rel.project(lowered.plan(), Rex.orOne(isFinal ? lowered.values() : lowered.values().stream().map(binding.casts::resolved).toList()));
+        if (isVolatile) {
+            plan = new Ordered(plan, List.of(), 0, Ordered.ALL);
+        }
+        if (select.isDistinct()) {
+            plan = Rel.distinct(plan);
+        } else if (!distinctOn.isEmpty()) {
+            RelNode numbered = QueryBinder.numbered(plan, distinctOn, keys);
+            RexNode isFirst = binding.comparisons.compare("=", Rex.column(numbered, Rel.width(plan)), Rex.constant("1", Type.INT8));
+            plan = Rel.filter(numbered, List.of(isFirst));
+        }
+        return new Sorted(new Relation(plan, outputs), keys);
+    }
+
+    private Grouping.Lowered grouped(RelNode plan) {
+        List<List<RexNode>> sets = select.groupingSets().stream().map(set -> set.stream().map(this::groupKey).toList()).toList();
+        List<RexNode> all = new ArrayList<>(values);
+        if (select.having() != null) {
+            all.add(expressions.condition(select.having(), "HAVING"));
+            Grouping.forbid(all.subList(values.size(), all.size()), Grouping::isWindow, "HAVING");
+        } else if (sets.isEmpty() && values.stream().noneMatch(value -> Rex.contains(value, Grouping::isAggregate))) {
+            return new Grouping.Lowered(plan, values);
+        }
+        Grouping.Lowered lowered = Grouping.aggregate(binding, plan, input.scope(), sets.isEmpty() ? List.of(List.of()) : sets, all);
+        return new Grouping.Lowered(Rel.filter(lowered.plan(), lowered.values().subList(values.size(), all.size())), lowered.values().subList(0, values.size()));
+    }
+
+    private void addItem(Query.Item item) {
+        List<Slot> slots;
+        if (item.value() instanceof Expression.Star star) {
+            slots = input.scope().star(star.qualifier());
+        } else if (item.value() instanceof Expression.Name name) {
+            Slot slot = input.scope().column(name);
+            slots = List.of(slot.renamed(item.alias().isEmpty() ? name.parts().get(name.parts().size() - 1) : item.alias()));
+        } else {
+            String name = item.alias().isEmpty() ? nameOf(item.value(), true) : item.alias();
+            boolean isDeclared = item.value() instanceof Expression.Cast cast && !cast.type().modifiers().isEmpty();
+            slots = List.of(new Slot(name, name, expressions.bind(item.value()), isDeclared));
+        }
+        outputs.addAll(slots);
+        slots.forEach(slot -> values.add(slot.value()));
+    }
+
+    /** The name that PostgreSQL gives to a column without an alias. A weak name yields to that of a cast around it. */
+    private static String nameOf(Expression expression, boolean mayBeWeak) {
+        if (expression instanceof Expression.Name name) {
+            return name.parts().get(name.parts().size() - 1);
+        }
+        if (expression instanceof Expression.Cast cast) {
+            String inner = nameOf(cast.value(), false);
+            return inner.equals(NO_NAME) && mayBeWeak ? cast.type().name() : inner;
+        }
+        if (expression instanceof Expression.Case choice) {
+            String inner = nameOf(choice.otherwise(), false);
+            return inner.equals(NO_NAME) && mayBeWeak ? "case" : inner;
+        }
+        if (expression instanceof Expression.Collate collate) {
+            return nameOf(collate.value(), mayBeWeak);
+        }
+        if (expression instanceof Expression.Scalar scalar && scalar.query().body() instanceof Query.Select inner && !inner.items().isEmpty()) {
+            Query.Item item = inner.items().get(0);
+            return item.alias().isEmpty() ? nameOf(item.value(), true) : item.alias();
+        }
+        if (expression instanceof Expression.Special special && !special.label().isEmpty()) {
+            return special.label();
+        }
+        if (expression instanceof Expression.SessionValue value) {
+            return value.word();
+        }
+        return expression instanceof Expression.Call call ? call.name() : expression instanceof Expression.Exists ? "exists" : NO_NAME;
+    }
+
+    /** In GROUP BY a bare name means an input column first, and only then an output. */
+    private RexNode groupKey(Expression key) {
+        boolean isInput = key instanceof Expression.Name name
+                && input.scope().visible().stream().anyMatch(slot -> slot.isCalled(name.parts().get(0)));
+        OptionalInt output = isInput ? OptionalInt.empty() : output(outputs, key);
+        return output.isPresent() ? resolve(output.getAsInt()) : expressions.typed(key);
+    }
+
+    private int column(Expression key) {
+        int column = output(outputs, key).orElseGet(() -> Rex.indexIn(values, expressions.typed(key)));
+        resolve(column);
+        return column;
+    }
+
+    private RexNode resolve(int column) {
+        values.set(column, binding.casts.resolved(values.get(column)));
+        return values.get(column);
+    }
+
+    /** The output column that a position or a bare name stands for. */
+    static OptionalInt output(List<Slot> outputs, Expression key) {
+        if (key instanceof Expression.Numeral numeral) {
+            int position = numeral.text().matches("\\d{1,6}") ? Integer.parseInt(numeral.text()) : 0;
+            if (position < 1 || position > outputs.size()) {
+                throw Errors.of("42P10", "position " + numeral.text() + " is not in select list");
+            }
+            return OptionalInt.of(position - 1);
+        }
+        if (!(key instanceof Expression.Name name) || name.parts().size() > 1) {
+            return OptionalInt.empty();
+        }
+        int[] found = IntStream.range(0, outputs.size()).filter(at -> outputs.get(at).isCalled(name.parts().get(0))).toArray();
+        if (Arrays.stream(found).mapToObj(at -> outputs.get(at).value()).distinct().count() > 1) {
+            throw Errors.of("42702", "column reference \"" + name.parts().get(0) + "\" is ambiguous").withPosition(name.position());
+        }
+        return Arrays.stream(found).findFirst();
+    }
+}
