@@ -1,20 +1,184 @@
 package sqlrelay.federation;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.SourceSettings;
+import sqlrelay.config.control.StateDirectory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
+import sqlrelay.daemons.backend.BackendContext;
+import sqlrelay.daemons.session.ArrayRow;
+import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
+import sqlrelay.daemons.session.Row;
+import sqlrelay.federation.algebra.Table;
+import sqlrelay.federation.catalog.ServerCatalog;
+import sqlrelay.federation.run.Engine;
+import sqlrelay.federation.run.Execution;
+import sqlrelay.federation.run.Insertion;
+import sqlrelay.federation.run.Job;
+import sqlrelay.federation.run.Servers;
+import sqlrelay.federation.sql.ParsedStatement;
 
-/** Answers one instance's queries that span servers. Any thread may call it. */
+/** Answers one instance's queries that span servers. Any thread may call it; the work is done on threads of its own. */
 public final class Planner implements AutoCloseable {
-    /** Starts one SELECT, WITH, VALUES or TABLE, or the EXPLAIN of one, with {@code $1} for placeholders. */
-    public Running execute(Request request, Shards shards, ResultSink sink) {
-        throw new RelayError(ErrorKind.UNSUPPORTED, "queries that span servers are not supported");
+    private static final Logger LOG = LoggerFactory.getLogger(Planner.class);
+    private static final int MOST_QUERIES = 512;
+    private static final long STACK_BYTES = 16 << 20;
+    private static final long PLAN_BYTES = 16 << 20;
+    /** Tables are checked before each run, but their sizes and the servers' functions only so often. */
+    private static final Duration PLAN_LIFE = Duration.ofMinutes(1);
+
+    private record Key(String sql, List<ValueType> types) {}
+
+    private final Engine engine;
+    private final ExecutorService workers;
+    private final Set<Job> jobs = ConcurrentHashMap.newKeySet();
+    private final Cache<Key, Prepared> plans = Caffeine.newBuilder()
+            .expireAfterWrite(PLAN_LIFE)
+            .maximumWeight(PLAN_BYTES)
+            .<Key, Prepared>weigher((key, prepared) -> key.sql().length() + prepared.weight())
+            .build();
+    private final Cache<Table, Double> sizes = Caffeine.newBuilder().expireAfterWrite(PLAN_LIFE).maximumSize(1000).build();
+    private final AtomicLong generation = new AtomicLong();
+    private final LongAdder queries = new LongAdder();
+    private final LongAdder planned = new LongAdder();
+    private final LongAdder fetchedRows = new LongAdder();
+
+    public Planner(BackendContext context) {
+        InstanceConfig config = context.config().get();
+        String given = config.section().get(SourceSettings.SPILL_DIRECTORY);
+        StateDirectory state = context.state();
+        Path folder = !given.isEmpty() ? Path.of(given) : state == null ? Path.of(System.getProperty("java.io.tmpdir")) : state.path();
+        engine = new Engine(new Engine.Limits(config.section().get(SourceSettings.ENGINE_MEMORY), config.section().get(SourceSettings.SPILL_LIMIT), folder));
+        workers = Executors.newCachedThreadPool(task -> {
+            Thread thread = new Thread(null, task, "planner-" + config.id(), STACK_BYTES);
+            thread.setDaemon(true);
+            return thread;
+        });
     }
 
-    /** Forgets the tables and plans that it knows, as after DDL. */
-    public void invalidate() {}
+    /** Starts one SELECT, WITH, VALUES or TABLE, or the EXPLAIN of one, with {@code $1} for placeholders. */
+    public Running execute(Request request, Shards shards, ResultSink sink) {
+        return execute(request, Servers.of(shards), sink);
+    }
+
+    /** Over sources it also takes INSERT of a query's rows. */
+    public Running execute(Request request, Servers servers, ResultSink sink) {
+        List<Value> values = request.parameters().stream().map(Request.Parameter::value).toList();
+        return start(servers, sink, job -> run(request.sql(), values, job));
+    }
+
+    /** Checks a statement. Its description is given to the consumer, on another thread, before the sink ends. */
+    public Running describe(String sql, List<ValueType> types, Servers servers, Consumer<Description> consumer, ResultSink sink) {
+        return start(servers, sink, job -> {
+            consumer.accept(new Preparation(sql, types, null, job, new ServerCatalog(job, sizes)).description());
+            return new Completion("", -1);
+        });
+    }
+
+    /** Runs other work that needs the client's sessions on one of the planner's threads. */
+    public Running start(Servers servers, ResultSink sink, Function<Job, Completion> work) {
+        if (jobs.size() >= MOST_QUERIES) {
+            throw new RelayError(ErrorKind.QUEUE_FULL, MOST_QUERIES + " queries that span servers are running already", "", "Try again when some have ended.");
+        }
+        Job job = new Job(servers, sink, workers);
+        jobs.add(job);
+        workers.execute(() -> job.run(() -> {
+            try {
+                return work.apply(job);
+            } catch (RuntimeException | AssertionError failure) {
+                if (RelayError.from(failure).kind() == ErrorKind.INTERNAL) {
+                    LOG.error("a query that spans servers failed", failure);
+                }
+                throw failure;
+            } finally {
+                jobs.remove(job);
+            }
+        }));
+        return job;
+    }
+
+    /** Forgets the plans that it has made, as after DDL. */
+    public void invalidate() {
+        generation.incrementAndGet();
+        plans.invalidateAll();
+    }
+
+    /** What it has done and is doing, by name. */
+    public Map<String, Long> figures() {
+        return Map.of("queries", queries.sum(), "planned", planned.sum(), "fetched_rows", fetchedRows.sum(), "running", (long) jobs.size(), "spilled_bytes", engine.spilledBytes());
+    }
 
     @Override
-    public void close() {}
+    public void close() {
+        jobs.forEach(Job::abandon);
+        workers.shutdown();
+        engine.close();
+    }
+
+    private Completion run(String sql, List<Value> values, Job job) {
+        long start = System.nanoTime();
+        queries.increment();
+        ServerCatalog catalog = new ServerCatalog(job, sizes);
+        Prepared prepared = prepare(new Key(sql, values.stream().map(Value::type).toList()), values, job, catalog);
+        long ready = System.nanoTime();
+        Execution execution = new Execution(prepared.plan(), job, engine, values, catalog::home);
+        Table target = prepared.target();
+        boolean isExplained = prepared.mode() != ParsedStatement.Mode.RUN;
+        job.announce(isExplained ? Preparation.EXPLANATION : target == null ? prepared.columns() : null);
+        long rows = 0;
+        if (prepared.mode() != ParsedStatement.Mode.EXPLAIN) {
+            rows = target != null ? new Insertion(job, target).run(execution) : execution.run(isExplained ? dropped -> {} : job::send, false);
+            fetchedRows.add(execution.fetchedRows());
+        }
+        if (!isExplained) {
+            return new Completion(target == null ? "SELECT" : "INSERT", rows);
+        }
+        List<String> lines = execution.explain();
+        if (target != null) {
+            lines.add("Insert on " + job.servers().sources().get(target.site().source()).name() + ": " + target.sql());
+        }
+        if (prepared.mode() == ParsedStatement.Mode.ANALYZE) {
+            lines.add(String.format(Locale.ROOT, "Planning Time: %.3f ms", (ready - start) / 1e6));
+            lines.add(String.format(Locale.ROOT, "Execution Time: %.3f ms", (System.nanoTime() - ready) / 1e6));
+        }
+        job.send(lines.stream().<Row>map(ArrayRow::ofTexts).toList());
+        return new Completion("EXPLAIN", -1);
+    }
+
+    private Prepared prepare(Key key, List<Value> values, Job job, ServerCatalog catalog) {
+        long before = generation.get();
+        Prepared kept = plans.getIfPresent(key);
+        if (kept != null && kept.holdsFor(values, catalog)) {
+            return kept;
+        }
+        planned.increment();
+        Preparation preparation = new Preparation(key.sql(), key.types(), values, job, catalog);
+        Prepared prepared = preparation.prepared();
+        if (preparation.isReusable() && generation.get() == before) {
+            plans.put(key, prepared);
+        }
+        return prepared;
+    }
 }

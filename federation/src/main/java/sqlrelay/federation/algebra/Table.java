@@ -11,6 +11,10 @@ import sqlrelay.federation.value.Type;
  * @param view the query to read in its place, or empty
  */
 public record Table(Site site, String schema, String name, String sql, List<Field> fields, List<Integer> primaryKey, String view) {
+    public Table withFields(List<Field> some) {
+        return new Table(site, schema, name, sql, some, List.of(), view);
+    }
+
     /**
      * A column.
      *

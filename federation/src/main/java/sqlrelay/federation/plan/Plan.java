@@ -34,8 +34,8 @@ public record Plan(List<Fetch> fetches, String engineSql, List<Callout> callouts
     /** A filter by the values of another fetch's column, unless it has more than so many. */
     public record Link(int id, int fetch, int column, Type type, int mostKeys) {}
 
-    /** Plans a bound query. */
-    public static Plan of(RelNode query, Locality locality) {
-        return new Scheduler(new Splitter(locality).prepare(query), locality).plan();
+    /** Plans a bound query. One whose rows are stored ends its fetches first, since the store may need their sessions. */
+    public static Plan of(RelNode query, Supplier<Locality> locality, boolean isStored) {
+        return new Scheduler(new Splitter(locality).prepare(query), locality).plan(isStored);
     }
 }

@@ -34,20 +34,20 @@ final class Scheduler {
     private static final int LEAST_GAIN = 2;
 
     private final RelNode plan;
-    private final Locality locality;
+    private final Supplier<Locality> locality;
     private final KeyFlows found;
     private final Map<Remote, Estimate> estimates = new IdentityHashMap<>();
     private final Map<Remote, Integer> numbers = new IdentityHashMap<>();
     private final List<Plan.Fetch> fetches = new ArrayList<>();
     private int links;
 
-    Scheduler(RelNode plan, Locality locality) {
+    Scheduler(RelNode plan, Supplier<Locality> locality) {
         this.plan = plan;
         this.locality = locality;
         this.found = new KeyFlows(plan);
     }
 
-    Plan plan() {
+    Plan plan(boolean isStored) {
         List<Remote> waiting = new ArrayList<>(found.remotes().stream().distinct().toList());
         waiting.forEach(remote -> estimates.put(remote, Estimate.of(remote.query())));
         while (!waiting.isEmpty()) {
@@ -63,7 +63,7 @@ final class Scheduler {
             }
         }
         EngineTarget engine = new EngineTarget(locality, this::number);
-        String sql = plan instanceof Remote ? "" : engine.write(plan);
+        String sql = plan instanceof Remote && !isStored ? "" : engine.write(plan);
         return new Plan(List.copyOf(fetches), sql, List.copyOf(engine.callouts()), Types.of(plan));
     }
 

@@ -21,9 +21,9 @@ import sqlrelay.federation.write.SqlWriter;
 
 /** Divides a plan between the sources, which get all that they can do exactly, and the engine. */
 final class Splitter {
-    private final Locality locality;
+    private final Supplier<Locality> locality;
 
-    Splitter(Locality locality) {
+    Splitter(Supplier<Locality> locality) {
         this.locality = locality;
     }
 

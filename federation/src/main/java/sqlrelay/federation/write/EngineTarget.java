@@ -31,18 +31,18 @@ public final class EngineTarget implements Target {
     private static final Callout TOTAL =
             new Callout.InJava(Numerics::total, Collections.nCopies(4, Type.TEXT), Type.NUMERIC);
 
-    private final Locality locality;
+    private final Supplier<Locality> locality;
     private final Function<Remote, Integer> numbers;
     private final List<Callout> callouts = new ArrayList<>();
 
     /** The function numbers the tables that remote queries fill. */
-    public EngineTarget(Locality locality, Function<Remote, Integer> numbers) {
+    public EngineTarget(Supplier<Locality> locality, Function<Remote, Integer> numbers) {
         this.locality = locality;
         this.numbers = numbers;
     }
 
     public static String tableName(String run, int number) {
-        return "r" + run + "_" + number;
+        return "fetch" + (number + 1) + "_" + run;
     }
 
     /** The query, with its columns as texts. */
@@ -74,7 +74,7 @@ public final class EngineTarget implements Target {
         Type type = term.type();
         if (type.isString()) {
             String text = type.is(Type.Kind.BPCHAR) ? "rtrim(" + term.sql() + ", ' ')" : term.sql();
-            return form == Form.ORDER && !locality.sortsBytewise(type)
+            return form == Form.ORDER && !locality.get().sortsBytewise(type)
                     ? rank(text, Type.TEXT.collated(type.collation()))
                     : text;
         }

@@ -14,7 +14,7 @@ import sqlrelay.federation.value.Type;
 import sqlrelay.federation.write.Block.Term;
 
 /** Writes for a source only what means there what it means on PostgreSQL. */
-record SourceTarget(Site site, Locality locality) implements Target {
+record SourceTarget(Site site, Supplier<Locality> locality) implements Target {
     @Override
     public Dialect dialect() {
         return site.dialect();
@@ -37,7 +37,7 @@ record SourceTarget(Site site, Locality locality) implements Target {
             Unwritable.unless(
                     dialect() == Dialect.POSTGRES
                             ? site.sharesLocality() || !term.type().collation().isEmpty()
-                            : locality.sortsBytewise(term.type()));
+                            : locality.get().sortsBytewise(term.type()));
         }
         return dialect().bytewise(term.sql(), term.type(), form).orElseThrow(Unwritable::new);
     }

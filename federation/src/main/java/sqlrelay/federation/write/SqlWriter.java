@@ -65,7 +65,7 @@ public final class SqlWriter {
     }
 
     /** The plan in a site's SQL, with {@link Holes}; nothing if the site would not give PostgreSQL's answer. */
-    public static Optional<String> write(RelNode plan, Site site, Locality locality) {
+    public static Optional<String> write(RelNode plan, Site site, Supplier<Locality> locality) {
         try {
             return Optional.of(new SqlWriter(new SourceTarget(site, locality)).block(plan).sql());
         } catch (Unwritable notThere) {
