@@ -28,6 +28,7 @@ public final class AllSettings {
         all.addAll(CacheSettings.TABLE.settings());
         all.addAll(ReplicaSettings.TABLE.settings());
         all.addAll(ShardSettings.TABLE.settings());
+        all.addAll(SourceSettings.TABLE.settings());
         all.addAll(FirewallSettings.TABLE.settings());
         all.addAll(Replication.TABLE.settings());
         return List.copyOf(all);

@@ -71,6 +71,9 @@ public final class Elements {
     public static final Element SHARD_PART =
             add(SHARDED_TABLE, "part", "The keys of a range or list that a shard gets.");
 
+    public static final Element SOURCE =
+            add(INSTANCE, "sources/source", "A member whose tables can be queried together with those of the others.");
+
     public static final Element FILTER = add(INSTANCE, "filters/filter", "A module that refuses matching SQL.");
     public static final Element FILTER_PATTERN = add(FILTER, "pattern", "What a patterns filter refuses.");
     public static final Element SCHEDULE = add(INSTANCE, "schedules/schedule", "When some users may work.");

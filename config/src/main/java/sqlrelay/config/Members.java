@@ -15,7 +15,7 @@ import java.util.function.Predicate;
 /** Joins each router to its members, once all instances have been read. */
 final class Members {
     /** The settings, beside those of {@code <routers>}, whose value is a member's id. */
-    private static final List<Setting<String>> NAMED = List.of(ShardSettings.INSTANCE);
+    private static final List<Setting<String>> NAMED = List.of(ShardSettings.INSTANCE, SourceSettings.INSTANCE);
 
     private static final Set<String> THIS_MACHINE = Set.of("localhost", "127.0.0.1", "::1");
 
@@ -54,6 +54,7 @@ final class Members {
             }
         }
         ShardsConfig.check(instance.section(), own);
+        SourceSettings.check(instance.section(), own);
         RouterRules.sections(instance.section()).stream().limit(1).forEach(kinds::add);
         if (instance.dbase() != Dbase.ROUTER) {
             kinds.forEach(kind -> own.error(kind.place(), "this needs dbase=\"router\" on its instance"));

@@ -1,6 +1,7 @@
 package sqlrelay.federation.plan;
 
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.federation.Placement;

@@ -3,9 +3,12 @@ package sqlrelay.federation.run;
 import io.netty.channel.EventLoop;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.federation.Shards;
+import sqlrelay.federation.value.Errors;
 
 /** One client's way to the servers that its queries can read. */
 public interface Servers {

@@ -2,6 +2,7 @@ package sqlrelay.federation.write;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import sqlrelay.federation.algebra.Aggregation;
 import sqlrelay.federation.algebra.Dialect;
