@@ -69,6 +69,10 @@ final class Analysis {
                 && planner().isQuery();
     }
 
+    boolean namesNoWrite() {
+        return facts.reach().written().isEmpty() && !facts.has(Effect.DRAWS_SEQUENCES);
+    }
+
     boolean hasUnknownNames() {
         return facts.has(Effect.UNKNOWN_NAMES);
     }

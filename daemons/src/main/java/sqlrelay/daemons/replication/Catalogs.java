@@ -15,6 +15,9 @@ import sqlrelay.daemons.replication.plan.Catalog;
 
 /** The lead's catalog, which a writer reads while it holds the gate and then shares with the others. */
 final class Catalogs {
+    /** The version of a catalog that was read without the gate, and serves no writer. */
+    static final long UNGATED = -1;
+
     private static final int VARIANTS = 8;
 
     /** @param epoch the monitor's, which notices DDL that bypasses the relay */
@@ -57,7 +60,7 @@ final class Catalogs {
             return known.whenCompleteAsync((catalog, failure) -> {}, loop)
                     .exceptionallyCompose(failure -> readAlone(session));
         }
-        shared.asMap().keySet().removeIf(old -> old.version() != key.version() || old.epoch() != key.epoch());
+        shared.asMap().keySet().removeIf(old -> old.epoch() != key.epoch() || (old.version() != UNGATED && old.version() < key.version()));
         CompletableFuture<Catalog> reading = readAlone(session);
         shared.put(key, reading);
         return reading;

@@ -1,5 +1,8 @@
 package sqlrelay.daemons.replication;
 
+import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.classify.Queries;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.security.SecureRandom;
@@ -47,6 +50,18 @@ final class Planning {
         byte[] seed = new byte[plan.usesChance() ? 16 : 0];
         RANDOM.nextBytes(seed);
         return HexFormat.of().formatHex(seed);
+    }
+
+    /** Whether a query stores nothing. That is found out without the gate, which would hold up DDL for its whole transaction. */
+    static CompletableFuture<Boolean> isForLead(Group group, Route route, Member lead, Analysis analysis, Set<String> temporaries) {
+        Copy copy = Members.copyOf(lead);
+        Knowledge<?> knowledge = group.servers().knowledge(copy);
+        Catalogs.Key key = new Catalogs.Key(
+                copy, Catalogs.UNGATED, knowledge.epoch(), route.client().identity().user(), route.reading().characterSet());
+        boolean mayBeNew = !knowledge.current() || (analysis.hasUnknownNames() && temporaries.isEmpty());
+        Queries session = Members.queries(lead);
+        return (mayBeNew ? group.catalogs().readAlone(session) : group.catalogs().read(key, false, session, route.client().loop()))
+                .thenApply(catalog -> analysis.planner().plan(catalog, List.of(), temporaries).kind() == WritePlan.Kind.LEAD_ONLY);
     }
 
     CompletableFuture<Ready> start() {

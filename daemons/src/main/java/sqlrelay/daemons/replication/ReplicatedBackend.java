@@ -1,5 +1,6 @@
 package sqlrelay.daemons.replication;
 
+import sqlrelay.daemons.backend.mysql.neutral.MyNeutralSession;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.channel.EventLoop;
@@ -21,14 +22,14 @@ import sqlrelay.daemons.backend.postgres.neutral.PgNeutralSession;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.commit.Recovery;
 import sqlrelay.daemons.commit.Steps;
-import sqlrelay.daemons.database.Databases;
+import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.replication.engine.Engine;
 import sqlrelay.daemons.replication.engine.MariaDbEngine;
 import sqlrelay.daemons.replication.engine.PostgresEngine;
 import sqlrelay.daemons.route.RouteHost;
-import sqlrelay.daemons.route.neutral.RoutedSession;
+import sqlrelay.daemons.route.mysql.RoutedMyLink;
 import sqlrelay.daemons.route.postgres.RoutedPgLink;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
@@ -188,14 +189,31 @@ public abstract class ReplicatedBackend implements Backend {
         }
     }
 
-    private static final class MariaDb extends ReplicatedBackend {
+    private static final class MariaDb extends ReplicatedBackend implements MyLink.Source {
+        private final MyLink.Source links = RoutedMyLink.source(host, this::greeting);
+
         MariaDb(BackendContext context) {
             super(new Servers.MariaDb(context, new MyBackend(context)), new MariaDbEngine());
         }
 
         @Override
+        public MyLink.@Nullable Greeting greeting() {
+            return ((Servers.MariaDb) servers).backend().greeting();
+        }
+
+        @Override
+        public boolean takesScreens() {
+            return links.takesScreens();
+        }
+
+        @Override
+        public MyLink link(Client client, MyLink.Startup startup, MyLink.Peer peer) {
+            return links.link(client, startup, peer);
+        }
+
+        @Override
         public Session openSession(Client client) {
-            return new RoutedSession(host, client, Databases.of(servers.config()));
+            return new MyNeutralSession(this, client);
         }
     }
 }

@@ -176,7 +176,12 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
                 .thenCompose(members -> members.isEmpty()
                         ? lead.commit()
                         : isRecorded ? commit.commitRecorded(members, this) : commit.commit(members, this))
-                .thenRun(group.counts().commits::increment);
+                .thenRun(() -> {
+                    group.counts().commits.increment();
+                    if (hasChangedSchema) {
+                        group.membership().copies().forEach(group.servers()::forgetCatalog);
+                    }
+                });
     }
 
     CompletableFuture<Void> rollback(List<Member> members) {

@@ -163,6 +163,16 @@ final class ReplicationPolicy implements Policy {
         } else if (!group.engine().isPostgres() && planner.isSchemaChange(temporaries)) {
             end(statement, group.schemaChanges().take(
                     route.client().loop(), () -> new MariaDbSchemaChange(group, route, team, statement, planner).run(temporaries)));
+        } else if (transaction == null && planner.isQuery() && analysis.namesNoWrite()) {
+            Member lead = route.member(team.lead());
+            whenReady(statement, Planning.isForLead(group, route, lead, analysis, temporaries), isForLead -> {
+                if (isForLead) {
+                    statement.forward(lead);
+                } else {
+                    write(statement, team, analysis, isIdle);
+                }
+                return Steps.done();
+            });
         } else {
             write(statement, team, analysis, isIdle);
         }

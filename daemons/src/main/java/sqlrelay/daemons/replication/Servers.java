@@ -33,6 +33,11 @@ sealed interface Servers {
         return backend().monitorOf(copy.server).catalog().knowledge();
     }
 
+    /** A follower's own session can't tell that its COMMIT PREPARED has changed the schema. */
+    default void forgetCatalog(Copy copy) {
+        backend().monitorOf(copy.server).catalog().invalidate();
+    }
+
     record Postgres(BackendContext context, PgBackend backend) implements Servers {
         @Override
         public Session openSession(Copy copy, Client client) {

@@ -283,6 +283,9 @@ public final class Planner {
         }
         if (!writes && !effects.drawsAny()) {
             plan.kind = Kind.LEAD_ONLY;
+            plan.lock = Lock.ROWS;
+            plan.read.clear();
+            plan.questions.clear();
             return;
         }
         if (leadOnly) {
