@@ -5,7 +5,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.LongAdder;
 import sqlrelay.daemons.replication.engine.Engine;
 
-/** What all clients of a replicated instance share. */
+/**
+ * What all clients of a replicated instance share.
+ *
+ * @param contested tables whose locks have deadlocked, so that transactions now take them exclusively from the start
+ */
 record Group(
         Servers servers,
         Engine engine,
@@ -14,6 +18,7 @@ record Group(
         Numbering numbering,
         Repair repair,
         Turns schemaChanges,
+        Recent contested,
         Counts counts) {
 
     /** Since the relay started. */

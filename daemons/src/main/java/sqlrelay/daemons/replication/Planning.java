@@ -1,5 +1,9 @@
 package sqlrelay.daemons.replication;
 
+import sqlrelay.daemons.route.Outcome;
+import sqlrelay.daemons.commit.Steps;
+import java.util.stream.Stream;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.classify.Queries;
@@ -25,6 +29,7 @@ import sqlrelay.daemons.route.Route;
  */
 final class Planning {
     private static final SecureRandom RANDOM = new SecureRandom();
+    private static final int MOST_RESTARTS = 50;
     private static final Catalog EMPTY = new Catalog(List.of());
 
     record Ready(WritePlan plan, Choices choices, Context context, Catalog catalog) {}
@@ -35,9 +40,12 @@ final class Planning {
     private final ReplicatedTransaction transaction;
     private final Analysis analysis;
     private final Set<String> temporaries;
+    private final boolean isAlone;
     private boolean isFresh;
+    private int restarts;
 
-    Planning(Group group, Route route, ReplicatedTransaction transaction, Analysis analysis, Set<String> temporaries) {
+    Planning(Group group, Route route, ReplicatedTransaction transaction, Analysis analysis, Set<String> temporaries, boolean isAlone) {
+        this.isAlone = isAlone;
         this.group = group;
         this.engine = group.engine();
         this.route = route;
@@ -106,7 +114,7 @@ final class Planning {
             return completedFuture(new Ready(plan, Choices.NONE, held, catalog));
         }
         String seed = seed(plan);
-        return prelude(plan, seed).thenCompose(row -> {
+        return lockAndChoose(plan, seed).thenCompose(row -> {
             Context context = engine.context(row);
             boolean isStale = !transaction.hasChangedSchema
                     && (context.version() != assumed.version() || !context.user().equals(assumed.user()));
@@ -116,15 +124,37 @@ final class Planning {
         });
     }
 
+    /** Two transactions that share a table's lock and then both want it for themselves deadlock. That is learnt from. */
+    private CompletableFuture<String[]> lockAndChoose(WritePlan plan, String seed) {
+        boolean isContested = !isAlone
+                && plan.lock() == WritePlan.Lock.ROWS
+                && plan.written().stream().anyMatch(table -> group.contested().has(table.sql()));
+        CompletableFuture<?> first = isContested ? prelude(WritePlan.locking(List.copyOf(plan.written()))) : Steps.done();
+        boolean upgrades = plan.lock() == WritePlan.Lock.TABLES && transaction.sharesAny(plan);
+        return first.thenCompose(locked -> prelude(plan, seed)).exceptionallyCompose(failure -> {
+            RelayError error = RelayError.from(failure);
+            boolean isDeadlock = error.sqlState().equals("40P01") || (error.number() == 1213 && error.hint().isEmpty());
+            if (isDeadlock && upgrades) {
+                Stream.concat(plan.read().stream(), plan.written().stream()).forEach(table -> group.contested().add(table.sql()));
+            }
+            if (!isDeadlock || !isAlone || engine.isPostgres() || ++restarts > MOST_RESTARTS) {
+                return CompletableFuture.failedFuture(error);
+            }
+            // InnoDB's victim is the lighter transaction, and this one has done nothing yet.
+            transaction.restart();
+            return transaction.lead.query("START TRANSACTION").thenApply(Outcome::orThrow).thenCompose(begun -> lockAndChoose(plan, seed));
+        });
+    }
+
     private CompletableFuture<String[]> prelude(WritePlan plan) {
         return prelude(plan, "");
     }
 
     private CompletableFuture<String[]> prelude(WritePlan plan, String seed) {
         List<String> steps = new ArrayList<>(engine.leadPrelude(plan, seed));
-        boolean records = !transaction.isRecorded && !plan.written().isEmpty() && route.savepoints().isEmpty();
+        boolean records = !transaction.isRecorded && !plan.written().isEmpty() && route.savepoints().isEmpty() && engine.isPostgres();
         if (records) {
-            steps.add(engine.isPostgres() ? steps.size() : 0, transaction.commit.record());
+            steps.add(transaction.commit.record());
         }
         return Members.send(transaction.lead, steps, engine.isPostgres()).thenApply(outcome -> {
             String[] row = SessionQueries.rawTexts(outcome.orThrow().rows().get(0));

@@ -2,8 +2,6 @@ package sqlrelay.daemons.replication;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.netty.channel.EventLoop;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,10 +27,7 @@ final class Repair {
     private final EventLoop loop;
     private final Turns turns = new Turns();
     private final AtomicInteger audits = new AtomicInteger();
-    private final Cache<String, Boolean> audited = Caffeine.newBuilder()
-            .executor(Runnable::run)
-            .expireAfterWrite(Duration.ofSeconds(30))
-            .build();
+    private final Recent audited = new Recent(Duration.ofSeconds(30));
 
     Repair(Engine engine, Membership membership, EventLoop loop) {
         this.engine = engine;
@@ -48,7 +43,7 @@ final class Repair {
     /** Compares some tables soon, unless that was done lately. */
     void audit(List<String> tables) {
         List<String> due = tables.stream()
-                .filter(table -> audited.asMap().putIfAbsent(table, true) == null)
+                .filter(audited::add)
                 .toList();
         if (due.isEmpty()) {
             return;
@@ -60,6 +55,7 @@ final class Repair {
                 .whenComplete((done, failure) -> {
                     audits.decrementAndGet();
                     if (failure != null) {
+                        due.forEach(audited::remove);
                         LOG.warn("could not compare {} between the copies: {}", due, RelayError.from(failure).getMessage());
                     }
                 });

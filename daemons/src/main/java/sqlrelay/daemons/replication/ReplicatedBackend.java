@@ -1,5 +1,6 @@
 package sqlrelay.daemons.replication;
 
+import java.time.Duration;
 import sqlrelay.daemons.backend.mysql.neutral.MyNeutralSession;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
@@ -61,6 +62,7 @@ public abstract class ReplicatedBackend implements Backend {
                 new Numbering(servers),
                 new Repair(engine, membership, loop),
                 new Turns(),
+                new Recent(Duration.ofMinutes(5)),
                 new Group.Counts());
         this.host = new RouteHost(route -> new ReplicationPolicy(group, route), servers.context().observer());
         servers.backend().pool().divideEvenly();

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.replication;
 
+import sqlrelay.daemons.session.TransactionStatus;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.netty.channel.EventLoop;
@@ -75,6 +76,11 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
         return plan.lockKeys().stream()
                 .map(held::get)
                 .allMatch(exclusive -> exclusive != null && (exclusive || plan.lock() == WritePlan.Lock.ROWS));
+    }
+
+    boolean sharesAny(WritePlan plan) {
+        Map<Integer, Boolean> held = locks.getOrDefault(lead, Map.of());
+        return plan.lockKeys().stream().anyMatch(key -> !held.getOrDefault(key, true));
     }
 
     /** A rollback to a savepoint would release them. */
@@ -168,6 +174,17 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
     }
 
     CompletableFuture<Void> commit() {
+        return commitEverywhere().whenComplete((done, failure) -> endIsolation());
+    }
+
+    /** The lead has rolled it back before it did anything. */
+    void restart() {
+        locks.clear();
+        context = null;
+        isRecorded = false;
+    }
+
+    private CompletableFuture<Void> commitEverywhere() {
         if (!hasWritten()) {
             return health.thenCompose(fit -> rollback(route.joined().stream().filter(member -> member != lead).toList()))
                     .thenCompose(undone -> route.joined().contains(lead) ? lead.commit() : Steps.done());
@@ -185,7 +202,17 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
     }
 
     CompletableFuture<Void> rollback(List<Member> members) {
-        return Steps.all(members, member -> member == lead ? member.rollback() : commit.rollback(member));
+        return Steps.all(members, member -> member == lead ? member.rollback() : commit.rollback(member))
+                .whenComplete((done, failure) -> endIsolation());
+    }
+
+    /** MariaDB is sure to forget a SET TRANSACTION only at a plain COMMIT or ROLLBACK. */
+    private void endIsolation() {
+        if (!group.engine().isPostgres()) {
+            route.joined().stream()
+                    .filter(member -> member != lead && member.transactionStatus() == TransactionStatus.IDLE)
+                    .forEach(Member::rollback);
+        }
     }
 
     @Override

@@ -28,8 +28,8 @@ final class Reseed {
                 if (!loading.isEmpty() || !dumping.isEmpty()) {
                     throw new RelayError(
                             ErrorKind.DATABASE,
-                            "the reseed failed, and the copy stays out",
-                            (loading + " " + dumping).strip(),
+                            "the reseed failed, and the copy stays out: " + (loading + " " + dumping).strip(),
+                            "",
                             "Remove the cause and run it again; or copy the database by other means, and verify it.");
                 }
             });

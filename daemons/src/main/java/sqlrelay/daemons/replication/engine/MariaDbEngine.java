@@ -217,11 +217,11 @@ public final class MariaDbEngine implements Engine {
     public List<ProcessBuilder> reseed(ConnectString lead, ConnectString copy) {
         String database = "`" + copy.get("db").orElseThrow().replace("`", "``") + "`";
         String empty = ("SET @collation = @@collation_database; DROP DATABASE %1$s; CREATE DATABASE %1$s; USE %1$s;"
-                        + " EXECUTE IMMEDIATE CONCAT('ALTER DATABASE COLLATE ', @collation); SOURCE /dev/stdin")
+                        + " EXECUTE IMMEDIATE CONCAT('ALTER DATABASE COLLATE ', @collation)")
                 .formatted(database);
         return List.of(
                 program(lead, "mariadb-dump", "--single-transaction", "--routines", "--hex-blob", "--skip-add-locks"),
-                program(copy, "mariadb", "--abort-source-on-error", "--comments", "--execute=" + empty));
+                program(copy, "mariadb", "--binary-mode", "--comments", "--init-command=" + empty));
     }
 
     private static ProcessBuilder program(ConnectString keys, String name, String... options) {

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.replication.engine;
 
+import java.util.SortedSet;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -253,8 +254,12 @@ public final class PostgresEngine implements Engine {
     }
 
     private static String locks(WritePlan plan) {
-        return LIMIT_WAITS + ", " + lock(GATE, plan.lock() == Lock.DATABASE)
-                + plan.lockKeys().stream()
+        String gate = LIMIT_WAITS + ", " + lock(GATE, plan.lock() == Lock.DATABASE);
+        SortedSet<Integer> keys = plan.lockKeys();
+        if (plan.lock() == Lock.TABLES && keys.size() > 1) {
+            return gate + ", sqlrelay.lock_all(" + LOCK_CLASS + ", '" + keys.toString().replace('[', '{').replace(']', '}') + "')";
+        }
+        return gate + keys.stream()
                         .map(key -> ", " + lock(key, plan.lock() == Lock.TABLES))
                         .collect(joining());
     }

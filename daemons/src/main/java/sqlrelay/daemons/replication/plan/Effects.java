@@ -24,10 +24,13 @@ final class Effects {
     final Set<String> unknownTables = new HashSet<>();
     final Set<String> unknownTargets = new HashSet<>();
 
-    /** Whether some part goes through rows in an order of the server's choosing. */
+    /** The bodies that write. */
+    final Set<Words> writers = new HashSet<>();
+
+    /** Whether the client's text goes through rows in an order of the server's choosing, and whether its code does. */
     boolean scans;
 
-    boolean codeWrites;
+    boolean codeScans;
     boolean setsSequences;
 
     /** Whether the client's UPDATE assigns no column of a unique key. */
@@ -39,7 +42,6 @@ final class Effects {
     private final List<String> path;
     private final Set<List<Object>> followed = new HashSet<>();
     private final Deque<Runnable> pending = new ArrayDeque<>();
-    private boolean inCode;
     private boolean hasDeferredCode;
 
     Effects(WritePlan plan, Vocabulary vocabulary, Catalog catalog, List<String> path) {
@@ -59,11 +61,10 @@ final class Effects {
 
     /** Reads the code that has been met, and all that it leads to. */
     void followCode() {
-        inCode = true;
         while (!pending.isEmpty()) {
             pending.remove().run();
         }
-        if (hasDeferredCode && codeWrites && (!plan.doubt.isEmpty() || drawsAny() || plan.shadowsBuiltIns)) {
+        if (hasDeferredCode && !writers.isEmpty() && (!plan.doubt.isEmpty() || drawsAny() || plan.shadowsBuiltIns)) {
             refusal = "it has a deferred trigger, and what that writes at the commit could differ between servers";
         }
     }
@@ -100,7 +101,6 @@ final class Effects {
     }
 
     void write(Relation relation, String events, boolean keepsKeys) {
-        codeWrites |= inCode;
         plan.written.add(relation);
         if (!followed.add(List.of(relation, events, keepsKeys))) {
             return;

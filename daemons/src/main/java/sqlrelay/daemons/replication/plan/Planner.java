@@ -193,7 +193,6 @@ public final class Planner {
             planWrite(effects, scanner);
         } else {
             scanner.scan(verbAt, words.size());
-            effects.codeWrites |= !plan.written.isEmpty();
             if (verb.equals("with") && !plan.written.isEmpty()) {
                 plan.doubt("it has a WITH");
             }
@@ -229,7 +228,7 @@ public final class Planner {
 
     private void planWrite(Effects effects, Scanner scanner) {
         WritePlan plan = effects.plan;
-        int tableAt = words.skip((verb.equals("delete") ? words.find(verbAt, Set.of("from")) : verbAt) + 1, Scanner.MODIFIERS);
+        int tableAt = words.skip((verb.equals("delete") ? words.find(verbAt, Set.of("from")) : verbAt) + 1, vocabulary.modifiers());
         int next = words.afterPath(tableAt);
         Relation table = words.isName(tableAt) ? only(effects.resolve(words, tableAt, next, false)) : null;
         plan.target = table;
@@ -265,7 +264,7 @@ public final class Planner {
         }
         // A row that is evaluated again after a wait for its lock would draw again.
         boolean drawsTwice = plan.usesChance && (insert == null || skipsRows);
-        if (keyed && !drawsTwice && plan.read.isEmpty() && !effects.codeWrites && plan.sequences.isEmpty()) {
+        if (keyed && !drawsTwice && plan.read.isEmpty() && effects.writers.isEmpty() && plan.sequences.isEmpty()) {
             plan.lock = Lock.ROWS;
         }
     }
@@ -280,6 +279,9 @@ public final class Planner {
         boolean writes = !plan.written.isEmpty() || plan.changesSchema || plan.writesUnknown;
         if (!effects.refusal.isEmpty()) {
             throw refusal(effects.refusal, "See \"What is refused\" in the manual's page on replication.");
+        }
+        if (!writes && effects.unknownTargets.isEmpty() && (WRITE_VERBS.contains(verb) || verb.equals("merge") || verb.equals("load"))) {
+            throw refusal("the relay can't tell which table it writes", "Name the table right after the verb.");
         }
         if (!writes && !effects.drawsAny()) {
             plan.kind = Kind.LEAD_ONLY;
@@ -298,8 +300,11 @@ public final class Planner {
             throw refusal("it uses a temporary table, which only one server has", "Use a lasting table.");
         }
         concludeSequences(effects, writes);
-        boolean dependsOnOrder = plan.usesChance || !plan.sequences.isEmpty() || !plan.counted.isEmpty() || effects.codeWrites;
-        if (effects.scans && dependsOnOrder && plan.kind == Kind.WRITE) {
+        boolean dependsOnOrder = plan.usesChance || !plan.sequences.isEmpty() || !plan.counted.isEmpty();
+        // Code that goes through rows can set other code off for each.
+        boolean followsOrder = (effects.scans && (dependsOnOrder || !effects.writers.isEmpty()))
+                || (effects.codeScans && (dependsOnOrder || effects.writers.size() > 1));
+        if (followsOrder && plan.kind == Kind.WRITE) {
             plan.doubt("its ids, random values or triggers follow the order of rows, which needs an ORDER BY");
         }
         if (plan.counted.stream().anyMatch(table -> table != plan.target)) {

@@ -13,14 +13,12 @@ import sqlrelay.daemons.replication.plan.Template.Piece;
 
 /** Goes through one text, and tells {@link Effects} of each table, function and word that matters. */
 final class Scanner {
-    static final Set<String> MODIFIERS =
-            Words.setOf("low_priority delayed high_priority quick ignore concurrent into only table");
     static final Pattern MOMENT = Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)\\b.{0,20}");
 
     private static final Set<String> ENDS_TABLE_LIST =
             Words.setOf("where set select group order having returning limit union except intersect values window ;");
     private static final Set<String> BEFORE_TABLE = Words.setOf("from join straight_join using , ( only table");
-    private static final Set<String> NOT_A_VERB_AFTER = Words.setOf("for key on . , no");
+    private static final Set<String> BEFORE_OTHER_UPDATE = Words.setOf("for key on");
     private static final Set<String> BEFORE_STATEMENT = Words.setOf("; begin then else loop do atomic repeat");
     private static final Set<String> SYSTEM_SCHEMAS =
             Words.setOf("pg_catalog information_schema performance_schema mysql sys");
@@ -116,36 +114,47 @@ final class Scanner {
 
     /** Gives the token to go on from, if a write begins here. */
     private int onVerb(String word, int at) {
-        if (NOT_A_VERB_AFTER.contains(words.word(at - 1)) || isCall(word, at) || words.is(at + 1, "set")) {
+        if (isNoVerb(word, at)) {
             return at;
         }
         return switch (word) {
             case "insert" -> {
-                boolean upserts = words.has("conflict") || words.has("duplicate");
-                yield words.is(at + 1, "values") ? at : onTarget(words.skip(at + 1, MODIFIERS), upserts ? "iu" : "i");
+                boolean upserts = (words.has("conflict") || words.has("duplicate")) && words.has("update");
+                yield words.is(at + 1, "values") ? at : onTarget(words.skip(at + 1, vocabulary.modifiers()), upserts ? "iu" : "i");
             }
-            case "replace" -> words.is(at - 1, "or") ? at : onTarget(words.skip(at + 1, MODIFIERS), "id");
+            case "replace" -> words.is(at - 1, "or") ? at : onTarget(words.skip(at + 1, vocabulary.modifiers()), "id");
             case "merge" -> {
                 plan.doubt("it has a MERGE");
-                yield words.is(at + 1, "into") ? onTarget(words.skip(at + 1, MODIFIERS), "iud") : at;
+                yield words.is(at + 1, "into") ? onTarget(words.skip(at + 1, vocabulary.modifiers()), "iud") : at;
             }
-            case "update" -> onTargets(words.skip(at + 1, MODIFIERS), "u");
+            case "update" -> onTargets(words.skip(at + 1, vocabulary.modifiers()), "u");
             case "delete" -> {
                 int from = words.find(at, Set.of("from", ";", "when"));
-                yield words.is(from, "from") ? onTargets(words.skip(from + 1, MODIFIERS), "d") : at;
+                yield words.is(from, "from") ? onTargets(words.skip(from + 1, vocabulary.modifiers()), "d") : at;
             }
-            case "truncate" -> onTargets(words.skip(at + 1, MODIFIERS), "t");
+            case "truncate" -> onTargets(words.skip(at + 1, vocabulary.modifiers()), "t");
             default -> at;
         };
     }
 
-    /** INSERT(), REPLACE() and TRUNCATE() are functions too. */
-    private boolean isCall(String word, int at) {
-        return words.is(at + 1, "(") && !word.equals("update");
+    /** INSERT(), REPLACE() and TRUNCATE() are functions too, and UPDATE is also part of locking clauses and upserts. */
+    private boolean isNoVerb(String word, int at) {
+        if (!word.equals("update")) {
+            return words.is(at + 1, "(");
+        }
+        return words.is(at + 1, "set") || (BEFORE_OTHER_UPDATE.contains(words.word(at - 1)) && !followsSettings(at));
+    }
+
+    private boolean followsSettings(int at) {
+        int back = at - 1;
+        while (back >= 0 && !words.is(back, ";") && !words.is(back, "select") && !words.is(back, "statement")) {
+            back--;
+        }
+        return words.is(at - 1, "for") && words.is(back, "statement") && words.is(back - 1, "set");
     }
 
     private int onTargets(int at, String events) {
-        effects.scans |= at != ownTarget;
+        noteScan(at != ownTarget);
         inTableList = true;
         listEvents = vocabulary.isPostgres() && !events.equals("t") ? "" : events;
         return onTarget(at, events);
@@ -157,6 +166,9 @@ final class Scanner {
         }
         int next = words.afterPath(at);
         List<Relation> targets = resolve(at, next);
+        if (source != Source.CLIENT) {
+            effects.writers.add(words);
+        }
         if (targets.isEmpty()) {
             effects.writeUnknown(words.name(next - 1), next > at + 1 ? words.name(next - 3) : "");
         }
@@ -191,7 +203,7 @@ final class Scanner {
                 || (word.equals("group") && !vocabulary.isPostgres())) {
             plan.doubt("what its " + word.toUpperCase(Locale.ROOT) + " gives may differ between servers");
         }
-        effects.scans |= word.equals("select") && words.is(words.find(at, Set.of("from", ";")), "from");
+        noteScan(word.equals("select") && words.is(words.find(at, Set.of("from", ";")), "from"));
         if (source != Source.CLIENT && (at == 0 || BEFORE_STATEMENT.contains(words.word(at - 1)))) {
             effects.onStatementInBody(word, words.word(at + 1));
         } else if (source != Source.CLIENT && word.equals("execute")) {
@@ -201,6 +213,11 @@ final class Scanner {
 
     private boolean isCastOfSequence(int at) {
         return words.is(at, "regclass") && (words.is(at - 4, "nextval") || words.is(at - 4, "currval"));
+    }
+
+    private void noteScan(boolean scans) {
+        effects.scans |= scans && source == Source.CLIENT;
+        effects.codeScans |= scans && source != Source.CLIENT;
     }
 
     private void endList() {

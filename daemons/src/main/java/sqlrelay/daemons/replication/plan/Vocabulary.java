@@ -10,6 +10,7 @@ import sqlrelay.core.sql.LexicalRules;
  * @param chance the random functions that can be made to agree
  * @param unsteady functions that may answer differently on each copy, beyond those that the catalog marks
  * @param harmless volatile functions and aggregates that store nothing different
+ * @param modifiers what may stand between a write's verb and its table
  * @param leadVerbs the statements that concern only the session
  * @param upkeepVerbs those that change no rows, and run outside a transaction
  */
@@ -19,6 +20,7 @@ record Vocabulary(
         Set<String> chance,
         Set<String> unsteady,
         Set<String> harmless,
+        Set<String> modifiers,
         Set<String> leadVerbs,
         Set<String> upkeepVerbs) {
 
@@ -51,6 +53,7 @@ record Vocabulary(
                     count min max bool_and bool_or every set_config pg_sleep pg_notify pg_get_serial_sequence pg_typeof
                     pg_trigger_depth pg_advisory_xact_lock pg_advisory_xact_lock_shared tsvector_update_trigger
                     tsvector_update_trigger_column suppress_redundant_updates_trigger"""),
+            Words.setOf("into only table"),
             Words.setOf("""
                     show fetch move close notify listen unlisten lock deallocate discard checkpoint load set reset"""),
             Words.setOf("vacuum analyze analyse reindex cluster"));
@@ -67,6 +70,7 @@ record Vocabulary(
                     is_used_lock master_pos_wait master_gtid_wait group_concat json_arrayagg json_objectagg sum avg std
                     stddev stddev_pop stddev_samp variance var_pop var_samp match min max default"""),
             Set.of(),
+            Words.setOf("low_priority delayed high_priority ignore into table"),
             Words.setOf("""
                     show describe desc help kill check checksum flush unlock deallocate handler get signal use"""),
             Words.setOf("optimize repair"));

@@ -20,6 +20,26 @@ BEGIN
     END LOOP;
 END $$;
 
+-- It waits for one lock while it holds none of the others, and so closes no cycle. Only if that starves does it take them in order.
+CREATE OR REPLACE FUNCTION sqlrelay.lock_all(class int, keys int[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    awaited int := keys[1];
+BEGIN
+    FOR attempt IN 1..100 LOOP
+        BEGIN
+            PERFORM pg_advisory_xact_lock(class, awaited);
+            FOREACH awaited IN ARRAY keys LOOP
+                IF NOT pg_try_advisory_xact_lock(class, awaited) THEN
+                    RAISE object_in_use;
+                END IF;
+            END LOOP;
+            RETURN;
+        EXCEPTION WHEN object_in_use THEN
+        END;
+    END LOOP;
+    PERFORM pg_advisory_xact_lock(class, key) FROM unnest(keys) key;
+END $$;
+
 CREATE OR REPLACE FUNCTION sqlrelay.settle() RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     awaited text[] := ARRAY(SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid LIKE 'sqlrelay%');

@@ -1,0 +1,165 @@
+package sqlrelay.daemons.replication;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.replication.Sql.rows;
+import static sqlrelay.daemons.replication.Sql.run;
+
+import java.io.StringReader;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.postgresql.PGConnection;
+import org.postgresql.util.PGobject;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
+
+class PostgresReplicationTest extends ReplicationContract {
+    PostgresReplicationTest() throws SQLException {
+        super(Kind.POSTGRESQL);
+    }
+
+    @Test
+    void copyFillsDefaultsAlike() throws Exception {
+        run(client, "create table loaded (id int generated always as identity, v text, at timestamptz default now(), u uuid default gen_random_uuid())");
+        var copy = client.unwrap(PGConnection.class).getCopyAPI();
+
+        assertThat(copy.copyIn("copy loaded (v) from stdin", new StringReader("a\nb\nc\n"))).isEqualTo(3);
+        run(client, "insert into loaded (v) values ('d')");
+        assertThatThrownBy(() -> copy.copyIn("copy loaded (v, at) from stdin", new StringReader("e\tnow\n")))
+                .hasMessageContaining("present time");
+        assertThatThrownBy(() -> run(client, "insert into loaded (id, v) values (9, 'x')")).hasMessageContaining("identity");
+
+        assertThat(alike("loaded")).hasSize(4);
+        assertThat(alike("(select column_default from information_schema.columns where table_name = 'loaded') d")).contains("now()");
+    }
+
+    @Test
+    void theWordNowIsRefusedOnlyWhereItMeansTheTime() throws SQLException {
+        run(client, "create table moment (at timestamptz, word text)", "insert into moment (word) values ('now')");
+        assertRefused("insert into moment (at) values ('now')", "present time");
+        try (PreparedStatement insert = client.prepareStatement("insert into moment (at) values (?)")) {
+            insert.setObject(1, "now", Types.OTHER);
+            assertThatThrownBy(insert::execute).hasMessageContaining("present time");
+        }
+        assertThat(alike("moment")).containsExactly("null|now");
+    }
+
+    @Test
+    void codeThatCannotBeMadeAlikeIsRefused() throws SQLException {
+        run(client, "create table coded (id int, at timestamptz)", """
+                create function late() returns trigger language plpgsql as
+                $$ begin new.at := pg_catalog.clock_timestamp(); return new; end $$""");
+        run(client, "do $$ begin execute 'insert into ' || 'coded values (1)'; end $$");
+        assertRefused("do $$ begin execute 'insert into coded values (2, ' || 'clock_timestamp())'; end $$", "dynamic SQL");
+        run(client, "create trigger late before insert on coded for each row execute function late()");
+        assertRefused("insert into coded values (3)", "clock_timestamp");
+        assertRefused("prepare hidden as delete from coded", "one server only");
+        assertRefused("explain analyze delete from coded", "one server only");
+        assertRefused("select lo_create(0)", "lo_create");
+
+        assertThat(alike("coded")).containsExactly("1|null");
+    }
+
+    @Test
+    void aMigrationMayChangeAndFillTablesInOneTransaction() throws SQLException {
+        copies.get(1).execute("create type shifts_numbers as enum ()", "drop type shifts_numbers");
+        client.setAutoCommit(false);
+        run(client, "create type mood as enum ('good')", "create table migrated (id serial, m mood, at timestamptz default now())");
+        try (PreparedStatement insert = client.prepareStatement("insert into migrated (m) values (?)")) {
+            PGobject mood = new PGobject();
+            mood.setType("mood");
+            mood.setValue("good");
+            insert.setObject(1, mood);
+            insert.execute();
+        }
+        run(client, "select * into selected from migrated", "with gone as (delete from selected returning m) insert into migrated (m) select m from gone");
+        client.commit();
+
+        assertThat(alike("migrated")).hasSize(2);
+        assertThat(alike("selected")).isEmpty();
+    }
+
+    @Test
+    void anOldSnapshotCannotMakeTheCopiesDiffer() throws SQLException {
+        run(client, "create table source (n int)", "create table sums (n bigint)", "insert into source values (1)");
+        client.setAutoCommit(false);
+        client.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+        assertThat(rows(client, "select count(*) from source")).containsExactly("1");
+        try (Connection other = kind.connect(second)) {
+            run(other, "insert into source values (2)");
+        }
+
+        assertThatThrownBy(() -> run(client, "insert into sums select count(*) from source"))
+                .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getSQLState()).isEqualTo("40001"));
+        client.rollback();
+        run(client, "insert into sums select count(*) from source");
+        client.commit();
+
+        assertThat(alike("sums")).containsExactly("2");
+    }
+
+    @Test
+    void theSearchPathPicksTheTable() throws SQLException {
+        run(client, "create schema one", "create schema two", "create table one.twin (n int)", "create table two.twin (n int, id serial, at timestamptz default now())");
+        client.setAutoCommit(false);
+        run(client, "set search_path = one", "insert into twin values (1)", "set search_path = two", "insert into twin values (2)");
+        client.commit();
+
+        assertThat(alike("one.twin")).containsExactly("1");
+        assertThat(alike("two.twin")).hasSize(1);
+    }
+
+    @Test
+    void aDeferredConstraintFailsTheCommitEverywhere() throws SQLException {
+        run(client, "create table parent (id int primary key)", "create table child (id int references parent deferrable initially deferred)");
+        client.setAutoCommit(false);
+        run(client, "insert into child values (1)");
+        assertThatThrownBy(client::commit).hasMessageContaining("foreign key");
+        run(client, "insert into child values (2)", "insert into parent values (2)");
+        client.commit();
+
+        assertThat(alike("child")).containsExactly("2");
+    }
+
+    @Test
+    void allCopiesActAsOneParticipantInAnotherCommit() throws SQLException {
+        run(client, "create table outer_part (id int)");
+        run(client, "begin", "insert into outer_part values (1)", "prepare transaction 'kept'");
+        run(client, "begin", "insert into outer_part values (2)", "prepare transaction 'undone'");
+        assertThat(alike("outer_part")).isEmpty();
+
+        try (Connection other = kind.connect(second)) {
+            run(other, "commit prepared 'kept'");
+            run(other, "rollback prepared '" + rows(other, "select gid from pg_prepared_xacts where gid like 'undone%'").get(0) + "'");
+        }
+
+        assertThat(alike("outer_part")).containsExactly("1");
+        assertThat(alike("(select gid from pg_prepared_xacts where database = current_database()) p")).isEmpty();
+    }
+
+    @Test
+    void decisionsArePruned() throws SQLException {
+        run(client, "create table pruned (id int)");
+        Await.until("no decision is left", () -> copies.get(0).queryLong("select count(*) from sqlrelay.copy_commits") == 0);
+    }
+
+    @Test
+    void serversThatCannotPrepareStopTheStart() {
+        List<TestDatabase> unfit = List.of(PostgresServer.shared().createDatabase(), PostgresServer.shared().createDatabase());
+        assertThatThrownBy(() -> kind.start(unfit)).hasMessageContaining("max_prepared_transactions");
+    }
+
+    @Test
+    void aCopyThatDiffersFromTheBeginningNeverServes() {
+        List<TestDatabase> unlike = kind.newCopies(2);
+        unlike.get(1).execute("create table only_here (id int)");
+        try (var fresh = kind.start(unlike)) {
+            assertThat(Sql.serving(fresh)).containsExactly("db0");
+        }
+    }
+}

@@ -1,0 +1,119 @@
+package sqlrelay.daemons.replication.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Set;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
+
+class PlannerTest {
+    private static final Catalog CATALOG = new Catalog("""
+            R|s|t|t|TABLE
+            C|s|t|id|id|int|nextval('q'::regclass)|
+            C|s|t|v|v|int||
+            C|s|t|at|at|timestamp|now()|
+            K|s|t|t_key|id
+            R|s|u|u|TABLE
+            C|s|u|id|id|int||
+            K|s|u|u_key|id
+            R|s|child|child|TABLE
+            F|s|child|s|u|u|d
+            R|s|w|w|VIEW
+            H|s|w|s|select * from u
+            R|s|q|q|SEQUENCE
+            M|s|writes|begin update u set id = 1; end|
+            M|s|loops|select loops(), writes()|
+            M|s|pure|select 1|
+            """.lines().map(line -> line.split("\\|", -1)).toList());
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            update t set v = v + 1 where id = $1                            | WRITE ROWS [t]
+            UPDATE "t" x SET v = 1 WHERE (x.id = '5'::int AND v > 0);       | WRITE ROWS [t]
+            update t set v = 1 where id = 5 or v = 2                        | WRITE TABLES [t]
+            update t set v = 1 where id = v                                 | WRITE TABLES [t]
+            update t set v = (select count(*) from u) where id = 5          | WRITE TABLES [t]
+            update t set v = random() where id = 5                          | WRITE TABLES [t]
+            update t set v = random()                                       | WRITE TABLES [t] compared
+            update t set v = u.id from u where t.id = 5                     | WRITE TABLES [t] compared
+            delete from u where id = 1                                      | WRITE TABLES [u, child]
+            delete from w                                                   | WRITE TABLES [w, u, child]
+            insert into t (v) values (1), (2)                               | WRITE ROWS [t]
+            insert into u values (1), (2) on conflict do nothing            | WRITE TABLES [u]
+            insert into u select id from t                                  | WRITE TABLES [u]
+            insert into t (v) select id from u                              | WRITE TABLES [t] compared
+            delete from t where id in (select id from t limit 1)            | WRITE TABLES [t] compared
+            select loops()                                                  | WRITE TABLES [u, child]
+            select pure() from t for update                                 | LEAD_ONLY ROWS []
+            select nextval('q')                                             | DRAW ROWS []
+            """)
+    void locksAndComparesNoMoreThanItMust(String sql, String expected) {
+        assertThat(describe(plan(sql, LexicalRules.POSTGRESQL))).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            set statement a = 1 for update u set v = 1 where id = 1         | WRITE ROWS [u]
+            set statement a = 1 for delete from t where id = 1              | WRITE ROWS [t]
+            /*!40000 insert low_priority ignore u values (1) */             | WRITE ROWS [u]
+            update t, child set t.v = 1                                     | WRITE TABLES [t, child] compared
+            delete t from child join t using (id)                           | WRITE TABLES [child, t] compared
+            select replace('a', 'b', 'c'), truncate(1, 0) from t            | LEAD_ONLY ROWS []
+            """)
+    void readsMariaDbsForms(String sql, String expected) {
+        assertThat(describe(plan(sql, LexicalRules.MYSQL))).isEqualTo(expected);
+    }
+
+    @Test
+    void spellsDefaultsOutAndLeavesTextAlone() {
+        WritePlan plan = plan("insert into t (v) values (length('now() random()')), (2) -- now()", LexicalRules.POSTGRESQL);
+
+        assertThat(plan.template().fill(List.of(List.of("7", "8"))))
+                .isEqualTo("insert into t (v, id, at) "
+                        + " values (length('now() random()'), 7, sqlrelay_same.\"now\"()), (2, 8, sqlrelay_same.\"now\"()) -- now()");
+    }
+
+    @Provide
+    Arbitrary<String> soup() {
+        return Arbitraries.of("""
+                        insert into update set delete from t u w q values ( ) , ; = . default select where and id v 1 'q' ' "
+                        now() random() nextval( next value for writes() on conflict returning limit with as alter table add
+                        create temp copy load do $$ $1 ? @ :: [ ] /*! */ truncate prepare execute statement"""
+                        .split("\\s+"))
+                .list()
+                .ofMaxSize(14)
+                .flatMap(words -> Arbitraries.of("", "insert into t ", "update t set ", "delete from t ", "alter table t add ")
+                        .map(opening -> opening + String.join(" ", words)));
+    }
+
+    @Property(seed = "1", tries = 1500)
+    void anyTextIsPlannedOrRefusedAndNoWriteStaysOnTheLead(@ForAll("soup") String sql, @ForAll boolean postgres) {
+        try {
+            WritePlan plan = plan(sql, postgres ? LexicalRules.POSTGRESQL : LexicalRules.MYSQL);
+            assertThat(plan.template().pieces()).isNotEmpty();
+            if (sql.matches("(insert into|update|delete from) t .*")) {
+                assertThat(plan.kind()).isEqualTo(WritePlan.Kind.WRITE);
+            }
+        } catch (RelayError refusal) {
+            assertThat(refusal.kind()).isEqualTo(ErrorKind.UNSUPPORTED);
+        }
+    }
+
+    private static WritePlan plan(String sql, LexicalRules rules) {
+        return new Planner(sql, rules).plan(CATALOG, List.of("s"), Set.of());
+    }
+
+    private static String describe(WritePlan plan) {
+        return plan.kind() + " " + plan.lock() + " " + plan.written() + (plan.doubt().isEmpty() ? "" : " compared");
+    }
+}
