@@ -62,7 +62,13 @@ public final class Writes {
 
     /** The server is being sent something that can't be read. */
     public void noteUnknown() {
-        note(new Reach(Set.of(), true, false, "", ""), false, () -> true);
+        note(new Reach(Set.of(), true, false, "", "", false), false, () -> true);
+    }
+
+    /** Statements that were not noted may have left temporary objects on the connection. */
+    public void suspectHiddenObjects() {
+        namesMayMislead = true;
+        readsMayWrite = true;
     }
 
     /** The server can commit nothing more of what was noted. */

@@ -22,6 +22,7 @@ public class Outcome {
     public final Set<String> written = new HashSet<>();
     public boolean writesUnknown;
     public boolean unrepeatable;
+    private boolean evadesReadOnly;
     private String prepares = "";
     private String commitsPrepared = "";
     /** Does something other than reading, or may answer differently on another connection. */
@@ -45,6 +46,12 @@ public class Outcome {
         if (effects.add(Effect.OPAQUE)) {
             opaqueReason = reason;
         }
+    }
+
+    /** See {@link Reach#evadesReadOnly}. */
+    public final void evadeReadOnly() {
+        evadesReadOnly = true;
+        unproven = true;
     }
 
     public final void prepareTransaction(String id) {
@@ -73,6 +80,7 @@ public class Outcome {
         written.addAll(other.written);
         writesUnknown |= other.writesUnknown;
         unrepeatable |= other.unrepeatable;
+        evadesReadOnly |= other.evadesReadOnly;
         if (!other.prepares.isEmpty()) {
             prepareTransaction(other.prepares);
         }
@@ -91,7 +99,7 @@ public class Outcome {
                 settingParameters.stream().sorted().toList(),
                 Set.copyOf(sequences),
                 Set.copyOf(relations),
-                new Reach(Set.copyOf(written), writesUnknown, !unrepeatable, prepares, commitsPrepared),
+                new Reach(Set.copyOf(written), writesUnknown, !unrepeatable, prepares, commitsPrepared, evadesReadOnly),
                 Utf8View.toText(opaqueReason));
     }
 }

@@ -12,9 +12,16 @@ import java.util.Set;
  *     settings, and the rows of {@link Facts#relations}; so not by the clock, chance or the server's own state
  * @param prepares the id under which it prepares its transaction for a two-phase commit, as written; or empty
  * @param commitsPrepared the id of the prepared transaction that it commits, as written; or empty
+ * @param evadesReadOnly whether it may lift a transaction's read-only mode from inside stored code, or do what that mode
+ *     lets through: end other sessions, change large objects, write the server's files
  */
 public record Reach(
-        Set<String> written, boolean writesUnknown, boolean repeatable, String prepares, String commitsPrepared) {
+        Set<String> written,
+        boolean writesUnknown,
+        boolean repeatable,
+        String prepares,
+        String commitsPrepared,
+        boolean evadesReadOnly) {
     public boolean mayWrite() {
         return writesUnknown || !written.isEmpty();
     }

@@ -3,8 +3,8 @@ package sqlrelay.daemons.firewall;
 import static sqlrelay.daemons.firewall.Statement.words;
 
 import java.util.Set;
-import java.util.regex.Pattern;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.classify.postgres.ActingFunctions;
 import sqlrelay.daemons.database.Database;
 
 /**
@@ -23,13 +23,8 @@ final class Reads {
             table_info table_xinfo table_list index_list index_info index_xinfo foreign_key_list foreign_key_check
             database_list collation_list function_list compile_options integrity_check quick_check""");
     private static final Set<String> FLAG_PRAGMAS = words("read_uncommitted foreign_keys user_version encoding");
-    private static final Pattern ACTING_FUNCTION = Pattern.compile("""
-            nextval|setval|gen_id|file_write|abort_session|cancel_session|load_extension|lowrite\
-            |lo_(creat|create|import|export|unlink|put|from_bytea|truncate|truncate64)\
-            |brin_(de)?summarize.*|gin_clean_pending_list\
-            |pg_(notify|promote|reload_conf|rotate_logfile.*|switch_wal|.*_backend|st(art|op)_backup|backup_.*\
-            |stat.*_reset.*|create_.*|drop_.*|copy_.*|replication_.*|logical_.*|wal_replay_.*|file_.*|import_.*\
-            |restore_.*|clear_.*_stats|truncate_.*)""");
+    private static final Set<String> ACTING_FUNCTIONS =
+            words("nextval setval gen_id file_write abort_session cancel_session load_extension");
 
     private Reads() {}
 
@@ -90,7 +85,7 @@ final class Reads {
                     || statement.nameOrString(at + 2).contains("read_only");
         }
         return (statement.isSymbol(at + 1, '(') || !statement.is(at - 2, "pg_catalog"))
-                && ACTING_FUNCTION.matcher(name).matches();
+                && (ACTING_FUNCTIONS.contains(name) || ActingFunctions.include(name));
     }
 
     private static boolean keepsReadOnly(Statement statement) {

@@ -11,10 +11,11 @@ public final class ReadOnlyClients {
 
     /** A plain SET is the firewall's to judge. */
     public static boolean mayEscapeBy(Facts facts) {
-        if (facts.has(Effect.OPAQUE)) {
+        if (facts.has(Effect.OPAQUE) || facts.reach().evadesReadOnly()) {
             return true;
         }
-        return !(facts.verb() == Facts.Verb.OTHER && facts.relations().isEmpty() && isSetWithoutCalls(facts))
+        return !facts.effects().isEmpty()
+                && !(facts.verb() == Facts.Verb.OTHER && facts.relations().isEmpty() && isSetWithoutCalls(facts))
                 && facts.settings().stream().anyMatch(name -> name.endsWith("_read_only") && !name.startsWith("@"));
     }
 
@@ -22,7 +23,9 @@ public final class ReadOnlyClients {
         return new RelayError(
                 ErrorKind.FORBIDDEN,
                 "a read-only user may not run code that could write",
-                facts.has(Effect.OPAQUE) ? facts.opaqueReason() : "It changes the session's read-only setting.",
+                facts.has(Effect.OPAQUE)
+                        ? facts.opaqueReason()
+                        : "It may change the read-only setting, or do what that setting doesn't stop.",
                 "If that code is harmless, list it in harmlessfunctions.");
     }
 

@@ -68,6 +68,18 @@ class ReadOnlyTest {
                 "create view innocent as select wipe()",
                 "create function unlock() returns text language sql"
                         + " as $$select set_config('default_transaction_read_only', 'off', false)$$",
+                "create function slip() returns int language plpgsql as $$begin"
+                        + " perform set_config('transaction_read_only', null, true); return wipe(); end$$",
+                "create view sly as select slip()",
+                "create function forget() returns int language plpgsql as"
+                        + " 'begin reset transaction_read_only; return wipe(); end'",
+                "create function clear(x text) returns int language sql as 'select set_config(x, null, true); select wipe()'",
+                "create function parsed() returns text return set_config('transaction_read_only', null, true)",
+                "create function end_session(id int) returns bool stable language sql as 'select pg_terminate_backend(id)'",
+                "create function store() returns oid return lo_create(0)",
+                "create function tell() returns void language plpgsql as 'begin notify news; end'",
+                "create function export() returns void language plpgsql as $$begin copy t to '/dev/null'; end$$",
+                "create function tenant() returns text language sql as $$select set_config('app.tenant', '7', true)$$",
                 "create function run(x text) returns void language plpgsql as 'begin execute x; end'");
         try (Site site = site(database)) {
             for (String protocol : List.of("postgresql", "sqlrclient")) {
@@ -90,6 +102,16 @@ class ReadOnlyTest {
                             select lo_create(0)
                             select U&"set_config" uescape '!' ('transaction_read_only', null, true)
                             select unlock()
+                            select slip()
+                            select * from sly
+                            prepare s as select * from sly
+                            select forget()
+                            select clear('transaction_read_only')
+                            select parsed(), wipe()
+                            select end_session(0)
+                            select store()
+                            select tell()
+                            select export()
                             select run('reset transaction_read_only; delete from t')
                             """);
                     for (String reset : List.of("reset all", "discard all", "set default_transaction_read_only = on")) {
@@ -97,6 +119,7 @@ class ReadOnlyTest {
                         assertThat(failure(reader, "select * from innocent").getSQLState())
                                 .isEqualTo("25006");
                     }
+                    assertThat(first(reader, "select tenant()")).isEqualTo("7");
                     execute(reader, "prepare w as select wipe()");
                     assertThat(failure(reader, "execute w").getSQLState()).isEqualTo("25006");
                 }
@@ -144,6 +167,9 @@ class ReadOnlyTest {
         TestDatabase database = Site.database("mariadb");
         database.execute(
                 "create function wipe() returns int deterministic begin delete from t; return 1; end",
+                "create function widen() returns int begin set global max_error_count = default; return 1; end",
+                "create function export() returns int begin select 1 into outfile '/dev/null'; return 1; end",
+                "create function next_one() returns int begin set transaction read write; return 1; end",
                 "create function free() returns int deterministic begin set session tx_read_only = 0; return 1; end");
         try (Site site = site(database)) {
             for (String protocol : List.of("mysql", "sqlrclient")) {
@@ -163,6 +189,9 @@ class ReadOnlyTest {
                             call anything()
                             flush tables
                             select free()
+                            select widen()
+                            select export()
+                            select next_one()
                             """);
                     assertThat(failure(reader, "select wipe()").getErrorCode()).isEqualTo(1792);
                     assertThat(failure(reader, "execute immediate 'select wipe()'")

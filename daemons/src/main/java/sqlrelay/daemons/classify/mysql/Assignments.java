@@ -33,6 +33,9 @@ final class Assignments {
                 global = GLOBAL_SCOPES.contains(tokens.word());
                 tokens.advance();
             }
+            if (global) {
+                code.evadeReadOnly();
+            }
             if (tokens.take("transaction")) {
                 readTransaction(tokens, scoped);
             } else if (tokens.take("role")) {
@@ -54,6 +57,9 @@ final class Assignments {
     private void readTransaction(Tokens tokens, boolean scoped) {
         if (!scoped) {
             code.add(Effect.NEXT_TRANSACTION);
+            if (code.isStored()) {
+                code.evadeReadOnly();
+            }
         }
         for (; !tokens.atEnd(); tokens.advance()) {
             if (scoped && !global && (tokens.is("isolation") || tokens.is("only") || tokens.is("write"))) {
@@ -69,7 +75,9 @@ final class Assignments {
             if (path.size() == 1 && TRANSACTION_VARIABLES.contains(name)) {
                 code.add(Effect.NEXT_TRANSACTION);
             }
-            if (!GLOBAL_SCOPES.contains(Name.fold(path.get(0)))) {
+            if (GLOBAL_SCOPES.contains(Name.fold(path.get(0)))) {
+                code.evadeReadOnly();
+            } else {
                 set(name);
             }
         } else if (tokens.take("@")) {

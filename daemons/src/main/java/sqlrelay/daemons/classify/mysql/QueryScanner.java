@@ -179,7 +179,10 @@ final class QueryScanner {
                 level.use = Use.DELETE;
             }
             case "into" -> {
-                code.unproven |= !code.isStored() || tokens.is("outfile") || tokens.is("dumpfile");
+                code.unproven |= !code.isStored();
+                if (tokens.is("outfile") || tokens.is("dumpfile")) {
+                    code.evadeReadOnly();
+                }
                 inInto = true;
             }
             case "share" -> code.unproven |= afterFor || previous.equals("in");

@@ -81,6 +81,9 @@ final class BuiltIns {
             SettingChange.of(name.text(), local).addTo(context);
         } else if (local) {
             code.unproven = true;
+            if (context.isHidden()) {
+                code.evadeReadOnly();
+            }
             if (name.kind() == Argument.Kind.PLACEHOLDER && context.place() == Context.Place.TEXT) {
                 code.settingParameters.add((int) name.number());
             }

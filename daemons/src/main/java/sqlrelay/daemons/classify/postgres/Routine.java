@@ -37,6 +37,10 @@ record Routine(
 
     void addTo(Code code, Use use, Map<Long, Routine> routines) {
         boolean isVolatile = volatility.equals("v");
+        boolean isSupplied = isBuiltIn() || !extension.isEmpty();
+        if (isVolatile && isSupplied && !declaredHarmless && ActingFunctions.include(name)) {
+            code.evadeReadOnly();
+        }
         if (isBuiltIn()) {
             code.unproven |= !BuiltIns.isPure(name, isVolatile, parallelSafe);
             // In "person.age", the name is a column's: no such function takes a table's row.

@@ -56,6 +56,10 @@ record SettingChange(List<String> names, boolean reset, boolean local) {
     void addTo(Context context) {
         Code code = context.code();
         code.unproven = true;
+        if (context.isHidden()
+                && names.stream().anyMatch(name -> name.equals("transaction_read_only") || name.contains(Name.ANY))) {
+            code.evadeReadOnly();
+        }
         if (names.contains("seed")) {
             code.opaque("a seed for random numbers");
         } else if (names.contains("temp_buffers")) {

@@ -111,7 +111,10 @@ final class StatementReader {
             case "execute" -> readExecute(tokens, context);
             case "deallocate" -> visibleOnly(Effect.NAMES_STATEMENTS);
             case "listen", "unlisten" -> visibleOnly(Effect.LISTENS);
-            case "notify" -> code.add(Effect.NOTIFIES);
+            case "notify" -> {
+                code.add(Effect.NOTIFIES);
+                code.evadeReadOnly();
+            }
             case "close" -> code.add(Effect.HELD_CURSORS);
             case "discard" -> readDiscard();
             case "load" -> code.opaque("LOAD");
@@ -119,7 +122,7 @@ final class StatementReader {
             case "refresh" -> readRelations(Use.REFRESH);
             case "prepare" -> code.prepareTransaction(tokens.ahead().ahead().rest());
             case "show", "fetch", "move", "lock", "savepoint", "release" -> {}
-            case "vacuum", "analyze", "analyse", "cluster", "reindex", "checkpoint" -> {}
+            case "vacuum", "analyze", "analyse", "cluster", "reindex", "checkpoint" -> code.evadeReadOnly();
             default -> {
                 if (tokens.identifier().equals(Name.ANY)) {
                     code.opaque("a computed statement");
@@ -160,6 +163,9 @@ final class StatementReader {
     }
 
     private void readCopy() {
+        if (context.isHidden()) {
+            code.evadeReadOnly(); // A body can only copy with a file or a program.
+        }
         tokens.advance();
         if (tokens.is("(")) {
             QueryScanner.scan(tokens.takeGroup(), context);

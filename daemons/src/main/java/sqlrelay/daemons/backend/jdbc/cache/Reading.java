@@ -116,7 +116,7 @@ final class Reading {
     }
 
     private static Reach writing(Set<String> tables, boolean anything) {
-        return new Reach(tables, anything, false, "", "");
+        return new Reach(tables, anything, false, "", "", false);
     }
 
     private boolean names(Set<String> objects) {

@@ -66,13 +66,13 @@ final class Preflight {
     /** True once the statement can be run; until then the client is held. */
     boolean clear(ClientStatement statement) {
         Facts facts = classify(statement).facts();
+        if (refusesToReader(facts)) {
+            return false;
+        }
         if (facts.effects().isEmpty()) {
             return true;
         }
         List<PgCommand> commands = commands(statement);
-        if (refusesToReader(facts)) {
-            return false;
-        }
         for (ClientStatement executed : executedBy(commands)) {
             if (refusesToReader(classify(executed).facts())) {
                 return false;
