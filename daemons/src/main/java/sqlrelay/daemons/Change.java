@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
-import sqlrelay.config.CacheConfig;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.config.Replication;
@@ -99,14 +98,6 @@ final class Change {
                     ErrorKind.CONFIGURATION,
                     "instance \"%s\" can't change its dbase from %s to %s while it runs"
                             .formatted(config.id(), instance.config().dbase(), config.dbase()),
-                    "",
-                    "Use \"relayctl restart\".");
-        }
-        // Transactions that are open now have not been watched for what they write.
-        if (instance.backend().cache() == null && CacheConfig.of(config).isPresent()) {
-            throw new RelayError(
-                    ErrorKind.CONFIGURATION,
-                    "instance \"%s\" can't gain a <cache> while it runs".formatted(config.id()),
                     "",
                     "Use \"relayctl restart\".");
         }

@@ -70,7 +70,7 @@ final class CacheCommand extends BaseCommand {
                     ErrorKind.INVALID_INPUT,
                     "there is no result cache",
                     "",
-                    "Add <cache><rule tables=\"...\"/></cache> to the instance, and restart it.");
+                    "Add <cache><rule tables=\"...\"/></cache> to the instance, and reload it.");
         }
         if (action == Action.CLEAR) {
             relays.forEach(relay -> print(relay.client().clearCache(target.id, table == null ? "*" : table)));

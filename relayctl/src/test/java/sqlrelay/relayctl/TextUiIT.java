@@ -142,6 +142,35 @@ class TextUiIT {
     }
 
     @Test
+    void theCacheAndTheFirewallAreShownAndTheCacheIsCleared() throws Exception {
+        PostgresDatabase database = PostgresServer.shared().createDatabase();
+        database.execute("create table items as select 'old' as name");
+        String shop = RunningRelay.inFrontOf(database)
+                .user("web", "web-secret", "readonly='yes'")
+                .element("<cache><rule tables='items' ttl='600'/></cache>")
+                .xml()
+                .replace("id='relay'", "id='shop'");
+        Files.writeString(folder.resolve("sqlrelay.conf"), shop.replace("port='0'", "port='" + port + "'"));
+        start();
+        String sql = "select name from items where name <> 'a secret'";
+        try (Connection client = connect("web")) {
+            for (int run = 0; run < 4; run++) {
+                query(client, sql);
+            }
+            assertThatThrownBy(() -> query(client, "delete from items")).hasMessageContaining("may only read");
+            launch("top --interval 0.1").await("firewall: 1 refused").await("% hits, 1 results");
+            assertThat(relayctl("cache").output())
+                    .contains("items where name <> ?")
+                    .doesNotContain("secret");
+
+            database.execute("update items set name = 'new'");
+            assertThat(query(client, sql)).isEqualTo("old");
+            assertThat(relayctl("cache", "clear", "--table", "items").output()).contains("cleared 1 ");
+            assertThat(query(client, sql)).isEqualTo("new");
+        }
+    }
+
+    @Test
     void aSignalRestoresTheTerminalAndNoColorIsRespected() throws IOException {
         enter("export NO_COLOR=1");
         launch("top").await("No relay is running");

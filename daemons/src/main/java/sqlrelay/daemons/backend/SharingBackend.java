@@ -19,6 +19,7 @@ import sqlrelay.config.ReplicaSettings;
 import sqlrelay.config.Replication;
 import sqlrelay.config.Settings;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.cache.CacheSlot;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.pool.Pool;
@@ -41,7 +42,7 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
     private final BackendContext context;
     private final EventLoopGroup loops;
     private final Pool<C> pool;
-    private final @Nullable ResultCache cache;
+    private final CacheSlot caching = new CacheSlot();
     private final Map<Server, M> monitors = new ConcurrentHashMap<>();
 
     /** A batcher lives for as long as a session uses it. */
@@ -61,14 +62,13 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
         this.context = context;
         this.loops = context.transport().loops();
         this.sharing = Sharing.of(config);
-        this.cache = ResultCache.of(config);
         this.harmlessFunctions = Set.copyOf(config.get(Settings.HARMLESS_FUNCTIONS));
         this.pool = new Pool<>(config, (server, login) -> connect(server, login, loops.next()), loops.next());
         int loopCount = (int) StreamSupport.stream(loops.spliterator(), false).count();
         this.batchers = Caffeine.newBuilder()
                 .weakValues()
                 .executor(Runnable::run)
-                .build(scope -> new Batcher<>(scope, pool, loopCount, cache));
+                .build(scope -> new Batcher<>(scope, pool, loopCount, caching));
     }
 
     /** Connects on this loop, as this login or as the connect string's. */
@@ -77,6 +77,9 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
     protected abstract M newMonitor(ServerMonitor.Access access);
 
     protected abstract Dialect dialect();
+
+    /** Gives a new cache its change feed, if the database has one. */
+    protected void feed(ResultCache cache, EventLoop loop) {}
 
     protected final InstanceConfig config() {
         return context.config().get();
@@ -88,6 +91,7 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
 
     @Override
     public final CompletableFuture<Void> start() {
+        installCache();
         prepare(config());
         if (preparedTopology != null) {
             pool.servers().forEach(server -> pool.setStanding(server, Standing.UNEXAMINED));
@@ -106,7 +110,7 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
 
     @Override
     public final @Nullable ResultCache cache() {
-        return cache;
+        return caching.cache();
     }
 
     @Override
@@ -127,6 +131,7 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
         if (preparedTopology != null) {
             pool.examineNewcomers();
         }
+        installCache();
         sharing = Sharing.of(config);
         pool.reconfigure(config);
         startTopology();
@@ -169,6 +174,14 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
             monitor.watch(harmlessFunctions);
             return monitor;
         });
+    }
+
+    private void installCache() {
+        ResultCache made = caching.cache() == null ? ResultCache.of(config()) : null;
+        if (made != null) {
+            feed(made, loops.next());
+            caching.install(made);
+        }
     }
 
     private CompletableFuture<Void> startTopology() {

@@ -40,7 +40,7 @@ public final class SessionQueries implements Queries {
     /** @param opener such as {@code destination::openSession} */
     public SessionQueries(Function<Client, Session> opener, EventLoop loop) {
         this.opener = opener;
-        this.client = new Client(new Client.Identity("sqlrelay", "internal", "", null), loop, NOBODY);
+        this.client = new Client(Client.Identity.RELAY, loop, NOBODY);
     }
 
     @Override

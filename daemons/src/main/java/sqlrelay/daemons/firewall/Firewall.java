@@ -77,6 +77,12 @@ public final class Firewall {
         return !userNamed(user).rules().isEmpty();
     }
 
+    /** Whether this user may not send some statements now, or any. */
+    public boolean forbidsSome(String name) {
+        User user = userNamed(name);
+        return user.rules().forbidsSome() || !user.isInHours();
+    }
+
     public PgLink.Source around(PgLink.Source source) {
         return (client, processId, startup, peer) -> open(
                 client,

@@ -155,9 +155,7 @@ final class Guard {
             if (refusal == null) {
                 rules.learn(statements);
                 refusal = followNames(script, sql, reading, rules);
-                isPlain = script.isPlain
-                        && statements.size() == 1
-                        && !statements.get(0).isControl();
+                isPlain = script.isPlain && statements.size() == 1 && countWork() > 0;
             }
             return refusal;
         } catch (RelayError unreadable) {
@@ -236,7 +234,7 @@ final class Guard {
     private int countWork() {
         int work = statements.isEmpty() ? 1 : 0;
         for (Statement statement : statements) {
-            work += statement.isControl() ? 0 : 1;
+            work += statement.isControl() || statement.finishesTwoPhases() ? 0 : 1;
         }
         return work;
     }

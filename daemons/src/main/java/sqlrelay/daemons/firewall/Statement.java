@@ -12,6 +12,7 @@ record Statement(Tokens tokens, int first, int size) {
     private static final Set<String> CONTROL_WORDS = words("""
             work transaction tran isolation level serializable repeatable read committed uncommitted only write not
             deferrable deferred with consistent snapshot and no chain to savepoint prepare all""");
+    private static final Set<String> XA_ENDINGS = words("end prepare commit rollback");
     private static final Set<String> BEFORE_A_NAME = words("savepoint release to deallocate prepare");
 
     /** They begin a statement wherever they stand. */
@@ -116,6 +117,16 @@ record Statement(Tokens tokens, int first, int size) {
             }
         }
         return true;
+    }
+
+    /** Whether it is a step toward the end of a two-phase transaction, which holds its locks until then. */
+    boolean finishesTwoPhases() {
+        if (family() == Family.MYSQL) {
+            return is(0, "xa") && XA_ENDINGS.contains(word(1));
+        }
+        return family() == Family.POSTGRESQL
+                && ((is(1, "prepared") && (is(0, "commit") || is(0, "rollback")))
+                        || (is(0, "prepare") && is(1, "transaction") && kind(2) == TokenKind.STRING));
     }
 
     /** Whether another statement begins here, as in a WITH, an EXPLAIN, a PREPARE or a block. */

@@ -1,6 +1,8 @@
 package sqlrelay.daemons.instance;
 
+import io.netty.channel.EventLoop;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -27,7 +29,7 @@ import sqlrelay.daemons.session.Session;
 
 /** Every client's way to an instance's back end: through the firewall, once the instance has one, or else directly. */
 final class Gate {
-    /** How long a client that the firewall can't see may take to finish its transaction. */
+    /** How long a client that new limits can't reach may take to finish its transaction. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Backend backend;
@@ -55,7 +57,8 @@ final class Gate {
             database = Databases.of(config);
             firewall = new Firewall(config, database, transport.loops());
         }
-        dropUnguarded();
+        // So that nothing which is sent after the reload has returned can run unchecked.
+        dropUnguarded().forEach(loop -> loop.submit(() -> {}).awaitUninterruptibly());
     }
 
     Session openSession(Client client) {
@@ -118,37 +121,52 @@ final class Gate {
         return guarding == null ? CompletableFuture.completedFuture(null) : guarding.close();
     }
 
-    /** Ends the sessions that rules now concern but that have no guard, between transactions if it can. */
-    void dropUnguarded() {
+    /**
+     * Ends the sessions that rules now concern but that have no guard. Where the rules are only limits, it waits a while
+     * for the end of a transaction.
+     *
+     * @return the loops that have been told to end one
+     */
+    Set<EventLoop> dropUnguarded() {
         Firewall guarding = firewall;
         if (guarding == null) {
-            return;
+            return Set.of();
         }
         boolean isTimeUp = System.nanoTime() - reloadedNanos > GRACE_NANOS;
+        Set<EventLoop> told = new HashSet<>();
         synchronized (unguarded) {
             unguarded.removeIf(client -> {
-                boolean drops = (isTimeUp || client.activity() == Client.Activity.IDLE)
-                        && guarding.restricts(client.identity().user());
+                String user = client.identity().user();
+                boolean drops = guarding.restricts(user)
+                        && (isTimeUp || client.activity() == Client.Activity.IDLE || guarding.forbidsSome(user));
                 if (drops) {
                     client.disconnect(new RelayError(
                             ErrorKind.SHUTTING_DOWN,
                             "the instance's firewall has been turned on",
                             "",
                             "Connect again."));
+                    told.add(client.loop());
                 }
                 return drops;
             });
         }
+        return told;
     }
 
     private @Nullable Firewall firewallFor(Client client) {
-        Firewall guarding = firewall;
-        if (guarding == null) {
+        if (client.isRelay()) {
+            return null;
+        }
+        if (firewall == null) {
             synchronized (unguarded) {
-                unguarded.add(client);
+                // A reload that has set it since won't look for this client.
+                if (firewall == null) {
+                    unguarded.add(client);
+                    return null;
+                }
             }
         }
-        return guarding;
+        return firewall;
     }
 
     private LexicalRules rulesOfNewSession() {

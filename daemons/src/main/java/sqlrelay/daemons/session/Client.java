@@ -28,7 +28,10 @@ public final class Client {
             String user,
             String protocol,
             String address,
-            @Nullable Credentials databaseLogin) {}
+            @Nullable Credentials databaseLogin) {
+        /** For the relay's own queries. */
+        public static final Identity RELAY = new Identity("sqlrelay", "internal", "", null);
+    }
 
     /** What an operator can do to a client. Its front end implements this, and is called on its event loop. */
     public interface Control {
@@ -74,6 +77,12 @@ public final class Client {
 
     public Identity identity() {
         return identity;
+    }
+
+    /** Whether it is the relay itself, which must see the database as it is: past the cache and the firewall. */
+    @SuppressWarnings("ReferenceEquality") // No login can give this object.
+    public boolean isRelay() {
+        return identity == Identity.RELAY;
     }
 
     public EventLoop loop() {

@@ -1,18 +1,24 @@
 package sqlrelay.daemons.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.cache.CachingRelay.execute;
 import static sqlrelay.daemons.cache.CachingRelay.read;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.commit.SessionQueries;
+import sqlrelay.daemons.instance.Instance;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
 
 /** The cache beside replicas, replication and routers. */
 class ManyServersCacheTest {
@@ -42,13 +48,86 @@ class ManyServersCacheTest {
             try (CachingRelay cache = new CachingRelay(primary, builder.start())) {
                 Await.until("the replica serves", () -> {
                     read(cache.reader, "select now() from items");
-                    return cache.relay.instance().monitor().status(0, 0).servers().get(1).replicaReads() > 0;
+                    return cache.relay
+                                    .instance()
+                                    .monitor()
+                                    .status(0, 0)
+                                    .servers()
+                                    .get(1)
+                                    .replicaReads()
+                            > 0;
                 });
                 replica.execute("select pg_wal_replay_pause()");
                 for (int round = 0; round < 5; round++) {
                     cache.assertSeen(COUNT, "insert into items values (1)");
                 }
                 assertThat(replica.queryLong(COUNT)).isZero();
+            }
+        }
+    }
+
+    @Test
+    void whatAFailoverLosesIsNotServedFromTheCache() throws SQLException {
+        try (PostgresServer doomed = PostgresServer.start()) {
+            PostgresDatabase primary = database(doomed);
+            try (PostgresServer standby = doomed.startStandby()) {
+                PostgresDatabase heir = standby.database(primary.name());
+                RunningRelay.Builder builder = RunningRelay.inFrontOf(primary)
+                        .server(heir.connectString(), 1)
+                        .element(CachingRelay.EVERYTHING);
+                try (CachingRelay cache = new CachingRelay(heir, builder.start())) {
+                    heir.execute("alter system set primary_conninfo = ''", "select pg_reload_conf()");
+                    Await.until(
+                            "it is cut off", () -> primary.queryLong("select count(*) from pg_stat_replication") == 0);
+                    execute(cache.reader, "insert into items values (1), (2)");
+                    assertThat(cache.cached(COUNT)).isEqualTo("2");
+                    doomed.killHard();
+                    heir.execute("select pg_promote()");
+                    Await.until(
+                            "the heir answers", () -> read(cache.reader, COUNT).equals("0"));
+                    cache.assertSeen(COUNT, "insert into items values (3)");
+                }
+            }
+        }
+    }
+
+    @Test
+    void theRelaysOwnQueriesSeeTheDatabaseItself() throws Exception {
+        PostgresDatabase database = database(server);
+        try (CachingRelay cache = new CachingRelay(database, CachingRelay.EVERYTHING)) {
+            cache.cached(COUNT);
+            Instance instance = cache.relay.instance();
+            SessionQueries own = new SessionQueries(
+                    instance::openSession, instance.transport().loops().next());
+            for (int rows = 1; rows <= 3; rows++) {
+                database.execute("insert into items values (1)");
+                assertThat(own.run(COUNT).get().get(0)).containsExactly(Integer.toString(rows));
+            }
+            own.close();
+        }
+    }
+
+    @Test
+    void aReplicatedWriteInvalidatesOnMariaDbToo() throws SQLException {
+        try (MariaDbServer one = MariaDbServer.start();
+                MariaDbServer two = MariaDbServer.start()) {
+            List<TestDatabase> copies = List.of(one.createDatabase(), two.createDatabase());
+            copies.forEach(copy -> copy.execute("create table items (n int primary key)"));
+            RunningRelay.Builder builder = RunningRelay.inFrontOf(copies.get(0))
+                    .server(copies.get(1).connectString(), 1)
+                    .listener("mysql")
+                    .set("replication", "statement")
+                    .set("maxconnections", 12)
+                    .element("<filters><filter module='regex' pattern='^delete' error='no deleting'/></filters>")
+                    .element(CachingRelay.EVERYTHING);
+            try (CachingRelay cache = new CachingRelay(copies.get(0), builder.start())) {
+                for (int rows = 1; rows <= 4; rows++) {
+                    cache.cached(COUNT);
+                    cache.assertSeen(COUNT, "insert into items values (" + rows + ")");
+                    assertThatThrownBy(() -> execute(cache.reader, "/* c */ DELETE from items"))
+                            .hasMessageContaining("no deleting");
+                    assertThat(read(cache.reader, COUNT)).isEqualTo(Integer.toString(rows));
+                }
             }
         }
     }
@@ -74,7 +153,8 @@ class ManyServersCacheTest {
                         assertThat(read(cache.reader, COUNT)).isEqualTo(Integer.toString(rows));
                     }
                 }
-                assertThat(cache.status().statements()).anyMatch(kept -> kept.tables().contains("still"));
+                assertThat(cache.status().statements())
+                        .anyMatch(kept -> kept.tables().contains("still"));
             }
         }
     }
@@ -93,7 +173,8 @@ class ManyServersCacheTest {
                     <connections><connection connectionid="only" string="instance=member"/></connections>
                     <routers><router module="regex" connectionid="only"><pattern pattern=".*"/></router></routers>
                   </instance>
-                </instances>""".formatted(database.connectString(), CachingRelay.EVERYTHING, RunningRelay.USER, RunningRelay.PASSWORD);
+                </instances>""".formatted(
+                        database.connectString(), CachingRelay.EVERYTHING, RunningRelay.USER, RunningRelay.PASSWORD);
         try (CachingRelay cache = new CachingRelay(database, RunningRelay.start(xml, 2))) {
             cache.assertSeen(COUNT, "begin", "insert into items values (1)", "commit");
         }

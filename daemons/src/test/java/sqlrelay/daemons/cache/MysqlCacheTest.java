@@ -3,18 +3,24 @@ package sqlrelay.daemons.cache;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.cache.CachingRelay.execute;
+import static sqlrelay.daemons.cache.CachingRelay.meanwhile;
 import static sqlrelay.daemons.cache.CachingRelay.read;
 import static sqlrelay.daemons.cache.CachingRelay.text;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.config.control.CacheStatus;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.TestDatabase;
 
@@ -45,6 +51,7 @@ class MysqlCacheTest {
                 "create function adding_cached() returns int begin call add_cached(); return 1; end",
                 "create function count_cached() returns int return (select count(*) from cached_items)",
                 "create function cached_stamp() returns text deterministic return now(6)",
+                "create table cached_gate (n int)",
                 "create view cached_clock as select n, curtime() from cached_still");
         cache = new CachingRelay(database, CachingRelay.EVERYTHING);
     }
@@ -129,6 +136,55 @@ class MysqlCacheTest {
             });
             assertThat(read(connection, "select found_rows(), row_count(), @@warning_count"))
                     .isEqualTo("3,-1,0");
+        }
+    }
+
+    @Test
+    void aRowLimitNeverStandsForTheWhole() throws SQLException {
+        for (String option : new String[] {"useServerPrepStmts=true", "useServerPrepStmts=false"}) {
+            try (Connection relayed = cache.connect(option);
+                    PreparedStatement query =
+                            relayed.prepareStatement("select n from cached_still where n > ? order by n")) {
+                query.setInt(1, 0);
+                query.setMaxRows(1);
+                assertThat(text(query.executeQuery())).isEqualTo("1");
+                query.setMaxRows(0);
+                assertThat(cache.cached(() -> text(query.executeQuery()))).isEqualTo("1,2,3");
+                query.setMaxRows(2);
+                assertThat(text(query.executeQuery())).isEqualTo("1,2");
+                query.setMaxRows(0);
+                query.setInt(1, 1);
+                assertThat(cache.cached(() -> text(query.executeQuery()))).isEqualTo("2,3");
+                execute(relayed, "set sql_select_limit = 1");
+                assertThat(cache.cached(() -> read(relayed, STILL))).isEqualTo("1");
+                assertThat(cache.cached(STILL)).isEqualTo("1,2,3");
+            }
+        }
+    }
+
+    @Test
+    void concurrentMissesMakeOneQueryWhichAWriteThenOutdates() throws Exception {
+        String sql = "select count(*) + (select count(*) from cached_gate) from cached_items";
+        int before = Integer.parseInt(cache.cached(COUNT));
+        CacheStatus start = cache.status();
+        Callable<String> client = () -> {
+            try (Connection connection = cache.connect()) {
+                return read(connection, sql);
+            }
+        };
+        try (Connection gate = database.connect()) {
+            execute(gate, "lock tables cached_gate write");
+            List<Future<String>> early = List.of(meanwhile(client), meanwhile(client), meanwhile(client));
+            Await.until("two wait", () -> cache.status().waits() == start.waits() + 2);
+            assertThat(cache.status().misses()).isEqualTo(start.misses() + 1);
+            execute(cache.reader, "insert into cached_items values (1)");
+            Future<String> late = meanwhile(client);
+            Await.until("the later read has its own query", () -> cache.status().misses() == start.misses() + 2);
+            execute(gate, "unlock tables");
+            for (Future<String> read : early) {
+                assertThat(Integer.parseInt(read.get())).isBetween(before, before + 1);
+            }
+            assertThat(List.of(late.get(), cache.cached(sql))).containsOnly(Integer.toString(before + 1));
         }
     }
 

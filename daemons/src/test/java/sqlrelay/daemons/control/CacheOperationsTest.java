@@ -18,6 +18,7 @@ import sqlrelay.config.control.CacheStatus;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
@@ -69,9 +70,37 @@ class CacheOperationsTest {
     }
 
     @Test
-    void aFirstCacheNeedsARestart() throws Exception {
-        try (ControlledRelay relay = new ControlledRelay(folder, xml.replace(CACHE, ""))) {
-            assertThatThrownBy(() -> relay.reload(xml))
+    void aFirstCacheWaitsForTheTransactionsThatItHasNotSeen() throws Exception {
+        database.execute("create table items (name text)");
+        try (ControlledRelay relay = new ControlledRelay(folder, xml.replace(CACHE, ""));
+                Connection client = relay.connect();
+                Connection writer = relay.connect()) {
+            run(writer, "create temporary view alias as select * from items");
+            run(writer, "begin");
+            run(writer, "insert into items values ('a')");
+            relay.reload(xml);
+            Await.until(
+                    "reads are offered to it",
+                    () -> value(client, SQL).equals("0")
+                            && relay.status().cache().misses() > 2);
+            run(writer, "commit");
+            assertThat(value(client, SQL)).isEqualTo("1");
+
+            Await.until(
+                    "a hit",
+                    () -> value(client, SQL).equals("1")
+                            && relay.status().cache().hits() > 1);
+            run(writer, "insert into alias values ('b')");
+            assertThat(value(client, SQL)).isEqualTo("2");
+        }
+    }
+
+    @Test
+    void overJdbcAFirstCacheNeedsARestart() throws Exception {
+        RunningRelay.Builder sqlite =
+                RunningRelay.inFrontOf(EmbeddedDatabases.sqlite()).listener("postgresql");
+        try (ControlledRelay relay = new ControlledRelay(folder, sqlite.xml())) {
+            assertThatThrownBy(() -> relay.reload(sqlite.element(CACHE).xml()))
                     .isInstanceOfSatisfying(
                             RelayError.class,
                             error -> assertThat(error.detail()).contains("can't gain a <cache>"));

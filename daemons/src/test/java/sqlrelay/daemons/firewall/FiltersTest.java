@@ -199,10 +199,11 @@ class FiltersTest {
     void firstRuleEndsTheSessionsThatItCannotSee() throws Exception {
         try (Site site = new Site(Site.database("postgresql"), relay -> {});
                 Connection early = site.connect("postgresql", USER)) {
+            early.setAutoCommit(false);
             first(early, "select 1");
             site.reload(relay -> relay.element(FILTERS));
+            failure(early, "delete from t; commit");
             Await.until("it is gone", () -> site.relay.instance().clients().isEmpty());
-            failure(early, "delete from t");
             try (Connection late = site.connect("postgresql", RunningRelay.USER)) {
                 assertNoDeleting("postgresql", failure(late, "delete from t"), "late");
             }

@@ -5,9 +5,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.config.CacheConfig;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Pooling;
 import sqlrelay.config.Settings;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.backend.jdbc.cache.CachingSessions;
@@ -77,6 +80,18 @@ public final class JdbcBackend implements Backend {
     @Override
     public Pool<?> pool() {
         return pool;
+    }
+
+    /** The sessions that are open now would never tell a cache what they write. */
+    @Override
+    public void prepare(InstanceConfig next) {
+        if (cache == null && CacheConfig.of(next).isPresent()) {
+            throw new RelayError(
+                    ErrorKind.CONFIGURATION,
+                    "instance \"%s\" can't gain a <cache> while it runs".formatted(next.id()),
+                    "",
+                    "Use \"relayctl restart\".");
+        }
     }
 
     @Override

@@ -35,12 +35,6 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
 
     public PgBackend(BackendContext context) {
         super(context);
-        ResultCache cache = cache();
-        if (cache != null) {
-            EventLoop loop = context.transport().loops().next();
-            cache.setFeed(new ChangeFeeds(
-                    config().id(), cache, loop, pool()::servers, server -> connect(server, null, loop)));
-        }
     }
 
     @Override
@@ -67,6 +61,12 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
             }
             return connection;
         });
+    }
+
+    @Override
+    protected void feed(ResultCache cache, EventLoop loop) {
+        cache.setFeed(
+                new ChangeFeeds(config().id(), cache, loop, pool()::servers, server -> connect(server, null, loop)));
     }
 
     @Override

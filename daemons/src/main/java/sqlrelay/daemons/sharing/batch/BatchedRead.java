@@ -81,7 +81,7 @@ public abstract class BatchedRead<C extends NativeConnection> {
 
     /** Whether a rule of the result cache covers it. Only a primary's answer can fill the cache. */
     public final boolean isCacheable() {
-        ResultCache cache = batcher.cache();
+        ResultCache cache = batcher.caching().cache();
         return cache != null && cache.planFor(facts) != null;
     }
 
@@ -105,8 +105,12 @@ public abstract class BatchedRead<C extends NativeConnection> {
         }
         asker = newAsker;
         session.noteStatement(facts.fingerprint());
-        ResultCache cache = batcher.cache();
-        Plan plan = cache != null && cache.trusts(batcher.server()) ? cache.planFor(facts) : null;
+        ResultCache cache = batcher.caching().cache();
+        Plan plan = cache != null
+                        && cache.trusts(batcher.server())
+                        && !session.client().isRelay()
+                ? cache.planFor(facts)
+                : null;
         if (cache == null || plan == null) {
             batcher.submit(this);
         } else {

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.cache.ResultCache;
+import sqlrelay.daemons.cache.CacheSlot;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pool.Borrower;
 import sqlrelay.daemons.pool.Credentials;
@@ -40,7 +40,7 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
 
     private final Scope<M> scope;
     private final Pool<C> pool;
-    private final @Nullable ResultCache cache;
+    private final CacheSlot caching;
     private final Ticker ticker;
     private final LockWaits<C> lockWaits;
     private final Map<String, History> histories = new HashMap<>();
@@ -53,8 +53,8 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
     private boolean flushScheduled;
     private boolean watching;
 
-    public Batcher(Scope<M> scope, Pool<C> pool, int loopCount, @Nullable ResultCache cache) {
-        this.cache = cache;
+    public Batcher(Scope<M> scope, Pool<C> pool, int loopCount, CacheSlot caching) {
+        this.caching = caching;
         this.scope = scope;
         this.pool = pool;
         this.ticker = new Ticker(scope.loop());
@@ -69,8 +69,8 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
         return scope.monitor();
     }
 
-    public @Nullable ResultCache cache() {
-        return cache;
+    public CacheSlot caching() {
+        return caching;
     }
 
     EventLoop loop() {

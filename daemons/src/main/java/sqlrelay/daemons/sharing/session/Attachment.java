@@ -53,7 +53,7 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         this.lease = lease;
         this.connection = lease.connection();
         this.catalog = batcher.monitor().catalog();
-        this.traces = new Traces(catalog, batcher.cache());
+        this.traces = new Traces(catalog, batcher.caching());
         this.ticker = batcher.ticker();
         this.wholeSession = sharing.wholeSessions();
     }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.cache.CacheSlot;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.cache.Writes;
 import sqlrelay.daemons.classify.Effect;
@@ -45,11 +46,17 @@ public final class Traces {
     private boolean awaitsOutcome;
     private String opaqueReason = "";
     private final CatalogWatch<?> catalog;
-    private final @Nullable Writes writes;
+    private final CacheSlot caching;
+    private @Nullable Writes writes;
 
-    Traces(CatalogWatch<?> catalog, @Nullable ResultCache cache) {
+    /** Whether this transaction began while there was no cache. */
+    private boolean unwatched;
+
+    private boolean everUnwatched;
+
+    Traces(CatalogWatch<?> catalog, CacheSlot caching) {
         this.catalog = catalog;
-        writes = cache == null ? null : new Writes(cache);
+        this.caching = caching;
     }
 
     /**
@@ -58,6 +65,7 @@ public final class Traces {
      * @param again classifies its text by the catalog as it is then
      */
     public void note(Facts facts, Knowledge<?> knowledge, int textLength, Supplier<Facts> again) {
+        watchWrites();
         if (writes != null) {
             writes.note(facts, () -> knowledge.current() && catalog.knowledge().epoch() == knowledge.epoch());
         }
@@ -77,6 +85,7 @@ public final class Traces {
 
     /** Notes a request that is being sent to run, and that can't be classified. */
     public void noteUnreadable(String reason) {
+        watchWrites();
         setOpaque(reason);
         if (writes != null) {
             writes.noteUnknown();
@@ -87,6 +96,9 @@ public final class Traces {
     void endWrites() {
         if (writes != null) {
             writes.onEnded();
+        } else if (unwatched) {
+            unwatched = false;
+            caching.endUnwatched();
         }
     }
 
@@ -195,6 +207,22 @@ public final class Traces {
                             done.run();
                         },
                         loop);
+    }
+
+    private void watchWrites() {
+        if (writes != null || unwatched) {
+            return;
+        }
+        ResultCache cache = caching.beginTransaction();
+        if (cache == null) {
+            unwatched = true;
+            everUnwatched = true;
+            return;
+        }
+        writes = new Writes(cache);
+        if (everUnwatched && everDirty) {
+            writes.suspectHiddenObjects();
+        }
     }
 
     private void add(Facts facts) {

@@ -65,7 +65,8 @@ public final class CachingSessions {
     /** The future must complete once the closed session can commit nothing more. */
     public Session wrap(Session session, Client client, CompletableFuture<Void> ended, InstanceConfig config) {
         Sharing sharing = Sharing.of(config);
-        return new CachingSession(this, session, client, ended, sharing.fastPath() && !sharing.wholeSessions());
+        return new CachingSession(
+                this, session, client, ended, sharing.fastPath() && !sharing.wholeSessions() && !client.isRelay());
     }
 
     /** The catalog, unless DDL has made it wrong. If a new reading is due, it is begun on this loop. */
