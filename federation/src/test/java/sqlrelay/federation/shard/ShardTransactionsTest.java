@@ -1,5 +1,9 @@
 package sqlrelay.federation.shard;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.federation.shard.Stage.outcome;
 import static sqlrelay.federation.shard.Stage.value;
@@ -126,6 +130,23 @@ class ShardTransactionsTest {
             each.get();
         }
         assertThat(value(stage.sharded, "select n from t where k = 11")).isEqualTo("7");
+    }
+
+    @Test
+    void whatAnotherRelayLeftPreparedIsUndoneAlthoughItsLocksFillThePool() throws Exception {
+        String branch = Stream.of("shards", "s0", "", "s1")
+                .map(name -> name.isEmpty() ? "0".repeat(24) : UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString().substring(0, 8))
+                .collect(Collectors.joining(".", "sqlrelay1.", ""));
+        stage.shards.get(1).execute("begin; update t set n = 100 where k = 11; prepare transaction '" + branch + "'");
+        List<Future<?>> waiters = new ArrayList<>();
+        while (waiters.size() < 6) {
+            waiters.add(client(connection -> value(connection, "update t set n = n + 1 where k = 11")));
+        }
+
+        for (Future<?> each : waiters) {
+            each.get();
+        }
+        assertThat(value(stage.sharded, "select n from t where k = 11")).isEqualTo("6");
     }
 
     @Test

@@ -37,3 +37,9 @@ select * from notes
 delete from accounts
 select count(*) from orders
 refused can't use a sequence: update notes set account = nextval('kinds_id_seq')
+-- One statement has one time.
+create table tickets (id int, made timestamptz default now(), seen timestamp)
+insert into tickets (id, seen) values (1, localtimestamp), (2, now()), (3, now()), (4, current_timestamp), (5, now())
+select count(distinct made), count(distinct seen) from tickets
+update tickets set made = pg_catalog.now(), seen = current_timestamp(6) returning current_date
+select count(distinct made), count(distinct seen) from tickets

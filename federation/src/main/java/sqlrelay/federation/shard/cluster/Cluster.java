@@ -46,6 +46,7 @@ public final class Cluster {
     private final Planner planner;
     private final Seats seats;
     private final Keeper keeper;
+    private final Sweeper sweeper;
     private volatile ShardsConfig config;
 
     public Cluster(ShardsConfig config, List<Destination> destinations, Planner planner, EventLoop loop) {
@@ -55,11 +56,12 @@ public final class Cluster {
         all = IntStream.range(0, destinations.size()).boxed().toList();
         seats = new Seats(all.size(), shard -> capacity(destinations.get(shard).config()));
         List.of(Count.values()).forEach(count -> counts.put(count, new LongAdder()));
+        sweeper = new Sweeper(log, destinations, loop);
         keeper = new Keeper(this, loop);
     }
 
     public CompletableFuture<Void> start() {
-        return keeper.start();
+        return keeper.start().thenRun(sweeper::start);
     }
 
     public void reconfigure(ShardsConfig next) {
@@ -72,6 +74,7 @@ public final class Cluster {
     }
 
     public void close() {
+        sweeper.close();
         keeper.close();
         workers.shutdownNow();
         planner.close();
@@ -89,8 +92,8 @@ public final class Cluster {
                 counter(Count.SPANNING).sum(),
                 counter(Count.GATHERED).sum(),
                 counter(Count.COMMITS).sum(),
-                keeper.recovery().inDoubt(),
-                keeper.recovery().finished(),
+                sweeper.recovery().inDoubt(),
+                sweeper.recovery().finished() + keeper.finished(),
                 keeper.problem());
     }
 
@@ -105,6 +108,10 @@ public final class Cluster {
 
     public String name(int shard) {
         return destinations.get(shard).id();
+    }
+
+    public boolean isReplicated(int shard) {
+        return Replication.isOn(destinations.get(shard).config());
     }
 
     public Planner planner() {

@@ -26,7 +26,7 @@ import sqlrelay.federation.shard.catalog.Relation;
 
 /**
  * Does the shards' upkeep, on a thread of its own: it admits a shard once that matches the map and has no commit left half
- * done, finishes what dead relays have left, and notices DDL that came another way.
+ * done, and notices DDL that came another way.
  */
 final class Keeper {
     private static final Logger LOG = LoggerFactory.getLogger(Keeper.class);
@@ -95,8 +95,9 @@ final class Keeper {
         return String.join("; ", problems.values());
     }
 
-    Recovery recovery() {
-        return recovery;
+    /** The prepared parts that it has finished. */
+    long finished() {
+        return recovery.finished();
     }
 
     void close() {
@@ -105,7 +106,6 @@ final class Keeper {
     }
 
     private void tend() {
-        quietly(() -> await(recovery.sweep(sites)));
         quietly(this::refresh);
         Map<Integer, String> found = new TreeMap<>();
         for (int shard : cluster.all()) {

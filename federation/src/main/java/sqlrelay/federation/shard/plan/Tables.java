@@ -25,8 +25,10 @@ public final class Tables {
             Optional<Relation> found;
             if (!use.schema().isEmpty()) {
                 found = catalog.find(use.schema(), use.name());
-            } else if (named.size() == 1 || named.stream().allMatch(Tables::isPlain)) {
+            } else if (named.size() < 2) {
                 found = named.stream().findFirst();
+            } else if (named.stream().allMatch(Tables::isPlain)) {
+                continue; // Whichever is meant, it is on the first shard.
             } else {
                 dependsOnPath = true;
                 found = searchPath.get().stream()

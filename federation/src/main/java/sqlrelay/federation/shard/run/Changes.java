@@ -25,10 +25,9 @@ final class Changes {
         Plan plan = new Gather(job, plans)
                 .forWrite(written, each -> spread == Spread.SHARDED ? each.strangersTo(writeOf(each).target()) : each.uses(Spread.SHARDED));
         Write write = writeOf(plan);
-        String sql = plan.outline().text().tokens().sql();
         if (spread == Spread.FIRST) {
             job.enterToWrite(List.of(0), plan.written());
-            Outcome outcome = job.run(0, sql, Rows.SHOW);
+            Outcome outcome = job.run(0, job.textOf(plan.outline().text()), Rows.SHOW);
             return statement -> statement.finish(outcome);
         }
         if (spread == Spread.COPIED) {
@@ -41,17 +40,19 @@ final class Changes {
             Plan.requireSound("an " + write.verb() + " of the sharded table " + table + " can't use a sequence, or a function that needs the first shard");
         }
         List<Integer> shards = plans.shardsOf(plan, write.target());
+        job.enterToWrite(shards, plan.written());
+        String sql = Clock.fixed(job, plan, shards);
         if (write.assignments().stream().anyMatch(assignment -> Plan.changesKey(write, table, assignment))) {
-            return new Moves(job, plan, write).run(shards);
+            Plan timed = plans.of(job.tokens(sql));
+            return new Moves(job, timed, writeOf(timed)).run(shards);
         }
-        begin(job, plan, shards);
+        awaitTurn(job, plan, shards);
         Completion total = Reads.total(job.run(shards, any -> sql, Rows.SHOW));
         return statement -> statement.finish(total);
     }
 
-    /** Readies shards for a write that finds its rows on all of them at once. */
-    static void begin(Job job, Plan plan, List<Integer> shards) {
-        job.enterToWrite(shards, plan.written());
+    /** For a write that is about to find its rows on all these shards at once. */
+    static void awaitTurn(Job job, Plan plan, List<Integer> shards) {
         if (shards.size() > 1) {
             job.await(() -> job.transaction.pass(Fence.Kind.WRITER, plan.written(), shards));
         }

@@ -64,7 +64,7 @@ final class Copies {
                 && !table.partitioning().isExpression()
                 && ALWAYS_READABLE.contains(table.key().keyType())
                 && columns.contains(table.key().name())
-                && table.columns().stream().noneMatch(column -> !columns.contains(column.name()) && plans.catalog().drawsOnFirst(column))
+                && table.columns().stream().noneMatch(column -> !columns.contains(column.name()) && Inserts.needsFirst(plans.catalog(), column))
                 && PLAIN_OPTIONS.containsAll(copy.options().keySet())
                 && !copy.option("format", "text").equals("binary")
                 && copy.where().isEmpty()

@@ -1,5 +1,7 @@
 package sqlrelay.federation.shard.run;
 
+import sqlrelay.core.sql.TokenKind;
+import sqlrelay.federation.shard.catalog.Catalog;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -134,7 +136,7 @@ final class Inserts {
             return DEFAULT;
         }
         if (!value.mentions("select", "table")) {
-            return new Cell(value.text(), null, value.size() > 2 && plans.catalog().routines().ofCalls(Outline.read(value).calls()).needsFirst());
+            return new Cell(value.text(), null, needsFirst(value));
         }
         check();
         RowFile result = job.newFile();
@@ -142,6 +144,16 @@ final class Inserts {
         List<Cell> only = new ArrayList<>();
         result.forEachBatch(1, rows -> only.add(new Cell(typed(rows.get(0), 0, result.columns().get(0)), null, false)));
         return only.get(0);
+    }
+
+    /** Whether a default must be worked out in one place for all rows. */
+    static boolean needsFirst(Catalog catalog, Attribute column) {
+        return catalog.drawsOnFirst(column) || (!column.isGenerated() && Clock.mayBeReadBy(column.defaultSql()));
+    }
+
+    private boolean needsFirst(Span value) {
+        boolean isConstant = value.size() == 1 && value.kind(0) != TokenKind.WORD;
+        return !isConstant && (Clock.mayBeReadBy(value.text()) || plans.catalog().routines().ofCalls(Outline.read(value).calls()).needsFirst());
     }
 
     private void insertSelected() {
@@ -183,12 +195,11 @@ final class Inserts {
         return column.typeName().equals("text") ? literal : Sql.cast(literal, Sql.type(column));
     }
 
-    /** None for a table that the catalog lacks, if the statement names none. */
+    /** None for a table that is not sharded, if the statement names none. */
     private List<String> names(int values) {
-        return plan.tables()
-                .of(write.target())
-                .map(table -> Plan.insertedColumns(write, table, values))
-                .orElseGet(() -> write.columns().stream().map(column -> column.name(0)).toList());
+        return sharded != null
+                ? Plan.insertedColumns(write, sharded, values)
+                : write.columns().stream().map(column -> column.name(0)).toList();
     }
 
     private void send(List<String> given, List<List<Cell>> rows) {
@@ -198,7 +209,7 @@ final class Inserts {
         if (sharded != null) {
             for (Attribute column : sharded.columns()) {
                 boolean isKey = column.equals(sharded.key());
-                boolean draws = plans.catalog().drawsOnFirst(column);
+                boolean draws = needsFirst(plans.catalog(), column);
                 if (!names.contains(column.name()) && (isKey || draws)) {
                     names.add(column.name());
                     rows.forEach(row -> row.add(DEFAULT));

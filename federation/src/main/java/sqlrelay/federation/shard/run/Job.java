@@ -140,6 +140,11 @@ public final class Job {
         return departure;
     }
 
+    /** A whole statement keeps its comments, and so stays the client's own text. */
+    String textOf(Span text) {
+        return text.equals(text.tokens().whole()) ? text.tokens().sql() : text.text();
+    }
+
     void noteGathering() {
         hasGathered = true;
     }

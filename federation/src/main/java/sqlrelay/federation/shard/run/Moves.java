@@ -32,10 +32,10 @@ import sqlrelay.federation.shard.sql.Write;
 final class Moves {
     private static final int ROWS_AT_ONCE = 500;
 
-    /** The columns of a change: its new shard, the row's table and place, and then the new values. */
+    /** The columns of a change: its new shard, what tells the row from all others, what finds it by an index, and then the new values. */
     private static final int SHARD = 0;
 
-    private static final int TABLE = 1;
+    private static final int IDENTITY = 1;
     private static final int PLACE = 2;
     private static final int VALUES = 3;
 
@@ -68,8 +68,11 @@ final class Moves {
                 || (!write.returning().isEmpty() && !write.source().isEmpty())) {
             Plan.requireSound("an UPDATE that changes a shard key must assign whole columns one by one, and can return only its own table's");
         }
+        if (table.primaryKey().isEmpty() && shards.stream().anyMatch(job.cluster::isReplicated)) {
+            Plan.requireSound("on a replicated shard, the key of " + table + " can change only if the table has a primary key");
+        }
         write.assignments().forEach(assignment -> assigned.add(table.column(assignment.column()).orElseThrow()));
-        Changes.begin(job, plan, shards);
+        Changes.awaitTurn(job, plan, shards);
         Map<Integer, RowFile> changes = new LinkedHashMap<>();
         shards.forEach(shard -> changes.put(shard, job.newFile()));
         changes.forEach((shard, file) -> job.pull(shard, changesSql(), file));
@@ -91,7 +94,7 @@ final class Moves {
     }
 
     private String changesSql() {
-        StringBuilder values = new StringBuilder();
+        StringBuilder values = new StringBuilder(identity() + " AS identity, " + place() + "::pg_catalog.text AS place");
         for (int index = 0; index < assigned.size(); index++) {
             Span value = write.assignments().get(index).value();
             Attribute column = assigned.get(index);
@@ -99,7 +102,8 @@ final class Moves {
             values.append(", %s AS c%d".formatted(Sql.cast("(" + expression + ")", column.looseType()), index));
         }
         String key = Sql.cast("n.c" + assigned.indexOf(table.key()), table.key().exactType());
-        return "SELECT %s, n.* FROM (%s SELECT %3$s.tableoid, %3$s.ctid%4$s FROM %5$s%6$s WHERE %7$s FOR UPDATE OF %3$s) AS n"
+        // A join may find a row twice, and the second time its old key may be another row's.
+        return (write.source().isEmpty() ? "SELECT " : "SELECT DISTINCT ON (n.identity) ") + "%s, n.* FROM (%s SELECT %4$s FROM %5$s%6$s WHERE %7$s FOR UPDATE OF %3$s) AS n"
                 .formatted(
                         table.partitioning().shardSql(key),
                         write.prefix().text(),
@@ -118,7 +122,7 @@ final class Moves {
             if (destination == Partitioning.NOWHERE) {
                 throw table.partitioning().noShard();
             }
-            (destination == shard ? staying : moving).putIfAbsent(raw(change, TABLE) + raw(change, PLACE), change);
+            (destination == shard ? staying : moving).putIfAbsent(raw(change, IDENTITY), change);
         }
         if (!moving.isEmpty()) {
             table.referrers().forEach(reference -> requireUnreferenced(shard, reference, moving));
@@ -188,14 +192,23 @@ final class Moves {
         }
     }
 
+    /** A replicated shard's copies agree on a row's values, but not on where it lies. */
     private String identity() {
-        return "pg_catalog.concat(%1$s.tableoid, %1$s.ctid)".formatted(alias);
+        return table.primaryKey().isEmpty()
+                ? "pg_catalog.concat(%1$s.tableoid, %1$s.ctid)".formatted(alias)
+                : table.primaryKey().stream()
+                        .map(column -> alias + "." + Sql.name(column.name()))
+                        .collect(joining(", ", "CAST(ROW(", ") AS pg_catalog.text)"));
+    }
+
+    private String place() {
+        return alias + "." + (table.primaryKey().isEmpty() ? "ctid" : Sql.name(table.key().name()));
     }
 
     private String matching(Map<String, Row> rows) {
-        return "%s.ctid IN (%s) AND %s IN (%s)"
+        return "%s IN (%s) AND %s IN (%s)"
                 .formatted(
-                        alias,
+                        place(),
                         rows.values().stream().map(row -> Sql.literal(raw(row, PLACE))).collect(joining(",")),
                         identity(),
                         rows.keySet().stream().map(Sql::literal).collect(joining(",")));

@@ -37,11 +37,11 @@ final class Reads {
     /** For a query that no one shard can answer. */
     Job.Ending show(Plan plan) {
         beginReading(plan);
-        String sql = plan.outline().text().tokens().sql();
         Optional<Use> driver = plan.driver();
         if (driver.isPresent()) {
             List<Integer> shards = plans.shardsOf(plan, driver.get());
             try (View view = open(plan, shards)) {
+                String sql = Clock.fixed(job, plan, shards);
                 Completion total = total(job.run(shards, any -> sql, Rows.SHOW));
                 return statement -> statement.finish(total);
             }
@@ -79,7 +79,8 @@ final class Reads {
                 .orElse(job.cluster.all());
         try (View view = open(plan, shards)) {
             if (sole.isPresent() || driver.isPresent()) {
-                shards.forEach(shard -> job.pull(shard, sql, taker));
+                String part = Clock.fixed(job, plan, shards);
+                shards.forEach(shard -> job.pull(shard, part, taker));
             } else {
                 new Planned(job, plans)
                         .pull(sql, plan, taker)

@@ -11,7 +11,7 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Unquote;
 
-/** A statement's text parted, in one pass, from its literals. Statements with equal keys differ in those alone. */
+/** A statement's text parted, in one pass, from its literals and comments. Statements with equal keys differ in those alone. */
 public final class Shape {
     private final Lexer lexer;
     private final String key;
@@ -22,8 +22,11 @@ public final class Shape {
         StringBuilder text = new StringBuilder(sql.length());
         int copied = 0;
         int count = 0;
-        for (TokenKind kind; (kind = lexer.next()) != TokenKind.END; ) {
-            if (kind == TokenKind.STRING || kind == TokenKind.NUMBER) {
+        for (TokenKind kind; (kind = lexer.nextWithComments()) != TokenKind.END; ) {
+            if (kind == TokenKind.COMMENT && !lexer.unterminated()) {
+                text.append(sql, copied, lexer.start()).append(' ');
+                copied = lexer.end();
+            } else if (kind == TokenKind.STRING || kind == TokenKind.NUMBER) {
                 if (count == literalStarts.length) {
                     literalStarts = Arrays.copyOf(literalStarts, 2 * count);
                 }
@@ -33,7 +36,7 @@ public final class Shape {
                 copied = lexer.end();
             }
         }
-        key = count == 0 ? sql : text.append(sql, copied, sql.length()).toString();
+        key = copied == 0 ? sql : text.append(sql, copied, sql.length()).toString();
     }
 
     public String key() {

@@ -39,12 +39,15 @@ public final class Tokens {
 
     /** The whole statement, without a closing semicolon. */
     public static Span of(String sql, LexicalRules rules) {
-        Tokens tokens = new Tokens(sql, rules);
-        int count = tokens.count();
-        while (count > 0 && tokens.get(count - 1).word().equals(";")) {
+        return new Tokens(sql, rules).whole();
+    }
+
+    public Span whole() {
+        int count = count();
+        while (count > 0 && get(count - 1).word().equals(";")) {
             count--;
         }
-        return new Span(tokens, 0, count);
+        return new Span(this, 0, count);
     }
 
     public String sql() {
