@@ -21,8 +21,10 @@ public final class ShardsBench {
     private static final int ROWS = 1_000_000;
     private static final int WARM_UP_SECONDS = Math.min(6, 3 * Race.SECONDS);
     private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
-    private static final String KEYED = "\\set aid random(1, " + ROWS + ")\nSELECT abalance FROM accounts WHERE aid = :aid;\n";
-    private static final String SCAN = "SELECT bid, count(*), sum(abalance), avg(abalance) FROM accounts WHERE filler <> 'x' GROUP BY bid ORDER BY bid;\n";
+    private static final String KEYED =
+            "\\set aid random(1, " + ROWS + ")\nSELECT abalance FROM accounts WHERE aid = :aid;\n";
+    private static final String SCAN =
+            "SELECT bid, count(*), sum(abalance), avg(abalance) FROM accounts WHERE filler <> 'x' GROUP BY bid ORDER BY bid;\n";
 
     private record Target(int port, String database) {}
 
@@ -37,12 +39,16 @@ public final class ShardsBench {
     public static void main(String[] arguments) throws Exception {
         Path script = Files.createTempFile("sqlrelay-shards-", ".sql");
         try (PostgresServer server = PostgresServer.start(
-                "shared_buffers=512MB", "max_wal_size=4GB", "max_prepared_transactions=40", "max_parallel_workers_per_gather=0")) {
+                "shared_buffers=512MB",
+                "max_wal_size=4GB",
+                "max_prepared_transactions=40",
+                "max_parallel_workers_per_gather=0")) {
             PostgresDatabase whole = server.createDatabase();
             List<PostgresDatabase> shards = List.of(server.createDatabase(), server.createDatabase());
             fill(whole, "true");
             // The documented hash. The relay checks every row against its own when it starts.
-            shards.forEach(shard -> fill(shard, "('x' || left(md5(aid::text), 8))::bit(32)::int8 % 2 = " + shards.indexOf(shard)));
+            shards.forEach(shard ->
+                    fill(shard, "('x' || left(md5(aid::text), 8))::bit(32)::int8 % 2 = " + shards.indexOf(shard)));
             Target plain = new Target(Ports.free(), "plain");
             Target sharded = new Target(Ports.free(), "sharded");
             try (RelayProcess relay = new RelayProcess(xml(whole, shards, plain, sharded), sharded.port(), "")) {
@@ -75,10 +81,15 @@ public final class ShardsBench {
         String pool = "<instance id='%s' dbase='postgresql' connections='%d' maxconnections='%2$d'>%s"
                 + "<connections><connection string='%s'/></connections></instance>";
         return "<instances>"
-                + pool.formatted("plain", RelayProcess.POOL, "<listeners>" + RelayProcess.listener("postgresql", plain.port()) + "</listeners>" + users, whole.connectString())
+                + pool.formatted(
+                        "plain",
+                        RelayProcess.POOL,
+                        "<listeners>" + RelayProcess.listener("postgresql", plain.port()) + "</listeners>" + users,
+                        whole.connectString())
                 + pool.formatted("s0", RelayProcess.POOL / 2, "", shards.get(0).connectString())
                 + pool.formatted("s1", RelayProcess.POOL / 2, "", shards.get(1).connectString())
-                + "<instance id='sharded' dbase='router'><listeners>" + RelayProcess.listener("postgresql", sharded.port()) + "</listeners>" + users
+                + "<instance id='sharded' dbase='router'><listeners>"
+                + RelayProcess.listener("postgresql", sharded.port()) + "</listeners>" + users
                 + "<shards><shard instance='s0'/><shard instance='s1'/><table name='accounts' key='aid'/></shards></instance></instances>";
     }
 
@@ -96,7 +107,8 @@ public final class ShardsBench {
     }
 
     private double pgbench(Target target, int seconds, String... options) throws IOException {
-        List<Object> words = new ArrayList<>(List.of(PostgresServer.binary("pgbench"), "-n", "-j", 1, "-f", script, "-T", seconds));
+        List<Object> words =
+                new ArrayList<>(List.of(PostgresServer.binary("pgbench"), "-n", "-j", 1, "-f", script, "-T", seconds));
         words.addAll(List.of(options));
         String output = Command.of(words)
                 .env(whole.environment())

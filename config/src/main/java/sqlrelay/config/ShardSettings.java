@@ -48,7 +48,9 @@ public final class ShardSettings {
                     "How the key decides the shard. A reference table has no key, and is copied to every shard.")
             .common();
     public static final Setting<String> EXPRESSION = table(
-            "expression", TEXT, "For method=expression: SQL that gives the shard's number, from 0, for the key column.");
+            "expression",
+            TEXT,
+            "For method=expression: SQL that gives the shard's number, from 0, for the key column.");
     public static final Setting<String> PART_SHARD = TABLE.add(
                     Elements.SHARD_PART, "shard", TEXT, "", "The instance of the shard that gets these keys.")
             .required();

@@ -1,8 +1,8 @@
 package sqlrelay.config;
 
-import java.util.Collection;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -52,7 +52,8 @@ public record ShardsConfig(List<String> shards, List<Table> tables, Duration loc
 
     /** A dead shard is an error at once, since a statement that waited for it would hold locks on the others. */
     static Section withShardDefaults(InstanceConfig instance, Collection<InstanceConfig> all) {
-        boolean isShard = all.stream().anyMatch(router -> shards(router.section()).contains(instance.id()));
+        boolean isShard =
+                all.stream().anyMatch(router -> shards(router.section()).contains(instance.id()));
         return isShard && instance.find(Settings.WAIT_FOR_DOWN_DATABASE).isEmpty()
                 ? instance.section().with(Settings.WAIT_FOR_DOWN_DATABASE, false)
                 : instance.section();
@@ -83,10 +84,12 @@ public record ShardsConfig(List<String> shards, List<Table> tables, Duration loc
         Method method = table.get(ShardSettings.METHOD);
         if (method == Method.REFERENCE && table.find(ShardSettings.KEY).isPresent()) {
             problems.error(table.place(ShardSettings.KEY), "a reference table has no key; remove it");
-        } else if (method != Method.REFERENCE && path(table.get(ShardSettings.KEY)).size() != 1) {
+        } else if (method != Method.REFERENCE
+                && path(table.get(ShardSettings.KEY)).size() != 1) {
             problems.error(table.place(ShardSettings.KEY), "<table> needs key=\"...\", the name of one column");
         }
-        if ((method == Method.EXPRESSION) != table.find(ShardSettings.EXPRESSION).isPresent()) {
+        if ((method == Method.EXPRESSION)
+                != table.find(ShardSettings.EXPRESSION).isPresent()) {
             problems.error(table.place(), "method=\"expression\" and expression=\"...\" go together");
         }
     }
@@ -112,7 +115,8 @@ public record ShardsConfig(List<String> shards, List<Table> tables, Duration loc
             Setting<?> own = method == Method.RANGE ? ShardSettings.FROM : ShardSettings.PART_VALUES;
             Setting<?> other = method == Method.RANGE ? ShardSettings.PART_VALUES : ShardSettings.FROM;
             if (part.find(other).isPresent() || (part.find(own).isEmpty() && !mayOmitKeys)) {
-                problems.error(part.place(), "this part of a %s needs %s, and takes no %s".formatted(method, own, other));
+                problems.error(
+                        part.place(), "this part of a %s needs %s, and takes no %s".formatted(method, own, other));
             }
             mayOmitKeys &= method == Method.LIST && part.find(own).isPresent();
         }

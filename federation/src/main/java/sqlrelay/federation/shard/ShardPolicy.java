@@ -1,12 +1,12 @@
 package sqlrelay.federation.shard;
 
-import sqlrelay.daemons.route.ObjectIds;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.Statement;
@@ -59,7 +59,9 @@ final class ShardPolicy implements Policy {
         }
         List<Integer> shards = List.of(shard);
         forwardAfter(
-                shortcut.mayWrite() ? transaction.enterToWrite(shards, shortcut.written()) : transaction.enterWithSnapshots(shards),
+                shortcut.mayWrite()
+                        ? transaction.enterToWrite(shards, shortcut.written())
+                        : transaction.enterWithSnapshots(shards),
                 statement,
                 shard);
     }
@@ -134,7 +136,9 @@ final class ShardPolicy implements Policy {
 
     private @Nullable Shortcut shortcut(Statement statement, Values values, Link.Reading reading) {
         Edition edition = cluster.edition().orElse(null);
-        if (edition == null || transaction.ownEdition() != null || !Edition.mayCache(statement.sql(), reading.rules())) {
+        if (edition == null
+                || transaction.ownEdition() != null
+                || !Edition.mayCache(statement.sql(), reading.rules())) {
             return null;
         }
         if (statement.memo() instanceof Memo memo && memo.edition.equals(edition)) {

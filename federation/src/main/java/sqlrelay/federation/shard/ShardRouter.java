@@ -1,6 +1,5 @@
 package sqlrelay.federation.shard;
 
-import sqlrelay.config.control.ShardsStatus;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -8,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ShardsConfig;
+import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Utf8View;
@@ -30,7 +30,9 @@ final class ShardRouter implements RouterModule.Running {
     static RouterModule.Running of(BackendContext context, List<Destination> shards) {
         for (Destination shard : shards) {
             if (shard.config().dialect() != Dbase.POSTGRESQL) {
-                throw new RelayError(ErrorKind.CONFIGURATION, "shard \"" + shard.id() + "\" is not PostgreSQL, which shards must be");
+                throw new RelayError(
+                        ErrorKind.CONFIGURATION,
+                        "shard \"" + shard.id() + "\" is not PostgreSQL, which shards must be");
             }
         }
         return new ShardRouter(new Cluster(mapOf(context.config().get()), shards, new Planner(context), context.transport().loops().next()));
@@ -52,12 +54,17 @@ final class ShardRouter implements RouterModule.Running {
         ShardsConfig map = mapOf(next);
         Set<ShardsConfig.Table> changed = new HashSet<>(map.tables());
         changed.addAll(cluster.config().tables());
-        changed.removeIf(table -> map.tables().contains(table) && cluster.config().tables().contains(table));
+        changed.removeIf(table ->
+                map.tables().contains(table) && cluster.config().tables().contains(table));
         for (ShardsConfig.Table table : changed) {
-            if (cluster.edition().map(edition -> !edition.catalog().named(Utf8View.of(table.name())).isEmpty()).orElse(true)) {
+            if (cluster.edition()
+                    .map(edition ->
+                            !edition.catalog().named(Utf8View.of(table.name())).isEmpty())
+                    .orElse(true)) {
                 throw new RelayError(
                         ErrorKind.CONFIGURATION,
-                        "a reload can change the shard map only for tables that don't exist yet, unlike \"" + table.name() + "\"",
+                        "a reload can change the shard map only for tables that don't exist yet, unlike \""
+                                + table.name() + "\"",
                         "",
                         "Restart the relay, which checks that table's rows against the new map.");
             }

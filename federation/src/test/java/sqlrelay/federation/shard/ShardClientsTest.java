@@ -31,7 +31,9 @@ class ShardClientsTest {
                 <table name='items' key='id'/><table name='pgbench_accounts' key='aid'/>
                 <table name='pgbench_history' key='aid'/><table name='pgbench_tellers' key='tid'/>
                 <table name='pgbench_branches' method='reference'/>""");
-        stage.run("create type mood as enum ('good', 'bad')", "create table items (id serial primary key, name text, mood mood default 'good')");
+        stage.run(
+                "create type mood as enum ('good', 'bad')",
+                "create table items (id serial primary key, name text, mood mood default 'good')");
     }
 
     @AfterAll
@@ -43,23 +45,27 @@ class ShardClientsTest {
     @CsvSource({"postgresql, postgresql", "mysql, mariadb", "sqlrclient, sqlrelay"})
     void everyProtocolReadsWritesAndListsTables(String protocol, String driver) throws SQLException {
         stage.run("truncate items restart identity");
-        String url = "jdbc:%s://127.0.0.1:%d%s".formatted(driver, stage.relay.port(protocol), driver.equals("sqlrelay") ? "" : "/" + RunningRelay.ID);
+        String url = "jdbc:%s://127.0.0.1:%d%s"
+                .formatted(driver, stage.relay.port(protocol), driver.equals("sqlrelay") ? "" : "/" + RunningRelay.ID);
         try (Connection client = DriverManager.getConnection(url, RunningRelay.USER, RunningRelay.PASSWORD)) {
             for (int id = 1; id <= 6; id++) {
-                try (PreparedStatement insert = client.prepareStatement("insert into items (name) values (?)", Statement.RETURN_GENERATED_KEYS)) {
+                try (PreparedStatement insert = client.prepareStatement(
+                        "insert into items (name) values (?)", Statement.RETURN_GENERATED_KEYS)) {
                     insert.setString(1, "item " + id);
                     insert.executeUpdate();
                     ResultSet keys = insert.getGeneratedKeys();
                     assertThat(keys.next() ? keys.getInt(1) : null).isEqualTo(id);
                 }
-                assertThat(outcome(client, "select name from items where id = ?", id)).endsWith("item " + id);
+                assertThat(outcome(client, "select name from items where id = ?", id))
+                        .endsWith("item " + id);
             }
             client.setAutoCommit(false);
             assertThat(outcome(client, "update items set id = id + ?", 10)).containsExactly("count 6");
             client.rollback();
             assertThat(outcome(client, "delete from items where id > ?", 4)).containsExactly("count 2");
             client.commit();
-            assertThat(outcome(client, "select sum(id), min(mood) from items where id > ?", 1)).endsWith("9|good");
+            assertThat(outcome(client, "select sum(id), min(mood) from items where id > ?", 1))
+                    .endsWith("9|good");
             assertThat(outcome(client, "select id from items")).endsWith("1", "2", "3", "4");
             if (!protocol.equals("mysql")) {
                 ResultSet keys = client.getMetaData().getPrimaryKeys(null, "public", "items");
@@ -72,9 +78,21 @@ class ShardClientsTest {
 
     @Test
     void psqlDescribesAsOnOneServer() {
-        Command psql = Command.of(PostgresServer.binary("psql"), "-X", "-c", "\\d items", "-c", "\\dT", "-c", "\\di items*", "-c", "\\dp items");
+        Command psql = Command.of(
+                PostgresServer.binary("psql"),
+                "-X",
+                "-c",
+                "\\d items",
+                "-c",
+                "\\dT",
+                "-c",
+                "\\di items*",
+                "-c",
+                "\\dp items");
 
-        assertThat(psql.env(stage.relay.environment()).output()).contains("items_pkey").isEqualTo(psql.env(stage.whole.environment()).output());
+        assertThat(psql.env(stage.relay.environment()).output())
+                .contains("items_pkey")
+                .isEqualTo(psql.env(stage.whole.environment()).output());
     }
 
     @Test
@@ -109,7 +127,9 @@ class ShardClientsTest {
                 asyncio.run(main())
                 """;
 
-        assertThat(Command.of("/usr/bin/python3", "-c", script).env(stage.relay.environment()).output())
+        assertThat(Command.of("/usr/bin/python3", "-c", script)
+                        .env(stage.relay.environment())
+                        .output())
                 .isEqualTo("['bad', 'bad', None]\n[('good', [6, 7, 8]), ('bad', [4, 5])]\n");
     }
 

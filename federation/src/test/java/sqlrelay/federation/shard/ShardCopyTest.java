@@ -45,8 +45,17 @@ class ShardCopyTest {
 
     @Test
     void linesAreCutAndKeysReadAsTheServerDoes() throws IOException {
-        String[] pieces = {"a", "é", "\\\\", "\\t", "\\N", "\\101", "\\x41", "\"", "\"\"", ",", "|", "\\", "\n", "'", " "};
-        String[] formats = {"", "csv", "csv header", "(format csv, escape '\\')", "delimiter '|' null as 'a'", "(format csv, quote '''', null 'a')"};
+        String[] pieces = {
+            "a", "é", "\\\\", "\\t", "\\N", "\\101", "\\x41", "\"", "\"\"", ",", "|", "\\", "\n", "'", " "
+        };
+        String[] formats = {
+            "",
+            "csv",
+            "csv header",
+            "(format csv, escape '\\')",
+            "delimiter '|' null as 'a'",
+            "(format csv, quote '''', null 'a')"
+        };
         Random random = new Random(11);
         int accepted = 0;
         for (int round = 0; round < 240; round++) {
@@ -56,8 +65,11 @@ class ShardCopyTest {
             String end = random.nextInt(4) == 0 ? "\r\n" : "\n";
             String data = IntStream.range(0, 3)
                     .mapToObj(line -> IntStream.range(0, 3)
-                            .mapToObj(field -> random.ints(random.nextInt(3), 0, choices).mapToObj(at -> pieces[at]).collect(Collectors.joining()))
-                            .map(field -> format.contains("csv") && random.nextInt(3) == 0 ? '"' + field + ",\n\"" : field)
+                            .mapToObj(field -> random.ints(random.nextInt(3), 0, choices)
+                                    .mapToObj(at -> pieces[at])
+                                    .collect(Collectors.joining()))
+                            .map(field ->
+                                    format.contains("csv") && random.nextInt(3) == 0 ? '"' + field + ",\n\"" : field)
                             .collect(Collectors.joining(delimiter)))
                     .collect(Collectors.joining(end, "", random.nextBoolean() ? end : ""));
             accepted += copyIn("copy words from stdin " + format, data.getBytes(UTF_8), 1 + random.nextInt(9)) ? 1 : 0;
@@ -71,17 +83,23 @@ class ShardCopyTest {
 
     @Test
     void oneBadRowUndoesAll() throws IOException {
-        assertThat(copyIn("copy numbers (n) from stdin", "1\n2\n3\n4\n5\n3\n".getBytes(UTF_8), 4)).isFalse();
-        assertThat(copyIn("copy numbers (n) from stdin", "1\n2\n3\nfour\n".getBytes(UTF_8), 4)).isFalse();
-        assertThat(copyIn(stage.sharded, "copy numbers (n) from stdin", "1\n2\\.\n3\n4\n".getBytes(UTF_8), 4)).isNegative();
+        assertThat(copyIn("copy numbers (n) from stdin", "1\n2\n3\n4\n5\n3\n".getBytes(UTF_8), 4))
+                .isFalse();
+        assertThat(copyIn("copy numbers (n) from stdin", "1\n2\n3\nfour\n".getBytes(UTF_8), 4))
+                .isFalse();
+        assertThat(copyIn(stage.sharded, "copy numbers (n) from stdin", "1\n2\\.\n3\n4\n".getBytes(UTF_8), 4))
+                .isNegative();
         assertThat(stage.counts("numbers")).containsOnly(0L);
-        assertThat(copyIn("copy numbers (n) from stdin", "1\n2\n3\n\\.\n4\n".getBytes(UTF_8), 4)).isTrue();
+        assertThat(copyIn("copy numbers (n) from stdin", "1\n2\n3\n\\.\n4\n".getBytes(UTF_8), 4))
+                .isTrue();
     }
 
     @Test
     void defaultsAndReferenceTablesAreFilledOnce() throws IOException {
-        assertThat(copyIn("copy numbers (data) from stdin", "\\\\x00\n\\N\nabc\nd\ne\n".getBytes(UTF_8), 99)).isTrue();
-        assertThat(copyIn("copy copied (word) from stdin csv where word <> 'b'", "a\nb\nc\n".getBytes(UTF_8), 99)).isTrue();
+        assertThat(copyIn("copy numbers (data) from stdin", "\\\\x00\n\\N\nabc\nd\ne\n".getBytes(UTF_8), 99))
+                .isTrue();
+        assertThat(copyIn("copy copied (word) from stdin csv where word <> 'b'", "a\nb\nc\n".getBytes(UTF_8), 99))
+                .isTrue();
 
         stage.run("select * from numbers", "select * from numbers where n = 4", "select word from copied");
         assertThat(stage.counts("copied")).containsOnly(2L);
@@ -90,28 +108,37 @@ class ShardCopyTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "csv header force quote *", "(format binary)", "with delimiter '|' null 'none'"})
     void whatIsCopiedOutIsTheSingleServersAndGoesBackIn(String options) throws IOException {
-        stage.run("insert into numbers select n, date '2024-01-01' + n, nullif(n::text, '7')::bytea from generate_series(1, 2500) n");
+        stage.run(
+                "insert into numbers select n, date '2024-01-01' + n, nullif(n::text, '7')::bytea from generate_series(1, 2500) n");
         String sorted = "copy (select * from numbers order by n) to stdout " + options;
         String keyed = "copy (select * from numbers where n = 5) to stdout " + options;
         byte[] all = copyOut(stage.sharded, "copy numbers to stdout " + options);
 
-        assertThat(copyOut(stage.sharded, sorted)).isEqualTo(copyOut(stage.single, sorted)).hasSameSizeAs(all);
+        assertThat(copyOut(stage.sharded, sorted))
+                .isEqualTo(copyOut(stage.single, sorted))
+                .hasSameSizeAs(all);
         assertThat(copyOut(stage.sharded, keyed)).isEqualTo(copyOut(stage.single, keyed));
         stage.run("truncate numbers");
-        assertThat(copyIn("copy numbers from stdin " + options.replace(" force quote *", ""), all, 8192)).isTrue();
+        assertThat(copyIn("copy numbers from stdin " + options.replace(" force quote *", ""), all, 8192))
+                .isTrue();
         assertThat(stage.same("select * from numbers")).hasSize(2501);
     }
 
     /** Whether it succeeded, as it must on both or neither. */
     private static boolean copyIn(String sql, byte[] data, int chunk) throws IOException {
         long expected = copyIn(stage.single, sql, data, chunk);
-        assertThat(copyIn(stage.sharded, sql, data, chunk)).as("%s%n%s", sql, new String(data, ISO_8859_1)).isEqualTo(expected);
+        assertThat(copyIn(stage.sharded, sql, data, chunk))
+                .as("%s%n%s", sql, new String(data, ISO_8859_1))
+                .isEqualTo(expected);
         return expected >= 0;
     }
 
     private static long copyIn(Connection connection, String sql, byte[] data, int chunk) throws IOException {
         try {
-            return connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql, new ByteArrayInputStream(data), chunk);
+            return connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyIn(sql, new ByteArrayInputStream(data), chunk);
         } catch (SQLException e) {
             assertThat(e.getSQLState()).as(e.getMessage()).matches("2[23].*");
             return -1;

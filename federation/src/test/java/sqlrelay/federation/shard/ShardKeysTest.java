@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -74,11 +72,13 @@ class ShardKeysTest {
 
         assertThat(KeyType.named(type).canonical(Utf8View.of(spelling))).isEqualTo(Utf8View.of(canonical));
         assertThat(partitioning.shardOf(Utf8View.of(canonical))).isEqualTo(shard);
-        assertThat(stage.whole.queryText("select " + partitioning.shardSql("'" + spelling + "'::" + type))).isEqualTo(Integer.toString(shard));
+        assertThat(stage.whole.queryText("select " + partitioning.shardSql("'" + spelling + "'::" + type)))
+                .isEqualTo(Integer.toString(shard));
     }
 
     static Stream<Kind> kinds() {
-        Function<Random, LocalDateTime> moments = random -> LocalDateTime.ofEpochSecond(random.nextInt(), random.nextInt(1_000_000) * 1000, ZoneOffset.UTC);
+        Function<Random, LocalDateTime> moments = random ->
+                LocalDateTime.ofEpochSecond(random.nextInt(), random.nextInt(1_000_000) * 1000, ZoneOffset.UTC);
         return Stream.of(
                 new Kind("smallint", random -> (short) random.nextInt()),
                 new Kind("bigint", Random::nextLong),
@@ -89,7 +89,9 @@ class ShardKeysTest {
                 new Kind("bytea", random -> Long.toString(random.nextLong()).getBytes(UTF_8)),
                 new Kind("date", random -> LocalDate.ofEpochDay(random.nextInt(40_000))),
                 new Kind("timestamp(2)", moments::apply),
-                new Kind("timestamptz", random -> moments.apply(random).atOffset(ZoneOffset.ofHours(random.nextInt(20) - 10))));
+                new Kind(
+                        "timestamptz",
+                        random -> moments.apply(random).atOffset(ZoneOffset.ofHours(random.nextInt(20) - 10))));
     }
 
     @ParameterizedTest
@@ -102,14 +104,19 @@ class ShardKeysTest {
             for (int n = 0; n < 16; n++) {
                 keys.add(kind.values.apply(random));
                 Stage.outcome(stage.single, "insert into t values (?, ?)", keys.get(n), n);
-                assertThat(Stage.outcome(n % 2 == 0 ? binary : stage.sharded, "insert into t values (?, ?)", keys.get(n), n)).containsExactly("count 1");
+                assertThat(Stage.outcome(
+                                n % 2 == 0 ? binary : stage.sharded, "insert into t values (?, ?)", keys.get(n), n))
+                        .containsExactly("count 1");
             }
             for (Object key : keys) {
                 List<String> expected = stage.same("select n from t where k = ?", key);
-                assertThat(Stage.outcome(binary, "select n from t where k = ?", key)).isEqualTo(expected);
+                assertThat(Stage.outcome(binary, "select n from t where k = ?", key))
+                        .isEqualTo(expected);
             }
         }
-        for (String literal : Stage.outcome(stage.single, "select quote_literal(k) from t").stream().skip(1).toList()) {
+        for (String literal : Stage.outcome(stage.single, "select quote_literal(k) from t").stream()
+                .skip(1)
+                .toList()) {
             assertThat(stage.same("select n from t where k = " + literal)).hasSize(2);
         }
         assertThat(stage.counts("t")).doesNotContain(0L);
@@ -117,7 +124,10 @@ class ShardKeysTest {
 
     @Test
     void keyedStatementsTouchOnlyTheirShard() throws SQLException {
-        stage.run("drop table if exists t", "create table t (k int primary key, n int)", "insert into t select n, n from generate_series(1, 12) n");
+        stage.run(
+                "drop table if exists t",
+                "create table t (k int primary key, n int)",
+                "insert into t select n, n from generate_series(1, 12) n");
         int key = Integer.parseInt(stage.shards.get(2).queryText("select min(k) from t"));
         try (Connection first = stage.shards.get(0).connect();
                 Connection second = stage.shards.get(1).connect()) {
@@ -139,9 +149,21 @@ class ShardKeysTest {
         stage.run("drop table if exists t", "create table t (k int primary key, n int[])");
         try (Connection binary = stage.relay.connect("prepareThreshold=-1");
                 PreparedStatement insert = binary.prepareStatement("insert into t values (?, ?)")) {
-            assertThat(Stage.outcome(binary, "insert into t select k, ? from unnest(?) k", new int[] {1}, new int[] {1, 2, 3, 4, 5})).containsExactly("count 5");
-            assertThat(Stage.outcome(binary, "insert into t values (?, ?), (?, null), (8, ?) returning k, n", 6, new int[] {6}, 7, new int[] {8})).endsWith("6|{\"6\"}", "7|null", "8|{\"8\"}");
-            assertThat(Stage.outcome(binary, "select count(*) from t where k = any(?)", (Object) new int[] {1, 2, 8, 9})).endsWith("3");
+            assertThat(Stage.outcome(binary, "insert into t select k, ? from unnest(?) k", new int[] {1}, new int[] {
+                        1, 2, 3, 4, 5
+                    }))
+                    .containsExactly("count 5");
+            assertThat(Stage.outcome(
+                            binary,
+                            "insert into t values (?, ?), (?, null), (8, ?) returning k, n",
+                            6,
+                            new int[] {6},
+                            7,
+                            new int[] {8}))
+                    .endsWith("6|{\"6\"}", "7|null", "8|{\"8\"}");
+            assertThat(Stage.outcome(
+                            binary, "select count(*) from t where k = any(?)", (Object) new int[] {1, 2, 8, 9}))
+                    .endsWith("3");
             for (int key : List.of(20, 21, 22, 23, 3)) {
                 insert.setInt(1, key);
                 insert.setObject(2, new int[] {key});

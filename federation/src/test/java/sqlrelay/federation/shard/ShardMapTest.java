@@ -21,7 +21,8 @@ class ShardMapTest {
         List<PostgresDatabase> all = Stage.newShards(4);
         List<PostgresDatabase> shards = all.subList(0, 3);
         all.forEach(shard -> shard.execute("create table t (k int, n int)"));
-        assertThat(run(shards, BY_K, "insert into t select k, k + 1 from generate_series(1, 40) k")).isEqualTo("count 40");
+        assertThat(run(shards, BY_K, "insert into t select k, k + 1 from generate_series(1, 40) k"))
+                .isEqualTo("count 40");
 
         assertRefused(shards, "<table name='t' key='n'/>", "that the map puts elsewhere");
         assertRefused(shards, ShardTransactionsTest.MAP, "that the map puts elsewhere");
@@ -32,7 +33,8 @@ class ShardMapTest {
         assertRefused(all.subList(0, 2), BY_K, "more shards than are listed");
         assertRefused(List.of(all.get(0), all.get(2), all.get(1)), BY_K, "was shard 2");
         assertRefused(List.of(all.get(0), all.get(1), all.get(3)), BY_K, "not the database that was in this place");
-        assertRefused(List.of(all.get(3), all.get(1), all.get(2)), BY_K, "that the map puts elsewhere|another first shard");
+        assertRefused(
+                List.of(all.get(3), all.get(1), all.get(2)), BY_K, "that the map puts elsewhere|another first shard");
         assertThat(run(shards, BY_K, "select n from t where k = 17")).isEqualTo("18");
     }
 
@@ -40,11 +42,16 @@ class ShardMapTest {
     void takesAChangedMapThatEveryRowSuits() throws SQLException {
         List<PostgresDatabase> shards = Stage.newShards(3);
         shards.forEach(shard -> shard.execute("create table t (k int)"));
-        run(shards.subList(0, 2), "<table name='t' key='k' method='range'><part shard='s0'/><part shard='s1' from='10'/></table>", "insert into t values (5), (15)");
+        run(
+                shards.subList(0, 2),
+                "<table name='t' key='k' method='range'><part shard='s0'/><part shard='s1' from='10'/></table>",
+                "insert into t values (5), (15)");
 
         run(shards, ShardTransactionsTest.MAP, "insert into t values (25)");
 
-        assertThat(shards).extracting(shard -> shard.queryText("select k from t")).containsExactly("5", "15", "25");
+        assertThat(shards)
+                .extracting(shard -> shard.queryText("select k from t"))
+                .containsExactly("5", "15", "25");
     }
 
     @Test
@@ -52,7 +59,8 @@ class ShardMapTest {
         try (Stage stage = new Stage("<table name='t' key='k' method='list'><part shard='s1' values='1'/></table>")) {
             stage.run("create table t (k int)");
 
-            assertThat(Stage.outcome(stage.sharded, "insert into t values (1), (2)")).startsWith("error 23514");
+            assertThat(Stage.outcome(stage.sharded, "insert into t values (1), (2)"))
+                    .startsWith("error 23514");
             assertThat(stage.counts("t")).containsOnly(0L);
         }
     }
@@ -66,7 +74,11 @@ class ShardMapTest {
 
             stage.shards.forEach(shard -> shard.execute("alter table t add n int unique"));
 
-            Await.until("the constraint is seen", () -> Stage.outcome(stage.sharded, "delete from t where k = 0").toString().contains("can't be enforced"));
+            Await.until(
+                    "the constraint is seen",
+                    () -> Stage.outcome(stage.sharded, "delete from t where k = 0")
+                            .toString()
+                            .contains("can't be enforced"));
         }
     }
 

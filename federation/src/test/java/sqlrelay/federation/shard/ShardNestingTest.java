@@ -23,7 +23,10 @@ class ShardNestingTest {
         String xml = Stage.routerOver(
                 "",
                 ShardTransactionsTest.MAP,
-                List.of(member("replication='statement'", copies.subList(0, 2)), member("", copies.subList(2, 3)), member("replication='statement'", copies.subList(3, 5))));
+                List.of(
+                        member("replication='statement'", copies.subList(0, 2)),
+                        member("", copies.subList(2, 3)),
+                        member("replication='statement'", copies.subList(3, 5))));
         try (RunningRelay relay = RunningRelay.start(xml, 1);
                 Connection client = relay.connect()) {
             value(client, "create table t (k int primary key, n int, made timestamptz default now())");
@@ -35,7 +38,9 @@ class ShardNestingTest {
 
             assertThat(value(client, "select count(*), sum(n) from t")).isEqualTo("30|32");
         }
-        List<String> rows = copies.stream().map(copy -> copy.queryText("select string_agg(t::text, ' ' order by k) from t")).toList();
+        List<String> rows = copies.stream()
+                .map(copy -> copy.queryText("select string_agg(t::text, ' ' order by k) from t"))
+                .toList();
         assertThat(rows.get(0)).isEqualTo(rows.get(1)).doesNotContain("(5,");
         assertThat(rows.get(3)).isEqualTo(rows.get(4)).contains("(35,1,");
     }
@@ -48,15 +53,26 @@ class ShardNestingTest {
                 PostgresDatabase replica = standby.database(last.name());
                 List<PostgresDatabase> others = Stage.newShards(2);
                 String xml = Stage.routerOver(
-                        "", ShardTransactionsTest.MAP, List.of(member("", others.subList(0, 1)), member("", others.subList(1, 2)), member("", List.of(last, replica))));
+                        "",
+                        ShardTransactionsTest.MAP,
+                        List.of(
+                                member("", others.subList(0, 1)),
+                                member("", others.subList(1, 2)),
+                                member("", List.of(last, replica))));
                 try (RunningRelay relay = RunningRelay.start(xml, 1);
                         Connection client = relay.connect()) {
                     value(client, "create table t as select k, 0 as n from generate_series(0, 29) k");
-                    Await.until("the replica serves", () -> value(client, "select n as probe from t where k = 25").equals("0")
-                            && replica.queryLong("select count(*) from pg_stat_activity where query ~ 'as probe from' and pid <> pg_backend_pid()") > 0);
+                    Await.until(
+                            "the replica serves",
+                            () -> value(client, "select n as probe from t where k = 25")
+                                            .equals("0")
+                                    && replica.queryLong(
+                                                    "select count(*) from pg_stat_activity where query ~ 'as probe from' and pid <> pg_backend_pid()")
+                                            > 0);
                     for (int round = 1; round <= 10; round++) {
                         value(client, "update t set n = n + 1");
-                        assertThat(value(client, "select n from t where k = 25")).isEqualTo(Integer.toString(round));
+                        assertThat(value(client, "select n from t where k = 25"))
+                                .isEqualTo(Integer.toString(round));
                         assertThat(value(client, "select sum(n) from t")).isEqualTo(Integer.toString(30 * round));
                     }
                     Await.until("the replica has it all", () -> replica.queryLong("select min(n) from t") == 10);
@@ -72,6 +88,7 @@ class ShardNestingTest {
     }
 
     private static String member(String attributes, List<PostgresDatabase> servers) {
-        return POOL + " " + attributes + "><connections>" + String.join("", servers.stream().map(Stage::connection).toList()) + "</connections>";
+        return POOL + " " + attributes + "><connections>"
+                + String.join("", servers.stream().map(Stage::connection).toList()) + "</connections>";
     }
 }

@@ -33,7 +33,11 @@ class ShardQueriesTest {
                 List<String> outcome = stage.same(statements.next(), statements.bound());
                 failed += Stage.isError(outcome) ? 1 : 0;
                 if (Stage.isError(outcome) || random.nextInt(6) == 0) {
-                    stage.same(Stage.isError(outcome) ? "rollback" : List.of("begin", "begin", "commit", "rollback").get(random.nextInt(4)));
+                    stage.same(
+                            Stage.isError(outcome)
+                                    ? "rollback"
+                                    : List.of("begin", "begin", "commit", "rollback")
+                                            .get(random.nextInt(4)));
                 }
             }
             RandomStatements.TABLES.forEach(table -> stage.run("table " + table));

@@ -62,7 +62,8 @@ class ShardScriptsTest {
         }
         softly.assertAll();
         try (Connection first = stage.shards.get(0).connect()) {
-            assertThat(Stage.value(first, "select count(*) from pg_prepared_xacts where database = current_database()")).isEqualTo("0");
+            assertThat(Stage.value(first, "select count(*) from pg_prepared_xacts where database = current_database()"))
+                    .isEqualTo("0");
         } catch (SQLException e) {
             throw new AssertionError(e);
         }
@@ -76,9 +77,13 @@ class ShardScriptsTest {
             assertThat(stage.same(parts[1]).get(0)).as(line).isEqualTo("error " + parts[0]);
         } else if (parts[0].equals("copies")) {
             String rows = "select string_agg(t::text, ' ' order by t::text) from " + parts[1] + " t";
-            assertThat(stage.shards.stream().map(shard -> shard.queryText(rows)).distinct()).as(line).hasSize(1);
+            assertThat(stage.shards.stream().map(shard -> shard.queryText(rows)).distinct())
+                    .as(line)
+                    .hasSize(1);
         } else if (parts[0].matches("spread \\w+")) {
-            assertThat(stage.counts(parts[0].substring("spread ".length()))).as(line).hasToString(List.of(parts[1]).toString());
+            assertThat(stage.counts(parts[0].substring("spread ".length())))
+                    .as(line)
+                    .hasToString(List.of(parts[1]).toString());
         } else {
             stage.run(line);
         }

@@ -22,10 +22,15 @@ import sqlrelay.federation.shard.sql.Write;
 class ShardSyntaxTest {
     @Provide
     Arbitrary<String> soup() {
-        String words = "select from where ( ( ) ) [ ] , , . = and or in join left on using as with recursive insert into values update set"
-                + " delete returning conflict do merge when case end union for only lateral table t k $1 $0 1 'a' ' \" :: cast - force not csv to *";
-        Arbitrary<String> verb = Arbitraries.of("select", "insert into", "update", "delete from", "with", "merge into", "copy", "(");
-        return verb.flatMap(first -> Arbitraries.of(words.split(" ")).list().ofMaxSize(24).map(rest -> first + " " + String.join(" ", rest)));
+        String words =
+                "select from where ( ( ) ) [ ] , , . = and or in join left on using as with recursive insert into values update set"
+                        + " delete returning conflict do merge when case end union for only lateral table t k $1 $0 1 'a' ' \" :: cast - force not csv to *";
+        Arbitrary<String> verb =
+                Arbitraries.of("select", "insert into", "update", "delete from", "with", "merge into", "copy", "(");
+        return verb.flatMap(first -> Arbitraries.of(words.split(" "))
+                .list()
+                .ofMaxSize(24)
+                .map(rest -> first + " " + String.join(" ", rest)));
     }
 
     @Property(tries = 5000, seed = "3")
@@ -48,7 +53,9 @@ class ShardSyntaxTest {
                 where case when a then (select from t11) end group by (select from t12)
                 union (select from t13 order by (select from t14))""";
 
-        List<String> found = Outline.read(Tokens.of(sql, LexicalRules.POSTGRESQL)).uses().stream().map(Use::name).toList();
+        List<String> found = Outline.read(Tokens.of(sql, LexicalRules.POSTGRESQL)).uses().stream()
+                .map(Use::name)
+                .toList();
 
         assertThat(found).containsExactlyInAnyOrder("t1 t2 t3 t4 t5 t6 t7 t8 t9 t10 t11 t12 t13 t14".split(" "));
     }
@@ -57,12 +64,15 @@ class ShardSyntaxTest {
     void shapesDifferInAllButLiterals() {
         assertThat(key("select 1 from t where k = 'a'")).isEqualTo(key("select 22 from t where k = $$b$$"));
         assertThat(key("select k /* trace 1 */ from t")).isEqualTo(key("select k /* trace 2 */ from t"));
-        assertThat(key("select 1 from t1")).isNotEqualTo(key("select 1 from t2")).isNotEqualTo(key("select '1' from t1"));
+        assertThat(key("select 1 from t1"))
+                .isNotEqualTo(key("select 1 from t2"))
+                .isNotEqualTo(key("select '1' from t1"));
     }
 
     @Test
     void deepNestingIsRefusedQuickly() {
-        assertThatThrownBy(() -> Tokens.of("select " + "(".repeat(100_000), LexicalRules.POSTGRESQL)).hasMessageContaining("nest");
+        assertThatThrownBy(() -> Tokens.of("select " + "(".repeat(100_000), LexicalRules.POSTGRESQL))
+                .hasMessageContaining("nest");
     }
 
     private static String key(String sql) {

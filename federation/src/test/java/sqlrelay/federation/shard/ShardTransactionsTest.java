@@ -1,9 +1,6 @@
 package sqlrelay.federation.shard;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.federation.shard.Stage.outcome;
 import static sqlrelay.federation.shard.Stage.value;
@@ -13,11 +10,14 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -64,7 +64,9 @@ class ShardTransactionsTest {
                     int from = random.nextInt(3);
                     value(connection, "begin");
                     value(connection, "update t set n = n - 1 where k = " + (10 * from + own));
-                    value(connection, "update t set n = n + 1 where k = " + (10 * ((from + 1 + random.nextInt(2)) % 3) + own));
+                    value(
+                            connection,
+                            "update t set n = n + 1 where k = " + (10 * ((from + 1 + random.nextInt(2)) % 3) + own));
                     value(connection, "commit");
                 }
             }));
@@ -76,8 +78,14 @@ class ShardTransactionsTest {
         }));
         Callable<Boolean> isOver = () -> writers.stream().allMatch(Future::isDone);
         List<Future<?>> readers = List.of(
-                repeating(isOver, connection -> assertThat(sum(connection, "select n from t")).isZero()),
-                repeating(isOver, connection -> assertThat(value(connection, "select sum(n) from t")).isEqualTo("0")),
+                repeating(
+                        isOver,
+                        connection ->
+                                assertThat(sum(connection, "select n from t")).isZero()),
+                repeating(
+                        isOver,
+                        connection -> assertThat(value(connection, "select sum(n) from t"))
+                                .isEqualTo("0")),
                 repeating(isOver, connection -> {
                     value(connection, "begin");
                     assertThat(sum(connection, "select n from t")).isZero();
@@ -85,10 +93,16 @@ class ShardTransactionsTest {
                 }),
                 repeating(isOver, connection -> {
                     value(connection, "begin isolation level repeatable read");
-                    assertThat(sum(connection, "select n from t where k = 29") + sum(connection, "select n from t where k = 9")).isZero();
+                    assertThat(sum(connection, "select n from t where k = 29")
+                                    + sum(connection, "select n from t where k = 9"))
+                            .isZero();
                     value(connection, "commit");
                 }),
-                repeating(isOver, connection -> assertThat(sum(connection, "select n from t where k = 9") + sum(connection, "select n from t where k = 29")).isNotPositive()));
+                repeating(
+                        isOver,
+                        connection -> assertThat(sum(connection, "select n from t where k = 9")
+                                        + sum(connection, "select n from t where k = 29"))
+                                .isNotPositive()));
         for (Future<?> each : writers) {
             each.get();
         }
@@ -121,8 +135,11 @@ class ShardTransactionsTest {
         while (waiters.size() < 6) {
             waiters.add(client(connection -> value(connection, "update t set n = n + 1 where k = 11")));
         }
-        Await.until("the pool is full", () -> stage.relay.relay().instances().stream()
-                .anyMatch(shard -> shard.config().id().equals("s1") && shard.backend().pool().snapshot().waiting() >= 3));
+        Await.until(
+                "the pool is full",
+                () -> stage.relay.relay().instances().stream()
+                        .anyMatch(shard -> shard.config().id().equals("s1")
+                                && shard.backend().pool().snapshot().waiting() >= 3));
 
         value(stage.sharded, "commit");
 
@@ -135,7 +152,11 @@ class ShardTransactionsTest {
     @Test
     void whatAnotherRelayLeftPreparedIsUndoneAlthoughItsLocksFillThePool() throws Exception {
         String branch = Stream.of("shards", "s0", "", "s1")
-                .map(name -> name.isEmpty() ? "0".repeat(24) : UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString().substring(0, 8))
+                .map(name -> name.isEmpty()
+                        ? "0".repeat(24)
+                        : UUID.nameUUIDFromBytes(name.getBytes(UTF_8))
+                                .toString()
+                                .substring(0, 8))
                 .collect(Collectors.joining(".", "sqlrelay1.", ""));
         stage.shards.get(1).execute("begin; update t set n = 100 where k = 11; prepare transaction '" + branch + "'");
         List<Future<?>> waiters = new ArrayList<>();
@@ -165,7 +186,9 @@ class ShardTransactionsTest {
 
     @Test
     void failureAtCommitOnOneShardUndoesAll() {
-        stage.run("create table if not exists t_child () inherits (t)", "alter table t_child add unique (k) deferrable initially deferred");
+        stage.run(
+                "create table if not exists t_child () inherits (t)",
+                "alter table t_child add unique (k) deferrable initially deferred");
         for (int key : List.of(1, 21)) {
             stage.run("begin", "update t set n = 5", "insert into t_child values (%1$d, 1), (%1$d, 2)".formatted(key));
 
@@ -187,7 +210,8 @@ class ShardTransactionsTest {
 
     @Test
     void cancelStopsEveryShard() throws Exception {
-        Future<List<String>> slow = THREADS.submit(() -> outcome(stage.sharded, "update t set n = length(pg_sleep(60)::text)"));
+        Future<List<String>> slow =
+                THREADS.submit(() -> outcome(stage.sharded, "update t set n = length(pg_sleep(60)::text)"));
         String sleeping = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'";
         Await.until("all shards sleep", () -> stage.whole.queryLong(sleeping) == 3);
 
@@ -203,7 +227,10 @@ class ShardTransactionsTest {
         try (Connection reader = stage.relay.connect()) {
             value(reader, "begin");
             Future<List<String>> slow = THREADS.submit(() -> outcome(reader, "select n, pg_sleep(60) from t"));
-            Await.until("the reader has begun", () -> stage.whole.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'") == 3);
+            Await.until(
+                    "the reader has begun",
+                    () -> stage.whole.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")
+                            == 3);
 
             stage.run("update t set n = 1");
 

@@ -58,7 +58,8 @@ final class Stage implements AutoCloseable {
                 attributes,
                 tables,
                 shards.stream()
-                        .map(shard -> "dbase='postgresql' connections='1' maxconnections='4'><connections>" + connection(shard) + "</connections>")
+                        .map(shard -> "dbase='postgresql' connections='1' maxconnections='4'><connections>"
+                                + connection(shard) + "</connections>")
                         .toList());
     }
 
@@ -86,7 +87,8 @@ final class Stage implements AutoCloseable {
                   <shards>%s%s</shards>
                 </instance>
                 %s</instances>
-                """.formatted(RunningRelay.ID, attributes, RunningRelay.USER, RunningRelay.PASSWORD, shards, tables, instances);
+                """.formatted(
+                RunningRelay.ID, attributes, RunningRelay.USER, RunningRelay.PASSWORD, shards, tables, instances);
     }
 
     /** Runs a statement on both, which must give the same columns, rows, count or SQLSTATE. Returns that. */
@@ -108,12 +110,17 @@ final class Stage implements AutoCloseable {
     }
 
     void refused(String sql, String reason) {
-        assertThat(String.join(" ", outcome(sharded, sql))).as(sql).startsWith("error 0A000").contains(reason);
+        assertThat(String.join(" ", outcome(sharded, sql)))
+                .as(sql)
+                .startsWith("error 0A000")
+                .contains(reason);
     }
 
     /** How many rows of the table each shard has. */
     List<Long> counts(String table) {
-        return shards.stream().map(shard -> shard.queryLong("select count(*) from " + table)).toList();
+        return shards.stream()
+                .map(shard -> shard.queryLong("select count(*) from " + table))
+                .toList();
     }
 
     static boolean isError(List<String> outcome) {
@@ -122,7 +129,8 @@ final class Stage implements AutoCloseable {
 
     /** The columns and then the rows, sorted unless their order is promised; or the count; or the SQLSTATE and message. */
     static List<String> outcome(Connection connection, String sql, Object... values) {
-        try (Statement statement = values.length == 0 ? connection.createStatement() : connection.prepareStatement(sql)) {
+        try (Statement statement =
+                values.length == 0 ? connection.createStatement() : connection.prepareStatement(sql)) {
             for (int index = 0; index < values.length; index++) {
                 ((PreparedStatement) statement).setObject(index + 1, values[index]);
             }

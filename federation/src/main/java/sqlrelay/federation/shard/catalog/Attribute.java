@@ -1,8 +1,8 @@
 package sqlrelay.federation.shard.catalog;
 
-import sqlrelay.core.sql.Utf8View;
 import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.federation.shard.map.KeyType;
 
 /**

@@ -53,7 +53,8 @@ public final class Catalog {
 
     /** Whether a column's default has to be worked out on the first shard, where the sequences are. */
     public boolean drawsOnFirst(Attribute column) {
-        return !column.isGenerated() && routines.ofExpression(column.defaultSql()).needsFirst();
+        return !column.isGenerated()
+                && routines.ofExpression(column.defaultSql()).needsFirst();
     }
 
     void add(Relation relation) {

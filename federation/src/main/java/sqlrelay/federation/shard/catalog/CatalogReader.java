@@ -47,7 +47,8 @@ final class CatalogReader {
             List<String> values = List.of(row).subList(FIRST_VALUE, row.length);
             long id = Long.parseLong(row[1]);
             if (row[0].equals(Section.RELATION.name())) {
-                catalog.add(new Relation(id, values.get(0), values.get(1), values.get(2).charAt(0), values.get(3)));
+                catalog.add(new Relation(
+                        id, values.get(0), values.get(1), values.get(2).charAt(0), values.get(3)));
                 if (!values.get(4).isEmpty()) {
                     parents.put(id, Long.valueOf(values.get(4)));
                 }
@@ -98,7 +99,8 @@ final class CatalogReader {
         Relation root = Objects.requireNonNullElse(catalog.withId(table.root), table);
         Optional<ShardsConfig.Table> entry = entryOf(root);
         if (entry.isEmpty()) {
-            entryOf(table).ifPresent(own -> refuseUse(table, "is a part of " + root + ", which is not in the shard map"));
+            entryOf(table)
+                    .ifPresent(own -> refuseUse(table, "is a part of " + root + ", which is not in the shard map"));
             return;
         }
         ShardsConfig.Table mapped = entry.get();
@@ -113,7 +115,8 @@ final class CatalogReader {
             refuseUse(table, "has a shard key whose type or collation only method=\"expression\" can take");
         } else {
             try {
-                table.partitioning = new Partitioning(mapped, key.keyType(), config.shards().size());
+                table.partitioning =
+                        new Partitioning(mapped, key.keyType(), config.shards().size());
                 table.key = key;
             } catch (RelayError unsuitable) {
                 refuseUse(table, "does not suit its entry: " + unsuitable.getMessage());
@@ -206,7 +209,8 @@ final class CatalogReader {
                 && child.partitioning().group().equals(parent.partitioning().group());
         return staysOnShard
                 ? ""
-                : parent + " must be a reference table, or the key must join the shard keys of tables that are sharded alike";
+                : parent
+                        + " must be a reference table, or the key must join the shard keys of tables that are sharded alike";
     }
 
     private void checkTrigger(Relation table, List<String> values) {
@@ -223,7 +227,8 @@ final class CatalogReader {
 
     private static boolean assigns(String body, Attribute column) {
         String field = "\\bnew(\\s*\\.\\s*\"?" + Pattern.quote(column.name()) + "\"?|(?!\\s*\\.))(?![\\w$])";
-        return Pattern.compile("(?is)" + field + "\\s*:=|(;|\\b(begin|then|else|loop))\\s*" + field + "\\s*=|\\binto\\s+(strict\\s+)?(new\\.\\w+\\s*,\\s*)*" + field)
+        return Pattern.compile("(?is)" + field + "\\s*:=|(;|\\b(begin|then|else|loop))\\s*" + field
+                        + "\\s*=|\\binto\\s+(strict\\s+)?(new\\.\\w+\\s*,\\s*)*" + field)
                 .matcher(body)
                 .find();
     }
@@ -233,11 +238,15 @@ final class CatalogReader {
         Reach reach = catalog.routines().ofCalls(outline.calls());
         boolean isAtHand = reach.fault().isEmpty() && (table.spread == Spread.FIRST || !reach.needsFirst());
         for (Use use : outline.uses()) {
-            Spread spread = catalog.find(use.schema(), use.name()).map(Relation::spread).orElse(Spread.COPIED);
+            Spread spread =
+                    catalog.find(use.schema(), use.name()).map(Relation::spread).orElse(Spread.COPIED);
             isAtHand &= spread == Spread.COPIED || (spread == Spread.FIRST && table.spread == Spread.FIRST);
         }
         if (!isAtHand) {
-            refuseUse(table, "has the policy \"%s\", which reads rows on other shards".formatted(Utf8View.toText(values.get(0))));
+            refuseUse(
+                    table,
+                    "has the policy \"%s\", which reads rows on other shards"
+                            .formatted(Utf8View.toText(values.get(0))));
         }
     }
 
@@ -253,8 +262,8 @@ final class CatalogReader {
     /** @param numbers an array's text, such as {@code {1,3}} */
     private static List<Attribute> columnsOf(Relation table, String numbers) {
         return Arrays.stream(numbers.split("[{},]"))
-                .flatMap(number -> table.columns.stream()
-                        .filter(column -> number.equals(Integer.toString(column.number()))))
+                .flatMap(number ->
+                        table.columns.stream().filter(column -> number.equals(Integer.toString(column.number()))))
                 .toList();
     }
 

@@ -31,7 +31,7 @@ public final class CatalogSql {
                             "pg_rewrite WHERE ev_class IN (SELECT oid FROM rel)",
                             "pg_policy",
                             "pg_inherits",
-"pg_type WHERE oid >= 16384 AND typrelid = 0 AND typelem = 0",
+                            "pg_type WHERE oid >= 16384 AND typrelid = 0 AND typelem = 0",
                             "pg_proc WHERE oid >= 16384")
                     .map(rows -> "(SELECT sum(xmin::text::int8) FROM " + rows + ")")
                     .collect(Collectors.joining(", "))

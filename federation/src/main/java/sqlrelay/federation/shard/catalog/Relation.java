@@ -45,8 +45,13 @@ public final class Relation {
     List<Attribute> primaryKey = List.of();
     Spread spread = Spread.FIRST;
     long root;
-    @Nullable Attribute key;
-    @Nullable Partitioning partitioning;
+
+    @Nullable
+    Attribute key;
+
+    @Nullable
+    Partitioning partitioning;
+
     String readFault = "";
     String writeFault = "";
 
@@ -106,7 +111,9 @@ public final class Relation {
     }
 
     public Optional<Attribute> column(String columnName) {
-        return columns.stream().filter(column -> column.name().equals(columnName)).findFirst();
+        return columns.stream()
+                .filter(column -> column.name().equals(columnName))
+                .findFirst();
     }
 
     /** Empty if it has none. */

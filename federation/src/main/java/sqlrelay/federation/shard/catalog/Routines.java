@@ -21,9 +21,10 @@ import sqlrelay.core.sql.Utf8View;
  */
 public final class Routines {
     private static final Pattern WORD = Pattern.compile("[\\w\\x80-\\xff][\\w\\x80-\\xff]*+|(?<=\")[^\"\\n]++(?=\")");
-    private static final Pattern FIRST_ONLY =
-            Pattern.compile("(next|curr|last|set)val|pg_(try_)?advisory_.*|pg_notify|lo_(creat|get|put|from|open|unlink|import|export).*");
-    private static final Pattern RUNS_QUERIES = Pattern.compile("(query|table|cursor|schema|database)_to_xml.*|ts_stat|crosstab\\d?|connectby");
+    private static final Pattern FIRST_ONLY = Pattern.compile(
+            "(next|curr|last|set)val|pg_(try_)?advisory_.*|pg_notify|lo_(creat|get|put|from|open|unlink|import|export).*");
+    private static final Pattern RUNS_QUERIES =
+            Pattern.compile("(query|table|cursor|schema|database)_to_xml.*|ts_stat|crosstab\\d?|connectby");
     private static final Pattern TOUCHES_ROWS = Pattern.compile(
             "(?i)\\b(insert\\s+into|merge\\s+into|(?<!on\\s)update\\s+\\S+\\s+(\\S+\\s+){0,2}set|perform|call|nextval|setval"
                     + "|execute(?!\\s+(function|procedure))|(from|join)\\s++(?!pg_|information_schema))\\b");
@@ -65,7 +66,9 @@ public final class Routines {
     }
 
     public boolean mayWrite(Collection<String> calls) {
-        return calls.stream().anyMatch(name -> volatiles.contains(name) || FIRST_ONLY.matcher(name).matches());
+        return calls.stream()
+                .anyMatch(name ->
+                        volatiles.contains(name) || FIRST_ONLY.matcher(name).matches());
     }
 
     public Reach ofCalls(Collection<String> calls) {

@@ -1,14 +1,14 @@
 package sqlrelay.federation.shard.cluster;
 
-import java.util.function.BiFunction;
-import sqlrelay.daemons.route.ObjectIds;
-import sqlrelay.core.sql.LexicalRules;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ShardsConfig;
+import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.CatalogSql;
 import sqlrelay.federation.shard.plan.Shortcut;
@@ -38,12 +38,14 @@ public final class Edition {
      *
      * @param first runs SET LOCAL statements and a query on the first shard, and waits for the rows
      */
-    public static Edition current(@Nullable Edition known, ShardsConfig config, Function<String, List<String[]>> first) {
+    public static Edition current(
+            @Nullable Edition known, ShardsConfig config, Function<String, List<String[]>> first) {
         String version = first.apply(CatalogSql.SETTINGS + CatalogSql.VERSION).get(0)[0];
         if (known != null && known.version.equals(version) && known.config.equals(config)) {
             return known;
         }
-        Edition fresh = new Edition(version, config, Catalog.of(first.apply(CatalogSql.SETTINGS + CatalogSql.LOAD), config));
+        Edition fresh =
+                new Edition(version, config, Catalog.of(first.apply(CatalogSql.SETTINGS + CatalogSql.LOAD), config));
         if (known != null) {
             fresh.objectIds.putAll(known.objectIds);
         }

@@ -64,10 +64,13 @@ public final class Fence {
         }
 
         private boolean clashes(Pass other) {
-            boolean byKind = kind == other.kind ? kind == Kind.WRITER : kind == Kind.COMMIT || other.kind == Kind.COMMIT;
+            boolean byKind =
+                    kind == other.kind ? kind == Kind.WRITER : kind == Kind.COMMIT || other.kind == Kind.COMMIT;
             return byKind
                     && !owner.equals(other.owner)
-                    && (tables.containsAll(ALL) || other.tables.containsAll(ALL) || !Collections.disjoint(tables, other.tables));
+                    && (tables.containsAll(ALL)
+                            || other.tables.containsAll(ALL)
+                            || !Collections.disjoint(tables, other.tables));
         }
     }
 
@@ -96,7 +99,8 @@ public final class Fence {
      * client has seen on another shard is then there too.
      */
     public CompletableFuture<Void> calm() {
-        return CompletableFuture.allOf(committing.stream().map(pass -> pass.leaving).toArray(CompletableFuture[]::new));
+        return CompletableFuture.allOf(
+                committing.stream().map(pass -> pass.leaving).toArray(CompletableFuture[]::new));
     }
 
     private void change(Runnable change) {
@@ -114,7 +118,9 @@ public final class Fence {
                     due.add(pass.admission);
                 }
             }
-            committing = passes.stream().filter(pass -> pass.isAdmitted && pass.kind == Kind.COMMIT).toList();
+            committing = passes.stream()
+                    .filter(pass -> pass.isAdmitted && pass.kind == Kind.COMMIT)
+                    .toList();
             if (!isTicking && passes.stream().anyMatch(pass -> !pass.isAdmitted)) {
                 isTicking = true;
                 CompletableFuture.delayedExecutor(TICK_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
@@ -131,14 +137,16 @@ public final class Fence {
         if (!other.isAdmitted) {
             // A writer's own commit goes ahead of the writers that wait for it.
             return passes.indexOf(other) < passes.indexOf(waiter)
-                    && !(other.kind == Kind.WRITER && passes.stream().anyMatch(own -> own.isAdmitted && own.owner.equals(waiter.owner)));
+                    && !(other.kind == Kind.WRITER
+                            && passes.stream().anyMatch(own -> own.isAdmitted && own.owner.equals(waiter.owner)));
         }
         return switch (other.kind) {
             case COMMIT -> true;
             case WRITER -> now - other.admittedAt < (waiter.kind == Kind.COMMIT ? WRITER_START : WRITER_TURN).toNanos();
             case READER ->
                 !other.overtaking.isDone()
-                        && (patience.get().isZero() || now - waiter.arrivedAt < patience.get().toNanos());
+                        && (patience.get().isZero()
+                                || now - waiter.arrivedAt < patience.get().toNanos());
         };
     }
 }

@@ -1,13 +1,12 @@
 package sqlrelay.federation.shard.cluster;
 
-import java.util.TreeMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
@@ -15,6 +14,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.ErrorKind;
@@ -64,7 +64,9 @@ final class Keeper {
         return CompletableFuture.runAsync(
                 () -> {
                     // Nothing is recorded until all have passed, so a refused map leaves no trace.
-                    List<Integer> checked = cluster.all().stream().filter(shard -> unlessDown(shard, () -> check(shard))).toList();
+                    List<Integer> checked = cluster.all().stream()
+                            .filter(shard -> unlessDown(shard, () -> check(shard)))
+                            .toList();
                     checked.forEach(shard -> unlessDown(shard, () -> admit(shard, doubts.get(shard))));
                     cluster.edition().ifPresent(edition -> warnOfFaults(edition.catalog()));
                     thread.scheduleWithFixedDelay(this::tend, 1, 1, TimeUnit.SECONDS);
@@ -88,7 +90,9 @@ final class Keeper {
 
     /** Completes, on any thread, once the shard is admitted; or fails with the reason why it can't be now. */
     CompletableFuture<Void> admitted(int shard) {
-        return isAdmitted(shard) ? CompletableFuture.completedFuture(null) : CompletableFuture.runAsync(() -> review(shard), thread);
+        return isAdmitted(shard)
+                ? CompletableFuture.completedFuture(null)
+                : CompletableFuture.runAsync(() -> review(shard), thread);
     }
 
     String problem() {
@@ -123,7 +127,8 @@ final class Keeper {
         Edition edition = cluster.edition().orElse(null);
         // Twice for each edition, since the first look may come before its DDL has reached every shard.
         if (edition != null && !(edition.equals(lastEditions[0]) && edition.equals(lastEditions[1]))) {
-            List<Integer> answering = cluster.all().stream().filter(this::answers).toList();
+            List<Integer> answering =
+                    cluster.all().stream().filter(this::answers).toList();
             boolean isLearnt = quietly(() -> edition.learnObjectIds(answering, this::onPrimary)) && problems.isEmpty();
             lastEditions[1] = lastEditions[0];
             lastEditions[0] = isLearnt ? edition : null;
@@ -147,7 +152,8 @@ final class Keeper {
 
     private void check(int shard) {
         if (Integer.parseInt(query(shard, "SHOW server_version_num").get(0)[0]) < 140_000) {
-            throw new RelayError(ErrorKind.CONFIGURATION, "shard \"" + cluster.name(shard) + "\" needs PostgreSQL 14 or later");
+            throw new RelayError(
+                    ErrorKind.CONFIGURATION, "shard \"" + cluster.name(shard) + "\" needs PostgreSQL 14 or later");
         }
         await(cluster.log().setUp(cluster.name(shard), sessions.get(shard)));
         settle(shard);
@@ -201,11 +207,14 @@ final class Keeper {
             step.run();
             return true;
         } catch (RelayError error) {
-            if (error.kind() == ErrorKind.CONFIGURATION || (error.kind() == ErrorKind.DATABASE && error.sqlState().matches("(42|22|3F).*"))) {
+            if (error.kind() == ErrorKind.CONFIGURATION
+                    || (error.kind() == ErrorKind.DATABASE && error.sqlState().matches("(42|22|3F).*"))) {
                 throw new RelayError(
                         ErrorKind.CONFIGURATION,
                         error.getMessage(),
-                        error.kind() == ErrorKind.DATABASE ? "while checking shard \"" + cluster.name(shard) + "\" against the map" : error.detail(),
+                        error.kind() == ErrorKind.DATABASE
+                                ? "while checking shard \"" + cluster.name(shard) + "\" against the map"
+                                : error.detail(),
                         error.hint());
             }
             LOG.warn("shard {} is not used until it has been checked: {}", cluster.name(shard), error.getMessage());

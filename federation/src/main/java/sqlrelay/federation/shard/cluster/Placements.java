@@ -18,15 +18,25 @@ public final class Placements {
         String rows = " FROM " + table.sql() + " AS t";
         return switch (table.spread()) {
             case SHARDED -> {
-                String place = table.partitioning().shardSql("t." + Sql.name(table.key().name()));
-                yield shards.apply(shard, "SELECT" + rows + " WHERE (" + place + ") IS DISTINCT FROM " + shard + " LIMIT 1").isEmpty()
+                String place = table.partitioning()
+                        .shardSql("t." + Sql.name(table.key().name()));
+                yield shards.apply(
+                                        shard,
+                                        "SELECT" + rows + " WHERE (" + place + ") IS DISTINCT FROM " + shard
+                                                + " LIMIT 1")
+                                .isEmpty()
                         ? ""
                         : "has rows of " + table + " that the map puts elsewhere";
             }
             case COPIED -> {
-                String digest = "SELECT pg_catalog.concat(pg_catalog.count(*), ' ', pg_catalog.sum(('x' || pg_catalog.left("
-                        + "pg_catalog.md5(ROW(t.*)::pg_catalog.text), 15))::pg_catalog.bit(60)::pg_catalog.int8))" + rows;
-                yield shard == 0 || shards.apply(shard, digest).get(0)[0].equals(shards.apply(0, digest).get(0)[0])
+                String digest =
+                        "SELECT pg_catalog.concat(pg_catalog.count(*), ' ', pg_catalog.sum(('x' || pg_catalog.left("
+                                + "pg_catalog.md5(ROW(t.*)::pg_catalog.text), 15))::pg_catalog.bit(60)::pg_catalog.int8))"
+                                + rows;
+                yield shard == 0
+                                || shards.apply(shard, digest)
+                                        .get(0)[0]
+                                        .equals(shards.apply(0, digest).get(0)[0])
                         ? ""
                         : "has other rows in the reference table " + table + " than the first shard has";
             }

@@ -33,7 +33,9 @@ final class Seats {
         } else {
             // Those that already hold seats go first, so as to give them back.
             int place = held.containsKey(owner)
-                    ? (int) wishes.stream().filter(other -> held.containsKey(other.owner)).count()
+                    ? (int) wishes.stream()
+                            .filter(other -> held.containsKey(other.owner))
+                            .count()
                     : wishes.size();
             wishes.add(place, wish);
         }
@@ -48,7 +50,8 @@ final class Seats {
             if (seats != null) {
                 seats.stream().forEach(shard -> taken[shard]--);
             }
-            wishes.removeIf(wish -> wish.owner.equals(owner) || wish.granted.isDone() || (tryToSeat(wish) && seated.add(wish)));
+            wishes.removeIf(
+                    wish -> wish.owner.equals(owner) || wish.granted.isDone() || (tryToSeat(wish) && seated.add(wish)));
         }
         seated.forEach(wish -> wish.granted.complete(null));
     }

@@ -42,19 +42,26 @@ final class StoredMap {
         require(own.getOrDefault("format", FORMAT).equals(FORMAT), shard, "was set up by a later version of the relay");
         require(own.getOrDefault("position", position).equals(position), shard, "was shard " + own.get("position"));
         String expected = first.get("shard " + shard);
-        require(expected == null || expected.equals(own.get("identity")), shard, "is not the database that was in this place");
+        require(
+                expected == null || expected.equals(own.get("identity")),
+                shard,
+                "is not the database that was in this place");
         require(
                 !own.containsKey("shard 0") || Objects.equals(own.get("shard 0"), first.get("identity")),
                 shard,
                 "belongs with another first shard");
-        require(!own.containsKey("shard " + config.shards().size()), shard, "was one of more shards than are listed now");
+        require(
+                !own.containsKey("shard " + config.shards().size()),
+                shard,
+                "was one of more shards than are listed now");
         Map<String, String> wanted = tableEntries();
         for (Relation table : catalog.relations()) {
             Relation root = Objects.requireNonNullElse(catalog.withId(table.root()), table);
             boolean isChanged = List.of(entryName(root.schema(), root.name()), entryName("", root.name())).stream()
                     .anyMatch(name -> !Objects.equals(own.get(name), wanted.get(name)));
             if (table.isSharded() && !table.readFault().isEmpty()) {
-                throw new RelayError(ErrorKind.CONFIGURATION, "table " + table.readFault(), "", "Correct the table or the map.");
+                throw new RelayError(
+                        ErrorKind.CONFIGURATION, "table " + table.readFault(), "", "Correct the table or the map.");
             }
             if (isChanged && table.isTable() && table.equals(root)) {
                 String fault = Placements.fault(table, shard, shards);
@@ -67,8 +74,17 @@ final class StoredMap {
     void record(int shard) {
         Map<String, String> own = read(shard);
         if (own.isEmpty()) {
-            shards.apply(shard, "CREATE TABLE IF NOT EXISTS " + TABLE + " (entry text PRIMARY KEY, value text NOT NULL)");
-            add(shard, Map.of("format", FORMAT, "position", Integer.toString(shard), "identity", UUID.randomUUID().toString()));
+            shards.apply(
+                    shard, "CREATE TABLE IF NOT EXISTS " + TABLE + " (entry text PRIMARY KEY, value text NOT NULL)");
+            add(
+                    shard,
+                    Map.of(
+                            "format",
+                            FORMAT,
+                            "position",
+                            Integer.toString(shard),
+                            "identity",
+                            UUID.randomUUID().toString()));
             own = read(shard);
         }
         Map<String, String> first = shard == 0 ? own : read(0);
@@ -79,7 +95,10 @@ final class StoredMap {
         Map<String, String> wanted = tableEntries();
         own.keySet().removeIf(name -> !name.startsWith(TABLE_ENTRY));
         if (!own.equals(wanted)) {
-            shards.apply(shard, "DELETE FROM %s WHERE entry LIKE '%s%%'; %s".formatted(TABLE, TABLE_ENTRY, wanted.isEmpty() ? "" : insert(wanted)));
+            shards.apply(
+                    shard,
+                    "DELETE FROM %s WHERE entry LIKE '%s%%'; %s"
+                            .formatted(TABLE, TABLE_ENTRY, wanted.isEmpty() ? "" : insert(wanted)));
         }
     }
 
@@ -87,10 +106,16 @@ final class StoredMap {
         Map<String, String> entries = new TreeMap<>();
         for (ShardsConfig.Table table : config.tables()) {
             String parts = table.parts().stream()
-                    .map(part -> " " + part.keys().stream().map(Sql::literal).collect(joining(",", "(", ")")) + "->" + part.shard())
+                    .map(part -> " " + part.keys().stream().map(Sql::literal).collect(joining(",", "(", ")")) + "->"
+                            + part.shard())
                     .collect(joining());
             String definition = "%s %s of %d %s%s"
-                    .formatted(table.method(), Sql.name(table.key()), config.shards().size(), table.expression(), parts);
+                    .formatted(
+                            table.method(),
+                            Sql.name(table.key()),
+                            config.shards().size(),
+                            table.expression(),
+                            parts);
             entries.put(Utf8View.of(entryName(table.schema(), table.name())), Utf8View.of(definition.strip()));
         }
         return entries;
@@ -102,7 +127,9 @@ final class StoredMap {
 
     private Map<String, String> read(int shard) {
         Map<String, String> entries = new HashMap<>();
-        if (shards.apply(shard, "SELECT pg_catalog.to_regclass('" + TABLE + "')").get(0)[0] != null) {
+        if (shards.apply(shard, "SELECT pg_catalog.to_regclass('" + TABLE + "')")
+                        .get(0)[0]
+                != null) {
             shards.apply(shard, "SELECT entry, value FROM " + TABLE).forEach(row -> entries.put(row[0], row[1]));
         }
         return entries;
@@ -123,7 +150,8 @@ final class StoredMap {
         if (!holds) {
             throw new RelayError(
                     ErrorKind.CONFIGURATION,
-                    "the shard map does not match the data: shard %d, \"%s\", %s".formatted(shard, config.shards().get(shard), fault),
+                    "the shard map does not match the data: shard %d, \"%s\", %s"
+                            .formatted(shard, config.shards().get(shard), fault),
                     "",
                     "Put the map back as it was. If you have moved the rows to suit it, empty " + TABLE
                             + " on every shard, and the relay will check each row.");

@@ -26,7 +26,8 @@ final class Sweeper {
         for (Destination shard : shards) {
             SessionQueries session = new SessionQueries(shard::openSession, loop);
             sessions.add(session);
-            sites.add(new Recovery.Site(shard.id(), sql -> shard.besidePool().orElse(session).run(sql)));
+            sites.add(new Recovery.Site(
+                    shard.id(), sql -> shard.besidePool().orElse(session).run(sql)));
         }
     }
 

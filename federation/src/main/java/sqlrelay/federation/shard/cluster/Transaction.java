@@ -1,6 +1,5 @@
 package sqlrelay.federation.shard.cluster;
 
-import sqlrelay.daemons.route.ObjectIds;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -16,6 +15,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.commit.TwoPhaseCommit;
 import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.Statement;
@@ -65,7 +65,12 @@ public final class Transaction {
 
     /** The first shard, which alone has temporary tables and notifications; or another while that is down. */
     public int homeShard() {
-        return cluster.keeper().answers(0) ? 0 : cluster.all().stream().filter(cluster.keeper()::answers).findFirst().orElse(0);
+        return cluster.keeper().answers(0)
+                ? 0
+                : cluster.all().stream()
+                        .filter(cluster.keeper()::answers)
+                        .findFirst()
+                        .orElse(0);
     }
 
     /** The catalog as this transaction has changed or found it, or null if the shared one does. */
@@ -120,13 +125,15 @@ public final class Transaction {
 
     /** Readies a shard for a question about its catalog, which would take its snapshot too. */
     public CompletableFuture<Void> consult(int shard) {
-        return ready(List.of(shard)).thenCompose(ready -> isOwnSnapshot ? Steps.done() : takeSnapshots(List.of(shard), Fence.ALL));
+        return ready(List.of(shard))
+                .thenCompose(ready -> isOwnSnapshot ? Steps.done() : takeSnapshots(List.of(shard), Fence.ALL));
     }
 
     private CompletableFuture<Void> ready(List<Integer> shards) {
         CompletableFuture<Void> joined = isOpen() ? join(shards) : Steps.done();
         return joined.thenCompose(done -> waitFor(cluster.fence().calm()))
-                .thenCompose(calm -> Steps.each(shards, shard -> waitFor(cluster.keeper().admitted(shard))));
+                .thenCompose(calm ->
+                        Steps.each(shards, shard -> waitFor(cluster.keeper().admitted(shard))));
     }
 
     /** For a statement that need not hold off commits itself. */
@@ -146,7 +153,8 @@ public final class Transaction {
         List<Integer> seen = isOwnSnapshot ? shards : cluster.all();
         // Each has its connection before the fence, where a wait for the pool would hold up those that have one.
         return enter(seen)
-                .thenCompose(ready -> Steps.each(isOwnSnapshot ? List.<Integer>of() : seen, shard -> query(shard, SHOW_ISOLATION)))
+                .thenCompose(ready ->
+                        Steps.each(isOwnSnapshot ? List.<Integer>of() : seen, shard -> query(shard, SHOW_ISOLATION)))
                 .thenCompose(connected -> pass(Fence.Kind.READER, isOwnSnapshot ? tables : Fence.ALL, seen))
                 .thenCompose(pass -> Steps.all(seen, shard -> query(shard, lockLimit()))
                         .thenRun(() -> {
@@ -164,7 +172,8 @@ public final class Transaction {
         passes.add(pass);
         return waitFor(pass.admitted()).thenApply(admitted -> {
             if (!shards.stream().allMatch(cluster.keeper()::isAdmitted)) {
-                throw new RelayError(ErrorKind.DATABASE_DOWN, "a shard has failed in the middle of a commit", "", "Try again.");
+                throw new RelayError(
+                        ErrorKind.DATABASE_DOWN, "a shard has failed in the middle of a commit", "", "Try again.");
             }
             return pass;
         });
@@ -216,14 +225,19 @@ public final class Transaction {
     }
 
     public CompletableFuture<Void> commit(List<Member> joined) {
-        List<Member> writers = written.stream().mapToObj(members::get).filter(joined::contains).toList();
-        List<Member> readers = joined.stream().filter(member -> !writers.contains(member)).toList();
+        List<Member> writers =
+                written.stream().mapToObj(members::get).filter(joined::contains).toList();
+        List<Member> readers =
+                joined.stream().filter(member -> !writers.contains(member)).toList();
         CompletableFuture<Void> decided = writers.size() > 1
                 ? commitInTwoPhases(writers.get(0), writers.subList(1, writers.size()))
                 : Steps.each(writers, Member::commit).thenRun(this::publish);
         // A reader's commit only releases locks; but a serializable one can fail.
         return decided.thenCompose(done -> Steps.all(
-                        readers, reader -> used.get(members.indexOf(reader)) ? reader.commit() : reader.commit().exceptionally(lost -> null)))
+                        readers,
+                        reader -> used.get(members.indexOf(reader))
+                                ? reader.commit()
+                                : reader.commit().exceptionally(lost -> null)))
                 .whenComplete((done, failure) -> end());
     }
 
@@ -252,7 +266,9 @@ public final class Transaction {
             public CompletableFuture<Void> onPrepared() {
                 fenced.add(cluster.fence().enter(Fence.Kind.COMMIT, Set.copyOf(writtenTables), Transaction.this));
                 CompletableFuture<Void> admitted = fenced.get(0).admitted();
-                return admitted.isDone() ? admitted : admitted.thenRunAsync(() -> {}, route.client().loop());
+                return admitted.isDone()
+                        ? admitted
+                        : admitted.thenRunAsync(() -> {}, route.client().loop());
             }
 
             @Override
@@ -283,19 +299,27 @@ public final class Transaction {
     }
 
     private CompletableFuture<Void> join(List<Integer> shards) {
-        List<Integer> fresh = shards.stream().filter(shard -> !entered.get(shard)).toList();
-        return Steps.each(fresh, shard -> waitFor(cluster.keeper().admitted(shard))
-                        .thenCompose(admitted -> seat(shard))
-                        .thenRun(() -> entered.set(shard)))
+        List<Integer> fresh =
+                shards.stream().filter(shard -> !entered.get(shard)).toList();
+        return Steps.each(
+                        fresh,
+                        shard -> waitFor(cluster.keeper().admitted(shard))
+                                .thenCompose(admitted -> seat(shard))
+                                .thenRun(() -> entered.set(shard)))
                 .thenCompose(seated -> isolation.isEmpty() && members.size() > 1
-                        ? query(shards.get(0), SHOW_ISOLATION).thenAccept(outcome -> isolation = String.valueOf(outcome.rows().get(0).text(0)))
+                        ? query(shards.get(0), SHOW_ISOLATION)
+                                .thenAccept(outcome -> isolation =
+                                        String.valueOf(outcome.rows().get(0).text(0)))
                         : Steps.done())
                 .thenCompose(known -> entered.cardinality() > 1 ? span() : Steps.done());
     }
 
     private CompletableFuture<Void> span() {
         // With a lasting snapshot the limit is set as that is taken, since this query would take it.
-        List<Integer> unlimited = entered.stream().filter(shard -> !limited.get(shard) && (hasSnapshot || !keepsSnapshot())).boxed().toList();
+        List<Integer> unlimited = entered.stream()
+                .filter(shard -> !limited.get(shard) && (hasSnapshot || !keepsSnapshot()))
+                .boxed()
+                .toList();
         limited.or(entered);
         return Steps.all(unlimited, shard -> query(shard, lockLimit()));
     }
@@ -304,7 +328,10 @@ public final class Transaction {
     private CompletableFuture<Void> seat(int shard) {
         CompletableFuture<Void> seat = cluster.seats().take(this, shard);
         Duration limit = cluster.config().lockTimeout();
-        return waitFor(seat.isDone() || limit.isZero() ? seat : seat.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS));
+        return waitFor(
+                seat.isDone() || limit.isZero()
+                        ? seat
+                        : seat.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS));
     }
 
     private String lockLimit() {

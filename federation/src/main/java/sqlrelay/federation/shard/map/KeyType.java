@@ -29,9 +29,11 @@ public enum KeyType {
     /** Only for the operator's own expression. */
     OTHER("(%s)::pg_catalog.text");
 
-    private static final Pattern NUMBER = Pattern.compile("[+-]?(\\d{1,1000}\\.?\\d{0,1000}|\\.\\d{1,1000})([eE][+-]?\\d{1,3})?");
-    private static final Pattern MOMENT = Pattern.compile("(?!0000)(\\d{4}-\\d\\d-\\d\\d)"
-            + "(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,6})?)?))? ?(Z|(?<=[ ]|:\\d\\d|\\.\\d{1,6})[+-]\\d\\d(?::\\d\\d){0,2})?");
+    private static final Pattern NUMBER =
+            Pattern.compile("[+-]?(\\d{1,1000}\\.?\\d{0,1000}|\\.\\d{1,1000})([eE][+-]?\\d{1,3})?");
+    private static final Pattern MOMENT = Pattern.compile(
+            "(?!0000)(\\d{4}-\\d\\d-\\d\\d)"
+                    + "(?:[ T](\\d\\d:\\d\\d(?::\\d\\d(?:\\.\\d{1,6})?)?))? ?(Z|(?<=[ ]|:\\d\\d|\\.\\d{1,6})[+-]\\d\\d(?::\\d\\d){0,2})?");
     private static final Pattern HEX_DIGITS = Pattern.compile("[0-9a-f]{32}");
 
     private final String canonicalSql;
@@ -76,7 +78,8 @@ public enum KeyType {
         return type == ValueType.UNKNOWN
                 || switch (this) {
                     case INTEGER, NUMERIC -> type.isNumber() && type != ValueType.REAL && type != ValueType.DOUBLE;
-                    case TEXT, CHAR -> type == ValueType.TEXT || type == ValueType.VARCHAR || (type == ValueType.CHAR && this == CHAR);
+                    case TEXT, CHAR ->
+                        type == ValueType.TEXT || type == ValueType.VARCHAR || (type == ValueType.CHAR && this == CHAR);
                     case UUID -> type == ValueType.UUID;
                     case BOOLEAN -> type == ValueType.BOOLEAN;
                     case DATE -> type == ValueType.DATE;
@@ -131,7 +134,12 @@ public enum KeyType {
         if (!HEX_DIGITS.matcher(hex).matches()) {
             return null;
         }
-        return new StringBuilder(hex).insert(20, '-').insert(16, '-').insert(12, '-').insert(8, '-').toString();
+        return new StringBuilder(hex)
+                .insert(20, '-')
+                .insert(16, '-')
+                .insert(12, '-')
+                .insert(8, '-')
+                .toString();
     }
 
     private static @Nullable String bool(String text) {
@@ -148,7 +156,8 @@ public enum KeyType {
             return null;
         }
         try {
-            LocalTime time = this == DATE || parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2));
+            LocalTime time =
+                    this == DATE || parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2));
             ZoneOffset offset = this == TIMESTAMPTZ ? ZoneOffset.of(parts.group(3)) : ZoneOffset.UTC;
             long seconds = LocalDate.parse(parts.group(1)).toEpochSecond(time, offset);
             return plain(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(time.getNano(), 9)));

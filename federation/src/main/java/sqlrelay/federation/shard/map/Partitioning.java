@@ -48,12 +48,21 @@ public final class Partitioning {
         this.table = table;
         this.type = type;
         this.shards = shards;
-        parts = new TreeMap<>(type.isNumber() ? Comparator.<String, BigDecimal>comparing(BigDecimal::new) : Comparator.naturalOrder());
+        parts = new TreeMap<>(
+                type.isNumber()
+                        ? Comparator.<String, BigDecimal>comparing(BigDecimal::new)
+                        : Comparator.naturalOrder());
         table.parts().forEach(this::add);
         // Integers and numerics that are equal have the same canonical text.
         KeyType family = type == KeyType.INTEGER && table.method() != Method.EXPRESSION ? KeyType.NUMERIC : type;
         String expression = table.expression().isEmpty() ? "" : table.key() + ":" + table.expression();
-        group = List.of(table.method(), family, new HashMap<>(parts), rest, expression, type == KeyType.OTHER ? table.name() : "");
+        group = List.of(
+                table.method(),
+                family,
+                new HashMap<>(parts),
+                rest,
+                expression,
+                type == KeyType.OTHER ? table.name() : "");
     }
 
     public KeyType type() {
@@ -73,7 +82,8 @@ public final class Partitioning {
     public int shardOf(String canonical) {
         return switch (table.method()) {
             case HASH -> {
-                int hash = ByteBuffer.wrap(MD5.get().digest(canonical.getBytes(ISO_8859_1))).getInt();
+                int hash = ByteBuffer.wrap(MD5.get().digest(canonical.getBytes(ISO_8859_1)))
+                        .getInt();
                 yield Integer.remainderUnsigned(hash, shards);
             }
             case RANGE -> {
@@ -135,7 +145,8 @@ public final class Partitioning {
         List<String> cases = new ArrayList<>();
         parts.descendingMap()
                 .forEach((bound, shard) -> cases.add("WHEN " + key + operator
-                        + (type.isNumber() ? bound : Sql.literal(Sql.hex(bound.getBytes(ISO_8859_1)))) + " THEN " + shard));
+                        + (type.isNumber() ? bound : Sql.literal(Sql.hex(bound.getBytes(ISO_8859_1)))) + " THEN "
+                        + shard));
         return cases.isEmpty() ? Integer.toString(rest) : "CASE " + String.join(" ", cases) + " ELSE " + rest + " END";
     }
 

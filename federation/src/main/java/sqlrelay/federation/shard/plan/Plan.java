@@ -37,7 +37,9 @@ public final class Plan {
         outline = Outline.read(text);
         tables = new Tables(outline.uses(), catalog, searchPath);
         for (Use use : outline.uses()) {
-            tables.of(use).ifPresent(relation -> requireSound(use.isWritten() ? relation.writeFault() : relation.readFault()));
+            tables.of(use)
+                    .ifPresent(
+                            relation -> requireSound(use.isWritten() ? relation.writeFault() : relation.readFault()));
         }
         Reach reach = catalog.routines().ofCalls(outline.calls());
         requireSound(reach.fault().isEmpty() ? "" : "the statement " + reach.fault());
@@ -66,18 +68,23 @@ public final class Plan {
     }
 
     public List<Use> uses(Spread spread) {
-        return outline.uses().stream().filter(use -> tables.spread(use) == spread).toList();
+        return outline.uses().stream()
+                .filter(use -> tables.spread(use) == spread)
+                .toList();
     }
 
     public boolean mayWrite() {
-        return outline.uses().stream().anyMatch(Use::isWritten) || catalog.routines().mayWrite(outline.calls());
+        return outline.uses().stream().anyMatch(Use::isWritten)
+                || catalog.routines().mayWrite(outline.calls());
     }
 
     /** The tables that it writes, also through foreign keys. */
     public Set<Long> written() {
         Set<Long> written = new HashSet<>();
         Deque<Relation> reached = new ArrayDeque<>();
-        outline.uses().stream().filter(Use::isWritten).forEach(use -> tables.of(use).ifPresent(reached::add));
+        outline.uses().stream()
+                .filter(Use::isWritten)
+                .forEach(use -> tables.of(use).ifPresent(reached::add));
         for (Set<Relation> seen = new HashSet<>(reached); !reached.isEmpty(); ) {
             Relation table = reached.pop();
             written.add(table.root());
@@ -102,7 +109,8 @@ public final class Plan {
                     .filter(each -> each.target().equals(use))
                     .findFirst();
             Relation table = tables.get(use);
-            boolean inserts = write.filter(each -> each.verb() == Write.Verb.INSERT).isPresent();
+            boolean inserts =
+                    write.filter(each -> each.verb() == Write.Verb.INSERT).isPresent();
             if ((inserts && !pinRows(write.get(), table, pins))
                     || (write.isPresent() && !pinAssignments(write.get(), table, pins))) {
                 return null;
@@ -114,8 +122,13 @@ public final class Plan {
         }
         // Locks on a reference table's rows must meet those of its writers, which begin on the first shard.
         boolean locksCopies = sharded.isEmpty() && outline.locksRows();
-        boolean needsFirst = callsNeedFirst || locksCopies || outline.uses().isEmpty() || !uses(Spread.FIRST).isEmpty();
-        return ties.with(pinned).containsAll(sharded) ? new Shortcut(List.copyOf(pins), needsFirst, mayWrite(), written()) : null;
+        boolean needsFirst = callsNeedFirst
+                || locksCopies
+                || outline.uses().isEmpty()
+                || !uses(Spread.FIRST).isEmpty();
+        return ties.with(pinned).containsAll(sharded)
+                ? new Shortcut(List.copyOf(pins), needsFirst, mayWrite(), written())
+                : null;
     }
 
     /** The sharded table by whose rows a query can be worked out on each shard apart, if there is one. */
@@ -139,15 +152,20 @@ public final class Plan {
     /** Whether it is an UPDATE or DELETE of a sharded table that needs no other shard's rows, and moves none. */
     public boolean isWriteInPlace() {
         return outline.write()
-                .filter(write -> sharded.contains(write.target()) && !callsNeedFirst && strangersTo(write.target()).isEmpty())
+                .filter(write -> sharded.contains(write.target())
+                        && !callsNeedFirst
+                        && strangersTo(write.target()).isEmpty())
                 .filter(write -> write.assignments().stream()
-                        .noneMatch(each -> changesKey(write, tables.get(write.target()), each) || drawsOnFirst(tables.get(write.target()), each)))
+                        .noneMatch(each -> changesKey(write, tables.get(write.target()), each)
+                                || drawsOnFirst(tables.get(write.target()), each)))
                 .isPresent();
     }
 
     /** The values among which a sharded use's key must be, or none if it is free. */
     public List<Pin> pins(Use use) {
-        return ties.values(use).stream().map(value -> new Pin(tables.get(use), value, false)).toList();
+        return ties.values(use).stream()
+                .map(value -> new Pin(tables.get(use), value, false))
+                .toList();
     }
 
     /** Whether an assignment may give a row another key. */
@@ -164,7 +182,9 @@ public final class Plan {
     /** Whether an assignment takes a default that only the first shard can give. */
     public boolean drawsOnFirst(Relation table, Write.Assignment assignment) {
         return assignment.value().has(0, "default")
-                && table.column(assignment.column()).filter(catalog::drawsOnFirst).isPresent();
+                && table.column(assignment.column())
+                        .filter(catalog::drawsOnFirst)
+                        .isPresent();
     }
 
     /** The columns that an INSERT gives this many values for. */
@@ -187,7 +207,9 @@ public final class Plan {
                 .toList();
         for (List<Span> row : rows) {
             Operand key = keyAt < 0 || row.size() != names.size() ? null : Operand.of(row.get(keyAt));
-            if (key == null || drawnAt.stream().anyMatch(at -> at < 0 || row.get(at).bare().has(0, "default"))) {
+            if (key == null
+                    || drawnAt.stream()
+                            .anyMatch(at -> at < 0 || row.get(at).bare().has(0, "default"))) {
                 return false;
             }
             pins.add(new Pin(table, key, true));

@@ -1,11 +1,11 @@
 package sqlrelay.federation.shard.plan;
 
-import java.util.HashSet;
-import java.util.Set;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.Relation;
@@ -36,7 +36,9 @@ public final class Tables {
                         .findFirst();
             }
             found.ifPresent(relation -> relations.put(use, relation));
-            if (found.isEmpty() && !use.name().startsWith("pg_") && !List.of("information_schema", "pg_temp").contains(use.schema())) {
+            if (found.isEmpty()
+                    && !use.name().startsWith("pg_")
+                    && !List.of("information_schema", "pg_temp").contains(use.schema())) {
                 strangers.add(use.name());
             }
         }

@@ -31,7 +31,8 @@ final class Ties {
             ColumnName other = equality.other();
             if (other == null) {
                 keyed(equality.column(), equality)
-                        .forEach(use -> values.merge(use, equality.values(), (one, next) -> next.size() < one.size() ? next : one));
+                        .forEach(use -> values.merge(
+                                use, equality.values(), (one, next) -> next.size() < one.size() ? next : one));
             } else {
                 tie(equality.column(), other, equality);
                 tie(other, equality.column(), equality);
@@ -81,7 +82,8 @@ final class Ties {
         return use.style() != Use.Style.RENAMED
                 && tables.of(use)
                         .filter(Relation::isSharded)
-                        .filter(table -> table.key().name().equals(column.name()) && table.key().keyType() != KeyType.OTHER)
+                        .filter(table -> table.key().name().equals(column.name())
+                                && table.key().keyType() != KeyType.OTHER)
                         .isPresent();
     }
 
@@ -92,13 +94,16 @@ final class Ties {
             List<Use> owners = scope.uses().stream()
                     .filter(use -> isQualified
                             ? use.alias().equals(column.qualifier())
-                            : tables.of(use).flatMap(table -> table.column(column.name())).isPresent())
+                            : tables.of(use)
+                                    .flatMap(table -> table.column(column.name()))
+                                    .isPresent())
                     .toList();
             boolean mayBeHidden = isQualified
                     ? owners.isEmpty() && scope.otherAliases().contains(column.qualifier())
                     : !scope.otherAliases().isEmpty()
                             || scope.uses().stream()
-                                    .anyMatch(use -> use.style() == Use.Style.RENAMED || tables.of(use).isEmpty());
+                                    .anyMatch(use -> use.style() == Use.Style.RENAMED
+                                            || tables.of(use).isEmpty());
             if (mayBeHidden || !owners.isEmpty()) {
                 return mayBeHidden && mustBeSole ? List.of() : owners;
             }

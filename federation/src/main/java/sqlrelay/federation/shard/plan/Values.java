@@ -43,7 +43,9 @@ public final class Values {
      */
     public @Nullable String key(Operand operand, Attribute column, boolean isStored) {
         String text = text(operand, column.keyType());
-        return text == null ? null : isStored ? column.storedKey(text) : column.keyType().canonical(text);
+        return text == null
+                ? null
+                : isStored ? column.storedKey(text) : column.keyType().canonical(text);
     }
 
     /** The operand as the type's input would take it, or null if it is NULL or might be converted on its way. */
@@ -71,7 +73,9 @@ public final class Values {
     private @Nullable Value parameter(int index) {
         try {
             // What the server would infer for a binary value depends on the rest of the statement.
-            return index >= 0 && index < statement.parameterCount() ? statement.parameter(index, ValueType.UNKNOWN) : null;
+            return index >= 0 && index < statement.parameterCount()
+                    ? statement.parameter(index, ValueType.UNKNOWN)
+                    : null;
         } catch (RelayError unreadable) {
             return null;
         }

@@ -1,6 +1,5 @@
 package sqlrelay.federation.shard.run;
 
-import sqlrelay.federation.shard.plan.Values;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -12,6 +11,7 @@ import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
+import sqlrelay.federation.shard.plan.Values;
 
 /**
  * Gives the client rows that the relay has put together. If a column has a type whose binary form the relay does not know,
@@ -60,7 +60,9 @@ final class Answer implements Feed.Taker {
     @Override
     public void onColumns(List<Column> described) {
         columns = described;
-        boolean hasStrangeType = columns.stream().anyMatch(column -> column.type() == ValueType.UNKNOWN && !column.typeName().matches("_?record|void|"));
+        boolean hasStrangeType = columns.stream()
+                .anyMatch(column ->
+                        column.type() == ValueType.UNKNOWN && !column.typeName().matches("_?record|void|"));
         aside = hasStrangeType || !Values.isUtf8(job.reading) ? job.newFile() : null;
     }
 

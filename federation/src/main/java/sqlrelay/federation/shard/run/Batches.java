@@ -47,16 +47,20 @@ final class Batches {
             return new CopiedWrites(job, plan).run(sql(head, rows), returned);
         }
         Map<Integer, List<NewRow>> byShard = new TreeMap<>();
-        rows.forEach(row -> byShard.computeIfAbsent(row.shard(), shard -> new ArrayList<>()).add(row));
+        rows.forEach(row ->
+                byShard.computeIfAbsent(row.shard(), shard -> new ArrayList<>()).add(row));
         List<Integer> shards = List.copyOf(byShard.keySet());
         job.enterToWrite(shards, plan.written());
         if (!write.returning().isEmpty()) {
-            boolean maySkipRows = !write.conflict().isEmpty() && (write.assignments().isEmpty() || !write.where().isEmpty());
+            boolean maySkipRows = !write.conflict().isEmpty()
+                    && (write.assignments().isEmpty() || !write.where().isEmpty());
             return maySkipRows ? inRuns(head, rows) : interleaved(head, rows, byShard);
         }
         // One shard after another, so that two statements which meet on the same keys can't deadlock across shards.
         return byShard.entrySet().stream()
-                .mapToLong(part -> job.run(part.getKey(), sql(head, part.getValue()), Rows.SHOW).completion().rowCount())
+                .mapToLong(part -> job.run(part.getKey(), sql(head, part.getValue()), Rows.SHOW)
+                        .completion()
+                        .rowCount())
                 .sum();
     }
 
@@ -78,7 +82,10 @@ final class Batches {
             });
         });
         long before = returned.count();
-        rows.stream().map(row -> Objects.requireNonNull(results.get(row.shard())).poll()).filter(Objects::nonNull).forEach(returned::onRow);
+        rows.stream()
+                .map(row -> Objects.requireNonNull(results.get(row.shard())).poll())
+                .filter(Objects::nonNull)
+                .forEach(returned::onRow);
         return returned.count() - before;
     }
 
@@ -87,7 +94,9 @@ final class Batches {
         int start = 0;
         for (int end = 1; end <= rows.size(); end++) {
             if (end == rows.size() || rows.get(end).shard() != rows.get(start).shard()) {
-                count += job.pull(rows.get(start).shard(), sql(head, rows.subList(start, end)), returned).completion().rowCount();
+                count += job.pull(rows.get(start).shard(), sql(head, rows.subList(start, end)), returned)
+                        .completion()
+                        .rowCount();
                 start = end;
             }
         }
@@ -95,8 +104,12 @@ final class Batches {
     }
 
     private String sql(String head, List<NewRow> rows) {
-        return rows.stream().map(row -> "(" + String.join(", ", row.values()) + ")").collect(joining(", ", head, " "))
+        return rows.stream()
+                        .map(row -> "(" + String.join(", ", row.values()) + ")")
+                        .collect(joining(", ", head, " "))
                 + write.conflict().text()
-                + (write.returning().isEmpty() ? "" : " RETURNING " + write.returning().text());
+                + (write.returning().isEmpty()
+                        ? ""
+                        : " RETURNING " + write.returning().text());
     }
 }

@@ -23,7 +23,11 @@ final class Changes {
     Job.Ending run(Plan written) {
         Spread spread = written.tables().spread(writeOf(written).target());
         Plan plan = new Gather(job, plans)
-                .forWrite(written, each -> spread == Spread.SHARDED ? each.strangersTo(writeOf(each).target()) : each.uses(Spread.SHARDED));
+                .forWrite(
+                        written,
+                        each -> spread == Spread.SHARDED
+                                ? each.strangersTo(writeOf(each).target())
+                                : each.uses(Spread.SHARDED));
         Write write = writeOf(plan);
         if (spread == Spread.FIRST) {
             job.enterToWrite(List.of(0), plan.written());
@@ -37,7 +41,8 @@ final class Changes {
         }
         Relation table = plan.tables().get(write.target());
         if (plan.callsNeedFirst() || write.assignments().stream().anyMatch(each -> plan.drawsOnFirst(table, each))) {
-            Plan.requireSound("an " + write.verb() + " of the sharded table " + table + " can't use a sequence, or a function that needs the first shard");
+            Plan.requireSound("an " + write.verb() + " of the sharded table " + table
+                    + " can't use a sequence, or a function that needs the first shard");
         }
         List<Integer> shards = plans.shardsOf(plan, write.target());
         job.enterToWrite(shards, plan.written());

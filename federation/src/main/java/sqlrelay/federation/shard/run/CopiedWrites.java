@@ -1,12 +1,12 @@
 package sqlrelay.federation.shard.run;
 
-import java.util.stream.IntStream;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -44,7 +44,9 @@ final class CopiedWrites {
     long run(String sql, Feed.Taker returned) {
         List<Integer> all = job.cluster.all();
         job.enterToWrite(all, plan.written());
-        String reporting = sql + (write.returning().isEmpty() ? " RETURNING " : ", ") + Sql.image(Sql.name(write.target().alias()));
+        String reporting = sql
+                + (write.returning().isEmpty() ? " RETURNING " : ", ")
+                + Sql.image(Sql.name(write.target().alias()));
         RowFile images = job.newFile();
         Digest first = new Digest();
         job.pull(0, reporting, new Feed.Taker() {
@@ -87,8 +89,11 @@ final class CopiedWrites {
     }
 
     private boolean canFindRows() {
-        boolean onlyAdds = write.verb() == Write.Verb.INSERT && write.assignments().isEmpty();
-        return onlyAdds || (!table.primaryKey().isEmpty() && table.primaryKey().stream().noneMatch(key -> write.assigns(key.name())));
+        boolean onlyAdds =
+                write.verb() == Write.Verb.INSERT && write.assignments().isEmpty();
+        return onlyAdds
+                || (!table.primaryKey().isEmpty()
+                        && table.primaryKey().stream().noneMatch(key -> write.assigns(key.name())));
     }
 
     private String storing(List<Row> images) {
@@ -96,14 +101,25 @@ final class CopiedWrites {
         images.forEach(row -> texts.add(Objects.requireNonNull(Sql.raw(row, 0))));
         String rows = Sql.rows(texts, table.sql());
         List<String> key = table.primaryKey().stream().map(Attribute::name).toList();
-        List<String> stored = table.columns().stream().filter(column -> !column.isGenerated()).map(Attribute::name).toList();
-        String match = key.stream().map(name -> "t.%1$s = n.%1$s".formatted(Sql.name(name))).collect(joining(" AND "));
+        List<String> stored = table.columns().stream()
+                .filter(column -> !column.isGenerated())
+                .map(Attribute::name)
+                .toList();
+        String match = key.stream()
+                .map(name -> "t.%1$s = n.%1$s".formatted(Sql.name(name)))
+                .collect(joining(" AND "));
         String statement =
                 switch (write.verb()) {
                     case INSERT ->
-                        "INSERT INTO %1$s AS t (%2$s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM %3$s".formatted(table.sql(), Sql.names(stored), rows)
-                                + (write.assignments().isEmpty() ? "" : " ON CONFLICT (" + Sql.names(key) + ") DO UPDATE SET " + assignments("excluded"));
-                    case UPDATE -> "UPDATE %s AS t SET %s FROM %s AS n WHERE %s".formatted(table.sql(), assignments("n"), rows, match);
+                        "INSERT INTO %1$s AS t (%2$s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM %3$s"
+                                        .formatted(table.sql(), Sql.names(stored), rows)
+                                + (write.assignments().isEmpty()
+                                        ? ""
+                                        : " ON CONFLICT (" + Sql.names(key) + ") DO UPDATE SET "
+                                                + assignments("excluded"));
+                    case UPDATE ->
+                        "UPDATE %s AS t SET %s FROM %s AS n WHERE %s"
+                                .formatted(table.sql(), assignments("n"), rows, match);
                     case DELETE -> "DELETE FROM %s AS t USING %s AS n WHERE %s".formatted(table.sql(), rows, match);
                 };
         return statement + " RETURNING " + Sql.image("t");
@@ -112,7 +128,9 @@ final class CopiedWrites {
     /** A trigger on the first shard may have changed any column. */
     private String assignments(String source) {
         return table.columns().stream()
-                .filter(column -> !column.isGenerated() && !column.identity().equals("a") && !table.primaryKey().contains(column))
+                .filter(column -> !column.isGenerated()
+                        && !column.identity().equals("a")
+                        && !table.primaryKey().contains(column))
                 .map(column -> "%1$s = %2$s.%1$s".formatted(Sql.name(column.name()), source))
                 .collect(joining(", "));
     }
@@ -129,7 +147,8 @@ final class CopiedWrites {
         @Override
         public void onRow(Row row) {
             count++;
-            sum += UUID.nameUUIDFromBytes(Objects.requireNonNull(row.bytes(row.size() - 1))).getMostSignificantBits();
+            sum += UUID.nameUUIDFromBytes(Objects.requireNonNull(row.bytes(row.size() - 1)))
+                    .getMostSignificantBits();
         }
     }
 }

@@ -23,8 +23,10 @@ import sqlrelay.federation.shard.sql.Use;
 final class Copies {
     private static final String STAGE = "pg_temp.sqlrelay_copy";
     private static final int ROWS_AT_ONCE = 2000;
-    private static final Set<KeyType> ALWAYS_READABLE = Set.of(KeyType.INTEGER, KeyType.TEXT, KeyType.CHAR, KeyType.UUID);
-    private static final Set<String> PLAIN_OPTIONS = Set.of("format", "delimiter", "null", "header", "quote", "escape", "freeze");
+    private static final Set<KeyType> ALWAYS_READABLE =
+            Set.of(KeyType.INTEGER, KeyType.TEXT, KeyType.CHAR, KeyType.UUID);
+    private static final Set<String> PLAIN_OPTIONS =
+            Set.of("format", "delimiter", "null", "header", "quote", "escape", "freeze");
 
     private final Job job;
     private final Plans plans;
@@ -41,16 +43,23 @@ final class Copies {
             return out(plans.of(copy.query()));
         }
         Plan whole = plans.unexpanded(job.tokens("TABLE " + copy.table().text()));
-        Optional<Relation> table = whole.outline().uses().stream().findFirst().flatMap(whole.tables()::of).filter(Relation::isTable);
+        Optional<Relation> table = whole.outline().uses().stream()
+                .findFirst()
+                .flatMap(whole.tables()::of)
+                .filter(Relation::isTable);
         Spread spread = table.map(Relation::spread).orElse(Spread.FIRST);
         if (spread == Spread.FIRST || (spread == Spread.COPIED && !copy.isIn())) {
             return job.leaveTo(0, job.sql, copy.isIn(), Set.of());
         }
         List<String> columns = !copy.columns().isEmpty()
                 ? copy.columns()
-                : table.orElseThrow().columns().stream().filter(column -> !column.isGenerated()).map(Attribute::name).toList();
+                : table.orElseThrow().columns().stream()
+                        .filter(column -> !column.isGenerated())
+                        .map(Attribute::name)
+                        .toList();
         if (!copy.isIn()) {
-            return out(plans.of(job.tokens("SELECT " + Sql.names(columns) + " FROM ONLY " + copy.table().text())));
+            return out(plans.of(job.tokens("SELECT " + Sql.names(columns) + " FROM ONLY "
+                    + copy.table().text())));
         }
         requireClient();
         Plan.requireSound(table.orElseThrow().writeFault());
@@ -64,7 +73,9 @@ final class Copies {
                 && !table.partitioning().isExpression()
                 && ALWAYS_READABLE.contains(table.key().keyType())
                 && columns.contains(table.key().name())
-                && table.columns().stream().noneMatch(column -> !columns.contains(column.name()) && Inserts.needsFirst(plans.catalog(), column))
+                && table.columns().stream()
+                        .noneMatch(column ->
+                                !columns.contains(column.name()) && Inserts.needsFirst(plans.catalog(), column))
                 && PLAIN_OPTIONS.containsAll(copy.options().keySet())
                 && !copy.option("format", "text").equals("binary")
                 && copy.where().isEmpty()
@@ -73,23 +84,39 @@ final class Copies {
 
     private long split(Relation table, List<String> columns) {
         job.enterToWrite(job.cluster.all(), Set.of(table.root()));
-        return take(job.cluster.all(), job.sql, new CopyLines(copy, table, columns.indexOf(table.key().name())));
+        return take(
+                job.cluster.all(),
+                job.sql,
+                new CopyLines(copy, table, columns.indexOf(table.key().name())));
     }
 
     /** The first shard reads the data into a temporary table, from which the rows are inserted. */
     private long staged(List<String> columns) {
         String names = Sql.names(columns);
         job.enterToWrite(List.of(0), Set.of());
-        job.query(0, "CREATE TEMPORARY TABLE %s AS SELECT %s FROM %s WITH NO DATA".formatted(STAGE, names, copy.table().text()));
-        take(List.of(0), "COPY %s (%s) FROM STDIN%s %s".formatted(STAGE, names, copy.optionsSql("freeze"), copy.where().text()), CopySplitter.TO_ALL);
-        String insert = "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM %s".formatted(copy.table().text(), names, STAGE);
+        job.query(
+                0,
+                "CREATE TEMPORARY TABLE %s AS SELECT %s FROM %s WITH NO DATA"
+                        .formatted(STAGE, names, copy.table().text()));
+        take(
+                List.of(0),
+                "COPY %s (%s) FROM STDIN%s %s"
+                        .formatted(
+                                STAGE,
+                                names,
+                                copy.optionsSql("freeze"),
+                                copy.where().text()),
+                CopySplitter.TO_ALL);
+        String insert = "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT * FROM %s"
+                .formatted(copy.table().text(), names, STAGE);
         long count = new Inserts(job, plans, plans.of(job.tokens(insert))).insert();
         job.query(0, "DROP TABLE " + STAGE);
         return count;
     }
 
     private long take(List<Integer> shards, String sql, CopySplitter splitter) {
-        List<Outcome> outcomes = job.await(() -> job.statement.copy(shards.stream().map(job.transaction::member).toList(), sql, splitter));
+        List<Outcome> outcomes = job.await(() ->
+                job.statement.copy(shards.stream().map(job.transaction::member).toList(), sql, splitter));
         outcomes.forEach(outcome -> Job.checked(outcome, sql.equals(job.sql)));
         return Reads.total(outcomes).rowCount();
     }
@@ -98,10 +125,17 @@ final class Copies {
         String query = plan.outline().text().text();
         Optional<Integer> sole = plans.soleShard(plan);
         if (sole.isPresent() && (copy.isForClient() || sole.get() == 0)) {
-            return job.leaveTo(sole.get(), plan.outline().text().equals(copy.query()) ? job.sql : outSql(query, true), plan.mayWrite(), plan.written());
+            return job.leaveTo(
+                    sole.get(),
+                    plan.outline().text().equals(copy.query()) ? job.sql : outSql(query, true),
+                    plan.mayWrite(),
+                    plan.written());
         }
         requireClient();
-        Plan.requireSound(plan.outline().uses().stream().anyMatch(Use::isWritten) ? "COPY can't take the rows of a write on several shards" : "");
+        Plan.requireSound(
+                plan.outline().uses().stream().anyMatch(Use::isWritten)
+                        ? "COPY can't take the rows of a write on several shards"
+                        : "");
         Reads reads = new Reads(job, plans);
         reads.beginReading(plan);
         AtomicLong count = new AtomicLong();
@@ -117,7 +151,8 @@ final class Copies {
             RowFile rows = job.newFile();
             reads.pull(plan, rows);
             show(0, Gather.query(rows.columns(), List.of()), true);
-            rows.forEachBatch(ROWS_AT_ONCE, batch -> count.addAndGet(show(0, Gather.query(rows.columns(), batch), false)));
+            rows.forEachBatch(
+                    ROWS_AT_ONCE, batch -> count.addAndGet(show(0, Gather.query(rows.columns(), batch), false)));
         }
         return statement -> statement.finish(new Completion("COPY", count.get()));
     }
@@ -132,6 +167,9 @@ final class Copies {
     }
 
     private void requireClient() {
-        Plan.requireSound(copy.isForClient() ? "" : "on shards, COPY takes STDIN or STDOUT, not a server's file or program; psql's \\copy reads and writes files");
+        Plan.requireSound(
+                copy.isForClient()
+                        ? ""
+                        : "on shards, COPY takes STDIN or STDOUT, not a server's file or program; psql's \\copy reads and writes files");
     }
 }

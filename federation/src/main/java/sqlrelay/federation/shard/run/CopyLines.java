@@ -14,7 +14,8 @@ import sqlrelay.federation.shard.sql.CopyCommand;
 
 /** Deals the lines of COPY's text or CSV format to the shards by their keys. A line goes on unchanged. */
 final class CopyLines implements CopySplitter {
-    private static final long LONGEST_LINE = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
+    private static final long LONGEST_LINE =
+            Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
     private static final String ESCAPES = "bfnrtv";
     private static final String ESCAPED = "\b\f\n\r\t\u000b";
 
@@ -72,7 +73,11 @@ final class CopyLines implements CopySplitter {
     private boolean take(byte next) {
         if (length == line.length) {
             if (length >= LONGEST_LINE) {
-                throw new RelayError(ErrorKind.LIMIT_EXCEEDED, "line %d of the COPY data is over %d MB".formatted(lineNumber + 1, LONGEST_LINE >> 20), "", "Look for a quote that is not closed.");
+                throw new RelayError(
+                        ErrorKind.LIMIT_EXCEEDED,
+                        "line %d of the COPY data is over %d MB".formatted(lineNumber + 1, LONGEST_LINE >> 20),
+                        "",
+                        "Look for a quote that is not closed.");
             }
             line = Arrays.copyOf(line, 2 * length);
         }
@@ -81,7 +86,9 @@ final class CopyLines implements CopySplitter {
             isEscaped = false;
             if (!isCsv && next == '.' && length > 2) {
                 // Older servers end the data there, which only one shard would notice.
-                throw new RelayError(ErrorKind.INVALID_INPUT, "end-of-copy marker is not alone on line " + (lineNumber + 1)).withCodes("22P04", 0);
+                throw new RelayError(
+                                ErrorKind.INVALID_INPUT, "end-of-copy marker is not alone on line " + (lineNumber + 1))
+                        .withCodes("22P04", 0);
             }
             if (!isCsv || next == quote || next == escape) {
                 return false;
@@ -103,7 +110,10 @@ final class CopyLines implements CopySplitter {
 
     private void deal(List<ByteBuf> shards) {
         lineNumber++;
-        boolean isEndMark = length >= 2 && line[0] == '\\' && line[1] == '.' && (length == 2 ? !isCsv : line[2] == '\n' || line[2] == '\r');
+        boolean isEndMark = length >= 2
+                && line[0] == '\\'
+                && line[1] == '.'
+                && (length == 2 ? !isCsv : line[2] == '\n' || line[2] == '\r');
         hasEnded = isEndMark;
         if (isAtHeader || isEndMark) {
             shards.forEach(shard -> shard.writeBytes(line, 0, length));
@@ -127,7 +137,10 @@ final class CopyLines implements CopySplitter {
         }
         String key = table.key().storedKey(isCsv ? unquoted(written) : unescaped(written));
         if (key == null) {
-            throw new RelayError(ErrorKind.INVALID_INPUT, "line %d of the COPY data has no valid %s as its shard key".formatted(lineNumber, table.key().exactType()))
+            throw new RelayError(
+                            ErrorKind.INVALID_INPUT,
+                            "line %d of the COPY data has no valid %s as its shard key"
+                                    .formatted(lineNumber, table.key().exactType()))
                     .withCodes("22P02", 0);
         }
         int shard = table.partitioning().shardOf(key);
@@ -142,7 +155,10 @@ final class CopyLines implements CopySplitter {
         boolean isInside = false;
         for (int at = 0; at < text.length(); at++) {
             byte next = (byte) text.charAt(at);
-            if (isInside && next == escape && at + 1 < text.length() && (text.charAt(at + 1) == quote || text.charAt(at + 1) == escape)) {
+            if (isInside
+                    && next == escape
+                    && at + 1 < text.length()
+                    && (text.charAt(at + 1) == quote || text.charAt(at + 1) == escape)) {
                 value.append(text.charAt(++at));
             } else if (next == quote) {
                 isInside = !isInside;

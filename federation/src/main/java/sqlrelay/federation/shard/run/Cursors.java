@@ -42,8 +42,10 @@ final class Cursors {
         Reads reads = new Reads(job, plans);
         reads.beginReading(plan);
         try (Reads.View view = reads.open(plan, asWritten.orElse(job.cluster.all()))) {
-            String query = asWritten.isPresent() ? plan.outline().text().text() : new Gather(job, plans).forCursor(plan);
-            Outcome outcome = job.run(shards, any -> head.text() + " " + query, Rows.SHOW).get(0);
+            String query =
+                    asWritten.isPresent() ? plan.outline().text().text() : new Gather(job, plans).forCursor(plan);
+            Outcome outcome =
+                    job.run(shards, any -> head.text() + " " + query, Rows.SHOW).get(0);
             job.objects.cursors.put(text.name(1), new Cursor(shards, new ArrayList<>(shards)));
             return statement -> statement.finish(outcome);
         }
@@ -59,7 +61,9 @@ final class Cursors {
         while (true) {
             int shard = cursor.unread().get(0);
             job.enter(List.of(shard));
-            String sql = "%s %s FROM %s".formatted(text.word(0), wanted == Long.MAX_VALUE ? "ALL" : wanted - count, Sql.name(text.lastName()));
+            String sql = "%s %s FROM %s"
+                    .formatted(
+                            text.word(0), wanted == Long.MAX_VALUE ? "ALL" : wanted - count, Sql.name(text.lastName()));
             Completion fetched = job.run(shard, sql, Rows.SHOW).completion();
             count += fetched.rowCount();
             if (count == wanted || cursor.unread().size() == 1) {
@@ -75,7 +79,8 @@ final class Cursors {
             closeElsewhere();
             return job.leaveTo(0, job.sql, false, Set.of());
         }
-        List<Integer> shards = job.objects.cursors.getOrDefault(text.name(1), UNKNOWN).shards();
+        List<Integer> shards =
+                job.objects.cursors.getOrDefault(text.name(1), UNKNOWN).shards();
         job.objects.cursors.remove(text.name(1));
         job.enter(shards);
         Outcome outcome = job.run(shards, any -> job.sql, Rows.SHOW).get(0);
@@ -108,7 +113,8 @@ final class Cursors {
             return count.isEmpty() ? 1 : Long.MAX_VALUE;
         }
         boolean isCount = count.kind(0) == TokenKind.NUMBER && count.text().matches("[1-9]\\d{0,17}");
-        Plan.requireSound(isCount ? "" : "a cursor over several shards only moves forward, unless it is declared SCROLL");
+        Plan.requireSound(
+                isCount ? "" : "a cursor over several shards only moves forward, unless it is declared SCROLL");
         return Long.parseLong(count.text());
     }
 }

@@ -1,6 +1,5 @@
 package sqlrelay.federation.shard.run;
 
-import sqlrelay.federation.shard.cluster.Edition;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -15,6 +14,7 @@ import sqlrelay.federation.shard.catalog.Attribute;
 import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
+import sqlrelay.federation.shard.cluster.Edition;
 import sqlrelay.federation.shard.cluster.Fence;
 import sqlrelay.federation.shard.cluster.Placements;
 import sqlrelay.federation.shard.plan.Plan;
@@ -42,26 +42,44 @@ final class Definitions {
             return createTableAs(text, object.after(1), isTemporary);
         }
         if (isTemporary) {
-            job.objects.temporaries.add(object.after(1).skipping("if", "not", "exists").path().lastName());
+            job.objects.temporaries.add(
+                    object.after(1).skipping("if", "not", "exists").path().lastName());
         }
         List<String> subjects = subjects(text);
         if (isTemporary || text.mentions("pg_temp") || namesTemporary(subjects)) {
-            String fault = text.mentions("view", "function", "procedure") ? plans.reload(false).catalog().routines().ofCode("temp " + text.text()).fault() : "";
+            String fault = text.mentions("view", "function", "procedure")
+                    ? plans.reload(false)
+                            .catalog()
+                            .routines()
+                            .ofCode("temp " + text.text())
+                            .fault()
+                    : "";
             Plan.requireSound(fault.isEmpty() ? "" : "this temporary object " + fault);
-            requireUnmapped(isTemporary ? List.of(object.after(1).skipping("if", "not", "exists").path().lastName()) : text.isAny(0, "drop", "truncate", "lock") ? subjects : List.of());
+            requireUnmapped(
+                    isTemporary
+                            ? List.of(object.after(1)
+                                    .skipping("if", "not", "exists")
+                                    .path()
+                                    .lastName())
+                            : text.isAny(0, "drop", "truncate", "lock") ? subjects : List.of());
             return job.leaveTo(0, job.sql, true, Set.of());
         }
-        boolean isForServers = kind.isAny(0, "role", "user", "group", "database", "tablespace", "system") && !kind.has(1, "mapping");
-        boolean standsAlone = text.isAny(0, "vacuum", "analyze", "analyse", "reindex", "cluster", "checkpoint", "load", "lock")
-                || (text.contains("concurrently") && !text.has(0, "refresh"))
-                || kind.isAny(0, "database", "tablespace", "system");
+        boolean isForServers =
+                kind.isAny(0, "role", "user", "group", "database", "tablespace", "system") && !kind.has(1, "mapping");
+        boolean standsAlone =
+                text.isAny(0, "vacuum", "analyze", "analyse", "reindex", "cluster", "checkpoint", "load", "lock")
+                        || (text.contains("concurrently") && !text.has(0, "refresh"))
+                        || kind.isAny(0, "database", "tablespace", "system");
         if (!standsAlone) {
             job.doOnLoop(job.statement::makeAtomic);
         }
         job.enterToWrite(job.cluster.all(), text.has(0, "lock") ? Set.of() : Fence.ALL);
-        boolean changesRoles = text.isAny(0, "grant", "revoke") && (!text.contains("on") || text.contains("on", "tablespace"));
+        boolean changesRoles =
+                text.isAny(0, "grant", "revoke") && (!text.contains("on") || text.contains("on", "tablespace"));
         List<Integer> shards = isForServers || changesRoles ? oneOnEachServer() : job.cluster.all();
-        Outcome outcome = standsAlone ? alone(text, shards) : checked(text, job.sql, isForCopiedTrigger(text, subjects) ? List.of(0) : shards);
+        Outcome outcome = standsAlone
+                ? alone(text, shards)
+                : checked(text, job.sql, isForCopiedTrigger(text, subjects) ? List.of(0) : shards);
         return statement -> statement.finish(outcome);
     }
 
@@ -71,8 +89,12 @@ final class Definitions {
             Span on = text.after(text.find("on") + 1).skipping("only");
             List<Span> columns = on.inside(on.find("(")).items();
             for (Relation table : plans.reload(false).catalog().named(on.path().lastName())) {
-                if (table.isSharded() && columns.stream().noneMatch(column -> column.size() == 1 && column.name(0).equals(table.key().name()))) {
-                    Plan.requireSound("a unique index on " + table + " can't be enforced across shards unless it has the shard key");
+                if (table.isSharded()
+                        && columns.stream()
+                                .noneMatch(column -> column.size() == 1
+                                        && column.name(0).equals(table.key().name()))) {
+                    Plan.requireSound("a unique index on " + table
+                            + " can't be enforced across shards unless it has the shard key");
                 }
             }
         }
@@ -88,8 +110,11 @@ final class Definitions {
         Catalog after = edition.catalog();
         for (Relation relation : after.relations()) {
             Relation old = before.withId(relation.id());
-            boolean isNew = old == null || old.writeFault().isEmpty() || (old.readFault().isEmpty() && !relation.readFault().isEmpty());
-            Plan.requireSound(isNew && !relation.writeFault().equals(Catalog.VIEW_OF_MAPPED_TABLES) ? relation.writeFault() : "");
+            boolean isNew = old == null
+                    || old.writeFault().isEmpty()
+                    || (old.readFault().isEmpty() && !relation.readFault().isEmpty());
+            Plan.requireSound(
+                    isNew && !relation.writeFault().equals(Catalog.VIEW_OF_MAPPED_TABLES) ? relation.writeFault() : "");
         }
         shards.stream().skip(1).forEach(shard -> job.run(shard, sql, Rows.DROP));
         if (!after.equals(before)) {
@@ -106,12 +131,15 @@ final class Definitions {
 
     /** Reads a table's rows only if the statement may have put them out of place. */
     private void checkRows(Span text, Relation old, Relation table, Catalog catalog) {
-        boolean rewrites = (text.mentions("using") || text.has(0, "do")) && text.text().contains(table.name());
+        boolean rewrites =
+                (text.mentions("using") || text.has(0, "do")) && text.text().contains(table.name());
         boolean mayBeMisplaced = old.spread() != table.spread()
                 || switch (table.spread()) {
                     case SHARDED ->
                         !old.readFault().isEmpty()
-                                || !old.partitioning().group().equals(table.partitioning().group())
+                                || !old.partitioning()
+                                        .group()
+                                        .equals(table.partitioning().group())
                                 || old.key().number() != table.key().number()
                                 || !old.key().exactType().equals(table.key().exactType())
                                 || (rewrites && text.mentions("type", "do"));
@@ -120,13 +148,21 @@ final class Definitions {
                 };
         for (int shard : mayBeMisplaced ? job.cluster.all() : List.<Integer>of()) {
             String fault = Placements.fault(table, shard, job::query);
-            Plan.requireSound(fault.isEmpty() ? "" : "after this statement, shard \"" + job.cluster.name(shard) + "\" " + fault);
+            Plan.requireSound(
+                    fault.isEmpty() ? "" : "after this statement, shard \"" + job.cluster.name(shard) + "\" " + fault);
         }
         int last = old.columns().stream().mapToInt(Attribute::number).max().orElse(0);
-        if (table.isSharded() && table.columns().stream().anyMatch(column -> column.number() > last && catalog.drawsOnFirst(column))) {
+        if (table.isSharded()
+                && table.columns().stream()
+                        .anyMatch(column -> column.number() > last && catalog.drawsOnFirst(column))) {
             for (int shard : job.cluster.all().subList(1, job.cluster.all().size())) {
-                boolean hasRows = !job.query(shard, "SELECT FROM " + table.sql() + " LIMIT 1").isEmpty();
-                Plan.requireSound(hasRows ? "a new column can't number the rows of " + table + " from a sequence, since each shard has its own" : "");
+                boolean hasRows = !job.query(shard, "SELECT FROM " + table.sql() + " LIMIT 1")
+                        .isEmpty();
+                Plan.requireSound(
+                        hasRows
+                                ? "a new column can't number the rows of " + table
+                                        + " from a sequence, since each shard has its own"
+                                : "");
             }
         }
     }
@@ -136,7 +172,8 @@ final class Definitions {
         Span name = named.skipping("if", "not", "exists").path();
         Span source = named.after(named.find("as") + 1);
         boolean isEmpty = source.has(source.size() - 3, "with", "no", "data");
-        Span query = source.sub(0, source.size() - (isEmpty ? 3 : source.has(source.size() - 2, "with", "data") ? 2 : 0));
+        Span query =
+                source.sub(0, source.size() - (isEmpty ? 3 : source.has(source.size() - 2, "with", "data") ? 2 : 0));
         Plan.requireSound(query.has(0, "execute") ? "on shards, CREATE TABLE AS takes a query, not EXECUTE" : "");
         String definition = text.sub(0, query.to() - text.from()).text() + " WITH NO DATA";
         job.doOnLoop(job.statement::makeAtomic);
@@ -147,11 +184,14 @@ final class Definitions {
             requireUnmapped(List.of(name.lastName()));
             job.objects.temporaries.add(name.lastName());
         }
-        Outcome created = isTemporary ? job.run(0, definition, Rows.SHOW) : checked(text, definition, job.cluster.all());
+        Outcome created =
+                isTemporary ? job.run(0, definition, Rows.SHOW) : checked(text, definition, job.cluster.all());
         if (isEmpty || Objects.equals(old, job.query(0, lookUp).get(0)[0])) {
             return statement -> statement.finish(created);
         }
-        long count = new Inserts(job, plans, plans.of(job.tokens("INSERT INTO " + name.text() + " (" + query.text() + ")"))).insert();
+        long count = new Inserts(
+                        job, plans, plans.of(job.tokens("INSERT INTO " + name.text() + " (" + query.text() + ")")))
+                .insert();
         return statement -> statement.finish(new Completion("SELECT", count));
     }
 
@@ -160,8 +200,11 @@ final class Definitions {
         int at = text.find("trigger");
         return at < text.size()
                 && !text.isAny(0, "grant", "revoke")
-                && (at <= 4 && !text.has(1, "table") || (text.isAny(at - 1, "enable", "disable") && !text.contains(",")))
-                && subjects.stream().flatMap(name -> plans.catalog().named(name).stream()).anyMatch(table -> table.spread() == Spread.COPIED);
+                && (at <= 4 && !text.has(1, "table")
+                        || (text.isAny(at - 1, "enable", "disable") && !text.contains(",")))
+                && subjects.stream()
+                        .flatMap(name -> plans.catalog().named(name).stream())
+                        .anyMatch(table -> table.spread() == Spread.COPIED);
     }
 
     /** The names that may be those of the relations that the statement acts on. */
@@ -171,9 +214,14 @@ final class Definitions {
         for (int at = 1; at < text.size(); at = text.next(at)) {
             boolean follows = text.has(0, "create")
                     ? text.has(at - 1, "on") || text.has(at - 2, "on", "only")
-                    : isList || text.isAny(at - 1, "table", "view", "sequence", "index", "on", "only", "cluster") || (at <= 4 && text.has(at - 1, "exists"));
+                    : isList
+                            || text.isAny(at - 1, "table", "view", "sequence", "index", "on", "only", "cluster")
+                            || (at <= 4 && text.has(at - 1, "exists"));
             if (follows && !text.name(at).isEmpty() && !text.has(at - 1, ".")) {
-                names.add(text.after(at).path().size() == 1 ? text.name(at) : "." + text.after(at).path().lastName());
+                names.add(
+                        text.after(at).path().size() == 1
+                                ? text.name(at)
+                                : "." + text.after(at).path().lastName());
             }
         }
         return names;
@@ -184,16 +232,26 @@ final class Definitions {
             return false;
         }
         job.consult();
-        return !job.query(0, subjects.stream().map(Sql::literal).collect(joining(", ",
-                        "SELECT FROM pg_catalog.pg_class WHERE relnamespace = pg_catalog.pg_my_temp_schema() AND relname IN (", ")")))
+        return !job.query(
+                        0,
+                        subjects.stream()
+                                .map(Sql::literal)
+                                .collect(joining(
+                                        ", ",
+                                        "SELECT FROM pg_catalog.pg_class WHERE relnamespace = pg_catalog.pg_my_temp_schema() AND relname IN (",
+                                        ")")))
                 .isEmpty();
     }
 
     /** A temporary table is on the first shard alone, so it can't stand in for, or be treated with, one that all have. */
     private void requireUnmapped(List<String> names) {
         for (String name : names) {
-            boolean isMapped = plans.catalog().named(name.replaceFirst("^\\.", "")).stream().anyMatch(relation -> relation.spread() != Spread.FIRST);
-            Plan.requireSound(isMapped ? "a temporary table can't share a name, or a statement of DDL, with a sharded or reference table" : "");
+            boolean isMapped = plans.catalog().named(name.replaceFirst("^\\.", "")).stream()
+                    .anyMatch(relation -> relation.spread() != Spread.FIRST);
+            Plan.requireSound(
+                    isMapped
+                            ? "a temporary table can't share a name, or a statement of DDL, with a sharded or reference table"
+                            : "");
         }
     }
 
@@ -201,7 +259,10 @@ final class Definitions {
     private List<Integer> oneOnEachServer() {
         Set<String> servers = new HashSet<>();
         return job.cluster.all().stream()
-                .filter(shard -> servers.add(job.query(shard, "SET LOCAL jit = off; SELECT pg_catalog.concat(pg_catalog.pg_postmaster_start_time(), pg_catalog.current_setting('port'))").get(0)[0]))
+                .filter(shard -> servers.add(job.query(
+                                shard,
+                                "SET LOCAL jit = off; SELECT pg_catalog.concat(pg_catalog.pg_postmaster_start_time(), pg_catalog.current_setting('port'))")
+                        .get(0)[0]))
                 .toList();
     }
 }

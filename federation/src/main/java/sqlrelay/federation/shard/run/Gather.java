@@ -42,7 +42,10 @@ final class Gather {
     /** A query's text for the first shard. Its view of the shards must be open. */
     String forFirst(Plan plan, String why) {
         reason = why;
-        Plan.requireSound(plan.outline().locksRows() ? "a query that locks rows on several shards can't also sort, limit or join across them" : "");
+        Plan.requireSound(
+                plan.outline().locksRows()
+                        ? "a query that locks rows on several shards can't also sort, limit or join across them"
+                        : "");
         return withTables(plan, plan.uses(Spread.SHARDED));
     }
 
@@ -115,7 +118,9 @@ final class Gather {
         for (int at = 0; at < text.size(); at++) {
             Span inside = text.inside(at);
             if (text.has(at, "(") && Outline.isQuery(inside)) {
-                boolean isNeeded = strangers.stream().anyMatch(use -> use.item().from() >= inside.from() && use.item().to() <= inside.to());
+                boolean isNeeded = strangers.stream()
+                        .anyMatch(use ->
+                                use.item().from() >= inside.from() && use.item().to() <= inside.to());
                 if (isNeeded && job.isValid(inside.text())) {
                     answers.put(inside, answer(plans.of(inside), "it has a subquery on other shards"));
                 }
@@ -127,11 +132,15 @@ final class Gather {
     private String withTables(Plan plan, List<Use> uses) {
         Map<Span, String> replacements = new HashMap<>();
         for (Use use : uses) {
-            Relation table = plan.tables().of(use).filter(any -> !use.isWritten()).orElseThrow(() -> new RelayError(
-                    ErrorKind.UNSUPPORTED,
-                    "a write to a sharded table can't be joined to \"" + Utf8View.toText(use.name()) + "\" row by row",
-                    "",
-                    "Select from it in a subquery that names no other table's columns."));
+            Relation table = plan.tables()
+                    .of(use)
+                    .filter(any -> !use.isWritten())
+                    .orElseThrow(() -> new RelayError(
+                            ErrorKind.UNSUPPORTED,
+                            "a write to a sharded table can't be joined to \"" + Utf8View.toText(use.name())
+                                    + "\" row by row",
+                            "",
+                            "Select from it in a subquery that names no other table's columns."));
             List<String> images = new ArrayList<>();
             String only = use.item().has(0, "only") ? "ONLY " : "";
             for (int shard : table.isSharded() ? job.cluster.all() : List.of(0)) {
@@ -154,7 +163,8 @@ final class Gather {
         if (bytes > limit) {
             throw new RelayError(
                     ErrorKind.UNSUPPORTED,
-                    "this statement needs over %d MB of rows brought to one shard, because %s".formatted(limit >> 20, reason),
+                    "this statement needs over %d MB of rows brought to one shard, because %s"
+                            .formatted(limit >> 20, reason),
                     "",
                     "Give the shard key, join on it, or raise shardgatherlimit.");
         }

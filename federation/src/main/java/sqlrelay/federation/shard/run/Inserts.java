@@ -1,7 +1,5 @@
 package sqlrelay.federation.shard.run;
 
-import sqlrelay.core.sql.TokenKind;
-import sqlrelay.federation.shard.catalog.Catalog;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -13,9 +11,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.federation.shard.catalog.Attribute;
+import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.map.Partitioning;
@@ -67,7 +67,8 @@ final class Inserts {
 
     /** Returns how many rows it wrote. */
     long insert() {
-        if (plan.tables().spread(write.target()) == Spread.COPIED && plan.uses(Spread.SHARDED).isEmpty()) {
+        if (plan.tables().spread(write.target()) == Spread.COPIED
+                && plan.uses(Spread.SHARDED).isEmpty()) {
             return new CopiedWrites(job, plan).run(plan.outline().text().text(), returned);
         }
         requireSeparable();
@@ -81,18 +82,24 @@ final class Inserts {
     }
 
     private void requireSeparable() {
-        Span tail = plan.outline().text().after(write.source().to() - plan.outline().text().from());
+        Span tail = plan.outline()
+                .text()
+                .after(write.source().to() - plan.outline().text().from());
         Plan after = plans.of(job.tokens("SELECT " + tail.text()));
-        boolean readsElsewhere = plan.outline().uses().stream()
-                .anyMatch(use -> use.item().from() >= tail.from() && isElsewhere(use));
-        if (readsElsewhere || (sharded != null && after.callsNeedFirst()) || (!write.prefix().isEmpty() && tail.mentions("select"))) {
-            Plan.requireSound("the ON CONFLICT and RETURNING of an INSERT over several shards can read only reference tables");
+        boolean readsElsewhere =
+                plan.outline().uses().stream().anyMatch(use -> use.item().from() >= tail.from() && isElsewhere(use));
+        if (readsElsewhere
+                || (sharded != null && after.callsNeedFirst())
+                || (!write.prefix().isEmpty() && tail.mentions("select"))) {
+            Plan.requireSound(
+                    "the ON CONFLICT and RETURNING of an INSERT over several shards can read only reference tables");
         }
         if (write.columns().stream().anyMatch(column -> column.size() > 1)) {
             Plan.requireSound("an INSERT over several shards must name whole columns");
         }
         for (Write.Assignment assignment : write.assignments()) {
-            if (sharded != null && (Plan.changesKey(write, sharded, assignment) || plan.drawsOnFirst(sharded, assignment))) {
+            if (sharded != null
+                    && (Plan.changesKey(write, sharded, assignment) || plan.drawsOnFirst(sharded, assignment))) {
                 Plan.requireSound("ON CONFLICT can't change the shard key of " + sharded + " or draw from a sequence");
             }
         }
@@ -105,7 +112,9 @@ final class Inserts {
 
     private void insertWritten(List<List<Span>> rows) {
         List<String> names = names(rows.get(0).size());
-        if (rows.stream().anyMatch(row -> row.size() != rows.get(0).size() || (!names.isEmpty() && row.size() != names.size()))) {
+        if (rows.stream()
+                .anyMatch(
+                        row -> row.size() != rows.get(0).size() || (!names.isEmpty() && row.size() != names.size()))) {
             check();
         }
         int keyAt = sharded == null ? -1 : names.indexOf(sharded.key().name());
@@ -114,7 +123,10 @@ final class Inserts {
         for (int at = 0; at < rows.size(); at++) {
             List<Cell> row = new ArrayList<>();
             for (Span value : rows.get(at)) {
-                row.add(row.size() == keyAt && keys.get(at) != null ? new Cell(value.text(), keys.get(at), false) : cell(value));
+                row.add(
+                        row.size() == keyAt && keys.get(at) != null
+                                ? new Cell(value.text(), keys.get(at), false)
+                                : cell(value));
             }
             cells.add(row);
         }
@@ -127,7 +139,8 @@ final class Inserts {
         List<@Nullable Operand> operands = new ArrayList<>();
         rows.forEach(row -> operands.add(Operand.of(row.get(keyAt))));
         List<@Nullable String> keys = new ArrayList<>();
-        job.doOnLoop(() -> operands.forEach(operand -> keys.add(operand == null ? null : values.key(operand, key, true))));
+        job.doOnLoop(
+                () -> operands.forEach(operand -> keys.add(operand == null ? null : values.key(operand, key, true))));
         return keys;
     }
 
@@ -142,7 +155,9 @@ final class Inserts {
         RowFile result = job.newFile();
         new Reads(job, plans).pull(plans.of(job.tokens(write.prefix().text() + " SELECT " + value.text())), result);
         List<Cell> only = new ArrayList<>();
-        result.forEachBatch(1, rows -> only.add(new Cell(typed(rows.get(0), 0, result.columns().get(0)), null, false)));
+        result.forEachBatch(
+                1,
+                rows -> only.add(new Cell(typed(rows.get(0), 0, result.columns().get(0)), null, false)));
         return only.get(0);
     }
 
@@ -153,7 +168,12 @@ final class Inserts {
 
     private boolean needsFirst(Span value) {
         boolean isConstant = value.size() == 1 && value.kind(0) != TokenKind.WORD;
-        return !isConstant && (Clock.mayBeReadBy(value.text()) || plans.catalog().routines().ofCalls(Outline.read(value).calls()).needsFirst());
+        return !isConstant
+                && (Clock.mayBeReadBy(value.text())
+                        || plans.catalog()
+                                .routines()
+                                .ofCalls(Outline.read(value).calls())
+                                .needsFirst());
     }
 
     private void insertSelected() {
@@ -171,21 +191,29 @@ final class Inserts {
             for (Row row : rows) {
                 List<Cell> values = new ArrayList<>();
                 for (int index = 0; index < row.size(); index++) {
-                    values.add(new Cell(typed(row, index, columns.get(index)), index == keyAt ? keyOf(row, index, columns.get(index)) : null, false));
+                    values.add(new Cell(
+                            typed(row, index, columns.get(index)),
+                            index == keyAt ? keyOf(row, index, columns.get(index)) : null,
+                            false));
                 }
                 cells.add(values);
             }
             send(names, cells);
         });
         if (source.count() == 0 && !write.returning().isEmpty()) {
-            job.pull(0, "SELECT %s FROM %s WHERE false".formatted(write.returning().text(), write.targetText()), returned);
+            job.pull(
+                    0,
+                    "SELECT %s FROM %s WHERE false".formatted(write.returning().text(), write.targetText()),
+                    returned);
         }
     }
 
     private @Nullable String keyOf(Row row, int index, Column column) {
         Attribute key = Objects.requireNonNull(sharded).key();
         String text = Sql.raw(row, index);
-        boolean isAsItReads = column.type() != ValueType.UNKNOWN && column.type() != ValueType.BINARY && key.keyType().takes(column.type());
+        boolean isAsItReads = column.type() != ValueType.UNKNOWN
+                && column.type() != ValueType.BINARY
+                && key.keyType().takes(column.type());
         return text != null && isAsItReads && Values.isUtf8(text, job.reading) ? key.storedKey(text) : null;
     }
 
@@ -228,9 +256,14 @@ final class Inserts {
             overriding = "system";
         }
         count += new Batches(job, plan, write, returned)
-                .send(names, overriding, IntStream.range(0, rows.size())
-                        .mapToObj(at -> new Batches.NewRow(shards[at], rows.get(at).stream().map(Cell::sql).toList()))
-                        .toList());
+                .send(
+                        names,
+                        overriding,
+                        IntStream.range(0, rows.size())
+                                .mapToObj(at -> new Batches.NewRow(
+                                        shards[at],
+                                        rows.get(at).stream().map(Cell::sql).toList()))
+                                .toList());
     }
 
     /**
@@ -259,20 +292,34 @@ final class Inserts {
         }
         String values = open.stream()
                 .map(row -> rows.get(row).get(at))
-                .map(cell -> "(" + Sql.cast("(" + (cell.equals(DEFAULT) ? column.defaultOrNull() : cell.sql()) + ")", column.looseType()) + ")")
+                .map(cell -> "("
+                        + Sql.cast(
+                                "(" + (cell.equals(DEFAULT) ? column.defaultOrNull() : cell.sql()) + ")",
+                                column.looseType())
+                        + ")")
                 .collect(joining(", "));
         String shard = shards == null ? "0" : partitioning.shardSql(Sql.cast("n.column1", column.exactType()));
         RowFile results = job.newFile();
         job.consult();
         job.pull(0, "SELECT n.column1, %s FROM (VALUES %s OFFSET 0) AS n".formatted(shard, values), results);
         Iterator<Integer> places = open.iterator();
-        results.forEachBatch(ROWS_AT_ONCE, batch -> batch.forEach(result -> {
-            int row = places.next();
-            rows.get(row).set(at, new Cell(Sql.literal(result, 0, results.columns().get(0)), null, false));
-            if (shards != null && (shards[row] = partitioning.read(Sql.raw(result, 1))) == Partitioning.NOWHERE) {
-                throw partitioning.noShard();
-            }
-        }));
+        results.forEachBatch(
+                ROWS_AT_ONCE,
+                batch -> batch.forEach(result -> {
+                    int row = places.next();
+                    rows.get(row)
+                            .set(
+                                    at,
+                                    new Cell(
+                                            Sql.literal(
+                                                    result, 0, results.columns().get(0)),
+                                            null,
+                                            false));
+                    if (shards != null
+                            && (shards[row] = partitioning.read(Sql.raw(result, 1))) == Partitioning.NOWHERE) {
+                        throw partitioning.noShard();
+                    }
+                }));
         results.close();
     }
 

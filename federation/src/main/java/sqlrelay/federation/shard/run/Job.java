@@ -1,13 +1,9 @@
 package sqlrelay.federation.shard.run;
 
-import sqlrelay.daemons.session.Completion;
-import sqlrelay.daemons.session.Row;
-import sqlrelay.daemons.session.ResultSink;
-import sqlrelay.core.Column;
-import java.util.Set;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
@@ -15,6 +11,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
+import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.SessionQueries;
@@ -23,7 +20,10 @@ import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.ResultSink;
+import sqlrelay.daemons.session.Row;
 import sqlrelay.federation.shard.cluster.Cluster;
 import sqlrelay.federation.shard.cluster.Transaction;
 import sqlrelay.federation.shard.sql.Span;
@@ -100,8 +100,8 @@ public final class Job {
                 isOver = true;
                 cluster.count(isForwarded ? Cluster.Count.KEYED : Cluster.Count.SPANNING);
                 if (hasGathered) {
- cluster.count(Cluster.Count.GATHERED);
- }
+                    cluster.count(Cluster.Count.GATHERED);
+                }
                 ending.accept(statement);
             });
         });
@@ -250,7 +250,9 @@ public final class Job {
     /** The relay's own SQL, with few rows. */
     List<String[]> query(int shard, String text) {
         Outcome outcome = await(() -> transaction.member(shard).query(text));
-        return checked(outcome, false).rows().stream().map(SessionQueries::rawTexts).toList();
+        return checked(outcome, false).rows().stream()
+                .map(SessionQueries::rawTexts)
+                .toList();
     }
 
     Outcome run(int shard, String text, Statement.Rows rows) {
@@ -259,7 +261,8 @@ public final class Job {
 
     /** Runs SQL with the client's values on these shards at once. If one fails, the others are cancelled. */
     List<Outcome> run(List<Integer> shards, Function<Integer, String> texts, Statement.Rows rows) {
-        List<Bound> bound = shards.stream().map(shard -> bind(texts.apply(shard))).toList();
+        List<Bound> bound =
+                shards.stream().map(shard -> bind(texts.apply(shard))).toList();
         List<Outcome> failures = new ArrayList<>();
         List<Outcome> outcomes = await(() -> {
             List<CompletableFuture<Outcome>> runs = new ArrayList<>();
@@ -267,12 +270,15 @@ public final class Job {
                 Member member = transaction.member(shards.get(index));
                 runs.add(statement.run(member, bound.get(index).sql, bound.get(index).parameters, rows));
             }
-            return Steps.all(runs, run -> run.thenAccept(outcome -> {
-                        if (outcome.failed() && failures.add(outcome) && failures.size() == 1) {
-                            cancelUnfinished(shards, runs);
-                        }
-                    }))
-                    .thenApply(ended -> runs.stream().map(CompletableFuture::join).toList());
+            return Steps.all(
+                            runs,
+                            run -> run.thenAccept(outcome -> {
+                                if (outcome.failed() && failures.add(outcome) && failures.size() == 1) {
+                                    cancelUnfinished(shards, runs);
+                                }
+                            }))
+                    .thenApply(
+                            ended -> runs.stream().map(CompletableFuture::join).toList());
         });
         failures.forEach(failure -> checked(failure, bound.get(0).parameters == null));
         return outcomes;
@@ -296,7 +302,10 @@ public final class Job {
         Outcome outcome = await(() -> statement.read(transaction.member(0), bound.sql, bound.parameters, DROPPED));
         RelayError error = outcome.error();
         if (error != null) {
-            throw error.withPosition(text.tokens().sql().equals(sql) ? (error.position() == 0 ? 0 : error.position() - lead.length() + text.start()) : 0);
+            throw error.withPosition(
+                    text.tokens().sql().equals(sql)
+                            ? (error.position() == 0 ? 0 : error.position() - lead.length() + text.start())
+                            : 0);
         }
     }
 
@@ -333,7 +342,9 @@ public final class Job {
             return new Dispatcher(this).run(tokens(sql));
         } catch (Failed failed) {
             RelayError reason = stop.getNow(null);
-            return reason == null || reason.kind() == ErrorKind.CANCELLED ? ended -> ended.finish(failed.outcome) : ended -> ended.fail(reason);
+            return reason == null || reason.kind() == ErrorKind.CANCELLED
+                    ? ended -> ended.finish(failed.outcome)
+                    : ended -> ended.fail(reason);
         } catch (RuntimeException | StackOverflowError | OutOfMemoryError | AssertionError failure) {
             RelayError reason = stop.getNow(RelayError.from(failure));
             if (reason.kind() == ErrorKind.INTERNAL) {

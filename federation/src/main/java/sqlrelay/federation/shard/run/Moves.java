@@ -56,22 +56,28 @@ final class Moves {
         this.write = write;
         table = plan.tables().get(write.target());
         alias = Sql.name(write.target().alias());
-        stored = table.columns().stream().filter(column -> !column.isGenerated()).toList();
+        stored =
+                table.columns().stream().filter(column -> !column.isGenerated()).toList();
         leaving = job.newFile();
         returned = job.newFile();
     }
 
     Job.Ending run(List<Integer> shards) {
         job.check(plan.outline().text());
-        if (write.assignments().stream().anyMatch(assignment -> assignment.value().isEmpty())
+        if (write.assignments().stream()
+                        .anyMatch(assignment -> assignment.value().isEmpty())
                 || write.returning().mentions("select")
                 || (!write.returning().isEmpty() && !write.source().isEmpty())) {
-            Plan.requireSound("an UPDATE that changes a shard key must assign whole columns one by one, and can return only its own table's");
+            Plan.requireSound(
+                    "an UPDATE that changes a shard key must assign whole columns one by one, and can return only its own table's");
         }
         if (table.primaryKey().isEmpty() && shards.stream().anyMatch(job.cluster::isReplicated)) {
-            Plan.requireSound("on a replicated shard, the key of " + table + " can change only if the table has a primary key");
+            Plan.requireSound(
+                    "on a replicated shard, the key of " + table + " can change only if the table has a primary key");
         }
-        write.assignments().forEach(assignment -> assigned.add(table.column(assignment.column()).orElseThrow()));
+        write.assignments()
+                .forEach(assignment ->
+                        assigned.add(table.column(assignment.column()).orElseThrow()));
         Changes.awaitTurn(job, plan, shards);
         Map<Integer, RowFile> changes = new LinkedHashMap<>();
         shards.forEach(shard -> changes.put(shard, job.newFile()));
@@ -79,22 +85,30 @@ final class Moves {
         changes.forEach((shard, file) -> file.forEachBatch(ROWS_AT_ONCE, rows -> apply(shard, file.columns(), rows)));
         // Only now are all the old keys free.
         Batches inserts = new Batches(job, plan, write, returned);
-        leaving.forEachBatch(ROWS_AT_ONCE, rows -> count += inserts.send(
-                stored.stream().map(Attribute::name).toList(),
-                "system",
-                rows.stream()
-                        .map(row -> new Batches.NewRow(
-                                Integer.parseInt(raw(row, 0)),
-                                IntStream.range(1, row.size()).mapToObj(index -> raw(row, index)).toList()))
-                        .toList()));
+        leaving.forEachBatch(
+                ROWS_AT_ONCE,
+                rows -> count += inserts.send(
+                        stored.stream().map(Attribute::name).toList(),
+                        "system",
+                        rows.stream()
+                                .map(row -> new Batches.NewRow(
+                                        Integer.parseInt(raw(row, 0)),
+                                        IntStream.range(1, row.size())
+                                                .mapToObj(index -> raw(row, index))
+                                                .toList()))
+                                .toList()));
         if (returned.columns().isEmpty() && !write.returning().isEmpty()) {
-            job.pull(shards.get(0), "SELECT %s FROM %s WHERE false".formatted(write.returning().text(), write.targetText()), returned);
+            job.pull(
+                    shards.get(0),
+                    "SELECT %s FROM %s WHERE false".formatted(write.returning().text(), write.targetText()),
+                    returned);
         }
         return Answer.of(job, returned, new Completion("UPDATE", count));
     }
 
     private String changesSql() {
-        StringBuilder values = new StringBuilder(identity() + " AS identity, " + place() + "::pg_catalog.text AS place");
+        StringBuilder values =
+                new StringBuilder(identity() + " AS identity, " + place() + "::pg_catalog.text AS place");
         for (int index = 0; index < assigned.size(); index++) {
             Span value = write.assignments().get(index).value();
             Attribute column = assigned.get(index);
@@ -103,15 +117,18 @@ final class Moves {
         }
         String key = Sql.cast("n.c" + assigned.indexOf(table.key()), table.key().exactType());
         // A join may find a row twice, and the second time its old key may be another row's.
-        return (write.source().isEmpty() ? "SELECT " : "SELECT DISTINCT ON (n.identity) ") + "%s, n.* FROM (%s SELECT %4$s FROM %5$s%6$s WHERE %7$s FOR UPDATE OF %3$s) AS n"
-                .formatted(
-                        table.partitioning().shardSql(key),
-                        write.prefix().text(),
-                        alias,
-                        values,
-                        write.targetText(),
-                        write.source().isEmpty() ? "" : ", " + write.source().text(),
-                        write.where().isEmpty() ? "true" : write.where().text());
+        return (write.source().isEmpty() ? "SELECT " : "SELECT DISTINCT ON (n.identity) ")
+                + "%s, n.* FROM (%s SELECT %4$s FROM %5$s%6$s WHERE %7$s FOR UPDATE OF %3$s) AS n"
+                        .formatted(
+                                table.partitioning().shardSql(key),
+                                write.prefix().text(),
+                                alias,
+                                values,
+                                write.targetText(),
+                                write.source().isEmpty()
+                                        ? ""
+                                        : ", " + write.source().text(),
+                                write.where().isEmpty() ? "true" : write.where().text());
     }
 
     private void apply(int shard, List<Column> columns, List<Row> changes) {
@@ -129,7 +146,9 @@ final class Moves {
             takeOut(shard, columns, moving);
         }
         if (!staying.isEmpty()) {
-            count += job.pull(shard, updateSql(columns, staying), returned).completion().rowCount();
+            count += job.pull(shard, updateSql(columns, staying), returned)
+                    .completion()
+                    .rowCount();
         }
     }
 
@@ -144,32 +163,44 @@ final class Moves {
                         write.targetText(),
                         Sql.names(assigned.stream().map(Attribute::name).toList()),
                         IntStream.range(0, assigned.size())
-                                .mapToObj(index -> Sql.cast("sqlrelay_new.column" + (index + 2), assigned.get(index).looseType()))
+                                .mapToObj(index -> Sql.cast(
+                                        "sqlrelay_new.column" + (index + 2),
+                                        assigned.get(index).looseType()))
                                 .collect(joining(", ")),
                         values,
                         identity(),
                         matching(rows),
-                        write.returning().isEmpty() ? "" : " RETURNING " + write.returning().text());
+                        write.returning().isEmpty()
+                                ? ""
+                                : " RETURNING " + write.returning().text());
     }
 
     /** Deletes the rows, and keeps each as its new shard and the literals of its new values. */
     private void takeOut(int shard, List<Column> columns, Map<String, Row> changes) {
-        String old = stored.stream().map(column -> ", " + alias + "." + Sql.name(column.name())).collect(joining());
+        String old = stored.stream()
+                .map(column -> ", " + alias + "." + Sql.name(column.name()))
+                .collect(joining());
         RowFile deleted = job.newFile();
-        job.pull(shard, "DELETE FROM %s WHERE %s RETURNING %s%s".formatted(write.targetText(), matching(changes), identity(), old), deleted);
-        deleted.forEachBatch(ROWS_AT_ONCE, rows -> rows.forEach(row -> {
-            Row change = Objects.requireNonNull(changes.get(raw(row, 0)));
-            byte[][] values = new byte[row.size()][];
-            values[0] = raw(change, SHARD).getBytes(ISO_8859_1);
-            for (int index = 1; index < values.length; index++) {
-                int at = assigned.indexOf(stored.get(index - 1));
-                String literal = at < 0
-                        ? Sql.literal(row, index, deleted.columns().get(index))
-                        : Sql.literal(change, VALUES + at, columns.get(VALUES + at));
-                values[index] = literal.getBytes(ISO_8859_1);
-            }
-            leaving.onRow(new ArrayRow(values));
-        }));
+        job.pull(
+                shard,
+                "DELETE FROM %s WHERE %s RETURNING %s%s"
+                        .formatted(write.targetText(), matching(changes), identity(), old),
+                deleted);
+        deleted.forEachBatch(
+                ROWS_AT_ONCE,
+                rows -> rows.forEach(row -> {
+                    Row change = Objects.requireNonNull(changes.get(raw(row, 0)));
+                    byte[][] values = new byte[row.size()][];
+                    values[0] = raw(change, SHARD).getBytes(ISO_8859_1);
+                    for (int index = 1; index < values.length; index++) {
+                        int at = assigned.indexOf(stored.get(index - 1));
+                        String literal = at < 0
+                                ? Sql.literal(row, index, deleted.columns().get(index))
+                                : Sql.literal(change, VALUES + at, columns.get(VALUES + at));
+                        values[index] = literal.getBytes(ISO_8859_1);
+                    }
+                    leaving.onRow(new ArrayRow(values));
+                }));
         deleted.close();
     }
 
@@ -177,7 +208,10 @@ final class Moves {
     private void requireUnreferenced(int shard, Reference reference, Map<String, Row> rows) {
         String join = IntStream.range(0, reference.columns().size())
                 .mapToObj(index -> "sqlrelay_child.%s = %s.%s"
-                        .formatted(Sql.name(reference.columns().get(index).name()), alias, Sql.name(reference.parentColumns().get(index).name())))
+                        .formatted(
+                                Sql.name(reference.columns().get(index).name()),
+                                alias,
+                                Sql.name(reference.parentColumns().get(index).name())))
                 .collect(joining(" AND "));
         String sql = "SELECT 1 FROM %s, %s AS sqlrelay_child WHERE %s AND %s LIMIT 1"
                 .formatted(write.targetText(), reference.child().sql(), matching(rows), join);
@@ -202,14 +236,17 @@ final class Moves {
     }
 
     private String place() {
-        return alias + "." + (table.primaryKey().isEmpty() ? "ctid" : Sql.name(table.key().name()));
+        return alias + "."
+                + (table.primaryKey().isEmpty() ? "ctid" : Sql.name(table.key().name()));
     }
 
     private String matching(Map<String, Row> rows) {
         return "%s IN (%s) AND %s IN (%s)"
                 .formatted(
                         place(),
-                        rows.values().stream().map(row -> Sql.literal(raw(row, PLACE))).collect(joining(",")),
+                        rows.values().stream()
+                                .map(row -> Sql.literal(raw(row, PLACE)))
+                                .collect(joining(",")),
                         identity(),
                         rows.keySet().stream().map(Sql::literal).collect(joining(",")));
     }

@@ -1,6 +1,5 @@
 package sqlrelay.federation.shard.run;
 
-import sqlrelay.federation.shard.plan.Values;
 import io.netty.channel.EventLoop;
 import java.util.List;
 import java.util.Optional;
@@ -23,6 +22,7 @@ import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.map.KeyType;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Values;
 
 /** Hands a query to the planner. */
 final class Planned implements Shards {
@@ -64,7 +64,9 @@ final class Planned implements Shards {
     public Placement placement(String schema, String name) {
         Relation table = catalog.find(Utf8View.of(schema), Utf8View.of(name)).orElse(null);
         if (table == null || !table.isSharded()) {
-            return table != null && table.spread() == Relation.Spread.COPIED ? new Placement.Copied() : new Placement.First();
+            return table != null && table.spread() == Relation.Spread.COPIED
+                    ? new Placement.Copied()
+                    : new Placement.First();
         }
         Plan.requireSound(table.readFault());
         KeyType type = table.key().keyType();
@@ -81,7 +83,8 @@ final class Planned implements Shards {
 
     private Running start(Job.Bound bound, Plan plan, ResultSink sink) {
         if (plan.outline().locksRows() || plan.callsNeedFirst()) {
-            throw new RelayError(ErrorKind.UNSUPPORTED, "it locks rows, or calls a function that needs the first shard");
+            throw new RelayError(
+                    ErrorKind.UNSUPPORTED, "it locks rows, or calls a function that needs the first shard");
         }
         if (!Values.isUtf8(job.reading) || !job.reading.rules().equals(LexicalRules.POSTGRESQL)) {
             throw new RelayError(ErrorKind.UNSUPPORTED, "the planner takes only UTF8 and standard_conforming_strings");
@@ -91,7 +94,9 @@ final class Planned implements Shards {
                 : IntStream.range(0, job.statement.parameterCount()).boxed().toList();
         Request request = Request.of(
                 Utf8View.toText(bound.sql()),
-                parameters.stream().map(index -> job.statement.parameter(index, ValueType.UNKNOWN)).toList());
+                parameters.stream()
+                        .map(index -> job.statement.parameter(index, ValueType.UNKNOWN))
+                        .toList());
         Running running = job.cluster.planner().execute(request, this, sink);
         job.departed().thenRun(running::abandon);
         job.stopped().thenRun(running::cancel);
@@ -105,7 +110,8 @@ final class Planned implements Shards {
         } catch (RelayError error) {
             boolean canGoOn = job.onLoop(() -> !hasBegun.getAsBoolean()
                     && job.cluster.all().stream()
-                            .noneMatch(shard -> job.transaction.member(shard).transactionStatus() == TransactionStatus.FAILED));
+                            .noneMatch(shard ->
+                                    job.transaction.member(shard).transactionStatus() == TransactionStatus.FAILED));
             if (error.kind() != ErrorKind.UNSUPPORTED || !canGoOn) {
                 throw error;
             }

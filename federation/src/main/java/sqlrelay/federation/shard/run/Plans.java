@@ -44,7 +44,12 @@ final class Plans {
         Edition current;
         if (job.onLoop(job.transaction::isOpen)) {
             Edition known = edition != null ? edition : job.cluster.edition().orElse(null);
-            current = Edition.current(known, job.cluster.config(), sql -> job.query(0, "SAVEPOINT sqlrelay_look; " + sql + "; ROLLBACK TO sqlrelay_look; RELEASE sqlrelay_look"));
+            current = Edition.current(
+                    known,
+                    job.cluster.config(),
+                    sql -> job.query(
+                            0,
+                            "SAVEPOINT sqlrelay_look; " + sql + "; ROLLBACK TO sqlrelay_look; RELEASE sqlrelay_look"));
             if (isOwnWork || !current.equals(known)) {
                 job.doOnLoop(() -> job.transaction.setOwnEdition(current, isOwnWork));
                 job.cluster.planner().invalidate();
@@ -71,7 +76,8 @@ final class Plans {
         Plan plan = unexpanded(text);
         Map<Span, String> queries = new LinkedHashMap<>();
         for (Use view : plan.uses(Spread.SPANNING)) {
-            String query = Tokens.of(plan.tables().get(view).definition(), LexicalRules.POSTGRESQL).text();
+            String query = Tokens.of(plan.tables().get(view).definition(), LexicalRules.POSTGRESQL)
+                    .text();
             queries.put(view.item(), view.replacement(query));
         }
         return queries.isEmpty() ? plan : of(job.tokens(replaced(text, queries)));
@@ -80,7 +86,9 @@ final class Plans {
     static String replaced(Span text, Map<Span, String> replacements) {
         StringBuilder sql = new StringBuilder();
         int copied = text.start();
-        for (Span part : replacements.keySet().stream().sorted(Comparator.comparing(Span::from)).toList()) {
+        for (Span part : replacements.keySet().stream()
+                .sorted(Comparator.comparing(Span::from))
+                .toList()) {
             sql.append(text.tokens().sql(), copied, part.start()).append(' ').append(replacements.get(part));
             copied = part.end();
         }
@@ -112,7 +120,8 @@ final class Plans {
         List<Pin> pins = plan.pins(use);
         Values values = values(plan.outline().text());
         learn(pins, values);
-        Collection<Integer> shards = new TreeSet<>(job.onLoop(() -> pins.stream().map(pin -> pin.shard(values)).toList()));
+        Collection<Integer> shards = new TreeSet<>(
+                job.onLoop(() -> pins.stream().map(pin -> pin.shard(values)).toList()));
         shards.remove(Partitioning.NOWHERE);
         return shards.isEmpty() || shards.contains(Partitioning.UNKNOWN) ? job.cluster.all() : List.copyOf(shards);
     }
@@ -135,13 +144,18 @@ final class Plans {
         for (Pin pin : pins.size() > MOST_KEYS_ASKED ? List.<Pin>of() : pins) {
             Partitioning partitioning = pin.table().partitioning();
             String text = partitioning.isExpression()
-                    ? job.onLoop(() -> pin.shard(values) == Partitioning.UNKNOWN ? values.text(pin.operand(), partitioning.type()) : null)
+                    ? job.onLoop(() -> pin.shard(values) == Partitioning.UNKNOWN
+                            ? values.text(pin.operand(), partitioning.type())
+                            : null)
                     : null;
             String key = text == null ? null : pin.table().key().storedKey(text);
             if (key != null && (pin.isStored() || pin.table().key().holds(key))) {
                 job.consult();
                 String value = Sql.cast(Sql.literal(text), pin.table().key().looseType());
-                partitioning.remember(key, partitioning.read(job.query(0, "SELECT " + partitioning.shardSql(value)).get(0)[0]));
+                partitioning.remember(
+                        key,
+                        partitioning.read(job.query(0, "SELECT " + partitioning.shardSql(value))
+                                .get(0)[0]));
             }
         }
     }

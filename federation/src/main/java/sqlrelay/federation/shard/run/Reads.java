@@ -49,11 +49,13 @@ final class Reads {
         try (View view = open(plan, job.cluster.all())) {
             Answer answer = new Answer(job);
             answer.adoptColumns();
-            Optional<RelayError> refusal = new Planned(job, plans).pull(plan.outline().text().text(), plan, answer);
+            Optional<RelayError> refusal =
+                    new Planned(job, plans).pull(plan.outline().text().text(), plan, answer);
             if (refusal.isEmpty()) {
                 return answer.end(new Completion("SELECT", answer.count()));
             }
-            Outcome outcome = job.run(0, new Gather(job, plans).forFirst(plan, refusal.get().getMessage()), Rows.SHOW);
+            Outcome outcome = job.run(
+                    0, new Gather(job, plans).forFirst(plan, refusal.get().getMessage()), Rows.SHOW);
             return statement -> statement.finish(outcome);
         }
     }
@@ -84,7 +86,8 @@ final class Reads {
             } else {
                 new Planned(job, plans)
                         .pull(sql, plan, taker)
-                        .ifPresent(refusal -> job.pull(0, new Gather(job, plans).forFirst(plan, refusal.getMessage()), taker));
+                        .ifPresent(refusal ->
+                                job.pull(0, new Gather(job, plans).forFirst(plan, refusal.getMessage()), taker));
             }
         }
     }
@@ -135,7 +138,9 @@ final class Reads {
     static Completion total(List<Outcome> outcomes) {
         return new Completion(
                 outcomes.get(0).completion().command(),
-                outcomes.stream().mapToLong(outcome -> outcome.completion().rowCount()).sum());
+                outcomes.stream()
+                        .mapToLong(outcome -> outcome.completion().rowCount())
+                        .sum());
     }
 
     /** Locks come in the order in which DDL takes them, and before the fence, where a wait would hold up that DDL's commit. */

@@ -54,7 +54,9 @@ final class RowFile implements Feed.Taker {
             }
             count++;
             if (memory.size() >= MEMORY_BYTES) {
-                file = file != null ? file : FileChannel.open(Files.createTempFile("sqlrelay-", ".rows"), READ, WRITE, DELETE_ON_CLOSE);
+                file = file != null
+                        ? file
+                        : FileChannel.open(Files.createTempFile("sqlrelay-", ".rows"), READ, WRITE, DELETE_ON_CLOSE);
                 memory.writeTo(Channels.newOutputStream(file));
                 memory.reset();
             }

@@ -19,7 +19,13 @@ import sqlrelay.core.sql.Unquote;
  * @param tail all that follows STDIN or STDOUT
  */
 public record CopyCommand(
-        Span table, List<String> columns, Span query, boolean isIn, boolean isForClient, Map<String, String> options, Span tail) {
+        Span table,
+        List<String> columns,
+        Span query,
+        boolean isIn,
+        boolean isForClient,
+        Map<String, String> options,
+        Span tail) {
 
     public static CopyCommand read(Span text) {
         Span subject = text.after(1).skipping("binary");
@@ -33,7 +39,11 @@ public record CopyCommand(
         }
         return new CopyCommand(
                 table,
-                table.isEmpty() ? List.of() : rest.inside(0).items().stream().map(column -> column.name(0)).toList(),
+                table.isEmpty()
+                        ? List.of()
+                        : rest.inside(0).items().stream()
+                                .map(column -> column.name(0))
+                                .toList(),
                 table.isEmpty() ? rest.inside(0) : table.sub(0, 0),
                 subject.has(direction, "from"),
                 subject.isAny(direction + 1, "stdin", "stdout"),
@@ -45,11 +55,14 @@ public record CopyCommand(
     public String option(String name, String otherwise) {
         Lexer lexer = new Lexer(options.getOrDefault(name, ""), tail.tokens().rules());
         TokenKind kind = lexer.next();
-        return kind == TokenKind.END ? otherwise : kind == TokenKind.STRING ? Unquote.stringInView(lexer) : Unquote.identifierInView(lexer);
+        return kind == TokenKind.END
+                ? otherwise
+                : kind == TokenKind.STRING ? Unquote.stringInView(lexer) : Unquote.identifierInView(lexer);
     }
 
     public boolean hasHeader() {
-        return options.containsKey("header") && !List.of("false", "off", "0").contains(Unquote.lowerCase(option("header", "true")));
+        return options.containsKey("header")
+                && !List.of("false", "off", "0").contains(Unquote.lowerCase(option("header", "true")));
     }
 
     public Span where() {
@@ -68,7 +81,9 @@ public record CopyCommand(
     private static Map<String, String> options(Span text) {
         Map<String, String> options = new LinkedHashMap<>();
         if (text.has(0, "(")) {
-            text.inside(0).items().forEach(item -> options.put(item.name(0), item.after(1).text()));
+            text.inside(0)
+                    .items()
+                    .forEach(item -> options.put(item.name(0), item.after(1).text()));
             return options;
         }
         for (Span rest = text.skipping("using"); !rest.isEmpty(); ) {
@@ -86,7 +101,9 @@ public record CopyCommand(
                 options.put(name, columns.contains("*") ? "*" : "(" + String.join(", ", columns) + ")");
             } else {
                 boolean hasValue = rest.kind(0) == TokenKind.STRING;
-                options.put(word.equals("delimiters") ? "delimiter" : word, hasValue ? rest.sub(0, 1).text() : "");
+                options.put(
+                        word.equals("delimiters") ? "delimiter" : word,
+                        hasValue ? rest.sub(0, 1).text() : "");
                 rest = rest.after(hasValue ? 1 : 0).skipping("with");
             }
         }

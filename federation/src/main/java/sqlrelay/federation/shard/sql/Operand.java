@@ -56,7 +56,8 @@ public record Operand(boolean isParameter, int index, boolean isNegated, ValueTy
             return null;
         }
         return switch (token.kind(0)) {
-            case STRING, NUMBER -> new Operand(false, token.tokens().get(token.from()).literal(), isNegated, cast);
+            case STRING, NUMBER ->
+                new Operand(false, token.tokens().get(token.from()).literal(), isNegated, cast);
             case PARAMETER -> new Operand(true, parameterIndex(token.text()), false, cast);
             case WORD, QUOTED_IDENTIFIER, SYMBOL, COMMENT, EXECUTABLE_MARK, END -> null;
         };

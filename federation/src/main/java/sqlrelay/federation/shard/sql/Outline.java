@@ -27,7 +27,10 @@ public record Outline(
         boolean locksRows) {
 
     /** The tables that a name may refer to: those of one FROM clause, and then those further out. */
-    public record Scope(List<Use> uses, List<String> otherAliases, @Nullable Scope outer) {}
+    public record Scope(
+            List<Use> uses,
+            List<String> otherAliases,
+            @Nullable Scope outer) {}
 
     /** A column's name where it stands. */
     public record ColumnName(String qualifier, String name, Scope scope) {}

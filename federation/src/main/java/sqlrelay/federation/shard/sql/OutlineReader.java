@@ -33,7 +33,8 @@ final class OutlineReader {
     static boolean isQuery(Span text) {
         if (text.has(0, "(")) {
             int after = text.next(0);
-            return isQuery(text.inside(0)) && (after == text.size() || startsSetPart(text, after) || startsTail(text, after));
+            return isQuery(text.inside(0))
+                    && (after == text.size() || startsSetPart(text, after) || startsTail(text, after));
         }
         return text.isAny(0, "select", "with", "table") || text.has(0, "values", "(");
     }
@@ -198,15 +199,18 @@ final class OutlineReader {
             boolean keepsLeft = kind.contains("left") || kind.contains("full");
             boolean keepsRight = kind.contains("right") || kind.contains("full");
             List<Use> leftUses = List.copyOf(scope.uses().subList(first, middle));
-            List<Use> rightUses = List.copyOf(scope.uses().subList(middle, scope.uses().size()));
+            List<Use> rightUses =
+                    List.copyOf(scope.uses().subList(middle, scope.uses().size()));
             List<Use> filtered = new ArrayList<>(keepsLeft ? List.of() : leftUses);
             filtered.addAll(keepsRight ? List.of() : rightUses);
             if (part.has(onAt, "using") && leftUses.size() == 1 && rightUses.size() == 1) {
                 for (Span column : qualifier.inside(0).items()) {
-                    found.add(new Equality(columnOf(leftUses, column), columnOf(rightUses, column), List.of(), filtered));
+                    found.add(
+                            new Equality(columnOf(leftUses, column), columnOf(rightUses, column), List.of(), filtered));
                 }
             } else if (part.has(onAt, "on")) {
-                List<Use> joined = List.copyOf(scope.uses().subList(first, scope.uses().size()));
+                List<Use> joined =
+                        List.copyOf(scope.uses().subList(first, scope.uses().size()));
                 conjuncts(qualifier, new Scope(joined, scope.otherAliases(), scope.outer()), filtered, found);
             }
             expressions(qualifier, scope);
@@ -246,7 +250,8 @@ final class OutlineReader {
         }
         expressions(after, scope);
         Span alias = after.sub(0, after.find("tablesample")).skipping("as");
-        Use.Style style = alias.isEmpty() ? Use.Style.WITHOUT_ALIAS : alias.size() > 1 ? Use.Style.RENAMED : Use.Style.WITH_ALIAS;
+        Use.Style style =
+                alias.isEmpty() ? Use.Style.WITHOUT_ALIAS : alias.size() > 1 ? Use.Style.RENAMED : Use.Style.WITH_ALIAS;
         Span item = text.sub(0, after.from() - text.from());
         return add(new Use(item, path, alias.isEmpty() ? path.lastName() : alias.name(0), style, false), scope);
     }
@@ -332,7 +337,8 @@ final class OutlineReader {
         Span text = expression.bare();
         // A reserved word such as USER is no column, even if the table has one of that name.
         boolean isValue = text.size() == 1
-                && (text.isAny(0, "user", "null", "true", "false") || text.word(0).matches("(current|session)_.*|localtime.*"));
+                && (text.isAny(0, "user", "null", "true", "false")
+                        || text.word(0).matches("(current|session)_.*|localtime.*"));
         boolean isColumn = !text.isEmpty() && text.path().size() == text.size() && text.size() <= 3 && !isValue;
         return isColumn ? new ColumnName(text.qualifier(), text.lastName(), scope) : null;
     }

@@ -49,6 +49,8 @@ public final class Shape {
             return Value.of(ValueType.DECIMAL, operand.isNegated() ? "-" + lexer.text() : lexer.text());
         }
         boolean isPlain = "'$eE".indexOf(lexer.sql().charAt(lexer.start())) >= 0 && !lexer.unterminated();
-        return isPlain ? new Value(ValueType.UNKNOWN, Unquote.stringInView(lexer).getBytes(ISO_8859_1)) : null;
+        return isPlain
+                ? new Value(ValueType.UNKNOWN, Unquote.stringInView(lexer).getBytes(ISO_8859_1))
+                : null;
     }
 }

@@ -1,6 +1,5 @@
 package sqlrelay.federation.shard.sql;
 
-import sqlrelay.core.sql.Utf8View;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
@@ -15,6 +14,7 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.session.Row;
 
 /** Writes SQL for the shards. What it writes reads the same under any setting. */

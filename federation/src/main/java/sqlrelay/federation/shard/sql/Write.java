@@ -131,7 +131,8 @@ public record Write(
                         ? List.of()
                         : row.inside(0).items();
                 for (int index = 0; index < columns.size(); index++) {
-                    boolean isWhole = values.size() == columns.size() && columns.get(index).size() == 1;
+                    boolean isWhole = values.size() == columns.size()
+                            && columns.get(index).size() == 1;
                     assignments.add(new Assignment(columns.get(index).name(0), isWhole ? values.get(index) : unknown));
                 }
             } else {
