@@ -35,7 +35,11 @@ final class ShardRouter implements RouterModule.Running {
                         "shard \"" + shard.id() + "\" is not PostgreSQL, which shards must be");
             }
         }
-        return new ShardRouter(new Cluster(mapOf(context.config().get()), shards, new Planner(context), context.transport().loops().next()));
+        return new ShardRouter(new Cluster(
+                mapOf(context.config().get()),
+                shards,
+                new Planner(context),
+                context.transport().loops().next()));
     }
 
     @Override

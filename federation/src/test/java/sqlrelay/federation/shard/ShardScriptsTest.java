@@ -55,7 +55,7 @@ class ShardScriptsTest {
         Stage.outcome(stage.single, "rollback");
         stage.run("drop schema public cascade", "create schema public");
         SoftAssertions softly = new SoftAssertions();
-        for (String line : (read("tables") + read(script)).split("\n(?! )")) {
+        for (String line : (read("tables") + read(script)).split("\n(?! )", -1)) {
             if (!line.isBlank() && !line.startsWith("--")) {
                 softly.check(() -> play(line));
             }

@@ -21,7 +21,7 @@ public final class Catalog {
 
     private Catalog() {}
 
-    /** @param rows the answer to {@link CatalogSql#LOAD}, as raw text */
+    /** Reads the answer to {@link CatalogSql#LOAD}, as raw text */
     public static Catalog of(List<String[]> rows, ShardsConfig config) {
         Catalog catalog = new Catalog();
         new CatalogReader(catalog, rows, config).read();

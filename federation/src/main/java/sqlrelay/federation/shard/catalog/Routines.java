@@ -32,6 +32,8 @@ public final class Routines {
     private static final Set<String> DEFINITIONS = Set.of("create", "alter", "drop", "grant", "revoke");
 
     /**
+     * What some code depends on.
+     *
      * @param needsFirst whether it uses what only the first shard has: sequences, locks, tables outside the map
      * @param fault why it would be wrong on any one shard, to follow its name in a sentence; or empty
      */

@@ -3,7 +3,6 @@ package sqlrelay.federation.shard.cluster;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ShardsConfig;
@@ -65,12 +64,11 @@ public final class Edition {
         return objectIds.getOrDefault(shard, ObjectIds.SAME);
     }
 
-    /** @param shards runs a query on a shard, and waits for the rows */
-    public void learnObjectIds(List<Integer> others, BiFunction<Integer, String, List<String[]>> shards) {
-        List<String[]> first = shards.apply(0, ObjectIds.QUERY);
+    public void learnObjectIds(List<Integer> others, ShardQueries shards) {
+        List<String[]> first = shards.run(0, ObjectIds.QUERY);
         others.stream()
                 .filter(shard -> shard > 0)
-                .forEach(shard -> objectIds.put(shard, new ObjectIds(first, shards.apply(shard, ObjectIds.QUERY))));
+                .forEach(shard -> objectIds.put(shard, new ObjectIds(first, shards.run(shard, ObjectIds.QUERY))));
     }
 
     public @Nullable Shortcut shortcut(String shape) {

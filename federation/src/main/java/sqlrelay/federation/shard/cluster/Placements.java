@@ -1,7 +1,5 @@
 package sqlrelay.federation.shard.cluster;
 
-import java.util.List;
-import java.util.function.BiFunction;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.sql.Sql;
 
@@ -11,16 +9,14 @@ public final class Placements {
 
     /**
      * What is wrong with the table on this shard, or empty.
-     *
-     * @param shards runs a query on a shard, and waits for the rows
      */
-    public static String fault(Relation table, int shard, BiFunction<Integer, String, List<String[]>> shards) {
+    public static String fault(Relation table, int shard, ShardQueries shards) {
         String rows = " FROM " + table.sql() + " AS t";
         return switch (table.spread()) {
             case SHARDED -> {
                 String place = table.partitioning()
                         .shardSql("t." + Sql.name(table.key().name()));
-                yield shards.apply(
+                yield shards.run(
                                         shard,
                                         "SELECT" + rows + " WHERE (" + place + ") IS DISTINCT FROM " + shard
                                                 + " LIMIT 1")
@@ -34,14 +30,14 @@ public final class Placements {
                                 + "pg_catalog.md5(ROW(t.*)::pg_catalog.text), 15))::pg_catalog.bit(60)::pg_catalog.int8))"
                                 + rows;
                 yield shard == 0
-                                || shards.apply(shard, digest)
+                                || shards.run(shard, digest)
                                         .get(0)[0]
-                                        .equals(shards.apply(0, digest).get(0)[0])
+                                        .equals(shards.run(0, digest).get(0)[0])
                         ? ""
                         : "has other rows in the reference table " + table + " than the first shard has";
             }
             case FIRST, SPANNING ->
-                shard == 0 || shards.apply(shard, "SELECT" + rows + " LIMIT 1").isEmpty()
+                shard == 0 || shards.run(shard, "SELECT" + rows + " LIMIT 1").isEmpty()
                         ? ""
                         : "has rows of " + table + ", which is not in the map and so belongs on the first shard";
         };

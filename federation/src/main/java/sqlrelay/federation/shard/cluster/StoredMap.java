@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.BiFunction;
 import sqlrelay.config.ShardsConfig;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -25,10 +24,9 @@ final class StoredMap {
 
     private final ShardsConfig config;
     private final Catalog catalog;
-    private final BiFunction<Integer, String, List<String[]>> shards;
+    private final ShardQueries shards;
 
-    /** @param shards runs a query on a shard, and waits for the rows */
-    StoredMap(ShardsConfig config, Catalog catalog, BiFunction<Integer, String, List<String[]>> shards) {
+    StoredMap(ShardsConfig config, Catalog catalog, ShardQueries shards) {
         this.config = config;
         this.catalog = catalog;
         this.shards = shards;
@@ -74,8 +72,7 @@ final class StoredMap {
     void record(int shard) {
         Map<String, String> own = read(shard);
         if (own.isEmpty()) {
-            shards.apply(
-                    shard, "CREATE TABLE IF NOT EXISTS " + TABLE + " (entry text PRIMARY KEY, value text NOT NULL)");
+            shards.run(shard, "CREATE TABLE IF NOT EXISTS " + TABLE + " (entry text PRIMARY KEY, value text NOT NULL)");
             add(
                     shard,
                     Map.of(
@@ -95,7 +92,7 @@ final class StoredMap {
         Map<String, String> wanted = tableEntries();
         own.keySet().removeIf(name -> !name.startsWith(TABLE_ENTRY));
         if (!own.equals(wanted)) {
-            shards.apply(
+            shards.run(
                     shard,
                     "DELETE FROM %s WHERE entry LIKE '%s%%'; %s"
                             .formatted(TABLE, TABLE_ENTRY, wanted.isEmpty() ? "" : insert(wanted)));
@@ -127,16 +124,14 @@ final class StoredMap {
 
     private Map<String, String> read(int shard) {
         Map<String, String> entries = new HashMap<>();
-        if (shards.apply(shard, "SELECT pg_catalog.to_regclass('" + TABLE + "')")
-                        .get(0)[0]
-                != null) {
-            shards.apply(shard, "SELECT entry, value FROM " + TABLE).forEach(row -> entries.put(row[0], row[1]));
+        if (shards.run(shard, "SELECT pg_catalog.to_regclass('" + TABLE + "')").get(0)[0] != null) {
+            shards.run(shard, "SELECT entry, value FROM " + TABLE).forEach(row -> entries.put(row[0], row[1]));
         }
         return entries;
     }
 
     private void add(int shard, Map<String, String> entries) {
-        shards.apply(shard, insert(entries));
+        shards.run(shard, insert(entries));
     }
 
     /** Another relay may be starting at the same time. */

@@ -5,6 +5,7 @@ import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -160,7 +161,8 @@ public enum KeyType {
                     this == DATE || parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2));
             ZoneOffset offset = this == TIMESTAMPTZ ? ZoneOffset.of(parts.group(3)) : ZoneOffset.UTC;
             long seconds = LocalDate.parse(parts.group(1)).toEpochSecond(time, offset);
-            return plain(BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(time.getNano(), 9)));
+            return plain(
+                    BigDecimal.valueOf(seconds).add(BigDecimal.valueOf(time.getLong(ChronoField.NANO_OF_SECOND), 9)));
         } catch (DateTimeException e) {
             return null;
         }

@@ -9,8 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.ErrorKind;
-import sqlrelay.core.RelayError;
 import sqlrelay.federation.shard.catalog.Attribute;
 import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.Relation;
@@ -38,21 +36,14 @@ public final class Plan {
         tables = new Tables(outline.uses(), catalog, searchPath);
         for (Use use : outline.uses()) {
             tables.of(use)
-                    .ifPresent(
-                            relation -> requireSound(use.isWritten() ? relation.writeFault() : relation.readFault()));
+                    .ifPresent(relation ->
+                            Refusal.ofFault(use.isWritten() ? relation.writeFault() : relation.readFault()));
         }
         Reach reach = catalog.routines().ofCalls(outline.calls());
-        requireSound(reach.fault().isEmpty() ? "" : "the statement " + reach.fault());
+        Refusal.unless(reach.fault().isEmpty(), "the statement " + reach.fault());
         callsNeedFirst = reach.needsFirst();
         ties = new Ties(outline, tables);
         sharded = uses(Spread.SHARDED);
-    }
-
-    /** Refuses with this sentence, unless it is empty. */
-    public static void requireSound(String fault) {
-        if (!fault.isEmpty()) {
-            throw new RelayError(ErrorKind.UNSUPPORTED, fault, "", "docs/shards.md says what works on shards.");
-        }
     }
 
     public Outline outline() {

@@ -8,6 +8,7 @@ import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.cluster.Fence;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.sql.Write;
 
 /** Runs an UPDATE or DELETE that no one shard can, as it stands. */
@@ -41,7 +42,7 @@ final class Changes {
         }
         Relation table = plan.tables().get(write.target());
         if (plan.callsNeedFirst() || write.assignments().stream().anyMatch(each -> plan.drawsOnFirst(table, each))) {
-            Plan.requireSound("an " + write.verb() + " of the sharded table " + table
+            throw Refusal.because("an " + write.verb() + " of the sharded table " + table
                     + " can't use a sequence, or a function that needs the first shard");
         }
         List<Integer> shards = plans.shardsOf(plan, write.target());

@@ -37,9 +37,10 @@ final class CopiedWrites {
     }
 
     /**
+     * Returns how many rows it wrote.
+     *
      * @param sql the plan's statement, or one like it with other rows
      * @param returned gets the rows of its RETURNING clause
-     * @return how many rows it wrote
      */
     long run(String sql, Feed.Taker returned) {
         List<Integer> all = job.cluster.all();

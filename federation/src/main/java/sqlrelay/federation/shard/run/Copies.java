@@ -13,6 +13,7 @@ import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.map.KeyType;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.plan.Values;
 import sqlrelay.federation.shard.sql.CopyCommand;
 import sqlrelay.federation.shard.sql.Span;
@@ -62,7 +63,7 @@ final class Copies {
                     + copy.table().text())));
         }
         requireClient();
-        Plan.requireSound(table.orElseThrow().writeFault());
+        Refusal.ofFault(table.orElseThrow().writeFault());
         job.doOnLoop(job.statement::makeAtomic);
         long count = canSplit(table.orElseThrow(), columns) ? split(table.orElseThrow(), columns) : staged(columns);
         return statement -> statement.finish(new Completion("COPY", count));
@@ -132,10 +133,9 @@ final class Copies {
                     plan.written());
         }
         requireClient();
-        Plan.requireSound(
-                plan.outline().uses().stream().anyMatch(Use::isWritten)
-                        ? "COPY can't take the rows of a write on several shards"
-                        : "");
+        Refusal.when(
+                plan.outline().uses().stream().anyMatch(Use::isWritten),
+                "COPY can't take the rows of a write on several shards");
         Reads reads = new Reads(job, plans);
         reads.beginReading(plan);
         AtomicLong count = new AtomicLong();
@@ -167,9 +167,8 @@ final class Copies {
     }
 
     private void requireClient() {
-        Plan.requireSound(
-                copy.isForClient()
-                        ? ""
-                        : "on shards, COPY takes STDIN or STDOUT, not a server's file or program; psql's \\copy reads and writes files");
+        Refusal.unless(
+                copy.isForClient(),
+                "on shards, COPY takes STDIN or STDOUT, not a server's file or program; psql's \\copy reads and writes files");
     }
 }

@@ -9,6 +9,7 @@ import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.run.SessionObjects.Cursor;
 import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Sql;
@@ -113,8 +114,7 @@ final class Cursors {
             return count.isEmpty() ? 1 : Long.MAX_VALUE;
         }
         boolean isCount = count.kind(0) == TokenKind.NUMBER && count.text().matches("[1-9]\\d{0,17}");
-        Plan.requireSound(
-                isCount ? "" : "a cursor over several shards only moves forward, unless it is declared SCROLL");
+        Refusal.unless(isCount, "a cursor over several shards only moves forward, unless it is declared SCROLL");
         return Long.parseLong(count.text());
     }
 }

@@ -17,7 +17,7 @@ import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.cluster.Edition;
 import sqlrelay.federation.shard.cluster.Fence;
 import sqlrelay.federation.shard.cluster.Placements;
-import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Sql;
 
@@ -54,7 +54,7 @@ final class Definitions {
                             .ofCode("temp " + text.text())
                             .fault()
                     : "";
-            Plan.requireSound(fault.isEmpty() ? "" : "this temporary object " + fault);
+            Refusal.unless(fault.isEmpty(), "this temporary object " + fault);
             requireUnmapped(
                     isTemporary
                             ? List.of(object.after(1)
@@ -93,7 +93,7 @@ final class Definitions {
                         && columns.stream()
                                 .noneMatch(column -> column.size() == 1
                                         && column.name(0).equals(table.key().name()))) {
-                    Plan.requireSound("a unique index on " + table
+                    throw Refusal.because("a unique index on " + table
                             + " can't be enforced across shards unless it has the shard key");
                 }
             }
@@ -113,7 +113,7 @@ final class Definitions {
             boolean isNew = old == null
                     || old.writeFault().isEmpty()
                     || (old.readFault().isEmpty() && !relation.readFault().isEmpty());
-            Plan.requireSound(
+            Refusal.ofFault(
                     isNew && !relation.writeFault().equals(Catalog.VIEW_OF_MAPPED_TABLES) ? relation.writeFault() : "");
         }
         shards.stream().skip(1).forEach(shard -> job.run(shard, sql, Rows.DROP));
@@ -148,8 +148,7 @@ final class Definitions {
                 };
         for (int shard : mayBeMisplaced ? job.cluster.all() : List.<Integer>of()) {
             String fault = Placements.fault(table, shard, job::query);
-            Plan.requireSound(
-                    fault.isEmpty() ? "" : "after this statement, shard \"" + job.cluster.name(shard) + "\" " + fault);
+            Refusal.unless(fault.isEmpty(), "after this statement, shard \"" + job.cluster.name(shard) + "\" " + fault);
         }
         int last = old.columns().stream().mapToInt(Attribute::number).max().orElse(0);
         if (table.isSharded()
@@ -158,11 +157,10 @@ final class Definitions {
             for (int shard : job.cluster.all().subList(1, job.cluster.all().size())) {
                 boolean hasRows = !job.query(shard, "SELECT FROM " + table.sql() + " LIMIT 1")
                         .isEmpty();
-                Plan.requireSound(
-                        hasRows
-                                ? "a new column can't number the rows of " + table
-                                        + " from a sequence, since each shard has its own"
-                                : "");
+                Refusal.when(
+                        hasRows,
+                        "a new column can't number the rows of " + table
+                                + " from a sequence, since each shard has its own");
             }
         }
     }
@@ -174,7 +172,7 @@ final class Definitions {
         boolean isEmpty = source.has(source.size() - 3, "with", "no", "data");
         Span query =
                 source.sub(0, source.size() - (isEmpty ? 3 : source.has(source.size() - 2, "with", "data") ? 2 : 0));
-        Plan.requireSound(query.has(0, "execute") ? "on shards, CREATE TABLE AS takes a query, not EXECUTE" : "");
+        Refusal.when(query.has(0, "execute"), "on shards, CREATE TABLE AS takes a query, not EXECUTE");
         String definition = text.sub(0, query.to() - text.from()).text() + " WITH NO DATA";
         job.doOnLoop(job.statement::makeAtomic);
         job.enterToWrite(isTemporary ? List.of(0) : job.cluster.all(), Fence.ALL);
@@ -200,7 +198,7 @@ final class Definitions {
         int at = text.find("trigger");
         return at < text.size()
                 && !text.isAny(0, "grant", "revoke")
-                && (at <= 4 && !text.has(1, "table")
+                && ((at <= 4 && !text.has(1, "table"))
                         || (text.isAny(at - 1, "enable", "disable") && !text.contains(",")))
                 && subjects.stream()
                         .flatMap(name -> plans.catalog().named(name).stream())
@@ -248,10 +246,9 @@ final class Definitions {
         for (String name : names) {
             boolean isMapped = plans.catalog().named(name.replaceFirst("^\\.", "")).stream()
                     .anyMatch(relation -> relation.spread() != Spread.FIRST);
-            Plan.requireSound(
-                    isMapped
-                            ? "a temporary table can't share a name, or a statement of DDL, with a sharded or reference table"
-                            : "");
+            Refusal.when(
+                    isMapped,
+                    "a temporary table can't share a name, or a statement of DDL, with a sharded or reference table");
         }
     }
 

@@ -12,6 +12,7 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.federation.shard.catalog.Routines;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.sql.Operand;
 import sqlrelay.federation.shard.sql.Outline;
 import sqlrelay.federation.shard.sql.Span;
@@ -31,9 +32,7 @@ final class Dispatcher {
 
     Job.Ending run(Span text) {
         if (Outline.isQueryOrWrite(text)) {
-            int into = text.find("into");
-            boolean createsTable = into < text.size() && !text.isAny(into - 1, "insert", "merge");
-            return createsTable ? run(asCreateTable(text, into)) : queryOrWrite(plans.of(text));
+            return isSelectInto(text) ? run(asCreateTable(text)) : queryOrWrite(plans.of(text));
         }
         return switch (text.word(0)) {
             case "create",
@@ -84,7 +83,7 @@ final class Dispatcher {
             return new Reads(job, plans).show(plan);
         }
         if (write.isEmpty() || targets > 1) {
-            Plan.requireSound(
+            throw Refusal.because(
                     "MERGE, or a write within WITH, must stay on one shard and can't write a reference table");
         }
         job.doOnLoop(job.statement::makeAtomic);
@@ -93,7 +92,12 @@ final class Dispatcher {
                 : new Changes(job, plans).run(plan);
     }
 
-    private Span asCreateTable(Span select, int into) {
+    private static boolean isSelectInto(Span text) {
+        return text.contains("into") && !text.isAny(text.find("into") - 1, "insert", "merge");
+    }
+
+    private Span asCreateTable(Span select) {
+        int into = select.find("into");
         Span target = select.after(into + 1).skipping("local").skipping("global");
         boolean hasKind = target.isAny(0, "temp", "temporary", "unlogged");
         Span name = target.after(hasKind ? 1 : 0).skipping("table").path();
@@ -115,12 +119,9 @@ final class Dispatcher {
         if (subject.has(0, "execute")) {
             return explain(job.tokens(head + executed(subject.after(1)).text()));
         }
-        Plan.requireSound(
-                Outline.isQueryOrWrite(subject) && !subject.contains("into")
-                                || subject.contains("insert", "into")
-                                || subject.has(0, "merge")
-                        ? ""
-                        : "on shards, EXPLAIN takes only a query or a write");
+        Refusal.unless(
+                Outline.isQueryOrWrite(subject) && !isSelectInto(subject),
+                "on shards, EXPLAIN takes only a query or a write");
         Plan plan = plans.of(subject);
         String sql = plan.outline().text().equals(subject)
                 ? text.tokens().sql()
@@ -129,10 +130,9 @@ final class Dispatcher {
         if (sole.isPresent()) {
             return job.leaveTo(sole.get(), sql, plan.mayWrite(), plan.written());
         }
-        Plan.requireSound(
-                plan.outline().uses().stream().anyMatch(Use::isWritten)
-                        ? "a write on several shards can't be explained; explain its query, or give it a key"
-                        : "");
+        Refusal.when(
+                plan.outline().uses().stream().anyMatch(Use::isWritten),
+                "a write on several shards can't be explained; explain its query, or give it a key");
         return new Reads(job, plans).explain(sql, plan);
     }
 
@@ -170,7 +170,7 @@ final class Dispatcher {
                 Span argument = arguments.get(index);
                 boolean isConstant = Operand.of(argument) != null
                         || Outline.read(argument).calls().isEmpty();
-                Plan.requireSound(isConstant ? "" : "on shards, the arguments of EXECUTE can't call functions");
+                Refusal.unless(isConstant, "on shards, the arguments of EXECUTE can't call functions");
                 // A number takes the parameter's type, as a quoted one does.
                 String value = argument.size() == 1 && argument.kind(0) == TokenKind.NUMBER
                         ? Sql.literal(argument.text())
@@ -221,7 +221,7 @@ final class Dispatcher {
                         ? routines.ofCode(text.text())
                         : routines.ofCalls(Outline.read(text).calls()))
                 .fault();
-        Plan.requireSound(fault.isEmpty() ? "" : "this code " + fault);
+        Refusal.unless(fault.isEmpty(), "this code " + fault);
         return job.leaveTo(0, job.sql, true, Set.of());
     }
 }

@@ -17,6 +17,7 @@ import sqlrelay.daemons.session.Row;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.sql.Outline;
 import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Sql;
@@ -42,10 +43,9 @@ final class Gather {
     /** A query's text for the first shard. Its view of the shards must be open. */
     String forFirst(Plan plan, String why) {
         reason = why;
-        Plan.requireSound(
-                plan.outline().locksRows()
-                        ? "a query that locks rows on several shards can't also sort, limit or join across them"
-                        : "");
+        Refusal.when(
+                plan.outline().locksRows(),
+                "a query that locks rows on several shards can't also sort, limit or join across them");
         return withTables(plan, plan.uses(Spread.SHARDED));
     }
 

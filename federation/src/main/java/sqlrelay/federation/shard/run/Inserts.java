@@ -20,6 +20,7 @@ import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.map.Partitioning;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.plan.Values;
 import sqlrelay.federation.shard.sql.Operand;
 import sqlrelay.federation.shard.sql.Outline;
@@ -91,16 +92,17 @@ final class Inserts {
         if (readsElsewhere
                 || (sharded != null && after.callsNeedFirst())
                 || (!write.prefix().isEmpty() && tail.mentions("select"))) {
-            Plan.requireSound(
+            throw Refusal.because(
                     "the ON CONFLICT and RETURNING of an INSERT over several shards can read only reference tables");
         }
         if (write.columns().stream().anyMatch(column -> column.size() > 1)) {
-            Plan.requireSound("an INSERT over several shards must name whole columns");
+            throw Refusal.because("an INSERT over several shards must name whole columns");
         }
         for (Write.Assignment assignment : write.assignments()) {
             if (sharded != null
                     && (Plan.changesKey(write, sharded, assignment) || plan.drawsOnFirst(sharded, assignment))) {
-                Plan.requireSound("ON CONFLICT can't change the shard key of " + sharded + " or draw from a sequence");
+                throw Refusal.because(
+                        "ON CONFLICT can't change the shard key of " + sharded + " or draw from a sequence");
             }
         }
     }

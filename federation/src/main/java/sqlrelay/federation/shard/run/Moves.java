@@ -21,6 +21,7 @@ import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Reference;
 import sqlrelay.federation.shard.map.Partitioning;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Sql;
 import sqlrelay.federation.shard.sql.Write;
@@ -68,11 +69,11 @@ final class Moves {
                         .anyMatch(assignment -> assignment.value().isEmpty())
                 || write.returning().mentions("select")
                 || (!write.returning().isEmpty() && !write.source().isEmpty())) {
-            Plan.requireSound(
+            throw Refusal.because(
                     "an UPDATE that changes a shard key must assign whole columns one by one, and can return only its own table's");
         }
         if (table.primaryKey().isEmpty() && shards.stream().anyMatch(job.cluster::isReplicated)) {
-            Plan.requireSound(
+            throw Refusal.because(
                     "on a replicated shard, the key of " + table + " can change only if the table has a primary key");
         }
         write.assignments()

@@ -22,6 +22,7 @@ import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.map.KeyType;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.plan.Values;
 
 /** Hands a query to the planner. */
@@ -68,7 +69,7 @@ final class Planned implements Shards {
                     ? new Placement.Copied()
                     : new Placement.First();
         }
-        Plan.requireSound(table.readFault());
+        Refusal.ofFault(table.readFault());
         KeyType type = table.key().keyType();
         return new Placement.Partitioned(
                 type == KeyType.OTHER ? "" : Utf8View.toText(table.key().name()),

@@ -33,7 +33,7 @@ public record Write(
         DELETE
     }
 
-    /** @param value empty if the column gets only a part of its value, or gets it from a subquery's row */
+    /** Its value is empty if the column gets only a part of its value, or gets it from a subquery's row */
     public record Assignment(String column, Span value) {}
 
     /** @param body the statement from its verb on */
