@@ -20,6 +20,10 @@ import sqlrelay.testkit.PostgresServer;
 /** Reads over a primary and two standbys, beside Pgpool-II and a relay on the primary alone; and a failover's length. */
 public final class ReplicasBench {
     private static final int WARM_UP_SECONDS = 5;
+
+    /** pgbench leaves the logins out of its rate but not out of its turn, and with Pgpool-II they are slow. */
+    private static final int PGPOOL_LOGIN_SECONDS = 3;
+
     private static final String BUFFERS = "shared_buffers=128MB";
     private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
 
@@ -73,11 +77,11 @@ public final class ReplicasBench {
                     int warmUp = each.equals(cases.get(0)) ? WARM_UP_SECONDS : 2;
                     pgbench(each, database, splitPort, warmUp);
                     pgbench(each, database, alonePort, warmUp);
-                    pgbench(each, database, pgpool.port(), 1);
+                    pgbench(each, database, pgpool.port(), PGPOOL_LOGIN_SECONDS + 1);
                     print(each, new Race<Double>()
                             .add("split", () -> pgbench(each, database, splitPort, Race.SECONDS))
                             .add("alone", () -> pgbench(each, database, alonePort, Race.SECONDS))
-                            .add("pgpool", () -> pgbench(each, database, pgpool.port(), Race.SECONDS))
+                            .add("pgpool", () -> pgbench(each, database, pgpool.port(), PGPOOL_LOGIN_SECONDS + Race.SECONDS))
                             .run());
                 }
                 System.out.print(show(split, "servers") + show(split, "stats") + show(alone, "stats"));

@@ -132,7 +132,7 @@ final class Sizer<C extends PooledConnection> {
         if (divided) {
             return slots.count(slot -> slot.server == rival) >= config.maxConnections() / servers.all().size();
         }
-        return rivalHas > 0 && (idle.server.isReplica() || rival.isReplica()) && now - idle.idleSinceNanos < PATIENCE;
+        return rivalHas > 0 && (idle.server.isReplica() || rival.isReplica()) && (now - idle.idleSinceNanos < PATIENCE || slots.count(slot -> slot.server == idle.server) == 1);
     }
 
     private int open(Kind kind, int wanted, boolean added, long now) {
