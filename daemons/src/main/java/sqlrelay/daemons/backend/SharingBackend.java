@@ -20,7 +20,9 @@ import sqlrelay.config.Replication;
 import sqlrelay.config.Settings;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.cache.CacheSlot;
+import sqlrelay.daemons.cache.Hold;
 import sqlrelay.daemons.cache.ResultCache;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.pool.Credentials;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.pool.Server;
@@ -174,6 +176,18 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
             monitor.watch(harmlessFunctions);
             return monitor;
         });
+    }
+
+    /** A server's maintenance connection, on which recovery may commit a prepared transaction unknown to the cache. */
+    public final Queries besidePool(Server server) {
+        return sql -> {
+            ResultCache cache = cache();
+            if (cache == null || !(sql.startsWith("COMMIT PREPARED ") || sql.startsWith("XA COMMIT "))) {
+                return monitorOf(server).run(sql);
+            }
+            Hold hold = cache.newHold().addEverything();
+            return monitorOf(server).run(sql).whenComplete((rows, failure) -> hold.release());
+        };
     }
 
     private void installCache() {

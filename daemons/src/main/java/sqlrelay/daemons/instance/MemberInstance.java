@@ -72,7 +72,7 @@ final class MemberInstance implements RouterBackend.InstanceMember {
         return backend.pool().servers().stream()
                 .filter(Server::isServing)
                 .findFirst()
-                .map(server -> backend.monitorOf(server)::run);
+                .map(backend::besidePool);
     }
 
     @Override

@@ -39,7 +39,7 @@ final class Copy implements Destination {
 
     /** Its maintenance connection, which works however full the pool is. */
     Queries maintenance() {
-        return sql -> servers.backend().monitorOf(server).run(sql);
+        return servers.backend().besidePool(server);
     }
 
     Recovery.Site site() {

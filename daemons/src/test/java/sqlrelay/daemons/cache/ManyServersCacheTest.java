@@ -12,6 +12,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.backend.postgres.PgBackend;
+import sqlrelay.daemons.commit.CommitDialect;
 import sqlrelay.daemons.commit.SessionQueries;
 import sqlrelay.daemons.instance.Instance;
 import sqlrelay.testkit.Await;
@@ -104,6 +106,20 @@ class ManyServersCacheTest {
                 assertThat(own.run(COUNT).get().get(0)).containsExactly(Integer.toString(rows));
             }
             own.close();
+        }
+    }
+
+    @Test
+    void aCommitByRecoveryInvalidates() throws Exception {
+        PostgresDatabase database = database(server);
+        database.execute("begin", "insert into items values (1)", "prepare transaction 'left'");
+        try (CachingRelay cache = new CachingRelay(database, CachingRelay.EVERYTHING)) {
+            assertThat(cache.cached(COUNT)).isEqualTo("0");
+            PgBackend backend = (PgBackend) cache.relay.instance().backend();
+            backend.besidePool(backend.pool().servers().get(0))
+                    .run(CommitDialect.POSTGRESQL.finish("left", true))
+                    .get();
+            assertThat(read(cache.reader, COUNT)).isEqualTo("1");
         }
     }
 
