@@ -71,18 +71,24 @@ public final class ReplicasBench {
                     RelayProcess alone = relay(alonePort, primary);
                     PgpoolServer pgpool = new PgpoolServer(
                             List.of(database, first.database("postgres"), second.database("postgres")))) {
-                System.out.println("| Case | Relay, split | Relay, primary alone | Pgpool-II | Ratio to Pgpool-II | to alone |");
+                System.out.println(
+                        "| Case | Relay, split | Relay, primary alone | Pgpool-II | Ratio to Pgpool-II | to alone |");
                 System.out.println("|---|--:|--:|--:|--:|--:|");
                 for (Case each : cases) {
                     int warmUp = each.equals(cases.get(0)) ? WARM_UP_SECONDS : 2;
                     pgbench(each, database, splitPort, warmUp);
                     pgbench(each, database, alonePort, warmUp);
                     pgbench(each, database, pgpool.port(), PGPOOL_LOGIN_SECONDS + 1);
-                    print(each, new Race<Double>()
-                            .add("split", () -> pgbench(each, database, splitPort, Race.SECONDS))
-                            .add("alone", () -> pgbench(each, database, alonePort, Race.SECONDS))
-                            .add("pgpool", () -> pgbench(each, database, pgpool.port(), PGPOOL_LOGIN_SECONDS + Race.SECONDS))
-                            .run());
+                    print(
+                            each,
+                            new Race<Double>()
+                                    .add("split", () -> pgbench(each, database, splitPort, Race.SECONDS))
+                                    .add("alone", () -> pgbench(each, database, alonePort, Race.SECONDS))
+                                    .add(
+                                            "pgpool",
+                                            () -> pgbench(
+                                                    each, database, pgpool.port(), PGPOOL_LOGIN_SECONDS + Race.SECONDS))
+                                    .run());
                 }
                 System.out.print(show(split, "servers") + show(split, "stats") + show(alone, "stats"));
             }

@@ -34,9 +34,17 @@ public final class ReplicaSettings {
             "10",
             "Close the connections to a PostgreSQL or MySQL server that shows no sign of life for so long; 0 for never.");
     public static final Setting<String> FAILOVER_COMMAND = TABLE.add(
-            INSTANCE, "failovercommand", TEXT, "", "A shell command to run when the primary is lost, to promote a replica.");
+            INSTANCE,
+            "failovercommand",
+            TEXT,
+            "",
+            "A shell command to run when the primary is lost, to promote a replica.");
     public static final Setting<Duration> FAILOVER_DELAY = TABLE.add(
-            INSTANCE, "failoverdelay", SECONDS, "3", "How long the primary must stay lost before failovercommand runs.");
+            INSTANCE,
+            "failoverdelay",
+            SECONDS,
+            "3",
+            "How long the primary must stay lost before failovercommand runs.");
 
     private ReplicaSettings() {}
 }

@@ -37,7 +37,8 @@ public final class MariaDbServer implements AutoCloseable {
         Templates.fill(data, binary("mariadbd"), this::initialise);
         Path users = scratch.write(
                 "users.sql",
-                "set sql_log_bin = 0;\ngrant all on *.* to %s@'%%' identified by '%s' with grant option;\n".formatted(USER, PASSWORD));
+                "set sql_log_bin = 0;\ngrant all on *.* to %s@'%%' identified by '%s' with grant option;\n"
+                        .formatted(USER, PASSWORD));
         command.addAll(List.of(binary("mariadbd"), "--no-defaults", "--datadir=" + data, "--init-file=" + users));
         command.addAll(List.of("--bind-address=127.0.0.1", "--port=" + port, "--socket=" + socket()));
         command.add("--tmpdir=" + scratch.folder());

@@ -18,7 +18,8 @@ public final class PgpoolServer implements AutoCloseable {
      */
     public PgpoolServer(List<PostgresDatabase> backends, String... lines) {
         PostgresDatabase first = backends.get(0);
-        StringBuilder config = new StringBuilder("""
+        StringBuilder config = new StringBuilder(
+                """
                 backend_clustering_mode = 'streaming_replication'
                 listen_addresses = '127.0.0.1'
                 port = %1$d
@@ -38,8 +39,7 @@ public final class PgpoolServer implements AutoCloseable {
                 sr_check_user = '%4$s'
                 sr_check_password = '%5$s'
                 sr_check_database = '%6$s'
-                """.formatted(
-                port, scratch.folder(), Ports.free(), first.user(), first.password(), first.name()));
+                """.formatted(port, scratch.folder(), Ports.free(), first.user(), first.password(), first.name()));
         for (int index = 0; index < backends.size(); index++) {
             config.append("backend_hostname%1$d = '127.0.0.1'\nbackend_port%1$d = %2$d\nbackend_weight%1$d = 1\n"
                     .formatted(index, backends.get(index).port()));

@@ -31,7 +31,8 @@ public final class PostgresServer implements AutoCloseable {
     private final List<String> arguments = new ArrayList<>();
     private final AtomicInteger databases = new AtomicInteger();
 
-    private PostgresServer(CertificateAuthority.@Nullable Identity tls, @Nullable PostgresServer primary, String... settings) {
+    private PostgresServer(
+            CertificateAuthority.@Nullable Identity tls, @Nullable PostgresServer primary, String... settings) {
         if (primary != null) {
             host = new LocalPostgres(port, primary.port);
         } else if (LocalPostgres.find("postgres").isPresent()) {

@@ -10,7 +10,17 @@ package sqlrelay.config.control;
  * @param lastError why the last attempt to connect failed, or why it is withheld; or empty
  */
 public record ServerStatus(
-        String id, String address, Health health, int metric, int active, int pinned, int idle, String role, long lagMillis, long replicaReads, String lastError) {
+        String id,
+        String address,
+        Health health,
+        int metric,
+        int active,
+        int pinned,
+        int idle,
+        String role,
+        long lagMillis,
+        long replicaReads,
+        String lastError) {
 
     public enum Health {
         UP,

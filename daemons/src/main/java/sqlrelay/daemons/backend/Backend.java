@@ -1,10 +1,10 @@
 package sqlrelay.daemons.backend;
 
-import sqlrelay.config.control.ShardsStatus;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.control.ReplicationStatus;
+import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.pool.PoolSnapshot;

@@ -13,4 +13,8 @@ import sqlrelay.daemons.session.StatementObserver;
  * @param config the current configuration, which a reload replaces
  * @param state where to keep what must outlast a restart, or null in a trial run that keeps nothing
  */
-public record BackendContext(Supplier<InstanceConfig> config, Transport transport, StatementObserver observer, @Nullable StateDirectory state) {}
+public record BackendContext(
+        Supplier<InstanceConfig> config,
+        Transport transport,
+        StatementObserver observer,
+        @Nullable StateDirectory state) {}

@@ -195,7 +195,9 @@ public final class Daemon implements AutoCloseable {
         List<Instance> leaving = instances(only.equals(launch.id()) ? "" : only);
         for (Instance router : relay.instances()) {
             if (!leaving.contains(router)
-                    && router.config().withMembers().anyMatch(member -> member.id().equals(only))) {
+                    && router.config()
+                            .withMembers()
+                            .anyMatch(member -> member.id().equals(only))) {
                 throw new RelayError(
                         ErrorKind.INVALID_INPUT,
                         "instance \"%s\" is a member of router \"%s\"".formatted(only, router.id()),

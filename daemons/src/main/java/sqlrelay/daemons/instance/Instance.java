@@ -53,7 +53,8 @@ public final class Instance {
         this.transport = transport;
         this.host = host;
         this.monitor = new Monitor(this, config, transport);
-        this.backend = Backends.create(new BackendContext(this::config, transport, monitor.observer(), host.state()), this, others);
+        this.backend = Backends.create(
+                new BackendContext(this::config, transport, monitor.observer(), host.state()), this, others);
         this.gate = new Gate(config, backend, transport);
         this.authenticator = new Authenticator(this::config, backend);
         this.chores = transport
@@ -64,7 +65,8 @@ public final class Instance {
     /** The instances in tiers, so that every router comes in a later tier than its members. */
     public static List<List<Instance>> membersFirst(List<Instance> instances) {
         return List.copyOf(instances.stream()
-                .collect(Collectors.groupingBy(instance -> instance.config().depth(), TreeMap::new, Collectors.toList()))
+                .collect(
+                        Collectors.groupingBy(instance -> instance.config().depth(), TreeMap::new, Collectors.toList()))
                 .values());
     }
 

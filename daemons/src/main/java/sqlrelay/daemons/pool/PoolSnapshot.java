@@ -35,7 +35,16 @@ public record PoolSnapshot(
      * @param lastError why it is withheld, or why the last attempt to connect failed, or empty
      */
     public record ServerSnapshot(
-            String id, int metric, Health health, int active, int pinned, int idle, int opening, Standing standing, long replicaReads, String lastError) {
+            String id,
+            int metric,
+            Health health,
+            int active,
+            int pinned,
+            int idle,
+            int opening,
+            Standing standing,
+            long replicaReads,
+            String lastError) {
 
         public int open() {
             return active + pinned + idle;

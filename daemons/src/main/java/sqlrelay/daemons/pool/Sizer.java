@@ -62,7 +62,10 @@ final class Sizer<C extends PooledConnection> {
     /** Whether the first waiter, whom this connection doesn't suit, gets a replacement for it. */
     boolean mustMakeWay(Slot<C> offered, Ticket<C> first, long now) {
         Server wanted = first.demand.server;
-        if (wanted == null || room(wanted) > 0 || wanted.lastFailure() != null || (divided && offered.server != wanted)) {
+        if (wanted == null
+                || room(wanted) > 0
+                || wanted.lastFailure() != null
+                || (divided && offered.server != wanted)) {
             return false;
         }
         if (slots.count(slot -> slot.state == State.CLOSING || slot.state == State.OPENING) > 0) {
@@ -130,9 +133,12 @@ final class Sizer<C extends PooledConnection> {
     /** Reads and writes that both fill their part of the pool would otherwise keep taking each other's connections. */
     private boolean isNeededThere(Slot<C> idle, Server rival, int rivalHas, long now) {
         if (divided) {
-            return slots.count(slot -> slot.server == rival) >= config.maxConnections() / servers.all().size();
+            return slots.count(slot -> slot.server == rival)
+                    >= config.maxConnections() / servers.all().size();
         }
-        return rivalHas > 0 && (idle.server.isReplica() || rival.isReplica()) && (now - idle.idleSinceNanos < PATIENCE || slots.count(slot -> slot.server == idle.server) == 1);
+        return rivalHas > 0
+                && (idle.server.isReplica() || rival.isReplica())
+                && (now - idle.idleSinceNanos < PATIENCE || slots.count(slot -> slot.server == idle.server) == 1);
     }
 
     private int open(Kind kind, int wanted, boolean added, long now) {

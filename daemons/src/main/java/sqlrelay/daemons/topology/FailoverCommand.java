@@ -51,9 +51,8 @@ final class FailoverCommand {
             dueNanos = now + delay;
         }
         String command = config.get(ReplicaSettings.FAILOVER_COMMAND);
-        Member candidate = command.isBlank() || running || seenAlive != primary || now - dueNanos < 0
-                ? null
-                : candidates.get();
+        Member candidate =
+                command.isBlank() || running || seenAlive != primary || now - dueNanos < 0 ? null : candidates.get();
         if (candidate == null) {
             return;
         }

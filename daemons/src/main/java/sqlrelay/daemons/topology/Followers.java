@@ -103,8 +103,8 @@ final class Followers {
             }
         }
         // In a smaller pool, every change of server would have to close a connection and open another.
-        boolean wanted = config.get(ReplicaSettings.READ_FROM_REPLICAS)
-                && config.pool().maxConnections() > current.size();
+        boolean wanted =
+                config.get(ReplicaSettings.READ_FROM_REPLICAS) && config.pool().maxConnections() > current.size();
         replicas.setAll(wanted ? current : List.of());
         samples.forgetBefore(members.stream()
                 .filter(member -> member.server.standing().role() == Role.REPLICA)

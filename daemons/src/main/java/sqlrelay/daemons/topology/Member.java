@@ -45,8 +45,8 @@ final class Member {
     Member(Server server, Endpoint endpoint) {
         this.server = server;
         this.endpoint = endpoint;
-        this.address = (endpoint.socket() != null ? endpoint.socket() : endpoint.host() + ":" + endpoint.port())
-                + "/" + endpoint.value("db", "");
+        this.address = (endpoint.socket() != null ? endpoint.socket() : endpoint.host() + ":" + endpoint.port()) + "/"
+                + endpoint.value("db", "");
     }
 
     void watchThrough(@Nullable ServerMonitor<?> current) {

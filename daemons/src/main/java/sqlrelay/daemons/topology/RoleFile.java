@@ -62,7 +62,8 @@ final class RoleFile {
                 memories.put(key.substring(SERVER.length()), parse(key, properties.getProperty(key)));
             }
         }
-        if (!Integer.toString(memories.size()).equals(properties.getProperty("servers", "").strip())) {
+        if (!Integer.toString(memories.size())
+                .equals(properties.getProperty("servers", "").strip())) {
             throw unreadable("it doesn't have as many servers as it says");
         }
         return memories;

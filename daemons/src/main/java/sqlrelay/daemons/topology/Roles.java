@@ -142,10 +142,12 @@ final class Roles {
     }
 
     private boolean isOnlyHead(String address) {
-        return sightings.keySet().stream().filter(other -> !other.equals(address)).allMatch(other -> {
-            Report report = reportOf(other);
-            return report != null && (report.readOnly() || follows(other, address));
-        });
+        return sightings.keySet().stream()
+                .filter(other -> !other.equals(address))
+                .allMatch(other -> {
+                    Report report = reportOf(other);
+                    return report != null && (report.readOnly() || follows(other, address));
+                });
     }
 
     private void onFollowing(String address, Report report) {
@@ -191,14 +193,15 @@ final class Roles {
 
     /** Its successor has been made its replica, while the relay wasn't looking. */
     private boolean isFollowedByAll(String address, List<String> rivals) {
-        return !rivals.isEmpty() && rivals.stream().allMatch(rival -> {
-            Report report = reportOf(rival);
-            return report != null
-                    && report.upstream() == Upstream.RUNNING
-                    && !writable.contains(rival)
-                    && follows(rival, address)
-                    && !follows(address, rival);
-        });
+        return !rivals.isEmpty()
+                && rivals.stream().allMatch(rival -> {
+                    Report report = reportOf(rival);
+                    return report != null
+                            && report.upstream() == Upstream.RUNNING
+                            && !writable.contains(rival)
+                            && follows(rival, address)
+                            && !follows(address, rival);
+                });
     }
 
     private void admitNewcomer(String address, Report report, List<String> rivals) {

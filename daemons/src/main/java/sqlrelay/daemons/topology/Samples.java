@@ -23,7 +23,9 @@ final class Samples {
     void add(long tick, Position position, long catalogEpoch, long now) {
         int last = samples.size() - 1;
         if (last >= 0 && samples.get(last).position().equals(position)) {
-            samples.set(last, new Sample(tick, position, catalogEpoch, samples.get(last).sinceNanos()));
+            samples.set(
+                    last,
+                    new Sample(tick, position, catalogEpoch, samples.get(last).sinceNanos()));
             return;
         }
         if (samples.size() == MOST) {

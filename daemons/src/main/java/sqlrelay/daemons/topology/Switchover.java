@@ -77,7 +77,8 @@ final class Switchover {
             others.forEach(replica -> notes.add(redirect(replica, last)));
             promote();
             notes.add(0, "server \"%s\" is the primary".formatted(heir.name()));
-            notes.add("server \"%s\" refuses writes and gets no work. %s".formatted(primary.name(), handover.wayBack()));
+            notes.add(
+                    "server \"%s\" refuses writes and gets no work. %s".formatted(primary.name(), handover.wayBack()));
             notes.replaceAll(note -> instance + ": " + note);
             notes.forEach(note -> LOG.info("{}", note));
             return notes;
@@ -159,9 +160,13 @@ final class Switchover {
             throw new RelayError(
                     failure.kind(),
                     "%s: promoting server \"%s\" failed: %s".formatted(instance, heir.name(), failure.getMessage()),
-                    refused ? restorePrimary() : "Server \"%s\" stays read-only, since the promotion may yet take effect. No transaction is lost."
-                            .formatted(primary.name()),
-                    refused ? "Check that each replica still replicates, and from where." : "See \"relayctl show servers\", and finish the promotion by hand.");
+                    refused
+                            ? restorePrimary()
+                            : "Server \"%s\" stays read-only, since the promotion may yet take effect. No transaction is lost."
+                                    .formatted(primary.name()),
+                    refused
+                            ? "Check that each replica still replicates, and from where."
+                            : "See \"relayctl show servers\", and finish the promotion by hand.");
         }
     }
 
@@ -211,8 +216,7 @@ final class Switchover {
             Report report = answer(probe.report());
             Position position = report.position();
             if (position == null) {
-                throw new RelayError(
-                        ErrorKind.UNSUPPORTED, "on server \"%s\", %s".formatted(name(), report.problem()));
+                throw new RelayError(ErrorKind.UNSUPPORTED, "on server \"%s\", %s".formatted(name(), report.problem()));
             }
             return position;
         }

@@ -166,7 +166,8 @@ public final class Topology {
                     ErrorKind.INVALID_INPUT,
                     heirId.isEmpty()
                             ? name() + ": no replica is known to follow the primary"
-                            : "%s: \"%s\" is not a replica that is known to follow the primary".formatted(name(), heirId),
+                            : "%s: \"%s\" is not a replica that is known to follow the primary"
+                                    .formatted(name(), heirId),
                     "",
                     "See \"relayctl show servers\".");
         }
@@ -178,7 +179,8 @@ public final class Topology {
         try {
             List<Server> servers = pool.servers();
             members.keySet().retainAll(servers);
-            boolean onlyPeers = servers.stream().allMatch(server -> server.standing().role() == Role.PEER);
+            boolean onlyPeers =
+                    servers.stream().allMatch(server -> server.standing().role() == Role.PEER);
             long now = System.nanoTime();
             for (Server server : servers) {
                 Member member = members.computeIfAbsent(server, absent -> new Member(server, dialect.endpoint(server)));
@@ -340,7 +342,8 @@ public final class Topology {
 
     private void serveWaiters() {
         for (Replicas.Waiter waiter : replicas.wakeWaiters()) {
-            Member member = followers.hasSampled(waiter.tick) ? members.get(waiter.replica.server) : followers.primary();
+            Member member =
+                    followers.hasSampled(waiter.tick) ? members.get(waiter.replica.server) : followers.primary();
             if (member == null || member.asking || member.scheduled) {
                 continue;
             }

@@ -56,7 +56,8 @@ class MariaDbReplicasTest extends ReplicasContract {
             }
             assertThat(number(client, "select @most")).isEqualTo(4);
             assertThat(cluster.database(0).queryColumn("select n from log")).containsExactlyInAnyOrder("3", "4");
-            assertThat(cluster.database(0).queryLong("select is_free_lock('mine')")).isZero();
+            assertThat(cluster.database(0).queryLong("select is_free_lock('mine')"))
+                    .isZero();
             assertThat(number(client, "select nextval(numbers)")).isOne();
             execute(client, "create temporary table mine as select 6 as n");
             assertThat(number(client, "select n from mine")).isEqualTo(6);
@@ -71,8 +72,10 @@ class MariaDbReplicasTest extends ReplicasContract {
         try (ClusterRelay own = start(only(2, 1, 0));
                 Connection client = connect(own)) {
             assertThat(own.servers()).extracting("role").containsExactly("replica", "replica", "primary");
-            Await.until("both are left out", () -> own.servers().get(0).lastError().contains("time_zone")
-                    && own.servers().get(1).lastError().contains("filters"));
+            Await.until(
+                    "both are left out",
+                    () -> own.servers().get(0).lastError().contains("time_zone")
+                            && own.servers().get(1).lastError().contains("filters"));
             assertThat(number(client, WHO)).isEqualTo(cluster.port(0));
         } finally {
             cluster.database(1).execute("stop slave", "set global replicate_ignore_table = ''", "start slave");

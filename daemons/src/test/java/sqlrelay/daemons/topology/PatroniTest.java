@@ -24,7 +24,8 @@ class PatroniTest {
     void theRelayFollowsAFailoverAndASwitchoverThatPatroniMakes(@TempDir Path folder) throws Exception {
         try (PatroniCluster patroni = new PatroniCluster(3)) {
             RunningRelay.Builder config = ClusterRelay.config("postgresql");
-            List.of(0, 1, 2).forEach(node -> config.server(patroni.database(node).connectString(), 1));
+            List.of(0, 1, 2)
+                    .forEach(node -> config.server(patroni.database(node).connectString(), 1));
             patroni.database(0).execute("create table written (n int)");
             awaitSynchronousStandby(patroni);
             try (ClusterRelay relay = new ClusterRelay(folder, config);
@@ -52,8 +53,10 @@ class PatroniTest {
                 writers.verifyOn(patroni.database(next));
 
                 long reads = relay.servers().get(heir).replicaReads();
-                Await.until("the last primary serves reads", () -> ClusterRelay.number(idle, "select 1") == 1
-                        && relay.servers().get(heir).replicaReads() > reads);
+                Await.until(
+                        "the last primary serves reads",
+                        () -> ClusterRelay.number(idle, "select 1") == 1
+                                && relay.servers().get(heir).replicaReads() > reads);
             }
         }
     }

@@ -64,9 +64,11 @@ final class PgCluster extends Cluster {
     @Override
     void makeSynchronous() {
         configure(primary, "synchronous_standby_names = 'any 1 (*)'");
-        Await.until("commits wait", () -> database(primary)
-                .queryColumn("select sync_state from pg_stat_replication")
-                .contains("quorum"));
+        Await.until(
+                "commits wait",
+                () -> database(primary)
+                        .queryColumn("select sync_state from pg_stat_replication")
+                        .contains("quorum"));
     }
 
     @Override

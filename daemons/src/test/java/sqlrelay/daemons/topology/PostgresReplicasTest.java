@@ -65,8 +65,10 @@ class PostgresReplicasTest extends ReplicasContract {
                 awaitReplicaRead(client);
                 execute(client, sql);
             }
-            assertThat(cluster.database(0).queryColumn("select n from copied")).containsExactlyInAnyOrder("10", "3", "4");
-            assertThat(cluster.database(0).queryText("select pg_try_advisory_lock(1)")).isEqualTo("f");
+            assertThat(cluster.database(0).queryColumn("select n from copied"))
+                    .containsExactlyInAnyOrder("10", "3", "4");
+            assertThat(cluster.database(0).queryText("select pg_try_advisory_lock(1)"))
+                    .isEqualTo("f");
             execute(client, "select pg_advisory_unlock(1); create temporary table mine as select 6 as n");
             assertThat(number(client, "select n from mine")).isEqualTo(6);
         }
@@ -113,8 +115,10 @@ class PostgresReplicasTest extends ReplicasContract {
             awaitReplicaRead(client);
             execute(client, "insert into items values (-1)");
             execute(open, "insert into items values (-2)");
-            assertThat(number(client, "select count(*) from items where id < 0")).isOne();
-            assertThat(onReplica(client, "(select count(*) from items where id < 0)")).isEqualTo("1");
+            assertThat(number(client, "select count(*) from items where id < 0"))
+                    .isOne();
+            assertThat(onReplica(client, "(select count(*) from items where id < 0)"))
+                    .isEqualTo("1");
         }
     }
 }

@@ -102,7 +102,9 @@ abstract class ReplicasContract {
 
         assertThat(relay.servers().get(0).replicaReads()).isZero();
         assertThat(relay.servers().get(2).replicaReads()).isGreaterThanOrEqualTo(14);
-        try (var page = URI.create("http://127.0.0.1:" + relay.port(1) + "/metrics").toURL().openStream()) {
+        try (var page = URI.create("http://127.0.0.1:" + relay.port(1) + "/metrics")
+                .toURL()
+                .openStream()) {
             assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8))
                     .containsPattern("server_role\\{.*role=\"primary\",server=\"db0\"} 1")
                     .containsPattern("replica_lag_seconds\\{.*server=\"db1\"}")
@@ -141,9 +143,13 @@ abstract class ReplicasContract {
                 try (Connection reconnected = connect(second)) {
                     assertThat(number(reconnected, count)).isOne();
                 }
-                assertThat(number(stranger, WHO)).as("another login is not held up").isNotEqualTo(cluster.port(0));
+                assertThat(number(stranger, WHO))
+                        .as("another login is not held up")
+                        .isNotEqualTo(cluster.port(0));
 
-                Await.until("the lag is past the limit", () -> second.servers().get(1).health() == Health.WITHHELD);
+                Await.until(
+                        "the lag is past the limit",
+                        () -> second.servers().get(1).health() == Health.WITHHELD);
                 assertThat(second.servers().get(1).lastError()).contains("maxreplicalag");
                 assertThat(second.servers().get(1).lagMillis()).isGreaterThanOrEqualTo(300);
             } finally {
@@ -275,7 +281,8 @@ abstract class ReplicasContract {
             }
             lone.awaitUp(0, "");
             try (Connection later = connect(lone)) {
-                assertThat(number(later, "select count(*) from items where id in (20, 22)")).isZero();
+                assertThat(number(later, "select count(*) from items where id in (20, 22)"))
+                        .isZero();
             }
         }
     }
@@ -298,11 +305,18 @@ abstract class ReplicasContract {
             awaitReplicaRead(client);
             awaitReplicaRead(streaming);
             String large = "select a.d * 90000 + b.d * 300 + c.d from digits a, digits b, digits c";
-            long received = one.control.status("", 0, 0).instances().get(0).stats().sentBytes();
+            long received =
+                    one.control.status("", 0, 0).instances().get(0).stats().sentBytes();
             Future<Long> rows = meanwhile(() -> number(streaming, large));
             Await.until(
                     "rows flow",
-                    () -> one.control.status("", 0, 0).instances().get(0).stats().sentBytes() > received + 100_000);
+                    () -> one.control
+                                    .status("", 0, 0)
+                                    .instances()
+                                    .get(0)
+                                    .stats()
+                                    .sentBytes()
+                            > received + 100_000);
             cluster.freeze(1);
             Future<Long> read = meanwhile(() -> number(client, WHO));
             cluster.kill(1);
@@ -311,7 +325,8 @@ abstract class ReplicasContract {
 
             execute(client, "insert into items values (30)");
             cluster.resume(1);
-            assertThat(onReplica(client, "(select count(*) from items where id = 30)")).isEqualTo("1");
+            assertThat(onReplica(client, "(select count(*) from items where id = 30)"))
+                    .isEqualTo("1");
         }
     }
 
@@ -358,7 +373,8 @@ abstract class ReplicasContract {
             try (Connection client = connectForWriting(relay)) {
                 execute(client, "insert into items values (50)");
             }
-            assertThat(cluster.database(1).queryLong("select count(*) from items where id = 50")).isOne();
+            assertThat(cluster.database(1).queryLong("select count(*) from items where id = 50"))
+                    .isOne();
         }
     }
 
@@ -407,10 +423,9 @@ abstract class ReplicasContract {
             insert.setInt(1, 8);
             insert.execute();
 
-            Await.until("it says why it waits", () -> diskless.servers()
-                    .get(heir)
-                    .lastError()
-                    .contains("not recorded"));
+            Await.until(
+                    "it says why it waits",
+                    () -> diskless.servers().get(heir).lastError().contains("not recorded"));
             Future<Long> held = meanwhile(() -> number(waiting, "select n from stalled for update"));
             assertThat(diskless.servers().get(old).role()).isEqualTo("superseded");
             assertThat(held).isNotDone();
@@ -432,7 +447,8 @@ abstract class ReplicasContract {
             assertThat(forgetful.servers().get(old).role()).isEqualTo("superseded");
             forgetful.awaitUp(heir, "primary");
         }
-        assertThat(cluster.database(old).queryLong("select count(*) from stalled where n between 7 and 9")).isZero();
+        assertThat(cluster.database(old).queryLong("select count(*) from stalled where n between 7 and 9"))
+                .isZero();
         cluster.rejoin(old);
         awaitRoles(relay);
     }
@@ -518,7 +534,10 @@ abstract class ReplicasContract {
         RunningRelay.Builder config = only();
         for (int server = 0; server < Cluster.SIZE; server++) {
             TestDatabase database = cluster.database(server);
-            config.server(database.connectString().replace(database.password(), server == live ? database.password() : "wrong"), 1);
+            config.server(
+                    database.connectString()
+                            .replace(database.password(), server == live ? database.password() : "wrong"),
+                    1);
         }
         return config;
     }
@@ -536,8 +555,10 @@ abstract class ReplicasContract {
 
     private int awaitRunning(String sql) {
         List<Integer> found = new ArrayList<>();
-        Await.until("it runs", () -> IntStream.range(0, Cluster.SIZE)
-                .anyMatch(server -> !cluster.running(server, sql).isEmpty() && found.add(server)));
+        Await.until(
+                "it runs",
+                () -> IntStream.range(0, Cluster.SIZE)
+                        .anyMatch(server -> !cluster.running(server, sql).isEmpty() && found.add(server)));
         return found.get(0);
     }
 }

@@ -15,8 +15,8 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.topology.Memory.Kind;
 
 class RoleFileTest {
-    private static final Map<String, Memory> MEMORIES = Map.of(
-            "::1:5432/d b=é", new Memory(Kind.SUPERSEDED, "7312", 1), "b:5432/", new Memory(Kind.WRITER, "", 0));
+    private static final Map<String, Memory> MEMORIES =
+            Map.of("::1:5432/d b=é", new Memory(Kind.SUPERSEDED, "7312", 1), "b:5432/", new Memory(Kind.WRITER, "", 0));
 
     private RoleFile file;
     private String text;

@@ -52,7 +52,8 @@ class RolesTest {
     void standbysWhosePrimaryIsDownServeNoSessions() {
         assertThat(review(DOWN, postgres(true, "a", 1)).get(1)).isEqualTo(REPLICA);
         assertThat(review(postgres(true, "a", 1), postgres(true, "a", 1))).containsOnly(READ_ONLY);
-        assertThat(review(postgres(true, "a", 1), postgres(true, "a", 1), DOWN).get(1)).isEqualTo(READ_ONLY);
+        assertThat(review(postgres(true, "a", 1), postgres(true, "a", 1), DOWN).get(1))
+                .isEqualTo(READ_ONLY);
     }
 
     @Test

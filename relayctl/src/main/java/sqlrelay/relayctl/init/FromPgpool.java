@@ -58,7 +58,10 @@ final class FromPgpool {
         settings.seconds("client_idle_limit").ifPresent(seconds -> instance.set(Settings.IDLE_CLIENT_TIMEOUT, seconds));
         addListener(instance);
         servers(file).forEach(number -> addServer(instance, number, database));
-        if (isStreaming() && settings.word("load_balance_mode").filter(Set.of("off", "false", "no", "0")::contains).isPresent()) {
+        if (isStreaming()
+                && settings.word("load_balance_mode")
+                        .filter(Set.of("off", "false", "no", "0")::contains)
+                        .isPresent()) {
             instance.set(ReplicaSettings.READ_FROM_REPLICAS, "no");
         }
         return new Conversion(root, differences, settings.leftOver());

@@ -104,7 +104,9 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
     protected MyMonitor newMonitor(ServerMonitor.Access access) {
         return new MyMonitor(access, globals -> {
             ServerDefaults defaults = logins.defaults();
-            if (defaults != null && access.server().isServing() && !defaults.globals().equals(globals)) {
+            if (defaults != null
+                    && access.server().isServing()
+                    && !defaults.globals().equals(globals)) {
                 logins.setDefaults(defaults.with(globals));
             }
         });

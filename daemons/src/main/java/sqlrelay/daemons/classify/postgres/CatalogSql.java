@@ -10,7 +10,8 @@ final class CatalogSql {
     /** The snapshot stays the same until some transaction that wrote has ended. */
     static final String PROBE =
             // A standby's snapshot lists no running transactions, so a commit may leave it as it was.
-            "SELECT concat(txid_current_snapshot(), CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() END)," + " pg_postmaster_start_time(), current_setting('server_version_num')";
+            "SELECT concat(txid_current_snapshot(), CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn() END),"
+                    + " pg_postmaster_start_time(), current_setting('server_version_num')";
 
     /** Compiling these queries, or starting workers for them, takes longer than running them. */
     private static final String SETTINGS =

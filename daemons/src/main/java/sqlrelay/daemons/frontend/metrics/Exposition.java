@@ -144,25 +144,61 @@ final class Exposition {
         }
         gauge("shards", "Shards in the map.", it -> it.shards().shards());
         gauge("shards_serving", "Shards that serve.", it -> it.shards().serving());
-        gauge("shards_in_doubt", "Prepared transactions left open.", it -> it.shards().inDoubt());
-        counter("shards_keyed", "Statements that one shard ran.", it -> it.shards().keyed());
-        counter("shards_spanning", "Statements on several shards.", it -> it.shards().spanning());
-        counter("shards_gathered", "Statements that had rows brought.", it -> it.shards().gathered());
+        gauge(
+                "shards_in_doubt",
+                "Prepared transactions left open.",
+                it -> it.shards().inDoubt());
+        counter(
+                "shards_keyed",
+                "Statements that one shard ran.",
+                it -> it.shards().keyed());
+        counter(
+                "shards_spanning",
+                "Statements on several shards.",
+                it -> it.shards().spanning());
+        counter(
+                "shards_gathered",
+                "Statements that had rows brought.",
+                it -> it.shards().gathered());
         counter("shards_commits", "Two-phase commits.", it -> it.shards().commits());
-        counter("shards_recovered", "Parts finished by recovery.", it -> it.shards().recovered());
+        counter(
+                "shards_recovered",
+                "Parts finished by recovery.",
+                it -> it.shards().recovered());
     }
 
     private void replication() {
         if (instances.stream().noneMatch(it -> it.replication().exists())) {
             return;
         }
-        gauge("replication_copies", "Copies in the configuration.", it -> it.replication().copies().size());
-        gauge("replication_serving", "Copies that serve.", it -> it.replication().serving());
-        gauge("replication_in_doubt", "Prepared transactions that can't be finished yet.", it -> it.replication().inDoubt());
-        counter("replication_commits", "Transactions committed on all copies.", it -> it.replication().commits());
-        counter("replication_compared", "Writes whose tables were compared.", it -> it.replication().compared());
-        counter("replication_refused", "Writes that could not be replicated.", it -> it.replication().refused());
-        counter("replication_recovered", "Prepared transactions finished by recovery.", it -> it.replication().recovered());
+        gauge(
+                "replication_copies",
+                "Copies in the configuration.",
+                it -> it.replication().copies().size());
+        gauge(
+                "replication_serving",
+                "Copies that serve.",
+                it -> it.replication().serving());
+        gauge(
+                "replication_in_doubt",
+                "Prepared transactions that can't be finished yet.",
+                it -> it.replication().inDoubt());
+        counter(
+                "replication_commits",
+                "Transactions committed on all copies.",
+                it -> it.replication().commits());
+        counter(
+                "replication_compared",
+                "Writes whose tables were compared.",
+                it -> it.replication().compared());
+        counter(
+                "replication_refused",
+                "Writes that could not be replicated.",
+                it -> it.replication().refused());
+        counter(
+                "replication_recovered",
+                "Prepared transactions finished by recovery.",
+                it -> it.replication().recovered());
     }
 
     private void cache() {

@@ -25,7 +25,10 @@ public abstract class ServerMonitor<K> {
      * @param connector connects on the loop
      */
     public record Access(
-            Server server, String name, EventLoop loop, Supplier<CompletableFuture<? extends NativeConnection>> connector) {}
+            Server server,
+            String name,
+            EventLoop loop,
+            Supplier<CompletableFuture<? extends NativeConnection>> connector) {}
 
     /**
      * The locks that can hold a plain read up. Tables are known by whatever the database names them by.

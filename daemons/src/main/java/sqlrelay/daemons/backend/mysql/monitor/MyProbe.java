@@ -111,7 +111,8 @@ final class MyProbe implements Dialect.Probe {
         } else if (!row[RECEIVING].equals("Yes")) {
             problem = "it is not connected to its source"; // It may hold transactions that the source never had.
         }
-        return new Source(stopped ? Upstream.STOPPED : Upstream.RUNNING, node.equals("0") ? "" : node, complete, problem);
+        return new Source(
+                stopped ? Upstream.STOPPED : Upstream.RUNNING, node.equals("0") ? "" : node, complete, problem);
     }
 
     /** Leaving out the server's own tables hides no rows of an application. */

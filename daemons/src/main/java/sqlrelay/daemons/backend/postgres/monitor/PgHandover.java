@@ -13,7 +13,8 @@ import sqlrelay.daemons.topology.Handover;
 /** A switchover between PostgreSQL servers, by SQL alone. */
 final class PgHandover implements Handover {
     private static final String READ_ONLY = "default_transaction_read_only";
-    private static final Pattern KEYWORD = Pattern.compile("(\\w++)\\s*+=\\s*+(?:'(?:[^'\\\\]|\\\\.)*+'|(?:\\\\.|\\S)*+)");
+    private static final Pattern KEYWORD =
+            Pattern.compile("(\\w++)\\s*+=\\s*+(?:'(?:[^'\\\\]|\\\\.)*+'|(?:\\\\.|\\S)*+)");
     private static final Set<String> ADDRESS = Set.of("host", "hostaddr", "port");
 
     @Override
@@ -33,21 +34,23 @@ final class PgHandover implements Handover {
     @Override
     public void stopWrites(Site primary) {
         set(primary, "SET " + READ_ONLY + " = on");
-        primary.await("the primary is read-only", () -> value(primary, "SHOW " + READ_ONLY)
-                .equals("on"));
+        primary.await(
+                "the primary is read-only",
+                () -> value(primary, "SHOW " + READ_ONLY).equals("on"));
         String began = value(primary, "SELECT extract(epoch FROM now())");
         String endOlder = "SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity"
                 + " WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()"
                 + " AND (backend_xid IS NOT NULL OR extract(epoch FROM xact_start) <= " + began + ")";
-        primary.await("the primary's other transactions have ended", () -> value(primary, endOlder)
-                .equals("0"));
+        primary.await(
+                "the primary's other transactions have ended",
+                () -> value(primary, endOlder).equals("0"));
     }
 
     @Override
     public void allowWrites(Site primary) {
         set(primary, "RESET " + READ_ONLY);
-        primary.await("it takes writes", () -> value(primary, "SHOW " + READ_ONLY)
-                .equals("off"));
+        primary.await(
+                "it takes writes", () -> value(primary, "SHOW " + READ_ONLY).equals("off"));
     }
 
     /** The old primary goes on logging, and a standby that has more of that than the heir can't follow it. */
@@ -62,15 +65,19 @@ final class PgHandover implements Handover {
         String receiver = "SELECT coalesce(max(pid), 0) FROM pg_stat_wal_receiver";
         String before = value(replica, receiver);
         String known = value(replica, "SHOW primary_conninfo");
-        String wanted = readdress(known, Utf8View.of(heir.endpoint().host()), heir.endpoint().port());
+        String wanted = readdress(
+                known, Utf8View.of(heir.endpoint().host()), heir.endpoint().port());
         set(replica, "SET primary_conninfo = E'" + escape(wanted) + "'");
         replica.await(
                 "it has left the old primary",
-                () -> known.equals(wanted) || before.equals("0") || !value(replica, receiver).equals(before));
+                () -> known.equals(wanted)
+                        || before.equals("0")
+                        || !value(replica, receiver).equals(before));
         String received = value(replica, "SELECT greatest(pg_last_wal_receive_lsn(), pg_last_wal_replay_lsn())");
-        heir.await("the new primary has all that it has", () -> value(
-                        heir, "SELECT pg_last_wal_receive_lsn() >= " + Sql.literal(received))
-                .equals("t"));
+        heir.await(
+                "the new primary has all that it has",
+                () -> value(heir, "SELECT pg_last_wal_receive_lsn() >= " + Sql.literal(received))
+                        .equals("t"));
     }
 
     @Override
