@@ -91,7 +91,7 @@ public final class HttpBench {
                 PgBouncerServer bouncer = new PgBouncerServer(
                         database, RelayProcess.POOL, new CertificateAuthority().issueForLocalhost())) {
             wrk(WARM_UP_SECONDS);
-            pgbench(bouncer, 1);
+            pgbench(bouncer, 3);
             Race<Double> race = new Race<Double>()
                     .add("relay", () -> wrk(Race.SECONDS))
                     .add("pgbouncer", () -> pgbench(bouncer, Race.SECONDS))
