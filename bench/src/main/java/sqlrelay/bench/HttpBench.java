@@ -108,8 +108,18 @@ public final class HttpBench {
     }
 
     private double wrk(int seconds) {
-        String output = Command.of("wrk", "-t1", "-c64", "-d" + seconds, "--timeout", "10s", "-s", folder.resolve("lookups.lua"),
-                        "-H", "Authorization: " + authorization, "http://127.0.0.1:" + port)
+        String output = Command.of(
+                        "wrk",
+                        "-t1",
+                        "-c64",
+                        "-d" + seconds,
+                        "--timeout",
+                        "10s",
+                        "-s",
+                        folder.resolve("lookups.lua"),
+                        "-H",
+                        "Authorization: " + authorization,
+                        "http://127.0.0.1:" + port)
                 .output();
         if (output.contains("Non-2xx") || output.contains("Socket errors")) {
             throw new AssertionError(output);

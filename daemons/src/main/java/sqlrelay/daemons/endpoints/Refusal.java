@@ -33,7 +33,9 @@ public final class Refusal extends RuntimeException {
 
     /** A name from the client, fit to be repeated. */
     public static String quoted(String name) {
-        return '"' + Table.printable(name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) + "..." : name) + '"';
+        return '"'
+                + Table.printable(name.length() > LONGEST_NAME ? name.substring(0, LONGEST_NAME) + "..." : name)
+                + '"';
     }
 
     public int status() {

@@ -38,7 +38,8 @@ class ShardedEndpointsTest {
     @Test
     void endpointsSpanTheShards(@TempDir Path folder) throws IOException, SQLException {
         List<PostgresDatabase> shards = Stage.newShards(3);
-        String listener = "<listener protocol='http' port='0' " + Http.endpoints(folder.resolve("urls"), ENDPOINTS) + "/>";
+        String listener =
+                "<listener protocol='http' port='0' " + Http.endpoints(folder.resolve("urls"), ENDPOINTS) + "/>";
         String xml = Stage.xml(shards, "", "<table name='items' key='id' method='hash'/>")
                 .replace("<listeners>", "<listeners>" + listener);
         try (RunningRelay relay = RunningRelay.start(xml, 1);
@@ -46,9 +47,13 @@ class ShardedEndpointsTest {
                 Statement statement = sql.createStatement();
                 Http http = new Http(relay)) {
             statement.execute("create table items (id int primary key, n int)");
-            assertThat(http.post("/batch", inserts(1, 12), Http.JSON).toString()).startsWith("200");
-            assertThat(http.post("/batch", inserts(-9, 1), Http.JSON).toString()).startsWith("409 Operation 11");
-            assertThat(shards).map(shard -> shard.queryLong("select count(*) from items")).allMatch(count -> count > 0);
+            assertThat(http.post("/batch", inserts(1, 12), Http.JSON).toString())
+                    .startsWith("200");
+            assertThat(http.post("/batch", inserts(-9, 1), Http.JSON).toString())
+                    .startsWith("409 Operation 11");
+            assertThat(shards)
+                    .map(shard -> shard.queryLong("select count(*) from items"))
+                    .allMatch(count -> count > 0);
 
             String tag = "If-Match: " + http.get("/?id=7").header("ETag");
             assertThat(http.post("/?id=7", "n=@++", tag)).hasToString("204 ");

@@ -107,7 +107,8 @@ public final class EndpointsFile {
                 site,
                 source.problems().stream()
                         .distinct()
-                        .sorted(Comparator.comparingInt(problem -> problem.place().line()))
+                        .sorted(Comparator.comparingInt(
+                                problem -> problem.place().line()))
                         .toList());
     }
 
@@ -152,8 +153,8 @@ public final class EndpointsFile {
             source.warning(line.place(), line.name() + " has no effect: " + NEEDLESS.get(line.key()));
         } else {
             // Not a warning, because it may be one of Apache's that keeps somebody out.
-            throw line.fault("there is no directive " + line.name()
-                    + Names.suggestion(line.name(), Directives.BY_KEY.keySet()));
+            throw line.fault(
+                    "there is no directive " + line.name() + Names.suggestion(line.name(), Directives.BY_KEY.keySet()));
         }
     }
 

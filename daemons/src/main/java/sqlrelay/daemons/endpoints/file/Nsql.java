@@ -78,7 +78,8 @@ final class Nsql {
                 source.at++;
             }
             return new Token(place, Type.CONSTANT, text.substring(start, source.at));
-        } else if (startsName(first) || (first == '$' && source.at < text.length() && startsName(text.charAt(source.at)))) {
+        } else if (startsName(first)
+                || (first == '$' && source.at < text.length() && startsName(text.charAt(source.at)))) {
             while (source.at < text.length() && continuesName(text.charAt(source.at)) && !source.isAt("/*")) {
                 source.at++;
             }
@@ -242,7 +243,8 @@ final class Nsql {
     }
 
     private boolean is(String word) {
-        return (peek().type == Type.NAME || peek().type == Type.SYMBOL) && peek().text.equalsIgnoreCase(word);
+        return (peek().type == Type.NAME || peek().type == Type.SYMBOL)
+                && peek().text.equalsIgnoreCase(word);
     }
 
     private Token peek() {

@@ -30,14 +30,30 @@ final class Section {
     final Map<String, Placed> statements = new LinkedHashMap<>();
     final Map<String, Parameter> parameters = new LinkedHashMap<>();
 
-    @Nullable Handler handler;
-    @Nullable String database;
-    @Nullable Placed table;
-    @Nullable Placed format;
-    @Nullable String contentType;
-    @Nullable Audience audience;
-    @Nullable Set<String> origins;
-    @Nullable Integer pageSize;
+    @Nullable
+    Handler handler;
+
+    @Nullable
+    String database;
+
+    @Nullable
+    Placed table;
+
+    @Nullable
+    Placed format;
+
+    @Nullable
+    String contentType;
+
+    @Nullable
+    Audience audience;
+
+    @Nullable
+    Set<String> origins;
+
+    @Nullable
+    Integer pageSize;
+
     PathInfo pathInfo = new PathInfo(List.of(), false);
     Place pathInfoPlace;
     boolean hasEtags = true;
@@ -72,7 +88,8 @@ final class Section {
 
     void addColumn(ColumnName column) {
         if (columns.stream()
-                .noneMatch(other -> other.name().equals(column.name()) && other.alias().equals(column.alias()))) {
+                .noneMatch(other ->
+                        other.name().equals(column.name()) && other.alias().equals(column.alias()))) {
             columns.add(column);
         }
     }

@@ -23,10 +23,12 @@ public record Format(
 
     public record Scan(String name, String head, String separator, String tail) {}
 
-    public record Row(String name, List<Piece> head, @Nullable Item item, String separator, List<Piece> tail) {}
+    public record Row(
+            String name, List<Piece> head, @Nullable Item item, String separator, List<Piece> tail) {}
 
     /** What the file calls a Record: the text for one column. */
-    public record Item(String name, List<Piece> pieces, @Nullable List<Piece> ifNull) {}
+    public record Item(
+            String name, List<Piece> pieces, @Nullable List<Piece> ifNull) {}
 
     /**
      * Literal text, or a placeholder.

@@ -57,7 +57,8 @@ public final class FormatDump {
 
     private static List<Object> pieces(List<Piece> pieces) {
         return pieces.stream()
-                .<Object>map(piece -> piece.isLiteral() ? piece.text() : object("item", piece.text(), "flags", piece.flags()))
+                .<Object>map(piece ->
+                        piece.isLiteral() ? piece.text() : object("item", piece.text(), "flags", piece.flags()))
                 .toList();
     }
 }

@@ -18,14 +18,19 @@ import sqlrelay.daemons.endpoints.format.Format.Piece;
 /** Reads the lines of a {@code <ResultFormat>} section. */
 public final class FormatReader {
     private static final String QUOTED = "('(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\")";
-    private static final Pattern LINE =
-            Pattern.compile("(\\w++)\\h++([^\\h=]++)\\h*+=\\h*+" + QUOTED + "(?:\\h*+(?i:or)\\h*+" + QUOTED + ")?\\h*+");
+    private static final Pattern LINE = Pattern.compile(
+            "(\\w++)\\h++([^\\h=]++)\\h*+=\\h*+" + QUOTED + "(?:\\h*+(?i:or)\\h*+" + QUOTED + ")?\\h*+");
     private static final List<String> KINDS = List.of("format", "scan", "row", "header", "record");
     private static final Set<String> RESERVED = Set.of("name", "value");
     private static final String FLAGS = "Qqjxkcr";
     private static final String REPEAT = "...";
 
-    private record Line(Place place, String kind, String name, List<Piece> pieces, @Nullable List<Piece> ifNull) {}
+    private record Line(
+            Place place,
+            String kind,
+            String name,
+            List<Piece> pieces,
+            @Nullable List<Piece> ifNull) {}
 
     /** A template, cut at its reference to another object and at the dots that follow it. */
     private record Parts(List<Piece> head, @Nullable Line core, String separator, List<Piece> tail) {}
@@ -138,7 +143,8 @@ public final class FormatReader {
         List<Piece> tail = new ArrayList<>(pieces.subList(at + 1, pieces.size()));
         String separator = "";
         if (!line.kind.equals("format")) {
-            String next = !tail.isEmpty() && tail.get(0).isLiteral() ? tail.get(0).text() : "";
+            String next =
+                    !tail.isEmpty() && tail.get(0).isLiteral() ? tail.get(0).text() : "";
             int dots = next.indexOf(REPEAT);
             if (dots < 0) {
                 errors.accept(line.place, "$" + core.name + "$ must be followed by its separator and ...");

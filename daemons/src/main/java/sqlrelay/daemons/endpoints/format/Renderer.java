@@ -107,7 +107,8 @@ public final class Renderer {
                     new ValueWriter(piece, ValueType.TEXT, medium, isInQuotes)
                             .write(columns.get(column).name().getBytes(UTF_8), constant);
                 } else if (column < columns.size()) {
-                    ValueWriter writer = new ValueWriter(piece, columns.get(column).type(), medium, isInQuotes);
+                    ValueWriter writer =
+                            new ValueWriter(piece, columns.get(column).type(), medium, isInQuotes);
                     addStep((row, page) -> writer.write(row.bytes(column), page));
                 }
             }

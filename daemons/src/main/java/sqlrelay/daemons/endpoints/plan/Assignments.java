@@ -29,7 +29,8 @@ record Assignments(List<Named> allowed, Shape shape, Database database) {
     Sql insert(Map<String, Input> body) {
         Map<Named, Input> fields = fields(body);
         for (String part : shape.primaryKey()) {
-            boolean isSupplied = fields.keySet().stream().anyMatch(named -> named.field().name().equalsIgnoreCase(part))
+            boolean isSupplied = fields.keySet().stream()
+                            .anyMatch(named -> named.field().name().equalsIgnoreCase(part))
                     || shape.fields().stream()
                             .anyMatch(field -> field.name().equalsIgnoreCase(part)
                                     && (field.is(Trait.AUTO_INCREMENT) || field.is(Trait.HAS_DEFAULT)));
@@ -117,7 +118,11 @@ record Assignments(List<Named> allowed, Shape shape, Database database) {
         sql.add(
                 database == Database.SQLITE && field.isWhole()
                         ? "CASE %s WHEN %d THEN abs(%s) ELSE %s END"
-                                .formatted(column, isUp ? Long.MAX_VALUE : Long.MIN_VALUE, (isUp ? "~" : "") + column, next)
+                                .formatted(
+                                        column,
+                                        isUp ? Long.MAX_VALUE : Long.MIN_VALUE,
+                                        (isUp ? "~" : "") + column,
+                                        next)
                         : next);
     }
 

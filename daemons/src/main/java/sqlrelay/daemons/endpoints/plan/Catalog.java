@@ -43,7 +43,8 @@ public final class Catalog {
 
     private final Database database;
     private final Map<TableView.Name, Entry> entries = new ConcurrentHashMap<>();
-    private final Map<DefinedStatement, StatementPlan> statements = Collections.synchronizedMap(new IdentityHashMap<>());
+    private final Map<DefinedStatement, StatementPlan> statements =
+            Collections.synchronizedMap(new IdentityHashMap<>());
     private final Map<TableView.Name, Doubts> doubts = new ConcurrentHashMap<>();
 
     public Catalog(Database database) {
@@ -78,8 +79,7 @@ public final class Catalog {
     public StatementPlan plan(Endpoint endpoint, DefinedStatement statement) {
         return statements.computeIfAbsent(
                 statement,
-                key -> new StatementPlan(
-                        endpoint, statement, database, new Presentation(endpoint, List.of())));
+                key -> new StatementPlan(endpoint, statement, database, new Presentation(endpoint, List.of())));
     }
 
     private TablePlan plan(Entry entry, Endpoint endpoint, TableView table) {

@@ -71,11 +71,16 @@ public record Field(String name, ValueType type, String typeName, long size, int
         }
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
         Map.of(
-                        Trait.NULLABLE, !"0".equals(row.text(10)),
-                        Trait.HAS_DEFAULT, row.text(12) != null || (row.size() > 23 && "YES".equals(row.text(23))),
-                        Trait.AUTO_INCREMENT, isRowId || (row.size() > 22 && "YES".equals(row.text(22))),
-                        Trait.UNSIGNED, isMysql && (isBits || !fullName.equals(typeName)),
-                        Trait.UNIX_TIME, isMysql && typeName.equals("timestamp"))
+                        Trait.NULLABLE,
+                        !"0".equals(row.text(10)),
+                        Trait.HAS_DEFAULT,
+                        row.text(12) != null || (row.size() > 23 && "YES".equals(row.text(23))),
+                        Trait.AUTO_INCREMENT,
+                        isRowId || (row.size() > 22 && "YES".equals(row.text(22))),
+                        Trait.UNSIGNED,
+                        isMysql && (isBits || !fullName.equals(typeName)),
+                        Trait.UNIX_TIME,
+                        isMysql && typeName.equals("timestamp"))
                 .forEach((trait, holds) -> {
                     if (holds) {
                         traits.add(trait);

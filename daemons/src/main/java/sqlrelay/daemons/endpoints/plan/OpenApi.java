@@ -36,8 +36,15 @@ public final class OpenApi {
                     "type", "object",
                     "required", List.of("url"),
                     "properties", object("method", STRING, "url", STRING, "body", ANY_OBJECT, "ifMatch", STRING));
-            put(endpoint, false, "POST", List.of(), object("200", response("Each result", "application/json", list(ANY_OBJECT))))
-                    .put("requestBody", object("required", true, "content", content("application/json", list(operation))));
+            put(
+                            endpoint,
+                            false,
+                            "POST",
+                            List.of(),
+                            object("200", response("Each result", "application/json", list(ANY_OBJECT))))
+                    .put(
+                            "requestBody",
+                            object("required", true, "content", content("application/json", list(operation))));
         }
         if (endpoint.handler() == Handler.DATA) {
             endpoint.statements().forEach((method, statement) -> add(endpoint, method, statement));
@@ -76,7 +83,12 @@ public final class OpenApi {
                 put(endpoint, inPath, "GET", List.copyOf(all.values()), object("200", rows(endpoint, result)));
             }
             if (endpoint.allows("POST")) {
-                put(endpoint, inPath, "POST", writing, object("204", described(hasPath ? "Updated" : "Inserted, or with a key updated")))
+                put(
+                                endpoint,
+                                inPath,
+                                "POST",
+                                writing,
+                                object("204", described(hasPath ? "Updated" : "Inserted, or with a key updated")))
                         .put("requestBody", body(plan.updatable()));
             }
             if (endpoint.allows("DELETE")) {
@@ -87,10 +99,14 @@ public final class OpenApi {
 
     public Page page() {
         return Json.page(object(
-                "openapi", "3.0.3",
-                "info", object("title", title, "version", "1"),
-                "components", object("securitySchemes", object("basic", object("type", "http", "scheme", "basic"))),
-                "paths", paths));
+                "openapi",
+                "3.0.3",
+                "info",
+                object("title", title, "version", "1"),
+                "components",
+                object("securitySchemes", object("basic", object("type", "http", "scheme", "basic"))),
+                "paths",
+                paths));
     }
 
     private void add(Endpoint endpoint, String method, DefinedStatement statement) {
@@ -144,7 +160,10 @@ public final class OpenApi {
 
     private static Object rows(Endpoint endpoint, Object schema) {
         Endpoint.Output output = endpoint.output();
-        return response("The data", output.contentType().split(";", -1)[0], output.format().isBuiltIn("JSON") ? schema : STRING);
+        return response(
+                "The data",
+                output.contentType().split(";", -1)[0],
+                output.format().isBuiltIn("JSON") ? schema : STRING);
     }
 
     private static Object body(List<Named> fields) {
@@ -183,7 +202,11 @@ public final class OpenApi {
 
     private static Map<String, Object> schema(Field field) {
         if (field.isWhole()) {
-            return object("type", "integer", "format", field.size() + (field.is(Field.Trait.UNSIGNED) ? 1 : 0) > Integer.SIZE ? "int64" : "int32");
+            return object(
+                    "type",
+                    "integer",
+                    "format",
+                    field.size() + (field.is(Field.Trait.UNSIGNED) ? 1 : 0) > Integer.SIZE ? "int64" : "int32");
         }
         if (field.type().isNumber() || field.is(Field.Trait.UNIX_TIME)) {
             return object("type", "number");
@@ -191,7 +214,8 @@ public final class OpenApi {
         return switch (field.type()) {
             case BOOLEAN -> object("type", "boolean");
             case DATE -> object("type", "string", "format", "date");
-            case TEXT -> field.size() > 0 ? object("type", "string", "maxLength", field.size()) : object("type", "string");
+            case TEXT ->
+                field.size() > 0 ? object("type", "string", "maxLength", field.size()) : object("type", "string");
             default -> object("type", "string");
         };
     }

@@ -25,8 +25,10 @@ record ShapeLoader(Session session, Database database) {
         String schema = hasSchemas ? written.database() : "";
         List<TableView.Name> spellings = Stream.of(
                         new TableView.Name(schema, written.table()),
-                        new TableView.Name(schema.toLowerCase(Locale.ROOT), written.table().toLowerCase(Locale.ROOT)),
-                        new TableView.Name(schema.toUpperCase(Locale.ROOT), written.table().toUpperCase(Locale.ROOT)))
+                        new TableView.Name(
+                                schema.toLowerCase(Locale.ROOT), written.table().toLowerCase(Locale.ROOT)),
+                        new TableView.Name(
+                                schema.toUpperCase(Locale.ROOT), written.table().toUpperCase(Locale.ROOT)))
                 .distinct()
                 .toList();
         CompletableFuture<String> current = hasSchemas && schema.isEmpty() && database != Database.MYSQL

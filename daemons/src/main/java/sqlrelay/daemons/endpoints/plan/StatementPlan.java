@@ -21,7 +21,8 @@ public record StatementPlan(
         given.putAll(arguments.fromPath(endpoint.pathInfo()));
         body.forEach((name, value) -> {
             if (name.equalsIgnoreCase(DefinedStatement.REMOTE_USER)
-                    || statement.parameters().stream().noneMatch(parameter -> parameter.name().equals(name))) {
+                    || statement.parameters().stream()
+                            .noneMatch(parameter -> parameter.name().equals(name))) {
                 throw new Refusal(400, "Field " + Refusal.quoted(name) + " is not one that this URL takes.");
             }
             if (given.put(name, value) != null) {
@@ -74,7 +75,8 @@ public record StatementPlan(
 
     /** Only PostgreSQL infers a parameter's type. Elsewhere an undeclared one is text. */
     private Field field(Parameter parameter) {
-        boolean isText = parameter.isUser() || (parameter.type() == ValueType.UNKNOWN && database != Database.POSTGRESQL);
+        boolean isText =
+                parameter.isUser() || (parameter.type() == ValueType.UNKNOWN && database != Database.POSTGRESQL);
         return Field.parameter(parameter.name(), isText ? ValueType.TEXT : parameter.type());
     }
 }

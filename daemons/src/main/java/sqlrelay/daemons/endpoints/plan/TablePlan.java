@@ -63,8 +63,8 @@ public final class TablePlan {
         assignments = fit(() -> new Assignments(expand(view.updatable()), shape, database));
         view.accesses().forEach(access -> routes.put(access, fit(() -> route(access))));
         view.filters()
-                .forEach(filter ->
-                        filters.put(filter.operand(), fit(() -> test(filter, shape.field(filter.column(), filter.place())))));
+                .forEach(filter -> filters.put(
+                        filter.operand(), fit(() -> test(filter, shape.field(filter.column(), filter.place())))));
     }
 
     public List<Mismatch> mismatches() {
@@ -147,7 +147,9 @@ public final class TablePlan {
         String joint = " WHERE ";
         for (Test test : routeOf(choice.access()).tests) {
             String operand = test.condition.operand();
-            Input input = test.condition.isConstant() ? Input.of(operand) : choice.values().get(operand);
+            Input input = test.condition.isConstant()
+                    ? Input.of(operand)
+                    : choice.values().get(operand);
             if (input != null) {
                 compare(sql.add(joint), test, input);
                 joint = " AND ";
@@ -169,7 +171,11 @@ public final class TablePlan {
         String operator = test.condition.operator();
         Value value = sql.check(test.field, input, "Parameter", test.condition.operand());
         if (!operator.endsWith("LIKE")) {
-            sql.add(test.column).add(" ").add(operator.equals("!=") ? "<>" : operator).add(" ").bind(test.field, value);
+            sql.add(test.column)
+                    .add(" ")
+                    .add(operator.equals("!=") ? "<>" : operator)
+                    .add(" ")
+                    .bind(test.field, value);
             return;
         }
         sql.leaveUnchecked(test.condition.operand());
@@ -186,8 +192,14 @@ public final class TablePlan {
         Value limit = Value.of(ValueType.BIGINT, Long.toString(paging.limit() + 1));
         Value offset = Value.of(ValueType.BIGINT, Long.toString(paging.offset()));
         return switch (database) {
-            case POSTGRESQL, MYSQL, SQLITE -> sql.add(" LIMIT ").bind(limit).add(" OFFSET ").bind(offset);
-            default -> sql.add(" OFFSET ").bind(offset).add(" ROWS FETCH NEXT ").bind(limit).add(" ROWS ONLY");
+            case POSTGRESQL, MYSQL, SQLITE ->
+                sql.add(" LIMIT ").bind(limit).add(" OFFSET ").bind(offset);
+            default ->
+                sql.add(" OFFSET ")
+                        .bind(offset)
+                        .add(" ROWS FETCH NEXT ")
+                        .bind(limit)
+                        .add(" ROWS ONLY");
         };
     }
 
@@ -199,7 +211,8 @@ public final class TablePlan {
                         .toList()
                 : columns().stream()
                         .map(Named::field)
-                        .filter(field -> database != Database.POSTGRESQL || !field.typeName().matches("_?(json|xml|point)"))
+                        .filter(field -> database != Database.POSTGRESQL
+                                || !field.typeName().matches("_?(json|xml|point)"))
                         .toList();
     }
 
@@ -275,7 +288,8 @@ public final class TablePlan {
                                 .formatted(key.stream().map(Field::name).toList(), count));
             }
             tests.add(test(
-                    condition, isPositional ? key.get(tests.size()) : shape.field(condition.column(), condition.place())));
+                    condition,
+                    isPositional ? key.get(tests.size()) : shape.field(condition.column(), condition.place())));
         }
         return new Route(tests, key);
     }

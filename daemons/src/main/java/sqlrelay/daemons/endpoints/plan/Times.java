@@ -11,7 +11,8 @@ import sqlrelay.daemons.database.Database;
 
 /** Dates and times in ISO order, with any separator or none. */
 final class Times {
-    private static final String DAY = "(?<year>\\d{4})(?:\\D(?=\\d\\d?\\D\\d)|(?=\\d{4}))(?<month>\\d\\d?)\\D?(?<day>\\d\\d?+)";
+    private static final String DAY =
+            "(?<year>\\d{4})(?:\\D(?=\\d\\d?\\D\\d)|(?=\\d{4}))(?<month>\\d\\d?)\\D?(?<day>\\d\\d?+)";
     private static final String REST = "(?:[:.-]?(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9}))?)?";
     private static final Pattern DATE = Pattern.compile(DAY);
     private static final Pattern TIME = Pattern.compile(

@@ -43,7 +43,8 @@ final class Values {
         }
         String text = new String(bytes, ISO_8859_1);
         if (field.is(Trait.UNIX_TIME)) {
-            return decimal(new Field(field.name(), ValueType.DECIMAL, "", 0, field.scale(), field.traits()), text, database);
+            return decimal(
+                    new Field(field.name(), ValueType.DECIMAL, "", 0, field.scale(), field.traits()), text, database);
         }
         return switch (field.type()) {
             case BOOLEAN -> Value.of(ValueType.BOOLEAN, truth(text));
@@ -144,9 +145,8 @@ final class Values {
         requireDigits(field, least);
         boolean isLong = least.scale() <= 0 && least.toBigInteger().bitLength() < Long.SIZE;
         double stored = least.doubleValue();
-        boolean isDouble = least.precision() <= SQLITE_DIGITS
-                && Double.isFinite(stored)
-                && Math.abs(stored) >= Double.MIN_NORMAL;
+        boolean isDouble =
+                least.precision() <= SQLITE_DIGITS && Double.isFinite(stored) && Math.abs(stored) >= Double.MIN_NORMAL;
         if (database == Database.SQLITE && !isLong && !isDouble) {
             throw new Misfit("has more than the " + SQLITE_DIGITS + " digits that SQLite keeps");
         }

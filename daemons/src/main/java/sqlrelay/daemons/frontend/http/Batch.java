@@ -73,7 +73,8 @@ final class Batch {
                 ? refusal
                 : new Refusal(
                         refusal.status(),
-                        "Operation %d failed, and the batch changed nothing.\n%s".formatted(current, refusal.getMessage()));
+                        "Operation %d failed, and the batch changed nothing.\n%s"
+                                .formatted(current, refusal.getMessage()));
     }
 
     private CompletableFuture<Reply> run(List<Operation> prepared) {
@@ -133,7 +134,8 @@ final class Batch {
     private void requireAtMost(int count, String what, Limit limit) {
         if (count > service.limit(limit)) {
             throw new Refusal(
-                    413, "A batch may have at most %d %s; %s sets the limit.".formatted(service.limit(limit), what, limit));
+                    413,
+                    "A batch may have at most %d %s; %s sets the limit.".formatted(service.limit(limit), what, limit));
         }
     }
 
@@ -165,6 +167,7 @@ final class Batch {
         if (endpoint.handler() != Handler.DATA || !endpoint.allows(method)) {
             throw new Refusal(400, "A batch can't " + Refusal.quoted(method) + " at " + endpoint.path() + ".");
         }
-        return new Call(endpoint, method, url, fields, new Conditions(members.get("ifMatch"), members.get("ifNoneMatch")));
+        return new Call(
+                endpoint, method, url, fields, new Conditions(members.get("ifMatch"), members.get("ifNoneMatch")));
     }
 }

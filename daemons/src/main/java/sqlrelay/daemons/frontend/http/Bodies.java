@@ -38,7 +38,9 @@ final class Bodies {
 
     /** The type alone, in lower case. A body without one is a form. */
     static String typeOf(@Nullable String contentType) {
-        return contentType == null ? FORM : contentType.split(";", -1)[0].strip().toLowerCase(Locale.ROOT);
+        return contentType == null
+                ? FORM
+                : contentType.split(";", -1)[0].strip().toLowerCase(Locale.ROOT);
     }
 
     static boolean isJson(@Nullable String contentType) {

@@ -119,7 +119,10 @@ final class Caller implements Client.Control {
 
     void giveBack(boolean isStateless) {
         isBusy = false;
-        if (!isStateless || !keepsSessions || client == null || !client.pinReason().isEmpty()) {
+        if (!isStateless
+                || !keepsSessions
+                || client == null
+                || !client.pinReason().isEmpty()) {
             endSession();
         }
     }
@@ -165,8 +168,9 @@ final class Caller implements Client.Control {
                     new Client.Identity("", Protocol.HTTP.toString(), Addresses.describe(channel), null));
             return !hasCertificate
                     ? nobody
-                    : begin("").thenCompose(
-                            login -> login.method() == Login.Method.CERTIFICATE ? login.withCertificate() : nobody);
+                    : begin("")
+                            .thenCompose(login ->
+                                    login.method() == Login.Method.CERTIFICATE ? login.withCertificate() : nobody);
         }
         String pair = decode(basic.substring(BASIC.length()).strip());
         int colon = pair.indexOf(':');
@@ -210,7 +214,9 @@ final class Caller implements Client.Control {
         if (ended != null) {
             run(ended, instance.config().sessionEndQueries()).whenComplete((done, failure) -> {
                 if (failure != null) {
-                    LOG.warn("a session end query failed: {}", RelayError.from(failure).fullText());
+                    LOG.warn(
+                            "a session end query failed: {}",
+                            RelayError.from(failure).fullText());
                 }
                 ended.close();
             });
@@ -220,7 +226,8 @@ final class Caller implements Client.Control {
     private static CompletableFuture<Void> run(Session session, List<String> queries) {
         CompletableFuture<Void> done = DONE;
         for (String sql : queries) {
-            done = done.thenCompose(earlier -> FirstRow.of(session, Request.of(sql)).thenAccept(row -> {}));
+            done = done.thenCompose(
+                    earlier -> FirstRow.of(session, Request.of(sql)).thenAccept(row -> {}));
         }
         return done;
     }

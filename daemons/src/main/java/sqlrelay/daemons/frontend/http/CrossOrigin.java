@@ -22,7 +22,8 @@ record CrossOrigin(@Nullable String origin, boolean isForeign) {
         }
         return new CrossOrigin(
                 origin,
-                origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(headers.get(HttpHeaderNames.HOST)));
+                origin != null
+                        && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(headers.get(HttpHeaderNames.HOST)));
     }
 
     void requireConsent(Endpoint endpoint) {

@@ -91,7 +91,9 @@ final class Exchange implements Outlet {
         Admission.requireData(found);
         if (!found.allows(method)) {
             send(Reply.empty(405).with(HttpHeaderNames.ALLOW, found.allowedMethods()));
-        } else if (method.equals("GET") && isJsonRequest() && !found.output().format().isBuiltIn("JSON")) {
+        } else if (method.equals("GET")
+                && isJsonRequest()
+                && !found.output().format().isBuiltIn("JSON")) {
             send(Reply.empty(406));
         } else {
             caller.client().setLabel(found.path());
@@ -104,7 +106,8 @@ final class Exchange implements Outlet {
         return switch (found.handler()) {
             case DATA -> {
                 boolean takesFields = method.equals("POST") || (method.equals("DELETE") && found.table() == null);
-                Call call = new Call(found, method, at, takesFields ? Bodies.fields(contentType, body) : Map.of(), conditions);
+                Call call = new Call(
+                        found, method, at, takesFields ? Bodies.fields(contentType, body) : Map.of(), conditions);
                 yield attempt(operations -> operations.prepare(call, this));
             }
             case BATCH -> {

@@ -69,7 +69,8 @@ final class Failures {
     static boolean isTemporary(Throwable failure) {
         return failure instanceof RelayError error
                 && (TEMPORARY_STATES.contains(error.sqlState())
-                        || (error.number() == MYSQL_LOCK_TIMEOUT && error.sqlState().equals("HY000")));
+                        || (error.number() == MYSQL_LOCK_TIMEOUT
+                                && error.sqlState().equals("HY000")));
     }
 
     /** Whether DDL could explain it. */
@@ -78,7 +79,8 @@ final class Failures {
                 || (failure instanceof Refusal refusal && refusal.restsOnCatalog())
                 || (failure instanceof RelayError error
                         && statusOf(error) == 500
-                        && (error.sqlState().startsWith("42") || error.sqlState().equals("0A000")));
+                        && (error.sqlState().startsWith("42")
+                                || error.sqlState().equals("0A000")));
     }
 
     static int statusOf(RelayError error) {
@@ -119,7 +121,8 @@ final class Failures {
         if (status == 500) {
             return new Refusal(status, "The request failed; the relay's log says why.");
         }
-        boolean isInDoubt = error.kind() == ErrorKind.CONNECTION_LOST || error.sqlState().equals("08007");
+        boolean isInDoubt =
+                error.kind() == ErrorKind.CONNECTION_LOST || error.sqlState().equals("08007");
         return new Refusal(
                 status,
                 isInDoubt

@@ -89,7 +89,10 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-        if (!readGaveMessage && state == State.IDLE && !hasPartOfHead && channel.config().isAutoRead()) {
+        if (!readGaveMessage
+                && state == State.IDLE
+                && !hasPartOfHead
+                && channel.config().isAutoRead()) {
             hasPartOfHead = true;
             seconds = 0;
         }

@@ -44,7 +44,8 @@ public final class HttpFrontEnd implements FrontEnd {
                 .setMaxHeaderSize(limits.get(Limit.HEADERS))
                 .setMaxChunkSize(PIECE_BYTES);
         channel.pipeline()
-                .addLast(new HttpRequestDecoder(decoding), new HttpResponseEncoder(), new HttpConnection(this, channel));
+                .addLast(
+                        new HttpRequestDecoder(decoding), new HttpResponseEncoder(), new HttpConnection(this, channel));
     }
 
     /** Its connections end once they have answered, since no reload would reach them any more. */

@@ -41,7 +41,8 @@ record Operations(Session session, Catalog catalog, String user, boolean isInDou
                 && endpoint.pathInfo().names().isEmpty()) {
             if (!arguments.path().isEmpty()) {
                 // Its sender means an existing row, and must not get a new one.
-                throw new Refusal(404, "An insert goes to " + endpoint.path() + " itself, and a key in the query string.");
+                throw new Refusal(
+                        404, "An insert goes to " + endpoint.path() + " itself, and a key in the query string.");
             }
             return plan(endpoint, table).thenApply(plan -> insert(call, plan));
         }
@@ -63,8 +64,7 @@ record Operations(Session session, Catalog catalog, String user, boolean isInDou
         return catalog.plan(endpoint, table, session, isInDoubt);
     }
 
-    private Operation read(
-            Call call, TablePlan plan, Choice choice, @Nullable Paging paging, @Nullable Outlet outlet) {
+    private Operation read(Call call, TablePlan plan, Choice choice, @Nullable Paging paging, @Nullable Outlet outlet) {
         Sql sql = plan.read(choice, paging == null ? Paging.ALL : paging);
         return new Operation(false, plan.isBaseTable(), () -> show(call, sql, plan.presentation(), paging, outlet));
     }
@@ -88,7 +88,8 @@ record Operations(Session session, Catalog catalog, String user, boolean isInDou
             }
             return Reply.empty(204);
         });
-        return new Operation(locks, false, locks ? () -> lock(call, plan, choice).thenCompose(met -> write.get()) : write);
+        return new Operation(
+                locks, false, locks ? () -> lock(call, plan, choice).thenCompose(met -> write.get()) : write);
     }
 
     /** Holds the row until the transaction ends, and compares it as a GET would show it. */

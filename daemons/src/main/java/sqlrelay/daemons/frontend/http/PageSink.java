@@ -80,14 +80,16 @@ final class PageSink implements ResultSink {
             return !result.isDone();
         }
         if (paging == null && rows > 0) {
-            return fail(new RelayError(ErrorKind.CONFIGURATION, "the statement gave several rows where one was expected"));
+            return fail(
+                    new RelayError(ErrorKind.CONFIGURATION, "the statement gave several rows where one was expected"));
         }
         if (paging != null && rows == paging.limit()) {
             linkNextPage(paging);
             return true;
         }
         renderer.writeRow(presentation.adjust(row), rows++ == 0, reply.body());
-        if (paging == null || reply.body().size() < (isStreaming ? PART_BYTES : outlet == null ? HELD_BYTES : BUFFERED_BYTES)) {
+        if (paging == null
+                || reply.body().size() < (isStreaming ? PART_BYTES : outlet == null ? HELD_BYTES : BUFFERED_BYTES)) {
             return true;
         }
         return outlet == null ? fail(tooMuch()) : stream(outlet, paging);

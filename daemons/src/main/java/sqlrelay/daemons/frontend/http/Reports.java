@@ -87,7 +87,7 @@ final class Reports {
                                     ? completedFuture(null)
                                     : CompletableFuture.failedFuture(failure));
         }
-        return done.thenApply(
-                all -> new Operation(false, true, () -> completedFuture(Reply.of(200, Reply.JSON, document.page()))));
+        return done.thenApply(all ->
+                new Operation(false, true, () -> completedFuture(Reply.of(200, Reply.JSON, document.page()))));
     }
 }

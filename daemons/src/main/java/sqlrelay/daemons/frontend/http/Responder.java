@@ -87,7 +87,11 @@ final class Responder {
                 ByteBuf content = isHead ? Unpooled.EMPTY_BUFFER : Unpooled.wrappedBuffer(body.array(), 0, body.size());
                 channel.writeAndFlush(
                         new DefaultFullHttpResponse(
-                                HttpVersion.HTTP_1_1, status(reply), content, complete(reply), EmptyHttpHeaders.INSTANCE),
+                                HttpVersion.HTTP_1_1,
+                                status(reply),
+                                content,
+                                complete(reply),
+                                EmptyHttpHeaders.INSTANCE),
                         channel.voidPromise());
                 return;
             }

@@ -98,7 +98,8 @@ record Url(List<String> segments, String query) {
         try {
             return QueryStringDecoder.decodeComponent(encoded, ISO_8859_1);
         } catch (IllegalArgumentException malformed) {
-            throw new Refusal(400, "A % in a URL or a form must be followed by two hex digits; write %25 for the sign.");
+            throw new Refusal(
+                    400, "A % in a URL or a form must be followed by two hex digits; write %25 for the sign.");
         }
     }
 }

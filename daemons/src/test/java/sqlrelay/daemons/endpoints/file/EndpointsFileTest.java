@@ -30,7 +30,9 @@ class EndpointsFileTest {
     void theSampleHasNoProblems() {
         EndpointsFile.Result sample = EndpointsFile.load(SAMPLE, Database.SQLITE);
         assertThat(sample.problems()).isEmpty();
-        assertThat(sample.site().find(List.of("library", "book", "7"))).extracting(Endpoint::path).isEqualTo("/library/book");
+        assertThat(sample.site().find(List.of("library", "book", "7")))
+                .extracting(Endpoint::path)
+                .isEqualTo("/library/book");
         assertThat(sample.site().find(List.of("libraryx"))).isNull();
     }
 
@@ -59,9 +61,11 @@ class EndpointsFileTest {
             ResultFormat | Row row = '$1/z$'                   | 3:1: error: $1/z$ has a flag
             """)
     void aProblemHasItsPlace(String section, String lines, String problem) {
-        String start = section.equals("Location") ? "<Location /a>\nTable t\n" : "<ResultFormat f>\nFormat f = '$row$'\n";
+        String start =
+                section.equals("Location") ? "<Location /a>\nTable t\n" : "<ResultFormat f>\nFormat f = '$row$'\n";
         String text = start + lines.replace('~', '\n') + "\n</" + section + ">\n";
-        assertThat(parse(text).problems()).anySatisfy(found -> assertThat(found.toString()).startsWith("file:" + problem));
+        assertThat(parse(text).problems())
+                .anySatisfy(found -> assertThat(found.toString()).startsWith("file:" + problem));
     }
 
     @Test
@@ -73,32 +77,50 @@ class EndpointsFileTest {
                 </Location>
                 <location "/a/">
                 </location>""");
-        assertThat(file.problems()).singleElement().asString().startsWith("file:1:1: warning: the later location on line 5");
-        assertThat(file.site().find(List.of("a", "b"))).extracting(Endpoint::path).isEqualTo("/a");
+        assertThat(file.problems())
+                .singleElement()
+                .asString()
+                .startsWith("file:1:1: warning: the later location on line 5");
+        assertThat(file.site().find(List.of("a", "b")))
+                .extracting(Endpoint::path)
+                .isEqualTo("/a");
     }
 
     @Test
     void aDumpedFormatLoadsAgain() {
         for (String name : List.of("JSON", "XML", "CSV")) {
             Format builtIn = requireNonNull(parse("").site().formats().find(name));
-            Format loaded = requireNonNull(parse(FormatDump.source(builtIn).toString()).orThrow().formats().find(name));
+            Format loaded = requireNonNull(parse(FormatDump.source(builtIn).toString())
+                    .orThrow()
+                    .formats()
+                    .find(name));
             assertThat(loaded.isBuiltIn()).isFalse();
             assertThat(render(loaded)).isEqualTo(render(builtIn));
         }
-        assertThat(parse("<ResultFormat RAW>\nFormat a = ''\n</ResultFormat>").errors()).hasSize(1);
-        assertThat(parse("<ResultFormat a>\n</ResultFormat>").errors()).singleElement().asString().contains("no Format line");
+        assertThat(parse("<ResultFormat RAW>\nFormat a = ''\n</ResultFormat>").errors())
+                .hasSize(1);
+        assertThat(parse("<ResultFormat a>\n</ResultFormat>").errors())
+                .singleElement()
+                .asString()
+                .contains("no Format line");
     }
 
     @Test
     void anotherEncodingIsNamed(@TempDir Path folder) throws IOException {
         Path file = Files.writeString(folder.resolve("endpoints"), Files.readString(SAMPLE), UTF_16);
-        assertThat(EndpointsFile.load(file, Database.SQLITE).errors()).singleElement().asString().endsWith("not UTF-8 text");
+        assertThat(EndpointsFile.load(file, Database.SQLITE).errors())
+                .singleElement()
+                .asString()
+                .endsWith("not UTF-8 text");
     }
 
     @Test
     void aDamagedFileGivesProblemsAndNothingElse() throws IOException {
-        String sample = Files.readString(SAMPLE).replaceAll("(?m)^#.*\n", "") + FormatDump.source(parse("").site().formats().json());
-        String[] splinters = "$ ; ' \" \\ \\\n \n < > / /* */ # ... : = , . é $1$ $row$ $value$ $name$ SQL WHERE </Location>".split(" ", -1);
+        String sample = Files.readString(SAMPLE).replaceAll("(?m)^#.*\n", "")
+                + FormatDump.source(parse("").site().formats().json());
+        String[] splinters =
+                "$ ; ' \" \\ \\\n \n < > / /* */ # ... : = , . é $1$ $row$ $value$ $name$ SQL WHERE </Location>"
+                        .split(" ", -1);
         Random random = new Random(1);
         int sound = 0;
         for (int round = 0; round < Integer.getInteger("sqlrelay.fuzz", 1500); round++) {
@@ -109,9 +131,13 @@ class EndpointsFileTest {
             }
             text.setLength(random.nextInt(4) == 0 ? random.nextInt(text.length()) : text.length());
             EndpointsFile.Result file = EndpointsFile.parse("file", text.toString(), Database.values()[round % 3]);
-            assertThat(file.problems()).as("%s", text).allMatch(problem -> problem.place().line() > 0);
+            assertThat(file.problems())
+                    .as("%s", text)
+                    .allMatch(problem -> problem.place().line() > 0);
             if (file.errors().isEmpty()) {
-                file.site().endpoints().forEach(endpoint -> render(endpoint.output().format()));
+                file.site()
+                        .endpoints()
+                        .forEach(endpoint -> render(endpoint.output().format()));
                 sound++;
             }
         }

@@ -110,7 +110,9 @@ abstract class EndpointsContract {
         assertThat(head.header("Content-Type")).isEqualTo("text/plain; charset=utf-8");
         assertThat(head.header("ETag"))
                 .isEqualTo('"'
-                        + HexFormat.of().formatHex(MessageDigest.getInstance("MD5").digest(emma.getBytes(UTF_8))) + '"');
+                        + HexFormat.of()
+                                .formatHex(MessageDigest.getInstance("MD5").digest(emma.getBytes(UTF_8)))
+                        + '"');
         assertThat(http.get("/library/book/1")).hasToString("404 No data could be found.\n");
         for (String url : List.of("/library/book", "/closed", "/library/all?eq=1")) {
             assertThat(http.get(url).status()).as(url).isEqualTo(404);
@@ -137,19 +139,25 @@ abstract class EndpointsContract {
         assertThat(ids("/library/all?like=_1%25")).isEqualTo("[107]");
         assertThat(ids("/library/all?unlike=1%25")).isEqualTo("[108,109,110]");
         assertThat(http.get("/library/all?like=1%5C_1").status()).isEqualTo(404);
-        assertThat(http.get("/library/since?from=1816&to=1890").body()).contains("Erewhon").doesNotContain("Dracula", "Emma");
+        assertThat(http.get("/library/since?from=1816&to=1890").body())
+                .contains("Erewhon")
+                .doesNotContain("Dracula", "Emma");
         assertThat(http.get("/library/since?from=1800&like=E%25").body())
                 .isEqualTo("<ul>\n<li title='Erewhon'>Erewhon (109)</li>\n<li title='Emma'>Emma (107)</li>\n</ul>\n");
     }
 
     @Test
     void aKeyOfTwoPartsNeedsBoth() {
-        assertThat(http.post("/pairs/insert", "word=a+%22b%22&number=1&note=x").status()).isEqualTo(204);
-        assertThat(http.post("/pairs/insert", "word=a%2Fb%2Bc&number=2&note=y").status()).isEqualTo(204);
+        assertThat(http.post("/pairs/insert", "word=a+%22b%22&number=1&note=x").status())
+                .isEqualTo(204);
+        assertThat(http.post("/pairs/insert", "word=a%2Fb%2Bc&number=2&note=y").status())
+                .isEqualTo(204);
         assertThat(http.get("/pairs/a%2Fb+c/2").compact()).isEqualTo("{\"note\":\"y\"}");
         assertThat(http.get("/pairs/fixed?n=1").compact()).isEqualTo("{\"note\":\"x\"}");
         assertThat(http.get("/pairs/2").toString()).startsWith("400").contains("\"word\"");
-        assertThat(http.post("/pairs/insert", "word=c&note=x").toString()).startsWith("403").contains("\"number\"");
+        assertThat(http.post("/pairs/insert", "word=c&note=x").toString())
+                .startsWith("403")
+                .contains("\"number\"");
     }
 
     @Test
@@ -161,7 +169,9 @@ abstract class EndpointsContract {
         assertThat(ids(last)).isEqualTo("[109,110]");
         assertThat(last.headers()).doesNotContainKey("Link");
         assertThat(ids("/library/all?offset=3")).isEqualTo("[110]");
-        assertThat(http.get("/library/all?limit=-1").toString()).startsWith("400").contains("\"limit\"");
+        assertThat(http.get("/library/all?limit=-1").toString())
+                .startsWith("400")
+                .contains("\"limit\"");
     }
 
     @Test
@@ -173,19 +183,23 @@ abstract class EndpointsContract {
                   <Attr name="title" value="Dracula" />  </NDBTuple>
                 </NDBScan>
                 """);
-        assertThat(http.get("/library/xml?id=107").body()).startsWith(" <NDBTuple> <Attr").endsWith("</NDBTuple>\n");
+        assertThat(http.get("/library/xml?id=107").body())
+                .startsWith(" <NDBTuple> <Attr")
+                .endsWith("</NDBTuple>\n");
         http.post("/library/book/107", "title=%3D1%2B%22x%22%2C%0A&loans=-3");
         Answer csv = http.get("/library/csv?limit=2");
         assertThat(csv.header("Content-Type")).isEqualTo("text/csv; charset=utf-8");
         assertThat(csv.body())
-                .isEqualTo("\"id\",\"isbn\",\"title\",\"loans\"\n107,\"111\",\"'=1+\"\"x\"\",\n\",-3\n108,,\"Dracula\",5\n");
+                .isEqualTo(
+                        "\"id\",\"isbn\",\"title\",\"loans\"\n107,\"111\",\"'=1+\"\"x\"\",\n\",-3\n108,,\"Dracula\",5\n");
     }
 
     @Test
     void templatesHaveFlagsNullsAndInheritance() {
         http.post("/library/book/108", "title=%3C%22%0A");
         assertThat(http.get("/library/flags?id=108").body())
-                .isEqualTo("[id=\"108\",108,108,108|\"isbn\" is null|title=\"<\"\n\",\"<\\\"\\n\",&lt;&quot;\\n,<\"\n]");
+                .isEqualTo(
+                        "[id=\"108\",108,108,108|\"isbn\" is null|title=\"<\"\n\",\"<\\\"\\n\",&lt;&quot;\\n,<\"\n]");
         assertThat(http.get("/library/exists?id=108")).hasToString("200 found");
         Answer inherited = http.get("/library/since/inherited?id=107");
         assertThat(inherited.body()).isEqualTo("<li title='Emma'>Emma (107)</li>\n");
@@ -213,15 +227,19 @@ abstract class EndpointsContract {
 
     @Test
     void postInsertsAndUpdatesAndDeleteDeletes() {
-        assertThat(http.post("/library", "id=@autoinc&title=New&year=@time&isbn=@null")).hasToString("204 ");
-        assertThat(database.queryText("select isbn from books where title = 'New'")).isEqualTo("@null");
+        assertThat(http.post("/library", "id=@autoinc&title=New&year=@time&isbn=@null"))
+                .hasToString("204 ");
+        assertThat(database.queryText("select isbn from books where title = 'New'"))
+                .isEqualTo("@null");
         assertThat(database.queryLong("select year from books where title = 'New'"))
                 .isBetween(Instant.now().getEpochSecond() - 60, Instant.now().getEpochSecond());
         for (String step : List.of("@++", "%40%2B%2B", "@++", "@--")) {
             assertThat(http.post("/library/book?isbn=111", "loans=" + step)).hasToString("204 ");
         }
         assertThat(loans(107)).isEqualTo("4");
-        assertThat(http.post("/library/book/107", "loans=4").status()).as("nothing changes").isEqualTo(204);
+        assertThat(http.post("/library/book/107", "loans=4").status())
+                .as("nothing changes")
+                .isEqualTo(204);
         assertThat(http.post("/library/book/107", "loans=@null").status()).isEqualTo(204);
         assertThat(loans(107)).isEqualTo("null");
         assertThat(http.post("/library/book/99", "title=x")).hasToString("404 No data could be found.\n");
@@ -234,22 +252,30 @@ abstract class EndpointsContract {
 
     @Test
     void refusedWritesHaveTheirStatusAndChangeNothing() {
-        assertThat(http.post("/library", "id=107&title=x").toString()).startsWith("409").endsWith(".\n");
+        assertThat(http.post("/library", "id=107&title=x").toString())
+                .startsWith("409")
+                .endsWith(".\n");
         assertThat(http.post("/library", "isbn=111&title=x").status()).isEqualTo(409);
         assertThat(http.post("/library", "year=1").status()).isEqualTo(403);
         assertThat(http.post("/library/107", "title=x").status()).isEqualTo(404);
-        assertThat(http.post("/library/book/107", "title=x&year=1").toString()).startsWith("400").contains("\"year\"");
+        assertThat(http.post("/library/book/107", "title=x&year=1").toString())
+                .startsWith("400")
+                .contains("\"year\"");
         assertThat(http.post("/library/book/107", "").status()).isEqualTo(400);
         assertThat(http.post("/library/book/107", "title=100%").status()).isEqualTo(400);
-        assertThat(http.post("/library/book/107", "title=x", "Content-Type: multipart/form-data").status()).isEqualTo(415);
+        assertThat(http.post("/library/book/107", "title=x", "Content-Type: multipart/form-data")
+                        .status())
+                .isEqualTo(415);
         assertThat(http.post("/library/book", "title=x").status()).isEqualTo(500);
         assertThat(http.post("/library/any?year=1815", "loans=1").status()).isEqualTo(500);
         assertThat(http.send("DELETE", "/library/book", "").status()).isEqualTo(500);
         Answer notAllowed = http.send("DELETE", "/library/any/107", "");
         assertThat(notAllowed).hasToString("405 ");
         assertThat(notAllowed.header("Allow")).isEqualTo("GET,HEAD,POST");
-        assertThat(http.send("PUT", "/library/xml?id=107", "a=1").header("Allow")).isEqualTo("GET,POST");
-        assertThat(database.queryLong("select sum(loans) + count(*) from books where title <> 'x'")).isEqualTo(20);
+        assertThat(http.send("PUT", "/library/xml?id=107", "a=1").header("Allow"))
+                .isEqualTo("GET,POST");
+        assertThat(database.queryLong("select sum(loans) + count(*) from books where title <> 'x'"))
+                .isEqualTo(20);
         assertThat(database.queryLong("select count(*) from books")).isEqualTo(4);
     }
 
@@ -258,21 +284,25 @@ abstract class EndpointsContract {
         assertThat(http.post("/kinds", """
                 \uFEFF{"id": 1, "big": 9223372036854775807, "price": 1234567890.25, "ratio": 0.30000000000000004,\r
                  "flag": true, "day": "2024/3/9", "clock": "080500.25", "moment": "2024-03-09T08:05:00.125",
-                 "note": "caf\\u00e9 \\ud83d\\ude00 né\\t\\u0001", "data": "\\\\x00ff22"}""", JSON))
-                .hasToString("204 ");
+                 "note": "caf\\u00e9 \\ud83d\\ude00 né\\t\\u0001", "data": "\\\\x00ff22"}""", JSON)).hasToString("204 ");
         Answer row = http.get("/kinds?id=1");
         assertThat(row.body())
                 .contains("\"big\":9223372036854775807 , \"price\":1234567890.25 , \"ratio\":0.30000000000000004 ,")
                 .containsPattern("\"flag\":(true|1) , \"day\":\"2024-03-09\" , \"clock\":\"08:05:00.250?\"")
-                .contains("\"2024-03-09 08:05:00.125\" , \"note\":\"café 😀 né\\t\\u0001\" , \"data\":\"\\\\x00ff22\" }");
+                .contains(
+                        "\"2024-03-09 08:05:00.125\" , \"note\":\"café 😀 né\\t\\u0001\" , \"data\":\"\\\\x00ff22\" }");
         assertThat(http.post("/kinds?id=1", row.body(), JSON).status()).isEqualTo(204);
         assertThat(http.get("/kinds?id=1").body()).isEqualTo(row.body());
 
-        assertThat(http.post("/kinds?id=1", "data=%89PNG%00&moment=20240309080501&day=20240229").status()).isEqualTo(204);
+        assertThat(http.post("/kinds?id=1", "data=%89PNG%00&moment=20240309080501&day=20240229")
+                        .status())
+                .isEqualTo(204);
         Answer raw = http.get("/kinds/data?id=1");
         assertThat(raw.bytes()).containsExactly(0x89, 'P', 'N', 'G', 0);
         assertThat(raw.header("Content-Type")).isEqualTo("image/png");
-        assertThat(http.post("/kinds?id=1", "{\"data\":null,\"day\":null}", JSON + "; charset=UTF-8").status()).isEqualTo(204);
+        assertThat(http.post("/kinds?id=1", "{\"data\":null,\"day\":null}", JSON + "; charset=UTF-8")
+                        .status())
+                .isEqualTo(204);
         assertThat(http.get("/kinds/data?id=1")).hasToString("200 ");
         assertThat(json(http.get("/kinds?id=1")).get("moment").asText()).startsWith("2024-03-09 08:05:01");
     }
@@ -291,11 +321,17 @@ abstract class EndpointsContract {
                     .startsWith("400")
                     .contains('"' + field.split("=", -1)[0] + '"');
         }
-        assertThat(http.post("/kinds?id=1", "{\"data\":\"abc\"}", JSON).toString()).startsWith("400").contains("\"data\"");
+        assertThat(http.post("/kinds?id=1", "{\"data\":\"abc\"}", JSON).toString())
+                .startsWith("400")
+                .contains("\"data\"");
         assertThat(http.get("/kinds?id=1").body()).isEqualTo(before);
-        assertThat(http.post("/library/book/107", "title=" + "é".repeat(40) + "+").toString()).startsWith("400 Field \"title\"");
-        assertThat(http.post("/library/book/107", "{\"title\":null}", JSON).toString()).startsWith("400 Field \"title\"");
-        assertThat(http.post("/library/book/107", "title=" + "😀".repeat(40)).status()).isEqualTo(204);
+        assertThat(http.post("/library/book/107", "title=" + "é".repeat(40) + "+")
+                        .toString())
+                .startsWith("400 Field \"title\"");
+        assertThat(http.post("/library/book/107", "{\"title\":null}", JSON).toString())
+                .startsWith("400 Field \"title\"");
+        assertThat(http.post("/library/book/107", "title=" + "😀".repeat(40)).status())
+                .isEqualTo(204);
     }
 
     @Test
@@ -307,7 +343,9 @@ abstract class EndpointsContract {
         assertThat(http.get("/library/book/107", type).header("Content-Type")).isEqualTo("application/jsonrequest");
         assertThat(http.get("/library/xml?id=107", type)).hasToString("406 ");
         for (String body : List.of("{", "[]", "{\"loans\":{}}", "{\"loans\":1} x", "{\"title\":\"\\ud83d\"}", " ")) {
-            assertThat(http.post("/library/book/107", body, type).toString()).as(body).startsWith("400 Bad request.\n");
+            assertThat(http.post("/library/book/107", body, type).toString())
+                    .as(body)
+                    .startsWith("400 Bad request.\n");
         }
         assertThat(loans(107)).isEqualTo("3");
     }
@@ -315,18 +353,31 @@ abstract class EndpointsContract {
     @Test
     void tagsGuardReadsAndWrites() {
         String tag = http.get("/library/book/107").header("ETag");
-        assertThat(http.get("/library/book/107", "If-None-Match: \"a\", W/" + tag)).hasToString("304 ");
-        assertThat(http.get("/library/book/107", "If-None-Match: " + tag.replace("\"", "")).status()).isEqualTo(304);
+        assertThat(http.get("/library/book/107", "If-None-Match: \"a\", W/" + tag))
+                .hasToString("304 ");
+        assertThat(http.get("/library/book/107", "If-None-Match: " + tag.replace("\"", ""))
+                        .status())
+                .isEqualTo(304);
         assertThat(http.get("/library/book/107", "If-Match: \"a\"").status()).isEqualTo(412);
-        assertThat(http.post("/library/book/107", "loans=7", "If-Match: " + tag).status()).isEqualTo(204);
-        assertThat(http.post("/library/book/107", "loans=8", "If-Match: " + tag).status()).isEqualTo(412);
-        assertThat(http.send("DELETE", "/library/book/107", "", "If-Match: " + tag).status()).isEqualTo(412);
-        assertThat(http.post("/library/book/107", "loans=8", "If-None-Match: *").status()).isEqualTo(412);
-        assertThat(http.post("/library/book/1", "loans=8", "If-Match: *").status()).isEqualTo(404);
+        assertThat(http.post("/library/book/107", "loans=7", "If-Match: " + tag).status())
+                .isEqualTo(204);
+        assertThat(http.post("/library/book/107", "loans=8", "If-Match: " + tag).status())
+                .isEqualTo(412);
+        assertThat(http.send("DELETE", "/library/book/107", "", "If-Match: " + tag)
+                        .status())
+                .isEqualTo(412);
+        assertThat(http.post("/library/book/107", "loans=8", "If-None-Match: *").status())
+                .isEqualTo(412);
+        assertThat(http.post("/library/book/1", "loans=8", "If-Match: *").status())
+                .isEqualTo(404);
         assertThat(http.get("/library/xml?id=107").headers()).doesNotContainKey("ETag");
-        assertThat(http.post("/library/xml?id=107", "loans=8", "If-Match: " + tag).status()).isEqualTo(412);
+        assertThat(http.post("/library/xml?id=107", "loans=8", "If-Match: " + tag)
+                        .status())
+                .isEqualTo(412);
         assertThat(loans(107)).isEqualTo("7");
-        assertThat(http.send("DELETE", "/library/remove?isbn=111", "", "If-Match: *").status()).isEqualTo(204);
+        assertThat(http.send("DELETE", "/library/remove?isbn=111", "", "If-Match: *")
+                        .status())
+                .isEqualTo(204);
     }
 
     @Test
@@ -356,15 +407,20 @@ abstract class EndpointsContract {
                 "{\"method\":\"DELETE\",\"url\":\"/sql/lend/108\"}"));
         assertThat(results.findValuesAsText("status")).containsExactly("204", "200", "200", "404", "204");
         assertThat(results.get(1).at("/body/times_lent").asInt()).isEqualTo(3);
-        assertThat(results.get(1).get("etag").asText()).isEqualTo(http.get("/library/book/107").header("ETag"));
+        assertThat(results.get(1).get("etag").asText())
+                .isEqualTo(http.get("/library/book/107").header("ETag"));
         assertThat(results.get(2).get("body").asText()).isEqualTo("found");
 
-        assertThat(batch(lend, "{\"method\":\"POST\",\"url\":\"/library\",\"body\":{\"id\":109,\"title\":\"x\"}}").toString())
+        assertThat(batch(lend, "{\"method\":\"POST\",\"url\":\"/library\",\"body\":{\"id\":109,\"title\":\"x\"}}")
+                        .toString())
                 .startsWith("409 Operation 2 failed");
         assertThat(batch(lend, lend.replace("107", "1")).toString()).startsWith("404 Operation 2 failed");
-        assertThat(batch(lend, lend.replace("\"body\"", "\"ifMatch\":\"a\",\"body\"")).status()).isEqualTo(412);
+        assertThat(batch(lend, lend.replace("\"body\"", "\"ifMatch\":\"a\",\"body\""))
+                        .status())
+                .isEqualTo(412);
         assertThat(batch(lend, "{\"url\":\"/library/staff?id=107\"}").status()).isEqualTo(403);
-        assertThat(batch(lend, "{\"method\":\"POST\",\"url\":\"/batch\"}").status()).isEqualTo(400);
+        assertThat(batch(lend, "{\"method\":\"POST\",\"url\":\"/batch\"}").status())
+                .isEqualTo(400);
         assertThat(batch(lend, lend, lend, lend, lend, lend).status()).isEqualTo(413);
         String read = "{\"url\":\"/library/all\"}";
         assertThat(batch(read, read, read, read).toString()).startsWith("413").contains("ndb-max-read-subrequests");
@@ -377,7 +433,9 @@ abstract class EndpointsContract {
         assertThat(http.get("/sql/busy?least=1&but=Emma").compact())
                 .isEqualTo("[{\"id\":108,\"mark\":\";\"},{\"id\":110,\"mark\":\";\"}]");
         assertThat(http.get("/sql/busy?least=1&but=&most=1").compact()).isEqualTo("[{\"id\":107,\"mark\":\";\"}]");
-        assertThat(http.get("/sql/busy?least=1x&but=").toString()).startsWith("400").contains("\"least\"");
+        assertThat(http.get("/sql/busy?least=1x&but=").toString())
+                .startsWith("400")
+                .contains("\"least\"");
         assertThat(http.get("/sql/busy?least=1").toString()).startsWith("400").contains("\"but\"");
         assertThat(http.post("/sql/lend/107", "{\"by\":10}", JSON).status()).isEqualTo(204);
         assertThat(http.post("/sql/lend/107", "by=1&id=108").status()).isEqualTo(400);
@@ -389,13 +447,15 @@ abstract class EndpointsContract {
     @Test
     void eachRequestOnAConnectionHasItsOwnLogin() {
         assertThat(http.get("/library/staff?id=107").status()).isEqualTo(403);
-        assertThat(http.as("zoë", "pass:wört").get("/library/staff?id=107").status()).isEqualTo(200);
+        assertThat(http.as("zoë", "pass:wört").get("/library/staff?id=107").status())
+                .isEqualTo(200);
         Answer anonymous = http.as("", "").post("/library/book/107", "loans=0");
         assertThat(anonymous.status()).isEqualTo(401);
         assertThat(anonymous.header("WWW-Authenticate")).startsWith("Basic realm=");
         assertThat(http.get("/library/open?id=107").status()).isEqualTo(200);
         assertThat(http.get("/library/open/inner?id=107").status()).isEqualTo(401);
-        assertThat(http.as("zoë", "wrong").get("/library/staff?id=107").status()).isEqualTo(401);
+        assertThat(http.as("zoë", "wrong").get("/library/staff?id=107").status())
+                .isEqualTo(401);
         assertThat(loans(107)).isEqualTo("2");
     }
 
@@ -403,17 +463,24 @@ abstract class EndpointsContract {
     void otherSitesMayWriteOnlyWhereTheyAreAllowed() {
         String foreign = "Origin: https://app.example";
         for (String header : List.of(foreign, "Origin: null", "Sec-Fetch-Site: same-site")) {
-            assertThat(http.post("/library/book/107", "loans=0", header).status()).isEqualTo(403);
+            assertThat(http.post("/library/book/107", "loans=0", header).status())
+                    .isEqualTo(403);
         }
         assertThat(http.post("/batch", "[]", foreign).status()).isEqualTo(403);
         assertThat(http.get("/library/book/107", foreign).headers()).doesNotContainKey("Access-Control-Allow-Origin");
-        assertThat(http.post("/library/book/107", "loans=@++", "Origin: http://relay.test").status()).isEqualTo(204);
+        assertThat(http.post("/library/book/107", "loans=@++", "Origin: http://relay.test")
+                        .status())
+                .isEqualTo(204);
         assertThat(http.post("/library/shared?id=107", "loans=@++", foreign).header("Access-Control-Allow-Origin"))
                 .isEqualTo("https://app.example");
         assertThat(loans(107)).isEqualTo("4");
         String asks = "Access-Control-Request-Method: POST";
-        assertThat(http.as("", "").send("OPTIONS", "/library/shared", "", foreign, asks).status()).isEqualTo(204);
-        assertThat(http.send("OPTIONS", "/library/book", "", foreign, asks).status()).isEqualTo(403);
+        assertThat(http.as("", "")
+                        .send("OPTIONS", "/library/shared", "", foreign, asks)
+                        .status())
+                .isEqualTo(204);
+        assertThat(http.send("OPTIONS", "/library/book", "", foreign, asks).status())
+                .isEqualTo(403);
     }
 
     @Test
@@ -432,7 +499,12 @@ abstract class EndpointsContract {
 
     @Test
     void whatDoesNotFitTheDatabaseGives500AndIsFoundByCheck() {
-        for (String url : List.of("/broken/table?id=1", "/broken/parts?year=1", "/broken/parts?other=1", "/broken/raw?id=107", "/nowhere")) {
+        for (String url : List.of(
+                "/broken/table?id=1",
+                "/broken/parts?year=1",
+                "/broken/parts?other=1",
+                "/broken/raw?id=107",
+                "/nowhere")) {
             assertThat(http.get(url).toString()).as(url).startsWith("500").doesNotContain("books", "missing");
         }
         assertThat(http.get("/broken/parts?id=107").status()).isEqualTo(200);
@@ -445,8 +517,11 @@ abstract class EndpointsContract {
                 .satisfiesExactly(
                         found -> assertThat(found).startsWith("Table changing -> there is no table"),
                         found -> assertThat(found).contains("FROM missing", "there is no table"),
-                        found -> assertThat(found).startsWith("UniqueIndex by_year year -> index by_year is not unique"),
-                        found -> assertThat(found).startsWith("OrderedIndex nothing").contains("no index nothing", "by_year"),
+                        found ->
+                                assertThat(found).startsWith("UniqueIndex by_year year -> index by_year is not unique"),
+                        found -> assertThat(found)
+                                .startsWith("OrderedIndex nothing")
+                                .contains("no index nothing", "by_year"),
                         found -> assertThat(found).startsWith("Filter titel").endsWith("did you mean title?"),
                         found -> assertThat(found).startsWith("<Location /broken/raw> -> the raw format"));
     }
@@ -466,7 +541,9 @@ abstract class EndpointsContract {
     void formatsAndEndpointsAreDescribed() throws IOException {
         Answer compiled = http.get("/format?json");
         assertThat(json(compiled).at("/JSON/core/0/scan/core/row/sep").asText()).isEqualTo(" , ");
-        assertThat(http.get("/format?JSON", "If-None-Match: " + compiled.header("ETag")).status()).isEqualTo(304);
+        assertThat(http.get("/format?JSON", "If-None-Match: " + compiled.header("ETag"))
+                        .status())
+                .isEqualTo(304);
         assertThat(http.get("/format?raw").compact())
                 .isEqualTo("{\"raw\":{\"is_internal\":true,\"can_override\":false,\"is_raw\":true}}");
         assertThat(http.get("/format/source?constant").body())
@@ -475,21 +552,28 @@ abstract class EndpointsContract {
 
         JsonNode paths = json(http.get("/openapi.json")).get("paths");
         assertThat(paths.get("/library/book/{id}").fieldNames()).toIterable().containsExactly("get", "post", "delete");
-        assertThat(paths.at("/~1library~1book/get/responses/200/content/text~1plain/schema/properties/title/maxLength").asInt())
+        assertThat(paths.at("/~1library~1book/get/responses/200/content/text~1plain/schema/properties/title/maxLength")
+                        .asInt())
                 .isEqualTo(40);
-        assertThat(paths.at("/~1sql~1lend~1{id}/post/requestBody/content/application~1json/schema/properties/by/type").asText())
+        assertThat(paths.at("/~1sql~1lend~1{id}/post/requestBody/content/application~1json/schema/properties/by/type")
+                        .asText())
                 .isEqualTo("integer");
-        assertThat(json(http.as("", "").get("/openapi.json")).get("paths").fieldNames()).toIterable().containsExactly("/library/open");
+        assertThat(json(http.as("", "").get("/openapi.json")).get("paths").fieldNames())
+                .toIterable()
+                .containsExactly("/library/open");
     }
 
     @Test
     void aLongScanStreamsAndItsConnectionGoesOn() throws Exception {
         String wide = "x".repeat(60_000);
         for (int id = 0; id < 25; id++) {
-            assertThat(http.post("/kinds", "id=" + id + "&note=" + wide).status()).isEqualTo(204);
+            assertThat(http.post("/kinds", "id=" + id + "&note=" + wide).status())
+                    .isEqualTo(204);
         }
         Answer whole = http.get("/notes");
-        assertThat(whole.headers()).containsEntry("Transfer-Encoding", "chunked").doesNotContainKey("ETag");
+        assertThat(whole.headers())
+                .containsEntry("Transfer-Encoding", "chunked")
+                .doesNotContainKey("ETag");
         assertThat(json(whole).findValuesAsText("note")).hasSize(25).allMatch(wide::equals);
         assertThat(http.send("HEAD", "/notes", "").status()).isEqualTo(200);
         assertThat(http.get("/notes", "If-Match: \"a\"").status()).isEqualTo(412);

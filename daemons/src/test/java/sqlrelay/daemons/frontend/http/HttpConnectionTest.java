@@ -65,7 +65,9 @@ class HttpConnectionTest {
     void start(@TempDir Path temporary) {
         folder = temporary;
         database = PostgresServer.shared().createDatabase();
-        database.execute("create table items (id int primary key, note text)", "insert into items select generate_series(1, 300)");
+        database.execute(
+                "create table items (id int primary key, note text)",
+                "insert into items select generate_series(1, 300)");
         relay = serving(ENDPOINTS, "").listener("metrics").start();
     }
 
@@ -78,14 +80,21 @@ class HttpConnectionTest {
     void pipelinedRequestsAreAnsweredInOrder() throws IOException {
         try (Http http = new Http(relay)) {
             http.write(IntStream.rangeClosed(1, 300)
-                    .mapToObj(id -> id % 3 == 0 ? http.request("PUT", "/item/1", "a=b") : http.request("GET", "/item/" + id, ""))
+                    .mapToObj(id -> id % 3 == 0
+                            ? http.request("PUT", "/item/1", "a=b")
+                            : http.request("GET", "/item/" + id, ""))
                     .collect(Collectors.joining()));
             for (int id = 1; id <= 300; id++) {
                 assertThat(http.read(false).compact()).isEqualTo(id % 3 == 0 ? "" : "{\"id\":" + id + "}");
             }
-            assertThat(View.CLIENTS.of(List.of(relay.instance().monitor().status(9, 0))).rows().toString()).contains("http, /item");
+            assertThat(View.CLIENTS
+                            .of(List.of(relay.instance().monitor().status(9, 0)))
+                            .rows()
+                            .toString())
+                    .contains("http, /item");
         }
-        String metrics = Command.of("curl", "-s", URI.create("http://127.0.0.1:" + relay.port("metrics") + "/metrics")).output();
+        String metrics = Command.of("curl", "-s", URI.create("http://127.0.0.1:" + relay.port("metrics") + "/metrics"))
+                .output();
         assertThat(metrics).contains("sqlrelay_http_responses_total{code=\"405\",id=\"relay\"} 100");
     }
 
@@ -130,7 +139,10 @@ class HttpConnectionTest {
             assertThat(head.read(false).status()).isEqualTo(408);
             assertThat(body.read(false).status()).isEqualTo(408);
             assertThat(idle.isEnded()).isTrue();
-            Await.until("the scan has ended", Duration.ofSeconds(20), () -> relay.pool().active() == 0);
+            Await.until(
+                    "the scan has ended",
+                    Duration.ofSeconds(20),
+                    () -> relay.pool().active() == 0);
         }
     }
 
@@ -140,7 +152,9 @@ class HttpConnectionTest {
             assertThatThrownBy(() -> http.get("/many?rows=5000&stop=4000")).isInstanceOf(UncheckedIOException.class);
         }
         try (Http old = new Http(relay)) {
-            Http.Answer answer = old.write(old.request("GET", "/many?rows=3000", "").replace("/1.1", "/1.0")).read(false);
+            Http.Answer answer = old.write(
+                            old.request("GET", "/many?rows=3000", "").replace("/1.1", "/1.0"))
+                    .read(false);
             assertThat(EndpointsContract.json(answer)).hasSize(3000);
         }
     }
@@ -148,7 +162,8 @@ class HttpConnectionTest {
     @Test
     void reloadReadsTheFileAndTheUsersAgain() throws IOException {
         RunningRelay.Builder builder = serving(ENDPOINTS, "");
-        String verifier = ScramVerifier.of("first", new byte[16], ScramVerifier.ITERATIONS).render();
+        String verifier = ScramVerifier.of("first", new byte[16], ScramVerifier.ITERATIONS)
+                .render();
         String xml = builder.user("ann", verifier, "").xml();
         try (RunningRelay own = RunningRelay.start(xml, 1);
                 Http http = new Http(own).as("ann", "first")) {
@@ -156,7 +171,8 @@ class HttpConnectionTest {
             Files.writeString(folder.resolve("endpoints"), ENDPOINTS.replace("PathInfo", "PathInf"));
             assertThatThrownBy(() -> reload(own, xml))
                     .isInstanceOf(RelayError.class)
-                    .hasMessageContaining("endpoints:11:3: error: there is no directive PathInf; did you mean pathinfo?");
+                    .hasMessageContaining(
+                            "endpoints:11:3: error: there is no directive PathInf; did you mean pathinfo?");
             assertThat(http.get("/item/1").status()).isEqualTo(200);
             Files.writeString(folder.resolve("endpoints"), ENDPOINTS.replace("/item", "/thing"));
             reload(own, xml.replace(verifier, "second"));
@@ -172,11 +188,14 @@ class HttpConnectionTest {
         CertificateAuthority.Identity client = authority.issue(RunningRelay.USER);
         String tls = "tls='yes' tlscert='%s' tlskey='%s' tlsvalidate='yes' tlsca='%s'"
                 .formatted(server.certificate(), server.key(), authority.certificate());
-        try (RunningRelay secure = serving(ENDPOINTS, tls).user("ann", "secret", "").start()) {
+        try (RunningRelay secure =
+                serving(ENDPOINTS, tls).user("ann", "secret", "").start()) {
             String curl = "curl -sS --cacert %s --cert %s --key %s https://localhost:%d/who"
                     .formatted(authority.certificate(), client.certificate(), client.key(), secure.port("http"));
             assertThat(Command.of(List.of(curl.split(" ", -1))).output()).contains("\"login\":\"app\"");
-            assertThat(Command.of(List.of((curl + " -u ann:secret").split(" ", -1))).output()).contains("\"login\":\"ann\"");
+            assertThat(Command.of(List.of((curl + " -u ann:secret").split(" ", -1)))
+                            .output())
+                    .contains("\"login\":\"ann\"");
         }
     }
 
@@ -184,9 +203,13 @@ class HttpConnectionTest {
     void databaseUsersRunAsThemselves() throws IOException {
         String role = database.name() + "_reader";
         database.execute("create role " + role + " login password 'own'");
-        try (RunningRelay own = serving(ENDPOINTS, "").set("authtier", "database").start();
+        try (RunningRelay own =
+                        serving(ENDPOINTS, "").set("authtier", "database").start();
                 Http http = new Http(own)) {
-            assertThat(http.as(database.user(), database.password()).get("/item/1").status()).isEqualTo(200);
+            assertThat(http.as(database.user(), database.password())
+                            .get("/item/1")
+                            .status())
+                    .isEqualTo(200);
             assertThat(http.as(role, "own").get("/item/1").status()).isEqualTo(403);
             assertThat(http.get("/who").body()).contains("\"role\":\"" + role);
         }
@@ -212,10 +235,13 @@ class HttpConnectionTest {
                         .element("<cache><rule tables='items'/></cache>")
                         .start();
                 Http http = new Http(guarded)) {
-            Await.until("a read comes from the cache", () -> http.get("/item/2").status() == 200
-                    && guarded.instance().monitor().status(0, 0).cache().hits() > 0);
+            Await.until(
+                    "a read comes from the cache",
+                    () -> http.get("/item/2").status() == 200
+                            && guarded.instance().monitor().status(0, 0).cache().hits() > 0);
             assertThat(http.post("/item/2", "note=new").status()).isEqualTo(204);
-            assertThat(http.as("reader", "secret").post("/item/2", "note=other").status()).isEqualTo(403);
+            assertThat(http.as("reader", "secret").post("/item/2", "note=other").status())
+                    .isEqualTo(403);
             assertThat(http.get("/item/2").compact()).isEqualTo("{\"note\":\"new\"}");
             http.as("hasty", "secret");
             Await.until("the rate is passed", () -> http.get("/item/2").status() == 429);

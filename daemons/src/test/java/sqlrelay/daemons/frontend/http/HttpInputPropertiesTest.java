@@ -47,9 +47,10 @@ class HttpInputPropertiesTest {
 
     @Provide
     Arbitrary<String> soup() {
-        return Arbitraries.of(("/ ? & = % %4 %41 %ff + # ; , { } [ ] \" \\ \\u \\ud83d : null 1e5 - a é 😀 \0 \r\n \uFEFF W/"
-                                + " http:// charset= application/x-www-form-urlencoded;")
-                        .split(" ", -1))
+        return Arbitraries.of(
+                        ("/ ? & = % %4 %41 %ff + # ; , { } [ ] \" \\ \\u \\ud83d : null 1e5 - a é 😀 \0 \r\n \uFEFF W/"
+                                        + " http:// charset= application/x-www-form-urlencoded;")
+                                .split(" ", -1))
                 .list()
                 .ofMaxSize(12)
                 .map(parts -> String.join("", parts));

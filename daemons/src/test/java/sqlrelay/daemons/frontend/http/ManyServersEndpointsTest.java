@@ -33,8 +33,16 @@ class ManyServersEndpointsTest {
                             .listener("http", endpoints)
                             .start();
                     Http http = new Http(relay)) {
-                Await.until("the replica serves", () -> http.get("/?id=1").status() == 200
-                        && relay.instance().monitor().status(0, 0).servers().get(1).replicaReads() > 0);
+                Await.until(
+                        "the replica serves",
+                        () -> http.get("/?id=1").status() == 200
+                                && relay.instance()
+                                                .monitor()
+                                                .status(0, 0)
+                                                .servers()
+                                                .get(1)
+                                                .replicaReads()
+                                        > 0);
                 standby.database(primary.name()).execute("select pg_wal_replay_pause()");
                 assertWritesAreSeen(http);
             }
@@ -47,7 +55,9 @@ class ManyServersEndpointsTest {
                             .start();
                     Http http = new Http(relay)) {
                 assertWritesAreSeen(http);
-                assertThat(copies).map(copy -> copy.queryLong("select n from items")).containsExactly(5L, 5L);
+                assertThat(copies)
+                        .map(copy -> copy.queryLong("select n from items"))
+                        .containsExactly(5L, 5L);
             }
         }
     }

@@ -23,7 +23,8 @@ class MariaDbEndpointsTest extends EndpointsContract {
 
     @Override
     Dialect dialect() {
-        return new Dialect(String.valueOf(database.queryText("select database()")), "int auto_increment", "datetime(3)", "blob");
+        return new Dialect(
+                String.valueOf(database.queryText("select database()")), "int auto_increment", "datetime(3)", "blob");
     }
 
     @Override
@@ -46,8 +47,10 @@ class MariaDbEndpointsTest extends EndpointsContract {
     @Test
     void itsOwnTypesKeepEveryDigit() {
         String most = "18446744073709551615";
-        assertThat(http.post("/own", "id=" + most + "&tiny=-128&bits=" + most
-                        + "&f=1234567.5&y=2024&stamp=1709967900&span=-838:59:59&padded=42&size=m&latin=%C3%A9"))
+        assertThat(http.post(
+                        "/own",
+                        "id=" + most + "&tiny=-128&bits=" + most
+                                + "&f=1234567.5&y=2024&stamp=1709967900&span=-838:59:59&padded=42&size=m&latin=%C3%A9"))
                 .hasToString("204 ");
         assertThat(http.get("/own?id=" + most).compact())
                 .isEqualTo("{\"id\":" + most + ",\"tiny\":-128,\"bits\":" + most + ",\"f\":1234567.5,\"y\":2024,"
@@ -63,7 +66,8 @@ class MariaDbEndpointsTest extends EndpointsContract {
                         .start();
                 Http client = new Http(lenient)) {
             String before = client.get("/own?id=1").body();
-            for (String field : "tiny=128 tiny=@++ padded=-1 y=24 y=2156 f=1e39 stamp=-5 size=xl latin=%E2%98%83".split(" ", -1)) {
+            for (String field :
+                    "tiny=128 tiny=@++ padded=-1 y=24 y=2156 f=1e39 stamp=-5 size=xl latin=%E2%98%83".split(" ", -1)) {
                 for (Http each : new Http[] {client, http}) {
                     assertThat(each.post("/own?id=1", field).toString())
                             .as(field)

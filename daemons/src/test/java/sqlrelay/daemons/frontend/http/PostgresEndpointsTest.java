@@ -52,9 +52,12 @@ class PostgresEndpointsTest extends EndpointsContract {
                 """.formatted(id, digits), JSON)).hasToString("204 ");
         assertThat(http.get("/other?id=" + id).compact())
                 .isEqualTo("{\"Größe\":0.1,\"mood\":\"glad\",\"doc\":\"{\\\"a\\\":1}\",\"n\":" + digits + "}");
-        assertThat(database.queryLong("select extract(epoch from at)::int8 from \"Other\".books")).isEqualTo(1709967900);
+        assertThat(database.queryLong("select extract(epoch from at)::int8 from \"Other\".books"))
+                .isEqualTo(1709967900);
         assertThat(http.get("/other?id=7").toString()).startsWith("400").contains("\"id\"");
-        assertThat(http.post("/other?id=" + id, "mood=angry").toString()).startsWith("400").contains("\"mood\"");
+        assertThat(http.post("/other?id=" + id, "mood=angry").toString())
+                .startsWith("400")
+                .contains("\"mood\"");
         assertThat(http.post("/other?id=" + id, "n=NaN&at=@time").status()).isEqualTo(204);
         assertThat(http.get("/other?id=" + id).compact()).endsWith("\"n\":\"NaN\"}");
     }

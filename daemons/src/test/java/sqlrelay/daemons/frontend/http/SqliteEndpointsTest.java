@@ -70,6 +70,7 @@ class SqliteEndpointsTest extends EndpointsContract {
         database.execute("insert into loose values (1, 'one\"', 9e999, cast(x'41ff' as text))");
         assertThat(json(http.get("/loose?id=1")).toString())
                 .isEqualTo("{\"id\":1,\"n\":\"one\\\"\",\"amount\":\"Inf\",\"word\":\"A\uFFFD\"}");
-        assertThat(http.post("/loose?id=1", "amount=1234567890.1234567").toString()).startsWith("400 Field \"amount\"");
+        assertThat(http.post("/loose?id=1", "amount=1234567890.1234567").toString())
+                .startsWith("400 Field \"amount\"");
     }
 }

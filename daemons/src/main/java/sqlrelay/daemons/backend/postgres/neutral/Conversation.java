@@ -1,6 +1,8 @@
 package sqlrelay.daemons.backend.postgres.neutral;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
@@ -22,11 +24,20 @@ final class Conversation extends LinkConversation {
     /** A result up to this size can wait while its names are looked up on the same connection. */
     private static final int MAX_WAITING_BYTES = 4 << 20;
 
+    /** The last RowDescription and what was made of it, since a client tends to repeat its statement. */
+    private record Described(ByteBuf message, List<Column> columns, PgRow row) {
+        boolean isAt(ByteBuf bytes, int length) {
+            return length == message.readableBytes()
+                    && ByteBufUtil.equals(message, 0, bytes, bytes.readerIndex(), length);
+        }
+    }
+
     private final PgLink.Source source;
     private final Client client;
     private final CatalogNames names;
     private PgFramer input = new PgFramer();
     private PgRow row = new PgRow(List.of());
+    private @Nullable Described described;
     private @Nullable Exchange exchange;
     private @Nullable RelayError failure;
     private TransactionStatus status = TransactionStatus.IDLE;
@@ -118,7 +129,17 @@ final class Conversation extends LinkConversation {
     }
 
     private boolean readColumns(Exchange replies) {
-        List<Column> columns = ColumnReader.read(input.bytes(), names);
+        ByteBuf bytes = input.bytes();
+        int length = 1 + bytes.getInt(bytes.readerIndex() + 1);
+        Described last = described;
+        if (last != null && last.isAt(bytes, length)) {
+            input.skip();
+            row = last.row;
+            replies.onColumns(last.columns);
+            return true;
+        }
+        List<Column> columns = ColumnReader.read(bytes, names);
+        boolean isSelfContained = !names.isLacking() && !hasAsked;
         if (!(replies instanceof NameLookup || replies instanceof SideLookup)) {
             if (names.isLacking() && !hasAsked && !isBroken()) {
                 return askForNames(replies);
@@ -126,8 +147,12 @@ final class Conversation extends LinkConversation {
             hasAsked = false;
             names.onDescribed();
         }
-        input.skip();
         row = new PgRow(columns);
+        described = isSelfContained
+                ? new Described(
+                        Unpooled.wrappedBuffer(ByteBufUtil.getBytes(bytes, bytes.readerIndex(), length)), columns, row)
+                : null;
+        input.skip();
         replies.onColumns(columns);
         return true;
     }

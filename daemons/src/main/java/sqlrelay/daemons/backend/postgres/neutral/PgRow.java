@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 import sqlrelay.daemons.pgwire.Bytea;
@@ -56,6 +57,14 @@ final class PgRow implements Row {
     @Override
     public int length(int column) {
         return lengths[column];
+    }
+
+    @Override
+    public byte @Nullable [] bytes(int column) {
+        if (lengths[column] < 0) {
+            return null;
+        }
+        return isBytea[column] ? decoded[column] : ByteBufUtil.getBytes(message, offsets[column], lengths[column]);
     }
 
     @Override
