@@ -48,7 +48,7 @@ public final class TablePlan {
     private final List<Mismatch> mismatches = new ArrayList<>();
     private final Part<Selection> selection;
     private final Part<Assignments> assignments;
-    private final Map<Access, Part<Route>> routes = new IdentityHashMap<>();
+    private final IdentityHashMap<Access, Part<Route>> routes = new IdentityHashMap<>();
     private final Map<String, Part<Test>> filters = new LinkedHashMap<>();
 
     TablePlan(Endpoint endpoint, TableView view, Shape shape, Database database) {

@@ -109,7 +109,7 @@ final class Values {
         if (field.size() > 0 && (value.bitLength() > bits || (isUnsigned && value.signum() < 0))) {
             BigInteger beyond = BigInteger.ONE.shiftLeft(bits);
             throw new Misfit("must be from %d to %d"
-                    .formatted(isUnsigned ? 0 : beyond.negate(), beyond.subtract(BigInteger.ONE)));
+                    .formatted(isUnsigned ? BigInteger.ZERO : beyond.negate(), beyond.subtract(BigInteger.ONE)));
         }
         // MySQL would take 24 for 2024.
         if (field.typeName().equals("year") && field.size() > 0 && value.signum() != 0 && value.intValue() < 1901) {

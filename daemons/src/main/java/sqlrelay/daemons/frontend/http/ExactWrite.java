@@ -30,10 +30,7 @@ final class ExactWrite implements ResultSink {
         CompletableFuture<Void> guarded = completedFuture(null);
         for (Sql.Guard guard : sql.guards()) {
             guarded = guarded.thenCompose(earlier -> FirstRow.of(session, guard.request()))
-                    .thenAccept(row -> row.orElseThrow(() -> new Refusal(
-                            400,
-                            "Field " + Refusal.quoted(guard.field())
-                                    + " is a time that the database can't store exactly.")));
+                    .thenAccept(row -> requireExact(guard, row.isPresent()));
         }
         ExactWrite sink = new ExactWrite();
         return guarded.thenCompose(passed -> {
@@ -70,6 +67,13 @@ final class ExactWrite implements ResultSink {
             ended.complete(null);
         } else {
             ended.completeExceptionally(failure);
+        }
+    }
+
+    private static void requireExact(Sql.Guard guard, boolean passed) {
+        if (!passed) {
+            throw new Refusal(
+                    400, "Field " + Refusal.quoted(guard.field()) + " is a time that the database can't store exactly.");
         }
     }
 

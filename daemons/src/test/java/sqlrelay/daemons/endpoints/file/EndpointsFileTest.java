@@ -130,7 +130,9 @@ class EndpointsFileTest {
                 text.replace(at, at + random.nextInt(6), splinters[random.nextInt(splinters.length)]);
             }
             text.setLength(random.nextInt(4) == 0 ? random.nextInt(text.length()) : text.length());
-            EndpointsFile.Result file = EndpointsFile.parse("file", text.toString(), Database.values()[round % 3]);
+            Database database = List.of(Database.POSTGRESQL, Database.MYSQL, Database.SQLITE)
+                    .get(round % 3);
+            EndpointsFile.Result file = EndpointsFile.parse("file", text.toString(), database);
             assertThat(file.problems())
                     .as("%s", text)
                     .allMatch(problem -> problem.place().line() > 0);
