@@ -158,8 +158,10 @@ class ConsoleAndMetricsTest {
                 run(admin, "resume");
                 assertThat(value(admin, "select 6 * 7")).isEqualTo("42");
                 for (View view : View.values()) {
-                    assertThat(run(admin, "show " + view).get(0)).containsEntry("instance", "relay");
+                    assertThat(run(admin, "show " + view))
+                            .allSatisfy(row -> assertThat(row).containsEntry("instance", "relay"));
                 }
+                assertThat(run(admin, "show servers")).hasSize(1);
             }
         }
     }
