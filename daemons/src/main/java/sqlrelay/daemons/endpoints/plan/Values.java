@@ -108,8 +108,8 @@ final class Values {
         int bits = (int) field.size() - (isUnsigned ? 0 : 1);
         if (field.size() > 0 && (value.bitLength() > bits || (isUnsigned && value.signum() < 0))) {
             BigInteger beyond = BigInteger.ONE.shiftLeft(bits);
-            throw new Misfit("must be from %d to %d"
-                    .formatted(isUnsigned ? BigInteger.ZERO : beyond.negate(), beyond.subtract(BigInteger.ONE)));
+            BigInteger least = isUnsigned ? BigInteger.ZERO : beyond.negate();
+            throw new Misfit("must be from " + least + " to " + beyond.subtract(BigInteger.ONE));
         }
         // MySQL would take 24 for 2024.
         if (field.typeName().equals("year") && field.size() > 0 && value.signum() != 0 && value.intValue() < 1901) {

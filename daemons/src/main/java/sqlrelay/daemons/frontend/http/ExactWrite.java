@@ -73,7 +73,8 @@ final class ExactWrite implements ResultSink {
     private static void requireExact(Sql.Guard guard, boolean passed) {
         if (!passed) {
             throw new Refusal(
-                    400, "Field " + Refusal.quoted(guard.field()) + " is a time that the database can't store exactly.");
+                    400,
+                    "Field " + Refusal.quoted(guard.field()) + " is a time that the database can't store exactly.");
         }
     }
 
