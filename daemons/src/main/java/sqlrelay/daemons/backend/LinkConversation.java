@@ -45,7 +45,7 @@ public abstract class LinkConversation implements LinkChannel.Listener {
     /** Acts on the input, while it {@link #wantsBytes}. */
     protected abstract void readReplies();
 
-    /** Ends the running request, if there is one. There is no transaction any more. */
+    /** Ends the running request, if there is one. The transaction status stays, as {@code Session} promises. */
     protected abstract void fail(RelayError reason);
 
     /** The session is closed, and nothing is being delivered. */

@@ -37,7 +37,10 @@ public interface Session {
 
     CompletableFuture<Void> rollback();
 
-    /** The status as of the last operation's end. */
+    /**
+     * The status as of the last operation's end. A transaction that was lost with its connection stays open here, so that
+     * its commit is tried and fails, rather than skipped as needless.
+     */
     TransactionStatus transactionStatus();
 
     CompletableFuture<String> get(SessionProperty property);

@@ -321,7 +321,9 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
             }
             state = State.IDLE;
             current = null;
-            status = tenancy.inTransaction() ? TransactionStatus.OPEN : TransactionStatus.IDLE;
+            if (lost == null) {
+                status = tenancy.inTransaction() ? TransactionStatus.OPEN : TransactionStatus.IDLE;
+            }
             client.setPinReason(tenancy.pinReason());
             client.setActivity(
                     tenancy.inTransaction() ? Activity.IDLE_IN_TRANSACTION : Activity.IDLE, System.nanoTime());

@@ -158,7 +158,6 @@ final class MyConversation extends LinkConversation {
 
     @Override
     protected void fail(RelayError reason) {
-        status &= ~SERVER_STATUS_IN_TRANS;
         answers.end(reason);
     }
 

@@ -84,7 +84,6 @@ final class Conversation extends LinkConversation {
     @Override
     protected void fail(RelayError reason) {
         failure = reason;
-        status = TransactionStatus.IDLE;
         end();
     }
 
