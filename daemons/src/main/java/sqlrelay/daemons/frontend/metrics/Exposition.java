@@ -129,7 +129,7 @@ final class Exposition {
                     add(lag, labels, server.lagMillis() / 1e3);
                     reads.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()
                             .labels(labels)
-                            .value(server.replicaReads())
+                            .value((double) server.replicaReads())
                             .build());
                 }
             }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import sqlrelay.core.RelayError;
@@ -43,7 +44,7 @@ public abstract class ServerMonitor<K> {
     private final MaintenanceConnection maintenance;
     private final CatalogWatch<K> catalog;
     private final Pulse pulse;
-    private volatile long losses;
+    private final AtomicLong losses = new AtomicLong();
     private volatile long lastLossNanos;
     private volatile boolean closed;
 
@@ -105,11 +106,11 @@ public abstract class ServerMonitor<K> {
 
     /** How often the maintenance connection has broken or failed to open. While this stays, the server hasn't restarted. */
     public final long losses() {
-        return losses;
+        return losses.get();
     }
 
     public final boolean wasLostWithin(Duration time) {
-        return losses > 0 && System.nanoTime() - lastLossNanos < time.toNanos();
+        return losses.get() > 0 && System.nanoTime() - lastLossNanos < time.toNanos();
     }
 
     public final boolean isClosed() {
@@ -129,7 +130,7 @@ public abstract class ServerMonitor<K> {
 
     private void onMaintenanceLost(RelayError reason) {
         lastLossNanos = System.nanoTime();
-        losses = losses + 1; // Only the loop writes.
+        losses.incrementAndGet();
         catalog.doubt();
         onLost(reason);
     }
