@@ -12,14 +12,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.Section;
 import sqlrelay.config.SourceSettings;
 import sqlrelay.config.control.StateDirectory;
+import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
@@ -51,6 +55,7 @@ public final class Planner implements AutoCloseable {
 
     private record Key(String sql, List<ValueType> types) {}
 
+    private final Path usualFolder;
     private final Engine engine;
     private final ExecutorService workers;
     private final Set<Job> jobs = ConcurrentHashMap.newKeySet();
@@ -67,10 +72,9 @@ public final class Planner implements AutoCloseable {
 
     public Planner(BackendContext context) {
         InstanceConfig config = context.config().get();
-        String given = config.section().get(SourceSettings.SPILL_DIRECTORY);
         StateDirectory state = context.state();
-        Path folder = !given.isEmpty() ? Path.of(given) : state == null ? Path.of(System.getProperty("java.io.tmpdir")) : state.path();
-        engine = new Engine(new Engine.Limits(config.section().get(SourceSettings.ENGINE_MEMORY), config.section().get(SourceSettings.SPILL_LIMIT), folder));
+        usualFolder = state == null ? Path.of(System.getProperty("java.io.tmpdir")) : state.path();
+        engine = new Engine(limitsOf(config));
         workers = Executors.newCachedThreadPool(task -> {
             Thread thread = new Thread(null, task, "planner-" + config.id(), STACK_BYTES);
             thread.setDaemon(true);
@@ -89,10 +93,28 @@ public final class Planner implements AutoCloseable {
         return start(servers, sink, job -> run(request.sql(), values, job));
     }
 
-    /** Checks a statement. Its description is given to the consumer, on another thread, before the sink ends. */
-    public Running describe(String sql, List<ValueType> types, Servers servers, Consumer<Description> consumer, ResultSink sink) {
+    /** Checks a statement, and tells the client's event loop its description or what is wrong with it. */
+    public Running describe(String sql, List<ValueType> types, Servers servers, BiConsumer<@Nullable Description, @Nullable RelayError> end) {
+        AtomicReference<Description> description = new AtomicReference<>();
+        ResultSink sink = new ResultSink() {
+            @Override
+            public void onColumns(List<Column> columns) {}
+
+            @Override
+            public boolean onRow(Row row) {
+                return true;
+            }
+
+            @Override
+            public void onComplete(Completion completion) {}
+
+            @Override
+            public void onEnd(@Nullable RelayError failure) {
+                end.accept(failure == null ? description.get() : null, failure);
+            }
+        };
         return start(servers, sink, job -> {
-            consumer.accept(new Preparation(sql, types, null, job, new ServerCatalog(job, sizes)).description());
+            description.set(new Preparation(sql, types, null, job, new ServerCatalog(job, sizes)).description());
             return new Completion("", -1);
         });
     }
@@ -125,6 +147,13 @@ public final class Planner implements AutoCloseable {
         plans.invalidateAll();
     }
 
+    /** Refuses a reload that would change the engine, whose settings are locked. */
+    public void requireSameLimits(InstanceConfig next) {
+        if (!limitsOf(next).equals(engine.limits())) {
+            throw new RelayError(ErrorKind.CONFIGURATION, "enginememory, spilllimit and spilldirectory can't change while \"" + next.id() + "\" runs", "", "Use \"relayctl restart\".");
+        }
+    }
+
     /** What it has done and is doing, by name. */
     public Map<String, Long> figures() {
         return Map.of("queries", queries.sum(), "planned", planned.sum(), "fetched_rows", fetchedRows.sum(), "running", (long) jobs.size(), "spilled_bytes", engine.spilledBytes());
@@ -135,6 +164,12 @@ public final class Planner implements AutoCloseable {
         jobs.forEach(Job::abandon);
         workers.shutdown();
         engine.close();
+    }
+
+    private Engine.Limits limitsOf(InstanceConfig config) {
+        Section section = config.section();
+        String folder = section.get(SourceSettings.SPILL_DIRECTORY);
+        return new Engine.Limits(section.get(SourceSettings.ENGINE_MEMORY), section.get(SourceSettings.SPILL_LIMIT), folder.isEmpty() ? usualFolder : Path.of(folder));
     }
 
     private Completion run(String sql, List<Value> values, Job job) {

@@ -54,6 +54,7 @@ public final class Client {
     private final Control control;
     private boolean readOnly;
     private volatile String label = "";
+    private volatile String timeZone = "";
     private volatile Activity activity = Activity.IDLE;
     private volatile long activitySinceNanos = System.nanoTime();
     private long idleInTransactionNanos;
@@ -128,6 +129,15 @@ public final class Client {
         if (witness != null && (orOthers || !names.isEmpty())) {
             witness.onSettings(sql, names, orOthers);
         }
+    }
+
+    /** The zone that its front end has told it that it is in, where its session does not know; or empty. */
+    public String timeZone() {
+        return timeZone;
+    }
+
+    public void setTimeZone(String timeZone) {
+        this.timeZone = timeZone;
     }
 
     public Activity activity() {

@@ -12,9 +12,6 @@ import sqlrelay.federation.value.Type;
  * @param characterType the name of its locale for letter case
  */
 public record Locality(String collation, String characterType, String timeZone) {
-    /** What holds where no source is PostgreSQL. */
-    public static final Locality PLAIN = new Locality("C", "C.UTF-8", "UTC");
-
     private static final Pattern BYTEWISE = Pattern.compile("(?i)\"?(C|POSIX|C\\.UTF-?8|ucs_basic)\"?");
 
     /** Whether texts of this type sort by their code points. */
@@ -24,7 +21,11 @@ public record Locality(String collation, String characterType, String timeZone) 
     }
 
     public boolean isUtc() {
-        return timeZone.matches("(?i)(Etc/)?(UTC|GMT)");
+        return isUtc(timeZone);
+    }
+
+    public static boolean isUtc(String zone) {
+        return zone.matches("(?i)(Etc/)?(UTC|GMT)");
     }
 
     /** The mapping of one character to upper or lower case, if the relay has the server's. */

@@ -83,7 +83,7 @@ final class Binding {
     RexNode now() {
         useOnce();
         if (now == null) {
-            now = server.isThere()
+            now = server.isThere() || !catalog.locality().isUtc()
                     ? server.call("now()", List.of())
                     : constant(Texts.of(LocalDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS)) + "+00", Type.TIMESTAMPTZ);
         }

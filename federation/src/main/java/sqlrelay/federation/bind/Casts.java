@@ -87,7 +87,7 @@ final class Casts {
         if (from.isMoment() && target.isMoment() && !target.is(Kind.TIMESTAMPTZ)) {
             return moment(value, target, cast);
         }
-        if ((from.isString() || from.isMoment()) && target.isMoment() && !binding.server.isThere()) {
+        if ((from.isString() || from.isMoment()) && target.isMoment() && !binding.server.isThere() && (!target.is(Kind.TIMESTAMPTZ) || binding.catalog.locality().isUtc())) {
             return Binding.apply(cast.computed(texts -> readMoment(texts.get(0), target)), target, value);
         }
         return binding.server.call(cast.postgres(), List.of(value), target.home());

@@ -40,10 +40,11 @@ public final class ServerCatalog implements Catalog {
             WHERE proname = $2::name AND (n.nspname = $1::name OR $1::name = '' AND pg_function_is_visible(p.oid))""";
 
     /** All that a plan was made from, apart from sizes and functions. */
-    public record Basis(Optional<Site> reference, Map<Integer, List<@Nullable String>> settings, Map<List<String>, Table> tables) {}
+    public record Basis(Optional<Site> reference, String clientZone, Map<Integer, List<@Nullable String>> settings, Map<List<String>, Table> tables) {}
 
     private final Job job;
     private final List<Servers.Source> sources;
+    private final String clientZone;
     private final Cache<Table, Double> sizes;
     private final Map<Integer, List<@Nullable String>> settings = new HashMap<>();
     private final Map<List<String>, Table> tables = new HashMap<>();
@@ -51,16 +52,18 @@ public final class ServerCatalog implements Catalog {
     public ServerCatalog(Job job, Cache<Table, Double> sizes) {
         this.job = job;
         this.sources = job.servers().sources();
+        this.clientZone = job.servers().timeZone();
         this.sizes = sizes;
     }
 
     public Basis basis() {
-        return new Basis(reference(), Map.copyOf(settings), Map.copyOf(tables));
+        return new Basis(reference(), clientZone, Map.copyOf(settings), Map.copyOf(tables));
     }
 
     /** Whether a plan made from this would be made again now. */
     public boolean upholds(Basis basis) {
         return basis.reference().equals(reference())
+ && basis.clientZone().equals(clientZone)
                 && basis.tables().entrySet().stream().allMatch(known -> find(known.getKey()).equals(Optional.of(known.getValue())))
                 && basis.settings().entrySet().stream().allMatch(known -> settings(known.getKey()).equals(known.getValue()));
     }
@@ -92,7 +95,7 @@ public final class ServerCatalog implements Catalog {
 
     @Override
     public Locality locality() {
-        return reference().map(site -> settings(site.source())).map(row -> new Locality(text(row, 0), text(row, 1), text(row, 2))).orElse(Locality.PLAIN);
+        return reference().map(site -> settings(site.source())).map(row -> new Locality(text(row, 0), text(row, 1), text(row, 2))).orElseGet(() -> new Locality("C", "C.UTF-8", clientZone.isEmpty() ? "UTC" : clientZone));
     }
 
     @Override
@@ -175,8 +178,8 @@ public final class ServerCatalog implements Catalog {
                 throw Errors.unsupported("a DateStyle other than ISO, or extra_float_digits below 1,", "Reset the setting.");
             }
             settings.put(source, row);
-            String zone = locality().timeZone();
-            if (!text(row, 2).equals(zone)) {
+            String zone = clientZone.isEmpty() ? locality().timeZone() : clientZone;
+            if (!text(row, 2).equalsIgnoreCase(zone) && !(Locality.isUtc(zone) && Locality.isUtc(text(row, 2)))) {
                 home(source).rows("SET TIME ZONE " + Dialect.POSTGRES.quoted(zone));
                 row.set(2, zone);
             }

@@ -51,6 +51,10 @@ public final class Engine implements AutoCloseable {
         this.limits = limits;
     }
 
+    public Limits limits() {
+        return limits;
+    }
+
     synchronized DuckDBConnection connect() throws SQLException {
         if (isClosed) {
             throw new RelayError(ErrorKind.SHUTTING_DOWN, "the instance is stopping");

@@ -30,6 +30,11 @@ public interface Servers {
     /** The shards, if they are the only source and its tables are named without it. */
     Optional<Shards> shards();
 
+    /** The client's time zone, if its sessions don't have it; or empty. */
+    default String timeZone() {
+        return "";
+    }
+
     /** Told, on any thread, before rows are stored in a source. It throws to refuse them. */
     default void onWrite(int source) {}
 

@@ -51,6 +51,7 @@ final class SessionSettings {
             parameters.put(Unquote.lowerCase(parameter.name()), parameter);
             values.put(parameter.name(), parameter.initial());
         }
+        client.setTimeZone(get("timezone"));
     }
 
     /** Takes the start-up parameters, as raw text, and gives the values to report, likewise. */
@@ -99,6 +100,7 @@ final class SessionSettings {
         if (!value.equals(values.put(parameter.name(), value)) && parameter.isReported()) {
             PgWriter.parameterStatus(replies.out(), parameter.name(), Utf8View.of(value));
             client.setLabel(get("application_name"));
+            client.setTimeZone(get("timezone"));
         }
     }
 

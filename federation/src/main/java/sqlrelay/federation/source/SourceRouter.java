@@ -1,0 +1,80 @@
+package sqlrelay.federation.source;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.SourceSettings;
+import sqlrelay.daemons.backend.BackendContext;
+import sqlrelay.daemons.database.Databases;
+import sqlrelay.daemons.route.Destination;
+import sqlrelay.daemons.route.Policy;
+import sqlrelay.daemons.route.Route;
+import sqlrelay.daemons.route.RouterModule;
+import sqlrelay.federation.Planner;
+import sqlrelay.federation.run.Servers;
+
+/** A running router over sources. */
+final class SourceRouter implements RouterModule.Running {
+    private final List<Destination> members;
+    private final Planner planner;
+    private volatile List<String> names;
+
+    private SourceRouter(BackendContext context, List<Destination> members) {
+        this.members = members;
+        this.planner = new Planner(context);
+        this.names = namesOf(context.config().get());
+    }
+
+    static RouterModule.Running of(BackendContext context, List<Destination> members) {
+        return new SourceRouter(context, members);
+    }
+
+    @Override
+    public Policy open(Route route) {
+        SourcePolicy policy = new SourcePolicy(this, route);
+        policy.home();
+        return policy;
+    }
+
+    @Override
+    public Runnable prepare(InstanceConfig next) {
+        planner.requireSameLimits(next);
+        return () -> {
+            names = namesOf(next);
+            planner.invalidate();
+        };
+    }
+
+    @Override
+    public void close() {
+        planner.close();
+    }
+
+    Planner planner() {
+        return planner;
+    }
+
+    Destination member(int source) {
+        return members.get(source);
+    }
+
+    /** The sources as they are for this login now. */
+    List<Servers.Source> sourcesFor(String user) {
+        List<String> current = names;
+        return IntStream.range(0, members.size())
+                .mapToObj(at -> new Servers.Source(
+                        current.get(at), Databases.of(members.get(at).config()), List.of(current.get(at)), admits(members.get(at).config(), user)))
+                .toList();
+    }
+
+    /** An instance with no logins of its own is there for its routers alone, and takes all of their clients. */
+    private static boolean admits(InstanceConfig member, String login) {
+        return (member.users().isEmpty() && member.databaseLogins().isEmpty())
+                || member.users().stream().anyMatch(user -> user.name().equals(login) && user.validUntil().isAfter(Instant.now()));
+    }
+
+    private static List<String> namesOf(InstanceConfig router) {
+        return SourceSettings.sources(router.section()).stream().map(SourceSettings::nameOf).toList();
+    }
+}

@@ -1,0 +1,116 @@
+package sqlrelay.federation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Queries over three kinds of database give what one PostgreSQL server with all the rows gives. */
+class SameAnswersTest {
+    private static final int RANDOM_QUERIES = Integer.getInteger("sqlrelay.queries", 250);
+    private static final long SEED = Long.getLong("sqlrelay.seed", 1);
+    private static final Map<String, String> TPCH_SOURCES = Map.of(
+            "region", "lite", "nation", "lite", "supplier", "lite", "part", "pg", "partsupp", "pg", "customer", "pg", "orders", "my", "lineitem", "my");
+
+    private static Federation federation;
+    private static Connection relay;
+    private static Connection single;
+
+    @BeforeAll
+    static void start() throws SQLException {
+        federation = new Federation("");
+        RandomQueries data = new RandomQueries(SEED, List.of());
+        for (String source : Federation.SOURCES) {
+            federation.execute(source, "create table t (" + RandomQueries.COLUMNS + ")", "insert into t values " + data.rows(40));
+        }
+        federation.execute(
+                "pg",
+                "create type mood as enum ('sad', 'ok', 'happy')",
+                """
+                create table odd (id int primary key, x numeric, z timestamptz, i interval, j jsonb, e mood, u uuid, y bytea,
+                    w text collate "en-x-icu", r real, o boolean, d date, a int[])""",
+                """
+                insert into odd values
+                (1, 1.50, '2024-03-09 08:05:00.25+01', '1 day', '{"a": 1}', 'happy', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '\\x00ff', 'b', 0.1, true, '0044-03-15 BC', '{1,2}'),
+                (2, -7, '1999-12-31 23:00:00-05', '25 hours', '{"a": "x"}', 'sad', null, '', 'B', 1e10, false, 'infinity', '{}'),
+                (3, 1e40, null, '-3 mons', null, 'ok', null, null, 'a', 'NaN', null, '12345-01-01', null),
+                (4, 0.000000000000000000000000000123, 'infinity', null, '[]', 'sad', null, '\\x01', 'É', -1.5, true, '2024-02-29', '{3}')""");
+        relay = federation.connect("app");
+        single = federation.connectToSingle();
+    }
+
+    @AfterAll
+    static void stop() throws SQLException {
+        relay.close();
+        single.close();
+        federation.close();
+    }
+
+    @Test
+    void tpchQueries() throws SQLException {
+        for (String table : Tpch.TABLES) {
+            federation.loadTpch(TPCH_SOURCES.get(table), table);
+        }
+        List<String> queries = IntStream.rangeClosed(1, 22).mapToObj(number -> Tpch.query(number, table -> TPCH_SOURCES.get(table) + "." + table)).toList();
+        assertThat(queries).allSatisfy(sql -> assertThat(Federation.answer(single, sql)).as(sql).hasSizeGreaterThan(1));
+        assertSameAnswers(queries);
+    }
+
+    @Test
+    void randomQueries() {
+        RandomQueries queries = new RandomQueries(SEED, List.of("pg.t", "my.t", "my.t", "lite.t"));
+        assertSameAnswers(Stream.generate(queries::next).limit(RANDOM_QUERIES).toList());
+    }
+
+    @Test
+    void chosenQueries() throws IOException {
+        try (java.io.InputStream in = SameAnswersTest.class.getResourceAsStream("chosen.sql")) {
+            assertSameAnswers(new String(in.readAllBytes(), UTF_8).lines().filter(line -> !line.isBlank() && !line.startsWith("--")).toList());
+        }
+    }
+
+    @Test
+    void boundValuesReachEverySourceAndKeptPlansTakeNewOnes() {
+        String sql = """
+                select a.id, b.v, c.n * ?, ? || a.c from pg.t a join my.t b on b.k = a.k join lite.t c on c.id = b.id
+                where b.v <> ? and c.id > ? and b.d >= ? and a.id = any (?) order by 1, 2, 3 limit ?""";
+        List<Object[]> runs = List.of(
+                new Object[] {new BigDecimal("1.5"), "x", "a", 3, LocalDate.of(2024, 1, 31), "{1,2,3,4,5,6,7}", 50},
+                new Object[] {new BigDecimal("1.5"), "'; --", "a\\b", 20, LocalDate.of(2024, 1, 31), "{1,2,3,4,5,6,7}", 50},
+                new Object[] {new BigDecimal("0.125"), "", "A", 0, LocalDate.of(2023, 1, 1), "{8,9,10}", 4});
+        for (Object[] binds : runs) {
+            String typed = sql.replace("any (?)", "any (?::int[])");
+            assertThat(Federation.answer(relay, typed, binds)).isEqualTo(Federation.answer(single, typed, binds)).hasSizeGreaterThan(2);
+        }
+    }
+
+    private static void assertSameAnswers(List<String> queries) {
+        List<String> differences = new ArrayList<>();
+        for (String sql : queries) {
+            List<String> expected = Federation.answer(single, sql);
+            List<String> actual = Federation.answer(relay, sql);
+            boolean failsAlike = expected.get(0).startsWith("error") && actual.get(0).startsWith(expected.get(0).substring(0, 11));
+            if (!failsAlike && !expected.equals(actual)) {
+                int at = IntStream.iterate(0, line -> line + 1).filter(line -> !line(expected, line).equals(line(actual, line))).findFirst().orElseThrow();
+                differences.add("%s%n  line %d: expected %s%n  but got %s".formatted(sql, at, line(expected, at), line(actual, at)));
+            }
+        }
+        assertThat(String.join("\n", differences)).isEmpty();
+    }
+
+    private static String line(List<String> lines, int at) {
+        return at < lines.size() ? lines.get(at) : "no more rows";
+    }
+}
