@@ -130,10 +130,12 @@ public final class Planner implements AutoCloseable {
             try {
                 return work.apply(job);
             } catch (RuntimeException | AssertionError failure) {
-                if (RelayError.from(failure).kind() == ErrorKind.INTERNAL) {
-                    LOG.error("a query that spans servers failed", failure);
+                if (RelayError.from(failure).kind() != ErrorKind.INTERNAL) {
+                    throw failure;
                 }
-                throw failure;
+                // The client's sessions are idle and sound, so it need not lose them.
+                LOG.error("a query that spans servers failed", failure);
+                throw new RelayError(ErrorKind.UNSUPPORTED, "the planner failed on this query", "the relay's log has the cause", "Rewrite the query, and report this.");
             } finally {
                 jobs.remove(job);
             }

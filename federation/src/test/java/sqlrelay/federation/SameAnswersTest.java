@@ -104,10 +104,11 @@ class SameAnswersTest {
             boolean failsAlike = expected.get(0).startsWith("error") && actual.get(0).startsWith(expected.get(0).substring(0, 11));
             if (!failsAlike && !expected.equals(actual)) {
                 int at = IntStream.iterate(0, line -> line + 1).filter(line -> !line(expected, line).equals(line(actual, line))).findFirst().orElseThrow();
-                differences.add("%s%n  line %d: expected %s%n  but got %s".formatted(sql, at, line(expected, at), line(actual, at)));
+                differences.add("Differs: %s%n  line %d: expected %s%n  but got %s".formatted(sql.replaceAll("\\s+", " "), at, line(expected, at), line(actual, at)));
             }
         }
-        assertThat(String.join("\n", differences)).isEmpty();
+        differences.forEach(System.out::println); // A failure's message is cut short.
+        assertThat(differences).isEmpty();
     }
 
     private static String line(List<String> lines, int at) {

@@ -52,8 +52,9 @@ public final class Aggregation extends SqlAggFunction {
         this.call = call;
     }
 
+    /** Calcite puts a count of its own into an aggregate of which nothing is read. */
     public static Aggregation of(AggregateCall call) {
-        return (Aggregation) call.getAggregation();
+        return call.getAggregation() instanceof Aggregation own ? own : new Aggregation(Method.COUNT, Type.INT8);
     }
 
     public Method method() {

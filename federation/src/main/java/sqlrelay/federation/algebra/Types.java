@@ -31,7 +31,7 @@ public final class Types extends SqlTypeFactoryImpl {
     public static Type unwrap(RelDataType type) {
         return type instanceof Wrapper wrapper
                 ? wrapper.type
-                : type.getSqlTypeName() == SqlTypeName.BOOLEAN ? Type.BOOL : Type.INT4;
+                : type.getSqlTypeName() == SqlTypeName.BOOLEAN ? Type.BOOL : Type.INT8;
     }
 
     public static List<Type> of(RelNode rel) {

@@ -1,5 +1,6 @@
 package sqlrelay.federation.run;
 
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -124,14 +125,22 @@ public final class Execution {
             Interrupter interrupter = new Interrupter(statement);
             job.stopped().thenRunAsync(interrupter);
             try {
-                if (callouts.ranks() || (needsSessions && !plan.callouts().isEmpty())) {
-                    String answer = "answer_" + run;
+                String answer = "answer_" + run;
+                String storing = "CREATE OR REPLACE TABLE " + answer + " AS " + sql;
+                boolean isStored = callouts.ranks() || (needsSessions && !plan.callouts().isEmpty());
+                if (isStored) {
                     tables.add(answer);
-                    store(statement, "CREATE OR REPLACE TABLE " + answer + " AS " + sql);
-                    sql = "SELECT * FROM " + answer;
+                    store(connection, storing);
                 }
-                try (ResultSet results = statement.executeQuery(sql)) {
+                try (ResultSet results = statement.executeQuery(isStored ? "SELECT * FROM " + answer : sql)) {
                     stream(results, consumer);
+                } catch (SQLException failure) {
+                    // The driver does not say why a streamed result failed, but it does for a stored one.
+                    if (!isStored && !job.isStopped() && callouts.failure().isEmpty()) {
+                        tables.add(answer);
+                        store(connection, storing);
+                    }
+                    throw failure;
                 }
             } finally {
                 interrupter.retire();
@@ -140,9 +149,9 @@ public final class Execution {
     }
 
     /** A run that met values without a rank means nothing, not even in its errors. */
-    private void store(java.sql.Statement statement, String sql) throws SQLException {
+    private void store(Connection connection, String sql) throws SQLException {
         for (int attempt = 0; attempt < MOST_RANKING_RUNS; attempt++) {
-            try (java.sql.Statement trial = statement.getConnection().createStatement()) {
+            try (java.sql.Statement trial = connection.createStatement()) {
                 trial.execute(sql);
             } catch (SQLException failure) {
                 if (job.isStopped() || !callouts.learnRanks()) {

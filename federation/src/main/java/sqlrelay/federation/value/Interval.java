@@ -3,8 +3,11 @@ package sqlrelay.federation.value;
 import java.time.LocalDateTime;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -46,8 +49,14 @@ public record Interval(long months, long days, long seconds) {
         return moment.plusMonths(months).plusDays(days).plusSeconds(seconds);
     }
 
-    /** A literal that both PostgreSQL and the engine read. */
+    /** An expression that both PostgreSQL and the engine read. */
     public String sql() {
-        return "INTERVAL '%+d months %+d days %+d seconds'".formatted(months, days, seconds);
+        StringJoiner sum = new StringJoiner(" + ", "(", ")").setEmptyValue("INTERVAL '0 days'");
+        new TreeMap<>(Map.of("months", months, "days", days, "seconds", seconds)).forEach((unit, count) -> {
+            if (count != 0) {
+                sum.add("INTERVAL '" + count + " " + unit + "'");
+            }
+        });
+        return sum.toString();
     }
 }
