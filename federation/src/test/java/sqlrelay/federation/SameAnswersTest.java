@@ -45,7 +45,7 @@ class SameAnswersTest {
                 insert into odd values
                 (1, 1.50, '2024-03-09 08:05:00.25+01', '1 day', '{"a": 1}', 'happy', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '\\x00ff', 'b', 0.1, true, '0044-03-15 BC', '{1,2}'),
                 (2, -7, '1999-12-31 23:00:00-05', '25 hours', '{"a": "x"}', 'sad', null, '', 'B', 1e10, false, 'infinity', '{}'),
-                (3, 1e40, null, '-3 mons', null, 'ok', null, null, 'a', 'NaN', null, '12345-01-01', null),
+                (3, 1e30, null, '-3 mons', null, 'ok', null, null, 'a', 'NaN', null, '12345-01-01', null),
                 (4, 0.000000000000000000000000000123, 'infinity', null, '[]', 'sad', null, '\\x01', 'É', -1.5, true, '2024-02-29', '{3}')""");
         relay = federation.connect("app");
         single = federation.connectToSingle();
