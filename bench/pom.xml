@@ -21,6 +21,12 @@
       <artifactId>sqlrelay-daemons</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <!-- Its JDBC adapter is the peer for queries across databases. -->
+      <groupId>org.apache.calcite</groupId>
+      <artifactId>calcite-core</artifactId>
+      <version>1.42.0</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -19,6 +19,7 @@ import sqlrelay.daemons.session.Row;
 /** Writes a result's RowDescription and DataRows, in the types that the client is told and the formats it chose. */
 public final class RowWriter {
     private static final int DATE_LENGTH = "2000-01-01".length();
+    private static final int JSONB_VERSION = 1;
 
     private final List<Column> told;
     private final List<Column> actual;
@@ -30,7 +31,7 @@ public final class RowWriter {
         formats.check(told.size(), "result formats", "columns");
         this.told = told;
         this.actual = actual;
-        this.types = told.stream().map(column -> wireType(column.type())).toArray(PgType[]::new);
+        this.types = told.stream().map(column -> wireType(column)).toArray(PgType[]::new);
         this.isBinary = new boolean[types.length];
         for (int column = 0; column < types.length; column++) {
             isBinary[column] = formats.isBinary(column);
@@ -40,6 +41,16 @@ public final class RowWriter {
     /** Each database writes intervals in its own way, which a driver could only misread. */
     public static PgType wireType(ValueType type) {
         return type == ValueType.INTERVAL ? PgType.TEXT : PgType.of(type);
+    }
+
+    /** A column that has PostgreSQL's own name for its type has PostgreSQL's texts too. */
+    private static PgType wireType(Column column) {
+        return switch (column.typeName()) {
+            case "interval" -> PgType.INTERVAL;
+            case "jsonb" -> PgType.JSONB;
+            case "name" -> PgType.NAME;
+            default -> wireType(column.type());
+        };
     }
 
     /** Writes NoData if there are no columns. */
@@ -121,6 +132,9 @@ public final class RowWriter {
             case INT8 -> out.writeLong(Long.parseLong(text));
             case FLOAT4 -> out.writeFloat(Float.parseFloat(text));
             case FLOAT8 -> out.writeDouble(Double.parseDouble(text));
+            case NAME -> row.writeTo(column, out);
+            case JSONB -> row.writeTo(column, out.writeByte(JSONB_VERSION));
+            case INTERVAL -> Intervals.write(text, out);
             case NUMERIC -> Numerics.write(text, out);
             case UUID -> {
                 UUID uuid = UUID.fromString(text);
