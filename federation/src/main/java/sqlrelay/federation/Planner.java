@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
@@ -22,6 +21,7 @@ import org.slf4j.LoggerFactory;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Section;
 import sqlrelay.config.SourceSettings;
+import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.StateDirectory;
 import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
@@ -156,9 +156,8 @@ public final class Planner implements AutoCloseable {
         }
     }
 
-    /** What it has done and is doing, by name. */
-    public Map<String, Long> figures() {
-        return Map.of("queries", queries.sum(), "planned", planned.sum(), "fetched_rows", fetchedRows.sum(), "running", (long) jobs.size(), "spilled_bytes", engine.spilledBytes());
+    public PlannerStatus status() {
+        return new PlannerStatus(true, jobs.size(), queries.sum(), planned.sum(), fetchedRows.sum(), engine.spilledBytes());
     }
 
     @Override

@@ -21,6 +21,7 @@ public record InstanceStatus(
         CacheStatus cache,
         ReplicationStatus replication,
         ShardsStatus shards,
+        PlannerStatus planner,
         List<ServerStatus> servers,
         List<ClientStatus> clients,
         List<StatementStatus> statements,

@@ -17,6 +17,7 @@ public enum View {
     REPLICATION("instance copies# serving# commits# compared# refused# in_doubt# recovered# problem"),
     HTTP("instance status# responses#"),
     SHARDS("instance shards# serving# keyed# spanning# gathered# commits# in_doubt# recovered# problem"),
+    PLANNER("instance running# queries# planned# fetched_rows# spilled_bytes#"),
     QUERIES("instance calls# errors# total_ms. p50_ms. p95_ms. p99_ms. statement");
 
     private final String columns;
@@ -44,6 +45,7 @@ public enum View {
                 case REPLICATION -> instance.replication().addTo(table, instance.id());
                 case HTTP -> instance.http().forEach(each -> table.add(instance.id(), each.code(), each.responses()));
                 case SHARDS -> instance.shards().addTo(table, instance.id());
+                case PLANNER -> instance.planner().addTo(table, instance.id());
                 case QUERIES -> addQueries(table, instance);
             }
         }

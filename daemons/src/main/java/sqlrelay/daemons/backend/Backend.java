@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.daemons.cache.ResultCache;
@@ -47,6 +48,10 @@ public interface Backend {
     /** Its result cache, if the configuration that it started with had one. */
     default @Nullable ResultCache cache() {
         return null;
+    }
+
+    default PlannerStatus planner() {
+        return PlannerStatus.NONE;
     }
 
     default ShardsStatus shards() {

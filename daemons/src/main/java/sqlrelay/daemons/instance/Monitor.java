@@ -69,6 +69,7 @@ public final class Monitor {
                 cache == null ? CacheStatus.NONE : cache.status(maxStatements),
                 instance.backend().replication(),
                 instance.backend().shards(),
+                instance.backend().planner(),
                 pool.servers().stream().map(server -> describe(server, config)).toList(),
                 clients(maxClients),
                 statements.top(maxStatements),

@@ -3,6 +3,7 @@ package sqlrelay.daemons.route;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.daemons.backend.BackendContext;
 
@@ -33,6 +34,10 @@ public interface RouterModule {
          * @return what applies it, and can't fail
          */
         Runnable prepare(InstanceConfig next);
+
+        default PlannerStatus planner() {
+            return PlannerStatus.NONE;
+        }
 
         default ShardsStatus shards() {
             return ShardsStatus.NONE;

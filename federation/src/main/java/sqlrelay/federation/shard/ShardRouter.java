@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ShardsConfig;
+import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -55,6 +56,7 @@ final class ShardRouter implements RouterModule.Running {
     /** Rows could be written by the old map while they were being checked against the new. */
     @Override
     public Runnable prepare(InstanceConfig next) {
+        cluster.planner().requireSameLimits(next);
         ShardsConfig map = mapOf(next);
         Set<ShardsConfig.Table> changed = new HashSet<>(map.tables());
         changed.addAll(cluster.config().tables());
@@ -74,6 +76,11 @@ final class ShardRouter implements RouterModule.Running {
             }
         }
         return () -> cluster.reconfigure(map);
+    }
+
+    @Override
+    public PlannerStatus planner() {
+        return cluster.planner().status();
     }
 
     @Override

@@ -59,7 +59,7 @@ final class SourcePolicy implements Policy {
         String sql = sqlOf(statement);
         if (isPlanned(statement, sql, servers)) {
             List<Value> values = IntStream.range(0, statement.parameterCount()).mapToObj(index -> statement.parameter(index, ValueType.UNKNOWN)).toList();
-            running = router.planner().execute(Request.of(sql, values), servers, statement.answer(() -> requireNonNull(running).resume()));
+            running = router.queries().execute(Request.of(sql, values), servers, statement.answer(() -> requireNonNull(running).resume()));
         }
     }
 
@@ -69,7 +69,7 @@ final class SourcePolicy implements Policy {
         String sql = sqlOf(statement);
         if (isPlanned(statement, sql, servers)) {
             List<ValueType> types = IntStream.range(0, statement.parameterCount()).mapToObj(statement::parameterType).toList();
-            running = router.planner().describe(sql, types, servers, (description, failure) -> {
+            running = router.queries().describe(sql, types, servers, (description, failure) -> {
                 if (description != null) {
                     statement.describeAs(description);
                 } else {
@@ -85,7 +85,7 @@ final class SourcePolicy implements Policy {
             Policy.super.list(listing, sink);
             return;
         }
-        running = router.planner().start(servers(), new ForwardingSink(sink) {
+        running = router.queries().start(servers(), new ForwardingSink(sink) {
             /** Nothing would resume a list, which is small and already in memory. */
             @Override
             public boolean onRow(Row row) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.SourceSettings;
+import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.database.Databases;
 import sqlrelay.daemons.route.Destination;
@@ -51,7 +52,12 @@ final class SourceRouter implements RouterModule.Running {
         planner.close();
     }
 
-    Planner planner() {
+    @Override
+    public PlannerStatus planner() {
+        return planner.status();
+    }
+
+    Planner queries() {
         return planner;
     }
 

@@ -14,6 +14,7 @@ import sqlrelay.config.control.CacheStatus;
 import sqlrelay.config.control.ClientStatus;
 import sqlrelay.config.control.FirewallStatus;
 import sqlrelay.config.control.InstanceStatus;
+import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.PoolStatus;
 import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ServerStatus;
@@ -265,6 +266,12 @@ public final class Dashboard implements Layer {
                 + (replication.inDoubt() > 0 ? ", " + replication.inDoubt() + " in doubt" : "");
     }
 
+    private static String summary(PlannerStatus planner) {
+        return planner.queries() == 0
+                ? ""
+                : " · %d spanning queries, %d MB spilled".formatted(planner.running(), planner.spilledBytes() >> 20);
+    }
+
     private static String summary(ShardsStatus shards) {
         if (!shards.exists()) {
             return "";
@@ -296,7 +303,8 @@ public final class Dashboard implements Layer {
         if (pane.equals(servers)) {
             return "%d of at most %d connections open".formatted(pool.open(), pool.maxConnections())
                     + summary(instance.replication())
-                    + summary(instance.shards());
+                    + summary(instance.shards())
+                    + summary(instance.planner());
         }
         if (pane.equals(statements) && instance.cache().exists()) {
             return summary(instance.cache());

@@ -10,6 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import sqlrelay.config.control.CacheStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.Latency;
+import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.PoolStatus;
 import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.Stats;
@@ -48,6 +49,7 @@ class HistoryTest {
                 CacheStatus.NONE,
                 ReplicationStatus.NONE,
                 ShardsStatus.NONE,
+                PlannerStatus.NONE,
                 List.of(),
                 List.of(),
                 List.of(),

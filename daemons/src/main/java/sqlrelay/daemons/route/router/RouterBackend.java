@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.RouterRules;
+import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -120,6 +121,11 @@ public class RouterBackend implements Backend {
         CompletableFuture<Void> quiet = new CompletableFuture<>();
         awaitQuiet(quiet);
         return quiet;
+    }
+
+    @Override
+    public final PlannerStatus planner() {
+        return routing.planner();
     }
 
     @Override
