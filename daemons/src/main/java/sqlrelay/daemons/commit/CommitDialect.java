@@ -50,10 +50,7 @@ public enum CommitDialect {
 
         @Override
         String record(String table, String id) {
-            // A decision that a crash could take back would undo only the lead's part.
-            return "SELECT pg_catalog.set_config('synchronous_commit', 'on', true)"
-                    + " WHERE pg_catalog.current_setting('synchronous_commit') = 'off'; "
-                    + super.record(table, id);
+            return "SELECT " + DURABLY + "; " + insert(table, id);
         }
 
         @Override
@@ -120,6 +117,10 @@ public enum CommitDialect {
         }
     };
 
+    /** An expression for PostgreSQL. A decision that a crash could take back would undo only the lead's part. */
+    public static final String DURABLY = "CASE pg_catalog.current_setting('synchronous_commit') WHEN 'off'"
+            + " THEN pg_catalog.set_config('synchronous_commit', 'on', true) END";
+
     public abstract List<String> prepare(String branch);
 
     public abstract String finish(String branch, boolean commit);
@@ -141,7 +142,11 @@ public enum CommitDialect {
     abstract List<String> createLog(String table);
 
     String record(String table, String id) {
-        return "INSERT INTO %s VALUES ('%s', 1)".formatted(table, id);
+        return insert(table, id);
+    }
+
+    static String insert(String table, String id) {
+        return "INSERT INTO " + table + " VALUES ('" + id + "', 1)";
     }
 
     /** Gives 1 if the transaction committed and 0 if it never can. While it is under way, its row is locked. */

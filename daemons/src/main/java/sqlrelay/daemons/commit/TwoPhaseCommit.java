@@ -67,8 +67,15 @@ public final class TwoPhaseCommit {
         return dialect == CommitDialect.MARIADB ? "XA START '" + branch(member) + "'" : begin;
     }
 
-    /** The SQL that inserts the decision. A caller that runs it on the lead with other work saves a round trip. */
-    public String record() {
+    /**
+     * The SQL that inserts the decision, for a caller that runs it on the lead with other work to save a round trip. On
+     * PostgreSQL that work must evaluate {@link CommitDialect#DURABLY}.
+     */
+    public String insertion() {
+        return CommitDialect.insert(log.table(), branch(lead).decision());
+    }
+
+    private String record() {
         return dialect.record(log.table(), branch(lead).decision());
     }
 
@@ -81,7 +88,7 @@ public final class TwoPhaseCommit {
         return lead.query(record()).thenApply(Outcome::orThrow).thenCompose(recorded -> commitRecorded(others, hooks));
     }
 
-    /** Like {@link #commit}, once {@link #record} has run on the lead and no rollback to a savepoint has undone it. */
+    /** Like {@link #commit}, once {@link #insertion} has run on the lead and no rollback to a savepoint has undone it. */
     public CompletableFuture<Void> commitRecorded(List<Member> others, Hooks hooks) {
         List<Member> prepared = new ArrayList<>(others);
         return Steps.all(others, member -> prepare(member, hooks.hasSuccession() && !isLast(member, others))

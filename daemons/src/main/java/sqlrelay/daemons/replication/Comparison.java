@@ -116,16 +116,17 @@ final class Comparison {
     }
 
     private CompletableFuture<Team> hold() {
-        return begin(lead).thenCompose(context -> Catalogs.rows(engine, session(lead)).thenCompose(rows -> {
+        return begin(lead).thenCompose(begun -> lock(lead)).thenCompose(context -> Catalogs.rows(engine, session(lead)).thenCompose(rows -> {
             outline = Catalog.outline(rows);
             relations = List.copyOf(new Catalog(rows).relations());
             return membership.readyFor(context.version(), loop);
         }));
     }
 
-    /** On a follower the same locks wait for the commits that are still on their way. */
-    private CompletableFuture<Engine.Context> begin(Copy copy) {
-        return Steps.each(engine.beginCurrent("BEGIN"), session(copy)::run).thenCompose(begun -> lock(copy));
+    private CompletableFuture<Void> begin(Copy copy) {
+        List<String> steps = new ArrayList<>(engine.beginCurrent("BEGIN"));
+        steps.addAll(engine.followerPrelude(WritePlan.nothing(), Engine.Choices.NONE, true));
+        return Steps.each(steps, session(copy)::run);
     }
 
     private CompletableFuture<Engine.Context> lock(Copy copy) {

@@ -18,6 +18,9 @@ final class Copy implements Destination {
     final Server server;
     final LongAdder reads = new LongAdder();
 
+    /** The version of the schema that has been seen to have committed here. */
+    volatile long settledVersion = -1;
+
     // Written on the membership's loop.
     volatile long heardNanos = System.nanoTime() - Membership.LEASE_NANOS;
     volatile @Nullable RelayError silence;

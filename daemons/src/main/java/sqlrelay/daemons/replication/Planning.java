@@ -110,7 +110,7 @@ final class Planning {
             return readCatalog(WritePlan.nothing(), true);
         }
         Context held = transaction.context;
-        if (held != null && transaction.holds(transaction.lead, plan) && !engine.chooses(plan) && !plan.usesPath()) {
+        if (held != null && transaction.holds(plan) && !engine.chooses(plan) && !plan.usesPath()) {
             return completedFuture(new Ready(plan, Choices.NONE, held, catalog));
         }
         String seed = seed(plan);
@@ -154,7 +154,7 @@ final class Planning {
         List<String> steps = new ArrayList<>(engine.leadPrelude(plan, seed));
         boolean records = !transaction.isRecorded && !plan.written().isEmpty() && route.savepoints().isEmpty() && engine.isPostgres();
         if (records) {
-            steps.add(transaction.commit.record());
+            steps.add(transaction.commit.insertion());
         }
         return Members.send(transaction.lead, steps, engine.isPostgres()).thenApply(outcome -> {
             String[] row = SessionQueries.rawTexts(outcome.orThrow().rows().get(0));
@@ -165,7 +165,7 @@ final class Planning {
                 throw Members.tryAgain("a schema change was interrupted");
             }
             requireHome(context);
-            transaction.noteLocks(transaction.lead, plan);
+            transaction.noteLocks(plan);
             if (!transaction.hasChangedSchema && !context.equals(group.catalogs().lastContext)) {
                 group.catalogs().lastContext = context;
             }

@@ -44,8 +44,8 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
     private final Route route;
     private final EventLoop loop;
 
-    /** For each member, the keys that it has locked for good, each with whether exclusively. */
-    private final Map<Member, Map<Integer, Boolean>> locks = new HashMap<>();
+    /** The keys that it has locked for good, each with whether exclusively. */
+    private final Map<Integer, Boolean> held = new HashMap<>();
 
     private final Set<Member> lost = new HashSet<>();
 
@@ -67,8 +67,7 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
         return followers != null;
     }
 
-    boolean holds(Member member, WritePlan plan) {
-        Map<Integer, Boolean> held = locks.getOrDefault(member, Map.of());
+    boolean holds(WritePlan plan) {
         Boolean gate = held.get(GATE);
         if (gate == null || gate || plan.lock() == WritePlan.Lock.DATABASE) {
             return gate != null && gate;
@@ -79,14 +78,12 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
     }
 
     boolean sharesAny(WritePlan plan) {
-        Map<Integer, Boolean> held = locks.getOrDefault(lead, Map.of());
         return plan.lockKeys().stream().anyMatch(key -> !held.getOrDefault(key, true));
     }
 
     /** A rollback to a savepoint would release them. */
-    void noteLocks(Member member, WritePlan plan) {
+    void noteLocks(WritePlan plan) {
         if (route.savepoints().isEmpty()) {
-            Map<Integer, Boolean> held = locks.computeIfAbsent(member, absent -> new HashMap<>());
             held.merge(GATE, plan.lock() == WritePlan.Lock.DATABASE, Boolean::logicalOr);
             plan.lockKeys().forEach(key -> held.merge(key, plan.lock() == WritePlan.Lock.TABLES, Boolean::logicalOr));
         }
@@ -125,7 +122,6 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
 
     void noteLost(Member member) {
         lost.add(member);
-        locks.remove(member);
     }
 
     /** A copy that is down is taken out. If only this connection has broken, it is the transaction that must go. */
@@ -179,7 +175,7 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
 
     /** The lead has rolled it back before it did anything. */
     void restart() {
-        locks.clear();
+        held.clear();
         context = null;
         isRecorded = false;
     }

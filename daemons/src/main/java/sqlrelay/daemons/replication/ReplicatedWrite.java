@@ -111,8 +111,8 @@ final class ReplicatedWrite {
     }
 
     private List<String> followerPrelude(Member member) {
-        List<String> steps = new ArrayList<>(engine.followerPrelude(plan, choices, !transaction.holds(member, plan)));
-        transaction.noteLocks(member, plan);
+        List<String> steps = new ArrayList<>(engine.followerPrelude(
+                plan, choices, plan.lock() != Lock.ROWS || Members.copyOf(member).settledVersion != ready.context().version()));
         steps.addAll(engine.before(plan));
         return steps;
     }
@@ -151,18 +151,39 @@ final class ReplicatedWrite {
                 after.add("RELEASE " + SAVEPOINT);
             }
         }
-        return runOn(member, before, Rows.DROP, after)
-                .thenCompose(outcome -> {
+        CompletableFuture<Outcome> first = runOn(member, before, Rows.DROP, after);
+        boolean isLastStep = isAlone && transaction.isRecorded && plan.lock() == Lock.ROWS && !guarded && !plan.defers();
+        if (isLastStep && after.isEmpty() && doubt.isEmpty()) {
+            first = prepareBehind(member, first, expected.completion().rowCount());
+        }
+        return first.thenCompose(outcome -> {
                     RelayError error = outcome.error();
                     if (guarded && error != null && error.sqlState().equals(FOREIGN_KEY_VIOLATION)) {
                         return runOn(member, List.of("ROLLBACK TO " + SAVEPOINT, PostgresEngine.SETTLE), Rows.DROP, after);
                     }
                     boolean missedRow = error == null && plan.lock() == Lock.ROWS && outcome.completion().rowCount() == 0;
-                    return missedRow && engine.isPostgres()
-                            ? runOn(member, List.of(PostgresEngine.SETTLE), Rows.DROP, List.of())
-                            : completedFuture(outcome);
+                    if (!missedRow || !engine.isPostgres()) {
+                        return completedFuture(outcome);
+                    }
+                    List<String> again = new ArrayList<>(engine.followerPrelude(plan, choices, true));
+                    again.addAll(engine.before(plan));
+                    return runOn(member, again, Rows.DROP, engine.after(plan));
                 })
                 .thenCompose(outcome -> judge(member, outcome, expected.completion().rowCount()));
+    }
+
+    /** Saves a round trip. If the statement then turns out otherwise than on the lead, the member is given a new transaction. */
+    private CompletableFuture<Outcome> prepareBehind(Member member, CompletableFuture<Outcome> run, long expectedRows) {
+        CompletableFuture<Outcome> prepared = transaction.commit.prepare(member, followers.indexOf(member) < followers.size() - 1);
+        return prepared.thenCompose(ended -> run).thenCompose(outcome -> {
+            RelayError error = outcome.error();
+            if (error == null ? outcome.completion().rowCount() == expectedRows : Members.isLoss(error)) {
+                return completedFuture(outcome);
+            }
+            return transaction.commit.rollback(member)
+                    .thenCompose(undone -> send(member, engine.beginCurrent("")))
+                    .thenApply(begun -> begun.failed() ? begun : outcome);
+        });
     }
 
     private CompletableFuture<Void> judge(Member member, Outcome outcome, long expectedRows) {
@@ -174,6 +195,9 @@ final class ReplicatedWrite {
             return failedFuture(error);
         }
         if (error == null && outcome.completion().rowCount() == expectedRows) {
+            if (!transaction.hasChangedSchema) {
+                Members.copyOf(member).settledVersion = ready.context().version();
+            }
             return Steps.done();
         }
         // A database's message may hold a row's values, and the reason is stored and shown.

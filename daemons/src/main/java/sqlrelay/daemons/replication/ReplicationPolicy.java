@@ -84,7 +84,11 @@ final class ReplicationPolicy implements Policy {
     @Override
     public List<String> begin(Member member, String begin) {
         ReplicatedTransaction current = transaction;
-        return current == null || member == current.lead
+        boolean isCurrent = group.engine().isPostgres()
+                && current != null
+                && current.context != null
+                && !current.context.hasOldSnapshot();
+        return current == null || member == current.lead || isCurrent
                 ? List.of(begin)
                 : group.engine().beginCurrent(current.commit.begin(member, begin));
     }

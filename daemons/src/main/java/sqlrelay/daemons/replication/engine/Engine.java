@@ -74,8 +74,12 @@ public interface Engine {
     /** Whether {@link #leadPrelude} has more to do than to lock. */
     boolean chooses(WritePlan plan);
 
-    /** Takes the plan's locks, if asked to, and adopts the lead's choices. */
-    List<String> followerPrelude(WritePlan plan, Choices choices, boolean locks);
+    /**
+     * Adopts the lead's choices.
+     *
+     * @param settles whether to wait first for the transactions that have committed on the lead and not yet here
+     */
+    List<String> followerPrelude(WritePlan plan, Choices choices, boolean settles);
 
     List<String> before(WritePlan plan);
 

@@ -128,9 +128,9 @@ public final class MariaDbEngine implements Engine {
         return plan.usesClock() || plan.usesChance() || !plan.questions().isEmpty() || forcesIdOnAll(plan);
     }
 
-    /** A follower needs no lock of the relay's: its own reads wait for whatever is prepared there. */
+    /** A follower's own reads wait for whatever is prepared there. */
     @Override
-    public List<String> followerPrelude(WritePlan plan, Choices choices, boolean locks) {
+    public List<String> followerPrelude(WritePlan plan, Choices choices, boolean settles) {
         return Sequences.follow(this, plan, choices);
     }
 

@@ -70,6 +70,7 @@ public final class PostgresEngine implements Engine {
     public String settings() {
         return "SELECT current_setting('TimeZone') || ', ' || current_setting('DateStyle') || ', '"
                 + " || current_setting('search_path') || ', ' || getdatabaseencoding() || ', ' || datcollate"
+                + " || ', ' || current_setting('default_transaction_isolation')"
                 + " FROM pg_database WHERE datname = current_database()";
     }
 
@@ -82,7 +83,7 @@ public final class PostgresEngine implements Engine {
     @Override
     public List<String> leadPrelude(WritePlan plan, String seed) {
         StringJoiner select = new StringJoiner(", ", "SELECT ", "");
-        select.add("concat(" + locks(plan) + ")").add(CONTEXT);
+        select.add("concat(" + CommitDialect.DURABLY + ", " + locks(plan) + ")").add(CONTEXT);
         if (plan.usesClock()) {
             select.add(set("now", MICROSECONDS.formatted("now")));
             select.add(set("clock", MICROSECONDS.formatted("clock_timestamp")));
@@ -131,10 +132,10 @@ public final class PostgresEngine implements Engine {
     }
 
     @Override
-    public List<String> followerPrelude(WritePlan plan, Choices choices, boolean locks) {
+    public List<String> followerPrelude(WritePlan plan, Choices choices, boolean settles) {
         StringJoiner select = new StringJoiner(", ", "SELECT ", "").setEmptyValue("");
-        if (locks) {
-            select.add(locks(plan));
+        if (settles) {
+            select.add("sqlrelay.settle()");
         }
         if (plan.usesClock()) {
             select.add(set("now", "'" + choices.now() + "'")).add(set("clock", "'" + choices.clock() + "'"));

@@ -42,7 +42,7 @@ END $$;
 
 CREATE OR REPLACE FUNCTION sqlrelay.settle() RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    awaited text[] := ARRAY(SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid LIKE 'sqlrelay%');
+    awaited text[] := ARRAY(SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid ~ '^sqlrelay[^@]*$');
     deadline timestamptz := pg_catalog.clock_timestamp() + interval '10 s';
 BEGIN
     WHILE EXISTS (SELECT FROM pg_prepared_xacts WHERE gid = ANY (awaited)) LOOP

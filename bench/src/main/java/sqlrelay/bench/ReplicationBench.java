@@ -1,0 +1,82 @@
+package sqlrelay.bench;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import sqlrelay.testkit.Command;
+import sqlrelay.testkit.PgpoolServer;
+import sqlrelay.testkit.Ports;
+import sqlrelay.testkit.PostgresDatabase;
+import sqlrelay.testkit.PostgresServer;
+
+/** Writes to two PostgreSQL servers, through the relay and through Pgpool-II's native replication mode, under pgbench. */
+public final class ReplicationBench {
+    private static final int CLIENTS = 8;
+    private static final int WARM_UP_SECONDS = 4 * Race.SECONDS;
+    private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
+    private static final String TABLES = """
+            create table accounts (id int primary key, balance int);
+            insert into accounts select n, 0 from generate_series(1, 100000) n;
+            create table history (id bigserial primary key, account int, delta int, at timestamptz default now());
+            analyze""";
+    private static final String PICK = "\\set id random(1, 100000)\n\\set delta random(1, 1000)\n";
+    private static final String UPDATE = "UPDATE accounts SET balance = balance + :delta WHERE id = :id;\n";
+    private static final String INSERT = "INSERT INTO history (account, delta) VALUES (:id, :delta);\n";
+    private static final String SELECT = "SELECT balance FROM accounts WHERE id = :id;\n";
+
+    private record Case(String name, String script) {}
+
+    private static final List<Case> CASES = List.of(
+            new Case("update", UPDATE),
+            new Case("insert", INSERT),
+            new Case("transaction", "BEGIN;\n" + UPDATE + SELECT + INSERT + "COMMIT;\n"),
+            new Case("read", SELECT));
+
+    private ReplicationBench() {}
+
+    public static void main(String[] arguments) throws Exception {
+        int port = Ports.free();
+        String[] settings = {"max_prepared_transactions=64", "fsync=" + System.getenv().getOrDefault("BENCH_FSYNC", "off")};
+        try (PostgresServer one = PostgresServer.start(settings);
+                PostgresServer two = PostgresServer.start(settings)) {
+            List<PostgresDatabase> ours = List.of(one.createDatabase("ours"), two.createDatabase("ours"));
+            List<PostgresDatabase> theirs = List.of(one.createDatabase("theirs"), two.createDatabase("theirs"));
+            Stream.concat(ours.stream(), theirs.stream()).forEach(database -> database.execute(TABLES));
+            String xml = RelayProcess.xml(ours.get(0), RelayProcess.listener("postgresql", port))
+                    .replace("<instance ", "<instance replication='statement' ")
+                    .replace("</connections>", "<connection string='" + ours.get(1).connectString() + "'/></connections>");
+            try (RelayProcess relay = new RelayProcess(xml, port, "");
+                    PgpoolServer pgpool = new PgpoolServer(theirs, "backend_clustering_mode = 'native_replication'", "sr_check_period = 0")) {
+                List<Case> chosen = CASES.stream().filter(each -> Race.isChosen(arguments, each.name())).toList();
+                chosen.forEach(each -> pgbench(each, ours.get(0), port, Math.max(1, WARM_UP_SECONDS / chosen.size())));
+                System.out.println("| Case | Relay | Pgpool-II | Ratio |\n|---|--:|--:|--:|");
+                for (Case each : chosen) {
+                    Race<Double> race = new Race<Double>()
+                            .add("relay", () -> pgbench(each, ours.get(0), port, Race.SECONDS))
+                            .add("pgpool", () -> pgbench(each, theirs.get(0), pgpool.port(), Race.SECONDS))
+                            .run();
+                    double own = race.median("relay", perSecond -> perSecond);
+                    double peer = race.median("pgpool", perSecond -> perSecond);
+                    System.out.printf(Locale.ROOT, "| %s | %,.0f | %,.0f | %.2f |%n", each.name(), own, peer, own / peer);
+                }
+                for (String action : List.of("verify", "list")) {
+                    System.out.print(Command.of(RelayProcess.BIN.resolve("relayctl"), "copies", action)
+                            .env(relay.environment())
+                            .output());
+                }
+            }
+        }
+    }
+
+    private static double pgbench(Case each, PostgresDatabase database, int port, int seconds) {
+        Matcher tps = TPS.matcher(Command.of(PostgresServer.binary("pgbench"), "-n", "-f", "-", "-c", CLIENTS, "-T", seconds)
+                .env(database.environment())
+                .env("PGPORT", Integer.toString(port))
+                .env("PGSSLMODE", "disable")
+                .input(PICK + each.script())
+                .output());
+        return tps.find() ? Double.parseDouble(tps.group(1)) : Double.NaN;
+    }
+}
