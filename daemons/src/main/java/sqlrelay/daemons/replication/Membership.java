@@ -255,7 +255,7 @@ final class Membership {
     private CompletableFuture<Void> setUp(Copy copy) {
         return new CommitLog(engine.commits(), COMMITS, "")
                 .setUp(copy.id(), copy.maintenance())
-                .thenCompose(logged -> copy.maintenance().run("SELECT 1 FROM " + table).thenAccept(rows -> {})
+                .thenCompose(logged -> copy.maintenance().run(engine.poll()).thenAccept(rows -> {})
                         .exceptionallyCompose(missing -> Steps.each(engine.setUp(), copy.maintenance()::run)))
                 .thenRunAsync(() -> copy.isSetUp = true, loop);
     }

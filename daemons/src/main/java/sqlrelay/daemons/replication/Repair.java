@@ -89,7 +89,8 @@ final class Repair {
                     .thenCompose(apart -> finishLeftovers(team, copy))
                     .thenCompose(finished -> Reseed.run(engine.reseed(
                             team.lead().server.config().connectString(), copy.server.config().connectString())))
-                    .thenComposeAsync(copied -> verify(comparison, team, List.of(copy)), loop);
+                    .thenCompose(copied -> membership.answers(copy))
+                    .thenComposeAsync(polled -> verify(comparison, team, List.of(copy)), loop);
         }));
     }
 

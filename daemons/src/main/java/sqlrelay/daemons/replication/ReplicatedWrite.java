@@ -41,6 +41,7 @@ final class ReplicatedWrite {
     private final WritePlan plan;
     private final List<Member> followers;
     private final boolean isAlone;
+    private final Lock lock;
     private Choices choices;
     private String doubt;
     private boolean leadHasChanged;
@@ -64,6 +65,7 @@ final class ReplicatedWrite {
         this.isAlone = isAlone;
         this.choices = ready.choices();
         this.doubt = plan.doubt().isEmpty() && engine.isPostgres() && Moments.areBound(statement) ? Moments.DOUBT : plan.doubt();
+        this.lock = plan.lock() == Lock.ROWS && !doubt.isEmpty() ? Lock.TABLES : plan.lock();
     }
 
     /** Ends the statement. */
@@ -83,13 +85,16 @@ final class ReplicatedWrite {
 
     private CompletableFuture<Outcome> write() {
         List<String> before = new ArrayList<>(engine.before(plan));
+        if (lock != plan.lock()) {
+            before.addAll(0, engine.leadPrelude(WritePlan.locking(List.copyOf(plan.written())), ""));
+        }
         if (plan.changesSchema()) {
             before.add(engine.raiseVersion());
             transaction.hasChangedSchema = true;
             transaction.ownCatalog = null;
         }
         return runOn(lead, before, Rows.SHOW, engine.after(plan)).thenCompose(outcome -> {
-            if (outcome.failed() || (plan.lock() == Lock.ROWS && outcome.completion().rowCount() == 0)) {
+            if (outcome.failed() || (lock == Lock.ROWS && outcome.completion().rowCount() == 0)) {
                 return crossCheck(outcome).thenApply(checked -> outcome);
             }
             leadHasChanged = true;
@@ -112,7 +117,7 @@ final class ReplicatedWrite {
 
     private List<String> followerPrelude(Member member) {
         List<String> steps = new ArrayList<>(engine.followerPrelude(
-                plan, choices, plan.lock() != Lock.ROWS || Members.copyOf(member).settledVersion != ready.context().version()));
+                plan, choices, lock != Lock.ROWS || Members.copyOf(member).settledVersion != ready.context().version()));
         steps.addAll(engine.before(plan));
         return steps;
     }
@@ -152,7 +157,7 @@ final class ReplicatedWrite {
             }
         }
         CompletableFuture<Outcome> first = runOn(member, before, Rows.DROP, after);
-        boolean isLastStep = isAlone && transaction.isRecorded && plan.lock() == Lock.ROWS && !guarded && !plan.defers();
+        boolean isLastStep = isAlone && transaction.isRecorded && lock == Lock.ROWS && !guarded && !plan.defers();
         if (isLastStep && after.isEmpty() && doubt.isEmpty()) {
             first = prepareBehind(member, first, expected.completion().rowCount());
         }
@@ -161,7 +166,7 @@ final class ReplicatedWrite {
                     if (guarded && error != null && error.sqlState().equals(FOREIGN_KEY_VIOLATION)) {
                         return runOn(member, List.of("ROLLBACK TO " + SAVEPOINT, PostgresEngine.SETTLE), Rows.DROP, after);
                     }
-                    boolean missedRow = error == null && plan.lock() == Lock.ROWS && outcome.completion().rowCount() == 0;
+                    boolean missedRow = error == null && lock == Lock.ROWS && outcome.completion().rowCount() == 0;
                     if (!missedRow || !engine.isPostgres()) {
                         return completedFuture(outcome);
                     }
@@ -214,7 +219,7 @@ final class ReplicatedWrite {
     }
 
     private CompletableFuture<Void> compare() {
-        boolean isNeeded = !doubt.isEmpty() || (ready.context().hasOldSnapshot() && plan.lock() == Lock.TABLES);
+        boolean isNeeded = !doubt.isEmpty() || (ready.context().hasOldSnapshot() && lock == Lock.TABLES);
         if (!isNeeded || followers.isEmpty()) {
             return Steps.done();
         }
@@ -280,7 +285,7 @@ final class ReplicatedWrite {
     private CompletableFuture<Void> crossCheck(Outcome outcome) {
         RelayError error = outcome.error();
         Relation target = plan.target();
-        if (!isAlone || target == null || plan.lock() != Lock.ROWS || (error != null && !error.sqlState().startsWith("23"))) {
+        if (!isAlone || target == null || lock != Lock.ROWS || (error != null && !error.sqlState().startsWith("23"))) {
             return Steps.done();
         }
         return Steps.all(followers, member -> {

@@ -219,8 +219,13 @@ public final class MariaDbEngine implements Engine {
         String empty = ("SET @collation = @@collation_database; DROP DATABASE %1$s; CREATE DATABASE %1$s; USE %1$s;"
                         + " EXECUTE IMMEDIATE CONCAT('ALTER DATABASE COLLATE ', @collation)")
                 .formatted(database);
+        List<String> options = new ArrayList<>(List.of("--single-transaction", "--routines", "--hex-blob", "--skip-add-locks"));
+        // Every relay makes these again as soon as they are gone.
+        for (String own : List.of("locks", "copies", "copy_commits")) {
+            options.add("--ignore-table=" + lead.get("db").orElseThrow() + "." + commits().table(own));
+        }
         return List.of(
-                program(lead, "mariadb-dump", "--single-transaction", "--routines", "--hex-blob", "--skip-add-locks"),
+                program(lead, "mariadb-dump", options.toArray(String[]::new)),
                 program(copy, "mariadb", "--binary-mode", "--comments", "--init-command=" + empty));
     }
 

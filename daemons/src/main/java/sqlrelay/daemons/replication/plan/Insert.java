@@ -28,6 +28,7 @@ final class Insert {
     private final Form form;
     private final int listAt;
     private final int bodyAt;
+    private final boolean isLiteral;
     private final List<Span> rows = new ArrayList<>();
     private final List<Column> given = new ArrayList<>();
 
@@ -37,6 +38,7 @@ final class Insert {
         this.form = form;
         this.listAt = listAt;
         this.bodyAt = bodyAt;
+        this.isLiteral = !words.has("select");
     }
 
     /** Null for any other form. */
@@ -60,7 +62,7 @@ final class Insert {
 
     /** Whether its rows are written out, so that each of their expressions is evaluated once. */
     boolean isLiteral() {
-        return form != Form.SELECT && !words.has("select");
+        return isLiteral;
     }
 
     boolean isOneRow() {

@@ -13,7 +13,7 @@ import sqlrelay.daemons.replication.plan.Template.Piece;
 
 /** Goes through one text, and tells {@link Effects} of each table, function and word that matters. */
 final class Scanner {
-    static final Pattern MOMENT = Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)\\b.{0,20}");
+    static final Pattern MOMENT = Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)(\\s*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)");
 
     private static final Set<String> ENDS_TABLE_LIST =
             Words.setOf("where set select group order having returning limit union except intersect values window ;");
