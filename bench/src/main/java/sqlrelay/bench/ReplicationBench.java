@@ -38,7 +38,9 @@ public final class ReplicationBench {
 
     public static void main(String[] arguments) throws Exception {
         int port = Ports.free();
-        String[] settings = {"max_prepared_transactions=64", "fsync=" + System.getenv().getOrDefault("BENCH_FSYNC", "off")};
+        String[] settings = {
+            "max_prepared_transactions=64", "fsync=" + System.getenv().getOrDefault("BENCH_FSYNC", "off")
+        };
         try (PostgresServer one = PostgresServer.start(settings);
                 PostgresServer two = PostgresServer.start(settings)) {
             List<PostgresDatabase> ours = List.of(one.createDatabase("ours"), two.createDatabase("ours"));
@@ -46,10 +48,15 @@ public final class ReplicationBench {
             Stream.concat(ours.stream(), theirs.stream()).forEach(database -> database.execute(TABLES));
             String xml = RelayProcess.xml(ours.get(0), RelayProcess.listener("postgresql", port))
                     .replace("<instance ", "<instance replication='statement' ")
-                    .replace("</connections>", "<connection string='" + ours.get(1).connectString() + "'/></connections>");
+                    .replace(
+                            "</connections>",
+                            "<connection string='" + ours.get(1).connectString() + "'/></connections>");
             try (RelayProcess relay = new RelayProcess(xml, port, "");
-                    PgpoolServer pgpool = new PgpoolServer(theirs, "backend_clustering_mode = 'native_replication'", "sr_check_period = 0")) {
-                List<Case> chosen = CASES.stream().filter(each -> Race.isChosen(arguments, each.name())).toList();
+                    PgpoolServer pgpool = new PgpoolServer(
+                            theirs, "backend_clustering_mode = 'native_replication'", "sr_check_period = 0")) {
+                List<Case> chosen = CASES.stream()
+                        .filter(each -> Race.isChosen(arguments, each.name()))
+                        .toList();
                 chosen.forEach(each -> pgbench(each, ours.get(0), port, Math.max(1, WARM_UP_SECONDS / chosen.size())));
                 System.out.println("| Case | Relay | Pgpool-II | Ratio |\n|---|--:|--:|--:|");
                 for (Case each : chosen) {
@@ -59,7 +66,8 @@ public final class ReplicationBench {
                             .run();
                     double own = race.median("relay", perSecond -> perSecond);
                     double peer = race.median("pgpool", perSecond -> perSecond);
-                    System.out.printf(Locale.ROOT, "| %s | %,.0f | %,.0f | %.2f |%n", each.name(), own, peer, own / peer);
+                    System.out.printf(
+                            Locale.ROOT, "| %s | %,.0f | %,.0f | %.2f |%n", each.name(), own, peer, own / peer);
                 }
                 for (String action : List.of("verify", "list")) {
                     System.out.print(Command.of(RelayProcess.BIN.resolve("relayctl"), "copies", action)
@@ -71,12 +79,13 @@ public final class ReplicationBench {
     }
 
     private static double pgbench(Case each, PostgresDatabase database, int port, int seconds) {
-        Matcher tps = TPS.matcher(Command.of(PostgresServer.binary("pgbench"), "-n", "-f", "-", "-c", CLIENTS, "-T", seconds)
-                .env(database.environment())
-                .env("PGPORT", Integer.toString(port))
-                .env("PGSSLMODE", "disable")
-                .input(PICK + each.script())
-                .output());
+        Matcher tps =
+                TPS.matcher(Command.of(PostgresServer.binary("pgbench"), "-n", "-f", "-", "-c", CLIENTS, "-T", seconds)
+                        .env(database.environment())
+                        .env("PGPORT", Integer.toString(port))
+                        .env("PGSSLMODE", "disable")
+                        .input(PICK + each.script())
+                        .output());
         return tps.find() ? Double.parseDouble(tps.group(1)) : Double.NaN;
     }
 }

@@ -30,10 +30,18 @@ final class CopiesCommand extends BaseCommand {
 
     private record Place(ControlClient relay, InstanceStatus instance) {}
 
-    @Parameters(index = "0", paramLabel = "ACTION", arity = "0..1", description = "list (the default), verify, reseed or drop.")
+    @Parameters(
+            index = "0",
+            paramLabel = "ACTION",
+            arity = "0..1",
+            description = "list (the default), verify, reseed or drop.")
     Action action = Action.LIST;
 
-    @Parameters(index = "1", paramLabel = "SERVER", arity = "0..1", description = "Its connectionid. Without one, verify takes all.")
+    @Parameters(
+            index = "1",
+            paramLabel = "SERVER",
+            arity = "0..1",
+            description = "Its connectionid. Without one, verify takes all.")
     String server = "";
 
     @Mixin
@@ -42,14 +50,16 @@ final class CopiesCommand extends BaseCommand {
     @Override
     public Integer call() throws IOException {
         List<Place> places = target.running(0, 0).stream()
-                .flatMap(relay -> relay.status().instances().stream().map(instance -> new Place(relay.client(), instance)))
+                .flatMap(relay ->
+                        relay.status().instances().stream().map(instance -> new Place(relay.client(), instance)))
                 .filter(place -> place.instance().replication().exists())
                 .toList();
         if (places.isEmpty()) {
             throw refusal("no running instance has replication=\"statement\"", "See \"relayctl status\".");
         }
         if (action == Action.LIST) {
-            TablePrinter.columns(View.COPIES.of(places.stream().map(Place::instance).toList()), out());
+            TablePrinter.columns(
+                    View.COPIES.of(places.stream().map(Place::instance).toList()), out());
             return 0;
         }
         if (places.size() > 1) {
@@ -59,7 +69,11 @@ final class CopiesCommand extends BaseCommand {
             throw refusal(View.words(action) + " needs a server", "See \"relayctl copies\".");
         }
         Place place = places.get(0);
-        print(place.relay().mendCopy(ControlRequest.Action.valueOf(action.name() + "_COPY"), place.instance().id(), server));
+        print(place.relay()
+                .mendCopy(
+                        ControlRequest.Action.valueOf(action.name() + "_COPY"),
+                        place.instance().id(),
+                        server));
         return 0;
     }
 

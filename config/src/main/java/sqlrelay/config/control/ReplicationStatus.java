@@ -30,7 +30,9 @@ public record ReplicationStatus(
     }
 
     public long serving() {
-        return problem.isEmpty() ? copies.stream().filter(copy -> copy.role() != Role.OUT).count() : 0;
+        return problem.isEmpty()
+                ? copies.stream().filter(copy -> copy.role() != Role.OUT).count()
+                : 0;
     }
 
     void addCopies(Table table, String instance) {

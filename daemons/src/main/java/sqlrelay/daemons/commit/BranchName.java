@@ -17,8 +17,8 @@ import java.util.regex.Pattern;
 record BranchName(String scope, String lead, String transaction, String site) {
     static final String PREFIX = "sqlrelay1.";
 
-    private static final Pattern FORMAT =
-            Pattern.compile("sqlrelay1\\.(\\p{XDigit}{8})\\.(\\p{XDigit}{8})\\.(\\p{XDigit}{24})\\.(\\p{XDigit}{8})[\\w@]*");
+    private static final Pattern FORMAT = Pattern.compile(
+            "sqlrelay1\\.(\\p{XDigit}{8})\\.(\\p{XDigit}{8})\\.(\\p{XDigit}{24})\\.(\\p{XDigit}{8})[\\w@]*");
     private static final HexFormat HEX = HexFormat.of();
     private static final String PROCESS = HEX.toHexDigits(new SecureRandom().nextInt());
     private static final AtomicLong SERIAL = new AtomicLong(System.currentTimeMillis() << 20);

@@ -112,7 +112,8 @@ public enum CommitDialect {
         @Override
         String prune(String table, String ids) {
             return "SET STATEMENT innodb_lock_wait_timeout = 0 FOR DELETE log FROM"
-                    + " JSON_TABLE('[%s]', '$[*]' COLUMNS (id varbinary(64) PATH '$')) old".formatted(ids.replace('\'', '"'))
+                    + " JSON_TABLE('[%s]', '$[*]' COLUMNS (id varbinary(64) PATH '$')) old"
+                            .formatted(ids.replace('\'', '"'))
                     + " STRAIGHT_JOIN %s log FORCE INDEX (PRIMARY) ON log.id = old.id".formatted(table);
         }
     };

@@ -70,7 +70,8 @@ public final class Recovery {
         Set<Site> silent = new HashSet<>();
         return Steps.each(sites, site -> decisionsAt(site).thenAccept(ids -> decisions.put(site, ids)))
                 .thenCompose(read -> Steps.each(
-                        sites, site -> preparedAt(site).thenApply(prepared::addAll).exceptionally(down -> silent.add(site))))
+                        sites,
+                        site -> preparedAt(site).thenApply(prepared::addAll).exceptionally(down -> silent.add(site))))
                 .thenCompose(listed -> {
                     List<Branch> stale = prepared.stream()
                             .filter(branch -> seenBefore.contains(branch.text()))
@@ -92,23 +93,26 @@ public final class Recovery {
 
     private CompletableFuture<Integer> finish(List<Branch> branches, List<Site> sites) {
         int[] left = {0};
-        return Steps.each(branches, branch -> finish(branch, sites).exceptionally(failure -> {
-                    left[0]++;
-                    if (reported.add(branch.text())) {
-                        LOG.warn(
-                                "transaction {} stays prepared on {} for now: {}",
-                                branch.text(),
-                                branch.site().name(),
-                                RelayError.from(failure).getMessage());
-                    }
-                    return null;
-                }))
+        return Steps.each(
+                        branches,
+                        branch -> finish(branch, sites).exceptionally(failure -> {
+                            left[0]++;
+                            if (reported.add(branch.text())) {
+                                LOG.warn(
+                                        "transaction {} stays prepared on {} for now: {}",
+                                        branch.text(),
+                                        branch.site().name(),
+                                        RelayError.from(failure).getMessage());
+                            }
+                            return null;
+                        }))
                 .thenApply(done -> left[0]);
     }
 
     private CompletableFuture<Void> finish(Branch branch, List<Site> sites) {
         Site lead = sites.stream()
-                .filter(site -> firstDecides || log.tag(site.name()).equals(branch.name().lead()))
+                .filter(site -> firstDecides
+                        || log.tag(site.name()).equals(branch.name().lead()))
                 .findFirst()
                 .orElse(null);
         if (lead == null) {
@@ -134,12 +138,14 @@ public final class Recovery {
     }
 
     private CompletableFuture<List<Branch>> preparedAt(Site site) {
-        return site.queries().run(log.dialect().listPrepared()).thenApply(rows -> rows.stream()
-                .map(row -> row[row.length - 1])
-                .flatMap(text -> BranchName.parse(text).map(name -> new Branch(site, text, name)).stream())
-                .filter(branch -> branch.name().scope().equals(log.scope())
-                        && branch.name().site().equals(log.tag(site.name())))
-                .toList());
+        return site.queries()
+                .run(log.dialect().listPrepared())
+                .thenApply(rows -> rows.stream()
+                        .map(row -> row[row.length - 1])
+                        .flatMap(text -> BranchName.parse(text).map(name -> new Branch(site, text, name)).stream())
+                        .filter(branch -> branch.name().scope().equals(log.scope())
+                                && branch.name().site().equals(log.tag(site.name())))
+                        .toList());
     }
 
     private CompletableFuture<List<String>> decisionsAt(Site site) {
@@ -158,7 +164,9 @@ public final class Recovery {
                     .filter(id -> !needed.contains(id) && DECISION.matcher(id).matches())
                     .map(id -> "'" + id + "'")
                     .collect(joining(","));
-            return ids.isEmpty() ? Steps.done() : site.queries().run(log.dialect().prune(log.table(), ids));
+            return ids.isEmpty()
+                    ? Steps.done()
+                    : site.queries().run(log.dialect().prune(log.table(), ids));
         });
     }
 }

@@ -91,15 +91,17 @@ public final class TwoPhaseCommit {
     /** Like {@link #commit}, once {@link #insertion} has run on the lead and no rollback to a savepoint has undone it. */
     public CompletableFuture<Void> commitRecorded(List<Member> others, Hooks hooks) {
         List<Member> prepared = new ArrayList<>(others);
-        return Steps.all(others, member -> prepare(member, hooks.hasSuccession() && !isLast(member, others))
-                        .thenCompose(outcome -> {
-                            RelayError error = outcome.error();
-                            if (error == null) {
-                                return Steps.done();
-                            }
-                            prepared.remove(member);
-                            return hooks.onPrepareFailed(member, error);
-                        }))
+        return Steps.all(
+                        others,
+                        member -> prepare(member, hooks.hasSuccession() && !isLast(member, others))
+                                .thenCompose(outcome -> {
+                                    RelayError error = outcome.error();
+                                    if (error == null) {
+                                        return Steps.done();
+                                    }
+                                    prepared.remove(member);
+                                    return hooks.onPrepareFailed(member, error);
+                                }))
                 .thenCompose(all -> hooks.onPrepared())
                 .exceptionallyCompose(failure -> abandon(others, RelayError.from(failure)))
                 .thenCompose(ready -> lead.commit().exceptionallyCompose(failure -> onLeadFailed(prepared, failure)))

@@ -60,7 +60,10 @@ final class Catalogs {
             return known.whenCompleteAsync((catalog, failure) -> {}, loop)
                     .exceptionallyCompose(failure -> readAlone(session));
         }
-        shared.asMap().keySet().removeIf(old -> old.epoch() != key.epoch() || (old.version() != UNGATED && old.version() < key.version()));
+        shared.asMap()
+                .keySet()
+                .removeIf(old ->
+                        old.epoch() != key.epoch() || (old.version() != UNGATED && old.version() < key.version()));
         CompletableFuture<Catalog> reading = readAlone(session);
         shared.put(key, reading);
         return reading;

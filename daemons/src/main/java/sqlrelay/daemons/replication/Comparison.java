@@ -52,7 +52,9 @@ final class Comparison {
                 .run(engine.isPostgres() ? "SET lock_timeout = '3s'" : "SET innodb_lock_wait_timeout = 3")
                 .thenCompose(set -> hold())
                 .thenCompose(team -> {
-                    relations = relations.stream().filter(each -> names.contains(each.name())).toList();
+                    relations = relations.stream()
+                            .filter(each -> names.contains(each.name()))
+                            .toList();
                     locking = relations.isEmpty() ? locking : WritePlan.locking(relations);
                     return lock(lead).thenApply(context -> team);
                 });
@@ -61,33 +63,41 @@ final class Comparison {
     /** Two connect strings may lead to one database, which a reseed would then erase. */
     CompletableFuture<Void> requireApart(Copy copy) {
         return Steps.each(
-                membership.copies().stream().filter(other -> other != copy && other.silence == null).toList(),
-                other -> other.maintenance().run(engine.identity()).thenCombine(copy.maintenance().run(engine.identity()), (one, two) -> {
-                    if (Arrays.equals(one.get(0), two.get(0))) {
-                        throw new RelayError(
-                                ErrorKind.CONFIGURATION,
-                                "\"%s\" and \"%s\" are the same database".formatted(copy.id(), other.id()),
-                                "",
-                                "Give each connection a server of its own.");
-                    }
-                    return one;
-                }));
+                membership.copies().stream()
+                        .filter(other -> other != copy && other.silence == null)
+                        .toList(),
+                other -> other.maintenance()
+                        .run(engine.identity())
+                        .thenCombine(copy.maintenance().run(engine.identity()), (one, two) -> {
+                            if (Arrays.equals(one.get(0), two.get(0))) {
+                                throw new RelayError(
+                                        ErrorKind.CONFIGURATION,
+                                        "\"%s\" and \"%s\" are the same database".formatted(copy.id(), other.id()),
+                                        "",
+                                        "Give each connection a server of its own.");
+                            }
+                            return one;
+                        }));
     }
 
     CompletableFuture<String> everything(Copy copy) {
-        return one(lead, engine.settings()).thenCompose(wanted -> one(copy, engine.settings()).thenCompose(found -> {
-            if (!found.equals(wanted)) {
-                return completedFuture("its settings are %s, and the lead's %s".formatted(found, wanted));
-            }
-            return begin(copy).thenCompose(begun -> Catalogs.rows(engine, session(copy))).thenCompose(rows -> {
-                Set<String> other = Catalog.outline(rows);
-                return Stream.concat(outline.stream(), other.stream())
-                        .filter(line -> !outline.contains(line) || !other.contains(line))
-                        .findFirst()
-                        .map(line -> completedFuture("the definition of %s differs".formatted(Utf8View.toText(line.split("\t", 2)[0]))))
-                        .orElseGet(() -> tables(copy));
-            });
-        }));
+        return one(lead, engine.settings())
+                .thenCompose(wanted -> one(copy, engine.settings()).thenCompose(found -> {
+                    if (!found.equals(wanted)) {
+                        return completedFuture("its settings are %s, and the lead's %s".formatted(found, wanted));
+                    }
+                    return begin(copy)
+                            .thenCompose(begun -> Catalogs.rows(engine, session(copy)))
+                            .thenCompose(rows -> {
+                                Set<String> other = Catalog.outline(rows);
+                                return Stream.concat(outline.stream(), other.stream())
+                                        .filter(line -> !outline.contains(line) || !other.contains(line))
+                                        .findFirst()
+                                        .map(line -> completedFuture("the definition of %s differs"
+                                                .formatted(Utf8View.toText(line.split("\t", 2)[0]))))
+                                        .orElseGet(() -> tables(copy));
+                            });
+                }));
     }
 
     CompletableFuture<String> rows(Copy copy) {
@@ -95,8 +105,11 @@ final class Comparison {
     }
 
     CompletableFuture<Void> alignSequences(Copy copy) {
-        return Steps.each(relations.stream().filter(Relation::isSequence).toList(), sequence -> one(lead, "SELECT " + engine.positions(List.of(sequence)))
-                .thenCompose(position -> session(copy).run(engine.align(sequence, position.get(0), true))))
+        return Steps.each(
+                        relations.stream().filter(Relation::isSequence).toList(),
+                        sequence -> one(lead, "SELECT " + engine.positions(List.of(sequence)))
+                                .thenCompose(
+                                        position -> session(copy).run(engine.align(sequence, position.get(0), true))))
                 .thenCompose(aligned -> session(copy).run("COMMIT"))
                 .thenAccept(committed -> {});
     }
@@ -116,11 +129,13 @@ final class Comparison {
     }
 
     private CompletableFuture<Team> hold() {
-        return begin(lead).thenCompose(begun -> lock(lead)).thenCompose(context -> Catalogs.rows(engine, session(lead)).thenCompose(rows -> {
-            outline = Catalog.outline(rows);
-            relations = List.copyOf(new Catalog(rows).relations());
-            return membership.readyFor(context.version(), loop);
-        }));
+        return begin(lead)
+                .thenCompose(begun -> lock(lead))
+                .thenCompose(context -> Catalogs.rows(engine, session(lead)).thenCompose(rows -> {
+                    outline = Catalog.outline(rows);
+                    relations = List.copyOf(new Catalog(rows).relations());
+                    return membership.readyFor(context.version(), loop);
+                }));
     }
 
     private CompletableFuture<Void> begin(Copy copy) {
@@ -131,26 +146,36 @@ final class Comparison {
 
     private CompletableFuture<Engine.Context> lock(Copy copy) {
         List<String[]> rows = new ArrayList<>();
-        return Steps.each(engine.leadPrelude(locking, ""), sql -> session(copy).run(sql).thenAccept(rows::addAll))
+        return Steps.each(
+                        engine.leadPrelude(locking, ""),
+                        sql -> session(copy).run(sql).thenAccept(rows::addAll))
                 .thenApply(locked -> engine.context(rows.get(rows.size() - 1)));
     }
 
     private CompletableFuture<String> tables(Copy copy) {
         List<String> differing = new ArrayList<>();
         List<Relation> tables = relations.stream()
-                .filter(each -> each.kind() == Relation.Kind.TABLE || (each.kind() == Relation.Kind.UNSAFE && !engine.isPostgres()))
+                .filter(each -> each.kind() == Relation.Kind.TABLE
+                        || (each.kind() == Relation.Kind.UNSAFE && !engine.isPostgres()))
                 .toList();
-        return Steps.each(tables, table -> leadDigest(table).thenCombine(one(copy, engine.digest(table)), (wanted, found) ->
-                        wanted.equals(found) || differing.add(Utf8View.toText(table.name()))))
+        return Steps.each(
+                        tables,
+                        table -> leadDigest(table)
+                                .thenCombine(
+                                        one(copy, engine.digest(table)),
+                                        (wanted, found) ->
+                                                wanted.equals(found) || differing.add(Utf8View.toText(table.name()))))
                 .thenApply(compared -> differing.isEmpty() ? "" : "its rows differ in " + String.join(", ", differing));
     }
 
     private CompletableFuture<List<String>> leadDigest(Relation table) {
         List<String> known = leadDigests.get(table);
-        return known != null ? completedFuture(known) : one(lead, engine.digest(table)).thenApply(digest -> {
-            leadDigests.put(table, digest);
-            return digest;
-        });
+        return known != null
+                ? completedFuture(known)
+                : one(lead, engine.digest(table)).thenApply(digest -> {
+                    leadDigests.put(table, digest);
+                    return digest;
+                });
     }
 
     private CompletableFuture<List<String>> one(Copy copy, String sql) {

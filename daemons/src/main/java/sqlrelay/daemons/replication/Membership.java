@@ -79,12 +79,14 @@ final class Membership {
     /** Fails only if a server is unfit by its configuration. */
     CompletableFuture<Void> start() {
         ticker = loop.scheduleWithFixedDelay(this::tick, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
-        return refresh().thenCompose(polled -> refresh()).thenRun(() -> copies.forEach(copy -> {
-            RelayError silence = copy.silence;
-            if (silence != null && silence.kind() == ErrorKind.CONFIGURATION && team == null) {
-                throw silence;
-            }
-        }));
+        return refresh()
+                .thenCompose(polled -> refresh())
+                .thenRun(() -> copies.forEach(copy -> {
+                    RelayError silence = copy.silence;
+                    if (silence != null && silence.kind() == ErrorKind.CONFIGURATION && team == null) {
+                        throw silence;
+                    }
+                }));
     }
 
     void close() {
@@ -133,10 +135,12 @@ final class Membership {
         if (version == checkedVersion) {
             return ready(caller, false);
         }
-        return onLoop(() -> poll(lead())).thenComposeAsync(polled -> ready(caller, false), caller).thenApply(current -> {
-            checkedVersion = version;
-            return current;
-        });
+        return onLoop(() -> poll(lead()))
+                .thenComposeAsync(polled -> ready(caller, false), caller)
+                .thenApply(current -> {
+                    checkedVersion = version;
+                    return current;
+                });
     }
 
     /** Asks every copy afresh. The future never fails. */
@@ -175,7 +179,10 @@ final class Membership {
         }
         if (current.serving().size() == 1) {
             return failedFuture(new RelayError(
-                    ErrorKind.INVALID_INPUT, "\"%s\" is the only copy that serves".formatted(id), "", "Verify or reseed another first."));
+                    ErrorKind.INVALID_INPUT,
+                    "\"%s\" is the only copy that serves".formatted(id),
+                    "",
+                    "Verify or reseed another first."));
         }
         return store(current.without(id, reason)).thenCompose(stored -> drop(id, reason, forced, attempts - 1));
     }
@@ -209,7 +216,8 @@ final class Membership {
     private RelayError unavailable() {
         return new RelayError(
                 ErrorKind.DATABASE_DOWN,
-                "instance \"%s\" can't tell which of its copies are current".formatted(servers.config().id()),
+                "instance \"%s\" can't tell which of its copies are current"
+                        .formatted(servers.config().id()),
                 problem(),
                 "Bring that server back, or give it up with \"relayctl copies drop\".");
     }
@@ -255,7 +263,9 @@ final class Membership {
     private CompletableFuture<Void> setUp(Copy copy) {
         return new CommitLog(engine.commits(), COMMITS, "")
                 .setUp(copy.id(), copy.maintenance())
-                .thenCompose(logged -> copy.maintenance().run(engine.poll()).thenAccept(rows -> {})
+                .thenCompose(logged -> copy.maintenance()
+                        .run(engine.poll())
+                        .thenAccept(rows -> {})
                         .exceptionallyCompose(missing -> Steps.each(engine.setUp(), copy.maintenance()::run)))
                 .thenRunAsync(() -> copy.isSetUp = true, loop);
     }
@@ -271,9 +281,15 @@ final class Membership {
         copy.hasAnswered = true;
         copy.heardNanos = started;
         copy.silence = null;
-        if (stored != null && (known == null || (stored.group().equals(known.group()) && stored.epoch() > known.epoch()))) {
+        if (stored != null
+                && (known == null || (stored.group().equals(known.group()) && stored.epoch() > known.epoch()))) {
             adopt(stored, started);
-        } else if (stored != null && known != null && isConfirmed && stored.group().equals(known.group()) && stored.epoch() < known.epoch() && !copy.id().equals(known.lead())) {
+        } else if (stored != null
+                && known != null
+                && isConfirmed
+                && stored.group().equals(known.group())
+                && stored.epoch() < known.epoch()
+                && !copy.id().equals(known.lead())) {
             ask(copy, replace(stored, known));
         }
         if (!"0".equals(row[1]) && known != null && isConfirmed && copy.id().equals(known.lead())) {
@@ -306,12 +322,19 @@ final class Membership {
             promotesUntilNanos = started;
             LOG.warn("{}: copy {} now leads", servers.config().id(), next.lead());
         }
-        if (old == null ? !next.out().isEmpty() : !next.out().equals(old.out()) && !old.out().entrySet().containsAll(next.out().entrySet())) {
+        if (old == null
+                ? !next.out().isEmpty()
+                : !next.out().equals(old.out())
+                        && !old.out().entrySet().containsAll(next.out().entrySet())) {
             commitsFromNanos = System.nanoTime() + LEASE_NANOS;
         }
         next.out().forEach((id, reason) -> {
             if (old == null || !old.out().containsKey(id)) {
-                LOG.warn("{}: copy {} serves nothing until it is verified or reseeded: {}", servers.config().id(), id, reason);
+                LOG.warn(
+                        "{}: copy {} serves nothing until it is verified or reseeded: {}",
+                        servers.config().id(),
+                        id,
+                        reason);
             }
         });
     }
@@ -333,7 +356,10 @@ final class Membership {
             return Steps.done();
         }
         if (!isConfirmed) {
-            boolean isGone = lead == null || !lead.server.isInService() || isDead(lead.silence) || (lead.silence == null && !belongs(lead, known));
+            boolean isGone = lead == null
+                    || !lead.server.isInService()
+                    || isDead(lead.silence)
+                    || (lead.silence == null && !belongs(lead, known));
             return isGone && System.nanoTime() - promotesUntilNanos < 0
                     ? change(() -> store(known.without(known.lead(), "it stopped while it was the lead")))
                     : Steps.done();
@@ -352,11 +378,15 @@ final class Membership {
             Copy copy = find(id);
             boolean isLead = id.equals(known.lead());
             RelayError silence = copy == null ? null : copy.silence;
-            String why = copy == null ? "is not in the configuration"
-                    : silence != null ? "does not answer: " + silence.getMessage()
-                    : !copy.hasAnswered || copy.heardNanos - doubtedNanos < 0 ? "has not answered yet"
-                    : !belongs(copy, known) || (isLead && !known.equals(copy.stored)) ? "holds another database than it did"
-                    : "";
+            String why = copy == null
+                    ? "is not in the configuration"
+                    : silence != null
+                            ? "does not answer: " + silence.getMessage()
+                            : !copy.hasAnswered || copy.heardNanos - doubtedNanos < 0
+                                    ? "has not answered yet"
+                                    : !belongs(copy, known) || (isLead && !known.equals(copy.stored))
+                                            ? "holds another database than it did"
+                                            : "";
             if (!why.isEmpty()) {
                 if (isConfirmed) {
                     doubt(System.nanoTime());
@@ -372,13 +402,16 @@ final class Membership {
         known.serving().stream().map(this::find).filter(Objects::nonNull).forEach(serving::add);
         boolean isWhole = isConfirmed
                 && serving.size() == known.serving().size()
-                && serving.stream().allMatch(copy -> copy.silence != null || (copy.hasAnswered && belongs(copy, known)));
+                && serving.stream()
+                        .allMatch(copy -> copy.silence != null || (copy.hasAnswered && belongs(copy, known)));
         problem = obstacle.isEmpty() ? "its copies are changing" : obstacle;
         team = isWhole && log != null
                 ? new Team(known, serving, log, serving.get(0).heardNanos + LEASE_NANOS, commitsFromNanos)
                 : null;
         for (Copy copy : copies) {
-            String reason = known.serving().contains(copy.id()) ? "" : known.out().getOrDefault(copy.id(), "it has not been verified");
+            String reason = known.serving().contains(copy.id())
+                    ? ""
+                    : known.out().getOrDefault(copy.id(), "it has not been verified");
             if (!reason.equals(copy.server.withheldReason()) && !copy.server.isRemoved()) {
                 servers.backend().pool().withhold(copy.id(), reason);
             }
@@ -390,16 +423,19 @@ final class Membership {
         for (Copy copy : copies) {
             RelayError silence = copy.silence;
             if (silence != null || !copy.hasAnswered) {
-                problem = "\"%s\" does not answer%s".formatted(copy.id(), silence == null ? "" : ": " + silence.getMessage());
+                problem = "\"%s\" does not answer%s"
+                        .formatted(copy.id(), silence == null ? "" : ": " + silence.getMessage());
                 return Steps.done();
             }
         }
         Roster first = Roster.first(copies.get(0).id());
-        return isChanging ? Steps.done() : change(() -> store(first).thenRun(() -> {
-            if (first.equals(roster)) {
-                onFounded.run();
-            }
-        }));
+        return isChanging
+                ? Steps.done()
+                : change(() -> store(first).thenRun(() -> {
+                    if (first.equals(roster)) {
+                        onFounded.run();
+                    }
+                }));
     }
 
     /** MariaDB can't roll DDL back, so nobody knows how far a relay that died during some had got. */
@@ -410,7 +446,8 @@ final class Membership {
         ask(lead, MariaDbEngine.ABANDONED_CHANGE).thenAccept(rows -> {
             long mark = Long.parseLong(rows.get(0)[0]);
             if (mark != 0 && !isChanging) {
-                change(() -> Steps.each(known.followers(), id -> drop(id, "a schema change was interrupted", false, ATTEMPTS))
+                change(() -> Steps.each(
+                                known.followers(), id -> drop(id, "a schema change was interrupted", false, ATTEMPTS))
                         .thenCompose(dropped -> ask(lead, MariaDbEngine.markChange(mark, 0)))
                         .thenAccept(cleared -> {}));
             }
@@ -431,7 +468,8 @@ final class Membership {
 
     /** Its host answers, and says that no server runs there, or none that takes work. */
     private static boolean isDead(@Nullable RelayError silence) {
-        return silence != null && silence.fullText().matches("(?is).*(connection refused|no such file|database system is).*");
+        return silence != null
+                && silence.fullText().matches("(?is).*(connection refused|no such file|database system is).*");
     }
 
     private @Nullable Copy find(String id) {

@@ -43,7 +43,8 @@ final class Numbering {
                 || known.leadEpoch() != leads.epoch()
                 || known.ownEpoch() != own.epoch()
                 || known.ids().isCompletedExceptionally()) {
-            CompletableFuture<ObjectIds> ids = Steps.done().thenCompose(begun -> read(lead.maintenance(), follower.maintenance()));
+            CompletableFuture<ObjectIds> ids =
+                    Steps.done().thenCompose(begun -> read(lead.maintenance(), follower.maintenance()));
             forReads.put(follower, new Reading(lead, leads.epoch(), own.epoch(), ids));
             return null;
         }

@@ -22,14 +22,18 @@ import sqlrelay.daemons.route.Route;
  */
 record OuterCommit(Group group, Route route) {
     CompletableFuture<Outcome> prepare(ReplicatedTransaction transaction, String name) {
-        CompletableFuture<List<Member>> ready = transaction.hasWritten() ? transaction.readyToCommit() : completedFuture(List.of());
-        return ready.thenCompose(followers -> transaction.lead
+        CompletableFuture<List<Member>> ready =
+                transaction.hasWritten() ? transaction.readyToCommit() : completedFuture(List.of());
+        return ready.thenCompose(followers -> transaction
+                .lead
                 .query("PREPARE TRANSACTION " + branch(name, transaction.lead))
                 .thenApply(Outcome::orThrow)
-                .thenCompose(outcome -> Steps.each(followers, member -> member.query("PREPARE TRANSACTION " + branch(name, member))
-                                .thenCompose(prepared -> prepared.error() == null
-                                        ? Steps.done()
-                                        : transaction.onPrepareFailed(member, prepared.error())))
+                .thenCompose(outcome -> Steps.each(
+                                followers,
+                                member -> member.query("PREPARE TRANSACTION " + branch(name, member))
+                                        .thenCompose(prepared -> prepared.error() == null
+                                                ? Steps.done()
+                                                : transaction.onPrepareFailed(member, prepared.error())))
                         .thenCompose(prepared -> transaction.onPrepared())
                         .thenApply(prepared -> outcome)
                         .exceptionallyCompose(failure -> {
@@ -51,15 +55,19 @@ record OuterCommit(Group group, Route route) {
         Collections.reverse(followers);
         return Steps.each(followers, copy -> {
                     Member member = route.member(copy);
-                    return member.query(verb + " PREPARED " + branch(name, member)).thenCompose(outcome -> {
-                        RelayError error = outcome.error();
-                        if (error == null || group.engine().commits().isNoSuchBranch(error)) {
-                            return Steps.done();
-                        }
-                        return Members.isLoss(error)
-                                ? group.takeOut(copy, "it missed a commit: " + error.getMessage(), route.client().loop())
-                                : failedFuture(error);
-                    });
+                    return member.query(verb + " PREPARED " + branch(name, member))
+                            .thenCompose(outcome -> {
+                                RelayError error = outcome.error();
+                                if (error == null || group.engine().commits().isNoSuchBranch(error)) {
+                                    return Steps.done();
+                                }
+                                return Members.isLoss(error)
+                                        ? group.takeOut(
+                                                copy,
+                                                "it missed a commit: " + error.getMessage(),
+                                                route.client().loop())
+                                        : failedFuture(error);
+                            });
                 })
                 .thenCompose(finished -> group.membership().ready(route.client().loop(), true))
                 .thenCompose(safe -> {

@@ -1,12 +1,5 @@
 package sqlrelay.daemons.replication;
 
-import sqlrelay.daemons.route.Outcome;
-import sqlrelay.daemons.commit.Steps;
-import java.util.stream.Stream;
-import sqlrelay.core.RelayError;
-import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
-import sqlrelay.daemons.route.Member;
-import sqlrelay.daemons.classify.Queries;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.security.SecureRandom;
@@ -15,13 +8,20 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.commit.SessionQueries;
+import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.Engine;
 import sqlrelay.daemons.replication.engine.Engine.Choices;
 import sqlrelay.daemons.replication.engine.Engine.Context;
 import sqlrelay.daemons.replication.plan.Catalog;
 import sqlrelay.daemons.replication.plan.WritePlan;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Route;
+import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 
 /**
  * Brings one statement to where it can run: planned by a catalog that is current, with its locks held on the lead and its
@@ -44,7 +44,13 @@ final class Planning {
     private boolean isFresh;
     private int restarts;
 
-    Planning(Group group, Route route, ReplicatedTransaction transaction, Analysis analysis, Set<String> temporaries, boolean isAlone) {
+    Planning(
+            Group group,
+            Route route,
+            ReplicatedTransaction transaction,
+            Analysis analysis,
+            Set<String> temporaries,
+            boolean isAlone) {
         this.isAlone = isAlone;
         this.group = group;
         this.engine = group.engine();
@@ -61,15 +67,24 @@ final class Planning {
     }
 
     /** Whether a query stores nothing. That is found out without the gate, which would hold up DDL for its whole transaction. */
-    static CompletableFuture<Boolean> isForLead(Group group, Route route, Member lead, Analysis analysis, Set<String> temporaries) {
+    static CompletableFuture<Boolean> isForLead(
+            Group group, Route route, Member lead, Analysis analysis, Set<String> temporaries) {
         Copy copy = Members.copyOf(lead);
         Knowledge<?> knowledge = group.servers().knowledge(copy);
         Catalogs.Key key = new Catalogs.Key(
-                copy, Catalogs.UNGATED, knowledge.epoch(), route.client().identity().user(), route.reading().characterSet());
+                copy,
+                Catalogs.UNGATED,
+                knowledge.epoch(),
+                route.client().identity().user(),
+                route.reading().characterSet());
         boolean mayBeNew = !knowledge.current() || (analysis.hasUnknownNames() && temporaries.isEmpty());
         Queries session = Members.queries(lead);
-        return (mayBeNew ? group.catalogs().readAlone(session) : group.catalogs().read(key, false, session, route.client().loop()))
-                .thenApply(catalog -> analysis.planner().plan(catalog, List.of(), temporaries).kind() == WritePlan.Kind.LEAD_ONLY);
+        return (mayBeNew
+                        ? group.catalogs().readAlone(session)
+                        : group.catalogs()
+                                .read(key, false, session, route.client().loop()))
+                .thenApply(catalog ->
+                        analysis.planner().plan(catalog, List.of(), temporaries).kind() == WritePlan.Kind.LEAD_ONLY);
     }
 
     CompletableFuture<Ready> start() {
@@ -90,11 +105,20 @@ final class Planning {
         return prelude(locking).thenCompose(row -> {
             Context context = engine.context(row);
             boolean isOwn = transaction.hasChangedSchema || context.hasOldSnapshot();
-            Catalog shared = transaction.hasChangedSchema || afresh ? null : group.catalogs().ifRead(key(context));
+            Catalog shared = transaction.hasChangedSchema || afresh
+                    ? null
+                    : group.catalogs().ifRead(key(context));
             isFresh = afresh || (isOwn && shared == null);
-            CompletableFuture<Catalog> catalog = shared != null ? completedFuture(shared)
-                    : isOwn ? group.catalogs().readAlone(Members.queries(transaction.lead))
-                    : group.catalogs().read(key(context), afresh, Members.queries(transaction.lead), route.client().loop());
+            CompletableFuture<Catalog> catalog = shared != null
+                    ? completedFuture(shared)
+                    : isOwn
+                            ? group.catalogs().readAlone(Members.queries(transaction.lead))
+                            : group.catalogs()
+                                    .read(
+                                            key(context),
+                                            afresh,
+                                            Members.queries(transaction.lead),
+                                            route.client().loop());
             return catalog.thenCompose(read -> {
                 transaction.ownCatalog = read;
                 return attempt(read, context);
@@ -117,7 +141,8 @@ final class Planning {
         return lockAndChoose(plan, seed).thenCompose(row -> {
             Context context = engine.context(row);
             boolean isStale = !transaction.hasChangedSchema
-                    && (context.version() != assumed.version() || !context.user().equals(assumed.user()));
+                    && (context.version() != assumed.version()
+                            || !context.user().equals(assumed.user()));
             return isStale || (plan.usesPath() && !context.path().equals(assumed.path()))
                     ? start()
                     : completedFuture(new Ready(plan, engine.choices(plan, seed, row), context, catalog));
@@ -129,20 +154,27 @@ final class Planning {
         boolean isContested = !isAlone
                 && plan.lock() == WritePlan.Lock.ROWS
                 && plan.written().stream().anyMatch(table -> group.contested().has(table.sql()));
-        CompletableFuture<?> first = isContested ? prelude(WritePlan.locking(List.copyOf(plan.written()))) : Steps.done();
+        CompletableFuture<?> first =
+                isContested ? prelude(WritePlan.locking(List.copyOf(plan.written()))) : Steps.done();
         boolean upgrades = plan.lock() == WritePlan.Lock.TABLES && transaction.sharesAny(plan);
         return first.thenCompose(locked -> prelude(plan, seed)).exceptionallyCompose(failure -> {
             RelayError error = RelayError.from(failure);
-            boolean isDeadlock = error.sqlState().equals("40P01") || (error.number() == 1213 && error.hint().isEmpty());
+            boolean isDeadlock = error.sqlState().equals("40P01")
+                    || (error.number() == 1213 && error.hint().isEmpty());
             if (isDeadlock && upgrades) {
-                Stream.concat(plan.read().stream(), plan.written().stream()).forEach(table -> group.contested().add(table.sql()));
+                Stream.concat(plan.read().stream(), plan.written().stream())
+                        .forEach(table -> group.contested().add(table.sql()));
             }
             if (!isDeadlock || !isAlone || engine.isPostgres() || ++restarts > MOST_RESTARTS) {
                 return CompletableFuture.failedFuture(error);
             }
             // InnoDB's victim is the lighter transaction, and this one has done nothing yet.
             transaction.restart();
-            return transaction.lead.query("START TRANSACTION").thenApply(Outcome::orThrow).thenCompose(begun -> lockAndChoose(plan, seed));
+            return transaction
+                    .lead
+                    .query("START TRANSACTION")
+                    .thenApply(Outcome::orThrow)
+                    .thenCompose(begun -> lockAndChoose(plan, seed));
         });
     }
 
@@ -152,7 +184,10 @@ final class Planning {
 
     private CompletableFuture<String[]> prelude(WritePlan plan, String seed) {
         List<String> steps = new ArrayList<>(engine.leadPrelude(plan, seed));
-        boolean records = !transaction.isRecorded && !plan.written().isEmpty() && route.savepoints().isEmpty() && engine.isPostgres();
+        boolean records = !transaction.isRecorded
+                && !plan.written().isEmpty()
+                && route.savepoints().isEmpty()
+                && engine.isPostgres();
         if (records) {
             steps.add(transaction.commit.insertion());
         }
@@ -182,6 +217,10 @@ final class Planning {
     private Catalogs.Key key(Context context) {
         Copy lead = Members.copyOf(transaction.lead);
         return new Catalogs.Key(
-                lead, context.version(), group.servers().knowledge(lead).epoch(), context.user(), route.reading().characterSet());
+                lead,
+                context.version(),
+                group.servers().knowledge(lead).epoch(),
+                context.user(),
+                route.reading().characterSet());
     }
 }

@@ -42,21 +42,28 @@ final class Repair {
 
     /** Compares some tables soon, unless that was done lately. */
     void audit(List<String> tables) {
-        List<String> due = tables.stream()
-                .filter(audited::add)
-                .toList();
+        List<String> due = tables.stream().filter(audited::add).toList();
         if (due.isEmpty()) {
             return;
         }
         audits.incrementAndGet();
-        inTurn(comparison -> comparison.holdTables(due).thenCompose(held -> Steps.each(held.followers(), copy -> comparison
-                        .rows(copy)
-                        .thenCompose(difference -> difference.isEmpty() ? Steps.done() : membership.drop(copy.id(), difference, false)))))
+        inTurn(comparison -> comparison
+                        .holdTables(due)
+                        .thenCompose(held -> Steps.each(
+                                held.followers(),
+                                copy -> comparison
+                                        .rows(copy)
+                                        .thenCompose(difference -> difference.isEmpty()
+                                                ? Steps.done()
+                                                : membership.drop(copy.id(), difference, false)))))
                 .whenComplete((done, failure) -> {
                     audits.decrementAndGet();
                     if (failure != null) {
                         due.forEach(audited::remove);
-                        LOG.warn("could not compare {} between the copies: {}", due, RelayError.from(failure).getMessage());
+                        LOG.warn(
+                                "could not compare {} between the copies: {}",
+                                due,
+                                RelayError.from(failure).getMessage());
                     }
                 });
     }
@@ -70,7 +77,10 @@ final class Repair {
     CompletableFuture<List<String>> verify(String id) {
         return inTurn(comparison -> comparison.holdAll().thenCompose(team -> {
             List<Copy> chosen = id.isEmpty() || require(id) == team.lead() ? membership.copies() : List.of(require(id));
-            return verify(comparison, team, chosen.stream().filter(copy -> copy != team.lead()).toList());
+            return verify(
+                    comparison,
+                    team,
+                    chosen.stream().filter(copy -> copy != team.lead()).toList());
         }));
     }
 
@@ -85,10 +95,12 @@ final class Repair {
                         "",
                         "If you mean that, take it out first with \"relayctl copies drop\".");
             }
-            return comparison.requireApart(copy)
+            return comparison
+                    .requireApart(copy)
                     .thenCompose(apart -> finishLeftovers(team, copy))
                     .thenCompose(finished -> Reseed.run(engine.reseed(
-                            team.lead().server.config().connectString(), copy.server.config().connectString())))
+                            team.lead().server.config().connectString(),
+                            copy.server.config().connectString())))
                     .thenCompose(copied -> membership.answers(copy))
                     .thenComposeAsync(polled -> verify(comparison, team, List.of(copy)), loop);
         }));
@@ -99,7 +111,10 @@ final class Repair {
                 .filter(copy -> copy.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> new RelayError(
-                        ErrorKind.INVALID_INPUT, "there is no copy \"%s\"".formatted(id), "", "See \"relayctl copies\"."));
+                        ErrorKind.INVALID_INPUT,
+                        "there is no copy \"%s\"".formatted(id),
+                        "",
+                        "See \"relayctl copies\"."));
     }
 
     private CompletableFuture<List<String>> verify(Comparison comparison, Team team, List<Copy> chosen) {
@@ -108,18 +123,29 @@ final class Repair {
         List<Copy> admitted = new ArrayList<>();
         return Steps.each(chosen, copy -> {
                     boolean serves = team.copies().contains(copy);
-                    return (serves ? Steps.done() : comparison.requireApart(copy).thenCompose(apart -> finishLeftovers(team, copy)))
+                    return (serves
+                                    ? Steps.done()
+                                    : comparison.requireApart(copy).thenCompose(apart -> finishLeftovers(team, copy)))
                             .thenCompose(finished -> comparison.everything(copy))
                             .thenCompose(difference -> {
                                 if (!difference.isEmpty()) {
                                     faults.add("\"%s\": %s".formatted(copy.id(), difference));
                                     return membership.drop(copy.id(), difference, false);
                                 }
-                                lines.add("%s equals the lead, %s, and serves%s".formatted(copy.id(), team.lead().id(), serves ? "" : " again"));
-                                return serves ? Steps.done() : comparison.alignSequences(copy).thenRun(() -> admitted.add(copy));
+                                lines.add("%s equals the lead, %s, and serves%s"
+                                        .formatted(copy.id(), team.lead().id(), serves ? "" : " again"));
+                                return serves
+                                        ? Steps.done()
+                                        : comparison.alignSequences(copy).thenRun(() -> admitted.add(copy));
                             })
-                            .handleAsync((done, failure) -> failure == null
-                                    || faults.add("\"%s\" could not be compared: %s".formatted(copy.id(), RelayError.from(failure).getMessage())), loop);
+                            .handleAsync(
+                                    (done, failure) -> failure == null
+                                            || faults.add("\"%s\" could not be compared: %s"
+                                                    .formatted(
+                                                            copy.id(),
+                                                            RelayError.from(failure)
+                                                                    .getMessage())),
+                                    loop);
                 })
                 .thenCompose(compared -> admit(comparison, admitted))
                 .thenApply(done -> {
@@ -141,9 +167,12 @@ final class Repair {
         }
         return membership.ready(loop, false).thenCompose(team -> {
             Roster next = team.roster().with(copies.stream().map(Copy::id).toList());
-            return Steps.each(copies, copy -> Steps.each(membership.overwrite(team.roster()), copy.maintenance()::run)
-                            .thenCompose(written -> membership.answers(copy)))
-                    .thenCompose(told -> comparison.commit(team, List.of(engine.raiseVersion(), membership.replace(team.roster(), next))))
+            return Steps.each(
+                            copies,
+                            copy -> Steps.each(membership.overwrite(team.roster()), copy.maintenance()::run)
+                                    .thenCompose(written -> membership.answers(copy)))
+                    .thenCompose(told -> comparison.commit(
+                            team, List.of(engine.raiseVersion(), membership.replace(team.roster(), next))))
                     .thenCompose(committed -> membership.refresh())
                     .thenRun(() -> {
                         Roster now = membership.roster();
@@ -156,18 +185,29 @@ final class Repair {
 
     /** Whatever is still prepared on a copy that is out has long been decided on the others. */
     private CompletableFuture<?> finishLeftovers(Team team, Copy copy) {
-        return membership.answers(copy)
-                .thenCompose(answers -> new Recovery(team.log(), true).finishNow(List.of(team.lead().site(), copy.site())))
-                .thenCompose(left -> engine.isPostgres() ? copy.maintenance().run(engine.commits().listPrepared()) : completedFuture(List.<String[]>of()))
+        return membership
+                .answers(copy)
+                .thenCompose(answers -> new Recovery(team.log(), true)
+                        .finishNow(List.of(team.lead().site(), copy.site())))
+                .thenCompose(left -> engine.isPostgres()
+                        ? copy.maintenance().run(engine.commits().listPrepared())
+                        : completedFuture(List.<String[]>of()))
                 .thenCompose(rows -> Steps.each(
-                        rows.stream().map(row -> row[0]).filter(name -> name.endsWith(OuterCommit.suffix(copy))).toList(),
+                        rows.stream()
+                                .map(row -> row[0])
+                                .filter(name -> name.endsWith(OuterCommit.suffix(copy)))
+                                .toList(),
                         name -> copy.maintenance().run("ROLLBACK PREPARED " + Planner.literal(name))));
     }
 
     private <T> CompletableFuture<T> inTurn(Function<Comparison, CompletableFuture<T>> job) {
-        return turns.take(loop, () -> membership.ready(loop, false).thenCompose(team -> {
-            Comparison comparison = new Comparison(engine, membership, team.lead(), loop);
-            return Steps.done().thenCompose(begun -> job.apply(comparison)).whenComplete((result, failure) -> comparison.close());
-        }));
+        return turns.take(
+                loop,
+                () -> membership.ready(loop, false).thenCompose(team -> {
+                    Comparison comparison = new Comparison(engine, membership, team.lead(), loop);
+                    return Steps.done()
+                            .thenCompose(begun -> job.apply(comparison))
+                            .whenComplete((result, failure) -> comparison.close());
+                }));
     }
 }

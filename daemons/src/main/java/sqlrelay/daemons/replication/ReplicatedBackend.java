@@ -1,10 +1,9 @@
 package sqlrelay.daemons.replication;
 
-import java.time.Duration;
-import sqlrelay.daemons.backend.mysql.neutral.MyNeutralSession;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.channel.EventLoop;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +17,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.backend.mysql.MyBackend;
+import sqlrelay.daemons.backend.mysql.neutral.MyNeutralSession;
 import sqlrelay.daemons.backend.postgres.PgBackend;
 import sqlrelay.daemons.backend.postgres.neutral.PgNeutralSession;
 import sqlrelay.daemons.cache.ResultCache;
@@ -64,7 +64,8 @@ public abstract class ReplicatedBackend implements Backend {
                 new Turns(),
                 new Recent(Duration.ofMinutes(5)),
                 new Group.Counts());
-        this.host = new RouteHost(route -> new ReplicationPolicy(group, route), servers.context().observer());
+        this.host = new RouteHost(
+                route -> new ReplicationPolicy(group, route), servers.context().observer());
         servers.backend().pool().divideEvenly();
     }
 

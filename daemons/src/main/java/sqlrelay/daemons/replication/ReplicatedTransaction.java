@@ -1,6 +1,5 @@
 package sqlrelay.daemons.replication;
 
-import sqlrelay.daemons.session.TransactionStatus;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 
 import io.netty.channel.EventLoop;
@@ -21,6 +20,7 @@ import sqlrelay.daemons.replication.plan.WritePlan;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Route;
+import sqlrelay.daemons.session.TransactionStatus;
 
 /** A client's transaction from its first write on: the locks that it holds, the copies that it has kept alike, its commit. */
 final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
@@ -105,7 +105,8 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
         }
         List.copyOf(current).stream().filter(member -> !wanted.contains(member)).forEach(this::letGo);
         return health.thenCompose(fit -> Steps.each(
-                        wanted.stream().filter(lost::contains).toList(), member -> onLoss(member, "its connection broke")))
+                        wanted.stream().filter(lost::contains).toList(),
+                        member -> onLoss(member, "its connection broke")))
                 .thenApply(settled -> List.copyOf(current));
     }
 
@@ -127,10 +128,12 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
     /** A copy that is down is taken out. If only this connection has broken, it is the transaction that must go. */
     CompletableFuture<Void> onLoss(Member member, String cause) {
         lost.add(member);
-        return group.membership().answers(Members.copyOf(member))
+        return group.membership()
+                .answers(Members.copyOf(member))
                 .thenComposeAsync(
                         answers -> answers
-                                ? failedFuture(Members.tryAgain("the connection to \"%s\" broke".formatted(member.destination().id())))
+                                ? failedFuture(Members.tryAgain("the connection to \"%s\" broke"
+                                        .formatted(member.destination().id())))
                                 : takeOut(member, "it missed a write: " + cause),
                         loop);
     }
@@ -141,7 +144,8 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
 
     /** An error may have cost the lead its locks, and then nobody may be left waiting for them on a follower. */
     void onStatementFailed() {
-        List<Member> joined = route.joined().stream().filter(member -> member != lead).toList();
+        List<Member> joined =
+                route.joined().stream().filter(member -> member != lead).toList();
         List<String> savepoints = route.savepoints();
         if (!group.engine().isPostgres()) {
             health = health.thenCompose(fit -> Members.queries(lead).run("SELECT @@in_transaction LIMIT 1"))
@@ -160,13 +164,14 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
 
     /** The followers to commit on, once that is safe. */
     CompletableFuture<List<Member>> readyToCommit() {
-        CompletableFuture<?> checked = defers
-                ? lead.query("SET CONSTRAINTS ALL IMMEDIATE").thenApply(Outcome::orThrow)
-                : Steps.done();
+        CompletableFuture<?> checked =
+                defers ? lead.query("SET CONSTRAINTS ALL IMMEDIATE").thenApply(Outcome::orThrow) : Steps.done();
         return checked.thenCompose(passed -> group.membership().ready(loop, true))
-                .thenCompose(team -> followersIn(team).thenCompose(members -> members.size() < team.followers().size()
-                        ? readyToCommit()
-                        : CompletableFuture.completedFuture(members)));
+                .thenCompose(team -> followersIn(team)
+                        .thenCompose(
+                                members -> members.size() < team.followers().size()
+                                        ? readyToCommit()
+                                        : CompletableFuture.completedFuture(members)));
     }
 
     CompletableFuture<Void> commit() {
@@ -182,7 +187,9 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
 
     private CompletableFuture<Void> commitEverywhere() {
         if (!hasWritten()) {
-            return health.thenCompose(fit -> rollback(route.joined().stream().filter(member -> member != lead).toList()))
+            return health.thenCompose(fit -> rollback(route.joined().stream()
+                            .filter(member -> member != lead)
+                            .toList()))
                     .thenCompose(undone -> route.joined().contains(lead) ? lead.commit() : Steps.done());
         }
         return readyToCommit()

@@ -64,7 +64,9 @@ final class ReplicatedWrite {
         this.followers = new ArrayList<>(followers);
         this.isAlone = isAlone;
         this.choices = ready.choices();
-        this.doubt = plan.doubt().isEmpty() && engine.isPostgres() && Moments.areBound(statement) ? Moments.DOUBT : plan.doubt();
+        this.doubt = plan.doubt().isEmpty() && engine.isPostgres() && Moments.areBound(statement)
+                ? Moments.DOUBT
+                : plan.doubt();
         this.lock = plan.lock() == Lock.ROWS && !doubt.isEmpty() ? Lock.TABLES : plan.lock();
     }
 
@@ -75,7 +77,8 @@ final class ReplicatedWrite {
         done.whenComplete((outcome, failure) -> {
             if (failure != null) {
                 statement.abort(RelayError.from(failure));
-            } else if (outcome.error() != null && (leadHasChanged || !plan.isAtomic() || outcome.error().number() == 1213)) {
+            } else if (outcome.error() != null
+                    && (leadHasChanged || !plan.isAtomic() || outcome.error().number() == 1213)) {
                 statement.abort(outcome.error());
             } else {
                 statement.finish(outcome);
@@ -110,14 +113,20 @@ final class ReplicatedWrite {
         CompletableFuture<Outcome> prepared = send(member, before);
         CompletableFuture<Outcome> run =
                 Members.firstFailure(prepared, statement.run(member, engine.statement(plan, choices), null, rows));
-        return after.isEmpty() ? run : run.thenCompose(outcome -> outcome.failed()
-                ? completedFuture(outcome)
-                : send(member, after).thenApply(last -> last.failed() ? last : outcome));
+        return after.isEmpty()
+                ? run
+                : run.thenCompose(outcome -> outcome.failed()
+                        ? completedFuture(outcome)
+                        : send(member, after).thenApply(last -> last.failed() ? last : outcome));
     }
 
     private List<String> followerPrelude(Member member) {
         List<String> steps = new ArrayList<>(engine.followerPrelude(
-                plan, choices, lock != Lock.ROWS || Members.copyOf(member).settledVersion != ready.context().version()));
+                plan,
+                choices,
+                lock != Lock.ROWS
+                        || Members.copyOf(member).settledVersion
+                                != ready.context().version()));
         steps.addAll(engine.before(plan));
         return steps;
     }
@@ -164,9 +173,12 @@ final class ReplicatedWrite {
         return first.thenCompose(outcome -> {
                     RelayError error = outcome.error();
                     if (guarded && error != null && error.sqlState().equals(FOREIGN_KEY_VIOLATION)) {
-                        return runOn(member, List.of("ROLLBACK TO " + SAVEPOINT, PostgresEngine.SETTLE), Rows.DROP, after);
+                        return runOn(
+                                member, List.of("ROLLBACK TO " + SAVEPOINT, PostgresEngine.SETTLE), Rows.DROP, after);
                     }
-                    boolean missedRow = error == null && lock == Lock.ROWS && outcome.completion().rowCount() == 0;
+                    boolean missedRow = error == null
+                            && lock == Lock.ROWS
+                            && outcome.completion().rowCount() == 0;
                     if (!missedRow || !engine.isPostgres()) {
                         return completedFuture(outcome);
                     }
@@ -174,18 +186,22 @@ final class ReplicatedWrite {
                     again.addAll(engine.before(plan));
                     return runOn(member, again, Rows.DROP, engine.after(plan));
                 })
-                .thenCompose(outcome -> judge(member, outcome, expected.completion().rowCount()));
+                .thenCompose(
+                        outcome -> judge(member, outcome, expected.completion().rowCount()));
     }
 
     /** Saves a round trip. If the statement then turns out otherwise than on the lead, the member is given a new transaction. */
     private CompletableFuture<Outcome> prepareBehind(Member member, CompletableFuture<Outcome> run, long expectedRows) {
-        CompletableFuture<Outcome> prepared = transaction.commit.prepare(member, followers.indexOf(member) < followers.size() - 1);
+        CompletableFuture<Outcome> prepared =
+                transaction.commit.prepare(member, followers.indexOf(member) < followers.size() - 1);
         return prepared.thenCompose(ended -> run).thenCompose(outcome -> {
             RelayError error = outcome.error();
             if (error == null ? outcome.completion().rowCount() == expectedRows : Members.isLoss(error)) {
                 return completedFuture(outcome);
             }
-            return transaction.commit.rollback(member)
+            return transaction
+                    .commit
+                    .rollback(member)
                     .thenCompose(undone -> send(member, engine.beginCurrent("")))
                     .thenApply(begun -> begun.failed() ? begun : outcome);
         });
@@ -208,7 +224,8 @@ final class ReplicatedWrite {
         // A database's message may hold a row's values, and the reason is stored and shown.
         String difference = error != null
                 ? "a write failed there with SQLSTATE " + error.sqlState()
-                : "a write changed %d rows there, and %d on the lead".formatted(outcome.completion().rowCount(), expectedRows);
+                : "a write changed %d rows there, and %d on the lead"
+                        .formatted(outcome.completion().rowCount(), expectedRows);
         if (error != null && error.sqlState().equals(DATATYPE_MISMATCH) && statement.parameterCount() > 0) {
             doubt = "a value bound in binary holds the lead's own number for its type; bind it as text";
         }
@@ -224,19 +241,24 @@ final class ReplicatedWrite {
             return Steps.done();
         }
         group.counts().comparisons.increment();
-        return digests().thenCompose(queries -> Steps.each(queries, sql -> {
-            CompletableFuture<Outcome> expected = lead.query(sql);
-            return Steps.all(List.copyOf(followers), member -> member.query(sql).thenCombine(expected, (found, wanted) -> {
-                        if (found.failed()) {
-                            wanted.orThrow();
-                            return judge(member, found, 0);
-                        }
-                        return Members.firstRow(found).equals(Members.firstRow(wanted))
-                                ? Steps.done()
-                                : CompletableFuture.<Void>failedFuture(refusal(member, "it left other rows there"));
-                    })
-                    .thenCompose(judged -> judged));
-        }));
+        return digests()
+                .thenCompose(queries -> Steps.each(queries, sql -> {
+                    CompletableFuture<Outcome> expected = lead.query(sql);
+                    return Steps.all(
+                            List.copyOf(followers),
+                            member -> member.query(sql)
+                                    .thenCombine(expected, (found, wanted) -> {
+                                        if (found.failed()) {
+                                            wanted.orThrow();
+                                            return judge(member, found, 0);
+                                        }
+                                        return Members.firstRow(found).equals(Members.firstRow(wanted))
+                                                ? Steps.done()
+                                                : CompletableFuture.<Void>failedFuture(
+                                                        refusal(member, "it left other rows there"));
+                                    })
+                                    .thenCompose(judged -> judged));
+                }));
     }
 
     private CompletableFuture<List<String>> digests() {
@@ -249,12 +271,16 @@ final class ReplicatedWrite {
             return completedFuture(digestsOf(List.copyOf(plan.written())));
         }
         List<String> unwritten = ready.catalog().relations().stream()
-                .filter(table -> !plan.isUnreadable() && !plan.written().contains(table) && !plan.read().contains(table))
+                .filter(table -> !plan.isUnreadable()
+                        && !plan.written().contains(table)
+                        && !plan.read().contains(table))
                 .map(Relation::sql)
                 .toList();
-        return group.catalogs().readAlone(Members.queries(lead)).thenApply(catalog -> digestsOf(catalog.relations().stream()
-                .filter(table -> !unwritten.contains(table.sql()))
-                .toList()));
+        return group.catalogs()
+                .readAlone(Members.queries(lead))
+                .thenApply(catalog -> digestsOf(catalog.relations().stream()
+                        .filter(table -> !unwritten.contains(table.sql()))
+                        .toList()));
     }
 
     private List<String> digestsOf(List<Relation> relations) {
@@ -285,7 +311,10 @@ final class ReplicatedWrite {
     private CompletableFuture<Void> crossCheck(Outcome outcome) {
         RelayError error = outcome.error();
         Relation target = plan.target();
-        if (!isAlone || target == null || lock != Lock.ROWS || (error != null && !error.sqlState().startsWith("23"))) {
+        if (!isAlone
+                || target == null
+                || lock != Lock.ROWS
+                || (error != null && !error.sqlState().startsWith("23"))) {
             return Steps.done();
         }
         return Steps.all(followers, member -> {
@@ -293,15 +322,16 @@ final class ReplicatedWrite {
             String sql = before.remove(before.size() - 1);
             before.addAll(followerPrelude(member));
             CompletableFuture<Outcome> prepared = send(member, before);
-            return Members.firstFailure(prepared, statement.run(member, sql, null, Rows.DROP)).thenAccept(found -> {
-                RelayError other = found.error();
-                boolean differs = other == null
-                        ? error != null || found.completion().rowCount() != 0
-                        : error == null && other.kind() == ErrorKind.DATABASE && !engine.isPassing(other);
-                if (differs) {
-                    group.repair().audit(List.of(target.name()));
-                }
-            });
+            return Members.firstFailure(prepared, statement.run(member, sql, null, Rows.DROP))
+                    .thenAccept(found -> {
+                        RelayError other = found.error();
+                        boolean differs = other == null
+                                ? error != null || found.completion().rowCount() != 0
+                                : error == null && other.kind() == ErrorKind.DATABASE && !engine.isPassing(other);
+                        if (differs) {
+                            group.repair().audit(List.of(target.name()));
+                        }
+                    });
         });
     }
 
@@ -339,22 +369,32 @@ final class ReplicatedWrite {
                     return statement.copy(all, engine.statement(plan, choices), data);
                 })
                 .thenCompose(outcomes -> {
-                    Outcome outcome = outcomes.stream().filter(Outcome::failed).findFirst().orElse(outcomes.get(0));
+                    Outcome outcome = outcomes.stream()
+                            .filter(Outcome::failed)
+                            .findFirst()
+                            .orElse(outcomes.get(0));
                     if (outcome.failed()) {
                         return completedFuture(outcome);
                     }
                     doubt = doubt.isEmpty() && engine.isPostgres() && data.wereSeen() ? Moments.DOUBT : doubt;
-                    return Steps.all(all, member -> member == lead
-                                    ? send(lead, engine.after(plan)).thenApply(Outcome::orThrow)
-                                    : judge(member, outcomes.get(all.indexOf(member)), outcome.completion().rowCount()))
-                            .thenCompose(judged -> Steps.all(List.copyOf(followers), member -> sendTo(member, engine.after(plan))))
+                    return Steps.all(
+                                    all,
+                                    member -> member == lead
+                                            ? send(lead, engine.after(plan)).thenApply(Outcome::orThrow)
+                                            : judge(
+                                                    member,
+                                                    outcomes.get(all.indexOf(member)),
+                                                    outcome.completion().rowCount()))
+                            .thenCompose(judged ->
+                                    Steps.all(List.copyOf(followers), member -> sendTo(member, engine.after(plan))))
                             .thenCompose(restored -> compare())
                             .thenApply(same -> outcome);
                 });
     }
 
     private CompletableFuture<Void> sendTo(Member follower, List<String> steps) {
-        return send(follower, steps).thenCompose(outcome -> outcome.failed() ? judge(follower, outcome, 0) : Steps.done());
+        return send(follower, steps)
+                .thenCompose(outcome -> outcome.failed() ? judge(follower, outcome, 0) : Steps.done());
     }
 
     private CompletableFuture<Outcome> send(Member member, List<String> steps) {

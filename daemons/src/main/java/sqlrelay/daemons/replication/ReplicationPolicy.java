@@ -1,12 +1,9 @@
 package sqlrelay.daemons.replication;
 
-import sqlrelay.daemons.replication.engine.Engine.Choices;
-import sqlrelay.daemons.replication.plan.Catalog;
-import sqlrelay.daemons.route.ObjectIds;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -14,9 +11,12 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.Steps;
+import sqlrelay.daemons.replication.engine.Engine.Choices;
+import sqlrelay.daemons.replication.plan.Catalog;
 import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.WritePlan;
 import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
@@ -97,7 +97,9 @@ final class ReplicationPolicy implements Policy {
     public ObjectIds objectIds(Member member) {
         Copy copy = Members.copyOf(member);
         Roster roster = group.membership().roster();
-        return roster != null && roster.lead().equals(copy.id()) ? ObjectIds.SAME : numbering.getOrDefault(copy, ObjectIds.SAME);
+        return roster != null && roster.lead().equals(copy.id())
+                ? ObjectIds.SAME
+                : numbering.getOrDefault(copy, ObjectIds.SAME);
     }
 
     @Override
@@ -142,7 +144,10 @@ final class ReplicationPolicy implements Policy {
         Analysis analysis = Analysis.of(statement, group.servers(), team.lead(), route.reading());
         boolean knowsSchema = transaction == null || !transaction.hasChangedSchema;
         if (analysis.isProvenRead() && knowsSchema) {
-            boolean mayRoam = isIdle && temporaries.isEmpty() && !locksTables && !group.repair().hasSuspicion();
+            boolean mayRoam = isIdle
+                    && temporaries.isEmpty()
+                    && !locksTables
+                    && !group.repair().hasSuspicion();
             Copy copy = mayRoam ? team.readerFor(turn++, now) : team.lead();
             if (copy != team.lead() && group.engine().isPostgres()) {
                 ObjectIds ids = group.numbering().forRead(team.lead(), copy);
@@ -156,17 +161,24 @@ final class ReplicationPolicy implements Policy {
         Planner planner = analysis.planner();
         String opening = planner.opening();
         if (planner.isForLead() || (analysis.storesNothing() && knowsSchema)) {
-            locksTables = !group.engine().isPostgres() && (opening.startsWith("lock ") || (locksTables && !opening.startsWith("unlock ")));
+            locksTables = !group.engine().isPostgres()
+                    && (opening.startsWith("lock ") || (locksTables && !opening.startsWith("unlock ")));
             statement.forward(route.member(team.lead()));
-        } else if (opening.equals("prepare transaction") && !planner.lastString().isEmpty()) {
+        } else if (opening.equals("prepare transaction")
+                && !planner.lastString().isEmpty()) {
             end(statement, new OuterCommit(group, route).prepare(join(team), planner.lastString()));
         } else if (opening.endsWith(" prepared") && !planner.lastString().isEmpty() && isIdle) {
             end(statement, new OuterCommit(group, route).finish(team, opening.split(" ", -1)[0], planner.lastString()));
         } else if (planner.isUpkeep() && (isIdle || !group.engine().isPostgres())) {
             end(statement, upkeep(statement, team));
         } else if (!group.engine().isPostgres() && planner.isSchemaChange(temporaries)) {
-            end(statement, group.schemaChanges().take(
-                    route.client().loop(), () -> new MariaDbSchemaChange(group, route, team, statement, planner).run(temporaries)));
+            end(
+                    statement,
+                    group.schemaChanges()
+                            .take(
+                                    route.client().loop(),
+                                    () -> new MariaDbSchemaChange(group, route, team, statement, planner)
+                                            .run(temporaries)));
         } else if (transaction == null && planner.isQuery() && analysis.namesNoWrite()) {
             Member lead = route.member(team.lead());
             whenReady(statement, Planning.isForLead(group, route, lead, analysis, temporaries), isForLead -> {
@@ -185,8 +197,8 @@ final class ReplicationPolicy implements Policy {
     private void write(Statement statement, Team team, Analysis analysis, boolean isAlone) {
         statement.makeAtomic();
         ReplicatedTransaction current = join(team);
-        CompletableFuture<Planning.Ready> planned =
-                Steps.done().thenCompose(begun -> new Planning(group, route, current, analysis, temporaries, isAlone).start());
+        CompletableFuture<Planning.Ready> planned = Steps.done()
+                .thenCompose(begun -> new Planning(group, route, current, analysis, temporaries, isAlone).start());
         whenReady(statement, planned, ready -> {
             if (ready.plan().kind() == WritePlan.Kind.LEAD_ONLY) {
                 String temporary = analysis.planner().temporaryName();
@@ -199,10 +211,13 @@ final class ReplicationPolicy implements Policy {
                     .readyFor(ready.context().version(), route.client().loop())
                     .thenCompose(current::followersIn)
                     .thenCompose(followers -> Steps.all(
-                                    group.engine().isPostgres() && statement.parameterCount() > 0 ? followers : List.of(),
+                                    group.engine().isPostgres() && statement.parameterCount() > 0
+                                            ? followers
+                                            : List.of(),
                                     member -> learnNumbering(current.lead, member, ready.catalog()))
                             .thenApply(learnt -> followers))
-                    .thenAccept(followers -> new ReplicatedWrite(group, current, statement, ready, followers, isAlone).run());
+                    .thenAccept(followers ->
+                            new ReplicatedWrite(group, current, statement, ready, followers, isAlone).run());
         });
     }
 
@@ -229,10 +244,14 @@ final class ReplicationPolicy implements Policy {
 
     /** It changes no rows. But a copy that lacks an index which the others have may take rows that they refuse. */
     private CompletableFuture<Outcome> upkeep(Statement statement, Team team) {
-        return statement.run(route.member(team.lead()), Statement.Rows.SHOW).thenCompose(outcome -> Steps.all(
-                        outcome.failed() ? List.of() : team.followers(),
-                        copy -> statement.run(route.member(copy), Statement.Rows.DROP).thenApply(Outcome::orThrow))
-                .thenApply(repeated -> outcome));
+        return statement
+                .run(route.member(team.lead()), Statement.Rows.SHOW)
+                .thenCompose(outcome -> Steps.all(
+                                outcome.failed() ? List.of() : team.followers(),
+                                copy -> statement
+                                        .run(route.member(copy), Statement.Rows.DROP)
+                                        .thenApply(Outcome::orThrow))
+                        .thenApply(repeated -> outcome));
     }
 
     private ReplicatedTransaction join(Team team) {
@@ -246,7 +265,8 @@ final class ReplicationPolicy implements Policy {
         work.thenAccept(statement::finish).exceptionally(failure -> fail(statement, failure));
     }
 
-    private <T> void whenReady(Statement statement, CompletableFuture<T> ready, Function<T, CompletableFuture<Void>> next) {
+    private <T> void whenReady(
+            Statement statement, CompletableFuture<T> ready, Function<T, CompletableFuture<Void>> next) {
         ready.thenCompose(value -> {
                     if (cancelled) {
                         throw new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");

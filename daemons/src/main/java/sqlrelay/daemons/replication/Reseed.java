@@ -43,7 +43,10 @@ final class Reseed {
         } catch (IOException e) {
             throw new RelayError(
                     ErrorKind.CONFIGURATION,
-                    "a reseed needs %s and %s".formatted(programs.get(0).command().get(0), programs.get(1).command().get(0)),
+                    "a reseed needs %s and %s"
+                            .formatted(
+                                    programs.get(0).command().get(0),
+                                    programs.get(1).command().get(0)),
                     String.valueOf(e.getMessage()),
                     "Install the database's client programs where the relay runs.");
         }

@@ -34,7 +34,10 @@ record Roster(String group, long epoch, List<String> serving, Map<String, String
 
     static Roster parse(String line) {
         List<String> words = List.of(line.split(" "));
-        if (words.size() < 4 || !words.get(0).equals(FORMAT) || !words.get(2).matches("\\d{1,18}") || words.get(3).contains("=")) {
+        if (words.size() < 4
+                || !words.get(0).equals(FORMAT)
+                || !words.get(2).matches("\\d{1,18}")
+                || words.get(3).contains("=")) {
             throw new RelayError(
                     ErrorKind.CONFIGURATION,
                     "the stored list of copies is damaged, or was written by a newer relay",

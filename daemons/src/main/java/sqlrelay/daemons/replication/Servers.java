@@ -41,14 +41,18 @@ sealed interface Servers {
     record Postgres(BackendContext context, PgBackend backend) implements Servers {
         @Override
         public Session openSession(Copy copy, Client client) {
-            return new PgNeutralSession(copy.postgres(), client, copy.server.config().connectString());
+            return new PgNeutralSession(
+                    copy.postgres(), client, copy.server.config().connectString());
         }
 
         @Override
         public Facts classify(Copy copy, String sql, Reading reading) {
             String encoding = reading.characterSet().isEmpty() ? "UTF8" : reading.characterSet();
             TextRules rules = new TextRules(!reading.rules().backslashEscapes(), encoding);
-            return backend.monitorOf(copy.server).classifier().classify(sql, rules).facts();
+            return backend.monitorOf(copy.server)
+                    .classifier()
+                    .classify(sql, rules)
+                    .facts();
         }
     }
 

@@ -29,11 +29,15 @@ class CopiesTest {
             first.execute("create table t (id serial, v int)", "insert into t (v) values (1)");
             try (ControlledRelay relay = new ControlledRelay(folder, xml(List.of(first)))) {
                 relay.reload(xml(List.of(first, added, first)));
-                Await.until("the new copies are listed", () -> roles(relay).equals(List.of(Role.LEAD, Role.OUT, Role.OUT)));
-                assertThatThrownBy(() -> mend(relay, Action.VERIFY_COPY, "db1")).hasMessageContaining("not every copy equals");
-                assertThatThrownBy(() -> mend(relay, Action.RESEED_COPY, "db2")).hasMessageContaining("the same database");
+                Await.until(
+                        "the new copies are listed", () -> roles(relay).equals(List.of(Role.LEAD, Role.OUT, Role.OUT)));
+                assertThatThrownBy(() -> mend(relay, Action.VERIFY_COPY, "db1"))
+                        .hasMessageContaining("not every copy equals");
+                assertThatThrownBy(() -> mend(relay, Action.RESEED_COPY, "db2"))
+                        .hasMessageContaining("the same database");
                 assertThatThrownBy(() -> mend(relay, Action.DROP_COPY, "db0")).hasMessageContaining("only copy");
-                assertThatThrownBy(() -> mend(relay, Action.RESEED_COPY, "typo")).hasMessageContaining("no copy");
+                assertThatThrownBy(() -> mend(relay, Action.RESEED_COPY, "typo"))
+                        .hasMessageContaining("no copy");
                 relay.reload(xml(List.of(first, added)));
 
                 mend(relay, Action.RESEED_COPY, "db1");
@@ -44,9 +48,12 @@ class CopiesTest {
                 }
 
                 assertThat(roles(relay)).containsExactly(Role.OUT, Role.LEAD);
-                assertThat(added.queryColumn("select id || ':' || v from t order by id")).containsExactly("1:1", "2:2", "3:3");
+                assertThat(added.queryColumn("select id || ':' || v from t order by id"))
+                        .containsExactly("1:1", "2:2", "3:3");
                 assertThat(first.queryLong("select count(*) from t")).isEqualTo(2);
-                try (var page = URI.create("http://127.0.0.1:" + relay.port(Protocol.METRICS) + "/metrics").toURL().openStream()) {
+                try (var page = URI.create("http://127.0.0.1:" + relay.port(Protocol.METRICS) + "/metrics")
+                        .toURL()
+                        .openStream()) {
                     assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8))
                             .containsPattern("sqlrelay_replication_serving\\{.*} 1")
                             .containsPattern("sqlrelay_replication_commits_total\\{.*} 2");
@@ -57,7 +64,12 @@ class CopiesTest {
 
     @Test
     void aPoolTooSmallForItsCopiesIsRefused() {
-        String xml = RunningRelay.of("postgresql").set("replication", "statement").poolSize(3).server("db=a", 1).server("db=b", 1).xml();
+        String xml = RunningRelay.of("postgresql")
+                .set("replication", "statement")
+                .poolSize(3)
+                .server("db=a", 1)
+                .server("db=b", 1)
+                .xml();
         assertThatThrownBy(() -> ConfigLoader.parse(xml).orThrow()).hasMessageContaining("maxconnections to 4");
     }
 
@@ -76,6 +88,8 @@ class CopiesTest {
     }
 
     private static List<Role> roles(ControlledRelay relay) {
-        return relay.status().replication().copies().stream().map(ReplicationStatus.Copy::role).toList();
+        return relay.status().replication().copies().stream()
+                .map(ReplicationStatus.Copy::role)
+                .toList();
     }
 }

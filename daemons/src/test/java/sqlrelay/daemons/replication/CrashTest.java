@@ -1,6 +1,5 @@
 package sqlrelay.daemons.replication;
 
-import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.daemons.replication.Sql.alike;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.stream.Stream;
@@ -72,8 +72,10 @@ class CrashTest {
 
     static Stream<Crash> crashes() {
         return Stream.of(Kind.values())
-                .flatMap(kind -> Stream.of(2, 3).flatMap(copies -> Stream.of(Victim.values())
-                        .flatMap(victim -> Stream.of(Step.values()).map(step -> new Crash(kind, copies, victim, step)))))
+                .flatMap(kind -> Stream.of(2, 3)
+                        .flatMap(copies -> Stream.of(Victim.values())
+                                .flatMap(victim ->
+                                        Stream.of(Step.values()).map(step -> new Crash(kind, copies, victim, step)))))
                 .filter(crash -> crash.toString().matches(System.getProperty("sqlrelay.crashes", USUAL)));
     }
 
@@ -94,15 +96,25 @@ class CrashTest {
         List<String> wired = new ArrayList<>();
         for (int index = 0; index < copies.size(); index++) {
             wires.add(new Tripwire(kind.host(index).port()));
-            wired.add(copies.get(index).connectString().replaceFirst("port=\\d+", "port=" + wires.get(index).port()));
+            wired.add(copies.get(index)
+                    .connectString()
+                    .replaceFirst("port=\\d+", "port=" + wires.get(index).port()));
         }
         int host = crash.victim() == Victim.LEAD ? 0 : 1;
         CompletableFuture<Void> killed = new CompletableFuture<>();
         try (RunningRelay bystander = kind.start(copies);
-                First first = crash.victim() == Victim.RELAY ? apart(kind, kind.relay(wired).xml()) : within(kind, kind.relay(wired).start())) {
+                First first = crash.victim() == Victim.RELAY
+                        ? apart(kind, kind.relay(wired).xml())
+                        : within(kind, kind.relay(wired).start())) {
             try (Connection client = kind.connect(bystander)) {
-                run(client, "create table entry (id %s, token int, at timestamp(6) default current_timestamp(6))".formatted(kind.serial()));
-                run(client, "create table tally (id int primary key, n int)", "insert into tally values (0, 0), (1, 0)");
+                run(
+                        client,
+                        "create table entry (id %s, token int, at timestamp(6) default current_timestamp(6))"
+                                .formatted(kind.serial()));
+                run(
+                        client,
+                        "create table tally (id int primary key, n int)",
+                        "insert into tally values (0, 0), (1, 0)");
             }
             int spare = bystander.port(kind.protocol);
             IntSupplier usual = () -> killed.isDone() && crash.victim() == Victim.RELAY ? spare : first.port();
@@ -139,7 +151,9 @@ class CrashTest {
                 kind.host(host).resume().run();
                 killed.obtrudeException(new IllegalStateException("resumed"));
                 wires.get(host).reopen();
-                Await.until("the copy is reseeded", () -> !backend(bystander).reseed("db" + host).join().isEmpty());
+                Await.until(
+                        "the copy is reseeded",
+                        () -> !backend(bystander).reseed("db" + host).join().isEmpty());
                 check(kind, copies);
             }
         } finally {
@@ -152,9 +166,15 @@ class CrashTest {
     }
 
     private void check(Kind kind, List<TestDatabase> copies) throws SQLException {
-        String prepared = kind.pick("select gid from pg_prepared_xacts where database = current_database()", "xa recover");
-        Await.until("nothing is prepared", () -> copies.stream().allMatch(copy -> copy.queryColumn(prepared).isEmpty()));
-        List<String> stored = alike(copies, "entry").stream().map(row -> row.split("\\|", -1)[1]).toList();
+        String prepared =
+                kind.pick("select gid from pg_prepared_xacts where database = current_database()", "xa recover");
+        Await.until(
+                "nothing is prepared",
+                () -> copies.stream()
+                        .allMatch(copy -> copy.queryColumn(prepared).isEmpty()));
+        List<String> stored = alike(copies, "entry").stream()
+                .map(row -> row.split("\\|", -1)[1])
+                .toList();
         assertThat(stored).doesNotHaveDuplicates().containsAll(acknowledged).noneMatch(refused::contains);
         assertThat(alike(copies, "(select sum(n) from tally) total")).containsExactly("" + stored.size());
     }
@@ -171,7 +191,10 @@ class CrashTest {
                 client.setAutoCommit(false);
                 while (writing) {
                     token = tokens.incrementAndGet();
-                    run(client, "insert into entry (token) values (" + token + ")", "update tally set n = n + 1 where id = " + token % 2);
+                    run(
+                            client,
+                            "insert into entry (token) values (" + token + ")",
+                            "update tally set n = n + 1 where id = " + token % 2);
                     client.commit();
                     acknowledged.add("" + token);
                     token = 0;
@@ -206,7 +229,13 @@ class CrashTest {
                         kind.protocol)
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
-        String port = process.inputReader(UTF_8).lines().filter(line -> line.startsWith("port ")).findFirst().orElseThrow();
-        return new First(Integer.parseInt(port.substring("port ".length())), () -> process.destroyForcibly().onExit().join());
+        String port = process.inputReader(UTF_8)
+                .lines()
+                .filter(line -> line.startsWith("port "))
+                .findFirst()
+                .orElseThrow();
+        return new First(
+                Integer.parseInt(port.substring("port ".length())),
+                () -> process.destroyForcibly().onExit().join());
     }
 }

@@ -28,7 +28,8 @@ class MariaDbReplicationTest extends ReplicationContract {
         run(client, "create table loaded (id int auto_increment primary key, v text, at datetime(6) default now(6))");
         Path file = Files.writeString(folder.resolve("rows.txt"), "a\nb\nc\n");
 
-        assertThat(run(client, "load data local infile '" + file + "' into table loaded (v)")).isEqualTo(3);
+        assertThat(run(client, "load data local infile '" + file + "' into table loaded (v)"))
+                .isEqualTo(3);
         run(client, "insert into loaded (v) values ('d')");
 
         assertThat(alike("loaded")).hasSize(4);
@@ -36,16 +37,24 @@ class MariaDbReplicationTest extends ReplicationContract {
 
     @Test
     void preparedStatementsUpsertsAndReturningAgree() throws SQLException {
-        run(client, "create table upserted (id int auto_increment primary key, k int unique, at timestamp(6) default now(6) on update now(6), n int default 0)");
+        run(
+                client,
+                "create table upserted (id int auto_increment primary key, k int unique, at timestamp(6) default now(6) on update now(6), n int default 0)");
         try (Connection binary = kind.connect(relay.port("mysql"), "useServerPrepStmts=true");
-                PreparedStatement upsert = binary.prepareStatement("insert into upserted (k) values (?) on duplicate key update n = n + 1")) {
+                PreparedStatement upsert = binary.prepareStatement(
+                        "insert into upserted (k) values (?) on duplicate key update n = n + 1")) {
             for (int key : List.of(1, 1, 2, 1, 3)) {
                 upsert.setInt(1, key);
                 upsert.execute();
             }
         }
-        run(client, "insert into upserted (id, k) values (40, 4)", "replace into upserted (k) values (2)", "set @k = 6");
-        assertThat(rows(client, "insert into upserted (k) values (5) returning id")).containsExactly("42");
+        run(
+                client,
+                "insert into upserted (id, k) values (40, 4)",
+                "replace into upserted (k) values (2)",
+                "set @k = 6");
+        assertThat(rows(client, "insert into upserted (k) values (5) returning id"))
+                .containsExactly("42");
         run(client, "set statement max_statement_time = 9 for insert into upserted (k) values (@k)");
 
         assertThat(alike("upserted")).hasSize(6);
@@ -54,7 +63,11 @@ class MariaDbReplicationTest extends ReplicationContract {
 
     @Test
     void whatCannotBeRolledBackOrRepeatedIsRefused() throws SQLException {
-        run(client, "create table plain (id int) engine=MyISAM", "create table fine (id int)", "create procedure commits() begin insert into fine values (1); commit; end");
+        run(
+                client,
+                "create table plain (id int) engine=MyISAM",
+                "create table fine (id int)",
+                "create procedure commits() begin insert into fine values (1); commit; end");
         run(client, "create function sneaks() returns int begin insert into fine values (2); return 2; end");
 
         assertRefused("insert into plain values (1)", "rolled back");
@@ -73,7 +86,8 @@ class MariaDbReplicationTest extends ReplicationContract {
         copies.get(0).execute(MariaDbEngine.markChange(0, 7));
 
         Await.until("the follower is out", () -> serving(relay).equals(List.of("db0")));
-        Await.until("the mark is gone", () -> copies.get(0).queryLong("select n from sqlrelay_locks where slot = 1") == 0);
+        Await.until(
+                "the mark is gone", () -> copies.get(0).queryLong("select n from sqlrelay_locks where slot = 1") == 0);
         backend(relay).verify("db1").join();
     }
 }

@@ -25,17 +25,22 @@ class PostgresReplicationTest extends ReplicationContract {
 
     @Test
     void copyFillsDefaultsAlike() throws Exception {
-        run(client, "create table loaded (id int generated always as identity, v text, at timestamptz default now(), u uuid default gen_random_uuid())");
+        run(
+                client,
+                "create table loaded (id int generated always as identity, v text, at timestamptz default now(), u uuid default gen_random_uuid())");
         var copy = client.unwrap(PGConnection.class).getCopyAPI();
 
-        assertThat(copy.copyIn("copy loaded (v) from stdin", new StringReader("a\nb\nc\n"))).isEqualTo(3);
+        assertThat(copy.copyIn("copy loaded (v) from stdin", new StringReader("a\nb\nc\n")))
+                .isEqualTo(3);
         run(client, "insert into loaded (v) values ('d')");
         assertThatThrownBy(() -> copy.copyIn("copy loaded (v, at) from stdin", new StringReader("e\tnow\n")))
                 .hasMessageContaining("present time");
-        assertThatThrownBy(() -> run(client, "insert into loaded (id, v) values (9, 'x')")).hasMessageContaining("identity");
+        assertThatThrownBy(() -> run(client, "insert into loaded (id, v) values (9, 'x')"))
+                .hasMessageContaining("identity");
 
         assertThat(alike("loaded")).hasSize(4);
-        assertThat(alike("(select column_default from information_schema.columns where table_name = 'loaded') d")).contains("now()");
+        assertThat(alike("(select column_default from information_schema.columns where table_name = 'loaded') d"))
+                .contains("now()");
     }
 
     @Test
@@ -55,7 +60,8 @@ class PostgresReplicationTest extends ReplicationContract {
                 create function late() returns trigger language plpgsql as
                 $$ begin new.at := pg_catalog.clock_timestamp(); return new; end $$""");
         run(client, "do $$ begin execute 'insert into ' || 'coded values (1)'; end $$");
-        assertRefused("do $$ begin execute 'insert into coded values (2, ' || 'clock_timestamp())'; end $$", "dynamic SQL");
+        assertRefused(
+                "do $$ begin execute 'insert into coded values (2, ' || 'clock_timestamp())'; end $$", "dynamic SQL");
         run(client, "create trigger late before insert on coded for each row execute function late()");
         assertRefused("insert into coded values (3)", "clock_timestamp");
         assertRefused("prepare hidden as delete from coded", "one server only");
@@ -69,7 +75,10 @@ class PostgresReplicationTest extends ReplicationContract {
     void aMigrationMayChangeAndFillTablesInOneTransaction() throws SQLException {
         copies.get(1).execute("create type shifts_numbers as enum ()", "drop type shifts_numbers");
         client.setAutoCommit(false);
-        run(client, "create type mood as enum ('good')", "create table migrated (id serial, m mood, at timestamptz default now())");
+        run(
+                client,
+                "create type mood as enum ('good')",
+                "create table migrated (id serial, m mood, at timestamptz default now())");
         try (PreparedStatement insert = client.prepareStatement("insert into migrated (m) values (?)")) {
             PGobject mood = new PGobject();
             mood.setType("mood");
@@ -77,7 +86,10 @@ class PostgresReplicationTest extends ReplicationContract {
             insert.setObject(1, mood);
             insert.execute();
         }
-        run(client, "select * into selected from migrated", "with gone as (delete from selected returning m) insert into migrated (m) select m from gone");
+        run(
+                client,
+                "select * into selected from migrated",
+                "with gone as (delete from selected returning m) insert into migrated (m) select m from gone");
         client.commit();
 
         assertThat(alike("migrated")).hasSize(2);
@@ -95,7 +107,9 @@ class PostgresReplicationTest extends ReplicationContract {
         }
 
         assertThatThrownBy(() -> run(client, "insert into sums select count(*) from source"))
-                .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getSQLState()).isEqualTo("40001"));
+                .isInstanceOfSatisfying(
+                        SQLException.class,
+                        error -> assertThat(error.getSQLState()).isEqualTo("40001"));
         client.rollback();
         run(client, "insert into sums select count(*) from source");
         client.commit();
@@ -105,9 +119,19 @@ class PostgresReplicationTest extends ReplicationContract {
 
     @Test
     void theSearchPathPicksTheTable() throws SQLException {
-        run(client, "create schema one", "create schema two", "create table one.twin (n int)", "create table two.twin (n int, id serial, at timestamptz default now())");
+        run(
+                client,
+                "create schema one",
+                "create schema two",
+                "create table one.twin (n int)",
+                "create table two.twin (n int, id serial, at timestamptz default now())");
         client.setAutoCommit(false);
-        run(client, "set search_path = one", "insert into twin values (1)", "set search_path = two", "insert into twin values (2)");
+        run(
+                client,
+                "set search_path = one",
+                "insert into twin values (1)",
+                "set search_path = two",
+                "insert into twin values (2)");
         client.commit();
 
         assertThat(alike("one.twin")).containsExactly("1");
@@ -116,7 +140,10 @@ class PostgresReplicationTest extends ReplicationContract {
 
     @Test
     void aDeferredConstraintFailsTheCommitEverywhere() throws SQLException {
-        run(client, "create table parent (id int primary key)", "create table child (id int references parent deferrable initially deferred)");
+        run(
+                client,
+                "create table parent (id int primary key)",
+                "create table child (id int references parent deferrable initially deferred)");
         client.setAutoCommit(false);
         run(client, "insert into child values (1)");
         assertThatThrownBy(client::commit).hasMessageContaining("foreign key");
@@ -135,22 +162,31 @@ class PostgresReplicationTest extends ReplicationContract {
 
         try (Connection other = kind.connect(second)) {
             run(other, "commit prepared 'kept'");
-            run(other, "rollback prepared '" + rows(other, "select gid from pg_prepared_xacts where gid like 'undone%'").get(0) + "'");
+            run(
+                    other,
+                    "rollback prepared '"
+                            + rows(other, "select gid from pg_prepared_xacts where gid like 'undone%'")
+                                    .get(0) + "'");
         }
 
         assertThat(alike("outer_part")).containsExactly("1");
-        assertThat(alike("(select gid from pg_prepared_xacts where database = current_database()) p")).isEmpty();
+        assertThat(alike("(select gid from pg_prepared_xacts where database = current_database()) p"))
+                .isEmpty();
     }
 
     @Test
     void decisionsArePruned() throws SQLException {
         run(client, "create table pruned (id int)");
-        Await.until("no decision is left", () -> copies.get(0).queryLong("select count(*) from sqlrelay.copy_commits") == 0);
+        Await.until(
+                "no decision is left",
+                () -> copies.get(0).queryLong("select count(*) from sqlrelay.copy_commits") == 0);
     }
 
     @Test
     void serversThatCannotPrepareStopTheStart() {
-        List<TestDatabase> unfit = List.of(PostgresServer.shared().createDatabase(), PostgresServer.shared().createDatabase());
+        List<TestDatabase> unfit = List.of(
+                PostgresServer.shared().createDatabase(),
+                PostgresServer.shared().createDatabase());
         assertThatThrownBy(() -> kind.start(unfit)).hasMessageContaining("max_prepared_transactions");
     }
 

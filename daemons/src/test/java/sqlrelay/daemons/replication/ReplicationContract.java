@@ -65,7 +65,10 @@ abstract class ReplicationContract {
         client.close();
         try (relay;
                 second) {
-            assertThat(backend(relay).verify("").join()).singleElement().asString().contains("equals the lead");
+            assertThat(backend(relay).verify("").join())
+                    .singleElement()
+                    .asString()
+                    .contains("equals the lead");
         }
     }
 
@@ -92,7 +95,10 @@ abstract class ReplicationContract {
         assertThat(alike("direct")).hasSize(4);
         assertThat(rows(client, "select count(distinct r), count(distinct u) from direct where r >= 0 and r < 1"))
                 .containsExactly("4|4");
-        assertThat(rows(client, "select id from direct where at > now() - interval '1' minute and at < now() + interval '1' second"))
+        assertThat(
+                        rows(
+                                client,
+                                "select id from direct where at > now() - interval '1' minute and at < now() + interval '1' second"))
                 .hasSize(4);
     }
 
@@ -101,7 +107,10 @@ abstract class ReplicationContract {
         run(
                 client,
                 "create table filled (n int, id %s, at timestamp(6) default current_timestamp(6), r float8 default %s, u uuid default %s)"
-                        .formatted(kind.serial(), kind.pick("random()", "rand()"), kind.pick("gen_random_uuid()", "uuid()")),
+                        .formatted(
+                                kind.serial(),
+                                kind.pick("random()", "rand()"),
+                                kind.pick("gen_random_uuid()", "uuid()")),
                 "insert into filled (n) values (1), (2)",
                 "insert into filled values (3, default, default, default, default)",
                 kind.pick("insert into filled default values", "insert into filled () values ()"),
@@ -109,7 +118,8 @@ abstract class ReplicationContract {
                 "insert into filled (n) select n + 10 from filled where n < 4 order by n");
 
         assertThat(alike("filled")).hasSize(8);
-        assertThat(rows(client, "select count(distinct r), count(distinct u), max(id) from filled")).containsExactly("8|8|8");
+        assertThat(rows(client, "select count(distinct r), count(distinct u), max(id) from filled"))
+                .containsExactly("8|8|8");
     }
 
     @Test
@@ -117,7 +127,8 @@ abstract class ReplicationContract {
         run(
                 client,
                 "create table stamped (id int primary key, at timestamp(6) null, r float8)",
-                "create table audit (id %s, what int, at timestamp(6) default current_timestamp(6))".formatted(kind.serial()));
+                "create table audit (id %s, what int, at timestamp(6) default current_timestamp(6))"
+                        .formatted(kind.serial()));
         if (kind == Kind.POSTGRESQL) {
             run(client, """
                     create function stamp() returns trigger language plpgsql as $$ begin
@@ -130,7 +141,8 @@ abstract class ReplicationContract {
                     end""");
         }
         run(client, "insert into stamped (id) values (1)");
-        assertThatThrownBy(() -> run(client, "insert into stamped (id) values (1)")).isInstanceOf(SQLException.class);
+        assertThatThrownBy(() -> run(client, "insert into stamped (id) values (1)"))
+                .isInstanceOf(SQLException.class);
         run(client, "insert into stamped (id) values (2), (3)");
 
         assertThat(alike("stamped")).hasSize(3).noneMatch(row -> row.contains("null"));
@@ -155,9 +167,11 @@ abstract class ReplicationContract {
     @Test
     void aFunctionThatWritesRunsOnEachCopy() throws SQLException {
         run(client, "create table called (id %s, v int)".formatted(kind.serial()));
-        run(client, kind.pick(
-                "create function note(x int) returns int language sql as 'insert into called (v) values (x) returning v'",
-                "create function note(x int) returns int modifies sql data begin insert into called (v) values (x); return x; end"));
+        run(
+                client,
+                kind.pick(
+                        "create function note(x int) returns int language sql as 'insert into called (v) values (x) returning v'",
+                        "create function note(x int) returns int modifies sql data begin insert into called (v) values (x); return x; end"));
 
         assertThat(rows(client, "select note(7)")).containsExactly("7");
         assertThat(rows(client, "select note(8)")).containsExactly("8");
@@ -174,7 +188,10 @@ abstract class ReplicationContract {
         assertThat(run(client, update)).isOne();
         List<String> before = alike("heap");
 
-        copies.get(1).execute("delete from heap", "insert into heap values " + kind.pick("(2, 1), (3, 0)", "(3, 0), (2, 1)") + ", (1, 0)");
+        copies.get(1)
+                .execute(
+                        "delete from heap",
+                        "insert into heap values " + kind.pick("(2, 1), (3, 0)", "(3, 0), (2, 1)") + ", (1, 0)");
         assertRefused(update, "LIMIT");
 
         assertThat(alike("heap")).isEqualTo(before);
@@ -185,7 +202,8 @@ abstract class ReplicationContract {
         run(
                 client,
                 "create table counter (id int primary key, n bigint)",
-                "create table entry (id %s, counter int, n bigint, foreign key (counter) references counter (id))".formatted(kind.serial()),
+                "create table entry (id %s, counter int, n bigint, foreign key (counter) references counter (id))"
+                        .formatted(kind.serial()),
                 "create table slot (id int primary key, n bigint)",
                 "create table total (id %s, n bigint)".formatted(kind.serial()),
                 "insert into counter values (0, 0), (1, 0), (2, 0)");
@@ -215,16 +233,22 @@ abstract class ReplicationContract {
             for (int round = 0; round < ROUNDS; round++) {
                 int key = random.nextInt(3);
                 int value = random.nextInt(1000);
-                run(writer, switch (random.nextInt(7)) {
-                    case 0 -> "update counter set n = (n * 7 + %d) %% 1000003 where id = %d".formatted(value, key);
-                    case 1 -> "update counter set n = n + (select count(*) from entry) where n % 2 = 0";
-                    case 2 -> "insert into total (n) select count(*) + max(n) from entry";
-                    case 3 -> "insert into slot values (%d, %d) ".formatted(key, value)
-                            + kind.pick("on conflict (id) do update set n = slot.n + 1", "on duplicate key update n = n + 1");
-                    case 4 -> "delete from slot where id = " + key;
-                    case 5 -> "update slot set n = n * 3 %% 1000003 + %d where id = %d".formatted(value, key);
-                    default -> "delete from slot where n % 3 = 0";
-                });
+                run(
+                        writer,
+                        switch (random.nextInt(7)) {
+                            case 0 ->
+                                "update counter set n = (n * 7 + %d) %% 1000003 where id = %d".formatted(value, key);
+                            case 1 -> "update counter set n = n + (select count(*) from entry) where n % 2 = 0";
+                            case 2 -> "insert into total (n) select count(*) + max(n) from entry";
+                            case 3 ->
+                                "insert into slot values (%d, %d) ".formatted(key, value)
+                                        + kind.pick(
+                                                "on conflict (id) do update set n = slot.n + 1",
+                                                "on duplicate key update n = n + 1");
+                            case 4 -> "delete from slot where id = " + key;
+                            case 5 -> "update slot set n = n * 3 %% 1000003 + %d where id = %d".formatted(value, key);
+                            default -> "delete from slot where n % 3 = 0";
+                        });
                 writer.setAutoCommit(false);
                 run(writer, "update counter set n = n + 1 where id = " + key);
                 run(writer, "insert into entry (counter, n) values (%d, %d)".formatted(key, value));
@@ -242,7 +266,10 @@ abstract class ReplicationContract {
 
     @Test
     void openTransactionsOnOtherRowsDoNotWaitForEachOther() throws SQLException {
-        run(client, "create table apart (id %s, v int)".formatted(kind.serial()), "insert into apart (v) values (0), (0)");
+        run(
+                client,
+                "create table apart (id %s, v int)".formatted(kind.serial()),
+                "insert into apart (v) values (0), (0)");
         try (Connection other = kind.connect(second)) {
             client.setAutoCommit(false);
             other.setAutoCommit(false);
@@ -258,12 +285,20 @@ abstract class ReplicationContract {
     void savepointsErrorsAndGeneratedKeysBehaveAsOnOneServer() throws SQLException {
         run(client, "create table saved (id %s, v int unique)".formatted(kind.serial()));
         client.setAutoCommit(false);
-        run(client, "savepoint a", "insert into saved (v) values (1)", "rollback to savepoint a", "insert into saved (v) values (2)");
+        run(
+                client,
+                "savepoint a",
+                "insert into saved (v) values (1)",
+                "rollback to savepoint a",
+                "insert into saved (v) values (2)");
         run(client, "savepoint b");
         assertThatThrownBy(() -> run(client, "insert into saved (v) values (2)"))
-                .isInstanceOfSatisfying(SQLException.class, error -> assertThat(error.getSQLState()).startsWith("23"));
+                .isInstanceOfSatisfying(
+                        SQLException.class,
+                        error -> assertThat(error.getSQLState()).startsWith("23"));
         run(client, "rollback to savepoint b");
-        try (PreparedStatement insert = client.prepareStatement("insert into saved (v) values (?)", Statement.RETURN_GENERATED_KEYS)) {
+        try (PreparedStatement insert =
+                client.prepareStatement("insert into saved (v) values (?)", Statement.RETURN_GENERATED_KEYS)) {
             insert.setInt(1, 3);
             assertThat(insert.executeUpdate()).isOne();
             ResultSet keys = insert.getGeneratedKeys();
@@ -280,7 +315,10 @@ abstract class ReplicationContract {
     @Test
     void sequencesKeepUpOnTheFollower() throws SQLException {
         String next = kind.pick("nextval('numbers')", "nextval(numbers)");
-        run(client, "create sequence numbers", "create table numbered (id bigint primary key default " + next + ", v int)");
+        run(
+                client,
+                "create sequence numbers",
+                "create table numbered (id bigint primary key default " + next + ", v int)");
         assertThat(rows(client, "select " + next)).containsExactly("1");
         run(client, "insert into numbered (v) values (1), (2)", "insert into numbered values (" + next + " + 100, 3)");
 
@@ -296,7 +334,10 @@ abstract class ReplicationContract {
             run(client, "alter table grown add column at timestamp(6) default current_timestamp(6)");
             run(other, "insert into grown (id) values (3)");
         }
-        run(client, "create index grown_at on grown (at)", "create table made as select id, current_timestamp(6) as at from grown");
+        run(
+                client,
+                "create index grown_at on grown (at)",
+                "create table made as select id, current_timestamp(6) as at from grown");
 
         assertThat(alike("grown")).hasSize(3);
         assertThat(alike("made")).hasSize(3);
@@ -307,7 +348,11 @@ abstract class ReplicationContract {
 
     @Test
     void temporaryTablesStayOnTheLead() throws SQLException {
-        run(client, "create table lasting (id int)", "create temporary table scratch (id int)", "insert into scratch values (1)");
+        run(
+                client,
+                "create table lasting (id int)",
+                "create temporary table scratch (id int)",
+                "insert into scratch values (1)");
 
         for (int read = 0; read < 4; read++) {
             assertThat(rows(client, "select id from scratch")).containsExactly("1");
@@ -332,7 +377,10 @@ abstract class ReplicationContract {
 
     @Test
     void aCopyThatCountsOtherRowsServesNothingUntilItIsReseeded() throws Exception {
-        run(client, "create table drift (id int primary key, v int)", "insert into drift values (1, 0), (2, 0), (3, 0)");
+        run(
+                client,
+                "create table drift (id int primary key, v int)",
+                "insert into drift values (1, 0), (2, 0), (3, 0)");
         copies.get(1).execute("delete from drift where id = 2");
 
         assertThat(run(client, "update drift set v = 1")).isEqualTo(3);
@@ -349,7 +397,10 @@ abstract class ReplicationContract {
         }
         assertThatThrownBy(() -> backend(relay).verify("db1").join()).hasMessageContaining("not every copy equals");
         assertThatThrownBy(() -> backend(relay).reseed("db0").join()).hasMessageContaining("would erase it");
-        assertThat(backend(relay).reseed("db1").join()).singleElement().asString().contains("serves again");
+        assertThat(backend(relay).reseed("db1").join())
+                .singleElement()
+                .asString()
+                .contains("serves again");
         try (Connection other = kind.connect(second)) {
             run(other, "update drift set v = 2 where id = 2");
         }

@@ -49,7 +49,9 @@ final class Sql {
             try (Connection direct = copy.connect()) {
                 all.add(rows(direct, "select * from " + table).stream().sorted().toList());
             }
-            assertThat(all.get(all.size() - 1)).as(table + " on copy " + (all.size() - 1)).isEqualTo(all.get(0));
+            assertThat(all.get(all.size() - 1))
+                    .as(table + " on copy " + (all.size() - 1))
+                    .isEqualTo(all.get(0));
         }
         return all.get(0);
     }
@@ -61,7 +63,8 @@ final class Sql {
     static List<String> serving(RunningRelay relay) {
         ReplicationStatus status = backend(relay).replication();
         return status.copies().stream()
-                .filter(copy -> copy.role() != ReplicationStatus.Role.OUT && status.problem().isEmpty())
+                .filter(copy -> copy.role() != ReplicationStatus.Role.OUT
+                        && status.problem().isEmpty())
                 .map(ReplicationStatus.Copy::id)
                 .toList();
     }

@@ -73,7 +73,9 @@ final class Tripwire implements AutoCloseable {
             for (int length; (length = relay.getInputStream().read(bytes)) > 0; ) {
                 Trap trap = armed.get();
                 if (trap != null
-                        && trap.request().matcher(new String(bytes, 0, length, ISO_8859_1)).find()
+                        && trap.request()
+                                .matcher(new String(bytes, 0, length, ISO_8859_1))
+                                .find()
                         && armed.compareAndSet(trap, null)) {
                     if (!trap.afterAnswer()) {
                         trap.action().run();
@@ -86,7 +88,8 @@ final class Tripwire implements AutoCloseable {
         }
     }
 
-    private static void answer(Socket server, Socket relay, AtomicReference<@Nullable Runnable> onAnswer) throws IOException {
+    private static void answer(Socket server, Socket relay, AtomicReference<@Nullable Runnable> onAnswer)
+            throws IOException {
         try (relay) {
             byte[] bytes = new byte[1 << 16];
             for (int length; (length = server.getInputStream().read(bytes)) > 0; ) {

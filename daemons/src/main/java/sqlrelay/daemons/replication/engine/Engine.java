@@ -28,7 +28,12 @@ public interface Engine {
      * @param insertId the first AUTO_INCREMENT value, or empty
      */
     record Choices(
-            String now, String clock, String seed, List<List<String>> answers, List<String> positions, String insertId) {
+            String now,
+            String clock,
+            String seed,
+            List<List<String>> answers,
+            List<String> positions,
+            String insertId) {
         public static final Choices NONE = new Choices("", "", "", List.of(), List.of(), "");
 
         public Choices withPositions(List<String> reached) {

@@ -201,7 +201,8 @@ public final class MariaDbEngine implements Engine {
     public String digest(Relation table) {
         // The text of a FLOAT has only six digits.
         String values = table.columns().stream()
-                .map(column -> column.type().startsWith("float") ? "CAST(" + column.sql() + " AS DOUBLE)" : column.sql())
+                .map(column ->
+                        column.type().startsWith("float") ? "CAST(" + column.sql() + " AS DOUBLE)" : column.sql())
                 .map(value -> "IFNULL(MD5(" + value + "), '-')")
                 .collect(joining(", "));
         return "SELECT COUNT(*), SUM(CAST(CONV(LEFT(MD5(CONCAT_WS('', %s)), 15), 16, 10) AS UNSIGNED)) FROM %s LOCK IN SHARE MODE"
@@ -219,10 +220,12 @@ public final class MariaDbEngine implements Engine {
         String empty = ("SET @collation = @@collation_database; DROP DATABASE %1$s; CREATE DATABASE %1$s; USE %1$s;"
                         + " EXECUTE IMMEDIATE CONCAT('ALTER DATABASE COLLATE ', @collation)")
                 .formatted(database);
-        List<String> options = new ArrayList<>(List.of("--single-transaction", "--routines", "--hex-blob", "--skip-add-locks"));
+        List<String> options =
+                new ArrayList<>(List.of("--single-transaction", "--routines", "--hex-blob", "--skip-add-locks"));
         // Every relay makes these again as soon as they are gone.
         for (String own : List.of("locks", "copies", "copy_commits")) {
-            options.add("--ignore-table=" + lead.get("db").orElseThrow() + "." + commits().table(own));
+            options.add("--ignore-table=" + lead.get("db").orElseThrow() + "."
+                    + commits().table(own));
         }
         return List.of(
                 program(lead, "mariadb-dump", options.toArray(String[]::new)),
@@ -251,7 +254,8 @@ public final class MariaDbEngine implements Engine {
 
     /** Otherwise the lead chooses as it goes, and tells. */
     private static boolean forcesIdOnAll(WritePlan plan) {
-        return plan.counted().size() == 1 && (plan.takesData() || !plan.counted().contains(plan.target()));
+        return plan.counted().size() == 1
+                && (plan.takesData() || !plan.counted().contains(plan.target()));
     }
 
     private static long seed(Choices choices, int from) {

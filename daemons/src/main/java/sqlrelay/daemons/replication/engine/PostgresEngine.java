@@ -1,6 +1,5 @@
 package sqlrelay.daemons.replication.engine;
 
-import java.util.SortedSet;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -9,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SortedSet;
 import java.util.StringJoiner;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.RelayError;
@@ -28,8 +28,8 @@ public final class PostgresEngine implements Engine {
     private static final int LOCK_CLASS = 0x53514C52;
     private static final int GATE = -1;
     private static final int CONTEXT_COLUMNS = 3;
-    private static final String LIMIT_WAITS = "CASE current_setting('lock_timeout') WHEN '0'"
-            + " THEN set_config('lock_timeout', '50s', true) END";
+    private static final String LIMIT_WAITS =
+            "CASE current_setting('lock_timeout') WHEN '0'" + " THEN set_config('lock_timeout', '50s', true) END";
     private static final String CONTEXT = "pg_sequence_last_value('sqlrelay.version'),"
             + " current_setting('transaction_isolation'), array_to_string(current_schemas(false), chr(1))";
     private static final String MICROSECONDS = "(extract(epoch FROM pg_catalog.%s()) * 1000000)::int8::text";
@@ -258,9 +258,11 @@ public final class PostgresEngine implements Engine {
         String gate = LIMIT_WAITS + ", " + lock(GATE, plan.lock() == Lock.DATABASE);
         SortedSet<Integer> keys = plan.lockKeys();
         if (plan.lock() == Lock.TABLES && keys.size() > 1) {
-            return gate + ", sqlrelay.lock_all(" + LOCK_CLASS + ", '" + keys.toString().replace('[', '{').replace(']', '}') + "')";
+            return gate + ", sqlrelay.lock_all(" + LOCK_CLASS + ", '"
+                    + keys.toString().replace('[', '{').replace(']', '}') + "')";
         }
-        return gate + keys.stream()
+        return gate
+                + keys.stream()
                         .map(key -> ", " + lock(key, plan.lock() == Lock.TABLES))
                         .collect(joining());
     }

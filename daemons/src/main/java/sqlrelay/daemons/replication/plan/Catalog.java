@@ -45,8 +45,9 @@ public final class Catalog {
         for (String[] row : rows) {
             switch (row[0]) {
                 case "R" -> add(new Relation(row[1], row[2], row[3], Relation.Kind.valueOf(row[4])));
-                case "M" -> routines.computeIfAbsent(row[2], name -> new ArrayList<>())
-                        .add(new Routine(row[1], row[3], row[4]));
+                case "M" ->
+                    routines.computeIfAbsent(row[2], name -> new ArrayList<>())
+                            .add(new Routine(row[1], row[3], row[4]));
                 case "B" -> unsteadyBuiltIns.add(row[2]);
                 case "D" -> otherDatabases.add(row[2]);
                 default -> {}
@@ -100,7 +101,8 @@ public final class Catalog {
     private void add(Relation relation) {
         Relation twin = relations.get(List.of(relation.schema, relation.name));
         // MariaDB's names are looked up without their case, which is all that may tell two tables apart.
-        Relation kept = twin == null ? relation : new Relation(twin.schema, twin.name, twin.sql(), Relation.Kind.UNSAFE);
+        Relation kept =
+                twin == null ? relation : new Relation(twin.schema, twin.name, twin.sql(), Relation.Kind.UNSAFE);
         relations.put(List.of(kept.schema, kept.name), kept);
         List<Relation> namesakes = byName.computeIfAbsent(kept.name, name -> new ArrayList<>());
         namesakes.remove(twin);
@@ -109,9 +111,11 @@ public final class Catalog {
 
     private void addPart(Relation relation, String[] row) {
         switch (row[0]) {
-            case "C" -> relation.columns()
-                    .add(new Relation.Column(row[3], row[4], row[5], Objects.toString(row[6], ""), row[7]));
-            case "K" -> relation.keys.computeIfAbsent(row[3], key -> new HashSet<>()).add(row[4]);
+            case "C" ->
+                relation.columns()
+                        .add(new Relation.Column(row[3], row[4], row[5], Objects.toString(row[6], ""), row[7]));
+            case "K" ->
+                relation.keys.computeIfAbsent(row[3], key -> new HashSet<>()).add(row[4]);
             case "H" -> relation.hooks.add(new Relation.Hook(row[3], row[4]));
             case "P" -> {
                 Relation parent = relations.get(List.of(row[3], row[4]));

@@ -168,7 +168,9 @@ final class Effects {
         if (Vocabulary.OUTSIDE.contains(name)) {
             refusal = name + "() works outside the tables, so it can't be repeated on each server";
         } else if (!vocabulary.harmless().contains(name)
-                && (vocabulary.unsteady().contains(name) || catalog.isUnsteadyBuiltIn(name) || name.startsWith("pg_"))) {
+                && (vocabulary.unsteady().contains(name)
+                        || catalog.isUnsteadyBuiltIn(name)
+                        || name.startsWith("pg_"))) {
             plan.doubt("what " + name + "() gives may differ between servers");
         }
         for (Catalog.Routine routine : catalog.routines(name)) {
@@ -202,7 +204,8 @@ final class Effects {
                 && !(next.equals("(") || next.equals(":") || next.equals("=") || next.equals(";"));
         if (verb.equals("execute") || verb.equals("prepare") || verb.equals("copy")) {
             unreadable("it runs dynamic SQL");
-        } else if (!vocabulary.isPostgres() && (changesSchema || (ENDS_TRANSACTION.contains(verb) && !next.equals("to")))) {
+        } else if (!vocabulary.isPostgres()
+                && (changesSchema || (ENDS_TRANSACTION.contains(verb) && !next.equals("to")))) {
             refusal = "its code commits or changes the schema, which can't be done on all servers as one";
         } else if (changesSchema) {
             plan.changesSchema = true;
@@ -277,7 +280,8 @@ final class Effects {
     private void followHooks(Relation relation, String events) {
         for (Relation.Hook hook : relation.hooks) {
             boolean isQuery = hook.events().equals("s");
-            boolean applies = isQuery || events.chars().anyMatch(event -> hook.events().indexOf(event) >= 0);
+            boolean applies =
+                    isQuery || events.chars().anyMatch(event -> hook.events().indexOf(event) >= 0);
             if (applies && followed.add(List.of(relation, hook, events))) {
                 boolean deferred = hook.events().contains("D");
                 plan.defers |= deferred;

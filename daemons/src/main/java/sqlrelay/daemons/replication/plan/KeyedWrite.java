@@ -63,7 +63,10 @@ final class KeyedWrite {
         int value = inBrackets ? at + 1 : at;
         TokenKind kind = words.kind(value);
         int next = inBrackets ? at + 3 : at + 1;
-        return (kind == TokenKind.NUMBER || kind == TokenKind.STRING || kind == TokenKind.PARAMETER || words.is(value, "?"))
+        return (kind == TokenKind.NUMBER
+                        || kind == TokenKind.STRING
+                        || kind == TokenKind.PARAMETER
+                        || words.is(value, "?"))
                 && (next == to || (words.is(next, "::") && words.afterPath(next + 1) == to));
     }
 }

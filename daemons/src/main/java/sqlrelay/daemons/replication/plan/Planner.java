@@ -72,7 +72,9 @@ public final class Planner {
 
     /** Whether it is of a kind that stores nothing unless it names a write, or code that does. */
     public boolean isQuery() {
-        return QUERY_VERBS.contains(verb) && !words.hasAny(0, words.size(), Vocabulary.OUTSIDE) && intoAt() == words.size();
+        return QUERY_VERBS.contains(verb)
+                && !words.hasAny(0, words.size(), Vocabulary.OUTSIDE)
+                && intoAt() == words.size();
     }
 
     /** Whether it runs on every copy outside a transaction. */
@@ -90,7 +92,8 @@ public final class Planner {
         }
         return vocabulary.isPostgres()
                 ? !Vocabulary.DATA_VERBS.contains(verb)
-                        && !Set.of("truncate", "explain", "declare", "prepare", "set").contains(verb)
+                        && !Set.of("truncate", "explain", "declare", "prepare", "set")
+                                .contains(verb)
                 : Vocabulary.SCHEMA_VERBS.contains(verb);
     }
 
@@ -140,8 +143,7 @@ public final class Planner {
             return false;
         }
         int at = verb.equals("create") ? words.find(verbAt, Set.of("on")) + 1 : words.skip(verbAt + 1, BEFORE_NAME);
-        return temporaries.contains(words.name(words.afterPath(at) - 1))
-                && !(verb.equals("drop") && words.has(","));
+        return temporaries.contains(words.name(words.afterPath(at) - 1)) && !(verb.equals("drop") && words.has(","));
     }
 
     private void noteOtherDatabases(Effects effects) {
@@ -155,11 +157,16 @@ public final class Planner {
     /** A statement that holds another, which can then run only on the lead. */
     private void planIndirect(Effects effects) {
         if (verb.equals("lock")) {
-            throw refusal("LOCK TABLES ... WRITE keeps out the relay's own locks", "Use a transaction; dump with --skip-add-locks.");
+            throw refusal(
+                    "LOCK TABLES ... WRITE keeps out the relay's own locks",
+                    "Use a transaction; dump with --skip-add-locks.");
         }
-        if (!Set.of("explain", "analyze", "declare", "prepare", "execute", "set").contains(verb)
+        if (!Set.of("explain", "analyze", "declare", "prepare", "execute", "set")
+                        .contains(verb)
                 && !Vocabulary.SCHEMA_VERBS.contains(verb)) {
-            throw refusal("the relay doesn't know what it does", "Run it on each server directly, then \"relayctl copies verify\".");
+            throw refusal(
+                    "the relay doesn't know what it does",
+                    "Run it on each server directly, then \"relayctl copies verify\".");
         }
         if (!vocabulary.isPostgres() && (verb.equals("prepare") || verb.equals("execute"))) {
             int textAt = verb.equals("prepare") ? verbAt + 3 : verbAt + 2;
@@ -186,7 +193,8 @@ public final class Planner {
         if (verb.equals("do") && vocabulary.isPostgres()) {
             boolean isPlpgsql = !words.has("language") || words.has("plpgsql");
             int bodyAt = words.kind(verbAt + 1) == TokenKind.STRING ? verbAt + 1 : words.size() - 1;
-            effects.follow(isPlpgsql && words.kind(bodyAt) == TokenKind.STRING ? words.string(bodyAt) : null, Source.BODY, "");
+            effects.follow(
+                    isPlpgsql && words.kind(bodyAt) == TokenKind.STRING ? words.string(bodyAt) : null, Source.BODY, "");
         } else if (verb.equals("copy") || verb.equals("load")) {
             planLoad(effects, scanner);
         } else if (WRITE_VERBS.contains(verb)) {
@@ -228,7 +236,8 @@ public final class Planner {
 
     private void planWrite(Effects effects, Scanner scanner) {
         WritePlan plan = effects.plan;
-        int tableAt = words.skip((verb.equals("delete") ? words.find(verbAt, Set.of("from")) : verbAt) + 1, vocabulary.modifiers());
+        int tableAt = words.skip(
+                (verb.equals("delete") ? words.find(verbAt, Set.of("from")) : verbAt) + 1, vocabulary.modifiers());
         int next = words.afterPath(tableAt);
         Relation table = words.isName(tableAt) ? only(effects.resolve(words, tableAt, next, false)) : null;
         plan.target = table;
@@ -272,15 +281,21 @@ public final class Planner {
     private void conclude(Effects effects, Set<String> temporaries, boolean leadOnly) {
         WritePlan plan = effects.plan;
         if (plan.written.stream().anyMatch(table -> temporaries.contains(table.name()))
-                || effects.unknownTargets.stream().anyMatch(name -> temporaries.contains(name) && !effects.catalog.named(name).isEmpty())) {
-            throw refusal("a temporary table of this session has had the name of a lasting one", "Give it a name of its own, in a new session.");
+                || effects.unknownTargets.stream()
+                        .anyMatch(name -> temporaries.contains(name)
+                                && !effects.catalog.named(name).isEmpty())) {
+            throw refusal(
+                    "a temporary table of this session has had the name of a lasting one",
+                    "Give it a name of its own, in a new session.");
         }
         plan.writesUnknown = !temporaries.containsAll(effects.unknownTargets);
         boolean writes = !plan.written.isEmpty() || plan.changesSchema || plan.writesUnknown;
         if (!effects.refusal.isEmpty()) {
             throw refusal(effects.refusal, "See \"What is refused\" in the manual's page on replication.");
         }
-        if (!writes && effects.unknownTargets.isEmpty() && (WRITE_VERBS.contains(verb) || verb.equals("merge") || verb.equals("load"))) {
+        if (!writes
+                && effects.unknownTargets.isEmpty()
+                && (WRITE_VERBS.contains(verb) || verb.equals("merge") || verb.equals("load"))) {
             throw refusal("the relay can't tell which table it writes", "Name the table right after the verb.");
         }
         if (!writes && !effects.drawsAny()) {
@@ -291,12 +306,17 @@ public final class Planner {
             return;
         }
         if (leadOnly) {
-            throw refusal("it holds a write, which would run on one server only", "Send the write as a statement of its own.");
+            throw refusal(
+                    "it holds a write, which would run on one server only",
+                    "Send the write as a statement of its own.");
         }
         if (!effects.otherDatabase.isEmpty()) {
-            throw refusal("it uses database " + effects.otherDatabase + ", which is not replicated", "Keep to the connect string's database.");
+            throw refusal(
+                    "it uses database " + effects.otherDatabase + ", which is not replicated",
+                    "Keep to the connect string's database.");
         }
-        if (!Collections.disjoint(temporaries, effects.unknownTables) || !Collections.disjoint(temporaries, effects.unknownTargets)) {
+        if (!Collections.disjoint(temporaries, effects.unknownTables)
+                || !Collections.disjoint(temporaries, effects.unknownTargets)) {
             throw refusal("it uses a temporary table, which only one server has", "Use a lasting table.");
         }
         concludeSequences(effects, writes);
@@ -310,8 +330,12 @@ public final class Planner {
         if (plan.counted.stream().anyMatch(table -> table != plan.target)) {
             plan.doubt("its code uses AUTO_INCREMENT");
         }
-        if (plan.kind == Kind.SCHEMA && !vocabulary.isPostgres() && (!plan.doubt.isEmpty() || !plan.written.isEmpty())) {
-            throw refusal(plan.doubt.isEmpty() ? "it also writes another table" : plan.doubt, "Make the table or column first, then fill it.");
+        if (plan.kind == Kind.SCHEMA
+                && !vocabulary.isPostgres()
+                && (!plan.doubt.isEmpty() || !plan.written.isEmpty())) {
+            throw refusal(
+                    plan.doubt.isEmpty() ? "it also writes another table" : plan.doubt,
+                    "Make the table or column first, then fill it.");
         }
         if (plan.changesSchema) {
             plan.lock = Lock.DATABASE;
@@ -330,7 +354,8 @@ public final class Planner {
             plan.doubt = "";
             plan.questions.clear();
         } else if (!vocabulary.isPostgres() && !plan.sequences.isEmpty()) {
-            throw refusal("it draws from a sequence outside the rows of an INSERT ... VALUES", "Draw the values first.");
+            throw refusal(
+                    "it draws from a sequence outside the rows of an INSERT ... VALUES", "Draw the values first.");
         } else if (!areOrdinary) {
             plan.doubt("it draws from a sequence with CACHE or CYCLE");
         }

@@ -13,7 +13,8 @@ import sqlrelay.daemons.replication.plan.Template.Piece;
 
 /** Goes through one text, and tells {@link Effects} of each table, function and word that matters. */
 final class Scanner {
-    static final Pattern MOMENT = Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)(\\s*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)");
+    static final Pattern MOMENT =
+            Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)(\\s*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)");
 
     private static final Set<String> ENDS_TABLE_LIST =
             Words.setOf("where set select group order having returning limit union except intersect values window ;");
@@ -120,7 +121,9 @@ final class Scanner {
         return switch (word) {
             case "insert" -> {
                 boolean upserts = (words.has("conflict") || words.has("duplicate")) && words.has("update");
-                yield words.is(at + 1, "values") ? at : onTarget(words.skip(at + 1, vocabulary.modifiers()), upserts ? "iu" : "i");
+                yield words.is(at + 1, "values")
+                        ? at
+                        : onTarget(words.skip(at + 1, vocabulary.modifiers()), upserts ? "iu" : "i");
             }
             case "replace" -> words.is(at - 1, "or") ? at : onTarget(words.skip(at + 1, vocabulary.modifiers()), "id");
             case "merge" -> {
@@ -255,7 +258,10 @@ final class Scanner {
         boolean isOwn = vocabulary.isPostgres() && !vocabulary.chance().contains(name) && effects.hasRoutine(name);
         if (!isOwn && (vocabulary.clock().contains(name) || vocabulary.chance().contains(name))) {
             onClockOrChance(name, schema, at, next, end);
-        } else if (name.equals("nextval") || name.equals("setval") || name.equals("currval") || name.equals("lastval")) {
+        } else if (name.equals("nextval")
+                || name.equals("setval")
+                || name.equals("currval")
+                || name.equals("lastval")) {
             onSequence(name, at, end, sequenceArgument(next + 1));
         } else if (name.equals("last_insert_id")) {
             if (end == next + 2) {
@@ -298,7 +304,8 @@ final class Scanner {
         } else if (source == Source.BODY && !isKeyword && schema.isEmpty()) {
             plan.shadowsBuiltIns = true;
         } else if (!name.equals("pg_notify")) {
-            plan.doubt("its code has " + name + " where the relay can't replace it; in a function, a plain now() works");
+            plan.doubt(
+                    "its code has " + name + " where the relay can't replace it; in a function, a plain now() works");
         }
     }
 

@@ -17,7 +17,8 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
 
 class PlannerTest {
-    private static final Catalog CATALOG = new Catalog("""
+    private static final Catalog CATALOG =
+            new Catalog("""
             R|s|t|t|TABLE
             C|s|t|id|id|int|nextval('q'::regclass)|
             C|s|t|v|v|int||
@@ -76,11 +77,13 @@ class PlannerTest {
 
     @Test
     void spellsDefaultsOutAndLeavesTextAlone() {
-        WritePlan plan = plan("insert into t (v) values (length('now() random()')), (2) -- now()", LexicalRules.POSTGRESQL);
+        WritePlan plan =
+                plan("insert into t (v) values (length('now() random()')), (2) -- now()", LexicalRules.POSTGRESQL);
 
         assertThat(plan.template().fill(List.of(List.of("7", "8"))))
-                .isEqualTo("insert into t (v, id, at) "
-                        + " values (length('now() random()'), 7, sqlrelay_same.\"now\"()), (2, 8, sqlrelay_same.\"now\"()) -- now()");
+                .isEqualTo(
+                        "insert into t (v, id, at) "
+                                + " values (length('now() random()'), 7, sqlrelay_same.\"now\"()), (2, 8, sqlrelay_same.\"now\"()) -- now()");
     }
 
     @Provide
@@ -88,11 +91,11 @@ class PlannerTest {
         return Arbitraries.of("""
                         insert into update set delete from t u w q values ( ) , ; = . default select where and id v 1 'q' ' "
                         now() random() nextval( next value for writes() on conflict returning limit with as alter table add
-                        create temp copy load do $$ $1 ? @ :: [ ] /*! */ truncate prepare execute statement"""
-                        .split("\\s+"))
+                        create temp copy load do $$ $1 ? @ :: [ ] /*! */ truncate prepare execute statement""".split("\\s+"))
                 .list()
                 .ofMaxSize(14)
-                .flatMap(words -> Arbitraries.of("", "insert into t ", "update t set ", "delete from t ", "alter table t add ")
+                .flatMap(words -> Arbitraries.of(
+                                "", "insert into t ", "update t set ", "delete from t ", "alter table t add ")
                         .map(opening -> opening + String.join(" ", words)));
     }
 
@@ -114,6 +117,7 @@ class PlannerTest {
     }
 
     private static String describe(WritePlan plan) {
-        return plan.kind() + " " + plan.lock() + " " + plan.written() + (plan.doubt().isEmpty() ? "" : " compared");
+        return plan.kind() + " " + plan.lock() + " " + plan.written()
+                + (plan.doubt().isEmpty() ? "" : " compared");
     }
 }
