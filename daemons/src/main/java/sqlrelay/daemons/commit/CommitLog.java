@@ -16,6 +16,8 @@ public final class CommitLog {
     private final Map<String, String> tags = new ConcurrentHashMap<>();
 
     /**
+     * A log in a table of the relay's own.
+     *
      * @param table a bare name, such as {@code shard_commits}
      * @param scope tells this set's transactions from others in the same databases. It must be the same in every relay
      *     that serves the set, as must the names of its sites

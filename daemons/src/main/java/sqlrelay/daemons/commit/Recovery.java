@@ -42,7 +42,7 @@ public final class Recovery {
         this(log, false);
     }
 
-    /** @param firstDecides whether the first site has every decision, as the lead or as the successor of all earlier ones */
+    /** With {@code firstDecides}, the first site has every decision, as the lead or as the successor of all earlier ones. */
     public Recovery(CommitLog log, boolean firstDecides) {
         this.log = log;
         this.firstDecides = firstDecides;

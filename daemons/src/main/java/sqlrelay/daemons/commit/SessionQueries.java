@@ -37,7 +37,7 @@ public final class SessionQueries implements Queries {
     private final Client client;
     private @Nullable Session session;
 
-    /** @param opener such as {@code destination::openSession} */
+    /** The opener may be {@code destination::openSession}. */
     public SessionQueries(Function<Client, Session> opener, EventLoop loop) {
         this.opener = opener;
         this.client = new Client(Client.Identity.RELAY, loop, NOBODY);

@@ -64,6 +64,10 @@ final class Membership {
     private long doubtedNanos = System.nanoTime();
     private long commitsFromNanos = System.nanoTime();
     private long promotesUntilNanos = System.nanoTime();
+
+    /** What a copy said before this may date from before its admission. */
+    private long adoptedNanos;
+
     private boolean isConfirmed;
     private boolean isChanging;
 
@@ -315,6 +319,7 @@ final class Membership {
     private void adopt(Roster next, long started) {
         Roster old = roster;
         roster = next;
+        adoptedNanos = System.nanoTime();
         if (old == null) {
             log = new CommitLog(engine.commits(), COMMITS, next.group());
         } else if (!old.lead().equals(next.lead())) {
@@ -366,7 +371,7 @@ final class Membership {
         }
         for (String id : known.followers()) {
             Copy copy = find(id);
-            if (copy == null || (copy.hasAnswered && copy.silence == null && !belongs(copy, known))) {
+            if (copy == null || (copy.heardNanos - adoptedNanos > 0 && !belongs(copy, known))) {
                 return change(() -> drop(id, "its server was removed or replaced", false, ATTEMPTS));
             }
         }

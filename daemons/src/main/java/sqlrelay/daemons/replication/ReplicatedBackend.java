@@ -118,7 +118,7 @@ public abstract class ReplicatedBackend implements Backend {
                 current == null ? 0 : current.finished());
     }
 
-    /** @param id a copy's, or empty for all */
+    /** Verifies one copy; or all, for an empty id. */
     public final CompletableFuture<List<String>> verify(String id) {
         return group.repair().verify(id);
     }

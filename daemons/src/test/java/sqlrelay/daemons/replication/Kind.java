@@ -12,6 +12,7 @@ import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** A kind of database, with independent servers that the replication tests share. */
+@SuppressWarnings("ImmutableEnumChecker") // The servers start when they are first needed.
 enum Kind {
     POSTGRESQL("postgresql"),
     MARIADB("mysql");

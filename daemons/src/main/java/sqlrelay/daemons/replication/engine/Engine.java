@@ -100,7 +100,7 @@ public interface Engine {
     /** An expression for where these sequences stand, as texts with semicolons between them. */
     String positions(Collection<Relation> sequences);
 
-    /** @param exactly false if it may be further on */
+    /** Brings a sequence to a position, or unless {@code exactly}, at least that far. */
     String align(Relation sequence, String position, boolean exactly);
 
     /** One row that stands for all of a table's. */

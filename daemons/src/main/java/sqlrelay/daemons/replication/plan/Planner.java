@@ -107,6 +107,8 @@ public final class Planner {
     }
 
     /**
+     * Plans it by this catalog.
+     *
      * @param path the session's schemas, in order
      * @param temporaries the temporary objects that the session may have, on the lead alone
      */

@@ -20,6 +20,8 @@ public final class Relation {
     }
 
     /**
+     * One column.
+     *
      * @param sql its name, quoted
      * @param fallback its default, or empty
      * @param traits {@code a} for GENERATED ALWAYS AS IDENTITY, {@code i} for AUTO_INCREMENT, {@code t} if the server

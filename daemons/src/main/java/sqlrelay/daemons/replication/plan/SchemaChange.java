@@ -25,7 +25,7 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
         boolean postgres = effects.vocabulary.isPostgres();
         boolean isEventTrigger = object.equals("event") && postgres;
         if ((WHOLE_SERVER.contains(object) && !isEventTrigger && !(postgres && object.equals("server")))
-                || (!postgres && (object.equals("schema") || words.has("definer") && words.has("schedule")))) {
+                || (!postgres && (object.equals("schema") || (words.has("definer") && words.has("schedule"))))) {
             throw Planner.refusal(
                     "it concerns a whole server, not the replicated database", "Run it on each server directly.");
         }

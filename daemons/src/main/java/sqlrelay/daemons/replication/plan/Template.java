@@ -54,7 +54,7 @@ public final class Template {
         return pieces;
     }
 
-    /** @param answers for each question, its values in order */
+    /** The text, given each question's values in order. */
     public String fill(List<List<String>> answers) {
         if (edits.isEmpty()) {
             return sql;
