@@ -75,7 +75,8 @@ public final class TwoPhaseCommit {
         return CommitDialect.insert(log.table(), branch(lead).decision());
     }
 
-    private String record() {
+    /** Like {@link #insertion}, and complete in itself. */
+    public String record() {
         return dialect.record(log.table(), branch(lead).decision());
     }
 
