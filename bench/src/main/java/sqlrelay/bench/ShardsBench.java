@@ -19,7 +19,8 @@ import sqlrelay.testkit.PostgresServer;
  */
 public final class ShardsBench {
     private static final int ROWS = 1_000_000;
-    private static final int WARM_UP_SECONDS = Math.min(6, 3 * Race.SECONDS);
+    private static final int WARM_UP_SECONDS = 5;
+    private static final int FIRST_WARM_UP_SECONDS = 18;
     private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
     private static final String KEYED =
             "\\set aid random(1, " + ROWS + ")\nSELECT abalance FROM accounts WHERE aid = :aid;\n";
@@ -30,6 +31,7 @@ public final class ShardsBench {
 
     private final PostgresDatabase whole;
     private final Path script;
+    private boolean isWarm;
 
     private ShardsBench(PostgresDatabase whole, Path script) {
         this.whole = whole;
@@ -95,7 +97,8 @@ public final class ShardsBench {
 
     private void race(String name, String sql, Target sharded, Target peer, String... options) throws Exception {
         Files.writeString(script, sql);
-        pgbench(sharded, WARM_UP_SECONDS, options);
+        pgbench(sharded, isWarm ? WARM_UP_SECONDS : FIRST_WARM_UP_SECONDS, options);
+        isWarm = true;
         pgbench(peer, WARM_UP_SECONDS / 2, options);
         Race<Double> race = new Race<Double>()
                 .add("sharded", () -> pgbench(sharded, Race.SECONDS, options))

@@ -16,6 +16,9 @@ public interface CopySplitter {
      */
     void onData(ByteBuf data, List<ByteBuf> members);
 
+    /** The error that ends the COPY is this member's, and so counts the lines that it was given. */
+    default void onRefusedBy(int member) {}
+
     /** The data has ended; a last row or a trailer can still be appended. */
     default void onEnd(List<ByteBuf> members) {}
 }

@@ -3,8 +3,10 @@ package sqlrelay.daemons.route;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.net.Transport;
@@ -77,6 +79,10 @@ public final class Upload {
     /** The outcomes, each failed one with the error that came first. */
     public CompletableFuture<List<Outcome>> outcomes(List<CompletableFuture<Outcome>> runs) {
         return CompletableFuture.allOf(runs.toArray(CompletableFuture[]::new))
+                .thenRun(() -> IntStream.range(0, runs.size())
+                        .filter(member -> firstFailure != null
+                                && Objects.equals(runs.get(member).join().error(), firstFailure.error()))
+                        .forEach(splitter::onRefusedBy))
                 .thenApply(done -> runs.stream()
                         .map(CompletableFuture::join)
                         .map(outcome -> firstFailure == null || !outcome.failed()

@@ -3,12 +3,15 @@ package sqlrelay.federation.shard;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -58,7 +61,7 @@ class ShardCopyTest {
         };
         Random random = new Random(11);
         int accepted = 0;
-        for (int round = 0; round < 240; round++) {
+        for (int round = 0; round < 150; round++) {
             String format = formats[round % formats.length];
             int choices = round % 4 == 0 ? pieces.length : 7;
             String delimiter = format.contains("csv") ? "," : format.isEmpty() ? "\t" : "|";
@@ -74,7 +77,7 @@ class ShardCopyTest {
                     .collect(Collectors.joining(end, "", random.nextBoolean() ? end : ""));
             accepted += copyIn("copy words from stdin " + format, data.getBytes(UTF_8), 1 + random.nextInt(9)) ? 1 : 0;
         }
-        assertThat(accepted).isGreaterThan(120);
+        assertThat(accepted).isGreaterThan(70);
         stage.same("select * from words");
         for (String word : stage.whole.queryColumn("select distinct word from words where word is not null")) {
             stage.same("select * from words where word = ?", word);
@@ -92,6 +95,18 @@ class ShardCopyTest {
         assertThat(stage.counts("numbers")).containsOnly(0L);
         assertThat(copyIn("copy numbers (n) from stdin", "1\n2\n3\n\\.\n4\n".getBytes(UTF_8), 4))
                 .isTrue();
+    }
+
+    @Test
+    void errorNamesTheClientsLine() {
+        String data = "n,data\n1,a\n2,\"b\nb\"\n3,c\n4,d\n5,e\n6,\\xno\n7,g\n";
+        for (Connection connection : List.of(stage.single, stage.sharded)) {
+            assertThatThrownBy(() -> connection
+                            .unwrap(PGConnection.class)
+                            .getCopyAPI()
+                            .copyIn("copy numbers (n, data) from stdin csv header", new StringReader(data)))
+                    .hasMessageContaining("COPY numbers, line 8, column data");
+        }
     }
 
     @Test

@@ -26,6 +26,7 @@ final class Stage implements AutoCloseable {
 
     final List<PostgresDatabase> shards;
     final PostgresDatabase whole = server().createDatabase();
+    final String xml;
     final RunningRelay relay;
     final Connection sharded;
     final Connection single;
@@ -36,7 +37,8 @@ final class Stage implements AutoCloseable {
 
     Stage(List<PostgresDatabase> shards, String attributes, String tables) throws SQLException {
         this.shards = shards;
-        relay = RunningRelay.start(xml(shards, attributes, tables), 1);
+        xml = xml(shards, attributes, tables);
+        relay = RunningRelay.start(xml, 1);
         sharded = relay.connect();
         single = DriverManager.getConnection(whole.jdbcUrl(), whole.user(), whole.password());
     }

@@ -118,7 +118,8 @@ final class Copies {
     private long take(List<Integer> shards, String sql, CopySplitter splitter) {
         List<Outcome> outcomes = job.await(() ->
                 job.statement.copy(shards.stream().map(job.transaction::member).toList(), sql, splitter));
-        outcomes.forEach(outcome -> Job.checked(outcome, sql.equals(job.sql)));
+        outcomes.forEach(outcome -> Job.checked(
+                splitter instanceof CopyLines lines ? lines.renumbered(outcome) : outcome, sql.equals(job.sql)));
         return Reads.total(outcomes).rowCount();
     }
 

@@ -3,11 +3,17 @@ package sqlrelay.federation.shard.run;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.route.CopySplitter;
+import sqlrelay.daemons.route.Outcome;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.map.Partitioning;
 import sqlrelay.federation.shard.sql.CopyCommand;
@@ -16,6 +22,9 @@ import sqlrelay.federation.shard.sql.CopyCommand;
 final class CopyLines implements CopySplitter {
     private static final long LONGEST_LINE =
             Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
+    private static final int MOST_LINES_TRACED = 1 << 24;
+    private static final byte TO_ALL_SHARDS = -1;
+    private static final Pattern LINE = Pattern.compile("(?m)^(COPY .*?), line (\\d{1,9})\\b");
     private static final String ESCAPES = "bfnrtv";
     private static final String ESCAPED = "\b\f\n\r\t\u000b";
 
@@ -26,6 +35,11 @@ final class CopyLines implements CopySplitter {
     private final byte quote;
     private final byte escape;
     private final String nullText;
+    /** For each line so far, its shard; so that a shard's error can name the client's line. */
+    private final ByteArrayOutputStream dealt = new ByteArrayOutputStream();
+
+    private int refuser = -1;
+    private int breaksInQuotes;
     private boolean isAtHeader;
     private byte[] line = new byte[256];
     private int length;
@@ -69,6 +83,38 @@ final class CopyLines implements CopySplitter {
         }
     }
 
+    @Override
+    public void onRefusedBy(int shard) {
+        refuser = shard;
+    }
+
+    /** A shard's failure, with the client's number for the line that it names, or none if that is not known. */
+    Outcome renumbered(Outcome outcome) {
+        if (refuser < 0 || !outcome.failed() || !(outcome.ending() instanceof byte[] message)) {
+            return outcome;
+        }
+        ByteBuf changed = Unpooled.buffer();
+        PgErrors.copyChanging(
+                changed,
+                Unpooled.wrappedBuffer(message),
+                'W',
+                context ->
+                        LINE.matcher(context).replaceAll(line -> "$1" + clientsLine(Integer.parseInt(line.group(2)))));
+        return new Outcome(
+                outcome.completion(), outcome.error(), outcome.rows(), outcome.status(), ByteBufUtil.getBytes(changed));
+    }
+
+    private String clientsLine(int shardsLine) {
+        byte[] shards = dealt.toByteArray();
+        int seen = 0;
+        for (int at = 0; at < shards.length; at++) {
+            if ((shards[at] == refuser || shards[at] == TO_ALL_SHARDS) && ++seen == shardsLine) {
+                return ", line " + (at + 1);
+            }
+        }
+        return "";
+    }
+
     /** Returns whether it ends the line. */
     private boolean take(byte next) {
         if (length == line.length) {
@@ -82,6 +128,7 @@ final class CopyLines implements CopySplitter {
             line = Arrays.copyOf(line, 2 * length);
         }
         line[length++] = next;
+        breaksInQuotes += isQuoted && next == '\n' ? 1 : 0;
         if (isEscaped) {
             isEscaped = false;
             if (!isCsv && next == '.' && length > 2) {
@@ -109,17 +156,22 @@ final class CopyLines implements CopySplitter {
     }
 
     private void deal(List<ByteBuf> shards) {
-        lineNumber++;
+        lineNumber += 1 + breaksInQuotes;
         boolean isEndMark = length >= 2
                 && line[0] == '\\'
                 && line[1] == '.'
                 && (length == 2 ? !isCsv : line[2] == '\n' || line[2] == '\r');
         hasEnded = isEndMark;
-        if (isAtHeader || isEndMark) {
-            shards.forEach(shard -> shard.writeBytes(line, 0, length));
+        int shard = isAtHeader || isEndMark ? TO_ALL_SHARDS : shardOfLine();
+        if (shard == TO_ALL_SHARDS) {
+            shards.forEach(share -> share.writeBytes(line, 0, length));
         } else {
-            shards.get(shardOfLine()).writeBytes(line, 0, length);
+            shards.get(shard).writeBytes(line, 0, length);
         }
+        for (int left = breaksInQuotes; left >= 0 && dealt.size() < MOST_LINES_TRACED; left--) {
+            dealt.write(shard);
+        }
+        breaksInQuotes = 0;
         isAtHeader = false;
         isAfterReturn = false;
         length = 0;

@@ -19,12 +19,12 @@ public final class Shape {
 
     public Shape(String sql, LexicalRules rules) {
         lexer = new Lexer(sql, rules);
-        StringBuilder text = new StringBuilder(sql.length());
+        StringBuilder text = new StringBuilder(sql.length() + 8);
         int copied = 0;
         int count = 0;
         for (TokenKind kind; (kind = lexer.nextWithComments()) != TokenKind.END; ) {
             if (kind == TokenKind.COMMENT && !lexer.unterminated()) {
-                text.append(sql, copied, lexer.start()).append(' ');
+                text.append(sql.substring(copied, lexer.start())).append(' ');
                 copied = lexer.end();
             } else if (kind == TokenKind.STRING || kind == TokenKind.NUMBER) {
                 if (count == literalStarts.length) {
@@ -32,11 +32,13 @@ public final class Shape {
                 }
                 literalStarts[count++] = lexer.start();
                 // No statement holds a zero byte, so nothing else looks like this mark.
-                text.append(sql, copied, lexer.start()).append('\0').append(kind == TokenKind.STRING ? 's' : 'n');
+                text.append(sql.substring(copied, lexer.start()))
+                        .append('\0')
+                        .append(kind == TokenKind.STRING ? 's' : 'n');
                 copied = lexer.end();
             }
         }
-        key = copied == 0 ? sql : text.append(sql, copied, sql.length()).toString();
+        key = copied == 0 ? sql : text.append(sql.substring(copied)).toString();
     }
 
     public String key() {
