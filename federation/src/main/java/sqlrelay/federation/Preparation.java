@@ -61,6 +61,9 @@ final class Preparation {
         } catch (RelayError failure) {
             throw isSharded ? beyondPlanner(failure) : failure;
         }
+        if (bound.columns().isEmpty()) {
+            throw Errors.unsupported("a result without columns");
+        }
         columns = isSharded ? agreed(described) : bound.columns();
         target = table == null ? null : filled(table);
     }

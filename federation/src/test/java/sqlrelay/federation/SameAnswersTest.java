@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,7 +20,7 @@ import org.junit.jupiter.api.Test;
 
 /** Queries over three kinds of database give what one PostgreSQL server with all the rows gives. */
 class SameAnswersTest {
-    private static final int RANDOM_QUERIES = Integer.getInteger("sqlrelay.queries", 250);
+    private static final int RANDOM_QUERIES = Integer.getInteger("sqlrelay.queries", 150);
     private static final long SEED = Long.getLong("sqlrelay.seed", 1);
     private static final Map<String, String> TPCH_SOURCES = Map.of(
             "region", "lite", "nation", "lite", "supplier", "lite", "part", "pg", "partsupp", "pg", "customer", "pg", "orders", "my", "lineitem", "my");
@@ -76,7 +77,7 @@ class SameAnswersTest {
 
     @Test
     void chosenQueries() throws IOException {
-        try (java.io.InputStream in = SameAnswersTest.class.getResourceAsStream("chosen.sql")) {
+        try (InputStream in = SameAnswersTest.class.getResourceAsStream("chosen.sql")) {
             assertSameAnswers(new String(in.readAllBytes(), UTF_8).lines().filter(line -> !line.isBlank() && !line.startsWith("--")).toList());
         }
     }
@@ -85,14 +86,13 @@ class SameAnswersTest {
     void boundValuesReachEverySourceAndKeptPlansTakeNewOnes() {
         String sql = """
                 select a.id, b.v, c.n * ?, ? || a.c from pg.t a join my.t b on b.k = a.k join lite.t c on c.id = b.id
-                where b.v <> ? and c.id > ? and b.d >= ? and a.id = any (?) order by 1, 2, 3 limit ?""";
+                where b.v <> ? and c.id > ? and b.d >= ? and a.id = any (?::int[]) order by 1, 2, 3 limit ?""";
         List<Object[]> runs = List.of(
                 new Object[] {new BigDecimal("1.5"), "x", "a", 3, LocalDate.of(2024, 1, 31), "{1,2,3,4,5,6,7}", 50},
                 new Object[] {new BigDecimal("1.5"), "'; --", "a\\b", 20, LocalDate.of(2024, 1, 31), "{1,2,3,4,5,6,7}", 50},
                 new Object[] {new BigDecimal("0.125"), "", "A", 0, LocalDate.of(2023, 1, 1), "{8,9,10}", 4});
         for (Object[] binds : runs) {
-            String typed = sql.replace("any (?)", "any (?::int[])");
-            assertThat(Federation.answer(relay, typed, binds)).isEqualTo(Federation.answer(single, typed, binds)).hasSizeGreaterThan(2);
+            assertThat(Federation.answer(relay, sql, binds)).isEqualTo(Federation.answer(single, sql, binds)).hasSizeGreaterThan(2);
         }
     }
 

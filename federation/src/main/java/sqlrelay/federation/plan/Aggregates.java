@@ -149,7 +149,7 @@ final class Aggregates {
     private boolean repeats(RexNode key) {
         Type type = Rex.type(key);
         boolean isUnique = Estimate.origin(remote.query(), Rex.columnOf(part.own(key))).filter(Estimate.Origin::isUnique).isPresent();
-        return !isUnique && (type.isInteger() || (type.isString() && !type.equals(Type.of(Type.Kind.BPCHAR))) || type.is(Type.Kind.DATE) || type.is(Type.Kind.BOOL) || type.is(Type.Kind.UUID));
+        return !isUnique && (type.isInteger() || type.isString() || type.is(Type.Kind.DATE) || type.is(Type.Kind.BOOL) || type.is(Type.Kind.UUID));
     }
 
     private List<RexNode> values(List<Integer> columns) {

@@ -198,6 +198,7 @@ final class JoinBlock {
         if (!(left.plan() instanceof Remote one && right.plan() instanceof Remote other && one.site().equals(other.site()))) {
             return Optional.empty();
         }
+        splitter.checkTime();
         Part both = joined(left, right, JoinRelType.INNER, List.of());
         RelNode pairs = Rel.withInputs(both.plan(), input -> ((Remote) input).query());
         List<RexNode> links = conditions.stream()

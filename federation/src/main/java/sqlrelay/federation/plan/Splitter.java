@@ -1,5 +1,6 @@
 package sqlrelay.federation.plan;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -18,11 +19,15 @@ import sqlrelay.federation.algebra.Remote;
 import sqlrelay.federation.algebra.Rex;
 import sqlrelay.federation.algebra.Scan;
 import sqlrelay.federation.algebra.Site;
+import sqlrelay.federation.value.Errors;
 import sqlrelay.federation.write.SqlWriter;
 
 /** Divides a plan between the sources, which get all that they can do exactly, and the engine. */
 final class Splitter {
+    private static final Duration LONGEST = Duration.ofSeconds(10);
+
     private final Supplier<Locality> locality;
+    private final long start = System.nanoTime();
 
     Splitter(Supplier<Locality> locality) {
         this.locality = locality;
@@ -67,7 +72,15 @@ final class Splitter {
         return Location.of(query).isWhole() ? remote(query, ((Remote) inputs.get(0)).site(), false) : Optional.empty();
     }
 
+    /** Trying every pair of a great many tables would otherwise go on for minutes. */
+    void checkTime() {
+        if (System.nanoTime() - start > LONGEST.toNanos()) {
+            throw Errors.tooComplex("planning it takes over " + LONGEST.toSeconds() + " seconds");
+        }
+    }
+
     Optional<RelNode> remote(RelNode query, Site site, boolean isPartial) {
+        checkTime();
         return SqlWriter.write(query, site, locality).map(sql -> new Remote(query, site, isPartial));
     }
 

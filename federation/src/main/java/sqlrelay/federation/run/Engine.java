@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -74,6 +75,10 @@ public final class Engine implements AutoCloseable {
 
     void end(long run) {
         runs.remove(run);
+        // DuckDB marks a folder that it has spilled to, against others that share it. None does.
+        Optional.ofNullable(folder).map(Engine::entries).orElse(List.of()).stream()
+                .filter(file -> file.toString().endsWith("_owner"))
+                .forEach(file -> file.toFile().delete());
     }
 
     /** The size of the spill files. */
@@ -117,7 +122,7 @@ public final class Engine implements AutoCloseable {
                 .withReturnType(DuckDBColumnType.DOUBLE)
                 .withVectorizedFunction(Engine::floatArithmetic)
                 .register(connection);
-        try (java.sql.Statement statement = connection.createStatement()) {
+        try (Statement statement = connection.createStatement()) {
             statement.execute("SET enable_external_access = false; SET lock_configuration = true");
         }
         return connection;

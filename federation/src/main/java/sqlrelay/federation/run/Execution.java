@@ -3,6 +3,7 @@ package sqlrelay.federation.run;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -62,7 +63,7 @@ public final class Execution {
         }
         long run = engine.begin(callouts);
         List<String> tables = new ArrayList<>();
-        try (DuckDBConnection connection = engine.connect(); java.sql.Statement statement = connection.createStatement()) {
+        try (DuckDBConnection connection = engine.connect(); Statement statement = connection.createStatement()) {
             try {
                 fill(statement, run, tables);
                 long start = System.nanoTime();
@@ -100,7 +101,7 @@ public final class Execution {
         return String.format(Locale.ROOT, "(actual rows=%d time=%.3f ms)", rows, nanos / 1e6);
     }
 
-    private void fill(java.sql.Statement statement, long run, List<String> tables) throws SQLException {
+    private void fill(Statement statement, long run, List<String> tables) throws SQLException {
         for (Plan.Fetch fetch : plan.fetches()) {
             String table = EngineTarget.tableName(Long.toString(run), tables.size());
             tables.add(table);
@@ -121,7 +122,7 @@ public final class Execution {
 
     private void finish(DuckDBConnection connection, long run, List<String> tables, Consumer<List<Row>> consumer, boolean needsSessions) throws SQLException {
         String sql = Holes.fill(plan.engineSql(), Dialect.ENGINE, fetches.filling(run));
-        try (java.sql.Statement statement = connection.createStatement()) {
+        try (Statement statement = connection.createStatement()) {
             Interrupter interrupter = new Interrupter(statement);
             job.stopped().thenRunAsync(interrupter);
             try {
@@ -151,7 +152,7 @@ public final class Execution {
     /** A run that met values without a rank means nothing, not even in its errors. */
     private void store(Connection connection, String sql) throws SQLException {
         for (int attempt = 0; attempt < MOST_RANKING_RUNS; attempt++) {
-            try (java.sql.Statement trial = connection.createStatement()) {
+            try (Statement trial = connection.createStatement()) {
                 trial.execute(sql);
             } catch (SQLException failure) {
                 if (job.isStopped() || !callouts.learnRanks()) {
@@ -212,10 +213,10 @@ public final class Execution {
 
     /** Cancels whatever runs on a statement's connection, again and again, since a cancel is lost between statements. */
     private static final class Interrupter implements Runnable {
-        private final java.sql.Statement statement;
+        private final Statement statement;
         private boolean isRetired;
 
-        Interrupter(java.sql.Statement statement) {
+        Interrupter(Statement statement) {
             this.statement = statement;
         }
 

@@ -74,9 +74,9 @@ final class SourceRouter implements RouterModule.Running {
                 .toList();
     }
 
-    /** An instance with no logins of its own is there for its routers alone, and takes all of their clients. */
+    /** An instance with no users and no listener is there for its routers alone, and takes all of their clients. */
     private static boolean admits(InstanceConfig member, String login) {
-        return (member.users().isEmpty() && member.databaseLogins().isEmpty())
+        return (member.users().isEmpty() && member.listeners().isEmpty())
                 || member.users().stream().anyMatch(user -> user.name().equals(login) && user.validUntil().isAfter(Instant.now()));
     }
 

@@ -30,6 +30,8 @@ public final class Texts {
     private static final Set<String> TRUE = Set.of("t", "tr", "tru", "true", "y", "ye", "yes", "on", "1");
     private static final Set<String> FALSE = Set.of("f", "fa", "fal", "fals", "false", "n", "no", "of", "off", "0");
     private static final int NANOSECOND_DIGITS = 9;
+    /** No numeric has more digits, and reading them takes time in proportion to the square of their number. */
+    private static final int LONGEST_NUMBER = 150_000;
 
     private Texts() {}
 
@@ -39,6 +41,9 @@ public final class Texts {
      */
     public static Optional<String> read(String input, Type type) {
         String text = type.isString() ? input : input.strip();
+        if (type.isNumber() && text.length() > LONGEST_NUMBER) {
+            throw Errors.outOfRange("value overflows numeric format");
+        }
         try {
             return Optional.ofNullable(
                     switch (type.kind()) {
