@@ -88,6 +88,7 @@ final class Exposition {
         cache();
         replication();
         shards();
+        planner();
         latency();
         metrics.metricSnapshot(HttpMetrics.collect(instances));
         FirewallMetrics.collect(instances).forEach(metrics::metricSnapshot);
@@ -136,6 +137,17 @@ final class Exposition {
         }
         metrics.metricSnapshot(up.build()).metricSnapshot(connections.build());
         metrics.metricSnapshot(roles.build()).metricSnapshot(lag.build()).metricSnapshot(reads.build());
+    }
+
+    private void planner() {
+        if (instances.stream().noneMatch(it -> it.planner().exists())) {
+            return;
+        }
+        gauge("planner_running", "Queries that span servers, now.", it -> it.planner().running());
+        gauge("planner_spilled_bytes", "What they have on disk.", it -> it.planner().spilledBytes());
+        counter("planner_queries", "Queries that spanned servers.", it -> it.planner().queries());
+        counter("planner_plans", "Plans made for them.", it -> it.planner().planned());
+        counter("planner_fetched_rows", "Rows fetched for them.", it -> it.planner().fetchedRows());
     }
 
     private void shards() {
