@@ -56,16 +56,17 @@ public final class PostgresListings {
               and (arg.types is null or kind = any (pg_catalog.string_to_array(arg.types, ',')))
             order by 4, 2, 3""";
 
+    /** A domain has the sizes of its base type, and an array those of its elements. */
     private static final String COLUMNS = ARGUMENTS + """
             select pg_catalog.current_database() as "TABLE_CAT", nspname as "TABLE_SCHEM", relname as "TABLE_NAME",
               attname as "COLUMN_NAME", {type code} as "DATA_TYPE", t.typname as "TYPE_NAME",
-              coalesce(information_schema._pg_char_max_length(atttypid, atttypmod),
+              coalesce(information_schema._pg_char_max_length(base, modifier),
                 case t.typname when 'int2' then 5 when 'int4' then 10 when 'int8' then 19 when 'float4' then 8
                   when 'float8' then 17 when 'bool' then 1
-                  else information_schema._pg_numeric_precision(atttypid, atttypmod) end) as "COLUMN_SIZE",
+                  else information_schema._pg_numeric_precision(base, modifier) end) as "COLUMN_SIZE",
               null::int as "BUFFER_LENGTH",
-              coalesce(information_schema._pg_numeric_scale(atttypid, atttypmod),
-                information_schema._pg_datetime_precision(atttypid, atttypmod)) as "DECIMAL_DIGITS",
+              coalesce(information_schema._pg_numeric_scale(base, modifier),
+                information_schema._pg_datetime_precision(base, modifier)) as "DECIMAL_DIGITS",
               10 as "NUM_PREC_RADIX", case when required then 0 else 1 end as "NULLABLE",
               pg_catalog.col_description(c.oid, attnum) as "REMARKS", initial as "COLUMN_DEF",
               null::int as "SQL_DATA_TYPE", null::int as "SQL_DATETIME_SUB",
@@ -74,14 +75,18 @@ public final class PostgresListings {
                where b.attrelid = c.oid and b.attnum between 1 and a.attnum and not b.attisdropped) as "ORDINAL_POSITION",
               case when required then 'NO' else 'YES' end as "IS_NULLABLE",
               null::text as "SCOPE_CATALOG", null::text as "SCOPE_SCHEMA", null::text as "SCOPE_TABLE",
-              null::int2 as "SOURCE_DATA_TYPE",
+              case when t.typtype = 'd' then (select {type code} from pg_catalog.pg_type t where t.oid = base)::int2 end
+                as "SOURCE_DATA_TYPE",
               case when attidentity <> '' or initial like 'nextval(%' then 'YES' else 'NO' end as "IS_AUTOINCREMENT",
               case when attgenerated <> '' then 'YES' else 'NO' end as "IS_GENERATEDCOLUMN"
             from arg, pg_catalog.pg_class c join pg_catalog.pg_namespace n on n.oid = relnamespace
               join pg_catalog.pg_attribute a on attrelid = c.oid join pg_catalog.pg_type t on t.oid = atttypid
               left join pg_catalog.pg_attrdef on adrelid = c.oid and adnum = attnum,
               lateral (select attnotnull or t.typnotnull as required,
-                pg_catalog.pg_get_expr(adbin, adrelid) as initial) x
+                pg_catalog.pg_get_expr(adbin, adrelid) as initial,
+                case when t.typtype = 'd' then t.typbasetype when t.typcategory = 'A' then t.typelem else atttypid end
+                  as base,
+                case when t.typtype = 'd' then t.typtypmod else atttypmod end as modifier) x
             where relkind in ('r', 'p', 'v', 'm', 'f') and attnum > 0 and not attisdropped
               and not pg_catalog.pg_is_other_temp_schema(n.oid) and nspname like coalesce(arg.schema, '%')
               and relname like coalesce(arg.object, '%') and attname like coalesce(arg.member, '%')

@@ -21,4 +21,10 @@ enum Medium {
         }
         return type.endsWith("csv") || type.endsWith("excel") ? CSV : PLAIN;
     }
+
+    /** A built-in format under another's content type, which it may only have inherited, keeps its own escapes. */
+    Medium around(Format format) {
+        boolean isForeign = format.isBuiltIn("XML") ? this != MARKUP : format.isBuiltIn("JSON") && this == CSV;
+        return isForeign ? PLAIN : this;
+    }
 }

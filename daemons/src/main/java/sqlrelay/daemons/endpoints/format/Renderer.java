@@ -26,7 +26,7 @@ public final class Renderer {
 
     public Renderer(Format format, List<Column> columns, String contentType, boolean isList) {
         this.columns = columns;
-        this.medium = Medium.of(contentType);
+        this.medium = Medium.of(contentType).around(format);
         Format.Scan scan = isList ? format.scan() : null;
         Page head = Page.of(format.begin() + (scan == null ? "" : scan.head()));
         run(compile(format.header()), new ArrayRow(new byte[columns.size()][]), head);

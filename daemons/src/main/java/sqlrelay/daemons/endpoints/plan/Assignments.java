@@ -103,7 +103,7 @@ record Assignments(List<Named> allowed, Shape shape, Database database) {
         }
         Input meant = special == Special.NULL ? Input.of(null) : special == Special.TIME ? now(field) : input;
         Value value = sql.check(field, meant, "Field", named.name());
-        sql.bind(field, value);
+        sql.store(field, value);
         if (field.is(Trait.UNIX_TIME) && value.bytes() != null) {
             // MySQL goes through its time zone's clock, where one hour of each year comes twice.
             Sql test = new Sql(database, "SELECT 1 FROM DUAL WHERE UNIX_TIMESTAMP(");

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.endpoints.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.Collections;
@@ -66,6 +67,21 @@ public final class Catalog {
                 return completedFuture(plan(known, endpoint, table));
             }
         }
+        return read(endpoint, table, session);
+    }
+
+    /** The plan for the columns as they are at this moment, of a table that has been planned before. */
+    public CompletableFuture<TablePlan> currentPlan(Endpoint endpoint, TableView table, Session session) {
+        Entry known = requireNonNull(entries.get(table.name()));
+        return new ShapeLoader(session, database)
+                .hasSameFields(known.shape)
+                .thenCompose(isSame ->
+                        isSame ? completedFuture(plan(known, endpoint, table)) : read(endpoint, table, session));
+    }
+
+    private CompletableFuture<TablePlan> read(Endpoint endpoint, TableView table, Session session) {
+        long now = System.nanoTime();
+        Entry known = entries.get(table.name());
         return new ShapeLoader(session, database).load(table.name()).thenApply(shape -> {
             Map<TableView, TablePlan> plans = known != null && known.shape.equals(shape)
                     ? known.plans

@@ -45,6 +45,9 @@ public record Field(String name, ValueType type, String typeName, long size, int
             Map.entry(ValueType.TIMESTAMP, Set.of(93)),
             Map.entry(ValueType.TIMESTAMP_WITH_ZONE, Set.of(2014)));
 
+    private static final int DOMAIN = 2001;
+    private static final int ARRAY = 2003;
+    private static final int FIREBIRD_SECOND_DIGITS = 4;
     private static final Map<String, Integer> MYSQL_BITS =
             Map.of("tinyint", 8, "smallint", 16, "year", 16, "mediumint", 24, "int", 32, "bigint", 64);
 
@@ -56,18 +59,26 @@ public record Field(String name, ValueType type, String typeName, long size, int
     static Field of(Row row, Database database, boolean isRowId) {
         String fullName = String.valueOf(row.text(5)).toLowerCase(Locale.ROOT);
         String typeName = fullName.replace(" unsigned", "");
-        ValueType type = type(Math.toIntExact(number(row.text(4), 0)), typeName, database);
+        int code = Math.toIntExact(number(row.text(4), 0));
+        long size = Math.max(0, number(row.text(6), 0));
+        ValueType type = code == DOMAIN && database == Database.POSTGRESQL
+                ? baseType(Math.toIntExact(number(row.text(21), 0)), size)
+                : type(code, typeName, database);
         boolean isMysql = database == Database.MYSQL;
         boolean isBits = isMysql && typeName.equals("bit");
-        long size = Math.max(0, number(row.text(6), 0));
         int scale = (int) number(row.text(8), ANY_SCALE);
         if (isWhole(type) && !isBits) {
             int bits = type == ValueType.SMALLINT ? Short.SIZE : type == ValueType.INTEGER ? Integer.SIZE : Long.SIZE;
             size = isMysql ? MYSQL_BITS.getOrDefault(typeName, bits) : bits;
         }
         boolean isFloat = type == ValueType.REAL || type == ValueType.DOUBLE;
-        if ((isFloat && !isMysql) || (database == Database.SQLITE && type != ValueType.DECIMAL)) {
+        boolean hasFraction = code == DOMAIN || code == ARRAY || typeName.matches("timetz|interval");
+        if ((isFloat && !isMysql)
+                || (database == Database.SQLITE && type != ValueType.DECIMAL)
+                || (type == ValueType.UNKNOWN && !hasFraction)) {
             scale = ANY_SCALE;
+        } else if (database == Database.FIREBIRD && typeName.startsWith("time")) {
+            scale = FIREBIRD_SECOND_DIGITS;
         }
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
         Map.of(
@@ -106,12 +117,26 @@ public record Field(String name, ValueType type, String typeName, long size, int
         return type == ValueType.SMALLINT || type == ValueType.INTEGER || type == ValueType.BIGINT;
     }
 
-    private static ValueType type(int code, String typeName, Database database) {
-        ValueType coded = CODES.entrySet().stream()
+    /** Of a domain. Most codes stand for several of PostgreSQL's types, and so leave it to the database. */
+    private static ValueType baseType(int code, long size) {
+        ValueType coded = coded(code);
+        return switch (coded) {
+            case SMALLINT, INTEGER, DECIMAL, DATE, BINARY -> coded;
+            case TEXT -> size > 0 ? coded : ValueType.UNKNOWN;
+            default -> ValueType.UNKNOWN;
+        };
+    }
+
+    private static ValueType coded(int code) {
+        return CODES.entrySet().stream()
                 .filter(entry -> entry.getValue().contains(code))
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(ValueType.UNKNOWN);
+    }
+
+    private static ValueType type(int code, String typeName, Database database) {
+        ValueType coded = coded(code);
         if (database == Database.POSTGRESQL) {
             return switch (typeName) {
                 case "timestamptz" -> ValueType.TIMESTAMP_WITH_ZONE;

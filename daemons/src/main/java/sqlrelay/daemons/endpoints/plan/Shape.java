@@ -6,13 +6,15 @@ import java.util.function.Function;
 import sqlrelay.config.Names;
 import sqlrelay.config.Place;
 import sqlrelay.daemons.endpoints.Access;
+import sqlrelay.daemons.endpoints.TableView;
 
 /**
  * A table as the catalog describes it. One that does not exist has no fields.
  *
+ * @param listed its name as listings take it
  * @param sql its name, ready for a statement
  */
-record Shape(String sql, List<Field> fields, List<String> primaryKey, List<Index> indexes) {
+record Shape(TableView.Name listed, String sql, List<Field> fields, List<String> primaryKey, List<Index> indexes) {
     private static final String UNIQUE_SUFFIX = "$unique";
 
     /** {@code isUnique} only if it holds for all rows. */

@@ -37,9 +37,14 @@ record ShapeLoader(Session session, Database database) {
         return current.thenCompose(home -> first(spellings, home));
     }
 
+    CompletableFuture<Boolean> hasSameFields(Shape shape) {
+        return list(Listing.Kind.COLUMNS, shape.listed().database(), shape.listed().table())
+                .thenApply(columns -> fields(columns, shape.primaryKey()).equals(shape.fields()));
+    }
+
     private CompletableFuture<Shape> first(List<TableView.Name> spellings, String home) {
         if (spellings.isEmpty()) {
-            return completedFuture(new Shape("", List.of(), List.of(), List.of()));
+            return completedFuture(new Shape(new TableView.Name("", ""), "", List.of(), List.of(), List.of()));
         }
         TableView.Name name = spellings.get(0);
         String schema = name.database().isEmpty() ? home : name.database();
@@ -51,13 +56,15 @@ record ShapeLoader(Session session, Database database) {
             // The bare name is what the database's other clients write, and so what rules about tables know.
             String sql = (name.database().isEmpty() ? "" : database.quote(schema) + ".") + database.quote(table);
             return list(Listing.Kind.PRIMARY_KEYS, schema, table)
+                    .thenApply(rows -> names(rows, 4, 3))
                     .thenCompose(key -> indexes(schema, table)
-                            .thenApply(indexes -> shape(sql, columns, names(key, 4, 3), indexes)));
+                            .thenApply(indexes -> new Shape(
+                                    new TableView.Name(schema, table), sql, fields(columns, key), key, indexes)));
         });
     }
 
-    private Shape shape(String sql, List<Row> columns, List<String> primaryKey, List<Shape.Index> indexes) {
-        List<Field> fields = columns.stream()
+    private List<Field> fields(List<Row> columns, List<String> primaryKey) {
+        return columns.stream()
                 .map(column -> Field.of(
                         column,
                         database,
@@ -66,7 +73,6 @@ record ShapeLoader(Session session, Database database) {
                                 && primaryKey.size() == 1
                                 && primaryKey.get(0).equalsIgnoreCase(column.text(3))))
                 .toList();
-        return new Shape(sql, fields, primaryKey, indexes);
     }
 
     private CompletableFuture<List<Shape.Index>> indexes(String schema, String table) {

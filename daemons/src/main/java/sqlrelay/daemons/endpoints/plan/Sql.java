@@ -1,5 +1,9 @@
 package sqlrelay.daemons.endpoints.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import sqlrelay.core.Value;
@@ -18,6 +22,7 @@ public final class Sql {
     private final List<Request.Parameter> parameters = new ArrayList<>(4);
     private final List<String> unchecked = new ArrayList<>(0);
     private final List<Guard> guards = new ArrayList<>(0);
+    private boolean restsOnSizes;
 
     Sql(Database database, String start) {
         this.database = database;
@@ -37,6 +42,17 @@ public final class Sql {
         return guards;
     }
 
+    /** Whether it stores a value that would be changed, and not refused, if DDL had narrowed its column. */
+    public boolean restsOnSizes() {
+        return restsOnSizes;
+    }
+
+    /** Adds a column's new value. SQLite's columns keep whatever they are given. */
+    void store(Field field, Value value) {
+        restsOnSizes = restsOnSizes || (database != Database.SQLITE && Values.canBend(value));
+        bind(field, value);
+    }
+
     Sql add(String more) {
         text.append(more);
         return this;
@@ -46,6 +62,17 @@ public final class Sql {
     Sql bind(Value value) {
         supply(value);
         return database == Database.POSTGRESQL ? add("$").add(Integer.toString(parameters.size())) : add("?");
+    }
+
+    /** For a bound or a pattern, which Firebird would first fit to the column that it is compared with. */
+    Sql bindInFull(Value value) {
+        boolean isText = value.type() == ValueType.TEXT;
+        if (database != Database.FIREBIRD || !(isText || value.type() == ValueType.DECIMAL || value.type() == ValueType.BIGINT)) {
+            return bind(value);
+        }
+        String text = new String(requireNonNull(value.bytes()), UTF_8);
+        String type = isText ? "VARCHAR(8000)" : "DECIMAL(18, " + new BigDecimal(text).scale() + ")";
+        return add("CAST(").bind(value).add(" AS " + type + ")");
     }
 
     /** Adds the value of a placeholder that is in the text already. */

@@ -171,20 +171,23 @@ public final class TablePlan {
         String operator = test.condition.operator();
         Value value = sql.check(test.field, input, "Parameter", test.condition.operand());
         if (!operator.endsWith("LIKE")) {
-            sql.add(test.column)
-                    .add(" ")
-                    .add(operator.equals("!=") ? "<>" : operator)
-                    .add(" ")
-                    .bind(test.field, value);
+            String relation = operator.equals("=") ? " = " : operator.equals("!=") ? " <> " : " " + operator + " ";
+            if (test.field.is(Field.Trait.UNIX_TIME) && !Times.isMysqlTimestamp(value)) {
+                sql.add(expression(test.field) + relation).bind(value);
+            } else if (test.field.is(Field.Trait.UNIX_TIME) || operator.equals("=")) {
+                sql.add(test.column).add(relation).bind(test.field, value);
+            } else {
+                sql.add(test.column).add(relation).bindInFull(value);
+            }
             return;
         }
         sql.leaveUnchecked(test.condition.operand());
         boolean knowsBackslash = database == Database.POSTGRESQL || database == Database.MYSQL;
         String escape = knowsBackslash ? "" : " ESCAPE '\\'";
         if (operator.equals("LIKE")) {
-            sql.add(test.column).add(" LIKE ").bind(value).add(escape);
+            sql.add(test.column).add(" LIKE ").bindInFull(value).add(escape);
         } else {
-            sql.add("(" + test.column + " NOT LIKE ").bind(value).add(escape + " OR " + test.column + " IS NULL)");
+            sql.add("(" + test.column + " NOT LIKE ").bindInFull(value).add(escape + " OR " + test.column + " IS NULL)");
         }
     }
 

@@ -1,11 +1,15 @@
 package sqlrelay.daemons.endpoints.plan;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
 
@@ -40,6 +44,12 @@ final class Times {
                         default -> "must be a date and time, such as 2024-03-09 08:05:00";
                     });
         }
+    }
+
+    /** For other Unix seconds FROM_UNIXTIME gives NULL, which no row compares with. */
+    static boolean isMysqlTimestamp(Value seconds) {
+        double number = Double.parseDouble(new String(requireNonNull(seconds.bytes()), US_ASCII));
+        return number >= 1 && number <= Integer.MAX_VALUE;
     }
 
     private static Matcher match(Pattern pattern, String text) {

@@ -20,6 +20,7 @@ import sqlrelay.daemons.endpoints.plan.Field.Trait;
 final class Values {
     private static final Pattern NUMBER = Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,3})?");
     private static final Pattern PLAIN_INTEGER = Pattern.compile("0|-?[1-9]\\d{0,17}");
+    private static final Pattern FRACTION = Pattern.compile("\\.\\d*[1-9]");
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
     private static final int LONGEST_NUMBER = 1000;
     private static final int SQLITE_DIGITS = 15;
@@ -55,6 +56,20 @@ final class Values {
         };
     }
 
+    /** Whether a narrower column would round it or trim its spaces, which databases do without an error. */
+    static boolean canBend(Value value) {
+        byte[] bytes = value.bytes();
+        if (bytes == null || value.type() == ValueType.BINARY) {
+            return false;
+        }
+        String text = new String(bytes, ISO_8859_1);
+        return switch (value.type()) {
+            case TIME, TIMESTAMP, TIMESTAMP_WITH_ZONE, DOUBLE -> true;
+            case TEXT -> text.endsWith(" ") || (text.contains(".") && NUMBER.matcher(text).matches());
+            default -> text.endsWith(" ") || FRACTION.matcher(text).find();
+        };
+    }
+
     private static Value binary(Field field, byte[] bytes) {
         if (field.size() > 0 && bytes.length > field.size()) {
             throw new Misfit("takes at most " + field.size() + " bytes");
@@ -85,6 +100,10 @@ final class Values {
                 throw new Misfit("takes at most " + field.size() + " characters");
             }
             return new Value(ValueType.TEXT, bytes);
+        }
+        if (field.scale() != Field.ANY_SCALE
+                && FRACTION.matcher(text).results().anyMatch(digits -> digits.group().length() - 1 > field.scale())) {
+            throw tooPrecise(field);
         }
         // Where SQLite has no declared type to go by, no text equals a number.
         boolean isInteger =
@@ -177,11 +196,15 @@ final class Values {
             return;
         }
         if (number.scale() > field.scale()) {
-            throw new Misfit("takes at most " + field.scale() + " digits after the point");
+            throw tooPrecise(field);
         }
         if (field.size() > 0 && number.precision() - number.scale() > field.size() - field.scale()) {
             throw new Misfit("takes at most " + (field.size() - field.scale()) + " digits before the point");
         }
+    }
+
+    private static Misfit tooPrecise(Field field) {
+        return new Misfit("takes at most " + field.scale() + " digits after the point");
     }
 
     private static BigDecimal number(String text, String what) {

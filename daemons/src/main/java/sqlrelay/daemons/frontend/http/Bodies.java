@@ -60,6 +60,9 @@ final class Bodies {
             throw new Refusal(415, "The body must be " + FORM + " or " + Reply.JSON + ".");
         }
         String form = new String(body, ISO_8859_1);
+        if (form.startsWith("{") || form.startsWith("[")) {
+            throw malformed("The body was sent as a form. For JSON, add Content-Type: " + Reply.JSON + ".");
+        }
         // Some libraries name Latin-1 whatever they send. In ASCII that makes no difference.
         if (charset != null
                 && !charset.toString().matches("(?i)\"?utf-?8\"?\\s*")

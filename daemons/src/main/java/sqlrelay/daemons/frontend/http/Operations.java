@@ -3,7 +3,10 @@ package sqlrelay.daemons.frontend.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.database.Database;
@@ -26,8 +29,13 @@ import sqlrelay.daemons.session.Session;
  * Prepares calls to run on one session.
  *
  * @param isInDoubt whether an earlier attempt failed in a way that DDL could explain
+ * @param confirmed the tables whose columns were read after the transaction had written to them
  */
-record Operations(Session session, Catalog catalog, String user, boolean isInDoubt) {
+record Operations(Session session, Catalog catalog, String user, boolean isInDoubt, Set<TableView.Name> confirmed) {
+    Operations(Session session, Catalog catalog, String user, boolean isInDoubt) {
+        this(session, catalog, user, isInDoubt, new HashSet<>());
+    }
+
     CompletableFuture<Operation> prepare(Call call, @Nullable Outlet outlet) {
         Endpoint endpoint = call.endpoint();
         Arguments arguments = call.url().argumentsFor(endpoint);
@@ -74,7 +82,10 @@ record Operations(Session session, Catalog catalog, String user, boolean isInDou
         if (call.conditions().ifMatch() != null) {
             throw Conditions.failure();
         }
-        return new Operation(isMysql(), false, () -> write(sql).thenApply(count -> Reply.empty(204)));
+        return new Operation(
+                isMysql() || sql.restsOnSizes(),
+                false,
+                () -> write(sql).thenCompose(count -> confirm(call, sql, now -> now.insert(call.fields()))));
     }
 
     /** MySQL counts only the rows whose values change, so there the row is looked for first. */
@@ -82,14 +93,29 @@ record Operations(Session session, Catalog catalog, String user, boolean isInDou
         boolean isDelete = call.method().equals("DELETE");
         Sql sql = isDelete ? plan.delete(choice) : plan.update(choice, call.fields());
         boolean locks = call.conditions().areGiven() || (isMysql() && !isDelete);
-        Supplier<CompletableFuture<Reply>> write = () -> write(sql).thenApply(count -> {
+        Supplier<CompletableFuture<Reply>> write = () -> write(sql).thenCompose(count -> {
             if (count == 0 && !(locks && isMysql())) {
                 throw Refusal.noData();
             }
-            return Reply.empty(204);
+            return confirm(call, sql, now -> now.update(choice, call.fields()));
         });
         return new Operation(
-                locks, false, locks ? () -> lock(call, plan, choice).thenCompose(met -> write.get()) : write);
+                locks || sql.restsOnSizes(), false, locks ? () -> lock(call, plan, choice).thenCompose(met -> write.get()) : write);
+    }
+
+    /**
+     * The answer to a write that has run. Its lock keeps DDL out until the commit, so values that might have been rounded
+     * are checked once more, against the columns that they went into.
+     */
+    private CompletableFuture<Reply> confirm(Call call, Sql written, Consumer<TablePlan> check) {
+        if (!written.restsOnSizes()) {
+            return completedFuture(Reply.empty(204));
+        }
+        TableView table = requireNonNull(call.endpoint().table());
+        CompletableFuture<TablePlan> current = confirmed.add(table.name())
+                ? catalog.currentPlan(call.endpoint(), table, session)
+                : catalog.plan(call.endpoint(), table, session, false);
+        return current.thenAccept(check).thenApply(fits -> Reply.empty(204));
     }
 
     /** Holds the row until the transaction ends, and compares it as a GET would show it. */

@@ -51,9 +51,9 @@ record Service(
         return instance.monitor().http();
     }
 
-    /** Database users may each see other tables under the same names. */
+    /** Database users, and the users of a router, may each see other tables under the same names. */
     Catalog catalogOf(Client.Identity identity) {
-        return catalogs.computeIfAbsent(
-                identity.databaseLogin() == null ? "" : identity.user(), user -> new Catalog(database));
+        boolean isShared = identity.databaseLogin() == null && instance.config().members().isEmpty();
+        return catalogs.computeIfAbsent(isShared ? "" : identity.user(), user -> new Catalog(database));
     }
 }

@@ -335,6 +335,40 @@ abstract class EndpointsContract {
     }
 
     @Test
+    void jsonSentAsAFormIsToldItsType() {
+        assertThat(http.post("/library/book/107", "{\"loans\":1}").toString())
+                .startsWith("400")
+                .contains("add Content-Type: application/json");
+    }
+
+    @Test
+    void xmlKeepsItsEscapesUnderAnotherType() {
+        http.post("/library/book/107", "title=a%5Cb%0A");
+        assertThat(http.get("/library/typed?id=107").body()).contains("value=\"a\\b&#10;\"");
+    }
+
+    /** {@code narrowing} leaves the table narrowed with one digit after the point, and no fraction of a second. */
+    void assertNothingIsRoundedRightAfter(String narrowing) {
+        for (String field : List.of("price=1.25", "moment=2024-03-09+08:05:00.5")) {
+            database.execute(
+                    "drop table if exists narrowed",
+                    "create table narrowed (id int primary key, price decimal(9,2), moment %s)"
+                            .formatted(dialect().timestamp));
+            assertThat(http.post("/narrowed", "id=1&" + field)).hasToString("204 ");
+            database.execute(narrowing);
+            String before = http.get("/narrowed?id=1").body();
+            boolean inserts = field.startsWith("price");
+            assertThat(http.post(inserts ? "/narrowed" : "/narrowed?id=1", (inserts ? "id=2&" : "") + field.replace("08", "09"))
+                            .toString())
+                    .startsWith("400")
+                    .contains(field.split("=", -1)[0]);
+            assertThat(http.get("/narrowed?id=1").body()).isEqualTo(before);
+            assertThat(database.queryLong("select count(*) from narrowed")).isEqualTo(1);
+        }
+        database.execute("drop table narrowed");
+    }
+
+    @Test
     void aJsonRequestIsAnsweredInKind() {
         String type = "Content-Type: application/jsonrequest";
         Answer written = http.post("/library/book/107", "{\"loans\":\"@++\"}", type);
@@ -513,6 +547,7 @@ abstract class EndpointsContract {
         List<String> lines = file.lines().map(String::strip).toList();
         assertThat(EndpointCheck.run(config, config.listeners().get(0)))
                 .filteredOn(problem -> problem.severity() == Problem.Severity.ERROR)
+                .filteredOn(problem -> !problem.message().endsWith("narrowed"))
                 .map(problem -> lines.get(problem.place().line() - 1) + " -> " + problem.message())
                 .satisfiesExactly(
                         found -> assertThat(found).startsWith("Table changing -> there is no table"),

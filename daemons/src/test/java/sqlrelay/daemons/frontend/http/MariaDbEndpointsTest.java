@@ -37,6 +37,12 @@ class MariaDbEndpointsTest extends EndpointsContract {
                   SELECT * FROM own WHERE PRIMARY KEY = $id;
                   AllowUpdate *
                 </Location>
+                <Location /stamped>
+                  SELECT id FROM own USING TABLE SCAN;
+                  Filter id = id
+                  Filter stamp > after
+                  Filter stamp < before
+                </Location>
                 <Location /state>
                   SQL GET SELECT @mine AS was, last_insert_id() AS id, (@mine := 1) AS now;
                   SingleRow On
@@ -78,6 +84,19 @@ class MariaDbEndpointsTest extends EndpointsContract {
             assertThat(client.post("/library", "year=1").status()).isEqualTo(403);
             assertThat(client.get("/own?id=1").body()).isEqualTo(before);
         }
+    }
+
+    @Test
+    void aBoundMayLieOutsideTheTimestamps() {
+        assertThat(http.post("/own", "id=2&stamp=1709967900")).hasToString("204 ");
+        assertThat(ids("/stamped?id=2&after=-1&before=9999999999")).isEqualTo("[2]");
+        assertThat(ids("/stamped?id=2&after=1709967899&before=1709967901")).isEqualTo("[2]");
+        assertThat(http.get("/stamped?id=2&after=9999999999").status()).isEqualTo(404);
+    }
+
+    @Test
+    void aColumnThatWasJustNarrowedRoundsNothing() {
+        assertNothingIsRoundedRightAfter("alter table narrowed modify price decimal(9,1), modify moment datetime");
     }
 
     @Test

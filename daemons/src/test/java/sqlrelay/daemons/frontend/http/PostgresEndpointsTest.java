@@ -15,6 +15,11 @@ class PostgresEndpointsTest extends EndpointsContract {
                 "create schema \"Other\"",
                 "create type mood as enum ('sad', 'glad')",
                 "create table \"Other\".books (id uuid primary key, \"Größe\" real, mood mood, doc jsonb, at timestamptz, n numeric)",
+                "create domain price as numeric(6,2)",
+                "create domain code as varchar(2)",
+                "create domain instant as timestamptz(0)",
+                "create domain birthday as date",
+                "create table derived (id int primary key, p price, c code, i instant, b birthday, a numeric(4,1)[], z timetz(0))",
                 "create function clash() returns int language plpgsql as $$begin raise serialization_failure; end$$");
         return created;
     }
@@ -32,6 +37,10 @@ class PostgresEndpointsTest extends EndpointsContract {
                 </Location>
                 <Location /other>
                   SELECT Größe, mood, doc, n FROM Other.books WHERE PRIMARY KEY = $id;
+                  AllowUpdate *
+                </Location>
+                <Location /derived>
+                  SELECT p, c, b, a, z FROM derived WHERE PRIMARY KEY = $id;
                   AllowUpdate *
                 </Location>
                 <Location /state>
@@ -60,6 +69,23 @@ class PostgresEndpointsTest extends EndpointsContract {
                 .contains("\"mood\"");
         assertThat(http.post("/other?id=" + id, "n=NaN&at=@time").status()).isEqualTo(204);
         assertThat(http.get("/other?id=" + id).compact()).endsWith("\"n\":\"NaN\"}");
+    }
+
+    @Test
+    void domainsAndArraysAreNotRounded() {
+        assertThat(http.post("/derived", "id=1&p=1.25&c=ab&i=2024-03-09T08:05:00Z&b=2024-03-09&a={1.50,2}&z=08:05:00Z"))
+                .hasToString("204 ");
+        for (String field :
+                "p=1.255 c=ab+ i=2024-03-09T08:05:00.5Z b=2024-03-09+08:05 a={1.5,.25} z=08:05:00.5Z".split(" ", -1)) {
+            assertThat(http.post("/derived?id=1", field).toString()).startsWith("400 Field \"" + field.charAt(0));
+        }
+        assertThat(http.get("/derived?id=1").compact())
+                .isEqualTo("{\"p\":1.25,\"c\":\"ab\",\"b\":\"2024-03-09\",\"a\":\"{1.5,2.0}\",\"z\":\"08:05:00+00\"}");
+    }
+
+    @Test
+    void aColumnThatWasJustNarrowedRoundsNothing() {
+        assertNothingIsRoundedRightAfter("alter table narrowed alter price type decimal(9,1), alter moment type timestamp(0)");
     }
 
     @Test
