@@ -109,6 +109,8 @@ public final class ControlCodec {
             return json.getLongValue();
         } else if (type == int.class) {
             return json.getIntValue();
+        } else if (type == boolean.class) {
+            return json.getBooleanValue();
         } else if (type == long[].class) {
             List<Object> boxed = readList(long.class, json);
             long[] numbers = new long[boxed.size()];
