@@ -104,7 +104,7 @@ record Foreground(Target target, LogOptions log, boolean detached) {
     private static void onThreadDied(Thread thread, Throwable cause) {
         try {
             System.err.println("thread " + thread.getName() + " ended: " + cause);
-            if (cause instanceof OutOfMemoryError) {
+            if (cause instanceof OutOfMemoryError || cause.getCause() instanceof OutOfMemoryError) {
                 System.err.println("The relay is out of memory. Raise -Xmx in SQLRELAY_JAVA_OPTS and start it again.");
             }
         } finally {

@@ -40,6 +40,18 @@ public final class Transport implements AutoCloseable {
                 loopCount,
                 new DefaultThreadFactory("relay-loop"),
                 EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        loops.forEach(loop -> loop.terminationFuture().addListener(ended -> {
+            if (!ended.isSuccess()) {
+                reportDeath(ended.cause());
+            }
+        }));
+    }
+
+    /** Netty only logs what ends a loop. The process's handler must hear of it as something that can't be outlived. */
+    private static void reportDeath(Throwable cause) {
+        Thread thread = Thread.currentThread();
+        thread.getUncaughtExceptionHandler()
+                .uncaughtException(thread, new InternalError("an event loop has stopped: " + cause, cause));
     }
 
     /** One loop for every two cores, unless the system property {@code sqlrelay.loops} says otherwise. */
