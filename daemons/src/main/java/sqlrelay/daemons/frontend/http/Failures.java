@@ -17,6 +17,8 @@ import sqlrelay.daemons.endpoints.plan.Sql;
 
 /** What a failure means for the client. The detail of one that is not the client's doing goes only to the log. */
 final class Failures {
+    static final String IN_DOUBT = "a write may or may not have taken effect.";
+
     private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
     private static final Set<String> TEMPORARY_STATES = Set.of("40001", "40P01", "55P03");
     private static final int MYSQL_LOCK_TIMEOUT = 1205;
@@ -24,6 +26,7 @@ final class Failures {
     private static final Map<String, Integer> BY_STATE = Map.of(
             "23502", 403, // A column that needs a value got none.
             "25006", 403,
+            "25P02", 503, // A router has lost a member of the transaction.
             "42501", 403,
             "428C9", 403,
             "44000", 409,
@@ -126,7 +129,7 @@ final class Failures {
         return new Refusal(
                 status,
                 isInDoubt
-                        ? "The connection to the database was lost; a write may or may not have taken effect."
+                        ? "The connection to the database was lost; " + IN_DOUBT
                         : "The database is not available, or gave up on the request; try again later.");
     }
 

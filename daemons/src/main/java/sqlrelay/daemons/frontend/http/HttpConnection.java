@@ -283,7 +283,8 @@ final class HttpConnection extends ChannelInboundHandlerAdapter {
         if (state == State.IDLE || state == State.CLOSING) {
             closeWhenSent();
         } else {
-            refuse(503, reason.fullText() + ".");
+            // A commit may be on its way, and the client must not take this for leave to send it again.
+            refuse(503, reason.fullText() + (state == State.ANSWERING ? "; " + Failures.IN_DOUBT : "."));
         }
     }
 

@@ -3,7 +3,9 @@ package sqlrelay.daemons.frontend.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.daemons.frontend.http.Http.JSON;
 
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
@@ -34,6 +36,9 @@ class PostgresEndpointsTest extends EndpointsContract {
         return """
                 <Location /temporary>
                   SQL POST SELECT clash();
+                </Location>
+                <Location /slow>
+                  SQL POST SELECT pg_sleep(60);
                 </Location>
                 <Location /other>
                   SELECT Größe, mood, doc, n FROM Other.books WHERE PRIMARY KEY = $id;
@@ -86,6 +91,17 @@ class PostgresEndpointsTest extends EndpointsContract {
     @Test
     void aColumnThatWasJustNarrowedRoundsNothing() {
         assertNothingIsRoundedRightAfter("alter table narrowed alter price type decimal(9,1), alter moment type timestamp(0)");
+    }
+
+    @Test
+    void aWriteWhoseClientIsKilledIsSaidToBeInDoubt() {
+        CompletableFuture<Http.Answer> answer = CompletableFuture.supplyAsync(() -> http.post("/slow", ""));
+        String sleepers =
+                "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
+        Await.until("it is at work", () -> database.queryLong(sleepers) == 1);
+        long client = relay.instance().monitor().status(1, 0).clients().get(0).id();
+        new sqlrelay.daemons.instance.Operations(relay.instance()).kill(Long.toString(client));
+        assertThat(answer.join().toString()).startsWith("503").contains("administrator; a write may or may not");
     }
 
     @Test
