@@ -63,7 +63,8 @@ public final class PostgresEngine implements Engine {
 
     @Override
     public List<String> catalog() {
-        return List.of(setPath("'pg_catalog'"), Scripts.read("postgresql-catalog.sql"), restorePath());
+        // One text, since outside a transaction that is all that the path holds for.
+        return List.of(String.join(";\n", setPath("'pg_catalog'"), Scripts.read("postgresql-catalog.sql"), restorePath()));
     }
 
     @Override
