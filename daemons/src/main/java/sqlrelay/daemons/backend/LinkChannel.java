@@ -101,6 +101,11 @@ public abstract class LinkChannel implements Link.Peer {
     }
 
     @Override
+    public boolean sendsAhead() {
+        return false;
+    }
+
+    @Override
     public void send(ByteBuf bytes) {
         insideLink = true;
         try {

@@ -33,6 +33,11 @@ public abstract class ForwardingPeer implements PgLink.Peer {
     }
 
     @Override
+    public boolean sendsAhead() {
+        return peer.sendsAhead();
+    }
+
+    @Override
     public void onFailed(RelayError reason) {
         peer.onFailed(reason);
     }

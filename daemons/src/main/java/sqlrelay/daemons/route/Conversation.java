@@ -206,7 +206,11 @@ public final class Conversation implements Route {
         }
         if (isHeld) {
             isHeld = false;
-            running.fail(RouteErrors.cancelled());
+            if (running.text.control().kind() == Kind.BEGIN) {
+                fail(RouteErrors.cancelled()); // What a driver has sent behind it would be committed by itself.
+            } else {
+                running.fail(RouteErrors.cancelled());
+            }
             return;
         }
         for (Leg leg : List.copyOf(legs)) {

@@ -162,6 +162,12 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
             this.input = input;
         }
 
+        /** A leg waits for the answer to its BEGIN and to its settings. */
+        @Override
+        public final boolean sendsAhead() {
+            return false;
+        }
+
         public final void attach(Link opened) {
             link = opened;
         }

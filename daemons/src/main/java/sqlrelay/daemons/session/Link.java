@@ -42,6 +42,11 @@ public interface Link {
         /** False asks for no more input until it is called with true. */
         void setReading(boolean reading);
 
+        /** Whether it may send a request before it has read the answer to the last, as any driver may. */
+        default boolean sendsAhead() {
+            return true;
+        }
+
         /** The session could not start, or is over. The peer reports this as a fatal error and closes. */
         void onFailed(RelayError reason);
 

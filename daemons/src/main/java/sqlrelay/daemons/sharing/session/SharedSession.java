@@ -9,6 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.Lexer;
 import sqlrelay.daemons.pool.Borrower;
 import sqlrelay.daemons.pool.Demand;
 import sqlrelay.daemons.pool.Lease;
@@ -109,6 +110,9 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     /** Fails the next request, which no server has seen. */
     protected abstract void refuseNext(RelayError reason);
 
+    /** The SQL that the next request runs or prepares, or empty. */
+    protected abstract String nextSql();
+
     protected abstract Attachment<C> attach(Attachment.Holder holder, Lease<C> lease, Batcher<C, M> batcher);
 
     /** Whether there is room for more of the client's input. */
@@ -170,7 +174,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             attachment.cancel();
         } else if (ticket != null || pause != null) {
             leaveQueue();
-            refuseNext(cancelled());
+            turnAway(cancelled());
         } else {
             cancelOnArrival = connectionArriving;
         }
@@ -401,7 +405,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             lease.release();
             if (cancelOnArrival && !closed) {
                 cancelOnArrival = false;
-                refuseNext(cancelled());
+                turnAway(cancelled());
             } else if (!started && !closed) {
                 acquire();
             }
@@ -420,6 +424,20 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
                     .run(state.mode());
         }
         advance();
+    }
+
+    /**
+     * Drivers count on BEGIN and SET to succeed, and send the next statement behind them. If the session went on without
+     * one, that statement would be committed by itself, or run under the old role.
+     */
+    private void turnAway(RelayError reason) {
+        Lexer words = new Lexer(nextSql(), reading().rules());
+        words.next();
+        if (peer.sendsAhead() && words.isAnyWord("begin", "start", "xa", "set")) {
+            fail(reason);
+        } else {
+            refuseNext(reason);
+        }
     }
 
     private void leaveQueue() {
@@ -475,7 +493,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             endRead();
             ticket = null;
             if (started && reason.kind() != ErrorKind.SHUTTING_DOWN && reason.kind() != ErrorKind.LOGIN_REFUSED) {
-                refuseNext(reason);
+                turnAway(reason);
                 advance();
             } else {
                 fail(reason);

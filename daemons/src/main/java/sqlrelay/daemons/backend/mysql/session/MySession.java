@@ -124,6 +124,11 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     }
 
     @Override
+    protected String nextSql() {
+        return input.code() == MyProtocol.COM_QUERY ? input.text() : "";
+    }
+
+    @Override
     protected Attachment<MyConnection> attach(
             Attachment.Holder holder, Lease<MyConnection> lease, Batcher<MyConnection, MyMonitor> batcher) {
         return new MyAttachment(holder, state, local, logins, lease, batcher, sharing());

@@ -121,6 +121,11 @@ public final class PgSession extends SharedSession<PgConnection, PgMonitor> impl
     }
 
     @Override
+    protected String nextSql() {
+        return unattached.nextSql();
+    }
+
+    @Override
     protected Attachment<PgConnection> attach(
             Attachment.Holder holder, Lease<PgConnection> lease, Batcher<PgConnection, PgMonitor> batcher) {
         return new PgAttachment(holder, state, lease, batcher, sharing());
