@@ -101,7 +101,7 @@ final class Change {
                     "",
                     "Use \"relayctl restart\".");
         }
-        instance.backend().prepare(config);
+        instance.prepare(config, this::member);
         updates.add(() -> instance.reconfigure(config));
     }
 

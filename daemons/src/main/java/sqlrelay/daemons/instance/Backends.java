@@ -1,6 +1,8 @@
 package sqlrelay.daemons.instance;
 
+import java.util.List;
 import java.util.function.Function;
+import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Replication;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
@@ -21,15 +23,15 @@ final class Backends {
         return switch (context.config().get().dbase()) {
             case POSTGRESQL -> new PgBackend(context);
             case MYSQL -> new MyBackend(context);
-            case ROUTER ->
-                RouterBackend.create(
-                        context,
-                        instance.config().members().stream()
-                                .<RouterBackend.InstanceMember>map(member -> new MemberInstance(
-                                        others.apply(member.instance().id()), member.user()))
-                                .toList(),
-                        instance::clients);
+            case ROUTER -> RouterBackend.create(context, members(instance.config(), others), instance::clients);
             default -> new JdbcBackend(context);
         };
+    }
+
+    static List<RouterBackend.InstanceMember> members(InstanceConfig router, Function<String, Instance> others) {
+        return router.members().stream()
+                .<RouterBackend.InstanceMember>map(member ->
+                        new MemberInstance(others.apply(member.instance().id()), member.user()))
+                .toList();
     }
 }

@@ -14,6 +14,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.config.UserConfig;
@@ -26,6 +27,7 @@ import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pgwire.PgLink;
+import sqlrelay.daemons.route.router.RouterBackend;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.translate.Translator;
@@ -190,6 +192,15 @@ public final class Instance {
 
     public Collection<Client> clients() {
         return Collections.unmodifiableSet(clients);
+    }
+
+    /** Throws if it can't take this configuration, which {@link #reconfigure} is otherwise about to apply. */
+    public void prepare(InstanceConfig next, Function<String, Instance> others) {
+        if (next.dbase() == Dbase.ROUTER) {
+            ((RouterBackend) backend).prepare(next, Backends.members(next, others));
+        } else {
+            backend.prepare(next);
+        }
     }
 
     public void reconfigure(InstanceConfig next) {

@@ -15,19 +15,14 @@ import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.translate.MyTranslation;
 import sqlrelay.daemons.translate.PgTranslation;
 
-/** An instance as a router's member: the router's clients come in as its own do, but with no socket or password. */
-final class MemberInstance implements RouterBackend.InstanceMember {
+/**
+ * An instance as a router's member: the router's clients come in as its own do, but with no socket or password.
+ *
+ * @param user empty to leave each client its own name
+ */
+record MemberInstance(Instance instance, String user) implements RouterBackend.InstanceMember {
     /** No listener has this protocol, so no one becomes a member's admin by way of a router. */
     private static final String PROTOCOL = "router";
-
-    private final Instance instance;
-    private final String user;
-
-    /** An empty user leaves each client its own name. */
-    MemberInstance(Instance instance, String user) {
-        this.instance = instance;
-        this.user = user;
-    }
 
     @Override
     public String id() {
@@ -62,6 +57,11 @@ final class MemberInstance implements RouterBackend.InstanceMember {
     @Override
     public List<String> startQueries() {
         return config().sessionStartQueries();
+    }
+
+    @Override
+    public List<String> endQueries() {
+        return config().sessionEndQueries();
     }
 
     @Override

@@ -89,6 +89,24 @@ public abstract class Framer {
         }
     }
 
+    /** Gives up its buffer, emptied, for other use if all of it has been consumed. Otherwise null. */
+    public @Nullable ByteBuf takeSpent() {
+        if (bytes.isReadable() || !isOwned(bytes)) {
+            return null;
+        }
+        ByteBuf spent = bytes;
+        bytes = Unpooled.EMPTY_BUFFER;
+        return spent.clear();
+    }
+
+    /** Whether whoever holds this buffer may write to it, at any length. */
+    public static boolean isOwned(ByteBuf buffer) {
+        return buffer.maxCapacity() == Integer.MAX_VALUE
+                && buffer.unwrap() == null
+                && buffer.refCnt() == 1
+                && !buffer.isReadOnly();
+    }
+
     public void release() {
         bytes.release();
         bytes = Unpooled.EMPTY_BUFFER;

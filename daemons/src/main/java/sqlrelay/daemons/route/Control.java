@@ -5,7 +5,7 @@ package sqlrelay.daemons.route;
  *
  * @param name of a savepoint or prepared statement, as the database compares it; for BEGIN, its command tag; for
  *     COPY, USE, LISTEN and the like, the verb
- * @param spelling a savepoint's name as written
+ * @param spelling a savepoint's name as written, or a BEGIN's options
  * @param extended whether a BEGIN has options, or a COMMIT or ROLLBACK starts the next transaction
  */
 public record Control(Kind kind, String name, String spelling, boolean extended) {
@@ -52,6 +52,10 @@ public record Control(Kind kind, String name, String spelling, boolean extended)
             case COMMIT, ROLLBACK, ROLLBACK_TO, PREPARE_TRANSACTION, EMPTY -> true;
             default -> false;
         };
+    }
+
+    public boolean isCopy() {
+        return kind == Kind.DATA && name.equals("copy");
     }
 
     /** Whether the route answers it, so that it has neither parameters nor columns. */

@@ -123,7 +123,9 @@ final class ControlReader {
     /** Other words after BEGIN make it a block of procedural code. */
     private Control begin(String tag) {
         List<String> options = words.subList(afterNoise(), words.size());
-        return BEGIN_OPTIONS.containsAll(options) ? new Control(Kind.BEGIN, tag, "", !options.isEmpty()) : Control.DATA;
+        return BEGIN_OPTIONS.containsAll(options)
+                ? new Control(Kind.BEGIN, tag, String.join(" ", options), !options.isEmpty())
+                : Control.DATA;
     }
 
     private Control end(Kind kind) {

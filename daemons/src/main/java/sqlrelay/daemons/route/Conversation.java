@@ -242,7 +242,7 @@ public final class Conversation implements Route {
         if (policy != null) {
             policy.close();
         }
-        List.copyOf(legs).forEach(leg -> leg.drop(RouteErrors.lost(leg.destination(), "the client has left")));
+        List.copyOf(legs).forEach(Leg::retire);
     }
 
     /** Whether any error fails the transaction, as on PostgreSQL. */

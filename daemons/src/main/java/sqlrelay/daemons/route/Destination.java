@@ -39,6 +39,11 @@ public interface Destination {
         return List.of();
     }
 
+    /** What each connection runs when its client has left. */
+    default List<String> endQueries() {
+        return List.of();
+    }
+
     /** The maintenance connection of its one writable server, if it has such. It works however full the pool is. */
     default Optional<Queries> besidePool() {
         return Optional.empty();

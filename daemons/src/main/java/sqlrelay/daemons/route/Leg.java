@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -22,6 +24,8 @@ import sqlrelay.daemons.session.TransactionStatus;
  * joined the client's transaction.
  */
 public abstract class Leg implements Member {
+    private static final long END_QUERIES_SECONDS = 30;
+
     /** Something to send once the leg is ready. */
     public interface Job {
         void start();
@@ -246,6 +250,25 @@ public abstract class Leg implements Member {
     /** The member's own record of this client, while it is connected. */
     final @Nullable Client client() {
         return client;
+    }
+
+    /** The client has left. A member that is at work is dropped at once, which stops the work. */
+    final void retire() {
+        RelayError reason = RouteErrors.lost(destination, "the client has left");
+        List<String> queries = destination.endQueries();
+        if (queries.isEmpty() || !connected || preparing || isBusy()) {
+            drop(reason);
+            return;
+        }
+        Future<?> deadline = loop.schedule(() -> drop(reason), END_QUERIES_SECONDS, TimeUnit.SECONDS);
+        CompletableFuture<?> done = status == TransactionStatus.IDLE ? completedFuture(null) : end(false);
+        for (String sql : queries) {
+            done = done.thenCompose(previous -> send(Utf8View.of(sql)));
+        }
+        done.whenComplete((last, failure) -> {
+            deadline.cancel(false);
+            drop(reason);
+        });
     }
 
     final void drop(RelayError reason) {

@@ -51,6 +51,11 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
     /** What was prepared on the member has gone with its connection. */
     protected abstract void onDisconnected(RelayError reason);
 
+    /** Takes over a buffer if it is the whole answer to the first request, and is best dealt with as one. */
+    protected boolean takeWhole(ByteBuf bytes) {
+        return false;
+    }
+
     /** Whether the member may send what it was not asked for. */
     protected boolean wantsUnasked() {
         return true;
@@ -178,9 +183,10 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
                 bytes.release();
                 return;
             }
-            input.add(bytes);
-            if (!isInside) {
-                inside(this::read);
+            if (isInside) {
+                input.add(bytes);
+            } else {
+                inside(() -> read(bytes));
             }
         }
 
@@ -231,7 +237,12 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
             }
         }
 
-        private void read() {
+        private void read(ByteBuf bytes) {
+            if (!input.bytes().isReadable() && !input.isInPieces() && Framer.isOwned(bytes) && takeWhole(bytes)) {
+                endExchange();
+            } else {
+                input.add(bytes);
+            }
             while (connection == this && readNext()) {
                 // Each message may change who takes the next.
             }

@@ -54,7 +54,9 @@ final class MySettingsDialect implements SettingsDialect {
                         default -> MySettings.target(name);
                     };
             String isNumber = "CHARSET(%1$s) = 'binary' AND COERCIBILITY(%1$s) >= 5".formatted(value);
-            sql.add(hex("IF(%s, CAST(CONCAT(%2$s + 0) AS BINARY), CAST(%2$s AS BINARY))".formatted(isNumber, value)));
+            // A sum turns ON into 1, but would give a user variable's decimal 38 places.
+            String number = MySettings.isUserVariable(name) ? value : value + " + 0";
+            sql.add(hex("IF(%s, CAST(CONCAT(%s) AS BINARY), CAST(%s AS BINARY))".formatted(isNumber, number, value)));
             sql.add(hex("IF(%s, '', CHARSET(%s))".formatted(isNumber, value)));
             sql.add(hex("IF(%s, CONCAT(%2$s * 0 + 1 / 4), COLLATION(%2$s))".formatted(isNumber, value)));
         }

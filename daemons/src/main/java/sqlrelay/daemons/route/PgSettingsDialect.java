@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
 import sqlrelay.daemons.backend.postgres.connection.Sql;
 import sqlrelay.daemons.session.Row;
@@ -35,8 +36,7 @@ final class PgSettingsDialect implements SettingsDialect {
     @Override
     public List<String> values(List<String> names, Row row, Destination source) {
         return IntStream.range(0, names.size())
-                .mapToObj(row::text)
-                .map(hex -> hex == null ? UNKNOWN : hex.equals("-") ? DEFAULT : Sql.fromHex(hex))
+                .mapToObj(index -> valueIn(names.get(index), row.text(index)))
                 .toList();
     }
 
@@ -51,6 +51,14 @@ final class PgSettingsDialect implements SettingsDialect {
         });
         statements.addAll(SettingsSql.applyOneByOne(Profile.of(chosen), false));
         return List.of(String.join("; ", statements));
+    }
+
+    /** An application's setting that was only local is unknown to the pool's other connections, yet must be taken back. */
+    private static String valueIn(String name, @Nullable String hex) {
+        if (hex == null) {
+            return name.contains(".") ? DEFAULT : UNKNOWN;
+        }
+        return hex.equals("-") ? DEFAULT : Sql.fromHex(hex);
     }
 
     /** Roles and an application's own settings are not listed, and have no default but the same everywhere. */

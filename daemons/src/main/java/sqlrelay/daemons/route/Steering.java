@@ -29,7 +29,8 @@ record Steering(Conversation conversation, Transaction transaction) {
         if (control.kind() != Kind.DATA) {
             conversation.policy().screen(turn);
         }
-        if (moreMayFollow && !transaction.isOpen() && !control.endsFailure() && control.kind() != Kind.DISCARD) {
+        boolean commitsAtOnce = control.kind() == Kind.DISCARD && control.name().equals("all") && turn.isPipelined();
+        if (moreMayFollow && !transaction.isOpen() && !control.endsFailure() && !commitsAtOnce) {
             transaction.open(Scope.IMPLICIT, "");
         }
         switch (control.kind()) {
@@ -113,17 +114,26 @@ record Steering(Conversation conversation, Transaction transaction) {
     }
 
     private void begin(Turn turn, Control control) {
-        String sql = control.extended() ? turn.sql() : "";
-        if (transaction.scope() == Scope.EXPLICIT && conversation.isStrict()) {
-            turn.notice("WARNING", RouteErrors.of("25001", "there is already a transaction in progress"));
-            complete(turn, control.name());
-        } else if (transaction.scope() == Scope.EXPLICIT) {
+        boolean isAgain = transaction.scope() == Scope.EXPLICIT;
+        if (isAgain && !conversation.isStrict()) {
             afterCommit(turn, () -> begin(turn, control));
-        } else if (control.extended() && !transaction.joined().isEmpty()) {
-            throw RouteErrors.of("25001", "a transaction's options must be given before its first statement");
-        } else {
-            transaction.open(Scope.EXPLICIT, sql);
+            return;
+        }
+        if (isAgain) {
+            turn.notice("WARNING", RouteErrors.of("25001", "there is already a transaction in progress"));
+        }
+        Runnable begun = () -> {
+            transaction.makeExplicit();
             complete(turn, control.name());
+        };
+        if (!control.extended()) {
+            begun.run();
+        } else if (transaction.isOpen() && (isAgain || !transaction.isUntouched())) {
+            Text modes = new Text("SET TRANSACTION " + control.spelling(), conversation.reading());
+            then(turn, () -> transaction.apply(modes), begun);
+        } else {
+            transaction.open(Scope.EXPLICIT, turn.sql());
+            begun.run();
         }
     }
 
@@ -187,7 +197,11 @@ record Steering(Conversation conversation, Transaction transaction) {
     private void discard(Turn turn, Control control) {
         boolean isAll = control.name().equals("all");
         if (isAll && transaction.isOpen()) {
-            throw RouteErrors.of("25001", "DISCARD ALL cannot run inside a transaction block");
+            boolean isPipeline = transaction.scope() == Scope.IMPLICIT && turn.isPipelined();
+            throw RouteErrors.of(
+                    "25001",
+                    "DISCARD ALL cannot "
+                            + (isPipeline ? "be executed within a pipeline" : "run inside a transaction block"));
         }
         everywhere(turn, isAll);
     }
@@ -210,13 +224,14 @@ record Steering(Conversation conversation, Transaction transaction) {
         then(
                 turn,
                 () -> CompletableFuture.allOf(others.stream()
-                        .map(leg -> leg.send(turn.sql()).thenAccept(outcome -> {
-                            if (forgetsStatements) {
-                                leg.settings.values.clear();
-                                leg.settings.version = 0;
-                            }
-                            outcome.orThrow();
-                        }))
+                        .map(leg -> (transaction.isOpen() ? leg.query(turn.sql()) : leg.send(turn.sql()))
+                                .thenAccept(outcome -> {
+                                    if (forgetsStatements) {
+                                        leg.settings.values.clear();
+                                        leg.settings.version = 0;
+                                    }
+                                    outcome.orThrow();
+                                }))
                         .toArray(CompletableFuture[]::new)),
                 () -> {
                     if (forgetsStatements) {

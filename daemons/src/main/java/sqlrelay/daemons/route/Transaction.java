@@ -89,6 +89,14 @@ final class Transaction {
         begin = sql;
     }
 
+    void makeExplicit() {
+        scope = Scope.EXPLICIT;
+    }
+
+    boolean isUntouched() {
+        return joined.isEmpty() && log.isEmpty();
+    }
+
     void fail() {
         failed = isOpen();
     }

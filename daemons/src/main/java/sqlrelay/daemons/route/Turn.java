@@ -33,6 +33,11 @@ public abstract class Turn implements Statement {
     /** Tells the client how it ended. Its transaction's status is final by now. */
     protected abstract void deliver(Outcome outcome);
 
+    /** Whether it came in a pipeline rather than in a text, if others share its transaction. */
+    protected boolean isPipelined() {
+        return false;
+    }
+
     /** The member that has a suspended portal of it, if any. */
     protected @Nullable Leg continuesOn() {
         return null;

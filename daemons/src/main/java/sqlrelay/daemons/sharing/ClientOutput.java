@@ -32,6 +32,12 @@ public final class ClientOutput {
         }
     }
 
+    /** Takes over a buffer that can be written to, as the start of its output. Nothing may be pending. */
+    public void adopt(ByteBuf bytes) {
+        takeBack();
+        pending = bytes;
+    }
+
     public int pendingBytes() {
         return pending == null ? 0 : pending.readableBytes();
     }

@@ -139,6 +139,11 @@ class PgRouterTest {
                         .query("rollback to s; select current_setting('app.x') on_b; commit")
                         .query("select set_config('app.x', '3', false) on_b")
                         .query("select current_setting('app.x')"),
+                wire -> wire.query("create temp sequence drawn -- on_b")
+                        .query("select 1")
+                        .query("values (1)")
+                        .query("SELECT NEXTVAL('drawn') on_b")
+                        .query("select lastval()"),
                 wire -> wire.query("listen c")
                         .query("begin; notify c, 'hello'; select 1 as on_b")
                         .query("rollback"),
@@ -259,6 +264,52 @@ class PgRouterTest {
     }
 
     @Test
+    void aReloadAddsAndRemovesMembersUnderAnOpenTransaction() throws SQLException {
+        String onlyA = Routers.around(RunningRelay.ID, """
+                <connections><connection connectionid='a' string='instance=a'/></connections>
+                <routers><router module='regex' connectionid='a'><pattern pattern='.*'/></router></routers>""", Routers.member("a", a.dbase(), a.connectString()));
+        String where = "select current_database() as on_b";
+        try (RunningRelay own = RunningRelay.start(onlyA, 1);
+                Connection client = own.connect()) {
+            assertThat(run(client, "begin", "insert into t values (1)", where)).containsExactly(a.name());
+            own.relay()
+                    .apply(
+                            ConfigLoader.parse(Routers.xml(Routers.BY_WORD, a, b))
+                                    .orThrow()
+                                    .instances(),
+                            List.of());
+            assertThat(run(client, where)).containsExactly(b.name());
+            assertThat(run(client, "insert into t values (2)", "commit", "select count(*) from t"))
+                    .containsExactly("2");
+            assertThat(own.instance().backend().snapshot().servers()).hasSize(2);
+
+            own.relay().apply(ConfigLoader.parse(onlyA).orThrow().instances(), List.of());
+            assertThat(run(client, where)).containsExactly(a.name());
+            assertThat(own.instance().backend().snapshot().servers()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aMembersEndQueriesRunAfterTheOpenTransactionIsRolledBack() throws SQLException {
+        String xml = Routers.xml(Routers.BY_WORD, a, b)
+                .replace(
+                        "</connections></instance>",
+                        "</connections><session><end><runquery>insert into t values (9)</runquery></end></session></instance>");
+        try (RunningRelay own = RunningRelay.start(xml, 1)) {
+            try (Connection client = own.connect()) {
+                run(client, "select 1", "begin", "insert into t values (1) -- on_b");
+            }
+            Await.until(
+                    "the client has left both members",
+                    () -> own.relay().instances().stream()
+                            .allMatch(instance -> instance.clients().isEmpty()));
+            assertThat(List.of(a, b))
+                    .extracting(each -> each.queryLong("select sum(id) from t"))
+                    .containsExactly(9L, 9L);
+        }
+    }
+
+    @Test
     void aRouterMayStandOverARouterAndAMembersFirewallApplies() throws SQLException {
         String members = Routers.member("a", a.dbase(), a.connectString())
                 + Routers.member("b", b.dbase(), b.connectString())
@@ -286,7 +337,7 @@ class PgRouterTest {
     @Test
     void anOlderFilterAlsoRefusesWhatConcernsOnlyTheSession(@TempDir Path folder) throws SQLException {
         String member = Routers.member("a", a.dbase(), a.connectString())
-                .replace("connections='1'", "socket='" + folder.resolve("a.sock") + "'");
+                .replace(" connections='4'", " socket='" + folder.resolve("a.sock") + "'");
         String routing = """
                 <router>
                   <filter><query pattern='^set role '/><query pattern='^delete '/></filter>

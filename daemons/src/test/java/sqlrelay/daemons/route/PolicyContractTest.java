@@ -92,6 +92,23 @@ class PolicyContractTest {
                 statement.read(members.get(1), statement.sql(), null, statement.answer(source::resume));
             };
             assertThat(client.apply(request(select, 9))).containsExactly("2", "count 1");
+
+            script = (statement, members) -> {
+                statement.makeAtomic();
+                Member apart = members.get(0).another();
+                members.get(0)
+                        .query("insert into t values (77)")
+                        .thenCompose(inserted -> apart.query("select count(*) from t where id = 77"))
+                        .thenAccept(seen -> {
+                            apart.close();
+                            statement.finish(new Completion(
+                                    "INSERT", Long.parseLong(seen.rows().get(0).text(0))));
+                        });
+            };
+            assertThat(client.apply(request("insert into t values (77)")))
+                    .as("seen by another connection")
+                    .containsExactly("count 0");
+            assertThat(a.queryLong("select count(*) from t where id = 77")).isOne();
         }
     }
 

@@ -10,13 +10,21 @@ import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.TestDatabase;
 
 /** A router with a listener of each protocol, over the members "a" and "b". */
-final class Routers {
+public final class Routers {
     /** A statement that has the word on_b, also in a comment, goes to "b". */
     static final String BY_WORD = """
             <router module='regex' connectionid='b'><pattern pattern='on_b'/></router>
             <router module='regex' connectionid='a'><pattern pattern='.*'/></router>""";
 
     private Routers() {}
+
+    /** Both members serve one database, so answers can be compared with its own. Home is "a". */
+    public static RunningRelay overOne(TestDatabase database, String patternForB) {
+        String rules = """
+                <router module='regex' connectionid='a'><pattern pattern='^(?!%s)'/></router>
+                <router module='regex' connectionid='b'><pattern pattern='.*'/></router>""";
+        return RunningRelay.start(xml(rules.formatted(patternForB), database, database), 1);
+    }
 
     static String xml(String rules, TestDatabase a, TestDatabase b) {
         return around(
@@ -46,7 +54,7 @@ final class Routers {
 
     static String member(String id, String dbase, String connectString) {
         return """
-                <instance id='%s' dbase='%s' connections='1' maxconnections='4'>
+                <instance id='%s' dbase='%s' connections='4' maxconnections='4'>
                 <connections><connection string='%s'/></connections></instance>""".formatted(id, dbase, connectString);
     }
 

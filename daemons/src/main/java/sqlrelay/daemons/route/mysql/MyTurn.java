@@ -62,6 +62,7 @@ final class MyTurn extends Turn {
     private @Nullable Answer answer;
     private boolean isInResult;
     private boolean hasRows;
+    private boolean isPassed;
 
     /** Whether the client has had all of its answer from the member, ending included. */
     private boolean isAnswered;
@@ -97,6 +98,7 @@ final class MyTurn extends Turn {
         if (bindings != null) {
             bindings.require(parameters);
         }
+        link.lastAnswer.takeFor(text);
         if (rows == Rows.SHOW) {
             conversation.setLastUsed((Leg) member);
         }
@@ -180,6 +182,11 @@ final class MyTurn extends Turn {
 
     @Override
     protected void pass(Leg leg) {
+        String repeat = isDescription() ? null : link.lastAnswer.takeFor(text);
+        if (repeat != null) {
+            leg.query(repeat);
+        }
+        isPassed = true;
         leg.use(new Run(this, (MyLeg) leg, true, sql(), null, Rows.SHOW));
     }
 
@@ -276,8 +283,12 @@ final class MyTurn extends Turn {
                 packets.copy(Unpooled.wrappedBuffer(packet));
             } else {
                 packets.error(error);
+                link.lastAnswer.onOwnError(error);
             }
         } else if (!isAnswered) {
+            if (!isPassed && text.control().isLocal()) {
+                link.lastAnswer.onOwnSuccess();
+            }
             MyOk ending = outcome.ending() instanceof MyOk ok ? ok : okOf(outcome.completion());
             int flags = outcome.ending() == null ? link.status() : link.statusWith(ending.status());
             packets.ending(ending, (flags & ~SERVER_MORE_RESULTS_EXISTS) | moreFlag(), isInResult);

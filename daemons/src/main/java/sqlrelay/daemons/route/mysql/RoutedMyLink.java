@@ -45,6 +45,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
     final MyLink.Peer peer;
     final Startup memberStartup;
     final Packets packets;
+    final LastAnswer lastAnswer = new LastAnswer();
     int databaseChanges;
 
     private final MyFramer input;
@@ -180,6 +181,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
                 throw error;
             }
             packets.error(error);
+            lastAnswer.onOwnError(error);
         }
         return true;
     }
@@ -266,7 +268,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
                 statement.longData.clear();
                 statement.longDataError = null;
                 statement.cursorOn = null;
-                packets.ok(status());
+                acknowledge();
             }
             case MyProtocol.COM_INIT_DB ->
                 toHome(
@@ -277,7 +279,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
                     MyProtocol.COM_STATISTICS,
                     MyProtocol.COM_REFRESH,
                     MyProtocol.COM_PROCESS_KILL -> toHome(command, new Text(screened(command, ""), reading()), payload);
-            case MyProtocol.COM_PING -> packets.ok(status());
+            case MyProtocol.COM_PING -> acknowledge();
             case MyProtocol.COM_SET_OPTION -> setOption(argument.int2());
             case MyProtocol.COM_RESET_CONNECTION -> {
                 screened(command, "");
@@ -301,11 +303,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
 
     private List<Text> split(String sql, boolean several) {
         List<Text> found = Text.split(sql, reading());
-        if (found.size() > 1 && !several) {
-            throw MyErrors.of(
-                    1064, "42000", "You have an error in your SQL syntax; only one statement may be sent at a time");
-        }
-        return found;
+        return found.size() > 1 && !several ? List.of(Text.whole(sql)) : found;
     }
 
     private MyTurn turnOf(int command, Prepared statement) {
@@ -329,6 +327,11 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
         start(next);
     }
 
+    private void acknowledge() {
+        packets.ok(status());
+        lastAnswer.onOwnSuccess();
+    }
+
     private void setOption(int option) {
         if (option > 1) {
             throw MyErrors.unknownCommand();
@@ -343,7 +346,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
             isResetting = false;
             statements.clear();
             adoptFlags(loginFlags);
-            packets.ok(status());
+            acknowledge();
             proceed();
         });
     }

@@ -7,10 +7,10 @@ import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.frontend.postgres.neutral.BinaryForm;
 import sqlrelay.daemons.frontend.postgres.neutral.Formats;
 import sqlrelay.daemons.frontend.postgres.neutral.RowWriter;
 import sqlrelay.daemons.pgwire.PgErrors;
@@ -28,14 +28,26 @@ final class PgAnswer extends Answer {
     /** A column's table and number stand before its type; its size and modifier before its format. */
     private static final int SIX_BYTES = 6;
 
+    private record Field(String name, int type) {
+        Column column() {
+            return Column.of(name, PgType.valueTypeOf(type));
+        }
+    }
+
     private final PgTurn turn;
+    private final ResultTypes types;
     private final Conversation conversation;
     private @Nullable RowWriter writer;
 
-    PgAnswer(PgTurn turn, Conversation conversation, Runnable resume) {
+    PgAnswer(PgTurn turn, Conversation conversation, ResultTypes types, Runnable resume) {
         super(turn, resume);
         this.turn = turn;
+        this.types = types;
         this.conversation = conversation;
+    }
+
+    static List<Integer> typesIn(byte[] description) {
+        return fieldsOf(description).stream().map(Field::type).toList();
     }
 
     /** Changes the RowDescription that starts at this index. */
@@ -61,13 +73,15 @@ final class PgAnswer extends Answer {
         }
         Formats formats = turn.resultFormats();
         byte[] adopted = turn.statement.description;
+        List<Field> fields = adopted == null ? List.of() : fieldsOf(adopted);
         List<Column> told = adopted != null
-                ? columnsOf(Unpooled.wrappedBuffer(adopted), formats)
+                ? fields.stream().map(Field::column).toList()
                 : turn.statement.columns == null ? columns : turn.statement.columns;
         if (told.size() != columns.size()) {
             throw PgErrors.resultTypeChanged();
         }
         writer = new RowWriter(told, columns, formats);
+        chooseForms(writer, fields, formats);
         if (!turn.takeDescription()) {
             return;
         }
@@ -96,24 +110,29 @@ final class PgAnswer extends Answer {
         return turn.takesMore();
     }
 
-    private static List<Column> columnsOf(ByteBuf description, Formats formats) {
-        PgReader reader = new PgReader(description);
-        int count = reader.int16();
-        formats.check(count, "result formats", "columns");
-        List<Column> columns = new ArrayList<>();
-        IntStream.range(0, count).forEach(index -> {
-            String name = Utf8View.toText(reader.string());
-            reader.skip(SIX_BYTES);
-            int oid = reader.int32();
-            reader.skip(SIX_BYTES + Short.BYTES);
-            Column column = Column.of(name, PgType.valueTypeOf(oid));
-            if (formats.isBinary(index) && RowWriter.wireType(column.type()).oid() != oid && oid != PgType.NAME.oid()) {
+    private void chooseForms(RowWriter rows, List<Field> fields, Formats formats) {
+        for (int index = 0; index < fields.size(); index++) {
+            BinaryForm form = types.formOf(fields.get(index).type());
+            if (form != null) {
+                rows.setBinaryForm(index, form);
+            } else if (formats.isBinary(index)) {
                 throw RouteErrors.unsupported(
-                        "column \"%s\" of a result that spans databases can't be sent in binary format".formatted(name),
+                        "column \"%s\" of a result that spans databases can't be sent in binary format"
+                                .formatted(fields.get(index).name()),
                         "Cast it to text, or have the driver ask for text.");
             }
-            columns.add(column);
-        });
-        return columns;
+        }
+    }
+
+    private static List<Field> fieldsOf(byte[] description) {
+        PgReader reader = new PgReader(Unpooled.wrappedBuffer(description));
+        List<Field> fields = new ArrayList<>();
+        for (int left = reader.int16(); left > 0; left--) {
+            String name = Utf8View.toText(reader.string());
+            reader.skip(SIX_BYTES);
+            fields.add(new Field(name, reader.int32()));
+            reader.skip(SIX_BYTES + Short.BYTES);
+        }
+        return fields;
     }
 }

@@ -113,6 +113,20 @@ final class PgLeg extends LinkLeg<Replies> {
     }
 
     @Override
+    protected boolean takeWhole(ByteBuf bytes) {
+        Replies head = head();
+        if (head == null || !bytes.isReadable()) {
+            return false;
+        }
+        byte ready = bytes.getByte(bytes.writerIndex() - 1);
+        if (!head.takeWhole(bytes)) {
+            return false;
+        }
+        status = statusOf(ready);
+        return true;
+    }
+
+    @Override
     protected boolean readNext() {
         Replies head = head();
         if (input.isInPieces()) {

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -37,6 +38,9 @@ import sqlrelay.daemons.session.ResultSink;
  */
 final class PgTurn extends Turn {
     private static final byte FUNCTION_RESULT = 'V';
+
+    /** A failed transaction, and a syntax error. */
+    private static final Set<String> BEFORE_EXECUTE = Set.of("25P02", "42601");
 
     final Prepared statement;
 
@@ -102,7 +106,11 @@ final class PgTurn extends Turn {
 
     @Override
     public CompletableFuture<Outcome> adoptColumns(Member member) {
-        return start(new Run(this, (PgLeg) member, Purpose.ADOPT, sql(), null, Rows.DROP));
+        PgLeg leg = (PgLeg) member;
+        return start(new Run(this, leg, Purpose.ADOPT, sql(), null, Rows.DROP))
+                .thenCompose(outcome -> outcome.failed() || statement.description == null || !asksForBinary()
+                        ? CompletableFuture.completedFuture(outcome)
+                        : link.resultTypes.learn(PgAnswer.typesIn(statement.description), leg, outcome));
     }
 
     @Override
@@ -139,7 +147,7 @@ final class PgTurn extends Turn {
 
     @Override
     public ResultSink answer(Runnable resume) {
-        answer = new PgAnswer(this, conversation, resume);
+        answer = new PgAnswer(this, conversation, link.resultTypes, resume);
         return answer;
     }
 
@@ -166,6 +174,11 @@ final class PgTurn extends Turn {
     @Override
     protected boolean isDescription() {
         return describesOnly;
+    }
+
+    @Override
+    protected boolean isPipelined() {
+        return portal != null;
     }
 
     @Override
@@ -227,7 +240,7 @@ final class PgTurn extends Turn {
     }
 
     boolean isCopy() {
-        return text.control().name().equals("copy");
+        return text.control().isCopy();
     }
 
     boolean owesColumns() {
@@ -296,6 +309,25 @@ final class PgTurn extends Turn {
         }
     }
 
+    /** Where the rows end, if this is a whole answer that has just what the client is owed; otherwise negative. */
+    int endOfOwedRows(ByteBuf answer) {
+        boolean isPlain = !describesOnly && limit == 0 && rows == 0 && link.output.pendingBytes() == 0;
+        return isPlain ? WholeAnswer.endOfRows(answer, owesParse, owesBind, owesDescription) : -1;
+    }
+
+    /** Takes over all that the client is owed before the ending. */
+    void showWhole(ByteBuf answer) {
+        owesParse = false;
+        owesBind = false;
+        owesDescription = false;
+        rows = 1; // Only a policy's own completion needs the count.
+        link.output.adopt(answer);
+    }
+
+    ByteBuf newRequest() {
+        return link.newRequest();
+    }
+
     void showRow(ByteBuf message) {
         if (++rows <= limit || limit <= 0) {
             PgWriter.copy(out(), message);
@@ -334,6 +366,14 @@ final class PgTurn extends Turn {
         return outcome;
     }
 
+    private boolean asksForBinary() {
+        try {
+            return resultFormats().binary().contains(true);
+        } catch (RelayError malformed) {
+            return false; // The answer reports it.
+        }
+    }
+
     private void acknowledge(boolean bindToo) {
         if (owesParse) {
             owesParse = false;
@@ -356,7 +396,7 @@ final class PgTurn extends Turn {
     }
 
     private void deliverError(RelayError error, @Nullable Object ending) {
-        if (text.control().isLocal() && !describesOnly && !error.sqlState().equals("25P02")) {
+        if ((text.control().isLocal() || isCopy()) && !describesOnly && !BEFORE_EXECUTE.contains(error.sqlState())) {
             payUp(); // It would have failed only when it was executed.
         }
         if (owesParse) {

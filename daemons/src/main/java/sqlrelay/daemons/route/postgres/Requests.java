@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
@@ -59,7 +60,7 @@ final class Requests {
             next.position = position;
         }
         query = texts.isEmpty() ? "" : query;
-        start(next, !texts.isEmpty());
+        start(next, !texts.isEmpty() || text.offset() > 0);
         return true;
     }
 
@@ -96,6 +97,13 @@ final class Requests {
             parsed = names.prepare(parse.string(), parse.string(), parse.types());
         }
         Portal portal = found.bind >= 0 ? bind(input, found.bind, parsed) : null;
+        RelayError refusal = portal == null ? null : refusalOf(portal);
+        if (refusal != null) {
+            if (parsed != null) {
+                PgWriter.empty(link.output.out(), PgProtocol.PARSE_COMPLETE);
+            }
+            throw refusal;
+        }
         if (found.execute >= 0) {
             PgReader execute = new PgReader(input, found.execute);
             String name = execute.string();
@@ -108,7 +116,7 @@ final class Requests {
             start(next, false);
         } else if (conversation.transactionStatus() == TransactionStatus.FAILED
                 && portal != null
-                && !endsFailure(portal)) {
+                && !portal.statement.text.control().endsFailure()) {
             throw RouteErrors.aborted();
         } else {
             PgWriter.empty(link.output.out(), PgProtocol.BIND_COMPLETE);
@@ -138,9 +146,19 @@ final class Requests {
         PgWriter.empty(link.output.out(), PgProtocol.CLOSE_COMPLETE);
     }
 
-    private static boolean endsFailure(Portal portal) {
-        Control control = portal.statement.text.control();
-        return control.endsFailure() && control.kind() != Control.Kind.EMPTY;
+    /** What a server would find wrong with a Bind that no member is going to see. */
+    private @Nullable RelayError refusalOf(Portal portal) {
+        Prepared statement = portal.statement;
+        Control control = statement.text.control();
+        if ((control.isLocal() || control.isCopy()) && portal.parameterCount() != statement.types.size()) {
+            return RouteErrors.of(
+                    "08P01",
+                    "bind message supplies %d parameters, but prepared statement \"%s\" requires %d"
+                            .formatted(portal.parameterCount(), statement.name, statement.types.size()));
+        }
+        return control.kind() == Control.Kind.EMPTY && conversation.transactionStatus() == TransactionStatus.FAILED
+                ? RouteErrors.aborted()
+                : null;
     }
 
     private Portal bind(ByteBuf input, int at, @Nullable Prepared parsed) {

@@ -10,6 +10,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgLink;
@@ -43,6 +44,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     final Map<String, String> startup;
     final Names names;
     final ClientOutput output;
+    final ResultTypes resultTypes = new ResultTypes();
 
     @Nullable
     Upload upload;
@@ -159,6 +161,12 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     void skipRest() {
         requests.abandon();
         skipsToSync = !owesReady;
+    }
+
+    /** An empty buffer for the statement that is being forwarded: if it can be, the one in which that came. */
+    ByteBuf newRequest() {
+        ByteBuf spent = input.takeSpent();
+        return spent == null ? Transport.ALLOCATOR.ioBuffer() : spent;
     }
 
     Remainder newRemainder() {

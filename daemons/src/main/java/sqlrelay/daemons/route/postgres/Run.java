@@ -59,7 +59,7 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
     public void start() {
         started = true;
         leg.countClientStatement(1);
-        ByteBuf out = Transport.ALLOCATOR.ioBuffer();
+        ByteBuf out = purpose == Purpose.FORWARD ? turn.newRequest() : Transport.ALLOCATOR.ioBuffer();
         writeRequest(out);
         leg.ask(out, this);
     }
@@ -77,6 +77,23 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
     @Override
     public @Nullable ByteBuf streamsTo() {
         return purpose == Purpose.FORWARD ? turn.out() : null;
+    }
+
+    @Override
+    public boolean takeWhole(ByteBuf answer) {
+        int rowsEnd = purpose == Purpose.FORWARD ? turn.endOfOwedRows(answer) : -1;
+        if (rowsEnd < 0) {
+            return false;
+        }
+        int start = answer.readerIndex();
+        int descriptionAt = start + (turn.owesParse ? PgProtocol.HEADER : 0) + (turn.owesBind ? PgProtocol.HEADER : 0);
+        if (turn.owesDescription) {
+            renumber(answer.readerIndex(descriptionAt), leg.objectIds());
+        }
+        beingParsed = null;
+        super.onMessage(PgProtocol.COMMAND_COMPLETE, answer.readerIndex(rowsEnd));
+        turn.showWhole(answer.setIndex(start, rowsEnd));
+        return true;
     }
 
     @Override

@@ -2,6 +2,7 @@ package sqlrelay.daemons.route.router;
 
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.PlainReads;
@@ -18,6 +19,7 @@ record Reading(String tidy, Reading.Tie tie, String name) {
     private static final String[] AFTER_WRITE = {"lastval", "currval", "last_insert_id", "last_insert_rowid", "changes"
     };
     private static final String[] AFTER_ANY = {"found_rows", "row_count", "warning_count", "error_count"};
+    private static final Pattern RECALL = Pattern.compile("(?i)(?<=[ ,(])(last_insert_id|found_rows|row_count)\\(\\)");
     private static final Set<String> QUERIES = Set.of("select", "with", "values", "table", "show", "explain", "(");
 
     /** How it depends on an earlier statement, whose member it must then go to. */
@@ -38,6 +40,9 @@ record Reading(String tidy, Reading.Tie tie, String name) {
     }
 
     static Reading of(String sql, LexicalRules rules) {
+        if (isTidySelect(sql)) {
+            return new Reading(sql, Tie.NONE, "");
+        }
         StringBuilder tidy = new StringBuilder(sql.length());
         Lexer lexer = new Lexer(sql, rules);
         String verb = "";
@@ -66,8 +71,14 @@ record Reading(String tidy, Reading.Tie tie, String name) {
         };
     }
 
+    /** Whether a later question about the last generated id may concern it. */
+    boolean mayDrawAnId() {
+        return !tidy.regionMatches(true, 0, "select", 0, "select".length())
+                || (tidy.indexOf('(') >= 0 && tidy.toLowerCase(Locale.ROOT).contains("nextval"));
+    }
+
     Access access(LexicalRules rules) {
-        if (PlainReads.isPlainRead(tidy, rules)) {
+        if (PlainReads.isPlainRead(tie == Tie.NONE ? tidy : RECALL.matcher(tidy).replaceAll("1"), rules)) {
             return Access.READS;
         }
         Lexer lexer = new Lexer(tidy, rules);
@@ -80,6 +91,23 @@ record Reading(String tidy, Reading.Tie tie, String name) {
             writes = lexer.isAnyWord("insert", "update", "delete", "merge", "into");
         }
         return writes ? Access.WRITES : Access.MAY_WRITE;
+    }
+
+    /** Spares the commonest statements the lexer: one with no comment, call, variable or space to be tidied. */
+    private static boolean isTidySelect(String sql) {
+        if (!sql.regionMatches(true, 0, "select ", 0, "select ".length())) {
+            return false;
+        }
+        char previous = 0;
+        for (int at = 0; at < sql.length(); at++) {
+            char next = sql.charAt(at);
+            boolean repeats = next == previous && (next == ' ' || next == '-');
+            if (next < ' ' || next > '~' || repeats || next == '(' || next == '@' || next == '#' || next == '/') {
+                return false;
+            }
+            previous = next;
+        }
+        return previous != ' ';
     }
 
     private static boolean isCall(Lexer lexer, String[] names) {

@@ -50,7 +50,7 @@ public class RouterBackend implements Backend {
     }
 
     final BackendContext context;
-    final List<InstanceMember> members;
+    volatile List<InstanceMember> members;
     final RouteHost host;
 
     private final Supplier<Collection<Client>> clients;
@@ -138,17 +138,31 @@ public class RouterBackend implements Backend {
         gate.open();
     }
 
-    @Override
-    public final void prepare(InstanceConfig next) {
+    /** Only rules can take other members, and only of a kind that its clients are already being served as. */
+    public final void prepare(InstanceConfig next, List<InstanceMember> named) {
         InstanceConfig now = context.config().get();
-        if (!membership(now).equals(membership(next)) || now.dialect() != next.dialect()) {
+        boolean hasRules = routing instanceof RuleRouting;
+        if (now.dialect() != next.dialect()
+                || now.isNative() != next.isNative()
+                || hasRules == RouterRules.of(next).isEmpty()
+                || (!hasRules && !membership(now).equals(membership(next)))) {
             throw new RelayError(
                     ErrorKind.CONFIGURATION,
-                    "router \"%s\" can't change its members while it runs".formatted(now.id()),
+                    "router \"%s\" can't change its shards, its sources or its kind of database while it runs"
+                            .formatted(now.id()),
                     "",
                     "Use \"relayctl restart\".");
         }
-        pendingChange = routing.prepare(next);
+        // Clients know their members by identity.
+        List<InstanceMember> kept = named.stream()
+                .map(member -> members.contains(member) ? members.get(members.indexOf(member)) : member)
+                .toList();
+        Runnable change =
+                routing instanceof RuleRouting rules ? rules.prepare(next, List.copyOf(kept)) : routing.prepare(next);
+        pendingChange = () -> {
+            members = kept;
+            change.run();
+        };
     }
 
     @Override
@@ -181,11 +195,9 @@ public class RouterBackend implements Backend {
     }
 
     private static List<?> membership(InstanceConfig router) {
-        return List.of(
-                RouterRules.of(router).isEmpty(),
-                router.members().stream()
-                        .map(member -> List.of(member.name(), member.instance().id(), member.user()))
-                        .toList());
+        return router.members().stream()
+                .map(member -> List.of(member.name(), member.instance().id(), member.user()))
+                .toList();
     }
 
     private static ServerSnapshot asServer(PoolSnapshot member) {

@@ -20,12 +20,14 @@ final class Rule {
     private final int line;
     private final List<String> values;
     private final List<Pattern> patterns;
+    private final boolean findsAll;
 
     Rule(RouterRules.Rule written, @Nullable Destination destination) {
         this.module = written.module();
         this.destination = destination;
         this.line = written.place().line();
         this.values = written.values();
+        this.findsAll = values.contains(".*");
         int flags = module == Module.REGEX ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE | Pattern.DOTALL : 0;
         this.patterns = module == Module.REGEX || module == Module.CLIENTINFOLIST
                 ? values.stream().map(value -> Pattern.compile(value, flags)).toList()
@@ -47,7 +49,7 @@ final class Rule {
     }
 
     boolean finds(String text) {
-        if (values.contains(".*")) {
+        if (findsAll) {
             return true;
         }
         Budget budget = new Budget("router");

@@ -31,7 +31,7 @@ final class RulePolicy implements Policy {
 
     /** A statement's place, for as long as the client's rules stay the same. */
     private record Choice(
-            List<Rule> rules, Reading reading, @Nullable Rule rule) {}
+            List<Rule> rules, Reading reading, @Nullable Rule rule, boolean mayDraw) {}
 
     private final Route route;
     private final Supplier<List<Rule>> configured;
@@ -86,7 +86,7 @@ final class RulePolicy implements Policy {
         Choice choice = choose(statement);
         Reading reading = choice.reading;
         Member member = memberFor(choice);
-        boolean isQuery = reading.tidy().regionMatches(true, 0, "select", 0, "select".length());
+
         if (route.transactionStatus() != TransactionStatus.IDLE) {
             noteAccess(member, reading.access(route.reading().rules()));
         }
@@ -96,7 +96,7 @@ final class RulePolicy implements Policy {
             names.remove(reading.name());
         }
         lastUsed = member;
-        lastWriter = !isQuery || reading.tidy().contains("nextval") ? member : lastWriter;
+        lastWriter = choice.mayDraw ? member : lastWriter;
         statement.forward(member);
     }
 
@@ -185,7 +185,7 @@ final class RulePolicy implements Policy {
                 break;
             }
         }
-        Choice choice = new Choice(own, reading, taker);
+        Choice choice = new Choice(own, reading, taker, reading.mayDrawAnId());
         statement.setMemo(choice);
         return choice;
     }

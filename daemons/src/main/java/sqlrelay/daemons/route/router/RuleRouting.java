@@ -10,12 +10,12 @@ import sqlrelay.daemons.route.RouterModule;
 
 /** The routing of {@code <routers>}. A reload changes the rules for every client, from its next statement on. */
 final class RuleRouting implements RouterModule.Running {
-    private final List<Destination> members;
+    private volatile List<Destination> members;
     private volatile List<Rule> rules;
 
     RuleRouting(InstanceConfig config, List<Destination> members) {
         this.members = members;
-        this.rules = compile(config);
+        this.rules = compile(config, members);
     }
 
     @Override
@@ -25,11 +25,18 @@ final class RuleRouting implements RouterModule.Running {
 
     @Override
     public Runnable prepare(InstanceConfig next) {
-        List<Rule> compiled = compile(next);
-        return () -> rules = compiled;
+        return prepare(next, members);
     }
 
-    private List<Rule> compile(InstanceConfig config) {
+    Runnable prepare(InstanceConfig next, List<Destination> nextMembers) {
+        List<Rule> compiled = compile(next, nextMembers);
+        return () -> {
+            members = nextMembers;
+            rules = compiled;
+        };
+    }
+
+    private static List<Rule> compile(InstanceConfig config, List<Destination> members) {
         List<String> names =
                 config.members().stream().map(member -> member.name()).toList();
         return RouterRules.of(config).stream()

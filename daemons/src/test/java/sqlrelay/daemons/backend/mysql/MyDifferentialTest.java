@@ -3,11 +3,16 @@ package sqlrelay.daemons.backend.mysql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import sqlrelay.daemons.differential.Differential;
 import sqlrelay.daemons.differential.History;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.route.Routers;
 
 /** Several clients must get from the relay what they get from the server itself. */
 class MyDifferentialTest {
@@ -228,13 +233,48 @@ class MyDifferentialTest {
 
     @Test
     void randomHistoriesAgree() {
-        differential.explore(MyDifferentialTest::history, 1, 25);
+        differential.explore(random -> history(random, message -> message), 1, 25);
     }
 
-    private static History history(Random random) {
+    @Test
+    void randomHistoriesAgreeThroughARouter() {
+        try (Stage routed =
+                new Stage(List.of(SCHEMA), database -> Routers.overOne(database, "select @@time_zone|select @v"))) {
+            Differential throughRouter = new Differential(
+                    () -> new MyPlayer(oracle, true).editing(MyDifferentialTest::comparableThroughRouter),
+                    () -> new MyPlayer(routed, false).editing(MyDifferentialTest::comparableThroughRouter));
+            throughRouter.check("""
+                    1 set @v = 4.50, @w = 4e-1 | select @v, @w | !execute a | show warnings
+                    1 insert into log (note) values ('a') | commit | select row_count()""");
+            throughRouter.explore(random -> history(random, MyDifferentialTest::askAtOnce), 1, 15);
+        }
+    }
+
+    /** Through a router, a question about a statement must follow it directly, and a call counts as a write. */
+    private static String askAtOnce(String message) {
+        if (message.matches(".*(show .*(warnings|errors)|@@warning_count|row_count\\(\\) as).*")) {
+            return "!execute unknown | " + message + " | select cast(name as signed) from item | " + message;
+        }
+        return message.replace(", collation(@v)", "")
+                .replaceAll(
+                        "select (last_insert_id\\(\\), )?found_rows\\(\\)(, row_count\\(\\))?",
+                        "select last_insert_id()");
+    }
+
+    /** Without the other differences that the manual lists: the flag for a transaction, and a column's collation. */
+    private static String comparableThroughRouter(String reply) {
+        Matcher status = Pattern.compile("status (\\d+)").matcher(reply.replace("collation 46", "collation 45"));
+        return status.replaceAll(found -> {
+            int flags = Integer.parseInt(found.group(1));
+            boolean isManual = (flags & MyProtocol.SERVER_STATUS_AUTOCOMMIT) == 0;
+            return "status " + (isManual ? flags | MyProtocol.SERVER_STATUS_IN_TRANS : flags);
+        });
+    }
+
+    private static History history(Random random, UnaryOperator<String> edit) {
         List<String> chosen = new ArrayList<>();
         for (int count = 0; count < 20; count++) {
-            chosen.add(MESSAGES.get(random.nextInt(MESSAGES.size())));
+            chosen.add(edit.apply(MESSAGES.get(random.nextInt(MESSAGES.size()))));
         }
         List<History.Step> steps = new ArrayList<>();
         for (int count = 0; count < 60; count++) {

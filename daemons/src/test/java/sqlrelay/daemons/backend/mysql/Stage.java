@@ -1,6 +1,8 @@
 package sqlrelay.daemons.backend.mysql;
 
 import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.mywire.MyProtocol;
@@ -19,11 +21,17 @@ final class Stage implements AutoCloseable {
     }
 
     Stage(UnaryOperator<RunningRelay.Builder> settings, String... schema) {
+        this(
+                List.of(schema),
+                database -> settings.apply(RunningRelay.inFrontOf(database).listener("mysql"))
+                        .start());
+    }
+
+    Stage(List<String> schema, Function<TestDatabase, RunningRelay> starter) {
         for (String statement : schema) {
             database.execute(statement);
         }
-        relay = settings.apply(RunningRelay.inFrontOf(database).listener("mysql"))
-                .start();
+        relay = starter.apply(database);
     }
 
     MyClient client() throws IOException {

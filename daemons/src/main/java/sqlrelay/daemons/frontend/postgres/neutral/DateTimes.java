@@ -53,6 +53,10 @@ final class DateTimes {
     }
 
     static void write(String text, PgType type, ByteBuf out) {
+        if (text.equals("infinity") || text.equals("-infinity")) {
+            writeInfinity(text.startsWith("-"), type, out);
+            return;
+        }
         Matcher parts = FORM.matcher(text);
         boolean isTime = type == PgType.TIME || type == PgType.TIMETZ;
         if (!parts.matches() || parts.group(isTime ? TIME : DATE) == null) {
@@ -86,6 +90,14 @@ final class DateTimes {
             case TIMESTAMPTZ -> timestamp(in.getLong()) + "+00:00";
             default -> interval(in.getLong(), in.getInt(), in.getInt());
         };
+    }
+
+    private static void writeInfinity(boolean isPast, PgType type, ByteBuf out) {
+        switch (type) {
+            case DATE -> out.writeInt(isPast ? Integer.MIN_VALUE : Integer.MAX_VALUE);
+            case TIMESTAMP, TIMESTAMPTZ -> out.writeLong(isPast ? Long.MIN_VALUE : Long.MAX_VALUE);
+            default -> throw new IllegalArgumentException("not a time");
+        }
     }
 
     private static String timestamp(long micros) {

@@ -5,28 +5,33 @@ import java.math.BigDecimal;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The binary form of an interval, from the text that PostgreSQL writes in its default style. */
+/** Writes an interval in binary format, from its text in the IntervalStyle {@code postgres} or {@code iso_8601}. */
 final class Intervals {
-    private static final Pattern FORM = Pattern.compile("(?:([+-]?\\d+) years? ?)?(?:([+-]?\\d+) mons? ?)?"
-            + "(?:([+-]?\\d+) days? ?)?(?:([+-]?)(\\d+):(\\d\\d):([\\d.]+))?");
+    private static final Pattern POSTGRES = Pattern.compile("(?:(?<years>[+-]?\\d+) years? ?)?"
+            + "(?:(?<months>[+-]?\\d+) mons? ?)?(?:(?<days>[+-]?\\d+) days? ?)?"
+            + "(?:(?<sign>[+-])?(?<hours>\\d+):(?<minutes>\\d\\d):(?<seconds>\\d\\d(?:\\.\\d{1,6})?))?");
+    private static final Pattern ISO =
+            Pattern.compile("P(?:(?<years>-?\\d+)Y)?(?:(?<months>-?\\d+)M)?(?:(?<days>-?\\d+)D)?"
+                    + "(?:T(?:(?<hours>-?\\d+)H)?(?:(?<minutes>-?\\d+)M)?(?:(?<seconds>-?\\d+(?:\\.\\d{1,6})?)S)?)?");
 
     private Intervals() {}
 
     static void write(String text, ByteBuf out) {
-        Matcher parts = FORM.matcher(text);
-        if (!parts.matches()) {
+        boolean isIso = text.startsWith("P");
+        Matcher parts = (isIso ? ISO : POSTGRES).matcher(text);
+        if (text.isEmpty() || !parts.matches()) {
             throw new IllegalArgumentException("not an interval");
         }
-        long micros = parts.group(7) == null
-                ? 0
-                : (number(parts, 5) * 60 + number(parts, 6)) * 60_000_000
-                        + new BigDecimal(parts.group(7)).movePointRight(6).longValueExact();
-        out.writeLong("-".equals(parts.group(4)) ? -micros : micros)
-                .writeInt(Math.toIntExact(number(parts, 3)))
-                .writeInt(Math.toIntExact(number(parts, 1) * 12 + number(parts, 2)));
+        BigDecimal seconds =
+                times(parts, "hours", 3600).add(times(parts, "minutes", 60)).add(times(parts, "seconds", 1));
+        boolean isNegated = !isIso && "-".equals(parts.group("sign"));
+        out.writeLong((isNegated ? seconds.negate() : seconds).movePointRight(6).longValueExact());
+        out.writeInt(times(parts, "days", 1).intValueExact());
+        out.writeInt(times(parts, "years", 12).add(times(parts, "months", 1)).intValueExact());
     }
 
-    private static long number(Matcher parts, int group) {
-        return parts.group(group) == null ? 0 : Long.parseLong(parts.group(group));
+    private static BigDecimal times(Matcher parts, String unit, int factor) {
+        String count = parts.group(unit);
+        return count == null ? BigDecimal.ZERO : new BigDecimal(count).multiply(BigDecimal.valueOf(factor));
     }
 }

@@ -17,7 +17,7 @@ import sqlrelay.daemons.pgwire.PgType;
 
 /** Reads a Bind's values, in text or binary format, into the neutral form. */
 public final class ParameterValues {
-    private static final byte JSONB_VERSION = 1;
+    static final byte JSONB_VERSION = 1;
     private static final Set<String> TRUE = Set.of("t", "true", "y", "yes", "on", "1");
     private static final Set<String> FALSE = Set.of("f", "false", "n", "no", "off", "0");
 

@@ -6,7 +6,6 @@ import io.netty.buffer.ByteBuf;
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.Locale;
-import java.util.UUID;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Utf8View;
@@ -19,12 +18,12 @@ import sqlrelay.daemons.session.Row;
 /** Writes a result's RowDescription and DataRows, in the types that the client is told and the formats it chose. */
 public final class RowWriter {
     private static final int DATE_LENGTH = "2000-01-01".length();
-    private static final int JSONB_VERSION = 1;
 
     private final List<Column> told;
     private final List<Column> actual;
     private final PgType[] types;
     private final boolean[] isBinary;
+    private final BinaryForm[] forms;
 
     /** {@code actual} has the columns of the rows, whose types can differ where a database types each value. */
     public RowWriter(List<Column> told, List<Column> actual, Formats formats) {
@@ -33,8 +32,10 @@ public final class RowWriter {
         this.actual = actual;
         this.types = told.stream().map(column -> wireType(column)).toArray(PgType[]::new);
         this.isBinary = new boolean[types.length];
+        this.forms = new BinaryForm[types.length];
         for (int column = 0; column < types.length; column++) {
             isBinary[column] = formats.isBinary(column);
+            forms[column] = isBinary[column] ? requireNonNull(BinaryForm.of(types[column])) : BinaryForm.TEXT;
         }
     }
 
@@ -51,6 +52,11 @@ public final class RowWriter {
             case "name" -> PgType.NAME;
             default -> wireType(column.type());
         };
+    }
+
+    /** For a column that the client was told has a type which its neutral type doesn't express. */
+    public void setBinaryForm(int column, BinaryForm form) {
+        forms[column] = form;
     }
 
     /** Writes NoData if there are no columns. */
@@ -120,31 +126,14 @@ public final class RowWriter {
     }
 
     private void writeBinary(Row row, int column, ByteBuf out) {
-        PgType type = types[column];
-        if (type == PgType.TEXT || type == PgType.VARCHAR || type == PgType.BPCHAR || type == PgType.JSON) {
+        if (forms[column] == BinaryForm.TEXT) {
             row.writeTo(column, out);
-            return;
-        }
-        String text = requireNonNull(row.text(column));
-        switch (type) {
-            case INT2 -> out.writeShort(Short.parseShort(text));
-            case INT4 -> out.writeInt(Integer.parseInt(text));
-            case INT8 -> out.writeLong(Long.parseLong(text));
-            case FLOAT4 -> out.writeFloat(Float.parseFloat(text));
-            case FLOAT8 -> out.writeDouble(Double.parseDouble(text));
-            case NAME -> row.writeTo(column, out);
-            case JSONB -> row.writeTo(column, out.writeByte(JSONB_VERSION));
-            case INTERVAL -> Intervals.write(text, out);
-            case NUMERIC -> Numerics.write(text, out);
-            case UUID -> {
-                UUID uuid = UUID.fromString(text);
-                out.writeLong(uuid.getMostSignificantBits()).writeLong(uuid.getLeastSignificantBits());
-            }
-            default -> DateTimes.write(text, type, out);
+        } else {
+            forms[column].write(requireNonNull(row.text(column)), out);
         }
     }
 
-    private static boolean truth(String text) {
+    static boolean truth(String text) {
         return switch (text.toLowerCase(Locale.ROOT)) {
             case "t", "true", "1" -> true;
             case "f", "false", "0" -> false;

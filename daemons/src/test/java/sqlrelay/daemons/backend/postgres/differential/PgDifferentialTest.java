@@ -7,6 +7,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import sqlrelay.daemons.differential.Differential;
+import sqlrelay.daemons.route.Routers;
 import sqlrelay.testkit.PostgresServer;
 
 /** Every message that a client gets through a relay with four connections is the one that it would get directly. */
@@ -14,6 +15,7 @@ class PgDifferentialTest {
     private static Venue direct;
     private static Venue oneLoop;
     private static Venue threeLoops;
+    private static Venue routed;
 
     @BeforeAll
     static void start() throws IOException {
@@ -21,6 +23,7 @@ class PgDifferentialTest {
         direct = new Venue.Direct();
         oneLoop = new Venue.Relayed(1);
         threeLoops = new Venue.Relayed(3);
+        routed = new Venue.Relayed(database -> Routers.overOne(database, "select current_setting"));
     }
 
     @AfterAll
@@ -28,10 +31,17 @@ class PgDifferentialTest {
         direct.close();
         oneLoop.close();
         threeLoops.close();
+        routed.close();
     }
 
     private static Differential through(Venue relayed) {
         return new Differential(() -> new PgPlayer(direct), () -> new PgPlayer(relayed));
+    }
+
+    private static Differential throughRouter() {
+        return new Differential(
+                () -> new PgPlayer(direct).editing(RouterLimits::comparable),
+                () -> new PgPlayer(routed).editing(RouterLimits::comparable));
     }
 
     @Test
@@ -44,6 +54,20 @@ class PgDifferentialTest {
     @Timeout(value = 1, unit = TimeUnit.DAYS)
     void randomHistoriesOnSeveralLoops() {
         through(threeLoops).explore(PgHistories::generate, 1_000_000, 10);
+    }
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void randomHistoriesThroughARouter() {
+        throughRouter().explore(random -> RouterLimits.within(PgHistories.generate(random)), 2_000_000, 6);
+    }
+
+    @Test
+    void aRouterTakesALateBeginsOptionsAndChecksItsOwnBinds() {
+        throughRouter().check("""
+                0 Q set work_mem = '5MB'; begin isolation level serializable; show transaction_isolation
+                0 Q begin read only | Q select current_setting('transaction_read_only') | Q commit; lock keyed
+                0 P - begin | S | B - - 1 | E - 0 | S | P - copy plain from stdin | S | B - - 1 | E - 0 | S""");
     }
 
     @Test

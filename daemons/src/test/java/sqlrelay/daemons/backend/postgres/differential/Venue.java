@@ -6,8 +6,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
+import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresDatabase;
@@ -66,13 +68,21 @@ abstract class Venue implements AutoCloseable {
 
     static final class Relayed extends Venue {
         private final RunningRelay relay;
+        private final Instance pooled;
 
         Relayed(int loops) throws IOException {
-            relay = RunningRelay.inFrontOf(database)
+            this(database -> RunningRelay.inFrontOf(database)
                     .poolSize(POOL)
                     .loops(loops)
                     .set("listenertimeout", 10)
-                    .start();
+                    .start());
+        }
+
+        /** Of a router, it is the first member whose pool is stirred and watched. */
+        Relayed(Function<PostgresDatabase, RunningRelay> starter) throws IOException {
+            relay = starter.apply(database);
+            List<Instance> instances = relay.relay().instances();
+            pooled = instances.get(Math.min(1, instances.size() - 1));
             while (staff.size() < POOL) {
                 staff.add(staff.size() % 2 == 0 ? logIn() : logIn("search_path", "two,public", "work_mem", "9MB"));
             }
@@ -87,20 +97,22 @@ abstract class Venue implements AutoCloseable {
         @Override
         void settle(int clients) {
             Await.until("each connection is idle or has a reason not to be", () -> {
-                List<Client> present = List.copyOf(relay.instance().clients());
+                List<Client> present = List.copyOf(pooled.clients());
                 long holders = present.stream()
                         .filter(client -> client.activity() != Client.Activity.IDLE
                                 || !(client.pinReason().isEmpty()
                                         || client.pinReason().contains("catalog")))
                         .count();
-                return present.size() == clients + POOL && relay.pool().idle() >= POOL - holders;
+                return present.size() == clients + POOL
+                        && pooled.backend().snapshot().idle() >= POOL - holders;
             });
         }
 
         @Override
         void stir() throws IOException {
             Collections.rotate(staff.subList(1, POOL), 1);
-            List<Wire> holding = staff.subList(POOL - relay.pool().idle(), POOL);
+            List<Wire> holding =
+                    staff.subList(POOL - pooled.backend().snapshot().idle(), POOL);
             for (Wire member : holding) {
                 assertThat(member.query("begin; select 1").untilReady()).endsWith("Z T");
             }
