@@ -44,16 +44,19 @@ public final class CrossDatabaseBench {
     private CrossDatabaseBench() {}
 
     public static void main(String[] arguments) throws Exception {
-        try (PostgresServer postgres = PostgresServer.start(); MariaDbServer mariadb = MariaDbServer.start("innodb_buffer_pool_size=512M")) {
+        try (PostgresServer postgres = PostgresServer.start();
+                MariaDbServer mariadb = MariaDbServer.start("innodb_buffer_pool_size=512M")) {
             TestDatabase hr = postgres.createDatabase();
             TestDatabase shop = mariadb.createDatabase();
             hr.execute(
                     "create table employees (eid int primary key, name varchar(30), dept int, quota numeric(10,2))",
-                    "insert into employees select n, 'seller ' || n, n % 20, n % 900 from generate_series(1, " + EMPLOYEES + ") n",
+                    "insert into employees select n, 'seller ' || n, n % 20, n % 900 from generate_series(1, "
+                            + EMPLOYEES + ") n",
                     "analyze");
             int port = Ports.free();
             try (RelayProcess process = new RelayProcess(xml(hr, shop, port), port, "-Xmx256m");
-                    Connection relay = DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + port + "/all", "bench", "bench")) {
+                    Connection relay = DriverManager.getConnection(
+                            "jdbc:postgresql://127.0.0.1:" + port + "/all", "bench", "bench")) {
                 if (Race.isChosen(arguments, "joins")) {
                     joins(relay, hr, shop);
                 }
@@ -76,7 +79,10 @@ public final class CrossDatabaseBench {
                 if (!rows(relay, join.sql()).equals(rows(calcite, join.sql()))) {
                     throw new AssertionError("the answers differ: " + join.name());
                 }
-                Race<Double> race = new Race<Double>().add("relay", () -> millis(relay, join.sql())).add("calcite", () -> millis(calcite, join.sql())).run();
+                Race<Double> race = new Race<Double>()
+                        .add("relay", () -> millis(relay, join.sql()))
+                        .add("calcite", () -> millis(calcite, join.sql()))
+                        .run();
                 double ours = race.median("relay", time -> time);
                 double theirs = race.median("calcite", time -> time);
                 System.out.printf("| %s | %.0f | %.0f | %.1f |%n", join.name(), ours, theirs, theirs / ours);
@@ -87,7 +93,8 @@ public final class CrossDatabaseBench {
     /** The rows come from a view that generates them, since only the relay's memory is in question. */
     private static void spill(Connection relay, TestDatabase shop, RelayProcess process) throws Exception {
         long count = 10L * ORDERS;
-        shop.execute("create view history as select cast(id as signed) as id, sellerid, amount from (" + ORDER_ROWS.formatted(EMPLOYEES, count) + ") o");
+        shop.execute("create view history as select cast(id as signed) as id, sellerid, amount from ("
+                + ORDER_ROWS.formatted(EMPLOYEES, count) + ") o");
         String sql = """
                 select count(*), count(distinct h.id * 2 + e.dept * 100000000000), sum(h.amount)
                 from shop.history h join hr.employees e on e.eid = h.sellerid and h.amount >= e.quota - 900""";
@@ -96,15 +103,23 @@ public final class CrossDatabaseBench {
         if (!answer.get(0).startsWith(count + " " + count + " ")) {
             throw new AssertionError("the answer is wrong: " + answer);
         }
-        System.out.printf("%d rows joined and told apart in %.1f s; the relay's peak resident size was %d MB%n", count, (System.nanoTime() - start) / 1e9, process.megabytes("VmHWM"));
+        System.out.printf(
+                "%d rows joined and told apart in %.1f s; the relay's peak resident size was %d MB%n",
+                count, (System.nanoTime() - start) / 1e9, process.megabytes("VmHWM"));
     }
 
     private static Connection calcite(TestDatabase hr, TestDatabase shop) throws SQLException {
         Connection connection = DriverManager.getConnection("jdbc:calcite:lex=JAVA");
         SchemaPlus root = connection.unwrap(CalciteConnection.class).getRootSchema();
-        Map.of("hr", hr, "shop", shop).forEach((name, database) -> root.add(
-                name,
-                JdbcSchema.create(root, name, JdbcSchema.dataSource(database.jdbcUrl(), null, database.user(), database.password()), null, null)));
+        Map.of("hr", hr, "shop", shop)
+                .forEach((name, database) -> root.add(
+                        name,
+                        JdbcSchema.create(
+                                root,
+                                name,
+                                JdbcSchema.dataSource(database.jdbcUrl(), null, database.user(), database.password()),
+                                null,
+                                null)));
         return connection;
     }
 
@@ -116,7 +131,8 @@ public final class CrossDatabaseBench {
 
     private static List<String> rows(Connection connection, String sql) throws SQLException {
         List<String> rows = new ArrayList<>();
-        try (Statement statement = connection.createStatement(); ResultSet results = statement.executeQuery(sql)) {
+        try (Statement statement = connection.createStatement();
+                ResultSet results = statement.executeQuery(sql)) {
             while (results.next()) {
                 StringJoiner row = new StringJoiner(" ");
                 for (int column = 1; column <= results.getMetaData().getColumnCount(); column++) {
@@ -138,6 +154,11 @@ public final class CrossDatabaseBench {
                 <instance id="hr" dbase="%s"><connections><connection string="%s"/></connections></instance>
                 <instance id="shop" dbase="%s"><connections><connection string="%s"/></connections></instance>
                 </instances>
-                """.formatted(RelayProcess.listener("postgresql", port), hr.dbase(), hr.connectString(), shop.dbase(), shop.connectString());
+                """.formatted(
+                        RelayProcess.listener("postgresql", port),
+                        hr.dbase(),
+                        hr.connectString(),
+                        shop.dbase(),
+                        shop.connectString());
     }
 }

@@ -57,9 +57,12 @@ public final class SourceSettings {
         for (Section source : sources(instance)) {
             String name = nameOf(source);
             if (!name.isEmpty() && !name.matches("[a-z_][a-z0-9_]{0,62}")) {
-                problems.error(source.place(NAME), "a source's name takes letters, digits and underscores, and no digit first");
+                problems.error(
+                        source.place(NAME),
+                        "a source's name takes letters, digits and underscores, and no digit first");
             } else if (!name.isEmpty() && !names.add(name)) {
-                problems.error(source.place(NAME), "the name " + Names.quoted(name) + " is taken; give this source another");
+                problems.error(
+                        source.place(NAME), "the name " + Names.quoted(name) + " is taken; give this source another");
             }
         }
     }

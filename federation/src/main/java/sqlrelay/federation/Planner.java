@@ -64,7 +64,8 @@ public final class Planner implements AutoCloseable {
             .maximumWeight(PLAN_BYTES)
             .<Key, Prepared>weigher((key, prepared) -> key.sql().length() + prepared.weight())
             .build();
-    private final Cache<Table, Double> sizes = Caffeine.newBuilder().expireAfterWrite(PLAN_LIFE).maximumSize(1000).build();
+    private final Cache<Table, Double> sizes =
+            Caffeine.newBuilder().expireAfterWrite(PLAN_LIFE).maximumSize(1000).build();
     private final AtomicLong generation = new AtomicLong();
     private final LongAdder queries = new LongAdder();
     private final LongAdder planned = new LongAdder();
@@ -89,12 +90,17 @@ public final class Planner implements AutoCloseable {
 
     /** Over sources it also takes INSERT of a query's rows. */
     public Running execute(Request request, Servers servers, ResultSink sink) {
-        List<Value> values = request.parameters().stream().map(Request.Parameter::value).toList();
+        List<Value> values =
+                request.parameters().stream().map(Request.Parameter::value).toList();
         return start(servers, sink, job -> run(request.sql(), values, job));
     }
 
     /** Checks a statement, and tells the client's event loop its description or what is wrong with it. */
-    public Running describe(String sql, List<ValueType> types, Servers servers, BiConsumer<@Nullable Description, @Nullable RelayError> end) {
+    public Running describe(
+            String sql,
+            List<ValueType> types,
+            Servers servers,
+            BiConsumer<@Nullable Description, @Nullable RelayError> end) {
         AtomicReference<Description> description = new AtomicReference<>();
         ResultSink sink = new ResultSink() {
             @Override
@@ -122,7 +128,11 @@ public final class Planner implements AutoCloseable {
     /** Runs other work that needs the client's sessions on one of the planner's threads. */
     public Running start(Servers servers, ResultSink sink, Function<Job, Completion> work) {
         if (jobs.size() >= MOST_QUERIES) {
-            throw new RelayError(ErrorKind.QUEUE_FULL, MOST_QUERIES + " queries that span servers are running already", "", "Try again when some have ended.");
+            throw new RelayError(
+                    ErrorKind.QUEUE_FULL,
+                    MOST_QUERIES + " queries that span servers are running already",
+                    "",
+                    "Try again when some have ended.");
         }
         Job job = new Job(servers, sink, workers);
         jobs.add(job);
@@ -135,7 +145,11 @@ public final class Planner implements AutoCloseable {
                 }
                 // The client's sessions are idle and sound, so it need not lose them.
                 LOG.error("a query that spans servers failed", failure);
-                throw new RelayError(ErrorKind.UNSUPPORTED, "the planner failed on this query", "the relay's log has the cause", "Rewrite the query, and report this.");
+                throw new RelayError(
+                        ErrorKind.UNSUPPORTED,
+                        "the planner failed on this query",
+                        "the relay's log has the cause",
+                        "Rewrite the query, and report this.");
             } finally {
                 jobs.remove(job);
             }
@@ -152,12 +166,17 @@ public final class Planner implements AutoCloseable {
     /** Refuses a reload that would change the engine, whose settings are locked. */
     public void requireSameLimits(InstanceConfig next) {
         if (!limitsOf(next).equals(engine.limits())) {
-            throw new RelayError(ErrorKind.CONFIGURATION, "enginememory, spilllimit and spilldirectory can't change while \"" + next.id() + "\" runs", "", "Use \"relayctl restart\".");
+            throw new RelayError(
+                    ErrorKind.CONFIGURATION,
+                    "enginememory, spilllimit and spilldirectory can't change while \"" + next.id() + "\" runs",
+                    "",
+                    "Use \"relayctl restart\".");
         }
     }
 
     public PlannerStatus status() {
-        return new PlannerStatus(true, jobs.size(), queries.sum(), planned.sum(), fetchedRows.sum(), engine.spilledBytes());
+        return new PlannerStatus(
+                true, jobs.size(), queries.sum(), planned.sum(), fetchedRows.sum(), engine.spilledBytes());
     }
 
     @Override
@@ -170,14 +189,18 @@ public final class Planner implements AutoCloseable {
     private Engine.Limits limitsOf(InstanceConfig config) {
         Section section = config.section();
         String folder = section.get(SourceSettings.SPILL_DIRECTORY);
-        return new Engine.Limits(section.get(SourceSettings.ENGINE_MEMORY), section.get(SourceSettings.SPILL_LIMIT), folder.isEmpty() ? usualFolder : Path.of(folder));
+        return new Engine.Limits(
+                section.get(SourceSettings.ENGINE_MEMORY),
+                section.get(SourceSettings.SPILL_LIMIT),
+                folder.isEmpty() ? usualFolder : Path.of(folder));
     }
 
     private Completion run(String sql, List<Value> values, Job job) {
         long start = System.nanoTime();
         queries.increment();
         ServerCatalog catalog = new ServerCatalog(job, sizes);
-        Prepared prepared = prepare(new Key(sql, values.stream().map(Value::type).toList()), values, job, catalog);
+        Prepared prepared =
+                prepare(new Key(sql, values.stream().map(Value::type).toList()), values, job, catalog);
         long ready = System.nanoTime();
         Execution execution = new Execution(prepared.plan(), job, engine, values, catalog::home);
         Table target = prepared.target();
@@ -185,7 +208,9 @@ public final class Planner implements AutoCloseable {
         job.announce(isExplained ? Preparation.EXPLANATION : target == null ? prepared.columns() : null);
         long rows = 0;
         if (prepared.mode() != ParsedStatement.Mode.EXPLAIN) {
-            rows = target != null ? new Insertion(job, target).run(execution) : execution.run(isExplained ? dropped -> {} : job::send, false);
+            rows = target != null
+                    ? new Insertion(job, target).run(execution)
+                    : execution.run(isExplained ? dropped -> {} : job::send, false);
             fetchedRows.add(execution.fetchedRows());
         }
         if (!isExplained) {
@@ -193,7 +218,8 @@ public final class Planner implements AutoCloseable {
         }
         List<String> lines = execution.explain();
         if (target != null) {
-            lines.add("Insert on " + job.servers().sources().get(target.site().source()).name() + ": " + target.sql());
+            lines.add("Insert on "
+                    + job.servers().sources().get(target.site().source()).name() + ": " + target.sql());
         }
         if (prepared.mode() == ParsedStatement.Mode.ANALYZE) {
             lines.add(String.format(Locale.ROOT, "Planning Time: %.3f ms", (ready - start) / 1e6));

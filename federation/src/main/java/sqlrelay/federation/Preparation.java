@@ -42,7 +42,8 @@ final class Preparation {
         this.catalog = catalog;
         this.parameters = new Parameters(types, values);
         boolean isSharded = job.servers().shards().isPresent();
-        Function<String, List<Column>> check = text -> catalog.home(0).call(session -> session.describe(text, types)).columns();
+        Function<String, List<Column>> check = text ->
+                catalog.home(0).call(session -> session.describe(text, types)).columns();
         ParsedStatement parsed;
         try {
             parsed = QueryParser.parse(sql);
@@ -54,10 +55,22 @@ final class Preparation {
         }
         statement = parsed;
         // A shard has all the tables, so its verdict on the query is the one server's.
-        List<Column> described = isSharded ? check.apply(" ".repeat(statement.queryStart()) + sql.substring(statement.queryStart())) : List.of();
-        Table table = statement.target() == null ? null : withFields(catalog.table(statement.target().parts()), statement.target().alias().columns());
+        List<Column> described = isSharded
+                ? check.apply(" ".repeat(statement.queryStart()) + sql.substring(statement.queryStart()))
+                : List.of();
+        Table table = statement.target() == null
+                ? null
+                : withFields(
+                        catalog.table(statement.target().parts()),
+                        statement.target().alias().columns());
         try {
-            bound = QueryBinder.bind(statement.query(), table == null ? List.of() : table.fields().stream().map(Table.Field::type).toList(), catalog, parameters);
+            bound = QueryBinder.bind(
+                    statement.query(),
+                    table == null
+                            ? List.of()
+                            : table.fields().stream().map(Table.Field::type).toList(),
+                    catalog,
+                    parameters);
         } catch (RelayError failure) {
             throw isSharded ? beyondPlanner(failure) : failure;
         }
@@ -73,7 +86,8 @@ final class Preparation {
     }
 
     Description description() {
-        List<Column> shown = statement.mode() != ParsedStatement.Mode.RUN ? EXPLANATION : target == null ? columns : List.of();
+        List<Column> shown =
+                statement.mode() != ParsedStatement.Mode.RUN ? EXPLANATION : target == null ? columns : List.of();
         return new Description(parameters.types().stream().map(Type::valueType).toList(), shown);
     }
 
@@ -85,9 +99,14 @@ final class Preparation {
     private List<Column> agreed(List<Column> described) {
         List<Type> types = Types.of(bound.plan());
         boolean agrees = described.size() == types.size()
-                && IntStream.range(0, types.size()).allMatch(at -> types.get(at).is(Type.Kind.OTHER) || types.get(at).sql().equals(described.get(at).typeName()));
+                && IntStream.range(0, types.size())
+                        .allMatch(at -> types.get(at).is(Type.Kind.OTHER)
+                                || types.get(at).sql().equals(described.get(at).typeName()));
         if (!agrees) {
-            throw Errors.unsupported("a result of the types " + described.stream().map(Column::typeName).toList(), "Cast each column to its type.");
+            throw Errors.unsupported(
+                    "a result of the types "
+                            + described.stream().map(Column::typeName).toList(),
+                    "Cast each column to its type.");
         }
         return described;
     }
@@ -104,12 +123,18 @@ final class Preparation {
         if (Set.copyOf(names).size() < names.size()) {
             throw Errors.of("42701", "a column is specified more than once");
         }
-        return names.isEmpty() ? table : table.withFields(names.stream()
-                .map(name -> table.fields().stream()
-                        .filter(field -> field.name().equals(name) || field.original().equals(name))
-                        .findFirst()
-                        .orElseThrow(() -> Errors.of("42703", "column \"%s\" of relation \"%s\" does not exist".formatted(name, table.name()))))
-                .toList());
+        return names.isEmpty()
+                ? table
+                : table.withFields(names.stream()
+                        .map(name -> table.fields().stream()
+                                .filter(field -> field.name().equals(name)
+                                        || field.original().equals(name))
+                                .findFirst()
+                                .orElseThrow(() -> Errors.of(
+                                        "42703",
+                                        "column \"%s\" of relation \"%s\" does not exist"
+                                                .formatted(name, table.name()))))
+                        .toList());
     }
 
     /** What the server accepts and the planner does not is no mistake of the client's. */

@@ -31,6 +31,11 @@ record Prepared(
 
     /** Roughly its size in bytes. */
     int weight() {
-        return 8192 + 2 * (plan.engineSql().length() + plan.fetches().stream().mapToInt(fetch -> fetch.sql().length()).sum());
+        return 8192
+                + 2
+                        * (plan.engineSql().length()
+                                + plan.fetches().stream()
+                                        .mapToInt(fetch -> fetch.sql().length())
+                                        .sum());
     }
 }

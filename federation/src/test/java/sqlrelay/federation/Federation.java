@@ -47,8 +47,13 @@ final class Federation implements AutoCloseable {
         sources.forEach((name, database) -> {
             single.execute("create schema " + name);
             // The guest has no login on PostgreSQL.
-            members.append("<instance id='%s' dbase='%s' connections='1' maxconnections='4'>%s<connections><connection string='%s'/></connections></instance>"
-                    .formatted(name, database.dbase(), users(name.equals("pg") ? List.of("app") : List.of("app", "guest")), database.connectString()));
+            members.append(
+                    "<instance id='%s' dbase='%s' connections='1' maxconnections='4'>%s<connections><connection string='%s'/></connections></instance>"
+                            .formatted(
+                                    name,
+                                    database.dbase(),
+                                    users(name.equals("pg") ? List.of("app") : List.of("app", "guest")),
+                                    database.connectString()));
             named.append("<source name='%s' instance='%s'/>".formatted(name, name));
         });
         String listeners = Stream.of("postgresql", "mysql", "sqlrclient")
@@ -68,15 +73,19 @@ final class Federation implements AutoCloseable {
 
     /** Runs the statements on a source, and in its schema of the single server. */
     void execute(String source, String... statements) {
-        single.execute(Stream.concat(Stream.of("set search_path = " + source), Stream.of(statements)).toArray(String[]::new));
+        single.execute(Stream.concat(Stream.of("set search_path = " + source), Stream.of(statements))
+                .toArray(String[]::new));
         sources.get(source)
                 .execute(Stream.of(statements)
-                        .map(sql -> source.equals("my") ? sql.replace(" timestamp", " datetime(6)").replace("\\", "\\\\") : sql)
+                        .map(sql -> source.equals("my")
+                                ? sql.replace(" timestamp", " datetime(6)").replace("\\", "\\\\")
+                                : sql)
                         .toArray(String[]::new));
     }
 
     void loadTpch(String source, String table) throws SQLException {
-        try (Connection own = sources.get(source).connect(); Connection whole = single.connect()) {
+        try (Connection own = sources.get(source).connect();
+                Connection whole = single.connect()) {
             Tpch.load(own, table);
             whole.setSchema(source);
             Tpch.load(whole, table);
@@ -85,11 +94,17 @@ final class Federation implements AutoCloseable {
     }
 
     Connection connect(String user) throws SQLException {
-        return DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + relay.port("postgresql") + "/relay?prepareThreshold=0", user, RunningRelay.PASSWORD);
+        return DriverManager.getConnection(
+                "jdbc:postgresql://127.0.0.1:" + relay.port("postgresql") + "/relay?prepareThreshold=0",
+                user,
+                RunningRelay.PASSWORD);
     }
 
     Connection connectToSingle() throws SQLException {
-        return DriverManager.getConnection(single.jdbcUrl() + (single.jdbcUrl().contains("?") ? "&" : "?") + "prepareThreshold=0", single.user(), single.password());
+        return DriverManager.getConnection(
+                single.jdbcUrl() + (single.jdbcUrl().contains("?") ? "&" : "?") + "prepareThreshold=0",
+                single.user(),
+                single.password());
     }
 
     /** A line of names and types and then the rows; or the one line of an error. */
@@ -98,7 +113,9 @@ final class Federation implements AutoCloseable {
             for (int at = 0; at < binds.length; at++) {
                 statement.setObject(at + 1, binds[at]);
             }
-            return statement.execute() ? lines(statement.getResultSet()) : List.of("changed " + statement.getUpdateCount());
+            return statement.execute()
+                    ? lines(statement.getResultSet())
+                    : List.of("changed " + statement.getUpdateCount());
         } catch (SQLException failure) {
             return List.of("error " + failure.getSQLState() + " " + failure.getMessage());
         }

@@ -42,8 +42,10 @@ final class RandomQueries {
                                 "" + (random.nextInt(9) - 2),
                                 "" + (random.nextInt(200) - 100),
                                 "" + (random.nextInt(5) * 3_000_000_000L + random.nextInt(4)),
-                                BigDecimal.valueOf(random.nextInt(40) * 25L - 200, 2).toString(),
-                                BigDecimal.valueOf(random.nextInt(2_000_000) - 500_000L, 4).toPlainString(),
+                                BigDecimal.valueOf(random.nextInt(40) * 25L - 200, 2)
+                                        .toString(),
+                                BigDecimal.valueOf(random.nextInt(2_000_000) - 500_000L, 4)
+                                        .toPlainString(),
                                 text(),
                                 text(),
                                 "'" + date() + "'",
@@ -56,10 +58,13 @@ final class RandomQueries {
 
     String next() {
         aliases = 0;
-        List<Sort> sorts = Stream.generate(this::sort).limit(1 + random.nextInt(3)).toList();
+        List<Sort> sorts =
+                Stream.generate(this::sort).limit(1 + random.nextInt(3)).toList();
         String query = random.nextInt(8) > 0
                 ? select(sorts)
-                : select(sorts) + pick(" union ", " union all ", " intersect ", " except ", " except all ") + select(sorts);
+                : select(sorts)
+                        + pick(" union ", " union all ", " intersect ", " except ", " except all ")
+                        + select(sorts);
         // Equal values may be written differently, so they are compared in a form that shows no difference.
         String order = IntStream.rangeClosed(1, sorts.size())
                 .mapToObj(at -> at + pick("", "", " desc", " nulls first", " desc nulls last"))
@@ -74,7 +79,8 @@ final class RandomQueries {
             String kind = pick(" join ", " join ", " left join ", " right join ", " full join ");
             String added = alias();
             String key = pick("id", "id", "k", "v", "c", "n", "d");
-            tail.append(kind + table() + " " + added + " on " + added + "." + key + " = " + pick(from) + "." + (key.equals("id") ? pick("id", "k") : key));
+            tail.append(kind + table() + " " + added + " on " + added + "." + key + " = " + pick(from) + "."
+                    + (key.equals("id") ? pick("id", "k") : key));
             from.add(added);
             tail.append(random.nextInt(4) == 0 && !kind.contains("full") ? " and " + comparison(from, 0) : "");
         }
@@ -86,9 +92,11 @@ final class RandomQueries {
             if (shape < 4 && (!keys.isEmpty() || random.nextInt(3) == 0)) {
                 items.add(aggregate(sort, from, true));
             } else if (shape == 4 && random.nextBoolean()) {
-                items.add(aggregate(sort, from, false) + " over (" + pick("", "partition by " + column(sort(), from)) + pick("", " order by " + column(sort(), from)) + ")");
+                items.add(aggregate(sort, from, false) + " over (" + pick("", "partition by " + column(sort(), from))
+                        + pick("", " order by " + column(sort(), from)) + ")");
             } else if (shape == 5 && sort == Sort.INTEGER) {
-                items.add(pick("rank", "dense_rank") + "() over (order by " + value(sort(), from, 1) + pick("", " desc") + ")");
+                items.add(pick("rank", "dense_rank") + "() over (order by " + value(sort(), from, 1) + pick("", " desc")
+                        + ")");
             } else {
                 items.add(value(sort, from, 2));
                 keys.add(Integer.toString(items.size()));
@@ -96,19 +104,28 @@ final class RandomQueries {
         }
         if (shape < 4 && !keys.isEmpty()) {
             tail.append(" group by " + String.join(", ", keys));
-            tail.append(pick("", "", " having count(*) > 1", " having " + aggregate(Sort.NUMERIC, from, true) + " > 1.5"));
+            tail.append(
+                    pick("", "", " having count(*) > 1", " having " + aggregate(Sort.NUMERIC, from, true) + " > 1.5"));
         }
         return "select " + (shape == 6 ? "distinct " : "") + String.join(", ", items) + tail;
     }
 
     private String aggregate(Sort sort, List<String> from, boolean mayBeDistinct) {
         String distinct = mayBeDistinct ? pick("", "", "distinct ") : "";
-        String call = switch (sort) {
-            case INTEGER -> pick("count(*)", "count(" + distinct + value(sort(), from, 1) + ")", "sum(" + distinct + pick(from) + ".k)", "max(" + value(sort, from, 1) + ")");
-            case NUMERIC -> pick("sum(", "avg(") + pick(value(sort, from, 1), distinct + column(pick(sort, Sort.INTEGER), from)) + ")";
-            case FLOAT -> pick("sum(", "avg(", "min(") + column(sort, from) + ")";
-            case TEXT, DATE -> pick("min(", "max(") + value(sort, from, 1) + ")";
-        };
+        String call =
+                switch (sort) {
+                    case INTEGER ->
+                        pick(
+                                "count(*)",
+                                "count(" + distinct + value(sort(), from, 1) + ")",
+                                "sum(" + distinct + pick(from) + ".k)",
+                                "max(" + value(sort, from, 1) + ")");
+                    case NUMERIC ->
+                        pick("sum(", "avg(")
+                                + pick(value(sort, from, 1), distinct + column(pick(sort, Sort.INTEGER), from)) + ")";
+                    case FLOAT -> pick("sum(", "avg(", "min(") + column(sort, from) + ")";
+                    case TEXT, DATE -> pick("min(", "max(") + value(sort, from, 1) + ")";
+                };
         return call + (random.nextInt(6) == 0 ? " filter (where " + comparison(from, 0) + ")" : "");
     }
 
@@ -116,13 +133,19 @@ final class RandomQueries {
         Sort sort = sort();
         String inner = alias();
         String rows = " from " + table() + " " + inner + " where ";
-        String correlated = rows + inner + "." + pick("k", "id") + pick(" = ", " = ", " < ") + pick(from) + "." + pick("k", "id");
+        String correlated =
+                rows + inner + "." + pick("k", "id") + pick(" = ", " = ", " < ") + pick(from) + "." + pick("k", "id");
         return switch (depth == 0 ? 0 : random.nextInt(12)) {
             case 1, 2 -> "(" + condition(from, depth - 1) + pick(" and ", " or ") + condition(from, depth - 1) + ")";
             case 3 -> "not " + condition(from, depth - 1);
-            case 4 -> pick("", "not ") + "exists (select 1" + correlated + " and " + comparison(List.of(inner), 0) + ")";
-            case 5 -> column(sort, from) + pick(" in", " not in", " > all", " <= any") + " (select " + column(sort, List.of(inner)) + rows + comparison(List.of(inner), 0) + ")";
-            case 6 -> column(Sort.NUMERIC, from) + " > (select " + aggregate(pick(Sort.NUMERIC, Sort.INTEGER), List.of(inner), true) + correlated + ")";
+            case 4 ->
+                pick("", "not ") + "exists (select 1" + correlated + " and " + comparison(List.of(inner), 0) + ")";
+            case 5 ->
+                column(sort, from) + pick(" in", " not in", " > all", " <= any") + " (select "
+                        + column(sort, List.of(inner)) + rows + comparison(List.of(inner), 0) + ")";
+            case 6 ->
+                column(Sort.NUMERIC, from) + " > (select "
+                        + aggregate(pick(Sort.NUMERIC, Sort.INTEGER), List.of(inner), true) + correlated + ")";
             default -> comparison(from, 1);
         };
     }
@@ -132,9 +155,14 @@ final class RandomQueries {
         String value = value(sort, from, depth);
         return switch (random.nextInt(8)) {
             case 0 -> value + pick(" is null", " is not null");
-            case 1 -> value + pick(" in (", " not in (") + literal(sort) + ", " + literal(sort) + ", " + pick(literal(sort), literal(sort), "null") + ")";
+            case 1 ->
+                value + pick(" in (", " not in (") + literal(sort) + ", " + literal(sort) + ", "
+                        + pick(literal(sort), literal(sort), "null") + ")";
             case 2 -> value + " between " + literal(sort) + " and " + literal(sort);
-            case 3 -> column(Sort.TEXT, from) + pick(" like ", " not like ", " ilike ") + pick("'a%'", "'_'", "'%b'", "'a    '", "'%\\_%'", "'É%'");
+            case 3 ->
+                column(Sort.TEXT, from)
+                        + pick(" like ", " not like ", " ilike ")
+                        + pick("'a%'", "'_'", "'%b'", "'a    '", "'%\\_%'", "'É%'");
             case 4 -> value + pick(" = ", " < ", " is distinct from ") + column(sort, from);
             default -> value + pick(" = ", " <> ", " < ", " >= ") + literal(sort);
         };
@@ -148,25 +176,56 @@ final class RandomQueries {
         Function<Sort, String> of = other -> value(other, from, depth - 1);
         String own = of.apply(sort);
         if (random.nextInt(6) == 0 && sort != Sort.NUMERIC && sort != Sort.TEXT) {
-            return pick("coalesce(" + own + ", " + literal(sort) + ")", "case when " + comparison(from, 0) + " then " + own + " else " + of.apply(sort) + " end", "nullif(" + own + ", " + literal(sort) + ")", "greatest(" + own + ", " + of.apply(sort) + ")");
+            return pick(
+                    "coalesce(" + own + ", " + literal(sort) + ")",
+                    "case when " + comparison(from, 0) + " then " + own + " else " + of.apply(sort) + " end",
+                    "nullif(" + own + ", " + literal(sort) + ")",
+                    "greatest(" + own + ", " + of.apply(sort) + ")");
         }
         return switch (sort) {
-            case INTEGER -> pick("(" + own + pick(" + ", " - ") + of.apply(sort) + ")", "(" + own + pick(" / 3", " % 4", " * 2") + ")", "abs(" + own + ")", "length(" + of.apply(Sort.TEXT) + ")", "(" + of.apply(pick(Sort.NUMERIC, Sort.FLOAT)) + ")::bigint");
-            case NUMERIC -> pick("(" + own + pick(" + ", " * ", " - ") + of.apply(pick(sort, Sort.INTEGER)) + ")", "(" + own + " / nullif(" + column(pick(sort, Sort.INTEGER), from) + ", 0))::numeric(30,9)", "(" + own + " / 7)", pick("round(", "trunc(") + own + ", 1)", "extract(" + pick("year", "month", "dow") + " from " + of.apply(Sort.DATE) + ")");
-            case TEXT -> pick("(" + own + " || " + of.apply(pick(sort, Sort.INTEGER, Sort.NUMERIC)) + ")", pick("upper(", "lower(", "trim(", "md5(") + own + ")", "substr(" + own + ", " + pick("1, 1", "2", "0, 2") + ")", "(" + of.apply(pick(Sort.DATE, sort)) + ")::text");
-            case DATE -> pick("(" + own + pick(" + interval '1 month')", " - interval '36 hours')"), "(" + own + ")::date", "date_trunc('month', " + pick(from) + ".t)", "(" + pick(from) + ".d + 3)");
-            case FLOAT -> pick("(" + own + " + " + of.apply(pick(sort, Sort.INTEGER)) + ")", "(" + own + " / 3)", "(" + of.apply(Sort.NUMERIC) + ")::float8");
+            case INTEGER ->
+                pick(
+                        "(" + own + pick(" + ", " - ") + of.apply(sort) + ")",
+                        "(" + own + pick(" / 3", " % 4", " * 2") + ")",
+                        "abs(" + own + ")",
+                        "length(" + of.apply(Sort.TEXT) + ")",
+                        "(" + of.apply(pick(Sort.NUMERIC, Sort.FLOAT)) + ")::bigint");
+            case NUMERIC ->
+                pick(
+                        "(" + own + pick(" + ", " * ", " - ") + of.apply(pick(sort, Sort.INTEGER)) + ")",
+                        "(" + own + " / nullif(" + column(pick(sort, Sort.INTEGER), from) + ", 0))::numeric(30,9)",
+                        "(" + own + " / 7)",
+                        pick("round(", "trunc(") + own + ", 1)",
+                        "extract(" + pick("year", "month", "dow") + " from " + of.apply(Sort.DATE) + ")");
+            case TEXT ->
+                pick(
+                        "(" + own + " || " + of.apply(pick(sort, Sort.INTEGER, Sort.NUMERIC)) + ")",
+                        pick("upper(", "lower(", "trim(", "md5(") + own + ")",
+                        "substr(" + own + ", " + pick("1, 1", "2", "0, 2") + ")",
+                        "(" + of.apply(pick(Sort.DATE, sort)) + ")::text");
+            case DATE ->
+                pick(
+                        "(" + own + pick(" + interval '1 month')", " - interval '36 hours')"),
+                        "(" + own + ")::date",
+                        "date_trunc('month', " + pick(from) + ".t)",
+                        "(" + pick(from) + ".d + 3)");
+            case FLOAT ->
+                pick(
+                        "(" + own + " + " + of.apply(pick(sort, Sort.INTEGER)) + ")",
+                        "(" + own + " / 3)",
+                        "(" + of.apply(Sort.NUMERIC) + ")::float8");
         };
     }
 
     private String column(Sort sort, List<String> from) {
-        return pick(from) + "." + switch (sort) {
-            case INTEGER -> pick("id", "k", "k", "s", "b");
-            case NUMERIC -> pick("n", "m");
-            case TEXT -> pick("v", "c");
-            case DATE -> pick("d", "t");
-            case FLOAT -> "f";
-        };
+        return pick(from) + "."
+                + switch (sort) {
+                    case INTEGER -> pick("id", "k", "k", "s", "b");
+                    case NUMERIC -> pick("n", "m");
+                    case TEXT -> pick("v", "c");
+                    case DATE -> pick("d", "t");
+                    case FLOAT -> "f";
+                };
     }
 
     private String literal(Sort sort) {
@@ -187,7 +246,8 @@ final class RandomQueries {
     }
 
     private Sort sort() {
-        return pick(Sort.INTEGER, Sort.INTEGER, Sort.NUMERIC, Sort.NUMERIC, Sort.TEXT, Sort.TEXT, Sort.DATE, Sort.FLOAT);
+        return pick(
+                Sort.INTEGER, Sort.INTEGER, Sort.NUMERIC, Sort.NUMERIC, Sort.TEXT, Sort.TEXT, Sort.DATE, Sort.FLOAT);
     }
 
     private String table() {

@@ -23,7 +23,22 @@ class SameAnswersTest {
     private static final int RANDOM_QUERIES = Integer.getInteger("sqlrelay.queries", 150);
     private static final long SEED = Long.getLong("sqlrelay.seed", 1);
     private static final Map<String, String> TPCH_SOURCES = Map.of(
-            "region", "lite", "nation", "lite", "supplier", "lite", "part", "pg", "partsupp", "pg", "customer", "pg", "orders", "my", "lineitem", "my");
+            "region",
+            "lite",
+            "nation",
+            "lite",
+            "supplier",
+            "lite",
+            "part",
+            "pg",
+            "partsupp",
+            "pg",
+            "customer",
+            "pg",
+            "orders",
+            "my",
+            "lineitem",
+            "my");
 
     private static Federation federation;
     private static Connection relay;
@@ -34,15 +49,12 @@ class SameAnswersTest {
         federation = new Federation("");
         RandomQueries data = new RandomQueries(SEED, List.of());
         for (String source : Federation.SOURCES) {
-            federation.execute(source, "create table t (" + RandomQueries.COLUMNS + ")", "insert into t values " + data.rows(40));
+            federation.execute(
+                    source, "create table t (" + RandomQueries.COLUMNS + ")", "insert into t values " + data.rows(40));
         }
-        federation.execute(
-                "pg",
-                "create type mood as enum ('sad', 'ok', 'happy')",
-                """
+        federation.execute("pg", "create type mood as enum ('sad', 'ok', 'happy')", """
                 create table odd (id int primary key, x numeric, z timestamptz, i interval, j jsonb, e mood, u uuid, y bytea,
-                    w text collate "en-x-icu", r real, o boolean, d date, a int[])""",
-                """
+                    w text collate "en-x-icu", r real, o boolean, d date, a int[])""", """
                 insert into odd values
                 (1, 1.50, '2024-03-09 08:05:00.25+01', '1 day', '{"a": 1}', 'happy', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '\\x00ff', 'b', 0.1, true, '0044-03-15 BC', '{1,2}'),
                 (2, -7, '1999-12-31 23:00:00-05', '25 hours', '{"a": "x"}', 'sad', null, '', 'B', 1e10, false, 'infinity', '{}'),
@@ -64,8 +76,12 @@ class SameAnswersTest {
         for (String table : Tpch.TABLES) {
             federation.loadTpch(TPCH_SOURCES.get(table), table);
         }
-        List<String> queries = IntStream.rangeClosed(1, 22).mapToObj(number -> Tpch.query(number, table -> TPCH_SOURCES.get(table) + "." + table)).toList();
-        assertThat(queries).allSatisfy(sql -> assertThat(Federation.answer(single, sql)).as(sql).hasSizeGreaterThan(1));
+        List<String> queries = IntStream.rangeClosed(1, 22)
+                .mapToObj(number -> Tpch.query(number, table -> TPCH_SOURCES.get(table) + "." + table))
+                .toList();
+        assertThat(queries)
+                .allSatisfy(sql ->
+                        assertThat(Federation.answer(single, sql)).as(sql).hasSizeGreaterThan(1));
         assertSameAnswers(queries);
     }
 
@@ -78,7 +94,10 @@ class SameAnswersTest {
     @Test
     void chosenQueries() throws IOException {
         try (InputStream in = SameAnswersTest.class.getResourceAsStream("chosen.sql")) {
-            assertSameAnswers(new String(in.readAllBytes(), UTF_8).lines().filter(line -> !line.isBlank() && !line.startsWith("--")).toList());
+            assertSameAnswers(new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank() && !line.startsWith("--"))
+                    .toList());
         }
     }
 
@@ -89,10 +108,14 @@ class SameAnswersTest {
                 where b.v <> ? and c.id > ? and b.d >= ? and a.id = any (?::int[]) order by 1, 2, 3 limit ?""";
         List<Object[]> runs = List.of(
                 new Object[] {new BigDecimal("1.5"), "x", "a", 3, LocalDate.of(2024, 1, 31), "{1,2,3,4,5,6,7}", 50},
-                new Object[] {new BigDecimal("1.5"), "'; --", "a\\b", 20, LocalDate.of(2024, 1, 31), "{1,2,3,4,5,6,7}", 50},
+                new Object[] {
+                    new BigDecimal("1.5"), "'; --", "a\\b", 20, LocalDate.of(2024, 1, 31), "{1,2,3,4,5,6,7}", 50
+                },
                 new Object[] {new BigDecimal("0.125"), "", "A", 0, LocalDate.of(2023, 1, 1), "{8,9,10}", 4});
         for (Object[] binds : runs) {
-            assertThat(Federation.answer(relay, sql, binds)).isEqualTo(Federation.answer(single, sql, binds)).hasSizeGreaterThan(2);
+            assertThat(Federation.answer(relay, sql, binds))
+                    .isEqualTo(Federation.answer(single, sql, binds))
+                    .hasSizeGreaterThan(2);
         }
     }
 
@@ -101,10 +124,15 @@ class SameAnswersTest {
         for (String sql : queries) {
             List<String> expected = Federation.answer(single, sql);
             List<String> actual = Federation.answer(relay, sql);
-            boolean failsAlike = expected.get(0).startsWith("error") && actual.get(0).startsWith(expected.get(0).substring(0, 11));
+            boolean failsAlike = expected.get(0).startsWith("error")
+                    && actual.get(0).startsWith(expected.get(0).substring(0, 11));
             if (!failsAlike && !expected.equals(actual)) {
-                int at = IntStream.iterate(0, line -> line + 1).filter(line -> !line(expected, line).equals(line(actual, line))).findFirst().orElseThrow();
-                differences.add("Differs: %s%n  line %d: expected %s%n  but got %s".formatted(sql.replaceAll("\\s+", " "), at, line(expected, at), line(actual, at)));
+                int at = IntStream.iterate(0, line -> line + 1)
+                        .filter(line -> !line(expected, line).equals(line(actual, line)))
+                        .findFirst()
+                        .orElseThrow();
+                differences.add("Differs: %s%n  line %d: expected %s%n  but got %s"
+                        .formatted(sql.replaceAll("\\s+", " "), at, line(expected, at), line(actual, at)));
             }
         }
         differences.forEach(System.out::println); // A failure's message is cut short.

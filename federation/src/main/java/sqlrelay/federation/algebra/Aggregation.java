@@ -80,6 +80,16 @@ public final class Aggregation extends SqlAggFunction {
 
     public AggregateCall on(List<Integer> columns, boolean isDistinct) {
         return AggregateCall.create(
-                this, isDistinct, false, false, List.of(), columns, -1, null, RelCollations.EMPTY, Types.wrap(type), null);
+                this,
+                isDistinct,
+                false,
+                false,
+                List.of(),
+                columns,
+                -1,
+                null,
+                RelCollations.EMPTY,
+                Types.wrap(type),
+                null);
     }
 }

@@ -47,7 +47,8 @@ public enum Dialect {
             return "DECIMAL(" + (fitsLong(type) ? LONG_DIGITS : Type.MOST_DIGITS) + "," + type.scale() + ")";
         }
         return switch (type.kind()) {
-            case BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, DATE, TIMESTAMP -> type.kind().name();
+            case BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, DATE, TIMESTAMP ->
+                type.kind().name();
             default -> "VARCHAR";
         };
     }
@@ -64,10 +65,12 @@ public enum Dialect {
     public boolean computesWith(Type type) {
         return switch (this) {
             case POSTGRES, ENGINE -> true;
-            case MYSQL -> type.isInteger()
-                    || (type.isFixed() && type.scale() <= 30)
-                    || type.isString()
-                    || EnumSet.of(Kind.BOOL, Kind.FLOAT8, Kind.DATE, Kind.TIMESTAMP).contains(type.kind());
+            case MYSQL ->
+                type.isInteger()
+                        || (type.isFixed() && type.scale() <= 30)
+                        || type.isString()
+                        || EnumSet.of(Kind.BOOL, Kind.FLOAT8, Kind.DATE, Kind.TIMESTAMP)
+                                .contains(type.kind());
             case SQLITE -> type.isInteger() || type.isString() || type.is(Kind.BOOL);
             case STANDARD -> type.isInteger() || type.isFixed();
         };
@@ -81,10 +84,14 @@ public enum Dialect {
     public Optional<String> literal(@Nullable String text, Type type) {
         if (this == POSTGRES) {
             boolean isBare = text != null && type.is(Kind.INT4) && !text.startsWith("-");
-            return Optional.of(isBare ? text : type.is(Kind.UNKNOWN) ? quoted(text) : parenthesized(quoted(text) + type.castSuffix()));
+            return Optional.of(
+                    isBare
+                            ? text
+                            : type.is(Kind.UNKNOWN) ? quoted(text) : parenthesized(quoted(text) + type.castSuffix()));
         }
         if (this == ENGINE) {
-            return Optional.of("CAST(" + quoted(text == null ? null : Texts.toEngine(text, type)) + " AS " + engineType(type) + ")");
+            return Optional.of("CAST(" + quoted(text == null ? null : Texts.toEngine(text, type)) + " AS "
+                    + engineType(type) + ")");
         }
         if (text == null || !computesWith(type)) {
             return computesWith(type) ? Optional.of("NULL") : Optional.empty();
@@ -93,7 +100,8 @@ public enum Dialect {
             return Optional.of(quoted(type.is(Kind.BPCHAR) ? Texts.withoutPadding(text) : text));
         }
         if (type.isMoment()) {
-            return Optional.of(type.kind() + " '" + text + "'").filter(any -> ORDINARY_MOMENT.matcher(text).matches());
+            return Optional.of(type.kind() + " '" + text + "'")
+                    .filter(any -> ORDINARY_MOMENT.matcher(text).matches());
         }
         if (type.is(Kind.BOOL)) {
             return Optional.of(text.equals("t") ? "TRUE" : "FALSE");

@@ -31,7 +31,8 @@ public final class Lateral extends BiRel {
 
     @Override
     protected RelDataType deriveRowType() {
-        return Types.row(Stream.concat(Types.of(left).stream(), Types.of(right).stream()).toList());
+        return Types.row(
+                Stream.concat(Types.of(left).stream(), Types.of(right).stream()).toList());
     }
 
     @Override

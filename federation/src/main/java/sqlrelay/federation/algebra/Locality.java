@@ -30,7 +30,8 @@ public record Locality(String collation, String characterType, String timeZone) 
 
     /** The mapping of one character to upper or lower case, if the relay has the server's. */
     public Optional<IntUnaryOperator> caseMapping(Type type, boolean toUpper) {
-        String name = type.collation().isEmpty() ? characterType : type.collation().replace("\"", "");
+        String name =
+                type.collation().isEmpty() ? characterType : type.collation().replace("\"", "");
         IntUnaryOperator unicode = toUpper ? Character::toUpperCase : Character::toLowerCase;
         if (name.equals("C") || name.equals("POSIX")) {
             return Optional.of(letter -> letter < 0x80 ? unicode.applyAsInt(letter) : letter);

@@ -8,7 +8,14 @@ import org.jspecify.annotations.Nullable;
  * What a call in a plan stands for. Calcite sees all of these as opaque functions, so none of its rules about types,
  * padding or rounding, which are not PostgreSQL's, can apply.
  */
-public sealed interface Meaning permits Meaning.Constant, Meaning.Parameter, Meaning.Outer, Meaning.Subquery, Meaning.KeyFilter, Meaning.Pending, Operation {
+public sealed interface Meaning
+        permits Meaning.Constant,
+                Meaning.Parameter,
+                Meaning.Outer,
+                Meaning.Subquery,
+                Meaning.KeyFilter,
+                Meaning.Pending,
+                Operation {
     /** A text that is the same for equal meanings only. */
     default String digest() {
         return toString();

@@ -50,6 +50,9 @@ public final class Ordered extends SingleRel {
 
     @Override
     public RelWriter explainTerms(RelWriter writer) {
-        return super.explainTerms(writer).item("keys", keys).item("offset", offset).item("limit", limit);
+        return super.explainTerms(writer)
+                .item("keys", keys)
+                .item("offset", offset)
+                .item("limit", limit);
     }
 }

@@ -44,9 +44,11 @@ public final class Rel {
 
     /** What the nodes of one plan share. It is for one thread. */
     public static RelOptCluster newCluster() {
-        RelOptCluster cluster = RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), Rex.BUILDER);
+        RelOptCluster cluster =
+                RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), Rex.BUILDER);
         // The usual provider compiles Java source on first use, which takes seconds.
-        ProxyingMetadataHandlerProvider metadata = new ProxyingMetadataHandlerProvider(DefaultRelMetadataProvider.INSTANCE);
+        ProxyingMetadataHandlerProvider metadata =
+                new ProxyingMetadataHandlerProvider(DefaultRelMetadataProvider.INSTANCE);
         cluster.setMetadataQuerySupplier(() -> new Metadata(metadata));
         return cluster;
     }
@@ -110,7 +112,8 @@ public final class Rel {
     public static RelNode withInputs(RelNode rel, UnaryOperator<RelNode> change) {
         return rel.getInputs().isEmpty()
                 ? rel
-                : rel.copy(rel.getTraitSet(), rel.getInputs().stream().map(change).toList());
+                : rel.copy(
+                        rel.getTraitSet(), rel.getInputs().stream().map(change).toList());
     }
 
     /** The expressions of this node alone. */

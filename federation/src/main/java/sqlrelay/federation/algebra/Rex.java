@@ -140,7 +140,9 @@ public final class Rex {
         if (replaced != null || operands(node).isEmpty()) {
             return replaced == null ? node : replaced;
         }
-        List<RexNode> operands = operands(node).stream().map(operand -> replace(operand, replacement)).toList();
+        List<RexNode> operands = operands(node).stream()
+                .map(operand -> replace(operand, replacement))
+                .toList();
         return switch (node.getKind()) {
             case AND -> and(operands);
             case OR -> or(operands);
@@ -188,7 +190,14 @@ public final class Rex {
         private final Meaning meaning;
 
         Opaque(Meaning meaning, Type type) {
-            super(meaning.digest() + ":" + type.sql() + type.precision() + "," + type.scale(), SqlKind.OTHER_FUNCTION, 0, true, ReturnTypes.explicit(Types.wrap(type)), null, null);
+            super(
+                    meaning.digest() + ":" + type.sql() + type.precision() + "," + type.scale(),
+                    SqlKind.OTHER_FUNCTION,
+                    0,
+                    true,
+                    ReturnTypes.explicit(Types.wrap(type)),
+                    null,
+                    null);
             this.meaning = meaning;
         }
 

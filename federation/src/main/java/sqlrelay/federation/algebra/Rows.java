@@ -31,7 +31,8 @@ public final class Rows extends AbstractRelNode {
 
     @Override
     public RelNode accept(RexShuttle shuttle) {
-        return new Rows(getCluster(), rows.stream().map(row -> shuttle.apply(row)).toList());
+        return new Rows(
+                getCluster(), rows.stream().map(row -> shuttle.apply(row)).toList());
     }
 
     @Override

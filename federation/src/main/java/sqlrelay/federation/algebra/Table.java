@@ -10,7 +10,8 @@ import sqlrelay.federation.value.Type;
  * @param primaryKey the numbers of its key's columns, if they are known
  * @param view the query to read in its place, or empty
  */
-public record Table(Site site, String schema, String name, String sql, List<Field> fields, List<Integer> primaryKey, String view) {
+public record Table(
+        Site site, String schema, String name, String sql, List<Field> fields, List<Integer> primaryKey, String view) {
     public Table withFields(List<Field> some) {
         return new Table(site, schema, name, sql, some, List.of(), view);
     }

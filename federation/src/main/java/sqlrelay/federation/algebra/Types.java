@@ -35,7 +35,9 @@ public final class Types extends SqlTypeFactoryImpl {
     }
 
     public static List<Type> of(RelNode rel) {
-        return rel.getRowType().getFieldList().stream().map(field -> unwrap(field.getType())).toList();
+        return rel.getRowType().getFieldList().stream()
+                .map(field -> unwrap(field.getType()))
+                .toList();
     }
 
     public static RelDataType row(List<Type> types) {

@@ -85,7 +85,9 @@ final class Binding {
         if (now == null) {
             now = server.isThere() || !catalog.locality().isUtc()
                     ? server.call("now()", List.of())
-                    : constant(Texts.of(LocalDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS)) + "+00", Type.TIMESTAMPTZ);
+                    : constant(
+                            Texts.of(LocalDateTime.now(ZoneOffset.UTC).truncatedTo(ChronoUnit.MICROS)) + "+00",
+                            Type.TIMESTAMPTZ);
         }
         return now;
     }
@@ -107,7 +109,8 @@ final class Binding {
         if (type.is(Type.Kind.INTERVAL) && Interval.parse(text).isPresent()) {
             return Rex.call(INTERVAL_LITERAL, type, Rex.constant(text, Type.TEXT));
         }
-        boolean needsZone = type.is(Type.Kind.TIMESTAMPTZ) && !catalog.locality().isUtc();
+        boolean needsZone =
+                type.is(Type.Kind.TIMESTAMPTZ) && !catalog.locality().isUtc();
         Optional<String> read = needsZone ? Optional.empty() : Texts.read(text, type);
         if (read.isPresent()) {
             return constant(read.get(), type);
@@ -115,12 +118,14 @@ final class Binding {
         if (MOVING_MOMENT.matcher(text).find()) {
             useOnce();
         }
-        return server.call(Template.verbatim(Dialect.POSTGRES.quoted(text) + "::" + type.sql()), List.of(), type.home());
+        return server.call(
+                Template.verbatim(Dialect.POSTGRES.quoted(text) + "::" + type.sql()), List.of(), type.home());
     }
 
     /** The value of a constant interval in whole units. */
     static Optional<Interval> interval(RexNode node) {
-        RexNode literal = INTERVAL_LITERAL.equals(Rex.meaning(node)) ? Rex.operands(node).get(0) : node;
+        RexNode literal =
+                INTERVAL_LITERAL.equals(Rex.meaning(node)) ? Rex.operands(node).get(0) : node;
         return Rex.type(node).is(Type.Kind.INTERVAL) ? Rex.text(literal).flatMap(Interval::parse) : Optional.empty();
     }
 
@@ -135,8 +140,13 @@ final class Binding {
         if (Rex.meaning(node) instanceof Meaning.Parameter parameter) {
             return literal(parameters.assume(parameter.index()), Rex.type(node));
         }
-        return Rex.meaning(node) instanceof Operation operation && operation.code() != null && Rex.columnsIn(List.of(node)).isEmpty()
-                ? apply(operation, Rex.type(node), Rex.operands(node).stream().map(this::settled).toArray(RexNode[]::new))
+        return Rex.meaning(node) instanceof Operation operation
+                        && operation.code() != null
+                        && Rex.columnsIn(List.of(node)).isEmpty()
+                ? apply(
+                        operation,
+                        Rex.type(node),
+                        Rex.operands(node).stream().map(this::settled).toArray(RexNode[]::new))
                 : node;
     }
 
@@ -144,7 +154,10 @@ final class Binding {
     static RexNode apply(Operation operation, Type result, RexNode... operands) {
         Function<List<String>, String> code = operation.code();
         if (code != null && Arrays.stream(operands).allMatch(Rex::isConstant)) {
-            List<String> texts = Arrays.stream(operands).map(Rex::text).flatMap(Optional::stream).toList();
+            List<String> texts = Arrays.stream(operands)
+                    .map(Rex::text)
+                    .flatMap(Optional::stream)
+                    .toList();
             try {
                 return constant(texts.size() < operands.length ? null : code.apply(texts), result);
             } catch (RelayError | DateTimeException onlyIfReached) {

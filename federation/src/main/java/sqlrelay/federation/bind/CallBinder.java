@@ -53,7 +53,9 @@ final class CallBinder {
                 ? Optional.empty()
                 : Optional.ofNullable(aggregate(call, arguments))
                         .or(() -> Optional.ofNullable(clauses.over() == null ? null : windowFunction(call, arguments)))
-                        .or(() -> clauses.equals(Expression.Clauses.NONE) ? binding.functions.known(call.name(), arguments) : Optional.empty());
+                        .or(() -> clauses.equals(Expression.Clauses.NONE)
+                                ? binding.functions.known(call.name(), arguments)
+                                : Optional.empty());
         return known.orElseGet(() -> onServer(call, arguments));
     }
 
@@ -68,9 +70,12 @@ final class CallBinder {
             return binding.server.call(binding.server.function(call, list + ")", traits, arguments), arguments);
         }
         List<RexNode> operands = new ArrayList<>(arguments);
-        StringJoiner order = new StringJoiner(", ", clauses.isWithinGroup() ? ") WITHIN GROUP (ORDER BY " : " ORDER BY ", "").setEmptyValue("");
+        StringJoiner order = new StringJoiner(
+                        ", ", clauses.isWithinGroup() ? ") WITHIN GROUP (ORDER BY " : " ORDER BY ", "")
+                .setEmptyValue("");
         for (Expression.SortKey key : clauses.order()) {
-            order.add("{" + operands.size() + "}" + new Ordered.Key(0, key.isDescending(), key.nullsFirst()).direction());
+            order.add(
+                    "{" + operands.size() + "}" + new Ordered.Key(0, key.isDescending(), key.nullsFirst()).direction());
             operands.add(expressions.bind(key.value()));
         }
         String rest = list + order + ")";
@@ -79,13 +84,18 @@ final class CallBinder {
             operands.add(expressions.condition(clauses.filter(), "FILTER"));
         }
         ServerCalls.Typed typed = binding.server.typed(binding.server.function(call, rest, traits, operands), operands);
-        return pending(call, new Aggregation(Method.SERVER, typed.result(), typed.operation()), typed.operands(), false);
+        return pending(
+                call, new Aggregation(Method.SERVER, typed.result(), typed.operation()), typed.operands(), false);
     }
 
     private @Nullable RexNode aggregate(Expression.Call call, List<RexNode> arguments) {
         if (arguments.size() != 1) {
             return call.name().equals("count") && arguments.isEmpty()
-                    ? simple(call, Method.COUNT, Type.INT8, call.clauses().filter() == null ? null : Rex.constant("1", Type.INT4))
+                    ? simple(
+                            call,
+                            Method.COUNT,
+                            Type.INT8,
+                            call.clauses().filter() == null ? null : Rex.constant("1", Type.INT4))
                     : null;
         }
         Type type = Rex.type(arguments.get(0));
@@ -94,16 +104,27 @@ final class CallBinder {
         return switch (call.name()) {
             case "count" -> simple(call, Method.COUNT, Type.INT8, binding.casts.resolved(arguments.get(0)));
             case "sum" -> isSummable ? sum(call, arguments.get(0)) : null;
-            case "avg" -> isSummable ? average(call, type.isFloat() ? binding.casts.to(arguments.get(0), Type.FLOAT8) : arguments.get(0)) : null;
+            case "avg" ->
+                isSummable
+                        ? average(
+                                call,
+                                type.isFloat() ? binding.casts.to(arguments.get(0), Type.FLOAT8) : arguments.get(0))
+                        : null;
             case "min", "max" -> {
                 if (EnumSet.of(Kind.BOOL, Kind.UUID, Kind.BYTEA, Kind.OTHER).contains(type.kind())) {
                     yield null;
                 }
-                RexNode value = type.is(Kind.VARCHAR) || type.is(Kind.UNKNOWN) ? binding.casts.to(arguments.get(0), Type.TEXT) : arguments.get(0);
+                RexNode value = type.is(Kind.VARCHAR) || type.is(Kind.UNKNOWN)
+                        ? binding.casts.to(arguments.get(0), Type.TEXT)
+                        : arguments.get(0);
                 yield simple(call, call.name().equals("min") ? Method.MIN : Method.MAX, Rex.type(value), value);
             }
-            case "bool_and", "every", "bool_or" -> simple(
-                    call, call.name().equals("bool_or") ? Method.BOOL_OR : Method.BOOL_AND, Type.BOOL, binding.casts.condition(arguments.get(0), call.name()));
+            case "bool_and", "every", "bool_or" ->
+                simple(
+                        call,
+                        call.name().equals("bool_or") ? Method.BOOL_OR : Method.BOOL_AND,
+                        Type.BOOL,
+                        binding.casts.condition(arguments.get(0), call.name()));
             default -> null;
         };
     }
@@ -113,7 +134,9 @@ final class CallBinder {
         Type result = type.is(Kind.INT2) || type.is(Kind.INT4)
                 ? Type.INT8
                 : type.is(Kind.INT8) || type.isFixed()
-                        ? Type.fixed(Math.min(type.wholeDigits() + SUM_DIGITS, Type.MOST_DIGITS - type.scale()), type.scale())
+                        ? Type.fixed(
+                                Math.min(type.wholeDigits() + SUM_DIGITS, Type.MOST_DIGITS - type.scale()),
+                                type.scale())
                         : type;
         return simple(call, Method.SUM, result, value);
     }
@@ -130,7 +153,10 @@ final class CallBinder {
         Expression filter = call.clauses().filter();
         RexNode value = filter == null || given == null
                 ? given
-                : binding.comparisons.choose(List.of(expressions.condition(filter, "FILTER")), List.of(given), Rex.constant(null, Type.UNKNOWN));
+                : binding.comparisons.choose(
+                        List.of(expressions.condition(filter, "FILTER")),
+                        List.of(given),
+                        Rex.constant(null, Type.UNKNOWN));
         boolean isDistinct = call.clauses().isDistinct() && (method == Method.COUNT || method == Method.SUM);
         return pending(call, new Aggregation(method, result), value == null ? List.of() : List.of(value), isDistinct);
     }
@@ -157,7 +183,11 @@ final class CallBinder {
             arguments.set(2, values.get(1));
         }
         if (count > 0) {
-            arguments.set(0, type.is(Kind.INT4) ? binding.casts.to(arguments.get(0), Type.INT4) : binding.casts.resolved(arguments.get(0)));
+            arguments.set(
+                    0,
+                    type.is(Kind.INT4)
+                            ? binding.casts.to(arguments.get(0), Type.INT4)
+                            : binding.casts.resolved(arguments.get(0)));
         }
         if (count > 1) {
             arguments.set(1, binding.casts.to(arguments.get(1), Type.INT4));
@@ -171,7 +201,9 @@ final class CallBinder {
         Expression.Window over = call.clauses().over();
         if (over == null) {
             boolean isOuter = Rex.columnsIn(arguments).isEmpty()
-                    && arguments.stream().anyMatch(argument -> Rex.contains(argument, part -> Rex.meaning(part) instanceof Meaning.Outer));
+                    && arguments.stream()
+                            .anyMatch(argument ->
+                                    Rex.contains(argument, part -> Rex.meaning(part) instanceof Meaning.Outer));
             if (isOuter) {
                 throw Errors.unsupported("an aggregate of an outer query's columns inside a subquery");
             }
@@ -188,9 +220,13 @@ final class CallBinder {
             order.add(new Ordered.Key(operands.size(), key.isDescending(), key.nullsFirst()));
             operands.add(expressions.typed(key.value()));
         }
-        Type sorted = order.isEmpty() ? Type.UNKNOWN : Rex.type(operands.get(order.get(0).column()));
-        String frame = Template.fill(window.frame(), (index, form) -> offset(window, window.offsets().get(index), sorted));
-        Windows.Shape shape = new Windows.Shape(arguments.size(), window.partition().size(), order, frame);
+        Type sorted = order.isEmpty()
+                ? Type.UNKNOWN
+                : Rex.type(operands.get(order.get(0).column()));
+        String frame = Template.fill(
+                window.frame(), (index, form) -> offset(window, window.offsets().get(index), sorted));
+        Windows.Shape shape =
+                new Windows.Shape(arguments.size(), window.partition().size(), order, frame);
         return Rex.call(new Meaning.Pending(function, false, shape), function.type(), operands);
     }
 
@@ -204,20 +240,27 @@ final class CallBinder {
         }
         Expression.Window base = inherited(named, depth + 1);
         Expression.Window framed = window.frame().isEmpty() ? base : window;
-        return new Expression.Window("", base.partition(), window.order().isEmpty() ? base.order() : window.order(), framed.frame(), framed.offsets());
+        return new Expression.Window(
+                "",
+                base.partition(),
+                window.order().isEmpty() ? base.order() : window.order(),
+                framed.frame(),
+                framed.offsets());
     }
 
     private String offset(Expression.Window window, Expression distance, Type sorted) {
         boolean isRange = window.frame().startsWith("RANGE");
         if (isRange && (sorted.is(Kind.DATE) || sorted.is(Kind.TIMESTAMP))) {
             return Binding.interval(binding.casts.to(expressions.bind(distance), Type.INTERVAL))
-                    .orElseThrow(() -> Errors.unsupported("a RANGE offset other than a constant interval in whole units"))
+                    .orElseThrow(
+                            () -> Errors.unsupported("a RANGE offset other than a constant interval in whole units"))
                     .sql();
         }
         if (isRange && !sorted.isInteger() && !sorted.isFixed() && !sorted.is(Kind.FLOAT8)) {
             throw Errors.unsupported("a RANGE offset on a " + sorted.sql() + " column without a declared precision");
         }
-        RexNode value = binding.settled(binding.casts.to(binding.settled(expressions.bind(distance)), isRange ? sorted : Type.INT8));
+        RexNode value = binding.settled(
+                binding.casts.to(binding.settled(expressions.bind(distance)), isRange ? sorted : Type.INT8));
         if (!Rex.isConstant(value)) {
             throw Errors.unsupported("a frame offset that is not a constant");
         }

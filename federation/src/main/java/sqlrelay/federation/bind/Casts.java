@@ -34,7 +34,8 @@ final class Casts {
 
     /** A cast as it was written. */
     RexNode cast(RexNode value, Expression.TypeName name) {
-        Optional<Type> known = name.builtIn().filter(type -> name.modifiers().isEmpty() || type.isString() || type.is(Kind.NUMERIC));
+        Optional<Type> known =
+                name.builtIn().filter(type -> name.modifiers().isEmpty() || type.isString() || type.is(Kind.NUMERIC));
         if (known.isEmpty()) {
             return binding.server.call("CAST({0} AS " + Template.verbatim(name.sql()) + ")", List.of(value));
         }
@@ -46,11 +47,21 @@ final class Casts {
         Type result = known.get().collated(Rex.type(converted).collation());
         if (result.is(Kind.NUMERIC)) {
             int scale = name.modifiers().size() > 1 ? name.modifiers().get(1) : 0;
-            Operation constrain = Operation.of("CAST({0} AS numeric(" + size + "," + scale + "))", Trait.STRICT, Trait.FALLIBLE);
-            return exactly(Binding.apply(constrain.computed(texts -> Numerics.constrain(texts.get(0), size, scale)), result, converted), result);
+            Operation constrain =
+                    Operation.of("CAST({0} AS numeric(" + size + "," + scale + "))", Trait.STRICT, Trait.FALLIBLE);
+            return exactly(
+                    Binding.apply(
+                            constrain.computed(texts -> Numerics.constrain(texts.get(0), size, scale)),
+                            result,
+                            converted),
+                    result);
         }
         String cut = result.is(Kind.BPCHAR) ? "rpad({0}, " + size + ", ' ')" : "left({0}, " + size + ")";
-        return Rex.call(Operation.of("CAST({0} AS " + result.sql() + "(" + size + "))", Trait.STRICT).inEngine(cut), result, converted);
+        return Rex.call(
+                Operation.of("CAST({0} AS " + result.sql() + "(" + size + "))", Trait.STRICT)
+                        .inEngine(cut),
+                result,
+                converted);
     }
 
     /** The value as one of the target's kind, whatever the target's length or scale. */
@@ -67,7 +78,8 @@ final class Casts {
             }
             return binding.literal(Rex.text(value).orElse(null), target);
         }
-        Operation cast = Operation.of("CAST({0} AS " + Template.verbatim(target.sql()) + ")", Trait.STRICT, Trait.FALLIBLE);
+        Operation cast =
+                Operation.of("CAST({0} AS " + Template.verbatim(target.sql()) + ")", Trait.STRICT, Trait.FALLIBLE);
         if (from.isNumber() && target.isNumber()) {
             return number(value, target, cast);
         }
@@ -76,10 +88,15 @@ final class Casts {
         }
         if (target.isString() && !EnumSet.of(Kind.OTHER, Kind.INTERVAL).contains(from.kind())) {
             boolean isBool = from.is(Kind.BOOL);
-            return Binding.apply(cast.computed(texts -> isBool ? Boolean.toString(texts.get(0).equals("t")) : texts.get(0)), target, value);
+            return Binding.apply(
+                    cast.computed(
+                            texts -> isBool ? Boolean.toString(texts.get(0).equals("t")) : texts.get(0)),
+                    target,
+                    value);
         }
         if (from.isString() && (target.isNumber() || target.is(Kind.BOOL))) {
-            return Binding.apply(cast.computed(texts -> Texts.read(texts.get(0), target).orElseThrow()), target, value);
+            return Binding.apply(
+                    cast.computed(texts -> Texts.read(texts.get(0), target).orElseThrow()), target, value);
         }
         if (from.is(Kind.BOOL) && target.is(Kind.INT4)) {
             return Rex.call(cast.inEngine("CAST({0} AS INT4)"), target, value);
@@ -87,7 +104,10 @@ final class Casts {
         if (from.isMoment() && target.isMoment() && !target.is(Kind.TIMESTAMPTZ)) {
             return moment(value, target, cast);
         }
-        if ((from.isString() || from.isMoment()) && target.isMoment() && !binding.server.isThere() && (!target.is(Kind.TIMESTAMPTZ) || binding.catalog.locality().isUtc())) {
+        if ((from.isString() || from.isMoment())
+                && target.isMoment()
+                && !binding.server.isThere()
+                && (!target.is(Kind.TIMESTAMPTZ) || binding.catalog.locality().isUtc())) {
             return Binding.apply(cast.computed(texts -> readMoment(texts.get(0), target)), target, value);
         }
         return binding.server.call(cast.postgres(), List.of(value), target.home());
@@ -96,11 +116,18 @@ final class Casts {
     /** The value as a column of this type stores it. Not every database would refuse what does not fit. */
     RexNode assign(RexNode value, Type column) {
         Type from = Rex.type(value);
-        boolean isConvertible = from.is(Kind.UNKNOWN) || column.isString() || column.is(Kind.OTHER) || from.kind() == column.kind()
-                || (from.isNumber() && column.isNumber()) || (from.isMoment() && column.isMoment())
+        boolean isConvertible = from.is(Kind.UNKNOWN)
+                || column.isString()
+                || column.is(Kind.OTHER)
+                || from.kind() == column.kind()
+                || (from.isNumber() && column.isNumber())
+                || (from.isMoment() && column.isMoment())
                 || (from.is(Kind.BOOL) && column.isInteger());
         if (!isConvertible) {
-            throw Errors.of("42804", "a column is of type %s but its expression is of type %s".formatted(column.sql(), from.sql()), "Cast the expression.");
+            throw Errors.of(
+                    "42804",
+                    "a column is of type %s but its expression is of type %s".formatted(column.sql(), from.sql()),
+                    "Cast the expression.");
         }
         if (column.is(Kind.OTHER)) {
             return resolved(value);
@@ -113,8 +140,11 @@ final class Casts {
                 ? Numerics.constrain(texts.get(0), column.precision(), column.scale())
                 : Texts.fitted(texts.get(0), column);
         Type given = Rex.type(converted);
-        boolean fits = given.precision() > 0 && given.scale() == column.scale() && given.precision() <= column.precision();
-        return fits ? converted : Rex.call(new Operation(Map.of(), fit, Set.of(Trait.FALLIBLE), Type.ANY_SOURCE), column, converted);
+        boolean fits =
+                given.precision() > 0 && given.scale() == column.scale() && given.precision() <= column.precision();
+        return fits
+                ? converted
+                : Rex.call(new Operation(Map.of(), fit, Set.of(Trait.FALLIBLE), Type.ANY_SOURCE), column, converted);
     }
 
     RexNode toText(RexNode value) {
@@ -128,7 +158,10 @@ final class Casts {
 
     RexNode condition(RexNode value, String clause) {
         if (!Rex.type(value).is(Kind.BOOL) && !Rex.type(value).is(Kind.UNKNOWN)) {
-            throw Errors.of("42804", "argument of " + clause + " must be type boolean, not type " + Rex.type(value).sql());
+            throw Errors.of(
+                    "42804",
+                    "argument of " + clause + " must be type boolean, not type "
+                            + Rex.type(value).sql());
         }
         return to(value, Type.BOOL);
     }
@@ -156,29 +189,39 @@ final class Casts {
         }
         String postgres = from.collation().equals(type.collation()) ? "{0}" : collation(type.collation());
         boolean keepsForm = !from.is(Kind.BPCHAR) && from.isFixed() == type.isFixed();
-        Operation same = keepsForm ? Operation.of(postgres, Trait.STRICT, Trait.RELABEL) : Operation.of(postgres, Trait.STRICT);
+        Operation same =
+                keepsForm ? Operation.of(postgres, Trait.STRICT, Trait.RELABEL) : Operation.of(postgres, Trait.STRICT);
         return Rex.call(same.inEngine("CAST({0} AS " + Dialect.engineType(type) + ")"), type, value);
     }
 
     RexNode collate(RexNode given, String name) {
         RexNode value = resolved(given);
         if (!Rex.type(value).isString()) {
-            throw Errors.of("42804", "collations are not supported by type " + Rex.type(value).sql());
+            throw Errors.of(
+                    "42804",
+                    "collations are not supported by type " + Rex.type(value).sql());
         }
         Type type = Rex.type(value).collated(name.equals("\"default\"") ? "" : name);
         if (!binding.catalog.locality().sortsBytewise(type)) {
             String check = "(SELECT collisdeterministic FROM pg_collation WHERE oid = {0}::regcollation)";
-            if (Rex.text(binding.server.call(check, List.of(Rex.constant(name, Type.UNKNOWN)))).orElse("").equals("f")) {
+            if (Rex.text(binding.server.call(check, List.of(Rex.constant(name, Type.UNKNOWN))))
+                    .orElse("")
+                    .equals("f")) {
                 throw Errors.unsupported("COLLATE with a collation that is not deterministic");
             }
         }
-        return Rex.call(Operation.of(collation(type.collation()), Trait.STRICT, Trait.RELABEL).inEngine("{0}"), type, value);
+        return Rex.call(
+                Operation.of(collation(type.collation()), Trait.STRICT, Trait.RELABEL)
+                        .inEngine("{0}"),
+                type,
+                value);
     }
 
     /** The collation that an expression of these operands has. */
     static String collationOf(List<RexNode> operands) {
         for (RexNode operand : operands) {
-            if (Rex.meaning(operand) instanceof Operation operation && operation.digest().startsWith(COLLATE)) {
+            if (Rex.meaning(operand) instanceof Operation operation
+                    && operation.digest().startsWith(COLLATE)) {
                 return Rex.type(operand).collation();
             }
         }
@@ -188,7 +231,8 @@ final class Casts {
                 .distinct()
                 .toList();
         if (implied.size() > 1) {
-            throw Errors.of("42P22", "collation mismatch between " + String.join(" and ", implied), "Choose one with COLLATE.");
+            throw Errors.of(
+                    "42P22", "collation mismatch between " + String.join(" and ", implied), "Choose one with COLLATE.");
         }
         return implied.isEmpty() ? "" : implied.get(0);
     }
@@ -203,9 +247,14 @@ final class Casts {
             boolean widens = (type.isNumber() && common.isNumber()) || (type.isMoment() && common.isMoment());
             if (common.is(Kind.UNKNOWN) || (widens && type.kind().compareTo(common.kind()) > 0)) {
                 common = type;
-            } else if (!widens && !type.is(Kind.UNKNOWN) && !(type.isString() && common.isString()) && !type.sql().equals(common.sql())) {
+            } else if (!widens
+                    && !type.is(Kind.UNKNOWN)
+                    && !(type.isString() && common.isString())
+                    && !type.sql().equals(common.sql())) {
                 throw Errors.of(
-                        "42804", "%s types %s and %s cannot be matched".formatted(clause, common.sql(), type.sql()), "Cast them to one type.");
+                        "42804",
+                        "%s types %s and %s cannot be matched".formatted(clause, common.sql(), type.sql()),
+                        "Cast them to one type.");
             }
         }
         return common.is(Kind.UNKNOWN) ? Type.TEXT : common;
@@ -221,7 +270,8 @@ final class Casts {
 
     private static RexNode number(RexNode value, Type target, Operation cast) {
         Type from = Rex.type(value);
-        Function<List<String>, String> reread = texts -> Texts.read(texts.get(0), target).orElseThrow();
+        Function<List<String>, String> reread =
+                texts -> Texts.read(texts.get(0), target).orElseThrow();
         if (from.isInteger() && target.is(Kind.NUMERIC)) {
             Type fixed = Type.fixed(from.wholeDigits(), 0);
             Operation widen = Operation.of(cast.postgres(), Trait.STRICT)
@@ -244,21 +294,29 @@ final class Casts {
             return Binding.apply(cast.computed(texts -> Floats.toNumeric(texts.get(0), from)), target, value);
         }
         if (from.isFloat()) {
-            Operation resize = cast.computed(texts -> Floats.text(Floats.compute('*', Floats.parse(texts.get(0), from), 1, target.is(Kind.FLOAT4)), target));
+            Operation resize = cast.computed(texts -> Floats.text(
+                    Floats.compute('*', Floats.parse(texts.get(0), from), 1, target.is(Kind.FLOAT4)), target));
             return Binding.apply(target.is(Kind.FLOAT8) ? resize.inEngine(direct) : resize, target, value);
         }
         // The engine rounds a decimal correctly only by way of its text.
         String engine = from.isInteger() ? direct : "CAST(CAST({0} AS VARCHAR) AS " + Dialect.engineType(target) + ")";
-        return Binding.apply(from.isInteger() || from.isFixed() ? cast.computed(reread).inEngine(engine) : cast.computed(reread), target, value);
+        return Binding.apply(
+                from.isInteger() || from.isFixed() ? cast.computed(reread).inEngine(engine) : cast.computed(reread),
+                target,
+                value);
     }
 
     private static RexNode string(RexNode value, Type target) {
         String postgres = "CAST({0} AS " + target.sql() + ")";
         if (Rex.type(value).is(Kind.BPCHAR)) {
-            Operation trim = Operation.of(postgres, Trait.STRICT).in("{0}", Dialect.MYSQL, Dialect.SQLITE).inEngine("rtrim({0}, ' ')");
+            Operation trim = Operation.of(postgres, Trait.STRICT)
+                    .in("{0}", Dialect.MYSQL, Dialect.SQLITE)
+                    .inEngine("rtrim({0}, ' ')");
             return Binding.apply(trim.computed(texts -> Texts.withoutPadding(texts.get(0))), target, value);
         }
-        Operation same = target.is(Kind.BPCHAR) ? Operation.of(postgres, Trait.STRICT) : Operation.of(postgres, Trait.STRICT, Trait.RELABEL);
+        Operation same = target.is(Kind.BPCHAR)
+                ? Operation.of(postgres, Trait.STRICT)
+                : Operation.of(postgres, Trait.STRICT, Trait.RELABEL);
         return Binding.apply(same.inEngine("{0}").computed(texts -> texts.get(0)), target, value);
     }
 
@@ -269,12 +327,15 @@ final class Casts {
             return Binding.apply(read, target, value);
         }
         String mysql = target.is(Kind.DATE) ? "CAST({0} AS DATE)" : "CAST({0} AS DATETIME)";
-        return Binding.apply(read.inEngine("CAST({0} AS " + target.kind() + ")").in(mysql, Dialect.MYSQL), target, value);
+        return Binding.apply(
+                read.inEngine("CAST({0} AS " + target.kind() + ")").in(mysql, Dialect.MYSQL), target, value);
     }
 
     private static String readMoment(String text, Type target) {
         return text.endsWith("infinity")
                 ? text
-                : Texts.read(text, target).orElseThrow(() -> Errors.unsupported("reading \"" + text + "\" as a " + target.sql(), "Write it as YYYY-MM-DD HH:MM:SS."));
+                : Texts.read(text, target)
+                        .orElseThrow(() -> Errors.unsupported(
+                                "reading \"" + text + "\" as a " + target.sql(), "Write it as YYYY-MM-DD HH:MM:SS."));
     }
 }

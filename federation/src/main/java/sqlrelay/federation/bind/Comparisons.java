@@ -42,7 +42,9 @@ final class Comparisons {
         // With one side binary MySQL compares bytes, and can still use an index on the other.
         boolean isLeftOpen = Rex.columnsIn(operands.subList(1, 2)).isEmpty() || Rex.columnOf(operands.get(0)) >= 0;
         String keyed = "({=0} " + symbol + " {=1})";
-        Operation operation = (symbol.equals("=") ? Operation.common(keyed, Trait.STRICT, Trait.EQUALITY) : Operation.common(keyed, Trait.STRICT))
+        Operation operation = (symbol.equals("=")
+                        ? Operation.common(keyed, Trait.STRICT, Trait.EQUALITY)
+                        : Operation.common(keyed, Trait.STRICT))
                 .in(keyed, Dialect.STANDARD)
                 .in(keyed.replace(isLeftOpen ? "{=0}" : "{=1}", isLeftOpen ? "{0}" : "{1}"), Dialect.MYSQL);
         return Rex.call(operation, Type.BOOL, operands);
@@ -57,19 +59,26 @@ final class Comparisons {
             return Rex.or(list.stream().map(each -> compare("=", value, each)).toList());
         }
         String keys = " IN (" + Template.holes("=", 1, all.size()) + "))";
-        Operation in = Operation.common("({=0}" + keys, Trait.EQUALITY).in("({0}" + keys, Dialect.MYSQL, Dialect.STANDARD);
+        Operation in =
+                Operation.common("({=0}" + keys, Trait.EQUALITY).in("({0}" + keys, Dialect.MYSQL, Dialect.STANDARD);
         return Rex.call(in, Type.BOOL, alike.get());
     }
 
     RexNode notDistinct(RexNode left, RexNode right) {
         return alike(List.of(left, right))
-                .map(operands -> Rex.call(Operation.of("({=0} IS NOT DISTINCT FROM {=1})").inEngine("({=0} IS NOT DISTINCT FROM {=1})"), Type.BOOL, operands))
+                .map(operands -> Rex.call(
+                        Operation.of("({=0} IS NOT DISTINCT FROM {=1})").inEngine("({=0} IS NOT DISTINCT FROM {=1})"),
+                        Type.BOOL,
+                        operands))
                 .orElseGet(() -> binding.server.call("({0} IS NOT DISTINCT FROM {1})", List.of(left, right)));
     }
 
     RexNode isNull(RexNode value) {
         String test = "({0} IS NULL)";
-        return Rex.call(Operation.common(test, Trait.TYPELESS).in(test, Dialect.STANDARD), Type.BOOL, binding.casts.resolved(value));
+        return Rex.call(
+                Operation.common(test, Trait.TYPELESS).in(test, Dialect.STANDARD),
+                Type.BOOL,
+                binding.casts.resolved(value));
     }
 
     RexNode choose(List<RexNode> conditions, List<RexNode> results, RexNode otherwise) {
@@ -86,7 +95,9 @@ final class Comparisons {
 
     /** The values in types that compare directly; nothing if only a server knows how they compare. */
     Optional<List<RexNode>> alike(List<RexNode> values) {
-        List<Type> types = Rex.types(values).stream().filter(type -> !type.is(Kind.UNKNOWN)).toList();
+        List<Type> types = Rex.types(values).stream()
+                .filter(type -> !type.is(Kind.UNKNOWN))
+                .toList();
         if (types.stream().allMatch(Type::isString)) {
             return Optional.of(strings(values, types));
         }
@@ -100,16 +111,21 @@ final class Comparisons {
             return Optional.of(moments(values, widest));
         }
         boolean isOneType = types.stream().allMatch(type -> type.sql().equals(widest.sql()));
-        boolean isForServer = isRanked(widest) && values.stream().anyMatch(value -> Rex.columnsIn(List.of(value)).isEmpty());
+        boolean isForServer = isRanked(widest)
+                && values.stream()
+                        .anyMatch(value -> Rex.columnsIn(List.of(value)).isEmpty());
         return isOneType && !isForServer ? Optional.of(all(values, widest)) : Optional.empty();
     }
 
     private boolean isRanked(Type type) {
-        return type.isString() ? !binding.catalog.locality().sortsBytewise(type) : type.is(Kind.OTHER) || type.is(Kind.INTERVAL);
+        return type.isString()
+                ? !binding.catalog.locality().sortsBytewise(type)
+                : type.is(Kind.OTHER) || type.is(Kind.INTERVAL);
     }
 
     private List<RexNode> strings(List<RexNode> values, List<Type> types) {
-        boolean isPadded = types.stream().anyMatch(type -> type.is(Kind.BPCHAR)) && types.stream().noneMatch(type -> type.is(Kind.TEXT));
+        boolean isPadded = types.stream().anyMatch(type -> type.is(Kind.BPCHAR))
+                && types.stream().noneMatch(type -> type.is(Kind.TEXT));
         String collation = Casts.collationOf(values);
         return values.stream()
                 .map(value -> isPadded ? binding.casts.to(value, Type.of(Kind.BPCHAR)) : binding.casts.toText(value))
@@ -119,7 +135,9 @@ final class Comparisons {
 
     private List<RexNode> numbers(List<RexNode> values, Type widest) {
         if (widest.isInteger()) {
-            return values.stream().map(value -> Rex.type(value).isInteger() ? value : binding.casts.to(value, widest)).toList();
+            return values.stream()
+                    .map(value -> Rex.type(value).isInteger() ? value : binding.casts.to(value, widest))
+                    .toList();
         }
         List<RexNode> converted = all(values, widest);
         List<Type> types = Rex.types(converted);
@@ -127,23 +145,32 @@ final class Comparisons {
                 + types.stream().mapToInt(Type::scale).max().orElseThrow();
         return widest.isFloat() || (types.stream().allMatch(Type::isFixed) && digits <= Type.MOST_DIGITS)
                 ? converted
-                : converted.stream().map(value -> Casts.exactly(value, Type.NUMERIC)).toList();
+                : converted.stream()
+                        .map(value -> Casts.exactly(value, Type.NUMERIC))
+                        .toList();
     }
 
     /** Narrows a constant where that loses nothing, so that the column can stay as it is. */
     private List<RexNode> moments(List<RexNode> values, Type widest) {
-        List<RexNode> constants = values.stream().filter(value -> Rex.type(value).kind() == widest.kind()).toList();
+        List<RexNode> constants = values.stream()
+                .filter(value -> Rex.type(value).kind() == widest.kind())
+                .toList();
         String ending = widest.is(Kind.TIMESTAMPTZ) ? "+00" : MIDNIGHT;
         boolean narrows = constants.size() < values.size()
                 && !widest.is(Kind.DATE)
                 && (widest.is(Kind.TIMESTAMP) || binding.catalog.locality().isUtc())
                 && values.stream().noneMatch(value -> Rex.type(value).is(Kind.UNKNOWN))
-                && constants.stream().allMatch(value -> Rex.text(value).orElse("").endsWith(ending));
+                && constants.stream()
+                        .allMatch(value -> Rex.text(value).orElse("").endsWith(ending));
         if (!narrows) {
             return all(values, widest);
         }
         Type narrower = widest.is(Kind.TIMESTAMPTZ) ? Type.TIMESTAMP : Type.DATE;
-        return moments(values.stream().map(value -> constants.contains(value) ? binding.casts.to(value, narrower) : value).toList(), narrower);
+        return moments(
+                values.stream()
+                        .map(value -> constants.contains(value) ? binding.casts.to(value, narrower) : value)
+                        .toList(),
+                narrower);
     }
 
     private List<RexNode> all(List<RexNode> values, Type type) {

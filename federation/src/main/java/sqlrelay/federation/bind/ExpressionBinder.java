@@ -50,13 +50,17 @@ final class ExpressionBinder {
 
     /** The terms of a condition for which NULL is as good as false, so that each IN can become a join. */
     List<RexNode> filter(Expression expression, String clause) {
-        if (expression instanceof Expression.Operator operator && operator.symbol().equals("and")) {
-            return operator.operands().stream().flatMap(term -> filter(term, clause).stream()).toList();
+        if (expression instanceof Expression.Operator operator
+                && operator.symbol().equals("and")) {
+            return operator.operands().stream()
+                    .flatMap(term -> filter(term, clause).stream())
+                    .toList();
         }
         if (expression instanceof Expression.Quantified any && !any.isAll()) {
             Correlation correlation = correlation();
             RelNode rows = queries.bind(any.query(), correlation).plan();
-            return List.of(subquery(Use.EXISTS, Rel.filter(rows, Rex.conjuncts(test(any, rows, correlation))), correlation, Type.BOOL));
+            return List.of(subquery(
+                    Use.EXISTS, Rel.filter(rows, Rex.conjuncts(test(any, rows, correlation))), correlation, Type.BOOL));
         }
         return List.of(condition(expression, clause));
     }
@@ -80,11 +84,15 @@ final class ExpressionBinder {
         }
         if (expression instanceof Expression.InList in) {
             return in.value() instanceof Expression.Tuple
-                    ? Rex.or(in.list().stream().map(row -> compare("=", fields(in.value()), fields(row))).toList())
+                    ? Rex.or(in.list().stream()
+                            .map(row -> compare("=", fields(in.value()), fields(row)))
+                            .toList())
                     : binding.comparisons.in(bind(in.value()), bindAll(in.list()));
         }
         if (expression instanceof Expression.Case choice) {
-            List<RexNode> conditions = choice.conditions().stream().map(each -> condition(each, "CASE/WHEN")).toList();
+            List<RexNode> conditions = choice.conditions().stream()
+                    .map(each -> condition(each, "CASE/WHEN"))
+                    .toList();
             return binding.comparisons.choose(conditions, bindAll(choice.results()), bind(choice.otherwise()));
         }
         if (expression instanceof Expression.Special special) {
@@ -95,7 +103,8 @@ final class ExpressionBinder {
         }
         if (expression instanceof Expression.Exists exists) {
             Correlation correlation = correlation();
-            return subquery(Use.EXISTS, queries.bind(exists.query(), correlation).plan(), correlation, Type.BOOL);
+            return subquery(
+                    Use.EXISTS, queries.bind(exists.query(), correlation).plan(), correlation, Type.BOOL);
         }
         if (expression instanceof Expression.Scalar scalar) {
             Correlation correlation = correlation();
@@ -115,7 +124,8 @@ final class ExpressionBinder {
         if (expression instanceof Expression.Numeral numeral) {
             boolean isWhole = numeral.text().matches("-?\\d{1,19}");
             int bits = isWhole ? new BigInteger(numeral.text()).bitLength() : Long.SIZE;
-            return binding.literal(numeral.text(), bits < Integer.SIZE ? Type.INT4 : bits < Long.SIZE ? Type.INT8 : Type.NUMERIC);
+            return binding.literal(
+                    numeral.text(), bits < Integer.SIZE ? Type.INT4 : bits < Long.SIZE ? Type.INT8 : Type.NUMERIC);
         }
         if (expression instanceof Expression.Truth truth) {
             return Rex.constant(truth.value() ? "t" : "f", Type.BOOL);
@@ -133,14 +143,19 @@ final class ExpressionBinder {
         String symbol = operator.symbol();
         Expression first = operator.operands().get(0);
         if (symbol.equals("and") || symbol.equals("or") || symbol.equals("not")) {
-            List<RexNode> terms = operator.operands().stream().map(term -> condition(term, symbol.toUpperCase(Locale.ROOT))).toList();
+            List<RexNode> terms = operator.operands().stream()
+                    .map(term -> condition(term, symbol.toUpperCase(Locale.ROOT)))
+                    .toList();
             return symbol.equals("and") ? Rex.and(terms) : symbol.equals("or") ? Rex.or(terms) : Rex.not(terms.get(0));
         }
         if (operator.operands().size() == 1) {
             return switch (symbol) {
                 case "is null" -> binding.comparisons.isNull(bind(first));
-                case "is true", "is false" -> Rex.call(
-                        Operation.common("({0} " + symbol.toUpperCase(Locale.ROOT) + ")"), Type.BOOL, condition(first, "IS"));
+                case "is true", "is false" ->
+                    Rex.call(
+                            Operation.common("({0} " + symbol.toUpperCase(Locale.ROOT) + ")"),
+                            Type.BOOL,
+                            condition(first, "IS"));
                 default -> binding.operators.prefix(symbol, bind(first));
             };
         }
@@ -157,7 +172,9 @@ final class ExpressionBinder {
     /** Applies an operator to two values, or compares two rows. */
     private RexNode compare(String symbol, List<RexNode> left, List<RexNode> right) {
         if (left.size() != right.size() || (left.size() > 1 && !Comparisons.SYMBOLS.contains(symbol))) {
-            throw Errors.of("42601", "the two sides of " + symbol + " have %d and %d columns".formatted(left.size(), right.size()));
+            throw Errors.of(
+                    "42601",
+                    "the two sides of " + symbol + " have %d and %d columns".formatted(left.size(), right.size()));
         }
         if (left.size() == 1) {
             return binding.operators.infix(symbol, left.get(0), right.get(0));
@@ -176,19 +193,28 @@ final class ExpressionBinder {
         RelNode rows = queries.bind(quantified.query(), correlation).plan();
         boolean isMembership = quantified.symbol().equals(quantified.isAll() ? "<>" : "=");
         if (isMembership && Rel.width(rows) == 1 && !(quantified.value() instanceof Expression.Tuple)) {
-            Optional<List<RexNode>> alike = binding.comparisons.alike(List.of(bind(quantified.value()), Rex.column(rows, 0)));
+            Optional<List<RexNode>> alike =
+                    binding.comparisons.alike(List.of(bind(quantified.value()), Rex.column(rows, 0)));
             if (alike.isPresent()) {
-                RexNode in = subquery(Use.IN, Rel.project(rows, alike.get().subList(1, 2)), correlation, Type.BOOL, alike.get().get(0));
+                RexNode in = subquery(
+                        Use.IN,
+                        Rel.project(rows, alike.get().subList(1, 2)),
+                        correlation,
+                        Type.BOOL,
+                        alike.get().get(0));
                 return quantified.isAll() ? Rex.not(in) : in;
             }
         }
         // ANY is true if some test is, else NULL if some test is, else false. ALL is NOT ANY NOT.
-        RexNode test = quantified.isAll() ? Rex.not(test(quantified, rows, correlation)) : test(quantified, rows, correlation);
+        RexNode test =
+                quantified.isAll() ? Rex.not(test(quantified, rows, correlation)) : test(quantified, rows, correlation);
         Aggregation some = new Aggregation(Aggregation.Method.BOOL_OR, Type.BOOL);
         RelNode tests = Rel.project(rows, List.of(test, binding.comparisons.isNull(test)));
         RelNode summary = Rel.aggregate(tests, 0, List.of(some.on(List.of(0), false), some.on(List.of(1), false)));
         RexNode verdict = binding.comparisons.choose(
-                Rex.columns(summary), List.of(Rex.constant("t", Type.BOOL), Rex.constant(null, Type.BOOL)), Rex.constant("f", Type.BOOL));
+                Rex.columns(summary),
+                List.of(Rex.constant("t", Type.BOOL), Rex.constant(null, Type.BOOL)),
+                Rex.constant("f", Type.BOOL));
         RexNode any = subquery(Use.SCALAR, Rel.project(summary, List.of(verdict)), correlation, Type.BOOL);
         return quantified.isAll() ? Rex.not(any) : any;
     }
@@ -198,7 +224,10 @@ final class ExpressionBinder {
         List<RexNode> left = new ArrayList<>();
         for (RexNode value : fields(quantified.value())) {
             boolean isAggregate = Rex.contains(value, part -> Rex.meaning(part) instanceof Meaning.Pending);
-            left.add(isAggregate || !Rex.columnsIn(List.of(value)).isEmpty() ? correlation.pass(value) : correlation.capture(value));
+            left.add(
+                    isAggregate || !Rex.columnsIn(List.of(value)).isEmpty()
+                            ? correlation.pass(value)
+                            : correlation.capture(value));
         }
         return binding.casts.condition(compare(quantified.symbol(), left, Rex.columns(rows)), "ANY");
     }

@@ -62,7 +62,9 @@ final class FromBinder {
         if (from instanceof Query.Named named) {
             return named(named);
         }
-        return from instanceof Query.Produced produced ? produced(produced) : new Input(Rows.one(binding.cluster), Scope.empty(outer));
+        return from instanceof Query.Produced produced
+                ? produced(produced)
+                : new Input(Rows.one(binding.cluster), Scope.empty(outer));
     }
 
     /** The rows that meet the conditions. EXISTS becomes a join where it can, so that it may run where its tables are. */
@@ -82,7 +84,8 @@ final class FromBinder {
     private static Optional<RelNode> asJoin(RelNode left, RexNode condition) {
         boolean isNegated = condition.isA(SqlKind.NOT);
         RexNode call = isNegated ? Rex.operands(condition).get(0) : condition;
-        if (!(Rex.meaning(call) instanceof Meaning.Subquery subquery) || subquery.use() != Meaning.Subquery.Use.EXISTS) {
+        if (!(Rex.meaning(call) instanceof Meaning.Subquery subquery)
+                || subquery.use() != Meaning.Subquery.Use.EXISTS) {
             return Optional.empty();
         }
         RelNode right = subquery.plan();
@@ -96,17 +99,22 @@ final class FromBinder {
             }
         }
         Predicate<RexNode> isOuter = part -> Rex.meaning(part) instanceof Meaning.Outer;
-        if (Rel.contains(right, isOuter) || terms.stream().noneMatch(term -> Rex.is(term, Operation.Trait.EQUALITY) && Rex.contains(term, isOuter))) {
+        if (Rel.contains(right, isOuter)
+                || terms.stream()
+                        .noneMatch(term -> Rex.is(term, Operation.Trait.EQUALITY) && Rex.contains(term, isOuter))) {
             return Optional.empty();
         }
-        terms.replaceAll(term -> Rex.replace(Rex.shift(term, Rel.width(left)), part -> Rex.meaning(part) instanceof Meaning.Outer reference
-                ? Rex.operands(call).get(subquery.outerIds().indexOf(reference.id()))
-                : null));
+        terms.replaceAll(term -> Rex.replace(
+                Rex.shift(term, Rel.width(left)),
+                part -> Rex.meaning(part) instanceof Meaning.Outer reference
+                        ? Rex.operands(call).get(subquery.outerIds().indexOf(reference.id()))
+                        : null));
         return Optional.of(Rel.join(left, right, isNegated ? JoinRelType.ANTI : JoinRelType.SEMI, terms));
     }
 
     private Input named(Query.Named named) {
-        Optional<Relation> common = named.parts().size() == 1 ? queries.common(named.parts().get(0), outer) : Optional.empty();
+        Optional<Relation> common =
+                named.parts().size() == 1 ? queries.common(named.parts().get(0), outer) : Optional.empty();
         if (common.isPresent()) {
             return aliased(common.get(), named.alias(), named.parts(), List.of());
         }
@@ -116,12 +124,23 @@ final class FromBinder {
         } catch (RelayError missing) {
             throw missing.withPosition(named.position());
         }
-        List<String> name = named.parts().size() == 1 ? List.of(table.schema(), named.parts().get(0)) : named.parts();
+        List<String> name = named.parts().size() == 1
+                ? List.of(table.schema(), named.parts().get(0))
+                : named.parts();
         if (!table.view().isEmpty()) {
-            Relation view = new QueryBinder(binding).bind(QueryParser.parse(table.view()).query(), null);
-            return aliased(renamed(view, table.fields().stream().map(Table.Field::name).toList()), named.alias(), name, List.of());
+            Relation view = new QueryBinder(binding)
+                    .bind(QueryParser.parse(table.view()).query(), null);
+            return aliased(
+                    renamed(view, table.fields().stream().map(Table.Field::name).toList()),
+                    named.alias(),
+                    name,
+                    List.of());
         }
-        return aliased(scan(table, binding.catalog.placement(table), binding.catalog.size(table)), named.alias(), name, table.primaryKey());
+        return aliased(
+                scan(table, binding.catalog.placement(table), binding.catalog.size(table)),
+                named.alias(),
+                name,
+                table.primaryKey());
     }
 
     private Input produced(Query.Produced produced) {
@@ -130,22 +149,44 @@ final class FromBinder {
         try {
             arguments = new ExpressionBinder(binding, queries, Scope.empty(null), Map.of()).bindAll(call.arguments());
         } catch (RelayError failure) {
-            throw failure.sqlState().equals("42703") ? Errors.unsupported("a function in FROM that takes columns") : failure;
+            throw failure.sqlState().equals("42703")
+                    ? Errors.unsupported("a function in FROM that takes columns")
+                    : failure;
         }
-        Operation function = binding.server.function(call, "(" + Template.holes(0, arguments.size()) + ")", binding.server.traits(call, arguments), arguments);
-        String name = produced.alias().name().isEmpty() ? call.name() : produced.alias().name();
-        String sql = "SELECT * FROM %s %s".formatted(
-                binding.server.constantSql(function, arguments).orElseThrow(() -> Errors.unsupported("a function in FROM whose arguments are not constants")),
-                Database.POSTGRESQL.quote(name));
-        Table table = new Table(binding.catalog.reference().orElseThrow(), "", name, "(" + sql + ")", binding.catalog.describe(sql), List.of(), "");
-        return aliased(scan(table, new Placement.Copied(), ROWS_OF_A_FUNCTION), produced.alias(), List.of(name), List.of());
+        Operation function = binding.server.function(
+                call,
+                "(" + Template.holes(0, arguments.size()) + ")",
+                binding.server.traits(call, arguments),
+                arguments);
+        String name = produced.alias().name().isEmpty()
+                ? call.name()
+                : produced.alias().name();
+        String sql = "SELECT * FROM %s %s"
+                .formatted(
+                        binding.server
+                                .constantSql(function, arguments)
+                                .orElseThrow(() ->
+                                        Errors.unsupported("a function in FROM whose arguments are not constants")),
+                        Database.POSTGRESQL.quote(name));
+        Table table = new Table(
+                binding.catalog.reference().orElseThrow(),
+                "",
+                name,
+                "(" + sql + ")",
+                binding.catalog.describe(sql),
+                List.of(),
+                "");
+        return aliased(
+                scan(table, new Placement.Copied(), ROWS_OF_A_FUNCTION), produced.alias(), List.of(name), List.of());
     }
 
     private Relation scan(Table table, Placement placement, double size) {
         binding.countTables(1);
         Scan scan = new Scan(binding.cluster, table, placement, size);
         List<Slot> slots = new ArrayList<>();
-        table.fields().forEach(field -> slots.add(new Slot(field.name(), field.original(), Rex.column(scan, slots.size()), true)));
+        table.fields()
+                .forEach(field ->
+                        slots.add(new Slot(field.name(), field.original(), Rex.column(scan, slots.size()), true)));
         return new Relation(scan, slots);
     }
 
@@ -158,7 +199,9 @@ final class FromBinder {
     static Relation renamed(Relation relation, List<String> names) {
         List<Slot> slots = new ArrayList<>(relation.slots());
         if (names.size() > slots.size()) {
-            throw Errors.of("42P10", "a table has %d columns available but %d columns specified".formatted(slots.size(), names.size()));
+            throw Errors.of(
+                    "42P10",
+                    "a table has %d columns available but %d columns specified".formatted(slots.size(), names.size()));
         }
         for (int at = 0; at < names.size(); at++) {
             slots.set(at, slots.get(at).renamed(names.get(at)));
@@ -175,7 +218,9 @@ final class FromBinder {
         List<RexNode> conditions = new ArrayList<>();
         Scope scope = merge(joined, left.scope(), right.scope().shifted(width), conditions);
         if (joined.on() != null) {
-            conditions.addAll(Grouping.plain(new ExpressionBinder(binding, queries, scope, Map.of()).filter(joined.on(), "JOIN/ON"), "JOIN conditions"));
+            conditions.addAll(Grouping.plain(
+                    new ExpressionBinder(binding, queries, scope, Map.of()).filter(joined.on(), "JOIN/ON"),
+                    "JOIN conditions"));
         }
         JoinRelType type = JoinRelType.valueOf(joined.kind().name());
         if (lateral.ids.isEmpty()) {
@@ -184,18 +229,25 @@ final class FromBinder {
         if (type.generatesNullsOnLeft()) {
             throw Errors.of("42P10", "the combining JOIN type must be INNER or LEFT for a LATERAL reference");
         }
-        conditions.replaceAll(condition -> Rex.replace(condition, part -> part instanceof RexInputRef column
-                ? column.getIndex() < width ? lateral.capture(part) : Rex.shift(part, -width)
-                : null));
+        conditions.replaceAll(condition -> Rex.replace(
+                condition,
+                part -> part instanceof RexInputRef column
+                        ? column.getIndex() < width ? lateral.capture(part) : Rex.shift(part, -width)
+                        : null));
         Map<Integer, Integer> passed = new HashMap<>();
         lateral.ids.forEach((column, id) -> passed.put(id, Rex.columnOf(column)));
-        return new Input(new Lateral(left.plan(), Rel.filter(right.plan(), conditions), type == JoinRelType.LEFT, passed), scope);
+        return new Input(
+                new Lateral(left.plan(), Rel.filter(right.plan(), conditions), type == JoinRelType.LEFT, passed),
+                scope);
     }
 
     /** The columns of both sides, with those of USING merged; their equalities are added to the conditions. */
     private Scope merge(Query.Joined joined, Scope left, Scope right, List<RexNode> conditions) {
         List<String> shared = joined.isNatural()
-                ? left.visible().stream().map(Slot::name).filter(name -> right.visible().stream().anyMatch(slot -> slot.isCalled(name))).toList()
+                ? left.visible().stream()
+                        .map(Slot::name)
+                        .filter(name -> right.visible().stream().anyMatch(slot -> slot.isCalled(name)))
+                        .toList()
                 : joined.using();
         List<Slot> visible = new ArrayList<>();
         List<Slot> others = new ArrayList<>(left.visible());
@@ -205,11 +257,20 @@ final class FromBinder {
             Slot second = new Scope(right.visible(), List.of(), null).column(new Expression.Name(List.of(name), 0));
             conditions.add(binding.comparisons.compare("=", first.value(), second.value()));
             List<RexNode> both = binding.casts.unify(List.of(first.value(), second.value()), "JOIN/USING");
-            RexNode merged = joined.kind() == Query.JoinKind.FULL ? binding.functions.coalesce(both) : both.get(joined.kind() == Query.JoinKind.RIGHT ? 1 : 0);
-            visible.add(new Slot(first.name(), first.original(), merged, first.isDeclared() && first.value().equals(both.get(0))));
+            RexNode merged = joined.kind() == Query.JoinKind.FULL
+                    ? binding.functions.coalesce(both)
+                    : both.get(joined.kind() == Query.JoinKind.RIGHT ? 1 : 0);
+            visible.add(new Slot(
+                    first.name(),
+                    first.original(),
+                    merged,
+                    first.isDeclared() && first.value().equals(both.get(0))));
             others.removeAll(List.of(first, second));
         }
         visible.addAll(others);
-        return new Scope(visible, Stream.concat(left.ranges().stream(), right.ranges().stream()).toList(), outer);
+        return new Scope(
+                visible,
+                Stream.concat(left.ranges().stream(), right.ranges().stream()).toList(),
+                outer);
     }
 }

@@ -21,8 +21,10 @@ import sqlrelay.federation.value.Type.Kind;
 
 /** The scalar functions that the relay computes itself. For other functions and arguments it asks a server. */
 final class Functions {
-    private static final Set<String> DATE_FIELDS = Set.of("year", "quarter", "month", "week", "day", "dow", "isodow", "doy");
-    private static final Set<String> TRUNCATIONS = Set.of("year", "quarter", "month", "week", "day", "hour", "minute", "second");
+    private static final Set<String> DATE_FIELDS =
+            Set.of("year", "quarter", "month", "week", "day", "dow", "isodow", "doy");
+    private static final Set<String> TRUNCATIONS =
+            Set.of("year", "quarter", "month", "week", "day", "hour", "minute", "second");
 
     private final Binding binding;
 
@@ -33,7 +35,9 @@ final class Functions {
     Optional<RexNode> known(String name, List<RexNode> arguments) {
         int count = arguments.size();
         if (count == 0) {
-            return Optional.of(name).filter(Set.of("now", "transaction_timestamp")::contains).map(any -> binding.now());
+            return Optional.of(name)
+                    .filter(Set.of("now", "transaction_timestamp")::contains)
+                    .map(any -> binding.now());
         }
         RexNode first = arguments.get(0);
         return Optional.ofNullable(
@@ -44,14 +48,20 @@ final class Functions {
                     case "mod" -> count == 2 ? binding.operators.infix("%", first, arguments.get(1)) : null;
                     case "abs" -> count == 1 && Rex.type(first).isNumber() ? abs(first) : null;
                     case "round", "trunc", "ceil", "ceiling", "floor" -> count <= 2 ? round(name, arguments) : null;
-                    case "extract", "date_part" -> count == 2 ? field(name, binding.settled(first), arguments.get(1)) : null;
+                    case "extract", "date_part" ->
+                        count == 2 ? field(name, binding.settled(first), arguments.get(1)) : null;
                     case "date_trunc" -> count == 2 ? truncated(binding.settled(first), arguments.get(1)) : null;
                     case "lower", "upper" -> count == 1 && Operators.isTextual(first) ? letterCase(name, first) : null;
                     case "length", "char_length", "character_length" -> onText("length", arguments, "t", Type.INT4);
                     case "strpos", "position" -> onText("strpos", arguments, "tt", Type.INT4);
                     case "replace" -> onText(name, arguments, "ttt", Type.TEXT);
                     case "left", "right" -> onText(name, arguments, "ti", Type.TEXT);
-                    case "btrim", "ltrim", "rtrim" -> onText(name, count == 1 ? List.of(first, Rex.constant(" ", Type.TEXT)) : arguments, "tt", Type.TEXT);
+                    case "btrim", "ltrim", "rtrim" ->
+                        onText(
+                                name,
+                                count == 1 ? List.of(first, Rex.constant(" ", Type.TEXT)) : arguments,
+                                "tt",
+                                Type.TEXT);
                     case "substr", "substring" -> substring(arguments);
                     case "concat" -> concat(arguments);
                     default -> null;
@@ -60,7 +70,9 @@ final class Functions {
 
     RexNode sessionValue(String word) {
         if (Set.of("current_timestamp", "localtimestamp", "current_date").contains(word)) {
-            Type type = word.equals("current_date") ? Type.DATE : word.startsWith("local") ? Type.TIMESTAMP : Type.TIMESTAMPTZ;
+            Type type = word.equals("current_date")
+                    ? Type.DATE
+                    : word.startsWith("local") ? Type.TIMESTAMP : Type.TIMESTAMPTZ;
             return binding.casts.to(binding.now(), type);
         }
         binding.useOnce();
@@ -78,10 +90,13 @@ final class Functions {
         Type type = Rex.type(values.get(0));
         String template = name + "(" + Template.holes(0, values.size()) + ")";
         if (type.is(Kind.NUMERIC) && !type.isFixed() && values.size() == 2) {
-            RexNode isBetter = binding.comparisons.compare(name.equals("least") ? "<" : ">", values.get(1), values.get(0));
+            RexNode isBetter =
+                    binding.comparisons.compare(name.equals("least") ? "<" : ">", values.get(1), values.get(0));
             return binding.comparisons.choose(List.of(isBetter), List.of(values.get(1)), coalesce(values));
         }
-        boolean isDirect = type.isString() ? type.hasPlainEquality() && binding.catalog.locality().sortsBytewise(type) : type.hasPlainEquality() || type.isFloat();
+        boolean isDirect = type.isString()
+                ? type.hasPlainEquality() && binding.catalog.locality().sortsBytewise(type)
+                : type.hasPlainEquality() || type.isFloat();
         Operation operation = type.isString() ? Operation.of(template, Trait.LOCAL) : Operation.of(template);
         return isDirect ? Rex.call(operation.inEngine(template), type, values) : binding.server.call(template, values);
     }
@@ -89,7 +104,12 @@ final class Functions {
     private RexNode nullIf(RexNode value, RexNode unwanted) {
         Type type = Rex.type(value);
         boolean keepsType = type.isFloat() || type.isMoment();
-        RexNode promoted = keepsType ? value : binding.comparisons.alike(List.of(value, unwanted)).map(both -> both.get(0)).orElse(value);
+        RexNode promoted = keepsType
+                ? value
+                : binding.comparisons
+                        .alike(List.of(value, unwanted))
+                        .map(both -> both.get(0))
+                        .orElse(value);
         RexNode result = Rex.type(promoted).is(Kind.VARCHAR) ? binding.casts.to(promoted, Type.TEXT) : promoted;
         RexNode isUnwanted = binding.comparisons.compare("=", value, unwanted);
         return binding.comparisons.choose(List.of(isUnwanted), List.of(Rex.constant(null, Type.UNKNOWN)), result);
@@ -111,7 +131,10 @@ final class Functions {
         }
         if (!hasScale && !type.is(Kind.NUMERIC)) {
             String engine = name.equals("round") ? "round_even({0}, 0)" : name + "({0})";
-            return Rex.call(Operation.of(name + "({0})", Trait.STRICT).inEngine(engine), Type.FLOAT8, binding.casts.to(arguments.get(0), Type.FLOAT8));
+            return Rex.call(
+                    Operation.of(name + "({0})", Trait.STRICT).inEngine(engine),
+                    Type.FLOAT8,
+                    binding.casts.to(arguments.get(0), Type.FLOAT8));
         }
         RexNode value = binding.casts.to(arguments.get(0), Type.NUMERIC);
         RexNode digits = hasScale ? integer(arguments.get(1)) : Rex.constant("0", Type.INT4);
@@ -129,9 +152,12 @@ final class Functions {
         Operation round = Operation.of(name + (hasScale ? "({0}, {1})" : "({0})"), Trait.STRICT)
                 .computed(texts -> Numerics.round(texts.get(0), Integer.parseInt(texts.get(1)), mode));
         int scale = Rex.text(digits).map(Integer::valueOf).orElse(-1);
-        Type result = Rex.type(value).isFixed() && scale < Type.MOST_DIGITS ? Type.fixed(Rex.type(value).wholeDigits() + 1, scale) : Type.NUMERIC;
+        Type result = Rex.type(value).isFixed() && scale < Type.MOST_DIGITS
+                ? Type.fixed(Rex.type(value).wholeDigits() + 1, scale)
+                : Type.NUMERIC;
         if (result.isFixed() && name.equals("round")) {
-            round = round.inEngine("CAST({0} AS " + Dialect.engineType(result) + ")").in("ROUND({0}, {1})", Dialect.MYSQL);
+            round = round.inEngine("CAST({0} AS " + Dialect.engineType(result) + ")")
+                    .in("ROUND({0}, {1})", Dialect.MYSQL);
         }
         return Binding.apply(round, result, value, digits);
     }
@@ -139,7 +165,10 @@ final class Functions {
     private @Nullable RexNode field(String function, RexNode fieldName, RexNode moment) {
         String field = Rex.text(fieldName).orElse("").toLowerCase(Locale.ROOT);
         boolean isClock = Rex.type(moment).is(Kind.TIMESTAMP) && (field.equals("hour") || field.equals("minute"));
-        if (!isClock && !(DATE_FIELDS.contains(field) && EnumSet.of(Kind.DATE, Kind.TIMESTAMP).contains(Rex.type(moment).kind()))) {
+        if (!isClock
+                && !(DATE_FIELDS.contains(field)
+                        && EnumSet.of(Kind.DATE, Kind.TIMESTAMP)
+                                .contains(Rex.type(moment).kind()))) {
             return null;
         }
         Type digits = Type.fixed(7, 0);
@@ -148,7 +177,8 @@ final class Functions {
                 ? "CASE WHEN isinf({0}) THEN error('the year of an infinite date is not supported') ELSE year({0}) - CAST(year({0}) <= 0 AS INT4) END"
                 : "extract(" + field + " FROM {0})";
         String plain = "EXTRACT(" + field + " FROM {0})";
-        Operation extract = Operation.of(plain, Trait.STRICT).inEngine("CAST(" + engine + " AS " + Dialect.engineType(digits) + ")");
+        Operation extract = Operation.of(plain, Trait.STRICT)
+                .inEngine("CAST(" + engine + " AS " + Dialect.engineType(digits) + ")");
         boolean isInMysql = isClock || Set.of("year", "quarter", "month", "day").contains(field);
         RexNode number = Rex.call(isInMysql ? extract.in(plain, Dialect.MYSQL) : extract, digits, moment);
         return function.equals("extract") ? number : binding.casts.to(number, Type.FLOAT8);
@@ -158,18 +188,25 @@ final class Functions {
         String field = Rex.text(fieldName).orElse("").toLowerCase(Locale.ROOT);
         String plain = "date_trunc('" + field + "', {0})";
         return TRUNCATIONS.contains(field) && Rex.type(moment).is(Kind.TIMESTAMP)
-                ? Rex.call(Operation.of(plain, Trait.STRICT).inEngine("CAST(" + plain + " AS TIMESTAMP)"), Type.TIMESTAMP, moment)
+                ? Rex.call(
+                        Operation.of(plain, Trait.STRICT).inEngine("CAST(" + plain + " AS TIMESTAMP)"),
+                        Type.TIMESTAMP,
+                        moment)
                 : null;
     }
 
     private @Nullable RexNode letterCase(String name, RexNode given) {
         RexNode value = binding.casts.toText(given);
         Type type = Type.TEXT.collated(Rex.type(value).collation());
-        return binding.catalog.locality().caseMapping(type, name.equals("upper"))
-                .map(mapping -> Operation.of(name + "({0})", Trait.STRICT, Trait.LOCAL).computed(texts -> {
-                    int[] letters = texts.get(0).codePoints().map(mapping).toArray();
-                    return new String(letters, 0, letters.length);
-                }))
+        return binding.catalog
+                .locality()
+                .caseMapping(type, name.equals("upper"))
+                .map(mapping -> Operation.of(name + "({0})", Trait.STRICT, Trait.LOCAL)
+                        .computed(texts -> {
+                            int[] letters =
+                                    texts.get(0).codePoints().map(mapping).toArray();
+                            return new String(letters, 0, letters.length);
+                        }))
                 .map(operation -> Binding.apply(operation, type, value))
                 .orElse(null);
     }
@@ -181,21 +218,27 @@ final class Functions {
             return null;
         }
         String list = "(" + Template.holes(0, converted.size()) + ")";
-        String engine = "CAST(" + (name.equals("btrim") ? "trim" : name) + list + " AS " + Dialect.engineType(result) + ")";
+        String engine =
+                "CAST(" + (name.equals("btrim") ? "trim" : name) + list + " AS " + Dialect.engineType(result) + ")";
         Type type = result.isString() ? result.collated(Casts.collationOf(converted)) : result;
         return Rex.call(Operation.of(name + list, Trait.STRICT).inEngine(engine), type, converted);
     }
 
     private @Nullable RexNode substring(List<RexNode> arguments) {
-        boolean mayBePattern = arguments.size() > 1 && Rex.isConstant(arguments.get(1)) && Operators.isTextual(arguments.get(1));
+        boolean mayBePattern =
+                arguments.size() > 1 && Rex.isConstant(arguments.get(1)) && Operators.isTextual(arguments.get(1));
         List<RexNode> converted = mayBePattern ? null : converted(arguments, arguments.size() == 2 ? "ti" : "tii");
         if (converted == null) {
             return null;
         }
         String plain = "substr(" + Template.holes(0, converted.size()) + ")";
         // The engine counts from the end when a number is negative.
-        boolean isPositive = converted.stream().skip(1).allMatch(number -> Rex.text(number).orElse("0").matches("[1-9]\\d*"));
-        Operation cut = (isPositive ? Operation.of(plain, Trait.STRICT).inEngine(plain) : Operation.of(plain, Trait.STRICT, Trait.FALLIBLE))
+        boolean isPositive = converted.stream()
+                .skip(1)
+                .allMatch(number -> Rex.text(number).orElse("0").matches("[1-9]\\d*"));
+        Operation cut = (isPositive
+                        ? Operation.of(plain, Trait.STRICT).inEngine(plain)
+                        : Operation.of(plain, Trait.STRICT, Trait.FALLIBLE))
                 .computed(Functions::cut);
         return Binding.apply(cut, Type.TEXT.collated(Casts.collationOf(converted)), converted.toArray(RexNode[]::new));
     }
@@ -206,7 +249,11 @@ final class Functions {
         if (length < 0) {
             throw Errors.of("22011", "negative substring length not allowed");
         }
-        int[] letters = texts.get(0).codePoints().skip(Math.max(start, 0)).limit(Math.max(0, length + Math.min(start, 0))).toArray();
+        int[] letters = texts.get(0)
+                .codePoints()
+                .skip(Math.max(start, 0))
+                .limit(Math.max(0, length + Math.min(start, 0)))
+                .toArray();
         return new String(letters, 0, letters.length);
     }
 
@@ -236,6 +283,9 @@ final class Functions {
     }
 
     private @Nullable RexNode integer(RexNode value) {
-        return EnumSet.of(Kind.INT2, Kind.INT4, Kind.UNKNOWN).contains(Rex.type(value).kind()) ? binding.casts.to(value, Type.INT4) : null;
+        return EnumSet.of(Kind.INT2, Kind.INT4, Kind.UNKNOWN)
+                        .contains(Rex.type(value).kind())
+                ? binding.casts.to(value, Type.INT4)
+                : null;
     }
 }

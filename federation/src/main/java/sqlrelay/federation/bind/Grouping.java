@@ -35,7 +35,8 @@ final class Grouping {
 
     static boolean isAggregate(RexNode node) {
         Meaning meaning = Rex.meaning(node);
-        return (meaning instanceof Meaning.Pending pending && pending.window() == null) || CallBinder.GROUPING.equals(meaning);
+        return (meaning instanceof Meaning.Pending pending && pending.window() == null)
+                || CallBinder.GROUPING.equals(meaning);
     }
 
     static boolean isWindow(RexNode node) {
@@ -58,7 +59,8 @@ final class Grouping {
         return values;
     }
 
-    static Lowered aggregate(Binding binding, RelNode input, Scope scope, List<List<RexNode>> sets, List<RexNode> values) {
+    static Lowered aggregate(
+            Binding binding, RelNode input, Scope scope, List<List<RexNode>> sets, List<RexNode> values) {
         Grouping grouping = new Grouping(scope);
         for (List<RexNode> set : sets) {
             grouping.sets.add(new HashSet<>(plain(set, "GROUP BY")));
@@ -68,7 +70,9 @@ final class Grouping {
         values.forEach(grouping::collect);
         List<RexNode> columns = new ArrayList<>(grouping.keys);
         columns.addAll(grouping.calls);
-        return new Lowered(grouping.plan(input), values.stream().map(value -> referTo(columns, value)).toList());
+        return new Lowered(
+                grouping.plan(input),
+                values.stream().map(value -> referTo(columns, value)).toList());
     }
 
     static Lowered windows(Lowered grouped) {
@@ -78,7 +82,8 @@ final class Grouping {
             Rex.replace(value, part -> {
                 if (isWindow(part)) {
                     Rex.indexIn(calls, part);
-                    plain(Rex.operands(part), "a window function's arguments").forEach(operand -> Rex.indexIn(inputs, operand));
+                    plain(Rex.operands(part), "a window function's arguments")
+                            .forEach(operand -> Rex.indexIn(inputs, operand));
                 } else if (part instanceof RexInputRef) {
                     Rex.indexIn(inputs, part);
                 }
@@ -91,12 +96,17 @@ final class Grouping {
         List<Windows.Call> lowered = new ArrayList<>();
         for (RexNode call : calls) {
             Meaning.Pending pending = (Meaning.Pending) requireNonNull(Rex.meaning(call));
-            lowered.add(new Windows.Call(pending.function(), requireNonNull(pending.window()), Rex.operands(call).stream().map(inputs::indexOf).toList()));
+            lowered.add(new Windows.Call(
+                    pending.function(),
+                    requireNonNull(pending.window()),
+                    Rex.operands(call).stream().map(inputs::indexOf).toList()));
         }
         RelNode plan = new Windows(Rel.project(grouped.plan(), Rex.orOne(inputs)), lowered);
         List<RexNode> columns = new ArrayList<>(Rex.orOne(inputs));
         columns.addAll(calls);
-        return new Lowered(plan, grouped.values().stream().map(value -> referTo(columns, value)).toList());
+        return new Lowered(
+                plan,
+                grouped.values().stream().map(value -> referTo(columns, value)).toList());
     }
 
     /** Finds the aggregates in a value, and checks that its other columns are grouped. */
@@ -119,7 +129,9 @@ final class Grouping {
         for (Scope.Range range : scope.ranges()) {
             for (Scope.Slot slot : range.slots()) {
                 if (slot.value().equals(column)) {
-                    List<RexNode> key = range.key().stream().map(at -> range.slots().get(at).value()).toList();
+                    List<RexNode> key = range.key().stream()
+                            .map(at -> range.slots().get(at).value())
+                            .toList();
                     if (!key.isEmpty() && sets.stream().allMatch(set -> set.containsAll(key))) {
                         return;
                     }
@@ -127,7 +139,9 @@ final class Grouping {
                 }
             }
         }
-        throw Errors.of("42803", "column \"" + name + "\" must appear in the GROUP BY clause or be used in an aggregate function");
+        throw Errors.of(
+                "42803",
+                "column \"" + name + "\" must appear in the GROUP BY clause or be used in an aggregate function");
     }
 
     /** Its columns are the keys and then the calls. */
@@ -138,13 +152,23 @@ final class Grouping {
             List<RexNode> inputs = new ArrayList<>(grouped);
             List<AggregateCall> aggregates = new ArrayList<>();
             List<RexNode> outputs = new ArrayList<>();
-            keys.forEach(key -> outputs.add(set.contains(key) ? Rex.column(grouped.indexOf(key), Rex.type(key)) : Rex.constant(null, Rex.type(key))));
+            keys.forEach(key -> outputs.add(
+                    set.contains(key)
+                            ? Rex.column(grouped.indexOf(key), Rex.type(key))
+                            : Rex.constant(null, Rex.type(key))));
             for (RexNode call : calls) {
                 if (Rex.meaning(call) instanceof Meaning.Pending pending) {
                     outputs.add(Rex.column(grouped.size() + aggregates.size(), Rex.type(call)));
-                    aggregates.add(pending.function().on(Rex.operands(call).stream().map(operand -> Rex.indexIn(inputs, operand)).toList(), pending.isDistinct()));
+                    aggregates.add(pending.function()
+                            .on(
+                                    Rex.operands(call).stream()
+                                            .map(operand -> Rex.indexIn(inputs, operand))
+                                            .toList(),
+                                    pending.isDistinct()));
                 } else {
-                    int absent = Rex.operands(call).stream().mapToInt(key -> set.contains(key) ? 0 : 1).reduce(0, (bits, bit) -> 2 * bits + bit);
+                    int absent = Rex.operands(call).stream()
+                            .mapToInt(key -> set.contains(key) ? 0 : 1)
+                            .reduce(0, (bits, bit) -> 2 * bits + bit);
                     outputs.add(Rex.constant(Integer.toString(absent), Type.INT4));
                 }
             }
@@ -157,6 +181,10 @@ final class Grouping {
     }
 
     private static RexNode referTo(List<RexNode> columns, RexNode value) {
-        return Rex.replace(value, part -> columns.contains(part) && !Rex.isConstant(part) ? Rex.column(columns.indexOf(part), Rex.type(part)) : null);
+        return Rex.replace(
+                value,
+                part -> columns.contains(part) && !Rex.isConstant(part)
+                        ? Rex.column(columns.indexOf(part), Rex.type(part))
+                        : null);
     }
 }

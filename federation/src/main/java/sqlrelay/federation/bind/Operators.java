@@ -67,7 +67,9 @@ final class Operators {
     }
 
     private RexNode lower(RexNode value) {
-        RexNode padded = Rex.type(value).is(Kind.BPCHAR) ? Rex.call(Operation.of("{0}").inEngine("{0}"), Type.TEXT, value) : value;
+        RexNode padded = Rex.type(value).is(Kind.BPCHAR)
+                ? Rex.call(Operation.of("{0}").inEngine("{0}"), Type.TEXT, value)
+                : value;
         return binding.functions.known("lower", List.of(padded)).orElse(value);
     }
 
@@ -76,7 +78,9 @@ final class Operators {
         Type rightType = Rex.type(right).is(Kind.UNKNOWN) ? leftType : Rex.type(right);
         if (!leftType.isNumber() || !rightType.isNumber()) {
             boolean isSwapped = symbol.equals("+") && Rex.type(right).isMoment();
-            return symbol.equals("+") || symbol.equals("-") ? calendar(symbol, isSwapped ? right : left, isSwapped ? left : right) : Optional.empty();
+            return symbol.equals("+") || symbol.equals("-")
+                    ? calendar(symbol, isSwapped ? right : left, isSwapped ? left : right)
+                    : Optional.empty();
         }
         Type widest = Type.of(Collections.max(List.of(leftType.kind(), rightType.kind())));
         Type type = widest.isFloat() && leftType.kind() != rightType.kind() ? Type.FLOAT8 : widest;
@@ -92,14 +96,19 @@ final class Operators {
     private static RexNode integers(String symbol, RexNode left, RexNode right) {
         Type type = Rex.type(left);
         String plain = "({0} " + symbol + " {1})";
-        boolean isSafe = symbol.equals("%") && Rex.text(right).filter(text -> Long.parseLong(text) > 0).isPresent();
+        boolean isSafe = symbol.equals("%")
+                && Rex.text(right).filter(text -> Long.parseLong(text) > 0).isPresent();
         Operation operation = isSafe
                 ? Operation.common(plain, Trait.STRICT)
                 : Operation.of(plain, Trait.STRICT, Trait.FALLIBLE).inEngine(plain.replace("/", "//"));
         return Binding.apply(
                 operation.computed(texts -> {
                     String exact = Numerics.compute(symbol, texts.get(0), texts.get(1));
-                    String whole = symbol.equals("/") ? new BigInteger(texts.get(0)).divide(new BigInteger(texts.get(1))).toString() : exact;
+                    String whole = symbol.equals("/")
+                            ? new BigInteger(texts.get(0))
+                                    .divide(new BigInteger(texts.get(1)))
+                                    .toString()
+                            : exact;
                     return Texts.read(whole, type).orElseThrow();
                 }),
                 type,
@@ -110,11 +119,17 @@ final class Operators {
     private static RexNode floats(String symbol, RexNode left, RexNode right) {
         Type type = Rex.type(left);
         boolean isReal = type.is(Kind.FLOAT4);
-        String engine = "CAST(%s(%d, {0}, {1}, %s) AS %s)".formatted(EngineTarget.FLOAT_ARITHMETIC, (int) symbol.charAt(0), isReal, type.kind());
+        String engine = "CAST(%s(%d, {0}, {1}, %s) AS %s)"
+                .formatted(EngineTarget.FLOAT_ARITHMETIC, (int) symbol.charAt(0), isReal, type.kind());
         Operation operation = Operation.of("({0} " + symbol + " {1})", Trait.STRICT, Trait.FALLIBLE)
                 .inEngine(engine)
                 .computed(texts -> Floats.text(
-                        Floats.compute(symbol.charAt(0), Floats.parse(texts.get(0), type), Floats.parse(texts.get(1), type), isReal), type));
+                        Floats.compute(
+                                symbol.charAt(0),
+                                Floats.parse(texts.get(0), type),
+                                Floats.parse(texts.get(1), type),
+                                isReal),
+                        type));
         return Binding.apply(operation, type, left, right);
     }
 
@@ -124,14 +139,17 @@ final class Operators {
         String plain = "({0} " + symbol + " {1})";
         Function<List<String>, String> code = texts -> Numerics.compute(symbol, texts.get(0), texts.get(1));
         if (symbol.equals("/") || symbol.equals("%")) {
-            return Binding.apply(Operation.of(plain, Trait.STRICT, Trait.FALLIBLE).computed(code), Type.NUMERIC, left, right);
+            return Binding.apply(
+                    Operation.of(plain, Trait.STRICT, Trait.FALLIBLE).computed(code), Type.NUMERIC, left, right);
         }
         Operation operation = Operation.of(plain, Trait.STRICT).computed(code);
         Type result = !first.isFixed() || !second.isFixed()
                 ? Type.NUMERIC
                 : symbol.equals("*")
                         ? Type.fixed(first.wholeDigits() + second.wholeDigits(), first.scale() + second.scale())
-                        : Type.fixed(Math.max(first.wholeDigits(), second.wholeDigits()) + 1, Math.max(first.scale(), second.scale()));
+                        : Type.fixed(
+                                Math.max(first.wholeDigits(), second.wholeDigits()) + 1,
+                                Math.max(first.scale(), second.scale()));
         if (result.isFixed()) {
             String widened = Dialect.fitsLong(result) ? "{0}" : "CAST({0} AS DECIMAL(38," + first.scale() + "))";
             operation = operation
@@ -149,18 +167,24 @@ final class Operators {
         if (type.is(Kind.DATE) && Rex.type(distance).is(Kind.DATE) && symbol.equals("-")) {
             return Optional.of(Rex.call(operation.inEngine("CAST({0} - {1} AS INT4)"), Type.INT4, moment, distance));
         }
-        if (type.is(Kind.DATE) && EnumSet.of(Kind.INT2, Kind.INT4).contains(Rex.type(distance).kind())) {
+        if (type.is(Kind.DATE)
+                && EnumSet.of(Kind.INT2, Kind.INT4).contains(Rex.type(distance).kind())) {
             Operation days = operation.inEngine(plain).computed(texts -> {
                 long count = Long.parseLong(texts.get(1)) * (symbol.equals("-") ? -1 : 1);
-                return Texts.of(LocalDate.parse(texts.get(0)).plusDays(count).atStartOfDay()).substring(0, 10);
+                return Texts.of(LocalDate.parse(texts.get(0)).plusDays(count).atStartOfDay())
+                        .substring(0, 10);
             });
             return Optional.of(Binding.apply(days, type, moment, distance));
         }
         boolean isZoned = type.is(Kind.TIMESTAMPTZ);
-        if (!type.isMoment() || (isZoned && (binding.server.isThere() || !binding.catalog.locality().isUtc()))) {
+        if (!type.isMoment()
+                || (isZoned
+                        && (binding.server.isThere()
+                                || !binding.catalog.locality().isUtc()))) {
             return Optional.empty();
         }
-        return Binding.interval(distance).map(interval -> shifted(moment, symbol.equals("-") ? interval.negated() : interval));
+        return Binding.interval(distance)
+                .map(interval -> shifted(moment, symbol.equals("-") ? interval.negated() : interval));
     }
 
     private RexNode shifted(RexNode moment, Interval interval) {
@@ -168,17 +192,21 @@ final class Operators {
         String plain = "({0} + " + interval.sql() + ")";
         Operation shift = Operation.of(plain, Trait.STRICT)
                 .inEngine(plain)
-                .computed(texts -> Texts.of(interval.after(LocalDateTime.parse(texts.get(0).replace(' ', 'T')))));
+                .computed(texts ->
+                        Texts.of(interval.after(LocalDateTime.parse(texts.get(0).replace(' ', 'T')))));
         RexNode local = Binding.apply(shift, Type.TIMESTAMP, binding.casts.to(moment, Type.TIMESTAMP));
         return isZoned ? binding.casts.to(local, Type.TIMESTAMPTZ) : local;
     }
 
     private Optional<RexNode> concatenation(RexNode left, RexNode right) {
-        boolean isOpaque = Stream.of(left, right).map(Rex::type).anyMatch(type -> type.is(Kind.OTHER) || type.is(Kind.BYTEA));
+        boolean isOpaque =
+                Stream.of(left, right).map(Rex::type).anyMatch(type -> type.is(Kind.OTHER) || type.is(Kind.BYTEA));
         if (isOpaque || !(isTextual(left) || isTextual(right))) {
             return Optional.empty();
         }
-        Operation join = Operation.of("({0} || {1})", Trait.STRICT).inEngine("({0} || {1})").computed(texts -> texts.get(0) + texts.get(1));
+        Operation join = Operation.of("({0} || {1})", Trait.STRICT)
+                .inEngine("({0} || {1})")
+                .computed(texts -> texts.get(0) + texts.get(1));
         Type type = Type.TEXT.collated(Casts.collationOf(List.of(left, right)));
         return Optional.of(Binding.apply(join, type, binding.casts.toText(left), binding.casts.toText(right)));
     }
@@ -196,11 +224,14 @@ final class Operators {
             like = like.inEngine(plain);
             Type type = Rex.type(value);
             boolean isPadded = type.is(Kind.BPCHAR);
-            String exact = "CONVERT(" + (isPadded ? "RPAD({0}, " + type.precision() + ", ' ')" : "{0}") + " USING utf8mb4) COLLATE utf8mb4_bin LIKE {1})";
+            String exact = "CONVERT(" + (isPadded ? "RPAD({0}, " + type.precision() + ", ' ')" : "{0}")
+                    + " USING utf8mb4) COLLATE utf8mb4_bin LIKE {1})";
             // The loose test lets MySQL use an index.
             like = like.in((!isPadded && text.matches("\\w+%") ? "({0} LIKE {1} AND " : "(") + exact, Dialect.MYSQL);
             String glob = text.replaceAll("[*?\\[]", "[$0]").replace('%', '*').replace('_', '?');
-            like = isPadded ? like : like.in("({0} GLOB " + Template.verbatim(Dialect.SQLITE.quoted(glob)) + ")", Dialect.SQLITE);
+            like = isPadded
+                    ? like
+                    : like.in("({0} GLOB " + Template.verbatim(Dialect.SQLITE.quoted(glob)) + ")", Dialect.SQLITE);
         }
         return Optional.of(Rex.call(like, Type.BOOL, value, pattern));
     }

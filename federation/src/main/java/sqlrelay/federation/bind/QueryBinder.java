@@ -40,7 +40,11 @@ public final class QueryBinder {
     public record Bound(RelNode plan, List<Column> columns, boolean isReusable) {}
 
     /** An entry of WITH, which is bound afresh for each use. */
-    private record Definition(Query.Common common, QueryBinder binder, @Nullable Correlation outer, AtomicInteger uses) {}
+    private record Definition(
+            Query.Common common,
+            QueryBinder binder,
+            @Nullable Correlation outer,
+            AtomicInteger uses) {}
 
     private final Binding binding;
     private final Map<String, Definition> definitions;
@@ -57,13 +61,25 @@ public final class QueryBinder {
     /** Binds a whole query. If its rows are to be stored, the types of the columns that take them are given. */
     public static Bound bind(Query query, List<Type> stored, Catalog catalog, Parameters parameters) {
         Binding binding = new Binding(catalog, parameters);
-        Relation relation = stored.isEmpty() ? new QueryBinder(binding).bind(query, null) : new QueryBinder(binding).assigned(query, stored);
+        Relation relation = stored.isEmpty()
+                ? new QueryBinder(binding).bind(query, null)
+                : new QueryBinder(binding).assigned(query, stored);
         List<Column> columns = new ArrayList<>();
         for (Slot slot : relation.slots()) {
             Type type = Rex.type(slot.value());
             int size = slot.isDeclared() ? type.precision() : 0;
-            int scale = type.is(Type.Kind.TIMESTAMP) || type.is(Type.Kind.TIMESTAMPTZ) || type.is(Type.Kind.TIME) ? 6 : size > 0 ? type.scale() : 0;
-            columns.add(new Column(slot.name(), "", type.valueType(), type.sql(), size, type.isFixed() ? size : 0, scale, Set.of(Column.Flag.NULLABLE)));
+            int scale = type.is(Type.Kind.TIMESTAMP) || type.is(Type.Kind.TIMESTAMPTZ) || type.is(Type.Kind.TIME)
+                    ? 6
+                    : size > 0 ? type.scale() : 0;
+            columns.add(new Column(
+                    slot.name(),
+                    "",
+                    type.valueType(),
+                    type.sql(),
+                    size,
+                    type.isFixed() ? size : 0,
+                    scale,
+                    Set.of(Column.Flag.NULLABLE)));
         }
         return new Bound(relation.plan(), columns, binding.isReusable());
     }
@@ -74,8 +90,11 @@ public final class QueryBinder {
 
     Optional<Relation> common(String name, @Nullable Correlation outer) {
         return Optional.ofNullable(definitions.get(name)).map(definition -> {
-            Relation relation = definition.binder().bind(definition.common().query(), Objects.equals(outer, definition.outer()) ? outer : null);
-            if (definition.uses().incrementAndGet() > 1 && Rel.contains(relation.plan(), part -> Rex.is(part, Operation.Trait.VOLATILE))) {
+            Relation relation = definition
+                    .binder()
+                    .bind(definition.common().query(), Objects.equals(outer, definition.outer()) ? outer : null);
+            if (definition.uses().incrementAndGet() > 1
+                    && Rel.contains(relation.plan(), part -> Rex.is(part, Operation.Trait.VOLATILE))) {
                 throw Errors.unsupported("a second use of a WITH query that calls a volatile function");
             }
             return FromBinder.renamed(relation, definition.common().alias().columns());
@@ -91,7 +110,8 @@ public final class QueryBinder {
             operands.add(key.column());
         }
         Aggregation number = new Aggregation(Aggregation.Method.WINDOW, Type.INT8, Operation.of("row_number()"));
-        return new Windows(input, List.of(new Windows.Call(number, new Windows.Shape(0, partition.size(), keys, ""), operands)));
+        return new Windows(
+                input, List.of(new Windows.Call(number, new Windows.Shape(0, partition.size(), keys, ""), operands)));
     }
 
     private Relation assigned(Query query, List<Type> stored) {
@@ -107,7 +127,8 @@ public final class QueryBinder {
     }
 
     private Relation resolved(Relation relation) {
-        return relation.over(relation.withValues(relation.values().stream().map(binding.casts::resolved).toList()));
+        return relation.over(relation.withValues(
+                relation.values().stream().map(binding.casts::resolved).toList()));
     }
 
     /** A query whose bare literals have no type yet. */
@@ -137,14 +158,17 @@ public final class QueryBinder {
             return new SelectBinder.Sorted(body, List.of());
         }
         Relation relation = resolved(body);
-        ExpressionBinder expressions = new ExpressionBinder(binding, this, new Scope(relation.slots(), List.of(), null), Map.of());
+        ExpressionBinder expressions =
+                new ExpressionBinder(binding, this, new Scope(relation.slots(), List.of(), null), Map.of());
         List<RexNode> values = Rex.columns(relation.plan());
         List<Ordered.Key> keys = new ArrayList<>();
         for (Expression.SortKey key : order) {
-            int column = SelectBinder.output(relation.slots(), key.value()).orElseGet(() -> Rex.indexIn(values, expressions.typed(key.value())));
+            int column = SelectBinder.output(relation.slots(), key.value())
+                    .orElseGet(() -> Rex.indexIn(values, expressions.typed(key.value())));
             keys.add(new Ordered.Key(column, key.isDescending(), key.nullsFirst()));
         }
-        return new SelectBinder.Sorted(new Relation(Rel.project(relation.plan(), Grouping.plain(values, "ORDER BY")), relation.slots()), keys);
+        return new SelectBinder.Sorted(
+                new Relation(Rel.project(relation.plan(), Grouping.plain(values, "ORDER BY")), relation.slots()), keys);
     }
 
     private long count(@Nullable Expression given, String clause) {
@@ -160,7 +184,9 @@ public final class QueryBinder {
             throw Errors.of(clause.equals("LIMIT") ? "2201W" : "2201X", clause + " must not be negative");
         }
         // The engine takes no more, and no table is that long.
-        return Rex.text(value).map(text -> Math.min(Long.parseLong(text), 1L << 60)).orElse(Ordered.ALL);
+        return Rex.text(value)
+                .map(text -> Math.min(Long.parseLong(text), 1L << 60))
+                .orElse(Ordered.ALL);
     }
 
     private Relation body(Query.Body body, @Nullable Correlation outer) {
@@ -171,8 +197,13 @@ public final class QueryBinder {
             return combined(operation, open(operation.left(), outer), open(operation.right(), outer));
         }
         ExpressionBinder expressions = new ExpressionBinder(binding, this, Scope.empty(outer), Map.of());
-        List<List<RexNode>> rows = ((Query.ValuesList) body).rows().stream().map(row -> Grouping.plain(expressions.bindAll(row), "VALUES")).toList();
-        RelNode plan = rows.size() == 1 ? Rel.project(Rows.one(binding.cluster), rows.get(0)) : new Rows(binding.cluster, unified(rows, "VALUES"));
+        List<List<RexNode>> rows = ((Query.ValuesList) body)
+                .rows().stream()
+                        .map(row -> Grouping.plain(expressions.bindAll(row), "VALUES"))
+                        .toList();
+        RelNode plan = rows.size() == 1
+                ? Rel.project(Rows.one(binding.cluster), rows.get(0))
+                : new Rows(binding.cluster, unified(rows, "VALUES"));
         List<Slot> slots = new ArrayList<>();
         for (RexNode column : Rex.columns(plan)) {
             String name = "column" + (slots.size() + 1);
@@ -182,14 +213,21 @@ public final class QueryBinder {
     }
 
     private Relation combined(Query.SetOperation operation, Relation first, Relation second) {
-        List<List<RexNode>> values = unified(List.of(first.values(), second.values()), operation.word().toUpperCase(Locale.ROOT));
+        List<List<RexNode>> values = unified(
+                List.of(first.values(), second.values()), operation.word().toUpperCase(Locale.ROOT));
         RelNode left = first.withValues(values.get(0));
         RelNode right = second.withValues(values.get(1));
         int width = Rel.width(left);
         List<Slot> slots = new ArrayList<>();
         for (Slot slot : first.slots()) {
             Slot other = second.slots().get(slots.size());
-            slots.add(new Slot(slot.name(), slot.original(), slot.value(), slot.isDeclared() && other.isDeclared() && Rex.type(slot.value()).equals(Rex.type(other.value()))));
+            slots.add(new Slot(
+                    slot.name(),
+                    slot.original(),
+                    slot.value(),
+                    slot.isDeclared()
+                            && other.isDeclared()
+                            && Rex.type(slot.value()).equals(Rex.type(other.value()))));
         }
         if (operation.word().equals("union")) {
             RelNode all = Rel.union(List.of(left, right));
@@ -202,10 +240,13 @@ public final class QueryBinder {
         List<RexNode> matches = new ArrayList<>();
         for (RexNode column : Rex.columns(right, Rel.width(left))) {
             // PostgreSQL would join on this by comparing every pair, so it has no form there.
-            Operation same = new Operation(Map.of(Dialect.ENGINE, "({=0} IS NOT DISTINCT FROM {=1})"), null, Set.of(), Type.ANY_SOURCE);
+            Operation same = new Operation(
+                    Map.of(Dialect.ENGINE, "({=0} IS NOT DISTINCT FROM {=1})"), null, Set.of(), Type.ANY_SOURCE);
             matches.add(Rex.call(same, Type.BOOL, Rex.column(left, matches.size()), column));
         }
-        RelNode plan = Rel.firstColumns(Rel.join(left, right, operation.word().equals("except") ? JoinRelType.ANTI : JoinRelType.SEMI, matches), width);
+        RelNode plan = Rel.firstColumns(
+                Rel.join(left, right, operation.word().equals("except") ? JoinRelType.ANTI : JoinRelType.SEMI, matches),
+                width);
         return new Relation(plan, slots).over(plan);
     }
 
@@ -214,8 +255,11 @@ public final class QueryBinder {
             throw Errors.of("42601", "each part of " + clause + " must have the same number of columns");
         }
         List<List<RexNode>> columns = IntStream.range(0, rows.get(0).size())
-                .mapToObj(at -> binding.casts.unify(rows.stream().map(row -> row.get(at)).toList(), clause))
+                .mapToObj(at -> binding.casts.unify(
+                        rows.stream().map(row -> row.get(at)).toList(), clause))
                 .toList();
-        return IntStream.range(0, rows.size()).mapToObj(at -> columns.stream().map(column -> column.get(at)).toList()).toList();
+        return IntStream.range(0, rows.size())
+                .mapToObj(at -> columns.stream().map(column -> column.get(at)).toList())
+                .toList();
     }
 }

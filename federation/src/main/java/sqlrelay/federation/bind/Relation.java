@@ -22,6 +22,10 @@ record Relation(RelNode plan, List<Slot> slots) {
     }
 
     Relation over(RelNode other) {
-        return new Relation(other, IntStream.range(0, slots.size()).mapToObj(at -> slots.get(at).with(Rex.column(other, at))).toList());
+        return new Relation(
+                other,
+                IntStream.range(0, slots.size())
+                        .mapToObj(at -> slots.get(at).with(Rex.column(other, at)))
+                        .toList());
     }
 }

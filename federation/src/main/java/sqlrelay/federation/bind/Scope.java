@@ -14,7 +14,8 @@ import sqlrelay.federation.sql.Expression;
 import sqlrelay.federation.value.Errors;
 
 /** The columns that an expression can name. */
-record Scope(List<Slot> visible, List<Range> ranges, @Nullable Correlation outer) {
+record Scope(
+        List<Slot> visible, List<Range> ranges, @Nullable Correlation outer) {
     /**
      * A named value.
      *
@@ -38,7 +39,8 @@ record Scope(List<Slot> visible, List<Range> ranges, @Nullable Correlation outer
     /** A table in FROM, under the parts of its name, with the numbers of the slots that are its primary key. */
     record Range(List<String> name, List<Slot> slots, List<Integer> key) {
         boolean isCalled(List<String> wanted) {
-            return wanted.size() <= name.size() && name.subList(name.size() - wanted.size(), name.size()).equals(wanted);
+            return wanted.size() <= name.size()
+                    && name.subList(name.size() - wanted.size(), name.size()).equals(wanted);
         }
     }
 
@@ -58,12 +60,17 @@ record Scope(List<Slot> visible, List<Range> ranges, @Nullable Correlation outer
         }
 
         RexNode capture(RexNode value) {
-            return Rex.replace(value, part -> part instanceof RexInputRef || (!isLateral && Rex.meaning(part) instanceof Meaning.Outer) ? pass(part) : null);
+            return Rex.replace(
+                    value,
+                    part -> part instanceof RexInputRef || (!isLateral && Rex.meaning(part) instanceof Meaning.Outer)
+                            ? pass(part)
+                            : null);
         }
 
         /** Has the outer query compute the whole value. */
         RexNode pass(RexNode value) {
-            return Rex.call(new Meaning.Outer(ids.computeIfAbsent(value, any -> binding.newOuterId())), Rex.type(value));
+            return Rex.call(
+                    new Meaning.Outer(ids.computeIfAbsent(value, any -> binding.newOuterId())), Rex.type(value));
         }
     }
 
@@ -73,29 +80,40 @@ record Scope(List<Slot> visible, List<Range> ranges, @Nullable Correlation outer
 
     /** Its columns where they stand after this many others. */
     Scope shifted(int offset) {
-        UnaryOperator<List<Slot>> shift = slots -> slots.stream().map(slot -> slot.with(Rex.shift(slot.value(), offset))).toList();
+        UnaryOperator<List<Slot>> shift = slots -> slots.stream()
+                .map(slot -> slot.with(Rex.shift(slot.value(), offset)))
+                .toList();
         return new Scope(
                 shift.apply(visible),
-                ranges.stream().map(range -> new Range(range.name(), shift.apply(range.slots()), range.key())).toList(),
+                ranges.stream()
+                        .map(range -> new Range(range.name(), shift.apply(range.slots()), range.key()))
+                        .toList(),
                 outer);
     }
 
     Slot column(Expression.Name name) {
         List<String> parts = name.parts();
-        return find(name).orElseThrow(() -> Errors.of("42703", "column \"" + String.join(".", parts) + "\" does not exist").withPosition(name.position()));
+        return find(name)
+                .orElseThrow(() -> Errors.of("42703", "column \"" + String.join(".", parts) + "\" does not exist")
+                        .withPosition(name.position()));
     }
 
     List<Slot> star(List<String> qualifier) {
-        return slots(qualifier).orElseThrow(() -> Errors.of("42P01", "missing FROM-clause entry for table \"" + String.join(".", qualifier) + "\""));
+        return slots(qualifier)
+                .orElseThrow(() -> Errors.of(
+                        "42P01", "missing FROM-clause entry for table \"" + String.join(".", qualifier) + "\""));
     }
 
     private Optional<Slot> find(Expression.Name name) {
         List<String> qualifier = name.parts().subList(0, name.parts().size() - 1);
         String last = name.parts().get(qualifier.size());
         Optional<List<Slot>> candidates = slots(qualifier);
-        List<Slot> found = candidates.orElse(List.of()).stream().filter(slot -> slot.isCalled(last)).toList();
+        List<Slot> found = candidates.orElse(List.of()).stream()
+                .filter(slot -> slot.isCalled(last))
+                .toList();
         if (found.size() > 1) {
-            throw Errors.of("42702", "column reference \"" + last + "\" is ambiguous").withPosition(name.position());
+            throw Errors.of("42702", "column reference \"" + last + "\" is ambiguous")
+                    .withPosition(name.position());
         }
         if (!found.isEmpty() || outer == null || (candidates.isPresent() && !qualifier.isEmpty())) {
             return found.stream().findFirst();
@@ -107,9 +125,13 @@ record Scope(List<Slot> visible, List<Range> ranges, @Nullable Correlation outer
         if (qualifier.isEmpty()) {
             return Optional.of(visible);
         }
-        List<Range> found = ranges.stream().filter(range -> range.isCalled(qualifier)).toList();
+        List<Range> found =
+                ranges.stream().filter(range -> range.isCalled(qualifier)).toList();
         if (found.size() > 1) {
-            throw Errors.of("42P09", "table reference \"" + String.join(".", qualifier) + "\" is ambiguous", "Give each table an alias.");
+            throw Errors.of(
+                    "42P09",
+                    "table reference \"" + String.join(".", qualifier) + "\" is ambiguous",
+                    "Give each table an alias.");
         }
         return found.stream().findFirst().map(Range::slots);
     }

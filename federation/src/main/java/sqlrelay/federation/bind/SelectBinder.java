@@ -44,15 +44,25 @@ final class SelectBinder {
         RelNode plan = select.where() == null
                 ? input.plan()
                 : FromBinder.where(input.plan(), Grouping.plain(expressions.filter(select.where(), "WHERE"), "WHERE"));
-        List<Ordered.Key> keys = order.stream().map(key -> new Ordered.Key(column(key.value()), key.isDescending(), key.nullsFirst())).toList();
-        List<Integer> distinctOn = select.distinctOn().stream().map(this::column).toList();
+        List<Ordered.Key> keys = order.stream()
+                .map(key -> new Ordered.Key(column(key.value()), key.isDescending(), key.nullsFirst()))
+                .toList();
+        List<Integer> distinctOn =
+                select.distinctOn().stream().map(this::column).toList();
         if (select.isDistinct() && values.size() > outputs.size()) {
             throw Errors.of("42P10", "for SELECT DISTINCT, ORDER BY expressions must appear in select list");
         }
         Grouping.Lowered lowered = Grouping.windows(grouped(plan));
         boolean isVolatile = lowered.values().stream().anyMatch(value -> !RexUtil.isDeterministic(value));
         boolean isFinal = !isVolatile && !select.isDistinct() && distinctOn.isEmpty();
-        plan = Rel.project(lowered.plan(), Rex.orOne(isFinal ? lowered.values() : lowered.values().stream().map(binding.casts::resolved).toList()));
+        plan = Rel.project(
+                lowered.plan(),
+                Rex.orOne(
+                        isFinal
+                                ? lowered.values()
+                                : lowered.values().stream()
+                                        .map(binding.casts::resolved)
+                                        .toList()));
         if (isVolatile) {
             plan = new Ordered(plan, List.of(), 0, Ordered.ALL);
         }
@@ -60,14 +70,17 @@ final class SelectBinder {
             plan = Rel.distinct(plan);
         } else if (!distinctOn.isEmpty()) {
             RelNode numbered = QueryBinder.numbered(plan, distinctOn, keys);
-            RexNode isFirst = binding.comparisons.compare("=", Rex.column(numbered, Rel.width(plan)), Rex.constant("1", Type.INT8));
+            RexNode isFirst = binding.comparisons.compare(
+                    "=", Rex.column(numbered, Rel.width(plan)), Rex.constant("1", Type.INT8));
             plan = Rel.filter(numbered, List.of(isFirst));
         }
         return new Sorted(new Relation(plan, outputs), keys);
     }
 
     private Grouping.Lowered grouped(RelNode plan) {
-        List<List<RexNode>> sets = select.groupingSets().stream().map(set -> set.stream().map(this::groupKey).toList()).toList();
+        List<List<RexNode>> sets = select.groupingSets().stream()
+                .map(set -> set.stream().map(this::groupKey).toList())
+                .toList();
         List<RexNode> all = new ArrayList<>(values);
         if (select.having() != null) {
             all.add(expressions.condition(select.having(), "HAVING"));
@@ -75,8 +88,11 @@ final class SelectBinder {
         } else if (sets.isEmpty() && values.stream().noneMatch(value -> Rex.contains(value, Grouping::isAggregate))) {
             return new Grouping.Lowered(plan, values);
         }
-        Grouping.Lowered lowered = Grouping.aggregate(binding, plan, input.scope(), sets.isEmpty() ? List.of(List.of()) : sets, all);
-        return new Grouping.Lowered(Rel.filter(lowered.plan(), lowered.values().subList(values.size(), all.size())), lowered.values().subList(0, values.size()));
+        Grouping.Lowered lowered =
+                Grouping.aggregate(binding, plan, input.scope(), sets.isEmpty() ? List.of(List.of()) : sets, all);
+        return new Grouping.Lowered(
+                Rel.filter(lowered.plan(), lowered.values().subList(values.size(), all.size())),
+                lowered.values().subList(0, values.size()));
     }
 
     private void addItem(Query.Item item) {
@@ -85,10 +101,12 @@ final class SelectBinder {
             slots = input.scope().star(star.qualifier());
         } else if (item.value() instanceof Expression.Name name) {
             Slot slot = input.scope().column(name);
-            slots = List.of(slot.renamed(item.alias().isEmpty() ? name.parts().get(name.parts().size() - 1) : item.alias()));
+            slots = List.of(slot.renamed(
+                    item.alias().isEmpty() ? name.parts().get(name.parts().size() - 1) : item.alias()));
         } else {
             String name = item.alias().isEmpty() ? nameOf(item.value(), true) : item.alias();
-            boolean isDeclared = item.value() instanceof Expression.Cast cast && !cast.type().modifiers().isEmpty();
+            boolean isDeclared = item.value() instanceof Expression.Cast cast
+                    && !cast.type().modifiers().isEmpty();
             slots = List.of(new Slot(name, name, expressions.bind(item.value()), isDeclared));
         }
         outputs.addAll(slots);
@@ -111,7 +129,9 @@ final class SelectBinder {
         if (expression instanceof Expression.Collate collate) {
             return nameOf(collate.value(), mayBeWeak);
         }
-        if (expression instanceof Expression.Scalar scalar && scalar.query().body() instanceof Query.Select inner && !inner.items().isEmpty()) {
+        if (expression instanceof Expression.Scalar scalar
+                && scalar.query().body() instanceof Query.Select inner
+                && !inner.items().isEmpty()) {
             Query.Item item = inner.items().get(0);
             return item.alias().isEmpty() ? nameOf(item.value(), true) : item.alias();
         }
@@ -121,13 +141,16 @@ final class SelectBinder {
         if (expression instanceof Expression.SessionValue value) {
             return value.word();
         }
-        return expression instanceof Expression.Call call ? call.name() : expression instanceof Expression.Exists ? "exists" : NO_NAME;
+        return expression instanceof Expression.Call call
+                ? call.name()
+                : expression instanceof Expression.Exists ? "exists" : NO_NAME;
     }
 
     /** In GROUP BY a bare name means an input column first, and only then an output. */
     private RexNode groupKey(Expression key) {
         boolean isInput = key instanceof Expression.Name name
-                && input.scope().visible().stream().anyMatch(slot -> slot.isCalled(name.parts().get(0)));
+                && input.scope().visible().stream()
+                        .anyMatch(slot -> slot.isCalled(name.parts().get(0)));
         OptionalInt output = isInput ? OptionalInt.empty() : output(outputs, key);
         return output.isPresent() ? resolve(output.getAsInt()) : expressions.typed(key);
     }
@@ -155,9 +178,16 @@ final class SelectBinder {
         if (!(key instanceof Expression.Name name) || name.parts().size() > 1) {
             return OptionalInt.empty();
         }
-        int[] found = IntStream.range(0, outputs.size()).filter(at -> outputs.get(at).isCalled(name.parts().get(0))).toArray();
-        if (Arrays.stream(found).mapToObj(at -> outputs.get(at).value()).distinct().count() > 1) {
-            throw Errors.of("42702", "column reference \"" + name.parts().get(0) + "\" is ambiguous").withPosition(name.position());
+        int[] found = IntStream.range(0, outputs.size())
+                .filter(at -> outputs.get(at).isCalled(name.parts().get(0)))
+                .toArray();
+        if (Arrays.stream(found)
+                        .mapToObj(at -> outputs.get(at).value())
+                        .distinct()
+                        .count()
+                > 1) {
+            throw Errors.of("42702", "column reference \"" + name.parts().get(0) + "\" is ambiguous")
+                    .withPosition(name.position());
         }
         return Arrays.stream(found).findFirst();
     }

@@ -73,7 +73,8 @@ final class ServerCalls {
                 .collect(Collectors.joining(", "));
         String sql = Template.fill(inlined.operation().postgres(), (index, form) -> "a" + index);
         String query = "SELECT format_type(pg_typeof((SELECT %s FROM (SELECT %s OFFSET 0) s WHERE false)), -1)";
-        String name = requireNonNull(binding.catalog.ask(home, query.formatted(sql, columns)).get(0));
+        String name = requireNonNull(
+                binding.catalog.ask(home, query.formatted(sql, columns)).get(0));
         return new Typed(inlined.operation(), resultType(name, home, operands), inlined.operands());
     }
 
@@ -88,7 +89,8 @@ final class ServerCalls {
     /** A function that the server has, and that is safe to run on any part of the rows. */
     Set<FunctionTrait> traits(Expression.Call call, List<RexNode> arguments) {
         require(call.name() + "()");
-        Set<FunctionTrait> traits = binding.catalog.function(home(Type.ANY_SOURCE, arguments), call.schema(), call.name());
+        Set<FunctionTrait> traits =
+                binding.catalog.function(home(Type.ANY_SOURCE, arguments), call.schema(), call.name());
         boolean isAdded = traits.contains(FunctionTrait.ADDED);
         if (traits.contains(FunctionTrait.VOLATILE) && (isAdded || !HARMLESS.contains(call.name()))) {
             throw Errors.unsupported("the volatile function " + call.name() + "()");
@@ -98,7 +100,8 @@ final class ServerCalls {
                     "the function " + call.name() + "(), which may read tables,",
                     "If it reads none, declare it IMMUTABLE.");
         }
-        if (traits.contains(FunctionTrait.STABLE) && arguments.stream().map(binding::settled).allMatch(Rex::isConstant)) {
+        if (traits.contains(FunctionTrait.STABLE)
+                && arguments.stream().map(binding::settled).allMatch(Rex::isConstant)) {
             binding.useOnce();
         }
         return traits;
@@ -114,16 +117,21 @@ final class ServerCalls {
         Operation operation = traits.contains(FunctionTrait.VOLATILE)
                 ? Operation.of(template, Trait.FALLIBLE, Trait.LOCAL, Trait.VOLATILE)
                 : Operation.of(template, Trait.FALLIBLE, Trait.LOCAL);
-        return traits.contains(FunctionTrait.ADDED) ? operation.at(definer(home(Type.ANY_SOURCE, arguments))) : operation;
+        return traits.contains(FunctionTrait.ADDED)
+                ? operation.at(definer(home(Type.ANY_SOURCE, arguments)))
+                : operation;
     }
 
     private Typed inline(Operation written, List<RexNode> given) {
-        require(Template.fill(written.postgres(), (index, form) -> Rex.type(given.get(index)).sql()));
+        require(Template.fill(
+                written.postgres(), (index, form) -> Rex.type(given.get(index)).sql()));
         List<RexNode> kept = new ArrayList<>();
         String template = Template.rewrite(written.postgres(), index -> {
             RexNode operand = binding.settled(given.get(index));
             if (Rex.isConstant(operand)) {
-                String literal = Dialect.POSTGRES.literal(Rex.text(operand).orElse(null), Rex.type(operand)).orElseThrow();
+                String literal = Dialect.POSTGRES
+                        .literal(Rex.text(operand).orElse(null), Rex.type(operand))
+                        .orElseThrow();
                 return Template.verbatim(literal);
             }
             return Binding.interval(operand).map(Interval::sql).orElseGet(() -> {
@@ -133,7 +141,8 @@ final class ServerCalls {
                 return "{" + kept.indexOf(operand) + "}";
             });
         });
-        Operation operation = new Operation(Map.of(Dialect.POSTGRES, template), null, written.traits(), home(written.home(), given));
+        Operation operation =
+                new Operation(Map.of(Dialect.POSTGRES, template), null, written.traits(), home(written.home(), given));
         return new Typed(operation, Type.UNKNOWN, kept);
     }
 
@@ -143,16 +152,23 @@ final class ServerCalls {
             return type;
         }
         // Text in a collation that is not deterministic stays out of the relay's hands.
-        boolean isOpaque = operands.stream().map(Rex::type).anyMatch(operand -> operand.is(Type.Kind.OTHER) && !operand.collation().isEmpty());
+        boolean isOpaque = operands.stream()
+                .map(Rex::type)
+                .anyMatch(operand ->
+                        operand.is(Type.Kind.OTHER) && !operand.collation().isEmpty());
         return (isOpaque ? Type.other(type.sql(), definer(home)) : type).collated(Casts.collationOf(operands));
     }
 
     private int definer(int home) {
-        return home == Type.ANY_SOURCE ? binding.catalog.reference().orElseThrow().source() : home;
+        return home == Type.ANY_SOURCE
+                ? binding.catalog.reference().orElseThrow().source()
+                : home;
     }
 
     private static int home(int required, List<RexNode> operands) {
-        return Stream.concat(Stream.of(required), operands.stream().map(operand -> Rex.type(operand).home()))
+        return Stream.concat(
+                        Stream.of(required),
+                        operands.stream().map(operand -> Rex.type(operand).home()))
                 .filter(home -> home != Type.ANY_SOURCE)
                 .findFirst()
                 .orElse(Type.ANY_SOURCE);
@@ -161,7 +177,8 @@ final class ServerCalls {
     private void require(String what) {
         if (!isThere()) {
             throw Errors.unsupported(
-                    what, "The relay has a PostgreSQL source evaluate this, and you have none. Add one, or rewrite the query.");
+                    what,
+                    "The relay has a PostgreSQL source evaluate this, and you have none. Add one, or rewrite the query.");
         }
     }
 }

@@ -36,7 +36,10 @@ final class MysqlTables implements TableReader {
             rows = channel.rows(inSchema + " AND LOWER(table_name) = " + order);
         }
         if (rows.stream().map(row -> text(row, 1)).distinct().count() > 1) {
-            throw Errors.of("42P09", "several tables are called " + name + " in different letter case", "Put the exact name in double quotes.");
+            throw Errors.of(
+                    "42P09",
+                    "several tables are called " + name + " in different letter case",
+                    "Put the exact name in double quotes.");
         }
         List<Table.Field> fields = new ArrayList<>();
         List<Integer> key = new ArrayList<>();
@@ -47,14 +50,23 @@ final class MysqlTables implements TableReader {
             Type type = type(row);
             fields.add(TableReader.field(text(row, 2), type, text(row, 8).equals("YES"), reading(row, type)));
         }
-        return rows.stream().findFirst().map(row -> new Table(
-                site, text(row, 0), text(row, 1), Database.MYSQL.quote(text(row, 0)) + "." + Database.MYSQL.quote(text(row, 1)), fields, key, ""));
+        return rows.stream()
+                .findFirst()
+                .map(row -> new Table(
+                        site,
+                        text(row, 0),
+                        text(row, 1),
+                        Database.MYSQL.quote(text(row, 0)) + "." + Database.MYSQL.quote(text(row, 1)),
+                        fields,
+                        key,
+                        ""));
     }
 
     @Override
     public double size(Channel channel, Table table) {
-        double stated = TableReader.number(channel.rows("SELECT table_rows FROM information_schema.tables WHERE table_schema = %s AND table_name = %s"
-                .formatted(Dialect.MYSQL.quoted(table.schema()), Dialect.MYSQL.quoted(table.name()))));
+        double stated = TableReader.number(channel.rows(
+                "SELECT table_rows FROM information_schema.tables WHERE table_schema = %s AND table_name = %s"
+                        .formatted(Dialect.MYSQL.quoted(table.schema()), Dialect.MYSQL.quoted(table.name()))));
         return stated < MOST_COUNTED ? TableReader.count(channel, table, MOST_COUNTED) : stated;
     }
 

@@ -53,10 +53,19 @@ final class PostgresTables implements TableReader {
             if (row.get(8) != null) {
                 key.put(Integer.valueOf(text(row, 8)), fields.size());
             }
-            fields.add(new Table.Field(text(row, 2), text(row, 2), type(row, site), text(row, 3).equals("t"), Table.Field.AS_IT_IS));
+            fields.add(new Table.Field(
+                    text(row, 2), text(row, 2), type(row, site), text(row, 3).equals("t"), Table.Field.AS_IT_IS));
         }
-        return rows.stream().findFirst().map(row -> new Table(
-                site, text(row, 0), text(row, 1), qualified(text(row, 0), text(row, 1)), fields, List.copyOf(key.values()), text(row, 9).equals("t") ? IS_VIEW : ""));
+        return rows.stream()
+                .findFirst()
+                .map(row -> new Table(
+                        site,
+                        text(row, 0),
+                        text(row, 1),
+                        qualified(text(row, 0), text(row, 1)),
+                        fields,
+                        List.copyOf(key.values()),
+                        text(row, 9).equals("t") ? IS_VIEW : ""));
     }
 
     @Override
@@ -78,7 +87,8 @@ final class PostgresTables implements TableReader {
         if (!type.isString() || row.get(6) == null) {
             return type;
         }
-        String collation = (text(row, 5).equals("pg_catalog") ? "" : text(row, 5) + ".") + Database.POSTGRESQL.quote(text(row, 6));
+        String collation =
+                (text(row, 5).equals("pg_catalog") ? "" : text(row, 5) + ".") + Database.POSTGRESQL.quote(text(row, 6));
         return (text(row, 7).equals("t") ? type : Type.other(type.sql(), site.source())).collated(collation);
     }
 

@@ -40,7 +40,11 @@ public final class ServerCatalog implements Catalog {
             WHERE proname = $2::name AND (n.nspname = $1::name OR $1::name = '' AND pg_function_is_visible(p.oid))""";
 
     /** All that a plan was made from, apart from sizes and functions. */
-    public record Basis(Optional<Site> reference, String clientZone, Map<Integer, List<@Nullable String>> settings, Map<List<String>, Table> tables) {}
+    public record Basis(
+            Optional<Site> reference,
+            String clientZone,
+            Map<Integer, List<@Nullable String>> settings,
+            Map<List<String>, Table> tables) {}
 
     private final Job job;
     private final List<Servers.Source> sources;
@@ -63,39 +67,58 @@ public final class ServerCatalog implements Catalog {
     /** Whether a plan made from this would be made again now. */
     public boolean upholds(Basis basis) {
         return basis.reference().equals(reference())
- && basis.clientZone().equals(clientZone)
-                && basis.tables().entrySet().stream().allMatch(known -> find(known.getKey()).equals(Optional.of(known.getValue())))
-                && basis.settings().entrySet().stream().allMatch(known -> settings(known.getKey()).equals(known.getValue()));
+                && basis.clientZone().equals(clientZone)
+                && basis.tables().entrySet().stream()
+                        .allMatch(known -> find(known.getKey()).equals(Optional.of(known.getValue())))
+                && basis.settings().entrySet().stream()
+                        .allMatch(known -> settings(known.getKey()).equals(known.getValue()));
     }
 
     /** The server that evaluates operations with this home. */
     public Channel home(int source) {
-        return job.channel(source == Type.ANY_SOURCE ? reference().orElseThrow(() -> Errors.unsupported("this comparison without a PostgreSQL source")).source() : source, 0);
+        return job.channel(
+                source == Type.ANY_SOURCE
+                        ? reference()
+                                .orElseThrow(() -> Errors.unsupported("this comparison without a PostgreSQL source"))
+                                .source()
+                        : source,
+                0);
     }
 
     @Override
     public Table table(List<String> name) {
-        return find(name).orElseThrow(() -> Errors.of("42P01", "relation \"" + String.join(".", name) + "\" does not exist"));
+        return find(name)
+                .orElseThrow(() -> Errors.of("42P01", "relation \"" + String.join(".", name) + "\" does not exist"));
     }
 
     @Override
     public Placement placement(Table table) {
-        return job.servers().shards().map(shards -> shards.placement(table.schema(), table.name())).orElseGet(Placement.First::new);
+        return job.servers()
+                .shards()
+                .map(shards -> shards.placement(table.schema(), table.name()))
+                .orElseGet(Placement.First::new);
     }
 
     @Override
     public double size(Table table) {
         Double size = sizes.getIfPresent(table);
         if (size == null) {
-            size = TableReader.of(table.site().database()).size(home(table.site().source()), table);
+            size = TableReader.of(table.site().database())
+                    .size(home(table.site().source()), table);
             sizes.put(table, size);
         }
-        return size * (placement(table) instanceof Placement.Partitioned ? sources.get(0).servers().size() : 1);
+        return size
+                * (placement(table) instanceof Placement.Partitioned
+                        ? sources.get(0).servers().size()
+                        : 1);
     }
 
     @Override
     public Locality locality() {
-        return reference().map(site -> settings(site.source())).map(row -> new Locality(text(row, 0), text(row, 1), text(row, 2))).orElseGet(() -> new Locality("C", "C.UTF-8", clientZone.isEmpty() ? "UTC" : clientZone));
+        return reference()
+                .map(site -> settings(site.source()))
+                .map(row -> new Locality(text(row, 0), text(row, 1), text(row, 2)))
+                .orElseGet(() -> new Locality("C", "C.UTF-8", clientZone.isEmpty() ? "UTC" : clientZone));
     }
 
     @Override
@@ -131,7 +154,8 @@ public final class ServerCatalog implements Catalog {
                 .map(column -> new Table.Field(
                         column.name(),
                         column.name(),
-                        Type.builtIn(column.typeName(), List.of()).orElseGet(() -> Type.other(Database.POSTGRESQL.quote(column.typeName()), source)),
+                        Type.builtIn(column.typeName(), List.of())
+                                .orElseGet(() -> Type.other(Database.POSTGRESQL.quote(column.typeName()), source)),
                         true,
                         Table.Field.AS_IT_IS))
                 .toList();
@@ -168,14 +192,18 @@ public final class ServerCatalog implements Catalog {
         }
         Locality wanted = locality();
         List<@Nullable String> own = settings(source);
-        return new Site(source, database, text(own, 0).equals(wanted.collation()) && text(own, 1).equals(wanted.characterType()));
+        return new Site(
+                source,
+                database,
+                text(own, 0).equals(wanted.collation()) && text(own, 1).equals(wanted.characterType()));
     }
 
     private List<@Nullable String> settings(int source) {
         if (!settings.containsKey(source)) {
             List<@Nullable String> row = home(source).rows(SETTINGS).get(0);
             if (!text(row, 3).startsWith("ISO") || Integer.parseInt(text(row, 4)) < 1) {
-                throw Errors.unsupported("a DateStyle other than ISO, or extra_float_digits below 1,", "Reset the setting.");
+                throw Errors.unsupported(
+                        "a DateStyle other than ISO, or extra_float_digits below 1,", "Reset the setting.");
             }
             settings.put(source, row);
             String zone = clientZone.isEmpty() ? locality().timeZone() : clientZone;

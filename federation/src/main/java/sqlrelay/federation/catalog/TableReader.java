@@ -32,7 +32,8 @@ interface TableReader {
 
     /** Counts a table's rows, but no more than so many. */
     static double count(Channel channel, Table table, int most) {
-        return number(channel.rows("SELECT COUNT(*) FROM (SELECT 1 AS one FROM " + table.sql() + " LIMIT " + most + ") t"));
+        return number(
+                channel.rows("SELECT COUNT(*) FROM (SELECT 1 AS one FROM " + table.sql() + " LIMIT " + most + ") t"));
     }
 
     static double number(List<List<@Nullable String>> rows) {

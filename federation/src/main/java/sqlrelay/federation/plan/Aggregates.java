@@ -52,13 +52,15 @@ final class Aggregates {
         return splitter.pushed(local)
                 .or(() -> List.copyOf(block.parts()).stream()
                         .filter(part -> part.plan() instanceof Remote remote && !remote.isPartial())
-                        .max(Comparator.comparingDouble(part -> Estimate.of(((Remote) part.plan()).query()).rows()))
+                        .max(Comparator.comparingDouble(part ->
+                                Estimate.of(((Remote) part.plan()).query()).rows()))
                         .flatMap(largest -> new Aggregates(aggregate, splitter, block, largest).inTwoSteps()))
                 .orElse(local);
     }
 
     private Optional<RelNode> inTwoSteps() {
-        List<AggregateCall> early = aggregate.getAggCallList().stream().filter(this::isEarly).toList();
+        List<AggregateCall> early =
+                aggregate.getAggCallList().stream().filter(this::isEarly).toList();
         List<RexNode> carried = new ArrayList<>(values(aggregate.getGroupSet().asList()));
         for (AggregateCall call : aggregate.getAggCallList()) {
             if (!early.contains(call) && !ignoresRepeats(call)) {
@@ -73,9 +75,18 @@ final class Aggregates {
         }
         List<RexNode> inputs = new ArrayList<>(keys);
         List<AggregateCall> partials = early.stream()
-                .map(call -> Aggregation.of(call).on(values(call.getArgList()).stream().map(value -> Rex.indexIn(inputs, value)).toList(), false))
+                .map(call -> Aggregation.of(call)
+                        .on(
+                                values(call.getArgList()).stream()
+                                        .map(value -> Rex.indexIn(inputs, value))
+                                        .toList(),
+                                false))
                 .toList();
-        RelNode query = Rel.aggregate(Rel.project(remote.query(), Rex.orOne(inputs.stream().map(part::own).toList())), keys.size(), partials);
+        RelNode query = Rel.aggregate(
+                Rel.project(
+                        remote.query(), Rex.orOne(inputs.stream().map(part::own).toList())),
+                keys.size(),
+                partials);
         return splitter.remote(query, remote.site(), true).map(partial -> merged(partial, early));
     }
 
@@ -84,9 +95,11 @@ final class Aggregates {
         keys.forEach(key -> columns.add(key instanceof RexInputRef column ? column.getIndex() : block.newColumn()));
         early.forEach(call -> columns.add(block.newColumn()));
         block.parts().set(block.parts().indexOf(part), new Part(partial, columns));
-        UnaryOperator<RexNode> fetched = value -> keys.contains(value) ? Rex.column(columns.get(keys.indexOf(value)), Rex.type(value)) : value;
+        UnaryOperator<RexNode> fetched =
+                value -> keys.contains(value) ? Rex.column(columns.get(keys.indexOf(value)), Rex.type(value)) : value;
 
-        List<RexNode> inputs = new ArrayList<>(values(aggregate.getGroupSet().asList()).stream().map(fetched).toList());
+        List<RexNode> inputs = new ArrayList<>(
+                values(aggregate.getGroupSet().asList()).stream().map(fetched).toList());
         List<AggregateCall> calls = new ArrayList<>();
         for (AggregateCall call : aggregate.getAggCallList()) {
             Aggregation function = Aggregation.of(call);
@@ -94,7 +107,8 @@ final class Aggregates {
             RexNode argument = isEarly
                     ? Rex.column(columns.get(keys.size() + early.indexOf(call)), function.type())
                     : fetched.apply(values(call.getArgList()).get(0));
-            calls.add((isEarly ? function.merger().orElseThrow() : function).on(List.of(Rex.indexIn(inputs, argument)), call.isDistinct()));
+            calls.add((isEarly ? function.merger().orElseThrow() : function)
+                    .on(List.of(Rex.indexIn(inputs, argument)), call.isDistinct()));
         }
         RelNode merged = Rel.aggregate(block.plan(inputs), aggregate.getGroupCount(), calls);
         List<RexNode> results = Rex.columns(merged);
@@ -108,17 +122,22 @@ final class Aggregates {
     }
 
     private boolean isEarly(AggregateCall call) {
-        return !call.isDistinct() && Aggregation.of(call).merger().isPresent() && values(call.getArgList()).stream().allMatch(this::isComputable);
+        return !call.isDistinct()
+                && Aggregation.of(call).merger().isPresent()
+                && values(call.getArgList()).stream().allMatch(this::isComputable);
     }
 
     private static boolean ignoresRepeats(AggregateCall call) {
-        return call.isDistinct() || EnumSet.of(Aggregation.Method.MIN, Aggregation.Method.MAX).contains(Aggregation.of(call).method());
+        return call.isDistinct()
+                || EnumSet.of(Aggregation.Method.MIN, Aggregation.Method.MAX)
+                        .contains(Aggregation.of(call).method());
     }
 
     private boolean isComputable(RexNode value) {
         return part.covers(value)
                 && (isAlone || JoinBlock.isSafe(value))
-                && splitter.pushed(Rel.project(remote, List.of(part.own(value)))).isPresent();
+                && splitter.pushed(Rel.project(remote, List.of(part.own(value))))
+                        .isPresent();
     }
 
     private void need(RexNode value, boolean isWhole) {
@@ -128,7 +147,9 @@ final class Aggregates {
         }
         for (int column : Rex.columnsIn(List.of(value))) {
             if (part.columns().contains(column)) {
-                Rex.indexIn(keys, Rex.column(column, Types.of(remote).get(part.columns().indexOf(column))));
+                Rex.indexIn(
+                        keys,
+                        Rex.column(column, Types.of(remote).get(part.columns().indexOf(column))));
                 groupsByMore = true;
             }
         }
@@ -142,14 +163,24 @@ final class Aggregates {
         boolean onlyEqualities = block.remaining().stream()
                 .allMatch(condition -> Rex.is(condition, Operation.Trait.EQUALITY)
                         || Rex.columnsIn(List.of(condition)).asList().stream().noneMatch(part.columns()::contains));
-        return (isAlone && !groupsByMore) || (onlyEqualities && keys.size() <= MOST_EARLY_KEYS && keys.stream().allMatch(this::repeats));
+        return (isAlone && !groupsByMore)
+                || (onlyEqualities
+                        && keys.size() <= MOST_EARLY_KEYS
+                        && keys.stream().allMatch(this::repeats));
     }
 
     /** Whether a key is likely to have far fewer values than there are rows. */
     private boolean repeats(RexNode key) {
         Type type = Rex.type(key);
-        boolean isUnique = Estimate.origin(remote.query(), Rex.columnOf(part.own(key))).filter(Estimate.Origin::isUnique).isPresent();
-        return !isUnique && (type.isInteger() || type.isString() || type.is(Type.Kind.DATE) || type.is(Type.Kind.BOOL) || type.is(Type.Kind.UUID));
+        boolean isUnique = Estimate.origin(remote.query(), Rex.columnOf(part.own(key)))
+                .filter(Estimate.Origin::isUnique)
+                .isPresent();
+        return !isUnique
+                && (type.isInteger()
+                        || type.isString()
+                        || type.is(Type.Kind.DATE)
+                        || type.is(Type.Kind.BOOL)
+                        || type.is(Type.Kind.UUID));
     }
 
     private List<RexNode> values(List<Integer> columns) {

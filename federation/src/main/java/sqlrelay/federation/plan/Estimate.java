@@ -42,12 +42,16 @@ record Estimate(double rows, double share) {
         List<Estimate> inputs = rel.getInputs().stream().map(Estimate::of).toList();
         Estimate first = inputs.isEmpty() ? new Estimate(1, 1) : inputs.get(0);
         if (rel instanceof Filter filter) {
-            double passing = Rex.conjuncts(filter.getCondition()).stream().mapToDouble(term -> passing(term, rel)).reduce(1, (a, b) -> a * b);
+            double passing = Rex.conjuncts(filter.getCondition()).stream()
+                    .mapToDouble(term -> passing(term, rel))
+                    .reduce(1, (a, b) -> a * b);
             return new Estimate(first.rows * passing, first.share * passing);
         }
-        if (rel instanceof Join join && (join.getJoinType() == JoinRelType.INNER || join.getJoinType() == JoinRelType.SEMI)) {
+        if (rel instanceof Join join
+                && (join.getJoinType() == JoinRelType.INNER || join.getJoinType() == JoinRelType.SEMI)) {
             Estimate second = inputs.get(1);
-            return new Estimate(Math.max(first.rows * second.share, second.rows * first.share), first.share * second.share);
+            return new Estimate(
+                    Math.max(first.rows * second.share, second.rows * first.share), first.share * second.share);
         }
         if (rel instanceof Aggregate aggregate) {
             return new Estimate(aggregate.getGroupCount() == 0 ? 1 : first.rows * OTHER, first.share);
@@ -55,7 +59,9 @@ record Estimate(double rows, double share) {
         if (rel instanceof Ordered ordered && ordered.limit() != Ordered.ALL && (double) ordered.limit() < first.rows) {
             return new Estimate((double) ordered.limit(), first.share * (double) ordered.limit() / first.rows);
         }
-        return rel instanceof Union ? new Estimate(inputs.stream().mapToDouble(Estimate::rows).sum(), 1) : first;
+        return rel instanceof Union
+                ? new Estimate(inputs.stream().mapToDouble(Estimate::rows).sum(), 1)
+                : first;
     }
 
     /** The table's column whose values a query's column has. */

@@ -80,7 +80,9 @@ final class JoinBlock {
 
     /** The conditions that no site has taken. */
     List<RexNode> remaining() {
-        return Stream.concat(conditions.stream(), existences.stream().flatMap(existence -> existence.conditions().stream())).toList();
+        return Stream.concat(
+                        conditions.stream(), existences.stream().flatMap(existence -> existence.conditions().stream()))
+                .toList();
     }
 
     /** A number for a column that a changed part adds. */
@@ -94,12 +96,15 @@ final class JoinBlock {
 
     /** The engine chooses its own order for the joins that are left to it. */
     RelNode plan(List<RexNode> values) {
-        Part all = parts.stream().reduce((left, right) -> joined(left, right, JoinRelType.INNER, List.of())).orElseThrow();
+        Part all = parts.stream()
+                .reduce((left, right) -> joined(left, right, JoinRelType.INNER, List.of()))
+                .orElseThrow();
         all = all.with(Rel.filter(all.plan(), conditions.stream().map(all::own).toList()));
         for (Existence existence : existences) {
             all = joined(all, existence.right(), existence.type(), existence.conditions());
         }
-        RelNode projected = Rel.project(all.plan(), values.stream().map(all::own).toList());
+        RelNode projected =
+                Rel.project(all.plan(), values.stream().map(all::own).toList());
         return all.plan() instanceof Remote ? splitter.pushed(projected).orElse(projected) : projected;
     }
 
@@ -113,24 +118,46 @@ final class JoinBlock {
 
     /** A bound on the size of a node's expressions once those below are copied into them. */
     private static long sizeOf(RelNode rel) {
-        long below = rel.getInputs().stream().filter(JoinBlock::takes).mapToLong(JoinBlock::sizeOf).max().orElse(1);
-        long own = rel instanceof Project project ? project.getProjects().stream().mapToLong(RexNode::nodeCount).max().orElse(1) : 1;
+        long below = rel.getInputs().stream()
+                .filter(JoinBlock::takes)
+                .mapToLong(JoinBlock::sizeOf)
+                .max()
+                .orElse(1);
+        long own = rel instanceof Project project
+                ? project.getProjects().stream()
+                        .mapToLong(RexNode::nodeCount)
+                        .max()
+                        .orElse(1)
+                : 1;
         return Math.min(own * below, Integer.MAX_VALUE);
     }
 
     private List<RexNode> takeApart(RelNode rel) {
         List<RexNode> columns = new ArrayList<>(input(rel.getInput(0)));
         if (rel instanceof Project project) {
-            return project.getProjects().stream().map(value -> Rex.substitute(value, columns::get)).toList();
+            return project.getProjects().stream()
+                    .map(value -> Rex.substitute(value, columns::get))
+                    .toList();
         }
         List<RexNode> terms = Rex.conjuncts(Rel.expressions(rel).get(0));
         if (rel instanceof Join join && !join.getJoinType().projectsRight()) {
             int offset = columns.size();
             Predicate<RexNode> isOnRight = term -> Rex.columnsIn(List.of(term)).nextSetBit(0) >= offset;
-            Part right = part(Rules.pushFilters(Rel.filter(join.getRight(), terms.stream().filter(isOnRight).map(term -> Rex.shift(term, -offset)).toList())));
+            Part right = part(Rules.pushFilters(Rel.filter(
+                    join.getRight(),
+                    terms.stream()
+                            .filter(isOnRight)
+                            .map(term -> Rex.shift(term, -offset))
+                            .toList())));
             List<RexNode> both = new ArrayList<>(columns);
             both.addAll(Rex.columns(join.getRight(), right.columns().get(0)));
-            existences.add(new Existence(right, join.getJoinType(), terms.stream().filter(isOnRight.negate()).map(term -> Rex.substitute(term, both::get)).toList()));
+            existences.add(new Existence(
+                    right,
+                    join.getJoinType(),
+                    terms.stream()
+                            .filter(isOnRight.negate())
+                            .map(term -> Rex.substitute(term, both::get))
+                            .toList()));
             return columns;
         }
         if (rel instanceof Join join) {
@@ -142,12 +169,16 @@ final class JoinBlock {
 
     private Part part(RelNode rel) {
         width += Rel.width(rel);
-        return new Part(splitter.split(rel), IntStream.range(width - Rel.width(rel), width).boxed().toList());
+        return new Part(
+                splitter.split(rel),
+                IntStream.range(width - Rel.width(rel), width).boxed().toList());
     }
 
     /** The part with every condition on it alone that its site can apply. */
     private Part filtered(Part part) {
-        List<RexNode> taken = conditions.stream().filter(condition -> accepts(part, condition)).toList();
+        List<RexNode> taken = conditions.stream()
+                .filter(condition -> accepts(part, condition))
+                .toList();
         conditions.removeAll(taken);
         return where(part, taken);
     }
@@ -157,7 +188,9 @@ final class JoinBlock {
         List<RexNode> implied = new ArrayList<>();
         for (RexNode condition : conditions) {
             List<RexNode> branches = RelOptUtil.disjunctions(condition).stream()
-                    .map(branch -> Rex.and(Rex.conjuncts(branch).stream().filter(term -> condition.isA(SqlKind.OR) && isSafe(term) && accepts(part, term)).toList()))
+                    .map(branch -> Rex.and(Rex.conjuncts(branch).stream()
+                            .filter(term -> condition.isA(SqlKind.OR) && isSafe(term) && accepts(part, term))
+                            .toList()))
                     .toList();
             if (!branches.isEmpty() && branches.stream().noneMatch(RexNode::isAlwaysTrue)) {
                 implied.add(Rex.or(branches));
@@ -168,15 +201,20 @@ final class JoinBlock {
 
     /** Whether it may be computed for rows that the query would never have shown it. */
     static boolean isSafe(RexNode expression) {
-        return !Rex.contains(expression, part -> Rex.is(part, Operation.Trait.FALLIBLE) || Rex.meaning(part) instanceof Meaning.Subquery);
+        return !Rex.contains(
+                expression,
+                part -> Rex.is(part, Operation.Trait.FALLIBLE) || Rex.meaning(part) instanceof Meaning.Subquery);
     }
 
     private boolean accepts(Part part, RexNode condition) {
-        return part.covers(condition) && splitter.pushed(Rel.filter(part.plan(), List.of(part.own(condition)))).isPresent();
+        return part.covers(condition)
+                && splitter.pushed(Rel.filter(part.plan(), List.of(part.own(condition))))
+                        .isPresent();
     }
 
     private Part where(Part part, List<RexNode> accepted) {
-        RelNode filter = Rel.filter(part.plan(), accepted.stream().map(part::own).toList());
+        RelNode filter =
+                Rel.filter(part.plan(), accepted.stream().map(part::own).toList());
         return part.with(splitter.pushed(filter).orElse(filter));
     }
 
@@ -195,7 +233,9 @@ final class JoinBlock {
     }
 
     private Optional<Part> merged(Part left, Part right) {
-        if (!(left.plan() instanceof Remote one && right.plan() instanceof Remote other && one.site().equals(other.site()))) {
+        if (!(left.plan() instanceof Remote one
+                && right.plan() instanceof Remote other
+                && one.site().equals(other.site()))) {
             return Optional.empty();
         }
         splitter.checkTime();
@@ -203,29 +243,38 @@ final class JoinBlock {
         RelNode pairs = Rel.withInputs(both.plan(), input -> ((Remote) input).query());
         List<RexNode> links = conditions.stream()
                 .filter(condition -> both.covers(condition) && !left.covers(condition) && !right.covers(condition))
-                .filter(condition -> splitter.remote(Rel.filter(pairs, List.of(both.own(condition))), one.site(), false).isPresent())
+                .filter(condition -> splitter.remote(Rel.filter(pairs, List.of(both.own(condition))), one.site(), false)
+                        .isPresent())
                 .toList();
         if (links.isEmpty() || multiplies(pairs, links.stream().map(both::own).toList())) {
             return Optional.empty();
         }
-        Optional<Part> merged = splitter.pushed(joined(left, right, JoinRelType.INNER, links).plan()).map(both::with);
+        Optional<Part> merged = splitter.pushed(
+                        joined(left, right, JoinRelType.INNER, links).plan())
+                .map(both::with);
         merged.ifPresent(any -> conditions.removeAll(links));
         return merged;
     }
 
     /** Two tables that have keys, but are joined on neither, give more rows than they have; other parts may cut that. */
     private boolean multiplies(RelNode pairs, List<RexNode> links) {
-        List<Estimate.Origin> columns = Rex.columnsIn(links).asList().stream().flatMap(column -> Estimate.origin(pairs, column).stream()).toList();
+        List<Estimate.Origin> columns = Rex.columnsIn(links).asList().stream()
+                .flatMap(column -> Estimate.origin(pairs, column).stream())
+                .toList();
         return parts.size() > 2
                 && !columns.isEmpty()
-                && columns.stream().allMatch(origin -> !origin.scan().table().primaryKey().isEmpty() && !origin.leadsKey());
+                && columns.stream()
+                        .allMatch(origin -> !origin.scan().table().primaryKey().isEmpty() && !origin.leadsKey());
     }
 
     private boolean attach(Existence existence) {
         for (int at = 0; at < parts.size(); at++) {
             Part part = parts.get(at);
-            if (existence.conditions().stream().allMatch(joined(part, existence.right(), JoinRelType.INNER, List.of())::covers)) {
-                Optional<RelNode> pushed = splitter.pushed(joined(part, existence.right(), existence.type(), existence.conditions()).plan());
+            if (existence.conditions().stream()
+                    .allMatch(joined(part, existence.right(), JoinRelType.INNER, List.of())::covers)) {
+                Optional<RelNode> pushed =
+                        splitter.pushed(joined(part, existence.right(), existence.type(), existence.conditions())
+                                .plan());
                 if (pushed.isPresent()) {
                     parts.set(at, part.with(pushed.get()));
                     return true;
@@ -236,8 +285,15 @@ final class JoinBlock {
     }
 
     private static Part joined(Part left, Part right, JoinRelType type, List<RexNode> on) {
-        List<Integer> columns = Stream.concat(left.columns().stream(), right.columns().stream()).toList();
+        List<Integer> columns =
+                Stream.concat(left.columns().stream(), right.columns().stream()).toList();
         Part pairs = new Part(Rel.join(left.plan(), right.plan(), JoinRelType.INNER, List.of()), columns);
-        return new Part(Rel.join(left.plan(), right.plan(), type, on.stream().map(pairs::own).toList()), type.projectsRight() ? columns : left.columns());
+        return new Part(
+                Rel.join(
+                        left.plan(),
+                        right.plan(),
+                        type,
+                        on.stream().map(pairs::own).toList()),
+                type.projectsRight() ? columns : left.columns());
     }
 }

@@ -53,14 +53,17 @@ final class KeyFlows {
             remotes.add(remote);
         }
         if (rel instanceof Lateral lateral) {
-            lateral.passed().forEach((id, column) -> trace(lateral.getLeft(), column, false).ifPresent(end -> outer.put(id, end)));
+            lateral.passed()
+                    .forEach((id, column) ->
+                            trace(lateral.getLeft(), column, false).ifPresent(end -> outer.put(id, end)));
         }
         rel.getInputs().forEach(this::visit);
         for (RexNode expression : Rel.expressions(rel)) {
             Rex.parts(expression).forEach(part -> visitSubquery(rel, part));
             if (rel instanceof Filter || rel instanceof Join) {
                 Rex.conjuncts(expression).stream()
-                        .filter(term -> Rex.is(term, Operation.Trait.EQUALITY) && Rex.operands(term).size() == 2)
+                        .filter(term -> Rex.is(term, Operation.Trait.EQUALITY)
+                                && Rex.operands(term).size() == 2)
                         .map(Rex::operands)
                         .forEach(pair -> {
                             link(rel, pair.get(0), pair.get(1));
@@ -88,13 +91,18 @@ final class KeyFlows {
             int width = Rel.width(join.getLeft());
             boolean isTargetOnRight = Rex.columnOf(target) >= width;
             boolean crosses = isTargetOnRight != (Rex.columnOf(source) >= width);
-            if (!crosses || join.getJoinType() == JoinRelType.FULL || !(isTargetOnRight || join.getJoinType() == JoinRelType.SEMI)) {
+            if (!crosses
+                    || join.getJoinType() == JoinRelType.FULL
+                    || !(isTargetOnRight || join.getJoinType() == JoinRelType.SEMI)) {
                 return;
             }
         }
-        end(rel, source, false).ifPresent(from -> end(rel, target, true)
-                .filter(to -> !to.remote().equals(from.remote()) && (from.type().hasPlainEquality() || from.type().is(Type.Kind.BPCHAR)))
-                .ifPresent(to -> flows.add(new Flow(from, to))));
+        end(rel, source, false)
+                .ifPresent(from -> end(rel, target, true)
+                        .filter(to -> !to.remote().equals(from.remote())
+                                && (from.type().hasPlainEquality()
+                                        || from.type().is(Type.Kind.BPCHAR)))
+                        .ifPresent(to -> flows.add(new Flow(from, to))));
     }
 
     /** Follows an operand of one of the node's expressions. */
@@ -107,7 +115,9 @@ final class KeyFlows {
             return Optional.empty();
         }
         int width = Rel.width(rel.getInput(0));
-        return column < width ? trace(rel.getInput(0), column, isTarget) : trace(rel.getInput(1), column - width, isTarget);
+        return column < width
+                ? trace(rel.getInput(0), column, isTarget)
+                : trace(rel.getInput(1), column - width, isTarget);
     }
 
     /** Rows may be taken from a target only where that changes none of the rows that remain. */
@@ -115,9 +125,14 @@ final class KeyFlows {
         if (rel instanceof Remote remote) {
             return Optional.of(new End(remote, column));
         }
-        boolean dependsOnOthers = rel instanceof Ordered || rel instanceof Windows || rel instanceof Lateral
-                || (rel instanceof Join join && join.getJoinType().isOuterJoin()
+        boolean dependsOnOthers = rel instanceof Ordered
+                || rel instanceof Windows
+                || rel instanceof Lateral
+                || (rel instanceof Join join
+                        && join.getJoinType().isOuterJoin()
                         && (join.getJoinType() != JoinRelType.LEFT || column >= Rel.width(join.getLeft())));
-        return isTarget && dependsOnOthers ? Optional.empty() : Rel.step(rel, column).flatMap(below -> trace(below.input(), below.column(), isTarget));
+        return isTarget && dependsOnOthers
+                ? Optional.empty()
+                : Rel.step(rel, column).flatMap(below -> trace(below.input(), below.column(), isTarget));
     }
 }

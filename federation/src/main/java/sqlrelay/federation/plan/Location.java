@@ -35,7 +35,11 @@ import sqlrelay.federation.algebra.Windows;
  * @param isWhole whether the servers' results, put end to end, are what one server with all the rows would give
  */
 public record Location(
-        boolean isCopied, Placement.@Nullable Partitioned partitioning, ImmutableBitSet keys, List<RexNode> pins, boolean isWhole) {
+        boolean isCopied,
+        Placement.@Nullable Partitioned partitioning,
+        ImmutableBitSet keys,
+        List<RexNode> pins,
+        boolean isWhole) {
     private static final Location FIRST = new Location(false, null, ImmutableBitSet.of(), List.of(), true);
     private static final Location COPIED = new Location(true, null, ImmutableBitSet.of(), List.of(), true);
 
@@ -57,7 +61,12 @@ public record Location(
                 return scan.placement() instanceof Placement.Copied ? COPIED : FIRST;
             }
             List<Table.Field> fields = scan.table().fields();
-            return new Location(false, partitioned, where(fields.size(), at -> fields.get(at).name().equals(partitioned.key())), List.of(), true);
+            return new Location(
+                    false,
+                    partitioned,
+                    where(fields.size(), at -> fields.get(at).name().equals(partitioned.key())),
+                    List.of(),
+                    true);
         }
         if (rel.getInputs().isEmpty()) {
             return COPIED;
@@ -67,7 +76,8 @@ public record Location(
             return first.pinnedBy(Rex.conjuncts(filter.getCondition()));
         }
         if (rel instanceof Project project) {
-            return first.withKeys(where(Rel.width(rel), at -> first.isKey(project.getProjects().get(at))));
+            return first.withKeys(where(
+                    Rel.width(rel), at -> first.isKey(project.getProjects().get(at))));
         }
         if (rel instanceof Join join) {
             return first.joined(of(join.getRight()), join);
@@ -82,11 +92,14 @@ public record Location(
             return first;
         }
         if (rel instanceof Aggregate aggregate) {
-            ImmutableBitSet keys = where(aggregate.getGroupCount(), at -> first.keys.get(aggregate.getGroupSet().nth(at)));
+            ImmutableBitSet keys = where(
+                    aggregate.getGroupCount(),
+                    at -> first.keys.get(aggregate.getGroupSet().nth(at)));
             return first.withKeys(keys).wholeIf(!keys.isEmpty());
         }
         if (rel instanceof Windows windows) {
-            return first.wholeIf(windows.calls().stream().allMatch(call -> call.partition().stream().anyMatch(first.keys::get)));
+            return first.wholeIf(windows.calls().stream()
+                    .allMatch(call -> call.partition().stream().anyMatch(first.keys::get)));
         }
         Ordered ordered = (Ordered) rel;
         return first.wholeIf(ordered.keys().isEmpty() && ordered.offset() == 0 && ordered.limit() == Ordered.ALL);
@@ -117,11 +130,14 @@ public record Location(
         }
         boolean isColocated = partitioning.group().equals(right.partitioning.group())
                 && Rex.conjuncts(join.getCondition()).stream()
-                        .filter(term -> Rex.is(term, Operation.Trait.EQUALITY) && Rex.operands(term).size() == 2)
-                        .anyMatch(term -> Rex.operands(term).stream().anyMatch(this::isKey) && Rex.operands(term).stream().anyMatch(shifted::isKey));
+                        .filter(term -> Rex.is(term, Operation.Trait.EQUALITY)
+                                && Rex.operands(term).size() == 2)
+                        .anyMatch(term -> Rex.operands(term).stream().anyMatch(this::isKey)
+                                && Rex.operands(term).stream().anyMatch(shifted::isKey));
         boolean isWholeToo = isWhole && right.isWhole && isColocated;
         if (type == JoinRelType.INNER) {
-            return new Location(false, partitioning, keys.union(shifted.keys), pins.isEmpty() ? right.pins : pins, isWholeToo);
+            return new Location(
+                    false, partitioning, keys.union(shifted.keys), pins.isEmpty() ? right.pins : pins, isWholeToo);
         }
         return type.generatesNullsOnLeft()
                 ? new Location(false, partitioning, ImmutableBitSet.of(), List.of(), isWholeToo)
@@ -134,7 +150,9 @@ public record Location(
             if (operands.size() == 2 && isKey(operands.get(1))) {
                 Collections.reverse(operands);
             }
-            if (Rex.is(condition, Operation.Trait.EQUALITY) && isKey(operands.get(0)) && operands.stream().skip(1).allMatch(Location::isKnown)) {
+            if (Rex.is(condition, Operation.Trait.EQUALITY)
+                    && isKey(operands.get(0))
+                    && operands.stream().skip(1).allMatch(Location::isKnown)) {
                 return new Location(false, partitioning, keys, operands.subList(1, operands.size()), isWhole);
             }
         }
@@ -142,7 +160,9 @@ public record Location(
     }
 
     private static boolean isKnown(RexNode value) {
-        return Rex.type(value).hasPlainEquality() && !Rex.type(value).isFixed() && (Rex.isConstant(value) || Rex.meaning(value) instanceof Meaning.Parameter);
+        return Rex.type(value).hasPlainEquality()
+                && !Rex.type(value).isFixed()
+                && (Rex.isConstant(value) || Rex.meaning(value) instanceof Meaning.Parameter);
     }
 
     private boolean isKey(RexNode value) {

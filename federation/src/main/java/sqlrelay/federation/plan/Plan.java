@@ -27,7 +27,13 @@ public record Plan(List<Fetch> fetches, String engineSql, List<Callout> callouts
      * @param partitioning null if it runs on the site's first server alone
      * @param pins the keys that its rows can have, or none if that is not known
      */
-    public record Fetch(Site site, String sql, List<Type> types, Placement.@Nullable Partitioned partitioning, List<Pin> pins, List<Link> links) {}
+    public record Fetch(
+            Site site,
+            String sql,
+            List<Type> types,
+            Placement.@Nullable Partitioned partitioning,
+            List<Pin> pins,
+            List<Link> links) {}
 
     /** A constant or a placeholder. */
     public record Pin(Meaning value, Type type) {}

@@ -26,8 +26,11 @@ import sqlrelay.federation.algebra.Rex;
 /** The rewrites that are Calcite's: moving conditions towards the tables, and dropping the columns that nothing reads. */
 public final class Rules extends RelFieldTrimmer {
     /** Calcite's simplifier has its own ideas of types and errors, and merging projections can multiply their size. */
-    private static final RelBuilderFactory BUILDERS = RelBuilder.proto(Contexts.of(
-            RelBuilder.Config.DEFAULT.withSimplify(false).withSimplifyValues(false).withBloat(-1).withAggregateUnique(true)));
+    private static final RelBuilderFactory BUILDERS = RelBuilder.proto(Contexts.of(RelBuilder.Config.DEFAULT
+            .withSimplify(false)
+            .withSimplifyValues(false)
+            .withBloat(-1)
+            .withAggregateUnique(true)));
 
     private static final HepProgram FILTERS = HepProgram.builder()
             .addRuleCollection(Stream.of(
@@ -37,7 +40,9 @@ public final class Rules extends RelFieldTrimmer {
                             CoreRules.FILTER_PROJECT_TRANSPOSE,
                             CoreRules.FILTER_AGGREGATE_TRANSPOSE,
                             CoreRules.FILTER_SET_OP_TRANSPOSE)
-                    .map(rule -> ((RelRule.Config) rule.config).withRelBuilderFactory(BUILDERS).toRule())
+                    .map(rule -> ((RelRule.Config) rule.config)
+                            .withRelBuilderFactory(BUILDERS)
+                            .toRule())
                     .toList())
             .build();
 
@@ -57,7 +62,8 @@ public final class Rules extends RelFieldTrimmer {
 
     /** Calcite finds this by reflection. */
     public TrimResult trimFields(Remote remote, ImmutableBitSet used, Set<RelDataTypeField> extra) {
-        List<RexNode> kept = used.asList().stream().map(column -> Rex.column(remote, column)).toList();
+        List<RexNode> kept =
+                used.asList().stream().map(column -> Rex.column(remote, column)).toList();
         RelNode query = trimColumns(Rel.project(remote.query(), Rex.orOne(kept)));
         Mapping mapping = used.isEmpty()
                 ? Mappings.create(MappingType.INVERSE_SURJECTION, Rel.width(remote), 1)

@@ -49,14 +49,18 @@ final class Scheduler {
     }
 
     Plan plan(boolean isStored) {
-        List<Remote> waiting = new ArrayList<>(found.remotes().stream().distinct().toList());
+        List<Remote> waiting =
+                new ArrayList<>(found.remotes().stream().distinct().toList());
         waiting.forEach(remote -> estimates.put(remote, Estimate.of(remote.query())));
         while (!waiting.isEmpty()) {
-            Remote next = Collections.min(waiting, Comparator.comparingDouble(remote -> estimate(remote).rows()));
+            Remote next = Collections.min(
+                    waiting,
+                    Comparator.comparingDouble(remote -> estimate(remote).rows()));
             waiting.remove(next);
             add(next);
             for (Flow flow : found.flows()) {
-                if (flow.from().remote().equals(next) && waiting.contains(flow.to().remote())) {
+                if (flow.from().remote().equals(next)
+                        && waiting.contains(flow.to().remote())) {
                     Estimate before = estimate(flow.to().remote());
                     double share = estimate(next).share();
                     estimates.put(flow.to().remote(), new Estimate(before.rows() * share, before.share() * share));
@@ -74,18 +78,35 @@ final class Scheduler {
         // A subquery that the plan has in two places must serve both.
         boolean isShared = Collections.frequency(found.remotes(), remote) > 1;
         for (Flow flow : found.flows()) {
-            Optional<Estimate.Origin> column = Estimate.origin(remote.query(), flow.to().remote().equals(remote) ? flow.to().column() : -1);
-            if (isShared || column.isEmpty() || !numbers.containsKey(flow.from().remote()) || !isSmall(flow.from().remote(), column.get())) {
+            Optional<Estimate.Origin> column = Estimate.origin(
+                    remote.query(),
+                    flow.to().remote().equals(remote) ? flow.to().column() : -1);
+            if (isShared
+                    || column.isEmpty()
+                    || !numbers.containsKey(flow.from().remote())
+                    || !isSmall(flow.from().remote(), column.get())) {
                 continue;
             }
-            RelNode filtered = Rules.pushFilters(Rel.filter(query, List.of(Rex.call(new Meaning.KeyFilter(links), Type.BOOL, Rex.column(query, flow.to().column())))));
+            RelNode filtered = Rules.pushFilters(Rel.filter(
+                    query,
+                    List.of(Rex.call(
+                            new Meaning.KeyFilter(links),
+                            Type.BOOL,
+                            Rex.column(query, flow.to().column())))));
             if (SqlWriter.write(filtered, remote.site(), locality).isPresent()) {
                 query = filtered;
-                taken.add(new Plan.Link(links++, number(flow.from().remote()), flow.from().column(), flow.from().type(), mostKeys(flow, column.get())));
+                taken.add(new Plan.Link(
+                        links++,
+                        number(flow.from().remote()),
+                        flow.from().column(),
+                        flow.from().type(),
+                        mostKeys(flow, column.get())));
             }
         }
         Location location = Location.of(remote.query());
-        List<Plan.Pin> pins = location.pins().stream().map(pin -> new Plan.Pin(requireNonNull(Rex.meaning(pin)), Rex.type(pin))).toList();
+        List<Plan.Pin> pins = location.pins().stream()
+                .map(pin -> new Plan.Pin(requireNonNull(Rex.meaning(pin)), Rex.type(pin)))
+                .toList();
         String sql = SqlWriter.write(query, remote.site(), locality).orElseThrow();
         Plan.Fetch fetch = new Plan.Fetch(remote.site(), sql, Types.of(remote), location.partitioning(), pins, taken);
         if (!fetches.contains(fetch) || Rel.contains(query, part -> Rex.is(part, Operation.Trait.VOLATILE))) {
@@ -102,7 +123,8 @@ final class Scheduler {
     /** Most of a table's keys would match most of the rows that refer to it, and only tempt the server to use an index. */
     private static int mostKeys(Flow flow, Estimate.Origin target) {
         int most = flow.to().remote().site().dialect() == Dialect.STANDARD ? MOST_STANDARD_KEYS : MOST_KEYS;
-        double useful = Estimate.origin(flow.from().remote().query(), flow.from().column())
+        double useful = Estimate.origin(
+                        flow.from().remote().query(), flow.from().column())
                 .filter(source -> !target.isUnique())
                 .map(source -> source.scan().size() / 3)
                 .orElse((double) most);

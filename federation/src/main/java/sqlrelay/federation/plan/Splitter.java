@@ -58,14 +58,17 @@ final class Splitter {
         }
         // PostgreSQL can do a full join only on equalities.
         boolean isPossible = !(rel instanceof Join join && join.getJoinType() == JoinRelType.FULL)
-                || Rex.conjuncts(Rel.expressions(rel).get(0)).stream().allMatch(term -> isEquality(term, Rel.width(rel.getInput(0))));
+                || Rex.conjuncts(Rel.expressions(rel).get(0)).stream()
+                        .allMatch(term -> isEquality(term, Rel.width(rel.getInput(0))));
         return isPossible ? pushed(local).orElse(local) : local;
     }
 
     /** The node as one remote query, if its inputs are at one site that can do its work too. */
     Optional<RelNode> pushed(RelNode rel) {
         List<RelNode> inputs = rel.getInputs();
-        if (rel instanceof Remote || inputs.isEmpty() || !inputs.stream().allMatch(input -> input instanceof Remote remote && !remote.isPartial())) {
+        if (rel instanceof Remote
+                || inputs.isEmpty()
+                || !inputs.stream().allMatch(input -> input instanceof Remote remote && !remote.isPartial())) {
             return Optional.of(rel).filter(Remote.class::isInstance);
         }
         RelNode query = Rel.withInputs(rel, input -> ((Remote) input).query());
@@ -87,16 +90,24 @@ final class Splitter {
     /** Where a site can't give the very rows, each of its servers gives its best, and the engine chooses among them. */
     private RelNode ordered(Ordered ordered) {
         RelNode input = ordered.getInput();
-        boolean keepsOrder = ordered.keys().isEmpty() || (input instanceof Remote remote && remote.site().dialect().isComplete());
+        boolean keepsOrder = ordered.keys().isEmpty()
+                || (input instanceof Remote remote && remote.site().dialect().isComplete());
         Optional<RelNode> whole = keepsOrder ? pushed(ordered) : Optional.empty();
         if (whole.isPresent() || ordered.limit() == Ordered.ALL) {
             return whole.orElse(ordered);
         }
         RelNode below = input instanceof Project ? input.getInput(0) : input;
         List<Ordered.Key> keys = ordered.keys().stream()
-                .map(key -> input instanceof Project project ? key.on(project.getProjects().get(key.column()) instanceof RexInputRef ref ? ref.getIndex() : -1) : key)
+                .map(key -> input instanceof Project project
+                        ? key.on(
+                                project.getProjects().get(key.column()) instanceof RexInputRef ref
+                                        ? ref.getIndex()
+                                        : -1)
+                        : key)
                 .toList();
-        if (!(below instanceof Remote remote) || remote.isPartial() || keys.stream().anyMatch(key -> key.column() < 0)) {
+        if (!(below instanceof Remote remote)
+                || remote.isPartial()
+                || keys.stream().anyMatch(key -> key.column() < 0)) {
             return ordered;
         }
         return remote(new Ordered(remote.query(), keys, 0, ordered.offset() + ordered.limit()), remote.site(), true)

@@ -76,7 +76,10 @@ final class Batch {
             return text;
         }
         String read = Texts.read(text, type)
-                .orElseThrow(() -> Errors.of("22007", "PostgreSQL has no %s value \"%s\"".formatted(type.sql(), text), "Correct it, or read the column through a view that converts it."));
+                .orElseThrow(() -> Errors.of(
+                        "22007",
+                        "PostgreSQL has no %s value \"%s\"".formatted(type.sql(), text),
+                        "Correct it, or read the column through a view that converts it."));
         return type.isFixed()
                 ? Numerics.constrain(read, type.precision(), type.scale())
                 : type.is(Type.Kind.BPCHAR) ? Texts.padded(read, type.precision()) : read;

@@ -61,8 +61,10 @@ final class Callouts {
         failure = null;
         ranks.forEach((type, known) -> {
             List<@Nullable String> values = new ArrayList<>(known.keySet());
-            String sql = "SELECT dense_rank() OVER (ORDER BY v" + type.castSuffix() + ") FROM unnest($1::text[]) WITH ORDINALITY u (v, n) ORDER BY n";
-            Iterator<List<@Nullable String>> rows = servers.apply(type.home()).rows(sql, array(values)).iterator();
+            String sql = "SELECT dense_rank() OVER (ORDER BY v" + type.castSuffix()
+                    + ") FROM unnest($1::text[]) WITH ORDINALITY u (v, n) ORDER BY n";
+            Iterator<List<@Nullable String>> rows =
+                    servers.apply(type.home()).rows(sql, array(values)).iterator();
             values.forEach(value -> known.put(value, requireNonNull(rows.next().get(0))));
         });
         return true;
@@ -76,7 +78,12 @@ final class Callouts {
             } else if (callout instanceof Callout.OnServer remote) {
                 write(ask(remote, arguments(in, remote.arguments()), (int) in.rowCount()), remote.result(), out);
             } else {
-                write(rank(((Callout.Rank) callout).type(), arguments(in, List.of(Type.TEXT)).get(0)), Type.TEXT, out);
+                write(
+                        rank(
+                                ((Callout.Rank) callout).type(),
+                                arguments(in, List.of(Type.TEXT)).get(0)),
+                        Type.TEXT,
+                        out);
             }
         } catch (RuntimeException problem) {
             failure = RelayError.from(problem);
@@ -108,10 +115,14 @@ final class Callouts {
             from.append(", unnest($").append(at + 1).append("::text[])");
             names.append(", a").append(at);
         }
-        String value = Template.fill(callout.template(), (index, form) -> "(u.a" + index + callout.arguments().get(index).castSuffix() + ")");
+        String value = Template.fill(
+                callout.template(),
+                (index, form) -> "(u.a" + index + callout.arguments().get(index).castSuffix() + ")");
         String sql = "SELECT " + value + " FROM ROWS FROM (" + from + ") u (" + names + ") ORDER BY u.n";
         List<@Nullable String> results = new ArrayList<>();
-        servers.apply(callout.home()).rows(sql, columns.stream().map(Callouts::array).toArray(String[]::new)).forEach(row -> results.add(row.get(0)));
+        servers.apply(callout.home())
+                .rows(sql, columns.stream().map(Callouts::array).toArray(String[]::new))
+                .forEach(row -> results.add(row.get(0)));
         return results;
     }
 
@@ -131,9 +142,11 @@ final class Callouts {
     }
 
     private void requireRoom() {
-        if (ranks.values().stream().mapToInt(Map::size).sum() > MOST_RANKED || rankedCharacters.get() > MOST_RANKED_CHARACTERS) {
+        if (ranks.values().stream().mapToInt(Map::size).sum() > MOST_RANKED
+                || rankedCharacters.get() > MOST_RANKED_CHARACTERS) {
             throw Errors.unsupported(
-                    "sorting over %d different values, or %d MB of them, in an order that only the server knows".formatted(MOST_RANKED, MOST_RANKED_CHARACTERS >> 20),
+                    "sorting over %d different values, or %d MB of them, in an order that only the server knows"
+                            .formatted(MOST_RANKED, MOST_RANKED_CHARACTERS >> 20),
                     "Add a LIMIT, or sort text with COLLATE \"C\".");
         }
     }
@@ -152,12 +165,17 @@ final class Callouts {
     }
 
     private static void write(List<@Nullable String> values, Type type, DuckDBWritableVector out) {
-        out.setStrings(0, values.stream().map(value -> value == null ? null : Texts.toEngine(value, type)).toArray(String[]::new));
+        out.setStrings(
+                0,
+                values.stream()
+                        .map(value -> value == null ? null : Texts.toEngine(value, type))
+                        .toArray(String[]::new));
     }
 
     private static String array(List<@Nullable String> values) {
         StringJoiner array = new StringJoiner(",", "{", "}");
-        values.forEach(value -> array.add(value == null ? "NULL" : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"'));
+        values.forEach(value -> array.add(
+                value == null ? "NULL" : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"'));
         return array.toString();
     }
 }

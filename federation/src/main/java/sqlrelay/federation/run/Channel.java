@@ -51,8 +51,10 @@ public final class Channel {
     }
 
     public List<List<@Nullable String>> rows(String sql, @Nullable String... texts) {
-        List<Value> values = Arrays.stream(texts).map(text -> Value.of(ValueType.TEXT, text)).toList();
-        return collect((target, sink) -> target.execute(Request.of(sql, values), sink)).rows();
+        List<Value> values =
+                Arrays.stream(texts).map(text -> Value.of(ValueType.TEXT, text)).toList();
+        return collect((target, sink) -> target.execute(Request.of(sql, values), sink))
+                .rows();
     }
 
     public Result collect(BiConsumer<Session, ResultSink> operation) {
@@ -62,7 +64,10 @@ public final class Channel {
             for (int count = 0; count < batch.rows(); count++) {
                 List<@Nullable String> row = new ArrayList<>();
                 for (Column column : reader.columns) {
-                    row.add(!batch.next() ? null : column.type() == ValueType.BINARY ? Texts.ofBytes(batch.bytes()) : batch.text());
+                    row.add(
+                            !batch.next()
+                                    ? null
+                                    : column.type() == ValueType.BINARY ? Texts.ofBytes(batch.bytes()) : batch.text());
                 }
                 rows.add(row);
             }
@@ -80,7 +85,8 @@ public final class Channel {
     }
 
     /** Returns only once the session is idle again, or gone. */
-    private synchronized void stream(BiConsumer<Session, ResultSink> operation, Reader reader, Consumer<Batch> consumer) {
+    private synchronized void stream(
+            BiConsumer<Session, ResultSink> operation, Reader reader, Consumer<Batch> consumer) {
         CompletableFuture<Void> ended = job.start(() -> {
             Session target = session.get();
             interrupt = () -> {

@@ -84,7 +84,11 @@ public final class Engine implements AutoCloseable {
     /** The size of the spill files. */
     public long spilledBytes() {
         Path spill = folder;
-        return spill == null ? 0 : entries(spill).stream().mapToLong(file -> file.toFile().length()).sum();
+        return spill == null
+                ? 0
+                : entries(spill).stream()
+                        .mapToLong(file -> file.toFile().length())
+                        .sum();
     }
 
     @Override
@@ -109,7 +113,10 @@ public final class Engine implements AutoCloseable {
         properties.put("memory_limit", limits.memory() + "MiB");
         properties.put("temp_directory", spillFolder().toString());
         // Each thread needs some memory of its own that it can't spill.
-        properties.put("threads", Integer.toString(Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), limits.memory() / 128))));
+        properties.put(
+                "threads",
+                Integer.toString(
+                        Math.max(1, Math.min(Runtime.getRuntime().availableProcessors(), limits.memory() / 128))));
         if (limits.spill() > 0) {
             properties.put("max_temp_directory_size", limits.spill() + "MiB");
         }
@@ -118,7 +125,11 @@ public final class Engine implements AutoCloseable {
         callout(EngineTarget.VOLATILE_CALLOUT).withVolatile().register(connection);
         DuckDBFunctions.scalarFunction()
                 .withName(EngineTarget.FLOAT_ARITHMETIC)
-                .withParameters(DuckDBColumnType.INTEGER, DuckDBColumnType.DOUBLE, DuckDBColumnType.DOUBLE, DuckDBColumnType.BOOLEAN)
+                .withParameters(
+                        DuckDBColumnType.INTEGER,
+                        DuckDBColumnType.DOUBLE,
+                        DuckDBColumnType.DOUBLE,
+                        DuckDBColumnType.BOOLEAN)
                 .withReturnType(DuckDBColumnType.DOUBLE)
                 .withVectorizedFunction(Engine::floatArithmetic)
                 .register(connection);
@@ -148,7 +159,13 @@ public final class Engine implements AutoCloseable {
             if (left.isNull(row) || right.isNull(row)) {
                 out.setNull(row);
             } else {
-                out.setDouble(row, Floats.compute(in.vector(0).getInt(row), left.getDouble(row), right.getDouble(row), in.vector(3).getBoolean(row)));
+                out.setDouble(
+                        row,
+                        Floats.compute(
+                                in.vector(0).getInt(row),
+                                left.getDouble(row),
+                                right.getDouble(row),
+                                in.vector(3).getBoolean(row)));
             }
         }
     }
@@ -157,27 +174,38 @@ public final class Engine implements AutoCloseable {
     private Path spillFolder() {
         for (Path old : entries(limits.folder())) {
             Matcher name = SPILL_FOLDER.matcher(old.getFileName().toString());
-            if (name.matches() && !Files.isSymbolicLink(old) && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
+            if (name.matches()
+                    && !Files.isSymbolicLink(old)
+                    && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
                 delete(old);
             }
         }
         try {
-            Path made = Files.createTempDirectory(Files.createDirectories(limits.folder()), "sqlrelay-spill-" + ProcessHandle.current().pid() + "-");
+            Path made = Files.createTempDirectory(
+                    Files.createDirectories(limits.folder()),
+                    "sqlrelay-spill-" + ProcessHandle.current().pid() + "-");
             folder = made;
             return made;
         } catch (IOException failure) {
-            throw new RelayError(ErrorKind.CONFIGURATION, "can't make a spill folder in " + limits.folder(), failure.toString(), "Set spilldirectory to a folder that the relay may write.");
+            throw new RelayError(
+                    ErrorKind.CONFIGURATION,
+                    "can't make a spill folder in " + limits.folder(),
+                    failure.toString(),
+                    "Set spilldirectory to a folder that the relay may write.");
         }
     }
 
     private static void delete(Path spill) {
-        if (!entries(spill).stream().allMatch(file -> file.toFile().delete()) || !spill.toFile().delete()) {
+        if (!entries(spill).stream().allMatch(file -> file.toFile().delete())
+                || !spill.toFile().delete()) {
             LOG.debug("could not remove {}", spill);
         }
     }
 
     private static List<Path> entries(Path parent) {
         String[] names = parent.toFile().list();
-        return names == null ? List.of() : Arrays.stream(names).map(parent::resolve).toList();
+        return names == null
+                ? List.of()
+                : Arrays.stream(names).map(parent::resolve).toList();
     }
 }

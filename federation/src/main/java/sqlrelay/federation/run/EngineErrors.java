@@ -25,18 +25,37 @@ final class EngineErrors {
             return Errors.of("22025", "LIKE pattern must not end with escape character");
         }
         if (message.contains("max_temp_directory_size") || message.contains("No space left")) {
-            return Errors.of("53100", "the query has no more room to spill to disk", "Raise spilllimit, or set spilldirectory to a larger disk.");
+            return Errors.of(
+                    "53100",
+                    "the query has no more room to spill to disk",
+                    "Raise spilllimit, or set spilldirectory to a larger disk.");
         }
         if (message.contains("Out of Memory")) {
-            return Errors.of("53200", "the query needs more memory than the relay's engine has", "Raise enginememory, or run fewer large queries at once.");
+            return Errors.of(
+                    "53200",
+                    "the query needs more memory than the relay's engine has",
+                    "Raise enginememory, or run fewer large queries at once.");
         }
-        if (message.contains("DECIMAL") && message.matches("(?s).*(Overflow|out of range|Could not cast).*") && !message.contains("type INT")) {
-            return Errors.unsupported("a number of over " + Type.MOST_DIGITS + " digits in this place", "Cast the column to numeric, without a precision.");
+        if (message.contains("DECIMAL")
+                && message.matches("(?s).*(Overflow|out of range|Could not cast).*")
+                && !message.contains("type INT")) {
+            return Errors.unsupported(
+                    "a number of over " + Type.MOST_DIGITS + " digits in this place",
+                    "Cast the column to numeric, without a precision.");
         }
         if (message.matches("(?s).*(Overflow|Out of Range|out of range|Failed to cast decimal).*")) {
-            return Errors.outOfRange(message.contains("INT64") ? "bigint out of range" : message.contains("INT16") ? "smallint out of range" : message.contains("INT32") ? "integer out of range" : "value out of range");
+            return Errors.outOfRange(
+                    message.contains("INT64")
+                            ? "bigint out of range"
+                            : message.contains("INT16")
+                                    ? "smallint out of range"
+                                    : message.contains("INT32") ? "integer out of range" : "value out of range");
         }
-        RelayError refusal = new RelayError(ErrorKind.UNSUPPORTED, "the relay's engine can't finish this query", first, "Rewrite it, or run it on one server.");
+        RelayError refusal = new RelayError(
+                ErrorKind.UNSUPPORTED,
+                "the relay's engine can't finish this query",
+                first,
+                "Rewrite it, or run it on one server.");
         refusal.initCause(failure);
         return refusal;
     }

@@ -63,7 +63,8 @@ public final class Execution {
         }
         long run = engine.begin(callouts);
         List<String> tables = new ArrayList<>();
-        try (DuckDBConnection connection = engine.connect(); Statement statement = connection.createStatement()) {
+        try (DuckDBConnection connection = engine.connect();
+                Statement statement = connection.createStatement()) {
             try {
                 fill(statement, run, tables);
                 long start = System.nanoTime();
@@ -92,7 +93,8 @@ public final class Execution {
         List<String> lines = fetches.explain();
         if (!plan.engineSql().isEmpty()) {
             String sql = Holes.fill(plan.engineSql(), Dialect.ENGINE, fetches.filling(0));
-            lines.add("Finish in the relay" + (engineNanos < 0 ? "" : " " + actual(rows.get(), engineNanos)) + ": " + sql);
+            lines.add("Finish in the relay" + (engineNanos < 0 ? "" : " " + actual(rows.get(), engineNanos)) + ": "
+                    + sql);
         }
         return lines;
     }
@@ -106,12 +108,14 @@ public final class Execution {
             String table = EngineTarget.tableName(Long.toString(run), tables.size());
             tables.add(table);
             statement.execute(IntStream.range(0, fetch.types().size())
-                    .mapToObj(at -> "c" + at + " " + Dialect.engineType(fetch.types().get(at)))
+                    .mapToObj(at ->
+                            "c" + at + " " + Dialect.engineType(fetch.types().get(at)))
                     .collect(Collectors.joining(", ", "CREATE TABLE " + table + " (", ")")));
         }
         fetches.run((number, keys, batches) -> {
             Plan.Fetch fetch = plan.fetches().get(number);
-            try (DuckDBConnection own = engine.connect(); DuckDBAppender appender = own.createAppender(tables.get(number))) {
+            try (DuckDBConnection own = engine.connect();
+                    DuckDBAppender appender = own.createAppender(tables.get(number))) {
                 batches.accept(new Loader(appender, fetch.types(), fetch.site().dialect(), keys)::load);
                 appender.flush(); // Closing would swallow an error.
             } catch (SQLException failure) {
@@ -120,7 +124,13 @@ public final class Execution {
         });
     }
 
-    private void finish(DuckDBConnection connection, long run, List<String> tables, Consumer<List<Row>> consumer, boolean needsSessions) throws SQLException {
+    private void finish(
+            DuckDBConnection connection,
+            long run,
+            List<String> tables,
+            Consumer<List<Row>> consumer,
+            boolean needsSessions)
+            throws SQLException {
         String sql = Holes.fill(plan.engineSql(), Dialect.ENGINE, fetches.filling(run));
         try (Statement statement = connection.createStatement()) {
             Interrupter interrupter = new Interrupter(statement);
@@ -128,7 +138,8 @@ public final class Execution {
             try {
                 String answer = "answer_" + run;
                 String storing = "CREATE OR REPLACE TABLE " + answer + " AS " + sql;
-                boolean isStored = callouts.ranks() || (needsSessions && !plan.callouts().isEmpty());
+                boolean isStored =
+                        callouts.ranks() || (needsSessions && !plan.callouts().isEmpty());
                 if (isStored) {
                     tables.add(answer);
                     store(connection, storing);
@@ -195,7 +206,8 @@ public final class Execution {
             for (int column = 0; column < values.length; column++) {
                 Type type = plan.types().get(column);
                 if (batch.next()) {
-                    values[column] = from == Dialect.POSTGRES ? batch.bytes() : Texts.toSession(batch.text(type, from), type);
+                    values[column] =
+                            from == Dialect.POSTGRES ? batch.bytes() : Texts.toSession(batch.text(type, from), type);
                 }
             }
             converted.add(new ArrayRow(values));
@@ -229,7 +241,8 @@ public final class Execution {
             try {
                 if (!isRetired) {
                     statement.cancel();
-                    CompletableFuture.delayedExecutor(CANCEL_AGAIN_MILLIS, TimeUnit.MILLISECONDS).execute(this);
+                    CompletableFuture.delayedExecutor(CANCEL_AGAIN_MILLIS, TimeUnit.MILLISECONDS)
+                            .execute(this);
                 }
             } catch (SQLException closed) {
                 isRetired = true;

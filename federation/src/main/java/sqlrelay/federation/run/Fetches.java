@@ -59,7 +59,9 @@ final class Fetches {
         for (int number = 0; number < plan.fetches().size(); number++) {
             Plan.Fetch fetch = plan.fetches().get(number);
             for (Plan.Link link : fetch.links()) {
-                keys.put(link.id(), new Keys(link, (int) parts.stream().filter(part -> part.fetch == link.fetch()).count()));
+                keys.put(link.id(), new Keys(link, (int) parts.stream()
+                        .filter(part -> part.fetch == link.fetch())
+                        .count()));
             }
             for (int server : serversOf(fetch)) {
                 parts.add(new Part(number, server));
@@ -69,8 +71,11 @@ final class Fetches {
     }
 
     void run(Taker taker) {
-        Map<List<Integer>, List<Part>> byServer = parts.stream().collect(Collectors.groupingBy(part -> List.of(source(part), part.server)));
-        job.inParallel(byServer.values().stream().<Runnable>map(own -> () -> own.forEach(part -> run(part, taker))).toList());
+        Map<List<Integer>, List<Part>> byServer =
+                parts.stream().collect(Collectors.groupingBy(part -> List.of(source(part), part.server)));
+        job.inParallel(byServer.values().stream()
+                .<Runnable>map(own -> () -> own.forEach(part -> run(part, taker)))
+                .toList());
     }
 
     long rows() {
@@ -83,7 +88,8 @@ final class Fetches {
         for (Part part : parts) {
             String server = job.servers().sources().get(source(part)).servers().get(part.server);
             String actual = part.nanos < 0 ? "" : " " + Execution.actual(part.rows, part.nanos);
-            lines.add("Fetch %d on %s%s: %s".formatted(part.fetch + 1, server, actual, sql(part, part.nanos < 0 ? 0 : KEYS_SHOWN)));
+            lines.add("Fetch %d on %s%s: %s"
+                    .formatted(part.fetch + 1, server, actual, sql(part, part.nanos < 0 ? 0 : KEYS_SHOWN)));
         }
         return lines;
     }
@@ -94,23 +100,32 @@ final class Fetches {
     }
 
     private void run(Part part, Taker taker) {
-        List<Keys> wanted = keys.values().stream().filter(each -> each.link().fetch() == part.fetch).toList();
-        Keys[][] byColumn = IntStream.range(0, plan.fetches().get(part.fetch).types().size())
-                .mapToObj(column -> wanted.stream().filter(each -> each.link().column() == column).toArray(Keys[]::new))
+        List<Keys> wanted = keys.values().stream()
+                .filter(each -> each.link().fetch() == part.fetch)
+                .toList();
+        Keys[][] byColumn = IntStream.range(
+                        0, plan.fetches().get(part.fetch).types().size())
+                .mapToObj(column -> wanted.stream()
+                        .filter(each -> each.link().column() == column)
+                        .toArray(Keys[]::new))
                 .toArray(Keys[][]::new);
         String sql = sql(part, Integer.MAX_VALUE);
         long start = System.nanoTime();
-        taker.take(part.fetch, byColumn, consumer -> job.channel(source(part), part.server).stream(sql, batch -> {
-            part.rows += batch.rows();
-            consumer.accept(batch);
-        }));
+        taker.take(
+                part.fetch,
+                byColumn,
+                consumer -> job.channel(source(part), part.server).stream(sql, batch -> {
+                    part.rows += batch.rows();
+                    consumer.accept(batch);
+                }));
         part.nanos = System.nanoTime() - start;
         wanted.forEach(Keys::onServerFinished);
     }
 
     private String sql(Part part, int keysShown) {
         Plan.Fetch fetch = plan.fetches().get(part.fetch);
-        return Holes.fill(fetch.sql(), fetch.site().dialect(), new Filling(0, fetch.site().dialect(), keysShown));
+        return Holes.fill(
+                fetch.sql(), fetch.site().dialect(), new Filling(0, fetch.site().dialect(), keysShown));
     }
 
     private int source(Part part) {
@@ -123,12 +138,22 @@ final class Fetches {
             return List.of(0);
         }
         List<OptionalInt> pinned = fetch.pins().stream()
-                .map(pin -> pin.value() instanceof Meaning.Parameter parameter ? text(parameter.index(), pin.type()) : ((Meaning.Constant) pin.value()).text())
+                .map(pin -> pin.value() instanceof Meaning.Parameter parameter
+                        ? text(parameter.index(), pin.type())
+                        : ((Meaning.Constant) pin.value()).text())
                 .filter(Objects::nonNull)
                 .map(partitioning.shardOf())
                 .toList();
         return pinned.isEmpty() || pinned.contains(OptionalInt.empty())
-                ? IntStream.range(0, job.servers().sources().get(fetch.site().source()).servers().size()).boxed().toList()
+                ? IntStream.range(
+                                0,
+                                job.servers()
+                                        .sources()
+                                        .get(fetch.site().source())
+                                        .servers()
+                                        .size())
+                        .boxed()
+                        .toList()
                 : pinned.stream().map(OptionalInt::getAsInt).collect(Collectors.toCollection(TreeSet::new));
     }
 
@@ -163,7 +188,11 @@ final class Fetches {
         public String keyFilter(int link, String column) {
             Keys found = requireNonNull(keys.get(link));
             return keysShown == 0
-                    ? "(%s IN (<keys from fetch %d, if at most %d>))".formatted(column, found.link().fetch() + 1, found.link().mostKeys())
+                    ? "(%s IN (<keys from fetch %d, if at most %d>))"
+                            .formatted(
+                                    column,
+                                    found.link().fetch() + 1,
+                                    found.link().mostKeys())
                     : found.condition(column, dialect, keysShown);
         }
     }

@@ -28,11 +28,15 @@ public final class Insertion {
     public long run(Execution execution) {
         job.servers().onWrite(table.site().source());
         try {
-            execution.run(rows -> {
-                BulkLoad started = started();
-                List<Row> stored = table.site().dialect() == Dialect.POSTGRES ? rows : rows.stream().map(this::converted).toList();
-                channel.call(session -> started.add(stored));
-            }, true);
+            execution.run(
+                    rows -> {
+                        BulkLoad started = started();
+                        List<Row> stored = table.site().dialect() == Dialect.POSTGRES
+                                ? rows
+                                : rows.stream().map(this::converted).toList();
+                        channel.call(session -> started.add(stored));
+                    },
+                    true);
             BulkLoad started = started();
             return channel.call(session -> {
                 load = null;
@@ -41,14 +45,18 @@ public final class Insertion {
         } finally {
             BulkLoad unfinished = load;
             if (unfinished != null) {
-                job.always(unfinished::abort).exceptionally(secondFailure -> null).join();
+                job.always(unfinished::abort)
+                        .exceptionally(secondFailure -> null)
+                        .join();
             }
         }
     }
 
     private BulkLoad started() {
         if (load == null) {
-            List<String> names = table.fields().stream().map(field -> table.site().database().quote(field.original())).toList();
+            List<String> names = table.fields().stream()
+                    .map(field -> table.site().database().quote(field.original()))
+                    .toList();
             load = channel.call(session -> session.load(table.sql(), names));
         }
         return load;
@@ -62,7 +70,8 @@ public final class Insertion {
             String text = type.is(Type.Kind.BOOL) || type.is(Type.Kind.BPCHAR) ? row.text(column) : null;
             values[column] = text == null
                     ? row.bytes(column)
-                    : (type.is(Type.Kind.BPCHAR) ? Texts.withoutPadding(text) : text.equals("t") ? "1" : "0").getBytes(UTF_8);
+                    : (type.is(Type.Kind.BPCHAR) ? Texts.withoutPadding(text) : text.equals("t") ? "1" : "0")
+                            .getBytes(UTF_8);
         }
         return new ArrayRow(values);
     }

@@ -51,7 +51,8 @@ public final class Job implements Running {
     }
 
     public Channel channel(int source, int server) {
-        return channels.computeIfAbsent(List.of(source, server), any -> new Channel(this, () -> servers.session(source, server)));
+        return channels.computeIfAbsent(
+                List.of(source, server), any -> new Channel(this, () -> servers.session(source, server)));
     }
 
     /** Does the work on this thread, and then ends the client's answer. */
@@ -201,7 +202,8 @@ public final class Job implements Running {
     /** The future also ends if the client leaves, after which its sessions complete nothing. */
     <T> CompletableFuture<T> always(Supplier<CompletableFuture<T>> operation) {
         CompletableFuture<T> future = CompletableFuture.supplyAsync(
-                        () -> isAbandoned ? CompletableFuture.<T>failedFuture(Errors.cancelled()) : operation.get(), loop())
+                        () -> isAbandoned ? CompletableFuture.<T>failedFuture(Errors.cancelled()) : operation.get(),
+                        loop())
                 .thenCompose(Function.identity());
         awaited.add(future);
         future.whenComplete((value, failure) -> awaited.remove(future));

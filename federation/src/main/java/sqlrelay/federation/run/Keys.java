@@ -55,15 +55,21 @@ final class Keys {
     String condition(String column, Dialect dialect, int mostShown) {
         Optional<List<String>> found = result.join();
         List<String> literals = found.orElse(List.of()).stream()
-                .flatMap(value -> dialect.literal(value, link.type()).flatMap(literal -> dialect.bytewise(literal, link.type(), Template.Form.EQUALITY)).stream())
+                .flatMap(value -> dialect
+                        .literal(value, link.type())
+                        .flatMap(literal -> dialect.bytewise(literal, link.type(), Template.Form.EQUALITY))
+                        .stream())
                 .toList();
         if (found.isEmpty() || literals.size() < found.get().size()) {
             return "(1 = 1)";
         }
-        String compared = dialect == Dialect.SQLITE ? dialect.bytewise(column, link.type(), Template.Form.EQUALITY).orElse(column) : column;
+        String compared = dialect == Dialect.SQLITE
+                ? dialect.bytewise(column, link.type(), Template.Form.EQUALITY).orElse(column)
+                : column;
         String list = literals.stream().limit(mostShown).collect(Collectors.joining(", "));
         return literals.isEmpty()
                 ? "(1 = 0)"
-                : "(" + compared + " IN (" + list + (literals.size() > mostShown ? ", ... " + literals.size() + " keys" : "") + "))";
+                : "(" + compared + " IN (" + list
+                        + (literals.size() > mostShown ? ", ... " + literals.size() + " keys" : "") + "))";
     }
 }

@@ -96,7 +96,10 @@ final class Loader {
         if (isUsual && Dialect.fitsLong(type)) {
             appender.appendDecimal(number);
         } else {
-            appender.append(isUsual ? BigDecimal.valueOf(number, type.scale()) : Numerics.parse(value.text(type, from)).setScale(type.scale(), RoundingMode.UNNECESSARY));
+            appender.append(
+                    isUsual
+                            ? BigDecimal.valueOf(number, type.scale())
+                            : Numerics.parse(value.text(type, from)).setScale(type.scale(), RoundingMode.UNNECESSARY));
         }
     }
 
@@ -127,12 +130,17 @@ final class Loader {
             return (int) usual;
         }
         String text = value.text(type, from);
-        return text.endsWith("y") ? (text.startsWith("-") ? -1 : 1) * Integer.MAX_VALUE : (int) moment(text).toLocalDate().toEpochDay();
+        return text.endsWith("y")
+                ? (text.startsWith("-") ? -1 : 1) * Integer.MAX_VALUE
+                : (int) moment(text).toLocalDate().toEpochDay();
     }
 
     private long micros(Batch value, Type type) {
         long days = value.length() >= 19 && value.length() <= 26 ? usualDays(value) : UNUSUAL;
-        if (days != UNUSUAL && from != Dialect.SQLITE && from != Dialect.STANDARD && value.array()[value.start() + value.length() - 1] != 'C') {
+        if (days != UNUSUAL
+                && from != Dialect.SQLITE
+                && from != Dialect.STANDARD
+                && value.array()[value.start() + value.length() - 1] != 'C') {
             long seconds = digits(value, 11, 2) * 3600L + digits(value, 14, 2) * 60L + digits(value, 17, 2);
             long fraction = 0;
             for (int at = 20; at < 26; at++) {
@@ -141,15 +149,21 @@ final class Loader {
             return days * MICROS_IN_A_DAY + seconds * 1_000_000 + fraction;
         }
         String text = value.text(type, from);
-        return text.endsWith("y") ? (text.startsWith("-") ? -1 : 1) * Long.MAX_VALUE : ChronoUnit.MICROS.between(LocalDate.EPOCH.atStartOfDay(), moment(text));
+        return text.endsWith("y")
+                ? (text.startsWith("-") ? -1 : 1) * Long.MAX_VALUE
+                : ChronoUnit.MICROS.between(LocalDate.EPOCH.atStartOfDay(), moment(text));
     }
 
     private static long usualDays(Batch value) {
         int year = digits(value, 0, 4);
         int month = digits(value, 5, 2);
         int day = digits(value, 8, 2);
-        boolean isUsual = year > 0 && month > 0 && month <= 12 && day > 0
-                && value.array()[value.start() + 4] == '-' && value.array()[value.start() + 7] == '-'
+        boolean isUsual = year > 0
+                && month > 0
+                && month <= 12
+                && day > 0
+                && value.array()[value.start() + 4] == '-'
+                && value.array()[value.start() + 7] == '-'
                 && (day <= 28 || day <= LocalDate.of(year, month, 1).lengthOfMonth());
         return isUsual ? LocalDate.of(year, month, day).toEpochDay() : UNUSUAL;
     }
@@ -173,7 +187,10 @@ final class Loader {
             throw Errors.unsupported("the date \"" + text + "\"");
         }
         int year = Integer.parseInt(parts.group(1));
-        return LocalDate.of(parts.group(5) == null ? year : 1 - year, Integer.parseInt(parts.group(2)), Integer.parseInt(parts.group(3)))
+        return LocalDate.of(
+                        parts.group(5) == null ? year : 1 - year,
+                        Integer.parseInt(parts.group(2)),
+                        Integer.parseInt(parts.group(3)))
                 .atTime(parts.group(4) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(4)));
     }
 }

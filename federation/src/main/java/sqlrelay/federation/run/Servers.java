@@ -56,20 +56,28 @@ public interface Servers {
             Source source = sources().get(at);
             if (source.name().equals(table.get(0))) {
                 if (!source.isAllowed()) {
-                    throw Errors.of("42501", "permission denied for source " + source.name(), "Add your login to the users of its instance.");
+                    throw Errors.of(
+                            "42501",
+                            "permission denied for source " + source.name(),
+                            "Add your login to the users of its instance.");
                 }
                 return at;
             }
         }
-        List<String> names = sources().stream().filter(Source::isAllowed).map(Source::name).toList();
+        List<String> names =
+                sources().stream().filter(Source::isAllowed).map(Source::name).toList();
         return reference()
                 .filter(any -> isSystemTable(table))
                 .orElseThrow(() -> Errors.of(
-                        "42P01", "relation \"" + String.join(".", table) + "\" does not exist", "Name a table as source.table. Your sources are: " + String.join(", ", names) + "."));
+                        "42P01",
+                        "relation \"" + String.join(".", table) + "\" does not exist",
+                        "Name a table as source.table. Your sources are: " + String.join(", ", names) + "."));
     }
 
     static boolean isSystemTable(List<String> name) {
-        return name.size() == 1 ? name.get(0).startsWith("pg_") : Set.of("pg_catalog", "information_schema").contains(name.get(0));
+        return name.size() == 1
+                ? name.get(0).startsWith("pg_")
+                : Set.of("pg_catalog", "information_schema").contains(name.get(0));
     }
 
     /** Shards as one source. */

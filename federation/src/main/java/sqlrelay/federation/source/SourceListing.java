@@ -98,8 +98,15 @@ final class SourceListing {
 
     private Listing scoped(int source, Listing.Kind kind, @Nullable String object) {
         boolean isMysql = job.servers().sources().get(source).database() == Database.MYSQL;
-        String current = job.channel(source, 0).call(session -> session.get(isMysql ? SessionProperty.CATALOG : SessionProperty.SCHEMA));
-        return new Listing(kind, isMysql ? current : null, isMysql || current.isEmpty() ? null : current, object, listing.member(), listing.tableTypes());
+        String current = job.channel(source, 0)
+                .call(session -> session.get(isMysql ? SessionProperty.CATALOG : SessionProperty.SCHEMA));
+        return new Listing(
+                kind,
+                isMysql ? current : null,
+                isMysql || current.isEmpty() ? null : current,
+                object,
+                listing.member(),
+                listing.tableTypes());
     }
 
     /** Drivers differ in their last columns, so each source's rows are fitted to the first one's. */
@@ -110,8 +117,13 @@ final class SourceListing {
             for (int at = 0; at < Math.min(texts.length, row.size()); at++) {
                 String column = columns.get(at).name().toUpperCase(Locale.ROOT);
                 String text = row.get(at);
-                boolean isFolded = text != null && NAME_COLUMNS.contains(column) && source.database() != Database.POSTGRESQL;
-                texts[at] = SCHEMA_COLUMNS.contains(column) ? source.name() : CATALOG_COLUMNS.contains(column) ? null : isFolded ? Unquote.lowerCase(requireNonNull(text)) : text;
+                boolean isFolded =
+                        text != null && NAME_COLUMNS.contains(column) && source.database() != Database.POSTGRESQL;
+                texts[at] = SCHEMA_COLUMNS.contains(column)
+                        ? source.name()
+                        : CATALOG_COLUMNS.contains(column)
+                                ? null
+                                : isFolded ? Unquote.lowerCase(requireNonNull(text)) : text;
             }
             rows.add(ArrayRow.ofTexts(texts));
         }

@@ -49,8 +49,15 @@ final class SourcePolicy implements Policy {
     public Member home() {
         Servers servers = servers();
         return member(servers.reference()
-                .or(() -> IntStream.range(0, servers.sources().size()).filter(at -> servers.sources().get(at).isAllowed()).boxed().findFirst())
-                .orElseThrow(() -> new RelayError(ErrorKind.ACCESS_DENIED, "this login has rights on none of the sources", "", "Add it to the users of a source's instance.")));
+                .or(() -> IntStream.range(0, servers.sources().size())
+                        .filter(at -> servers.sources().get(at).isAllowed())
+                        .boxed()
+                        .findFirst())
+                .orElseThrow(() -> new RelayError(
+                        ErrorKind.ACCESS_DENIED,
+                        "this login has rights on none of the sources",
+                        "",
+                        "Add it to the users of a source's instance.")));
     }
 
     @Override
@@ -58,8 +65,14 @@ final class SourcePolicy implements Policy {
         Servers servers = servers();
         String sql = sqlOf(statement);
         if (isPlanned(statement, sql, servers)) {
-            List<Value> values = IntStream.range(0, statement.parameterCount()).mapToObj(index -> statement.parameter(index, ValueType.UNKNOWN)).toList();
-            running = router.queries().execute(Request.of(sql, values), servers, statement.answer(() -> requireNonNull(running).resume()));
+            List<Value> values = IntStream.range(0, statement.parameterCount())
+                    .mapToObj(index -> statement.parameter(index, ValueType.UNKNOWN))
+                    .toList();
+            running = router.queries()
+                    .execute(
+                            Request.of(sql, values),
+                            servers,
+                            statement.answer(() -> requireNonNull(running).resume()));
         }
     }
 
@@ -68,7 +81,9 @@ final class SourcePolicy implements Policy {
         Servers servers = servers();
         String sql = sqlOf(statement);
         if (isPlanned(statement, sql, servers)) {
-            List<ValueType> types = IntStream.range(0, statement.parameterCount()).mapToObj(statement::parameterType).toList();
+            List<ValueType> types = IntStream.range(0, statement.parameterCount())
+                    .mapToObj(statement::parameterType)
+                    .toList();
             running = router.queries().describe(sql, types, servers, (description, failure) -> {
                 if (description != null) {
                     statement.describeAs(description);
@@ -85,14 +100,18 @@ final class SourcePolicy implements Policy {
             Policy.super.list(listing, sink);
             return;
         }
-        running = router.queries().start(servers(), new ForwardingSink(sink) {
-            /** Nothing would resume a list, which is small and already in memory. */
-            @Override
-            public boolean onRow(Row row) {
-                super.onRow(row);
-                return true;
-            }
-        }, job -> new SourceListing(job, listing).answer());
+        running = router.queries()
+                .start(
+                        servers(),
+                        new ForwardingSink(sink) {
+                            /** Nothing would resume a list, which is small and already in memory. */
+                            @Override
+                            public boolean onRow(Row row) {
+                                super.onRow(row);
+                                return true;
+                            }
+                        },
+                        job -> new SourceListing(job, listing).answer());
     }
 
     /** The one that has something to commit goes last, so that an error always means that nothing was stored. */
@@ -129,7 +148,9 @@ final class SourcePolicy implements Policy {
                     "",
                     "Send other statements to the source's own instance.");
         }
-        if (triage == Triage.REFERENCE && servers.reference().isPresent() && Utf8View.of(sql).equals(statement.sql())) {
+        if (triage == Triage.REFERENCE
+                && servers.reference().isPresent()
+                && Utf8View.of(sql).equals(statement.sql())) {
             statement.forward(home());
             return false;
         }
@@ -138,7 +159,9 @@ final class SourcePolicy implements Policy {
 
     private String sqlOf(Statement statement) {
         String sql = Utf8View.toText(statement.sql());
-        return route.client().identity().protocol().equals(Protocol.MYSQL.toString()) ? Triage.withoutBackticks(sql) : sql;
+        return route.client().identity().protocol().equals(Protocol.MYSQL.toString())
+                ? Triage.withoutBackticks(sql)
+                : sql;
     }
 
     private Member member(int source) {
@@ -149,7 +172,9 @@ final class SourcePolicy implements Policy {
         if (written != NONE && !route.joined().contains(member(written))) {
             written = NONE;
         }
-        return new View(router.sourcesFor(route.client().identity().user()), route.client().timeZone());
+        return new View(
+                router.sourcesFor(route.client().identity().user()),
+                route.client().timeZone());
     }
 
     private final class View implements Servers {
@@ -189,7 +214,9 @@ final class SourcePolicy implements Policy {
         @Override
         public void onWrite(int source) {
             if (written != NONE && written != source) {
-                throw Errors.unsupported("storing rows in a second source within one transaction", "Commit first: the two could not be all or nothing.");
+                throw Errors.unsupported(
+                        "storing rows in a second source within one transaction",
+                        "Commit first: the two could not be all or nothing.");
             }
             written = source;
         }

@@ -70,17 +70,24 @@ final class SourceRouter implements RouterModule.Running {
         List<String> current = names;
         return IntStream.range(0, members.size())
                 .mapToObj(at -> new Servers.Source(
-                        current.get(at), Databases.of(members.get(at).config()), List.of(current.get(at)), admits(members.get(at).config(), user)))
+                        current.get(at),
+                        Databases.of(members.get(at).config()),
+                        List.of(current.get(at)),
+                        admits(members.get(at).config(), user)))
                 .toList();
     }
 
     /** An instance with no users and no listener is there for its routers alone, and takes all of their clients. */
     private static boolean admits(InstanceConfig member, String login) {
         return (member.users().isEmpty() && member.listeners().isEmpty())
-                || member.users().stream().anyMatch(user -> user.name().equals(login) && user.validUntil().isAfter(Instant.now()));
+                || member.users().stream()
+                        .anyMatch(user ->
+                                user.name().equals(login) && user.validUntil().isAfter(Instant.now()));
     }
 
     private static List<String> namesOf(InstanceConfig router) {
-        return SourceSettings.sources(router.section()).stream().map(SourceSettings::nameOf).toList();
+        return SourceSettings.sources(router.section()).stream()
+                .map(SourceSettings::nameOf)
+                .toList();
     }
 }

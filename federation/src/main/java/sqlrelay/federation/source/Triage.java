@@ -31,11 +31,14 @@ enum Triage {
         boolean namesCatalog = false;
         for (String previous = ""; lexer.kind() != TokenKind.END; lexer.next()) {
             String before = previous;
-            if ((lexer.isSymbol('.') && sources.stream().anyMatch(source -> source.name().equals(before)))
+            if ((lexer.isSymbol('.')
+                            && sources.stream().anyMatch(source -> source.name().equals(before)))
                     || lexer.isAnyWord("into", "update", "delete")) {
                 return PLANNER;
             }
-            previous = lexer.kind() == TokenKind.WORD || lexer.kind() == TokenKind.QUOTED_IDENTIFIER ? Unquote.identifier(lexer) : "";
+            previous = lexer.kind() == TokenKind.WORD || lexer.kind() == TokenKind.QUOTED_IDENTIFIER
+                    ? Unquote.identifier(lexer)
+                    : "";
             readsTables |= lexer.isAnyWord("from", "table");
             namesCatalog |= previous.startsWith("pg_") || previous.equals("information_schema");
         }
@@ -49,7 +52,8 @@ enum Triage {
         int copied = 0;
         while (sql.indexOf('`', copied) >= 0 && lexer.next() != TokenKind.END) {
             boolean isQuoted = sql.charAt(lexer.start()) == '`' && !lexer.unterminated();
-            text.append(sql, copied, lexer.start()).append(isQuoted ? Database.POSTGRESQL.quote(Unquote.identifier(lexer)) : lexer.text());
+            text.append(sql, copied, lexer.start())
+                    .append(isQuoted ? Database.POSTGRESQL.quote(Unquote.identifier(lexer)) : lexer.text());
             copied = lexer.end();
         }
         return text.append(sql, copied, sql.length()).toString();

@@ -95,7 +95,8 @@ final class ExpressionParser {
             case "is", "isnull", "notnull" -> Level.IS;
             case "=", "<>", "!=", "<", ">", "<=", ">=" -> Level.COMPARISON;
             case "between", "in", "like", "ilike", "similar" -> Level.PREDICATE;
-            case "not" -> Arrays.stream(PREDICATES).anyMatch(word -> tokens.isAt(1, word)) ? Level.PREDICATE : Level.NONE;
+            case "not" ->
+                Arrays.stream(PREDICATES).anyMatch(word -> tokens.isAt(1, word)) ? Level.PREDICATE : Level.NONE;
             case "+", "-" -> Level.SUM;
             case "*", "/", "%" -> Level.PRODUCT;
             case "^" -> Level.POWER;
@@ -122,7 +123,10 @@ final class ExpressionParser {
                 yield new Operator(word, terms);
             }
             case IS -> word.equals("is") ? test(left) : negatedIf(word.equals("notnull"), Operator.of("is null", left));
-            case PREDICATE -> word.equals("not") ? negatedIf(true, predicate(left, tokens.take().text())) : predicate(left, word);
+            case PREDICATE ->
+                word.equals("not")
+                        ? negatedIf(true, predicate(left, tokens.take().text()))
+                        : predicate(left, word);
             case ZONE -> {
                 tokens.expect("time", "zone");
                 yield Call.of("timezone", List.of(tighterThan(level), left));
@@ -155,7 +159,9 @@ final class ExpressionParser {
         if (tokens.isAt(0, "[")) {
             throw Errors.unsupported("a second subscript");
         }
-        String label = array instanceof Expression.Name name ? name.parts().get(name.parts().size() - 1) : "";
+        String label = array instanceof Expression.Name name
+                ? name.parts().get(name.parts().size() - 1)
+                : "";
         return new Special("({0})[{1}]", List.of(array, index), label);
     }
 
@@ -202,7 +208,8 @@ final class ExpressionParser {
     /** What stands between IN's parentheses. A list of one row has been read as that row. */
     private static List<Expression> elements(Expression value, Expression inside) {
         return inside instanceof Expression.Tuple list
-                        && (!(value instanceof Expression.Tuple) || list.values().get(0) instanceof Expression.Tuple)
+                        && (!(value instanceof Expression.Tuple)
+                                || list.values().get(0) instanceof Expression.Tuple)
                 ? list.values()
                 : List.of(inside);
     }
@@ -228,7 +235,8 @@ final class ExpressionParser {
         String symbol = tokens.take().text();
         Expression operand = tighterThan(symbol.equals("-") || symbol.equals("+") ? Level.SIGN : Level.OTHER);
         if (symbol.equals("-") && operand instanceof Expression.Numeral number) {
-            return new Expression.Numeral(number.text().startsWith("-") ? number.text().substring(1) : "-" + number.text());
+            return new Expression.Numeral(
+                    number.text().startsWith("-") ? number.text().substring(1) : "-" + number.text());
         }
         return Operator.of(symbol, operand);
     }
@@ -412,7 +420,8 @@ final class ExpressionParser {
         if (tokens.accept("over")) {
             over = tokens.isName() ? new Window(tokens.name(), List.of(), List.of(), "", List.of()) : window();
         }
-        return new Call(schema, name, arguments, new Expression.Clauses(isDistinct, order, isWithinGroup, filter, over));
+        return new Call(
+                schema, name, arguments, new Expression.Clauses(isDistinct, order, isWithinGroup, filter, over));
     }
 
     Window window() {

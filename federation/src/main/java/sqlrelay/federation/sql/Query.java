@@ -57,12 +57,7 @@ public record Query(
     public record Produced(Expression.Call call, Alias alias) implements From {}
 
     public record Joined(
-            JoinKind kind,
-            From left,
-            From right,
-            @Nullable Expression on,
-            List<String> using,
-            boolean isNatural)
+            JoinKind kind, From left, From right, @Nullable Expression on, List<String> using, boolean isNatural)
             implements From {}
 
     public enum JoinKind {

@@ -58,7 +58,8 @@ public final class QueryParser {
     private Mode explainOptions() {
         boolean analyzes = tokens.accept("analyze") || tokens.accept("analyse");
         if (!analyzes && tokens.isAt(0, "(") && !startsQuery()) {
-            analyzes = tokens.inParentheses(() -> tokens.list(this::asksToAnalyze)).contains(true);
+            analyzes =
+                    tokens.inParentheses(() -> tokens.list(this::asksToAnalyze)).contains(true);
         }
         tokens.accept("verbose");
         return analyzes ? Mode.ANALYZE : Mode.EXPLAIN;
@@ -70,7 +71,8 @@ public final class QueryParser {
         if (option.equals("format") && !value.equals("text")) {
             throw Errors.unsupported("EXPLAIN's format " + value, "Leave the option out.");
         }
-        return option.startsWith("analy") && Texts.read(value, Type.BOOL).orElseThrow().equals("t");
+        return option.startsWith("analy")
+                && Texts.read(value, Type.BOOL).orElseThrow().equals("t");
     }
 
     /** Whether a query comes next, perhaps after opening parentheses. */
@@ -257,7 +259,8 @@ public final class QueryParser {
         }
         return left.stream()
                 .flatMap(one -> right.stream()
-                        .map(other -> Stream.concat(one.stream(), other.stream()).toList()))
+                        .map(other ->
+                                Stream.concat(one.stream(), other.stream()).toList()))
                 .toList();
     }
 

@@ -53,7 +53,8 @@ public final class Template {
             if (hole.group(2) == null) {
                 text.append(brace);
             } else {
-                Form form = hole.group(1).isEmpty() ? Form.VALUE : hole.group(1).equals("=") ? Form.EQUALITY : Form.ORDER;
+                Form form =
+                        hole.group(1).isEmpty() ? Form.VALUE : hole.group(1).equals("=") ? Form.EQUALITY : Form.ORDER;
                 text.append(operand.apply(Integer.valueOf(hole.group(2)), form));
             }
         }

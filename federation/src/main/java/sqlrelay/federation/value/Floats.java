@@ -85,7 +85,12 @@ public final class Floats {
         for (int digits = isTiny ? 1 : safeDigits(type); ; digits++) {
             BigDecimal near = round(exact, digits);
             boolean readsBack = isReal ? near.floatValue() == (float) value : near.doubleValue() == value;
-            if (readsBack && near.subtract(exact).abs().multiply(BigDecimal.valueOf(2)).compareTo(new BigDecimal(gap)) < 0) {
+            if (readsBack
+                    && near.subtract(exact)
+                                    .abs()
+                                    .multiply(BigDecimal.valueOf(2))
+                                    .compareTo(new BigDecimal(gap))
+                            < 0) {
                 return near;
             }
         }

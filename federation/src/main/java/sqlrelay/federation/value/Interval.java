@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 
 /** An interval in whole units, which the relay can add to a date without asking a server. */
 public record Interval(long months, long days, long seconds) {
-    private static final Pattern PART =
-            Pattern.compile("\\G\\s*([+-]?\\d{1,6})\\s*(year|month|mon|week|day|hour|minute|min|second|sec)s?(?![a-z])");
+    private static final Pattern PART = Pattern.compile(
+            "\\G\\s*([+-]?\\d{1,6})\\s*(year|month|mon|week|day|hour|minute|min|second|sec)s?(?![a-z])");
 
     /** Reads texts such as {@code 1 year 3 days}; gives nothing for any other form. */
     public static Optional<Interval> parse(String text) {

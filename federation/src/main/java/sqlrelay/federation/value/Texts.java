@@ -156,7 +156,8 @@ public final class Texts {
         LocalDateTime local = LocalDate.parse(parts.group(1))
                 .atTime(parts.group(2) == null ? LocalTime.MIDNIGHT : LocalTime.parse(parts.group(2)));
         if (type.is(Type.Kind.TIMESTAMPTZ)) {
-            int offset = parts.group(3) == null ? 0 : ZoneOffset.of(parts.group(3)).getTotalSeconds();
+            int offset =
+                    parts.group(3) == null ? 0 : ZoneOffset.of(parts.group(3)).getTotalSeconds();
             return of(local.minusSeconds(offset)) + "+00";
         }
         return type.is(Type.Kind.DATE) ? parts.group(1) : of(local);

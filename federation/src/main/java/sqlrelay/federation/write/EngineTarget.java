@@ -98,21 +98,30 @@ public final class EngineTarget implements Target {
                 ? new Callout.OnServer(operation.home(), operation.postgres(), types, result)
                 : new Callout.InJava(code, types, result);
         String function = operation.is(Operation.Trait.VOLATILE) ? VOLATILE_CALLOUT : CALLOUT;
-        return Optional.of(as(result, callout(function, callout, operands.stream().map(Term::sql).toList())));
+        return Optional.of(as(
+                result,
+                callout(function, callout, operands.stream().map(Term::sql).toList())));
     }
 
     @Override
     public String aggregate(Aggregation function, List<Term> arguments, boolean isDistinct, String over) {
         Type type = function.type();
         return switch (function.method()) {
-            case COUNT -> fill(arguments.isEmpty() ? "count(*)" : isDistinct ? "count(DISTINCT {=0})" : "count({0})", arguments) + over;
-            case SUM -> type.is(Type.Kind.NUMERIC) && !type.isFixed()
-                    ? sumOfTexts(arguments.get(0).sql(), over)
-                    : as(type, "sum(" + (isDistinct ? "DISTINCT " : "") + arguments.get(0).sql() + ")" + over);
+            case COUNT ->
+                fill(arguments.isEmpty() ? "count(*)" : isDistinct ? "count(DISTINCT {=0})" : "count({0})", arguments)
+                        + over;
+            case SUM ->
+                type.is(Type.Kind.NUMERIC) && !type.isFixed()
+                        ? sumOfTexts(arguments.get(0).sql(), over)
+                        : as(
+                                type,
+                                "sum(" + (isDistinct ? "DISTINCT " : "")
+                                        + arguments.get(0).sql() + ")" + over);
             case MIN, MAX -> {
                 String value = arguments.get(0).sql();
                 String key = key(arguments.get(0), Form.ORDER);
-                yield (key.equals(value) ? function.method() + "(" : "ARG_" + function.method() + "(" + value + ", ") + key + ")" + over;
+                yield (key.equals(value) ? function.method() + "(" : "ARG_" + function.method() + "(" + value + ", ")
+                        + key + ")" + over;
             }
             case BOOL_AND, BOOL_OR -> function.method() + "(" + arguments.get(0).sql() + ")" + over;
             case WINDOW -> as(type, fill(function.call().postgres(), arguments) + over);
@@ -138,10 +147,11 @@ public final class EngineTarget implements Target {
     private String onServer(Aggregation function, List<Term> arguments, String over) {
         String row = arguments.stream().map(argument -> text(argument.sql())).collect(Collectors.joining(", "));
         String columns = IntStream.range(0, arguments.size())
-                .mapToObj(at -> "(e ->> " + at + ")" + Template.verbatim(arguments.get(at).type().castSuffix()) + " AS g" + at)
+                .mapToObj(at -> "(e ->> " + at + ")"
+                        + Template.verbatim(arguments.get(at).type().castSuffix()) + " AS g" + at)
                 .collect(Collectors.joining(", "));
-        String template = "(SELECT " + Template.rewrite(function.call().postgres(), at -> "g" + at)
-                + " FROM (SELECT " + columns + " FROM json_array_elements({0}::json) e) g)";
+        String template = "(SELECT " + Template.rewrite(function.call().postgres(), at -> "g" + at) + " FROM (SELECT "
+                + columns + " FROM json_array_elements({0}::json) e) g)";
         Callout callout = new Callout.OnServer(function.call().home(), template, List.of(Type.TEXT), function.type());
         return callout(callout, List.of("to_json(list([" + row + "])" + over + ")"));
     }

@@ -46,8 +46,11 @@ public final class Holes {
                     text.append(dialect.literal(value, type).orElseThrow());
                 }
                 case '(' -> columnStart = text.length();
-                default -> text.replace(
-                        columnStart, text.length(), filling.keyFilter(Integer.parseInt(argument), text.substring(columnStart)));
+                default ->
+                    text.replace(
+                            columnStart,
+                            text.length(),
+                            filling.keyFilter(Integer.parseInt(argument), text.substring(columnStart)));
             }
             text.append(parts[at + 1]);
         }

@@ -48,9 +48,10 @@ record SourceTarget(Site site, Supplier<Locality> locality) implements Target {
         Unwritable.unless(operation.forms().containsKey(dialect()) && isAllowed(operation));
         if (!operation.is(Operation.Trait.TYPELESS)) {
             // MySQL refuses to mix texts of different collations.
-            Unwritable.unless(result.isString()
-                    ? dialect() == Dialect.POSTGRES || operands.size() == 1
-                    : result.is(Type.Kind.BOOL) || dialect().computesWith(result));
+            Unwritable.unless(
+                    result.isString()
+                            ? dialect() == Dialect.POSTGRES || operands.size() == 1
+                            : result.is(Type.Kind.BOOL) || dialect().computesWith(result));
             operands.forEach(operand -> Unwritable.unless(dialect().computesWith(operand.type())));
         }
         return Optional.empty();

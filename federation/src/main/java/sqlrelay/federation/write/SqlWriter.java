@@ -68,7 +68,8 @@ public final class SqlWriter {
     /** The plan in a site's SQL, with {@link Holes}; nothing if the site would not give PostgreSQL's answer. */
     public static Optional<String> write(RelNode plan, Site site, Supplier<Locality> locality) {
         try {
-            return Optional.of(new SqlWriter(new SourceTarget(site, locality)).block(plan).sql());
+            return Optional.of(
+                    new SqlWriter(new SourceTarget(site, locality)).block(plan).sql());
         } catch (Unwritable notThere) {
             return Optional.empty();
         }
@@ -112,10 +113,17 @@ public final class SqlWriter {
         }
         Stream<String> parts = rel instanceof Union
                 ? rel.getInputs().stream().map(input -> "(" + block(input).sql() + ")")
-                : rows(rel).stream().map(row -> row.stream().map(value -> term(value, List.of()).sql()).collect(Collectors.joining(", ", "(", ")")));
-        String query = rel instanceof Union ? parts.collect(Collectors.joining(" UNION ALL ")) : parts.collect(Collectors.joining(", ", "VALUES ", ""));
+                : rows(rel).stream()
+                        .map(row -> row.stream()
+                                .map(value -> term(value, List.of()).sql())
+                                .collect(Collectors.joining(", ", "(", ")")));
+        String query = rel instanceof Union
+                ? parts.collect(Collectors.joining(" UNION ALL "))
+                : parts.collect(Collectors.joining(", ", "VALUES ", ""));
         Block block = named("(" + query + ")", Types.of(rel));
-        block.from += IntStream.range(0, Rel.width(rel)).mapToObj(at -> "c" + at).collect(Collectors.joining(", ", " (", ")"));
+        block.from += IntStream.range(0, Rel.width(rel))
+                .mapToObj(at -> "c" + at)
+                .collect(Collectors.joining(", ", " (", ")"));
         return block;
     }
 
@@ -149,7 +157,8 @@ public final class SqlWriter {
     }
 
     private Block nested(Block block) {
-        return named("(" + block.sql() + ")", block.terms.stream().map(Term::type).toList());
+        return named(
+                "(" + block.sql() + ")", block.terms.stream().map(Term::type).toList());
     }
 
     private Block nestedIf(boolean isNeeded, Block block) {
@@ -180,9 +189,12 @@ public final class SqlWriter {
                 };
         Block block = nestedIf(!isComputedInPlace, input);
         Unwritable.unless(dialect != Dialect.STANDARD
-                || project.getProjects().stream().allMatch(value -> Rex.columnOf(value) >= 0 || Rex.text(value).isPresent()));
+                || project.getProjects().stream()
+                        .allMatch(value ->
+                                Rex.columnOf(value) >= 0 || Rex.text(value).isPresent()));
         List<Term> inputs = block.terms;
-        block.terms = project.getProjects().stream().map(value -> term(value, inputs)).toList();
+        block.terms =
+                project.getProjects().stream().map(value -> term(value, inputs)).toList();
         return block;
     }
 
@@ -204,7 +216,8 @@ public final class SqlWriter {
             return left;
         }
         (type == JoinRelType.LEFT ? on : left.conditions).addAll(right.conditions);
-        left.from += " " + type + " JOIN " + right.fromAsOperand() + " ON " + (on.isEmpty() ? "1 = 1" : String.join(" AND ", on));
+        left.from += " " + type + " JOIN " + right.fromAsOperand() + " ON "
+                + (on.isEmpty() ? "1 = 1" : String.join(" AND ", on));
         left.isJoin = true;
         left.terms = both;
         return left;
@@ -224,7 +237,11 @@ public final class SqlWriter {
     private Block withColumns(RelNode rel, Collection<Integer> columns) {
         Block block = open(rel);
         // An aggregate of outer references alone would belong to the outer query.
-        return nestedIf(outer.isEmpty() ? !columns.stream().allMatch(at -> block.terms.get(at).isPlain()) : !block.isPlain(), block);
+        return nestedIf(
+                outer.isEmpty()
+                        ? !columns.stream().allMatch(at -> block.terms.get(at).isPlain())
+                        : !block.isPlain(),
+                block);
     }
 
     private Block aggregate(Aggregate aggregate) {
@@ -241,7 +258,8 @@ public final class SqlWriter {
         }
         for (AggregateCall call : aggregate.getAggCallList()) {
             Aggregation function = Aggregation.of(call);
-            List<Term> arguments = call.getArgList().stream().map(block.terms::get).toList();
+            List<Term> arguments =
+                    call.getArgList().stream().map(block.terms::get).toList();
             terms.add(Term.computed(target.aggregate(function, arguments, call.isDistinct(), ""), function.type()));
         }
         block.terms = terms;
@@ -255,7 +273,11 @@ public final class SqlWriter {
     }
 
     private Block windows(Windows windows) {
-        Block block = withColumns(windows.getInput(), windows.calls().stream().flatMap(call -> call.operands().stream()).toList());
+        Block block = withColumns(
+                windows.getInput(),
+                windows.calls().stream()
+                        .flatMap(call -> call.operands().stream())
+                        .toList());
         List<Term> terms = new ArrayList<>(block.terms);
         for (Windows.Call call : windows.calls()) {
             List<Term> operands = call.operands().stream().map(block.terms::get).toList();
@@ -263,7 +285,8 @@ public final class SqlWriter {
                     .map(column -> target.key(block.terms.get(column), Form.EQUALITY))
                     .collect(Collectors.joining(", "));
             String clauses = (partition.isEmpty() ? "" : "PARTITION BY " + partition)
-                    + orderBy(call.shape().order(), operands) + " " + call.shape().frame();
+                    + orderBy(call.shape().order(), operands) + " "
+                    + call.shape().frame();
             List<Term> arguments = operands.subList(0, call.shape().argumentCount());
             String sql = target.aggregate(call.function(), arguments, false, " OVER (" + clauses.strip() + ")");
             terms.add(Term.computed(sql, call.function().type()));
@@ -275,7 +298,9 @@ public final class SqlWriter {
 
     private Block ordered(Ordered ordered) {
         Unwritable.unless(dialect != Dialect.STANDARD);
-        Block block = withColumns(ordered.getInput(), ordered.keys().stream().map(Ordered.Key::column).toList());
+        Block block = withColumns(
+                ordered.getInput(),
+                ordered.keys().stream().map(Ordered.Key::column).toList());
         block.ending = orderBy(ordered.keys(), block.terms);
         boolean isBarrier = ordered.keys().isEmpty() && ordered.limit() == Ordered.ALL;
         if (ordered.limit() != Ordered.ALL) {
@@ -342,12 +367,16 @@ public final class SqlWriter {
             Unwritable.unless(node.isA(Set.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT)));
             return Rex.operands(node).stream()
                     .map(operand -> condition(operand, inputs))
-                    .collect(Collectors.joining(" " + node.getKind() + " ", node.isA(SqlKind.NOT) ? "(NOT " : "(", ")"));
+                    .collect(
+                            Collectors.joining(" " + node.getKind() + " ", node.isA(SqlKind.NOT) ? "(NOT " : "(", ")"));
         }
-        List<Term> operands = Rex.operands(node).stream().map(operand -> term(operand, inputs)).toList();
+        List<Term> operands = Rex.operands(node).stream()
+                .map(operand -> term(operand, inputs))
+                .toList();
         if (meaning instanceof Operation operation) {
             return target.indirect(operation, operands, type)
-                    .orElseGet(() -> target.fill(requireNonNull(operation.forms().get(dialect)), operands));
+                    .orElseGet(
+                            () -> target.fill(requireNonNull(operation.forms().get(dialect)), operands));
         }
         if (meaning instanceof Meaning.Constant constant) {
             return dialect.literal(constant.text(), type).orElseThrow(Unwritable::new);
@@ -361,7 +390,9 @@ public final class SqlWriter {
             return Holes.keyFilter(filter.link(), operands.get(0).sql());
         }
         if (meaning instanceof Meaning.Outer reference) {
-            return Optional.ofNullable(outer.get(reference.id())).orElseThrow(Unwritable::new).sql();
+            return Optional.ofNullable(outer.get(reference.id()))
+                    .orElseThrow(Unwritable::new)
+                    .sql();
         }
         return subquery((Meaning.Subquery) meaning, operands);
     }

@@ -36,6 +36,7 @@ interface Target {
 
     default String fill(String template, List<Term> operands) {
         return Template.fill(
-                template, (index, form) -> form == Form.VALUE ? operands.get(index).sql() : key(operands.get(index), form));
+                template,
+                (index, form) -> form == Form.VALUE ? operands.get(index).sql() : key(operands.get(index), form));
     }
 }
