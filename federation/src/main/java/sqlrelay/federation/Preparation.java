@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
@@ -42,21 +41,20 @@ final class Preparation {
         this.catalog = catalog;
         this.parameters = new Parameters(types, values);
         boolean isSharded = job.servers().shards().isPresent();
-        Function<String, List<Column>> check = text ->
-                catalog.home(0).call(session -> session.describe(text, types)).columns();
+        
         ParsedStatement parsed;
         try {
             parsed = QueryParser.parse(sql);
         } catch (RelayError failure) {
             if (isSharded && failure.kind() == ErrorKind.DATABASE) {
-                check.apply(sql);
+                describeOnShard(sql, types);
             }
             throw isSharded ? beyondPlanner(failure) : failure;
         }
         statement = parsed;
         // A shard has all the tables, so its verdict on the query is the one server's.
         List<Column> described = isSharded
-                ? check.apply(" ".repeat(statement.queryStart()) + sql.substring(statement.queryStart()))
+                ? describeOnShard(" ".repeat(statement.queryStart()) + sql.substring(statement.queryStart()), types)
                 : List.of();
         Table table = statement.target() == null
                 ? null
@@ -94,6 +92,10 @@ final class Preparation {
     Prepared prepared() {
         Plan plan = Plan.of(bound.plan(), catalog::locality, target != null);
         return new Prepared(statement.mode(), plan, columns, target, Map.copyOf(parameters.assumed()), catalog.basis());
+    }
+
+    private List<Column> describeOnShard(String sql, List<ValueType> types) {
+        return catalog.home(0).call(session -> session.describe(sql, types)).columns();
     }
 
     private List<Column> agreed(List<Column> described) {

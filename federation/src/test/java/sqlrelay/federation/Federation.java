@@ -46,13 +46,13 @@ final class Federation implements AutoCloseable {
         StringBuilder named = new StringBuilder();
         sources.forEach((name, database) -> {
             single.execute("create schema " + name);
-            // The guest has no login on PostgreSQL.
+            // The guest has no login on PostgreSQL, and SQLite takes all the router's clients.
             members.append(
                     "<instance id='%s' dbase='%s' connections='1' maxconnections='4'>%s<connections><connection string='%s'/></connections></instance>"
                             .formatted(
                                     name,
                                     database.dbase(),
-                                    users(name.equals("pg") ? List.of("app") : List.of("app", "guest")),
+                                    users(name.equals("pg") ? List.of("app") : name.equals("my") ? List.of("app", "guest") : List.of()),
                                     database.connectString()));
             named.append("<source name='%s' instance='%s'/>".formatted(name, name));
         });
@@ -68,7 +68,8 @@ final class Federation implements AutoCloseable {
     private static String users(List<String> names) {
         return names.stream()
                 .map(name -> "<user user='%s' password='%s'/>".formatted(name, RunningRelay.PASSWORD))
-                .collect(Collectors.joining("", "<users>", "</users>"));
+                .collect(Collectors.joining("", "<users>", "</users>"))
+                .replace("<users></users>", "");
     }
 
     /** Runs the statements on a source, and in its schema of the single server. */

@@ -1,6 +1,7 @@
 package sqlrelay.federation.algebra;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.util.EnumSet;
 import java.util.HexFormat;
@@ -85,9 +86,7 @@ public enum Dialect {
         if (this == POSTGRES) {
             boolean isBare = text != null && type.is(Kind.INT4) && !text.startsWith("-");
             return Optional.of(
-                    isBare
-                            ? text
-                            : type.is(Kind.UNKNOWN) ? quoted(text) : parenthesized(quoted(text) + type.castSuffix()));
+                    isBare ? requireNonNull(text) : type.is(Kind.UNKNOWN) ? quoted(text) : parenthesized(quoted(text) + type.castSuffix()));
         }
         if (this == ENGINE) {
             return Optional.of("CAST(" + quoted(text == null ? null : Texts.toEngine(text, type)) + " AS "

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,8 +37,8 @@ final class Scheduler {
     private final RelNode plan;
     private final Supplier<Locality> locality;
     private final KeyFlows found;
-    private final Map<Remote, Estimate> estimates = new IdentityHashMap<>();
-    private final Map<Remote, Integer> numbers = new IdentityHashMap<>();
+    private final Map<Remote, Estimate> estimates = new HashMap<>();
+    private final Map<Remote, Integer> numbers = new HashMap<>();
     private final List<Plan.Fetch> fetches = new ArrayList<>();
     private int links;
 

@@ -128,6 +128,8 @@ final class Splitter {
         List<RexNode> columns = Rex.columns(join.getLeft(), Rel.width(join.getRight()));
         columns.addAll(Rex.columns(join.getRight()));
         RexNode condition = Rex.substitute(join.getCondition(), columns::get);
-        return Rel.project(Rel.join(join.getRight(), join.getLeft(), JoinRelType.LEFT, List.of(condition)), columns);
+        RelNode kept = join.getRight();
+        RelNode optional = join.getLeft();
+        return Rel.project(Rel.join(kept, optional, JoinRelType.LEFT, List.of(condition)), columns);
     }
 }

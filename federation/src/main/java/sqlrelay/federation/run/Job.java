@@ -27,7 +27,7 @@ public final class Job implements Running {
     private final ResultSink sink;
     private final Executor workers;
     private final Map<List<Integer>, Channel> channels = new ConcurrentHashMap<>();
-    private final Set<CompletableFuture<?>> awaited = ConcurrentHashMap.newKeySet();
+    private final Set<Runnable> releases = ConcurrentHashMap.newKeySet();
     private final CompletableFuture<RelayError> stopped = new CompletableFuture<>();
     private volatile boolean isAbandoned;
 
@@ -136,7 +136,7 @@ public final class Job implements Running {
     public void abandon() {
         isAbandoned = true;
         cancel();
-        awaited.forEach(future -> future.completeExceptionally(Errors.cancelled()));
+        releases.forEach(Runnable::run);
     }
 
     /** Stops every part. The first reason is the one that the client gets. */
@@ -205,10 +205,11 @@ public final class Job implements Running {
                         () -> isAbandoned ? CompletableFuture.<T>failedFuture(Errors.cancelled()) : operation.get(),
                         loop())
                 .thenCompose(Function.identity());
-        awaited.add(future);
-        future.whenComplete((value, failure) -> awaited.remove(future));
+        Runnable release = () -> future.completeExceptionally(Errors.cancelled());
+        releases.add(release);
+        future.whenComplete((value, failure) -> releases.remove(release));
         if (isAbandoned) {
-            future.completeExceptionally(Errors.cancelled());
+            release.run();
         }
         return future;
     }

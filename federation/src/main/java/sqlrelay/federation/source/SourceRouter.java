@@ -3,6 +3,7 @@ package sqlrelay.federation.source;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
+import sqlrelay.config.Elements;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.SourceSettings;
 import sqlrelay.config.control.PlannerStatus;
@@ -79,7 +80,9 @@ final class SourceRouter implements RouterModule.Running {
 
     /** An instance with no users and no listener is there for its routers alone, and takes all of their clients. */
     private static boolean admits(InstanceConfig member, String login) {
-        return (member.users().isEmpty() && member.listeners().isEmpty())
+        boolean listsUsers = !member.section().children(Elements.USER).isEmpty()
+                || !member.section().children(Elements.AUTH).isEmpty();
+        return (!listsUsers && member.listeners().isEmpty())
                 || member.users().stream()
                         .anyMatch(user ->
                                 user.name().equals(login) && user.validUntil().isAfter(Instant.now()));
