@@ -41,7 +41,7 @@ final class Preparation {
         this.catalog = catalog;
         this.parameters = new Parameters(types, values);
         boolean isSharded = job.servers().shards().isPresent();
-        
+
         ParsedStatement parsed;
         try {
             parsed = QueryParser.parse(sql);

@@ -52,7 +52,10 @@ final class Federation implements AutoCloseable {
                             .formatted(
                                     name,
                                     database.dbase(),
-                                    users(name.equals("pg") ? List.of("app") : name.equals("my") ? List.of("app", "guest") : List.of()),
+                                    users(
+                                            name.equals("pg")
+                                                    ? List.of("app")
+                                                    : name.equals("my") ? List.of("app", "guest") : List.of()),
                                     database.connectString()));
             named.append("<source name='%s' instance='%s'/>".formatted(name, name));
         });

@@ -86,7 +86,9 @@ public enum Dialect {
         if (this == POSTGRES) {
             boolean isBare = text != null && type.is(Kind.INT4) && !text.startsWith("-");
             return Optional.of(
-                    isBare ? requireNonNull(text) : type.is(Kind.UNKNOWN) ? quoted(text) : parenthesized(quoted(text) + type.castSuffix()));
+                    isBare
+                            ? requireNonNull(text)
+                            : type.is(Kind.UNKNOWN) ? quoted(text) : parenthesized(quoted(text) + type.castSuffix()));
         }
         if (this == ENGINE) {
             return Optional.of("CAST(" + quoted(text == null ? null : Texts.toEngine(text, type)) + " AS "
