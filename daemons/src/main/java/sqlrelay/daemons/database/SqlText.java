@@ -123,7 +123,10 @@ public record SqlText(String text, List<String> head, String command, Set<String
     }
 
     public Control control() {
-        Matcher match = CONTROL.matcher(head.size() <= 2 ? String.join(" ", head) : "");
+        if (head.size() > 2) {
+            return Control.NONE;
+        }
+        Matcher match = CONTROL.matcher(String.join(" ", head));
         if (!match.matches() || words.contains(EXECUTABLE_COMMENT)) {
             return Control.NONE;
         }

@@ -10,6 +10,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.daemons.session.Batches;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.Spool;
@@ -22,6 +24,7 @@ public final class Turns implements SpooledResults.Listener {
 
     private final Supplier<Session> sessions;
     private final Spool spool;
+    private final Batches batches;
     private final BiConsumer<String, RelayError> notices;
     private Session session;
     private @Nullable SpooledResults running;
@@ -31,10 +34,12 @@ public final class Turns implements SpooledResults.Listener {
     private boolean abandoned;
     private boolean cancelled;
 
-    public Turns(Supplier<Session> sessions, EventLoop loop, BiConsumer<String, RelayError> notices) {
+    public Turns(
+            Supplier<Session> sessions, EventLoop loop, LexicalRules rules, BiConsumer<String, RelayError> notices) {
         this.sessions = sessions;
         this.session = sessions.get();
         this.spool = new Spool(loop, Spool.DEFAULT_LIMIT_BYTES);
+        this.batches = new Batches(spool, rules, this);
         this.notices = notices;
     }
 
@@ -56,17 +61,25 @@ public final class Turns implements SpooledResults.Listener {
     }
 
     /** Starts a request, in the turn that {@link #next} gave. {@code mayBeStopped} says that a cancel would lose no work. */
-    public SpooledResults start(Request request, boolean mayBeStopped) {
-        if (cancelled) {
+    public SpooledResults start(Request request, boolean mayBeStopped, Batches.Lookahead lookahead) {
+        boolean hasRun = batches.hasAnswer();
+        if (cancelled && !hasRun) {
             throw new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
         }
-        SpooledResults results = new SpooledResults(session, spool, this);
+        SpooledResults results = hasRun ? batches.takeAnswer(request) : new SpooledResults(session, spool, this);
         running = results;
         forgivesFailure = false;
         mayStop = mayBeStopped;
         abandoned = false;
-        session.execute(request, results);
+        if (!hasRun) {
+            batches.execute(session, request, results, lookahead);
+        }
         return results;
+    }
+
+    /** The requests that a lookahead gave will not be started after all, and the transaction can't be committed. */
+    public void dropBatch() {
+        batches.drop();
     }
 
     /** The client has been given an error, so another from the running request would tell it nothing. */
@@ -105,12 +118,13 @@ public final class Turns implements SpooledResults.Listener {
     }
 
     public boolean isInTransaction() {
-        return session.transactionStatus() != TransactionStatus.IDLE;
+        return batches.statusOf(session) != TransactionStatus.IDLE;
     }
 
     /** Also holds for the statements that follow, until {@link #clearCancel}. */
     public void cancel() {
         cancelled = true;
+        batches.stop();
         session.cancel();
     }
 

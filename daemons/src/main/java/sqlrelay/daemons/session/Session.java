@@ -19,6 +19,15 @@ public interface Session {
     /** Runs the request and pushes its results into the sink. */
     void execute(Request request, ResultSink sink);
 
+    /**
+     * Inside a transaction, runs a batch's current request and as many of those behind it as it likes, just as
+     * {@link #execute} would one after the other. None is run after one has failed. A session that has to see each
+     * statement leaves this as it is.
+     */
+    default void executeBatch(Batch batch) {
+        execute(batch.current(), batch);
+    }
+
     /** Lets rows flow again after the sink asked for a pause. */
     void resume();
 

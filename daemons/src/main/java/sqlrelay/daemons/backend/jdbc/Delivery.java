@@ -87,6 +87,11 @@ final class Delivery implements Results {
         }
     }
 
+    /** Has the event loop run a step, in its place among the results. */
+    void interpose(Runnable step) {
+        add(to -> step.run());
+    }
+
     private void add(Consumer<ResultSink> call) {
         add(
                 to -> {

@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.jdbc;
 import io.netty.channel.EventLoop;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +25,8 @@ import sqlrelay.daemons.pool.Demand;
 import sqlrelay.daemons.pool.Lease;
 import sqlrelay.daemons.pool.Pool;
 import sqlrelay.daemons.pool.Ticket;
+import sqlrelay.daemons.session.Batch;
+import sqlrelay.daemons.session.Batches;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Client.Activity;
@@ -42,6 +45,9 @@ import sqlrelay.daemons.session.TransactionStatus;
 final class JdbcSession implements Session, Borrower<JdbcConnection> {
     /** A cancel can reach the server just before its statement does, so it is repeated. */
     private static final long CANCEL_REPEAT_MILLIS = 50;
+
+    /** As many of a batch's requests go to a worker thread at once. */
+    private static final int BATCH_REQUESTS = 512;
 
     private static final ResultSink NO_RESULTS = new ResultSink() {
         @Override
@@ -86,6 +92,11 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
     private @Nullable RelayError lost;
     private boolean closed;
 
+    // The latest statement.
+    private @Nullable String fingerprinted;
+    private String fingerprint = "";
+    private long statementStartNanos;
+
     JdbcSession(
             Client client,
             Tenancy tenancy,
@@ -105,19 +116,60 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
 
     @Override
     public void execute(Request request, ResultSink sink) {
+        beginStatement(request, System.nanoTime());
+        startStatements(results -> tenancy.execute(request, results), new Delivery(client, sink), sink);
+    }
+
+    @Override
+    public void executeBatch(Batch batch) {
+        List<Request> requests = new ArrayList<>();
+        for (Request next = batch.current();
+                next != null && requests.size() < BATCH_REQUESTS;
+                next = batch.ahead(requests.size())) {
+            requests.add(next);
+        }
+        Delivery delivery = new Delivery(client, batch);
+        beginStatement(batch.current(), System.nanoTime());
+        startStatements(results -> runBatch(requests, batch, delivery), delivery, batch);
+    }
+
+    /** On the worker thread. It soon stops taking requests, so that {@code querytimeout} holds for each. */
+    private void runBatch(List<Request> requests, Batch batch, Delivery delivery) throws SQLException {
         long start = System.nanoTime();
-        String fingerprint = Fingerprint.of(request.sql(), database.rules());
+        tenancy.execute(requests.get(0), delivery);
+        for (Request request : requests.subList(1, requests.size())) {
+            long now = System.nanoTime();
+            if (now - start >= Batches.PATIENCE_NANOS) {
+                return;
+            }
+            delivery.interpose(() -> {
+                observer.onStatement(client, fingerprint, now - statementStartNanos, false, false);
+                beginStatement(request, now);
+                batch.onNext();
+            });
+            tenancy.execute(request, delivery);
+        }
+    }
+
+    private void beginStatement(Request request, long nowNanos) {
+        if (!request.sql().equals(fingerprinted)) {
+            fingerprint = Fingerprint.of(request.sql(), database.rules());
+            fingerprinted = Tenancy.isWorthKeeping(request.sql()) ? request.sql() : null;
+        }
+        statementStartNanos = nowNanos;
         client.setStatement(fingerprint);
-        start(new Operation<>(
-                action(results -> tenancy.execute(request, results)), new Delivery(client, sink), (none, failure) -> {
-                    observer.onStatement(
-                            client,
-                            fingerprint,
-                            System.nanoTime() - start,
-                            failure != null,
-                            status == TransactionStatus.IDLE);
-                    sink.onEnd(failure);
-                }));
+    }
+
+    private void startStatements(Action statements, Delivery delivery, ResultSink sink) {
+        start(new Operation<>(action(statements), delivery, (none, failure) -> {
+            observer.onStatement(
+                    client,
+                    fingerprint,
+                    System.nanoTime() - statementStartNanos,
+                    failure != null,
+                    status == TransactionStatus.IDLE);
+            sink.onEnd(failure);
+        }));
     }
 
     @Override

@@ -9,6 +9,7 @@ import org.slf4j.LoggerFactory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.backend.jdbc.engine.ClientState;
 import sqlrelay.daemons.backend.jdbc.engine.Engine;
 import sqlrelay.daemons.backend.jdbc.engine.Loader;
@@ -28,6 +29,8 @@ import sqlrelay.daemons.session.Request;
 final class Tenancy {
     private static final Logger LOG = LoggerFactory.getLogger(Tenancy.class);
 
+    private static final int LONGEST_KEPT_TEXT = 4096;
+
     private final Sharing sharing;
     private final boolean keepsConnection;
     private final boolean readOnly;
@@ -36,6 +39,10 @@ final class Tenancy {
     private boolean unchecked;
     private boolean inTransaction;
     private boolean changedSchema;
+    private @Nullable Reading lastReading;
+
+    /** What was made of a text with parameters, since a client tends to repeat it. */
+    private record Reading(String sql, LexicalRules rules, List<SqlText> statements) {}
 
     Tenancy(Database database, boolean keepsConnection, boolean readOnly) {
         this.readOnly = readOnly;
@@ -121,7 +128,17 @@ final class Tenancy {
         });
     }
 
+    static boolean isWorthKeeping(String sql) {
+        return sql.length() <= LONGEST_KEPT_TEXT;
+    }
+
     private List<SqlText> single(String sql) {
+        LexicalRules rules = engine().rules();
+        if (lastReading != null
+                && lastReading.sql().equals(sql)
+                && lastReading.rules().equals(rules)) {
+            return lastReading.statements();
+        }
         List<SqlText> statements = engine().split(sql);
         if (statements.size() > 1) {
             throw new RelayError(
@@ -131,6 +148,7 @@ final class Tenancy {
                             "Send them one at a time.")
                     .withCodes("42601", 0);
         }
+        lastReading = isWorthKeeping(sql) ? new Reading(sql, rules, statements) : null;
         return statements;
     }
 

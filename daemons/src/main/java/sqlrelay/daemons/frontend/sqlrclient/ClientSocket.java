@@ -38,6 +38,9 @@ final class ClientSocket extends ChannelInboundHandlerAdapter {
     private final Channel channel;
     private final MessageDecoder decoder = new MessageDecoder();
     private final ArrayDeque<Queued> queued = new ArrayDeque<>(2);
+    /** The first of the queued messages, while they are being looked at. */
+    private final ArrayDeque<Queued> seen = new ArrayDeque<>(0);
+
     private int queuedBytes;
     private ByteBuf input = Unpooled.EMPTY_BUFFER;
     private @Nullable ByteBuf output;
@@ -65,6 +68,7 @@ final class ClientSocket extends ChannelInboundHandlerAdapter {
     /** The next request, or null if it has not arrived whole. */
     @Nullable
     Message next() {
+        forgetSeen();
         Queued early = queued.poll();
         queuedBytes -= early == null ? 0 : early.bytes();
         Message message = early == null ? decoder.decode(input) : early.message();
@@ -79,21 +83,28 @@ final class ClientSocket extends ChannelInboundHandlerAdapter {
         return decoder.peekCommand(input);
     }
 
+    /** Shows the next request that it has not shown since {@link #next}, if that is a REEXECUTE and is all here. */
+    Message.@Nullable Query peekReexecute() {
+        if (queued.isEmpty() && queuedBytes < READ_AHEAD_BYTES && peekCommand() == Command.REEXECUTE) {
+            readAhead();
+        }
+        Queued first = queued.peek();
+        if (first != null && first.message() instanceof Message.Query query && query.sql() == null) {
+            seen.add(queued.remove());
+            return query;
+        }
+        return null;
+    }
+
     /** Reads ahead of the running request, and tells whether a CANCEL was waiting there. */
     boolean takeCancel() {
         boolean found = false;
         while (queuedBytes < READ_AHEAD_BYTES && !endsWhatCanBeRead(queued.peekLast())) {
-            int before = input.readableBytes();
-            Message message = decoder.decode(input);
+            Message message = readAhead();
             if (message == null) {
                 break;
             }
-            if (message.command() == Command.CANCEL) {
-                found = true;
-            } else {
-                queued.add(new Queued(message, before - input.readableBytes()));
-                queuedBytes += before - input.readableBytes();
-            }
+            found |= message.command() == Command.CANCEL;
         }
         settle();
         return found;
@@ -184,6 +195,23 @@ final class ClientSocket extends ChannelInboundHandlerAdapter {
         }
     }
 
+    /** Decodes a message, and queues it unless it is a CANCEL. */
+    private @Nullable Message readAhead() {
+        int before = input.readableBytes();
+        Message message = decoder.decode(input);
+        if (message != null && message.command() != Command.CANCEL) {
+            queued.add(new Queued(message, before - input.readableBytes()));
+            queuedBytes += before - input.readableBytes();
+        }
+        return message;
+    }
+
+    private void forgetSeen() {
+        while (!seen.isEmpty()) {
+            queued.addFirst(seen.removeLast());
+        }
+    }
+
     /** What follows a NEXT_RESULT depends on its reply. */
     private static boolean endsWhatCanBeRead(@Nullable Queued last) {
         return last != null
@@ -224,6 +252,7 @@ final class ClientSocket extends ChannelInboundHandlerAdapter {
         closing = true;
         peer = null;
         queued.clear();
+        seen.clear();
         input.release();
         input = Unpooled.EMPTY_BUFFER;
         if (output != null) {

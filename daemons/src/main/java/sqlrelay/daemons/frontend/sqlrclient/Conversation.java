@@ -60,7 +60,8 @@ final class Conversation implements ClientSocket.Peer, Client.Control {
         this.profile = profile;
         client = new Client(identity, socket.channel().eventLoop(), this);
         replies = new Replies(socket, profile, this::transactionState);
-        access = new SessionAccess(frontEnd.instance().openSession(client), client.loop(), replies::notice);
+        access = new SessionAccess(
+                frontEnd.instance().openSession(client), client.loop(), profile.rules(), replies::notice);
         transactions = new Transactions(access, profile, replies.dialect());
         cursors = new Cursors(access, profile);
         loads = new Loads(access, replies, transactions);
@@ -157,7 +158,7 @@ final class Conversation implements ClientSocket.Peer, Client.Control {
             if (message == null) {
                 break;
             }
-            if (owesFlush) {
+            if (owesFlush && !access.hasAnswer()) {
                 socket.flush();
             }
             owesFlush = begin(message);

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBuf;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.client.protocol.Command;
 import sqlrelay.client.protocol.ErrorCode;
 import sqlrelay.client.protocol.Extension;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.session.Batches;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.SpooledResult;
@@ -46,7 +48,7 @@ final class Queries {
             throw new RelayError(
                     ErrorKind.INVALID_INPUT, "this cursor has no SQL to run again", "", "Prepare the query again.");
         }
-        if (lastFailed && has(query, Extension.CHAINED)) {
+        if (lastFailed && has(query, Extension.CHAINED) && !access.hasAnswer()) {
             throw Errors.of(
                     ErrorCode.SKIPPED, ErrorKind.CANCELLED, "not run, because the request before it failed", "");
         }
@@ -58,12 +60,14 @@ final class Queries {
             });
         }
         Message.Binds binds = replies.encoding().toUtf8(query.binds());
-        Request request = cursor.bind(binds, profile).request(binds, has(query, Extension.WANT_GENERATED_KEYS));
+        Binding binding = cursor.bind(binds, profile);
+        Request request = binding.request(binds, has(query, Extension.WANT_GENERATED_KEYS));
         return transactions.beforeStatement().thenCompose(ready -> {
-            SpooledResults results = access.start((session, sink) -> {
-                sink.setReliesOnColumnTypes(replies.dialect().isExtended());
-                session.execute(request, sink);
-            });
+            boolean isExtended = replies.dialect().isExtended();
+            SpooledResults results = access.execute(
+                    request,
+                    isExtended,
+                    isExtended && wantsAllRows(query) ? () -> foresee(cursor, binding) : Batches.Lookahead.NONE);
             cursor.open(results, has(query, Extension.WANT_DESCRIPTIONS));
             if (binds.hasOutputs()) {
                 results.setAside();
@@ -72,6 +76,23 @@ final class Queries {
             }
             return deliver(cursor, query.window(), binds, false);
         });
+    }
+
+    /** What {@link #run} will make of the next request, if that only gives the cursor's SQL other values. */
+    private @Nullable Request foresee(Cursor cursor, Binding binding) {
+        Message.Query next = replies.socket().peekReexecute();
+        if (next == null || next.cursor() != cursor.id() || !wantsAllRows(next)) {
+            return null;
+        }
+        Message.Binds binds = replies.encoding().toUtf8(next.binds());
+        return binding.fits(binds) && !binds.hasOutputs()
+                ? binding.request(binds, has(next, Extension.WANT_GENERATED_KEYS))
+                : null;
+    }
+
+    /** The reply to such a query lasts until its request has ended. */
+    private static boolean wantsAllRows(Message.Query query) {
+        return !query.window().lazy() && query.window().limit() == 0;
     }
 
     CompletableFuture<Void> list(Message.CatalogRequest request) {

@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.session.ArrayRow;
+import sqlrelay.daemons.session.Batches;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
@@ -41,6 +43,7 @@ final class SessionAccess implements SpooledResults.Listener {
 
     private final Session session;
     private final Spool spool;
+    private final Batches batches;
     private final BiConsumer<String, RelayError> notices;
     private @Nullable SpooledResults running;
     private long cancelAtRow = Long.MAX_VALUE;
@@ -49,14 +52,20 @@ final class SessionAccess implements SpooledResults.Listener {
     private boolean cancelled;
     private boolean reported;
 
-    SessionAccess(Session session, EventLoop loop, BiConsumer<String, RelayError> notices) {
+    SessionAccess(Session session, EventLoop loop, LexicalRules rules, BiConsumer<String, RelayError> notices) {
         this.session = session;
         this.spool = new Spool(loop, Spool.DEFAULT_LIMIT_BYTES);
+        this.batches = new Batches(spool, rules, this);
         this.notices = notices;
     }
 
     TransactionStatus status() {
-        return session.transactionStatus();
+        return batches.statusOf(session);
+    }
+
+    /** Whether the client's next request has been run already, in a batch. */
+    boolean hasAnswer() {
+        return batches.hasAnswer();
     }
 
     /** Whether a result is still arriving from the database. */
@@ -99,6 +108,21 @@ final class SessionAccess implements SpooledResults.Listener {
         }
         SpooledResults results = new SpooledResults(session, spool, this);
         operation.accept(session, results);
+        return follow(results);
+    }
+
+    /** As {@link #start}, for a client's own request. */
+    SpooledResults execute(Request request, boolean reliesOnColumnTypes, Batches.Lookahead lookahead) {
+        if (batches.hasAnswer()) {
+            return follow(batches.takeAnswer(request));
+        }
+        return start((open, sink) -> {
+            sink.setReliesOnColumnTypes(reliesOnColumnTypes);
+            batches.execute(open, request, sink, lookahead);
+        });
+    }
+
+    private SpooledResults follow(SpooledResults results) {
         running = results;
         reported = false;
         cancelAtRow = Long.MAX_VALUE;
@@ -154,6 +178,7 @@ final class SessionAccess implements SpooledResults.Listener {
     /** Ends the running operation, and refuses further ones until {@link #forgetCancel}. */
     void cancel() {
         cancelled = true;
+        batches.stop();
         session.cancel();
     }
 
@@ -164,6 +189,7 @@ final class SessionAccess implements SpooledResults.Listener {
     /** Fails whatever waits in {@link #until}, and drops the results that are arriving. */
     void interrupt() {
         cancel();
+        batches.drop();
         if (running != null) {
             running.discard();
         }

@@ -63,6 +63,8 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         NOTHING,
         /** More of a message whose start has been dealt with. */
         REST_OF_MESSAGE,
+        /** A message that may go right behind those that are running. */
+        FOLLOWER,
         MESSAGE,
         GOODBYE
     }
@@ -136,7 +138,7 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
             return false;
         }
         Input next = peek();
-        if (next == Input.REST_OF_MESSAGE) {
+        if (next == Input.REST_OF_MESSAGE || next == Input.FOLLOWER) {
             return forward(next);
         }
         if (switching || isHeld()) {

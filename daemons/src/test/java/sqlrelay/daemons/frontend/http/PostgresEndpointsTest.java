@@ -90,7 +90,8 @@ class PostgresEndpointsTest extends EndpointsContract {
 
     @Test
     void aColumnThatWasJustNarrowedRoundsNothing() {
-        assertNothingIsRoundedRightAfter("alter table narrowed alter price type decimal(9,1), alter moment type timestamp(0)");
+        assertNothingIsRoundedRightAfter(
+                "alter table narrowed alter price type decimal(9,1), alter moment type timestamp(0)");
     }
 
     @Test

@@ -82,7 +82,7 @@ public class Engine {
         };
     }
 
-    LexicalRules rules() {
+    public LexicalRules rules() {
         return database.rules();
     }
 

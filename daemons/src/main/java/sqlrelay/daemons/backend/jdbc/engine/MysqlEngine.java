@@ -39,7 +39,7 @@ final class MysqlEngine extends TextTransactionEngine {
     }
 
     @Override
-    LexicalRules rules() {
+    public LexicalRules rules() {
         return LexicalRules.mysql(ansiQuotes, has(ServerStatus.NO_BACKSLASH_ESCAPES));
     }
 

@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.mysql.session;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -24,9 +25,10 @@ import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.sharing.KeptStatements.Entry;
 
-/** A client's commands on a connection of its own, one at a time. */
+/** A client's commands on a connection of its own: one at a time, but for a run of like statements in a transaction. */
 final class Conversation {
     private static final int ID_AT = MyProtocol.HEADER + 1;
+    private static final int MOST_RUNNING = 1024;
 
     private final Wire wire;
     private final SessionState session;
@@ -37,7 +39,7 @@ final class Conversation {
     private final Statements statements;
     private final StatementCopies copies;
     private final Lookahead lookahead;
-    private @Nullable Relayed running;
+    private final ArrayDeque<Relayed> running = new ArrayDeque<>(1);
     private @Nullable Upload upload;
     private boolean beginUnsent;
     private boolean beginUnanswered;
@@ -57,7 +59,7 @@ final class Conversation {
     }
 
     boolean isRunning() {
-        return running != null || upload != null;
+        return !running.isEmpty() || upload != null;
     }
 
     boolean isUploading() {
@@ -85,14 +87,14 @@ final class Conversation {
         if (!connection.isWritable()) {
             return false;
         }
-        if (requireNonNull(upload).movePiece(running == null ? null : connection)) {
+        if (requireNonNull(upload).movePiece(running.isEmpty() ? null : connection)) {
             upload = null;
         }
         return true;
     }
 
     void cancel() {
-        if (running == null) {
+        if (running.isEmpty()) {
             cancelNext = session.isBusy();
         } else if (!connection.isCancelling()) {
             connection.cancel();
@@ -146,6 +148,43 @@ final class Conversation {
             case MyProtocol.COM_STATISTICS -> pass(Shape.ONE_PACKET);
             default -> pass(Shape.RESULTS);
         };
+    }
+
+    /**
+     * Whether the next command differs from the last only in its values, as in a driver's batch. All that had to go
+     * before the last then serves it too, and the relay has no answer of its own that would come out of turn.
+     */
+    boolean hasFollower(int longestSql) {
+        if (!input.isPlainlyReady(longestSql)
+                || !(running.peekLast() instanceof Running last)
+                || running.size() >= MOST_RUNNING
+                || !connection.isInTransaction()
+                || connection.isStatusStale()
+                || connection.isCancelling()
+                || !connection.isWritable()
+                || copies.hasOwn()
+                || !statements.mayRepeat(last.statement.facts())) {
+            return false;
+        }
+        ClientStatement prepared = last.prepared;
+        if (prepared == null) {
+            return input.code() == MyProtocol.COM_QUERY
+                    && monitor.classifier()
+                            .classify(input.text(), session.rules())
+                            .equals(last.statement.facts());
+        }
+        return input.code() == MyProtocol.COM_STMT_EXECUTE
+                && input.payload().readableBytes() > Integer.BYTES
+                && prepared.equals(statement())
+                && prepared.accept(input.payload())
+                && !ClientStatement.asksForCursor(input.payload());
+    }
+
+    boolean sendFollower() {
+        Running last = (Running) running.getLast();
+        return last.prepared == null
+                ? sendQuery(new Statement(input.text(), session.rules(), last.statement.facts(), null))
+                : sendExecute(last.statement, null, last.prepared, requireNonNull(last.copy));
     }
 
     private boolean isSettled() {
@@ -216,9 +255,13 @@ final class Conversation {
         if (refusal != null) {
             return refuse(refusal);
         }
+        return sendQuery(statement);
+    }
+
+    private boolean sendQuery(Statement statement) {
         connection.allowSeveralStatements(statement.sql(), session.allowsMultiStatements());
         Substitutions substitutions = statements.substitutions(statement);
-        Running reply = new Running(statement, substitutions, null);
+        Running reply = new Running(statement, substitutions, null, null);
         ByteBuf out = connection.send(Shape.RESULTS, reply);
         if (substitutions == null) {
             input.copyTo(out);
@@ -267,8 +310,17 @@ final class Conversation {
             return refuse(refusal);
         }
         copies.setLongData(prepared, false);
-        Running reply = new Running(statement, substitutions, prepared);
-        ByteBuf out = connection.send(cursor ? Shape.CURSOR : Shape.RESULTS, reply);
+        return sendExecute(statement, substitutions, prepared, copy);
+    }
+
+    private boolean sendExecute(
+            Statement statement,
+            @Nullable Substitutions substitutions,
+            ClientStatement prepared,
+            ServerStatement copy) {
+        ByteBuf payload = input.payload();
+        Running reply = new Running(statement, substitutions, prepared, copy);
+        ByteBuf out = connection.send(ClientStatement.asksForCursor(payload) ? Shape.CURSOR : Shape.RESULTS, reply);
         reply.alignSequence(input.answerSequence(), prepared.writeExecute(out, payload, copy.id()));
         return startStatement(reply);
     }
@@ -366,7 +418,7 @@ final class Conversation {
         session.beginRequest();
         input.consume();
         lookahead.forget();
-        running = reply;
+        running.add(reply);
         return true;
     }
 
@@ -401,13 +453,17 @@ final class Conversation {
 
         @Override
         public final void onDone() {
-            running = null;
+            running.remove();
             if (!ended) {
                 if (error() != null) {
                     session.noteFailure();
                 }
                 conclude();
                 session.endAnswer(wire.status());
+                if (running.peek() instanceof Running next) {
+                    session.beginRequest();
+                    session.noteStatement(next.statement.facts().fingerprint());
+                }
             }
         }
     }
@@ -416,11 +472,17 @@ final class Conversation {
         private final Statement statement;
         private final @Nullable Substitutions substitutions;
         private final @Nullable ClientStatement prepared;
+        private final @Nullable ServerStatement copy;
 
-        Running(Statement statement, @Nullable Substitutions substitutions, @Nullable ClientStatement prepared) {
+        Running(
+                Statement statement,
+                @Nullable Substitutions substitutions,
+                @Nullable ClientStatement prepared,
+                @Nullable ServerStatement copy) {
             this.statement = statement;
             this.substitutions = substitutions;
             this.prepared = prepared;
+            this.copy = copy;
         }
 
         @Override

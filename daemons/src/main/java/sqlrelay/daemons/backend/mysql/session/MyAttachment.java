@@ -45,7 +45,10 @@ final class MyAttachment extends Attachment<MyConnection> {
         if (conversation.isUploading()) {
             return conversation.hasPieceOfFile() ? Input.REST_OF_MESSAGE : Input.NOTHING;
         }
-        if (conversation.isRunning() || !input.isReady(sharing.longestSql())) {
+        if (conversation.isRunning()) {
+            return conversation.hasFollower(sharing.longestSql()) ? Input.FOLLOWER : Input.NOTHING;
+        }
+        if (!input.isReady(sharing.longestSql())) {
             return Input.NOTHING;
         }
         return MySession.isGoodbye(input.code()) ? Input.GOODBYE : Input.MESSAGE;
@@ -65,6 +68,9 @@ final class MyAttachment extends Attachment<MyConnection> {
     protected boolean forward(Input next) {
         if (next == Input.REST_OF_MESSAGE) {
             return conversation.movePieceOfFile();
+        }
+        if (next == Input.FOLLOWER) {
+            return conversation.sendFollower();
         }
         if (next == Input.MESSAGE && input.code() != MyProtocol.COM_RESET_CONNECTION) {
             return conversation.step(mayDeferBegin());

@@ -110,6 +110,15 @@ final class Statements {
         return null;
     }
 
+    /** Whether more statements with these facts need nothing sent ahead of them, nor asked after the running one. */
+    boolean mayRepeat(Facts facts) {
+        return !wary
+                && monitor.catalog().knowledge().current()
+                && facts.verb() == Facts.Verb.DATA
+                && !facts.relations().isEmpty()
+                && facts.effects().size() == (facts.has(Effect.SETS_INSERT_ID) ? 1 : 0);
+    }
+
     void after(Statement statement, Outcome outcome) {
         Facts facts = statement.facts();
         boolean succeeded = outcome.error() == null;

@@ -90,6 +90,14 @@ public final class Commands {
         return whole >= 0;
     }
 
+    /** Whether the next command is all here, in one packet, and neither {@link #isReady} nor a screen can refuse it. */
+    public boolean isPlainlyReady(int longestSql) {
+        return screen == null
+                && framer.hasMessage()
+                && framer.sequence() == 0
+                && framer.length() < Math.min(longestSql, MOST_WAITING);
+    }
+
     public boolean wantsMore() {
         int here = framer.bytes().readableBytes();
         return here < MOST_WAITING || (!framer.isInPieces() && !framer.hasPayload() && here < LONGEST + MOST_WAITING);

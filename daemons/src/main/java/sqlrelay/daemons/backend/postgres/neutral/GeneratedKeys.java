@@ -1,5 +1,7 @@
 package sqlrelay.daemons.backend.postgres.neutral;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -32,14 +34,21 @@ final class GeneratedKeys {
               and pg_catalog.has_column_privilege(a.attrelid, a.attnum, 'select')
             order by i.indrelid is null, a.attnum limit 1""";
 
-    /** How long an unbroken run of one INSERT goes by one look at the catalog. */
+    /** How long an unbroken run of inserts into one table goes by one look at the catalog. */
     private static final long REUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private record Rewrite(String original, @Nullable String returning, long madeNanos) {}
+    /** What to send in a request's place, and where its results go. */
+    record Run(Request request, ResultSink sink) {}
+
+    /** One INSERT that returns nothing itself, without what follows it; and its table as written. */
+    private record Insert(String original, String bare, String table) {}
+
+    private record Key(String table, @Nullable String column, long readNanos) {}
 
     private final Session session;
     private final Conversation conversation;
-    private @Nullable Rewrite last;
+    private @Nullable Insert lastInsert;
+    private @Nullable Key key;
 
     GeneratedKeys(Session session, Conversation conversation) {
         this.session = session;
@@ -48,42 +57,58 @@ final class GeneratedKeys {
 
     /** Any other statement might change what the table's name means. */
     void forget() {
-        last = null;
+        key = null;
     }
 
     void run(Request request, ResultSink sink) {
-        String sql = request.sql();
-        if (last != null && last.original().equals(sql) && System.nanoTime() - last.madeNanos() < REUSE_NANOS) {
-            run(request, last.returning(), sink);
+        Run run = withoutAsking(request, sink);
+        if (run != null) {
+            ResultExchange.run(conversation, run.request(), run.sink());
             return;
         }
-        forget();
-        List<StatementSplitter.Statement> statements = StatementSplitter.split(sql, LexicalRules.POSTGRESQL);
-        String table = statements.size() == 1 ? insertedTable(sql) : null;
-        if (table == null) {
-            run(request, null, sink);
-            return;
-        }
-        String insert = sql.substring(0, statements.get(0).end());
-        FirstRow.of(session, Request.of(KEY_COLUMN, List.of(Value.of(ValueType.TEXT, table))))
-                .whenComplete((key, failure) -> {
+        Insert insert = requireNonNull(read(request.sql()));
+        FirstRow.of(session, Request.of(KEY_COLUMN, List.of(Value.of(ValueType.TEXT, insert.table()))))
+                .whenComplete((column, failure) -> {
                     if (failure != null) {
                         sink.onEnd(RelayError.from(failure));
                         return;
                     }
-                    String returning =
-                            key.map(row -> insert + " RETURNING " + row.text(0)).orElse(null);
-                    last = new Rewrite(sql, returning, System.nanoTime());
-                    run(request, returning, sink);
+                    key = new Key(insert.table(), column.map(row -> row.text(0)).orElse(null), System.nanoTime());
+                    Run asked = returning(key, insert, request, sink);
+                    ResultExchange.run(conversation, asked.request(), asked.sink());
                 });
     }
 
-    private void run(Request request, @Nullable String returning, ResultSink sink) {
-        if (returning == null) {
-            ResultExchange.run(conversation, request, sink);
-        } else {
-            ResultExchange.run(conversation, new Request(returning, request.parameters(), false), new KeySink(sink));
+    /** How to run the request next, or null if the catalog must be asked first. */
+    @Nullable
+    Run withoutAsking(Request request, ResultSink sink) {
+        Insert insert = request.wantsGeneratedKeys() ? read(request.sql()) : null;
+        if (insert == null) {
+            forget();
+            return new Run(request, sink);
         }
+        return key != null && key.table().equals(insert.table()) && System.nanoTime() - key.readNanos() < REUSE_NANOS
+                ? returning(key, insert, request, sink)
+                : null;
+    }
+
+    private static Run returning(Key key, Insert insert, Request request, ResultSink sink) {
+        return key.column() == null
+                ? new Run(request, sink)
+                : new Run(
+                        new Request(insert.bare() + " RETURNING " + key.column(), request.parameters(), false),
+                        new KeySink(sink));
+    }
+
+    private @Nullable Insert read(String sql) {
+        if (lastInsert == null || !lastInsert.original().equals(sql)) {
+            List<StatementSplitter.Statement> statements = StatementSplitter.split(sql, LexicalRules.POSTGRESQL);
+            String table = statements.size() == 1 ? insertedTable(sql) : null;
+            lastInsert = table == null
+                    ? null
+                    : new Insert(sql, sql.substring(0, statements.get(0).end()), table);
+        }
+        return lastInsert;
     }
 
     /** The table as written, or null unless this is an INSERT that returns nothing itself. */

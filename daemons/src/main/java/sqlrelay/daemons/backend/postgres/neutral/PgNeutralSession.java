@@ -16,6 +16,7 @@ import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgType;
+import sqlrelay.daemons.session.Batch;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Description;
@@ -52,6 +53,13 @@ public final class PgNeutralSession implements Session {
         } else {
             generatedKeys.forget();
             ResultExchange.run(conversation, request, sink);
+        }
+    }
+
+    @Override
+    public void executeBatch(Batch batch) {
+        if (!BatchExchange.start(conversation, generatedKeys, batch)) {
+            execute(batch.current(), batch);
         }
     }
 

@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.postgres.neutral;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
@@ -21,6 +22,7 @@ import sqlrelay.daemons.session.Request.Parameter;
 final class Requests {
     private static final int MAX_PARAMETERS = 65_535;
     private static final int INFERRED = 0;
+    private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\d");
 
     private Requests() {}
 
@@ -46,20 +48,38 @@ final class Requests {
         return out;
     }
 
+    /** Whether {@link #runAll} gives a statement the answer that {@link #run} would. */
+    static boolean canJoinOthers(Request request) {
+        int count = request.parameters().size();
+        // A placeholder without a value fails in other words in a Query.
+        return request.sql().indexOf('\0') < 0
+                && count <= MAX_PARAMETERS
+                && (count > 0 || !hasPlaceholder(request.sql()));
+    }
+
     static ByteBuf run(Request request) {
-        List<Parameter> parameters = request.parameters();
-        if (parameters.isEmpty()) {
-            return query(request.sql());
+        return request.parameters().isEmpty() ? query(request.sql()) : runAll(List.of(request));
+    }
+
+    /** Single statements, before one Sync. */
+    static ByteBuf runAll(List<Request> requests) {
+        ByteBuf out = Transport.ALLOCATOR.ioBuffer(requests.get(0).sql().length() + 128 * requests.size());
+        String parsedSql = null;
+        List<Integer> parsedTypes = List.of();
+        for (Request request : requests) {
+            List<Integer> types = new ArrayList<>(request.parameters().size());
+            for (Parameter parameter : request.parameters()) {
+                types.add(isInput(parameter) ? declared(parameter.value().type()) : outputType(request.sql()));
+            }
+            if (!request.sql().equals(parsedSql) || !types.equals(parsedTypes)) {
+                PgWriter.parse(out, "", Utf8View.of(request.sql()), types);
+                parsedSql = request.sql();
+                parsedTypes = types;
+            }
+            bind(out, request.parameters(), types.contains(PgType.BYTEA.oid()));
+            PgWriter.describe(out, PgProtocol.PORTAL, "");
+            PgWriter.execute(out, "");
         }
-        List<Integer> types = new ArrayList<>(parameters.size());
-        for (Parameter parameter : parameters) {
-            types.add(isInput(parameter) ? declared(parameter.value().type()) : outputType(request.sql()));
-        }
-        ByteBuf out = Transport.ALLOCATOR.ioBuffer(request.sql().length() + 128);
-        PgWriter.parse(out, "", Utf8View.of(request.sql()), types);
-        bind(out, parameters, types.contains(PgType.BYTEA.oid()));
-        PgWriter.describe(out, PgProtocol.PORTAL, "");
-        PgWriter.execute(out, "");
         PgWriter.empty(out, PgProtocol.SYNC);
         return out;
     }
@@ -106,6 +126,10 @@ final class Requests {
         }
         out.writeShort(0);
         PgWriter.end(out, begun);
+    }
+
+    private static boolean hasPlaceholder(String sql) {
+        return sql.indexOf('$') >= 0 && PLACEHOLDER.matcher(sql).find();
     }
 
     private static boolean isInput(Parameter parameter) {

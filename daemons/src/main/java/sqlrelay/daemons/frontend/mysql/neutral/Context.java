@@ -35,7 +35,7 @@ final class Context {
         this.database = Databases.of(config);
         this.variables = new Variables(config, Encoding.ofCollation(startup.collation()));
         this.databaseName = startup.database().isEmpty() ? config.id() : Utf8View.toText(startup.database());
-        this.turns = new Turns(() -> source.openSession(client), client.loop(), diagnostics::add);
+        this.turns = new Turns(() -> source.openSession(client), client.loop(), database.rules(), diagnostics::add);
         this.transactions = new Transactions(turns);
         this.replies = new Replies(peer, this::status, diagnostics);
     }

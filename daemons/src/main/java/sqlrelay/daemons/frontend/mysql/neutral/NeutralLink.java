@@ -139,7 +139,7 @@ final class NeutralLink implements MyLink {
 
     private CompletableFuture<Void> run(MyReader payload) {
         return switch (payload.int1()) {
-            case COM_QUERY -> statements.query(text(payload));
+            case COM_QUERY -> statements.query(text(payload), new Lookahead(input, longestPayload, statements));
             case COM_STMT_PREPARE -> prepared.prepare(text(payload));
             case COM_STMT_EXECUTE -> prepared.execute(payload);
             case COM_STMT_FETCH -> prepared.fetch(payload);

@@ -21,6 +21,7 @@ import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
+import sqlrelay.daemons.session.Batches;
 import sqlrelay.daemons.session.Description;
 
 /** The commands of the binary protocol. */
@@ -107,7 +108,7 @@ final class PreparedStatements {
             return statements.run(statement.command, true, 0);
         }
         return statements
-                .start(statement.sql, values, true)
+                .start(statement.sql, values, true, Batches.Lookahead.NONE)
                 .thenCompose(delivery -> statements
                         .deliver(delivery, wantsCursor ? delivery::openCursor : () -> delivery.advance(0))
                         .thenRun(() -> statement.cursor = delivery.isOpenCursor() ? delivery : null));

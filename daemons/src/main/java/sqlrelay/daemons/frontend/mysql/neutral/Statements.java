@@ -7,10 +7,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Value;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.frontend.Sequence;
+import sqlrelay.daemons.session.Batches;
 import sqlrelay.daemons.session.Request;
 
 /** Runs statements: in the database, or in the relay if only a MySQL server would know them. */
@@ -28,7 +30,7 @@ final class Statements {
     }
 
     /** Answers COM_QUERY. */
-    CompletableFuture<Void> query(String text) {
+    CompletableFuture<Void> query(String text, Batches.Lookahead lookahead) {
         List<String> statements = split(text, allowsSeveral);
         Iterator<String> later = statements.iterator();
         return Sequence.each(statements, statement -> {
@@ -38,8 +40,17 @@ final class Statements {
             LocalCommand command = LocalCommands.find(context, sql);
             return command != null
                     ? run(command, false, flags)
-                    : startText(sql).thenCompose(delivery -> deliver(delivery, () -> delivery.advance(flags)));
+                    : startText(sql, later.hasNext() ? Batches.Lookahead.NONE : lookahead)
+                            .thenCompose(delivery -> deliver(delivery, () -> delivery.advance(flags)));
         });
+    }
+
+    /** The request that {@link #query} will make of a text, if that is one change of rows; or else null. */
+    @Nullable
+    Request foresee(byte[] text) {
+        List<String> statements = split(context.variables.client().decode(text), false);
+        SqlText sql = SqlText.of(statements.get(0), context.database.rules());
+        return sql.changesRows() && HexLiterals.find(context, sql) == null ? request(sql, List.of()) : null;
     }
 
     /** A text with no statement is kept whole, since it may be one of MySQL's executable comments. */
@@ -72,24 +83,29 @@ final class Statements {
         });
     }
 
-    CompletableFuture<Delivery> start(SqlText sql, List<Value> values, boolean isBinary) {
+    CompletableFuture<Delivery> start(SqlText sql, List<Value> values, boolean isBinary, Batches.Lookahead lookahead) {
         context.diagnostics.clear();
-        Request request = new Request(sql.text(), Request.of("", values).parameters(), sql.isInsert());
+        Request request = request(sql, values);
         return (context.source.isConsole() ? context.turns.next() : context.transactions.before(sql))
                 .thenApply(ready -> {
                     // On PostgreSQL a cancel would fail the whole transaction.
                     boolean mayBeStopped = sql.isQuery() && !sql.mayWrite() && !context.turns.isInTransaction();
                     long limit =
                             sql.isQuery() && !sql.mentions("limit") ? context.variables.selectLimit() : Long.MAX_VALUE;
-                    return new Delivery(context, context.turns.start(request, mayBeStopped), isBinary, limit);
+                    return new Delivery(
+                            context, context.turns.start(request, mayBeStopped, lookahead), isBinary, limit);
                 });
     }
 
-    private CompletableFuture<Delivery> startText(SqlText sql) {
+    private static Request request(SqlText sql, List<Value> values) {
+        return new Request(sql.text(), Request.of("", values).parameters(), sql.isInsert());
+    }
+
+    private CompletableFuture<Delivery> startText(SqlText sql, Batches.Lookahead lookahead) {
         HexLiterals lifted = HexLiterals.find(context, sql);
         return lifted == null
-                ? start(sql, List.of(), false)
-                : lifted.bind(context).thenCompose(values -> start(lifted.sql(), values, false));
+                ? start(sql, List.of(), false, lookahead)
+                : lifted.bind(context).thenCompose(values -> start(lifted.sql(), values, false, lookahead));
     }
 
     /** Completes when the step is done. */

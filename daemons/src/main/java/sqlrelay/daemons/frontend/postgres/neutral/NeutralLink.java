@@ -66,7 +66,7 @@ public final class NeutralLink implements PgLink {
         replies = new Replies(peer);
         SessionSettings settings = new SessionSettings(client, database, replies);
         Map<String, String> reported = settings.start(startup);
-        turns = new Turns(sessions, loop, (severity, notice) -> {
+        turns = new Turns(sessions, loop, database.rules(), (severity, notice) -> {
             replies.notice(severity, notice);
             replies.flush();
         });
@@ -232,7 +232,9 @@ public final class NeutralLink implements PgLink {
         }
         boolean endsWithReady = type == PgProtocol.SYNC || type == PgProtocol.QUERY || type == PgProtocol.FUNCTION_CALL;
         CompletableFuture<Void> dispatched = DONE.thenCompose(now -> dispatch(type));
-        input.skip();
+        if (type != PgProtocol.EXECUTE) {
+            input.skip();
+        }
         if (!endsWithReady) {
             return dispatched.exceptionallyCompose(failure -> {
                 skipsUntilSync = true;
@@ -266,7 +268,11 @@ public final class NeutralLink implements PgLink {
                         nextType() == PgProtocol.EXECUTE
                                 ? Utf8View.toText(new PgReader(input.bytes(), nextIndex()).string())
                                 : null);
-            case PgProtocol.EXECUTE -> queries.onExecute(message, nextType());
+            case PgProtocol.EXECUTE -> {
+                byte next = nextType();
+                input.skip(); // First, so that a look ahead starts behind it.
+                yield queries.onExecute(message, next, input);
+            }
             case PgProtocol.CLOSE -> queries.onClose(message);
             case PgProtocol.FUNCTION_CALL ->
                 throw Errors.unsupported("function calls and large objects need PostgreSQL", "");

@@ -3,23 +3,22 @@ package sqlrelay.daemons.frontend.postgres.neutral;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
-import sqlrelay.core.Value;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.frontend.Sequence;
 import sqlrelay.daemons.frontend.Turns;
+import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.session.Batches;
 
 /** What each message of the simple and the extended protocol does. {@code next} is the type of the one behind it. */
 final class Queries {
@@ -64,7 +63,7 @@ final class Queries {
             }
             Portal portal = new Portal(statement, List.of(), Formats.TEXT);
             portals.open("", portal);
-            return runner.run(portal, Delivery.SIMPLE, part.equals(parts.get(parts.size() - 1)))
+            return runner.run(portal, Delivery.SIMPLE, part.equals(parts.get(parts.size() - 1)), Batches.Lookahead.NONE)
                     .exceptionally(failure -> {
                         RelayError error = RelayError.from(failure);
                         throw error.position() == 0
@@ -99,35 +98,10 @@ final class Queries {
     }
 
     CompletableFuture<Void> onBind(PgReader message, ByteBuf bytes) {
-        String name = Utf8View.toText(message.string());
-        Statement statement = portals.statement(Utf8View.toText(message.string()));
-        Formats formats = Formats.read(message);
-        int count = message.int16();
-        formats.check(count, "parameter formats", "parameters");
-        if (count != statement.parameterCount()) {
-            throw Errors.violation("bind message supplies %d parameters, but the prepared statement requires %d"
-                    .formatted(count, statement.parameterCount()));
-        }
-        byte[][] sent = new byte[count][];
-        boolean needsTypes = false;
-        for (int index = 0; index < count; index++) {
-            int length = message.int32();
-            if (length != -1) {
-                message.skip(length);
-                sent[index] = ByteBufUtil.getBytes(bytes, message.position() - length, length);
-            }
-            needsTypes |= statement.parameterType(index) == 0
-                    && ParameterValues.needsType(sent[index], formats.isBinary(index));
-        }
-        Formats resultFormats = Formats.read(message);
-        message.expectEnd();
-        transactions.refuseIfFailed(statement);
-        return (needsTypes && !statement.typesAreSettled() ? describer.describe(statement) : DONE).thenRun(() -> {
-            List<Value> values = new ArrayList<>(count);
-            for (int index = 0; index < count; index++) {
-                values.add(ParameterValues.read(statement.parameterType(index), sent[index], formats.isBinary(index)));
-            }
-            portals.open(name, new Portal(statement, values, resultFormats));
+        Bind bind = new Bind(message, bytes, portals);
+        transactions.refuseIfFailed(bind.statement);
+        return (bind.awaitsTypes() ? describer.describe(bind.statement) : DONE).thenRun(() -> {
+            portals.open(bind.portalName, bind.portal());
             replies.empty(PgProtocol.BIND_COMPLETE);
         });
     }
@@ -157,11 +131,15 @@ final class Queries {
                 .thenAccept(columns -> tell(portal.statement, columns, portal.formats));
     }
 
-    CompletableFuture<Void> onExecute(PgReader message, byte next) {
+    CompletableFuture<Void> onExecute(PgReader message, byte next, PgFramer rest) {
         Portal portal = portals.portal(Utf8View.toText(message.string()));
         int rowLimit = Math.max(0, message.int32());
         message.expectEnd();
-        return runner.run(portal, rowLimit, next == PgProtocol.SYNC);
+        return runner.run(
+                portal,
+                rowLimit,
+                next == PgProtocol.SYNC,
+                next == PgProtocol.BIND ? new Lookahead(rest, portals) : Batches.Lookahead.NONE);
     }
 
     CompletableFuture<Void> onClose(PgReader message) {

@@ -8,6 +8,7 @@ import sqlrelay.core.Column;
 import sqlrelay.daemons.frontend.Turns;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.session.ArrayRow;
+import sqlrelay.daemons.session.Batches;
 
 /** Runs portals: in the database, or in the relay if the statement is one of its own commands. */
 final class Runner {
@@ -22,7 +23,7 @@ final class Runner {
     }
 
     /** {@code rowLimit} is 0 for none, or {@link Delivery#SIMPLE}. {@code isLast} says that a Sync comes next. */
-    CompletableFuture<Void> run(Portal portal, int rowLimit, boolean isLast) {
+    CompletableFuture<Void> run(Portal portal, int rowLimit, boolean isLast, Batches.Lookahead lookahead) {
         Statement statement = portal.statement;
         transactions.refuseIfFailed(statement);
         if (portal.isFinished) {
@@ -37,7 +38,8 @@ final class Runner {
         return transactions
                 .before(statement, isLast)
                 .thenCompose(ready -> {
-                    portal.results = turns.start(statement.request(portal.values), !transactions.hasWritten());
+                    portal.results =
+                            turns.start(statement.request(portal.values), !transactions.hasWritten(), lookahead);
                     return turns.until(new Delivery(portal, portal.results, replies, rowLimit)::advance);
                 })
                 .thenCompose(sent -> portal.isFinished ? transactions.after(statement) : completedFuture(null));

@@ -95,6 +95,7 @@ final class Transactions {
 
     CompletableFuture<Void> onError() {
         turns.forgive();
+        turns.dropBatch();
         if (state == State.NONE || state == State.IMPLICIT) {
             return end(false);
         }
