@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Pooling;
@@ -186,10 +188,15 @@ class InitTest {
         assertThat(instance.get(Settings.IDLE_CLIENT_TIMEOUT)).isEqualTo(Duration.ofMinutes(5));
     }
 
-    @Test
-    void keepsEveryServerOfAStreamingPgpool() throws IOException {
-        convert("""
-                backend_clustering_mode = 'streaming_replication'
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "backend_clustering_mode = 'streaming_replication'\n",
+                "master_slave_mode = on\nmaster_slave_sub_mode = 'stream'\n",
+                ""
+            })
+    void keepsEveryServerOfAStreamingPgpool(String mode) throws IOException {
+        convert(mode + """
                 backend_hostname0 = 'a'
                 backend_hostname1 = 'b'
                 sr_check_user = 'check'

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +23,9 @@ final class FromPgpool {
     private static final int DEFAULT_PORT = 9999;
     private static final int DEFAULT_CHILDREN = 32;
     private static final String MODE = "backend_clustering_mode";
+    private static final String OLD_MODE = "master_slave_mode";
+    private static final String OLD_SUB_MODE = "master_slave_sub_mode";
+    private static final Set<String> OFF = Set.of("off", "false", "no", "0");
     private static final String HOST = "backend_hostname";
     private static final Pattern SETTING =
             Pattern.compile("(\\w++)\\s*+=?\\s*+('(?:[^'\\\\]|''|\\\\.)*+'|[^\\s#']*+)\\s*+(?:#.*)?");
@@ -59,9 +63,7 @@ final class FromPgpool {
         addListener(instance);
         servers(file).forEach(number -> addServer(instance, number, database));
         if (isStreaming()
-                && settings.word("load_balance_mode")
-                        .filter(Set.of("off", "false", "no", "0")::contains)
-                        .isPresent()) {
+                && settings.word("load_balance_mode").filter(OFF::contains).isPresent()) {
             instance.set(ReplicaSettings.READ_FROM_REPLICAS, "no");
         }
         return new Conversion(root, differences, settings.leftOver());
@@ -85,8 +87,19 @@ final class FromPgpool {
         }
     }
 
+    /** Before 4.2, two other settings chose the mode. Since then, streaming is the default. */
     private boolean isStreaming() {
-        return settings.peek(MODE).orElse("").equalsIgnoreCase("streaming_replication");
+        if (!peek(MODE).isEmpty()) {
+            return peek(MODE).equals("streaming_replication");
+        }
+        if (!peek(OLD_MODE).isEmpty()) {
+            return !OFF.contains(peek(OLD_MODE)) && peek(OLD_SUB_MODE).equals("stream");
+        }
+        return !peek("sr_check_user").isEmpty() && peek("replication_mode").isEmpty();
+    }
+
+    private String peek(String key) {
+        return settings.peek(key).orElse("").toLowerCase(Locale.ROOT);
     }
 
     /** In any other mode the servers may all be writable, and as connections they would each get some of the writes. */
@@ -104,7 +117,7 @@ final class FromPgpool {
                     "");
         }
         if (isStreaming()) {
-            settings.word(MODE);
+            List.of(MODE, OLD_MODE, OLD_SUB_MODE).forEach(settings::word);
             differences.add("the relay finds the primary itself, and sends standbys only reads outside transactions");
             return numbers;
         }
