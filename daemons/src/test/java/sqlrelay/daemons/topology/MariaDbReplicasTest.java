@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.MariaDbServer;
+import sqlrelay.testkit.TestDatabase;
 
 class MariaDbReplicasTest extends ReplicasContract {
     @Override
@@ -88,15 +89,91 @@ class MariaDbReplicasTest extends ReplicasContract {
     @Test
     @Order(HARMLESS)
     void aLoginThatMayNotSeeReplicationIsToldWhatItLacks() throws Exception {
-        cluster.setUp("grant all on app.* to plain@'%' identified by '" + MariaDbServer.PASSWORD + "'");
-        RunningRelay.Builder config = only();
-        for (int server : List.of(1, 0)) {
-            config.server(cluster.database(server).connectString().replace("user=tester", "user=plain"), 1);
-        }
-        try (ClusterRelay own = start(config);
+        try (ClusterRelay own = start(unprivileged(1, 0));
                 Connection client = connect(own)) {
             assertThat(number(client, WHO)).isEqualTo(cluster.port(0));
             assertThat(own.servers().get(0).lastError()).contains("REPLICA MONITOR");
         }
+    }
+
+    /** It looks just so while its primary restarts. */
+    @Test
+    @Order(HARMLESS)
+    void aWritableReplicaThatHasLostItsSourceIsStillOneToSuchALogin() throws Exception {
+        RunningRelay.Builder config = unprivileged(1, 0);
+        cluster.database(1).execute("set global read_only = off", "stop slave io_thread");
+        try (ClusterRelay own = start(config)) {
+            assertThat(own.servers()).extracting("role").containsExactly("replica", "primary");
+        } finally {
+            cluster.database(1).execute("set global read_only = on", "start slave");
+        }
+        relay.awaitUp(1, "replica");
+    }
+
+    /** A replica that waits for an acknowledgement of its own has logged the transaction, but not committed it. */
+    @Test
+    @Order(HARMLESS)
+    void aWriteThatAReplicaHasOnlyLoggedIsReadOnThePrimary() throws Exception {
+        TestDatabase replica = cluster.database(1);
+        try (ClusterRelay own = start(only(0, 1));
+                Connection client = connect(own)) {
+            awaitReplicaRead(client);
+            replica.execute("set global rpl_semi_sync_master_wait_point = after_sync,"
+                    + " global rpl_semi_sync_master_timeout = 1000, global rpl_semi_sync_master_enabled = on");
+            execute(client, "insert into items values (5)");
+            assertThat(onReplica(client, "(select count(*) from items where id = 5)"))
+                    .isEqualTo("1");
+        } finally {
+            replica.execute("set global rpl_semi_sync_master_enabled = off");
+        }
+    }
+
+    @Test
+    @Order(HARMLESS)
+    void aClientThatTurnsTheLogOffStillReadsItsWrites() throws Exception {
+        cluster.setUp("create table unlogged (n int)");
+        try (Connection client = connect(relay);
+                Connection sibling = connect(relay)) {
+            execute(client, "set sql_log_bin = 0");
+            execute(client, "insert into unlogged values (1)");
+            execute(client, "set sql_log_bin = 1");
+            awaitReplicaRead(sibling);
+            assertThat(number(client, "select count(*) from unlogged")).isOne();
+        }
+    }
+
+    @Test
+    @Order(HARMLESS)
+    void aReplicaThatSkipsADomainGetsNoReads() {
+        String change = "change master to ignore_domain_ids = (%s)";
+        cluster.database(1).execute("stop slave", change.formatted(7), "start slave");
+        try {
+            Await.until(
+                    "it is left out", () -> relay.servers().get(1).lastError().contains("filters"));
+        } finally {
+            cluster.database(1).execute("stop slave", change.formatted(""), "start slave");
+        }
+        relay.awaitUp(1, "replica");
+    }
+
+    @Test
+    @Order(HARMLESS)
+    void aPrimaryThatLogsOnlySomeDatabasesKeepsAllReads() throws Exception {
+        try (MariaDbServer selective = MariaDbServer.startLogging("binlog-ignore-db=app");
+                ClusterRelay own =
+                        start(only(1).server(selective.database("mysql").connectString(), 1))) {
+            Await.until(
+                    "the replica is left out",
+                    () -> own.servers().get(0).lastError().equals("on the primary, the binary log has filters"));
+        }
+    }
+
+    private RunningRelay.Builder unprivileged(int... servers) {
+        cluster.setUp("grant all on app.* to plain@'%' identified by '" + MariaDbServer.PASSWORD + "'");
+        RunningRelay.Builder config = only();
+        for (int server : servers) {
+            config.server(cluster.database(server).connectString().replace("user=tester", "user=plain"), 1);
+        }
+        return config;
     }
 }

@@ -32,10 +32,13 @@ final class Words {
             current_date current_time current_timestamp localtime localtimestamp utc_date utc_time utc_timestamp
             sysdate system_time sql_no_cache""");
 
-    /** Variables that the server changes or uses up, or that gather data, so that setting them again is not the same. */
+    /**
+     * Variables that the server changes or uses up, or that gather data, so that setting them again is not the same; and
+     * the one that keeps a session's writes from the replicas.
+     */
     static final Set<String> UNREPEATABLE_SETTINGS = of("""
             insert_id timestamp rand_seed1 rand_seed2 gtid_next gtid_seq_no wsrep_gtid_seq_no pseudo_thread_id
-            pseudo_slave_mode pseudo_replica_mode profiling optimizer_trace debug_sync""");
+            pseudo_slave_mode pseudo_replica_mode profiling optimizer_trace debug_sync sql_log_bin""");
 
     private Words() {}
 

@@ -7,14 +7,15 @@ import sqlrelay.daemons.topology.Position;
 /**
  * A MariaDB server's last transaction in each replication domain.
  *
+ * @param server its server_id
  * @param applied those that reached it by replication
  * @param logged those in its binary log, where a replica's own stray writes also count up
  */
-record MariaDbGtids(Map<Long, Gtid> applied, Map<Long, Gtid> logged) implements Position {
+record MariaDbGtids(String server, Map<Long, Gtid> applied, Map<Long, Gtid> logged) implements Position {
     record Gtid(String server, long sequence) {}
 
-    static MariaDbGtids parse(String slavePosition, String binlogPosition) {
-        return new MariaDbGtids(parse(slavePosition), parse(binlogPosition));
+    static MariaDbGtids parse(String server, String slavePosition, String binlogPosition) {
+        return new MariaDbGtids(server, parse(slavePosition), parse(binlogPosition));
     }
 
     @Override
@@ -25,7 +26,7 @@ record MariaDbGtids(Map<Long, Gtid> applied, Map<Long, Gtid> logged) implements 
         Map<Long, Gtid> last = new HashMap<>(wanted.applied);
         wanted.logged.forEach((domain, gtid) ->
                 last.merge(domain, gtid, (left, right) -> left.sequence > right.sequence ? left : right));
-        return last.entrySet().stream().allMatch(entry -> has(entry.getKey(), entry.getValue()));
+        return equals(wanted) || last.entrySet().stream().allMatch(entry -> has(entry.getKey(), entry.getValue()));
     }
 
     Map<String, Long> absorbed() {
@@ -34,10 +35,13 @@ record MariaDbGtids(Map<Long, Gtid> applied, Map<Long, Gtid> logged) implements 
         return absorbed;
     }
 
-    /** Numbers count only between one server's transactions: a later primary may give the same numbers again. */
+    /**
+     * Numbers count only between one server's transactions: a later primary may give the same numbers again. The log
+     * vouches only for a former primary's own, since a replica logs a transaction before it commits it.
+     */
     private boolean has(long domain, Gtid wanted) {
         Gtid reached = applied.get(domain);
-        return wanted.equals(logged.get(domain))
+        return (wanted.server.equals(server) && wanted.equals(logged.get(domain)))
                 || (reached != null && reached.server.equals(wanted.server) && reached.sequence >= wanted.sequence);
     }
 

@@ -10,15 +10,21 @@ import org.junit.jupiter.api.Test;
 class GtidsTest {
     @Test
     void aMariaDbReplicaMustHaveAppliedEachDomainsLastTransaction() {
-        MariaDbGtids primary = MariaDbGtids.parse("0-1-7", "0-2-9,5-2-3");
-        assertThat(MariaDbGtids.parse("0-2-10,5-2-3", "").covers(primary)).isTrue();
-        assertThat(MariaDbGtids.parse("0-2-10", "").covers(primary)).isFalse();
-        assertThat(MariaDbGtids.parse("0-2-8,5-2-3", "0-3-20").covers(primary))
+        MariaDbGtids primary = MariaDbGtids.parse("2", "0-1-7", "0-2-9,5-2-3");
+        assertThat(MariaDbGtids.parse("3", "0-2-10,5-2-3", "").covers(primary)).isTrue();
+        assertThat(MariaDbGtids.parse("3", "0-2-10", "").covers(primary)).isFalse();
+        assertThat(MariaDbGtids.parse("3", "0-2-8,5-2-3", "0-3-20").covers(primary))
                 .as("its own writes")
                 .isFalse();
-        assertThat(MariaDbGtids.parse("0-1-12,5-2-3", "").covers(primary))
+        assertThat(MariaDbGtids.parse("3", "0-1-12,5-2-3", "").covers(primary))
                 .as("the old primary's lost writes")
                 .isFalse();
+        assertThat(MariaDbGtids.parse("3", "0-2-8,5-2-3", "0-2-9,5-2-3").covers(primary))
+                .as("logged, and not yet committed")
+                .isFalse();
+        assertThat(MariaDbGtids.parse("1", "", "0-1-7").covers(MariaDbGtids.parse("2", "0-1-7", "0-1-7")))
+                .as("the old primary, before its heir has written")
+                .isTrue();
     }
 
     @Property(tries = 300, seed = "9")
