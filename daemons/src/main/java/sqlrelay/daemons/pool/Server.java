@@ -16,6 +16,7 @@ public final class Server {
     private volatile boolean removed;
     private volatile Standing standing = Standing.ALONE;
     private final LongAdder replicaReads = new LongAdder();
+    private final SignsOfLife signsOfLife = new SignsOfLife();
     private volatile String withheldReason = "";
 
     // The rest is guarded by the pool's lock.
@@ -71,6 +72,10 @@ public final class Server {
     /** Counts the reads that it is sent as a replica. */
     public LongAdder replicaReads() {
         return replicaReads;
+    }
+
+    public SignsOfLife signsOfLife() {
+        return signsOfLife;
     }
 
     public boolean isRemoved() {

@@ -1,6 +1,7 @@
 package sqlrelay.daemons.topology;
 
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
@@ -35,6 +36,7 @@ final class Member {
 
     private Dialect.@Nullable Probe probe;
     private long probeLosses;
+    private long askedMark;
     private @Nullable Report report;
     private long reportAskedNanos;
     private long reportLosses;
@@ -58,12 +60,13 @@ final class Member {
         }
     }
 
-    Dialect.Probe probe(Dialect dialect, ServerMonitor<?> through) {
+    CompletableFuture<Report> ask(Dialect dialect, ServerMonitor<?> through) {
+        askedMark = server.signsOfLife().mark();
         if (probe == null || probeLosses != through.losses()) {
             probe = dialect.probe(through::run);
             probeLosses = through.losses();
         }
-        return probe;
+        return probe.report();
     }
 
     void onReport(Report latest) {
@@ -76,13 +79,14 @@ final class Member {
         lost = false;
     }
 
-    /** One broken connection proves nothing, and a server that is merely full keeps the role that it had. */
+    /** One broken connection proves nothing, and a server that is merely full or slow to log in keeps the role that it had. */
     void onFailure(RelayError error) {
         boolean broken = error.kind() == ErrorKind.CONNECTION_LOST;
         failing = !broken || failure != null;
         tried |= failing;
         failure = error;
-        if (!broken && (!Pulse.isSignOfLife(error) || Pulse.isStartingOrStopping(error))) {
+        boolean there = Pulse.isSignOfLife(error) || server.signsOfLife().anySince(askedMark);
+        if (!broken && (!there || Pulse.isStartingOrStopping(error))) {
             onLost(error);
         }
     }

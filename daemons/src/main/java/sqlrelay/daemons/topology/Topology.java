@@ -205,8 +205,7 @@ public final class Topology {
         member.askedNanos = System.nanoTime();
         long tick = replicas.endTick();
         long catalogEpoch = monitor.catalog().knowledge().epoch();
-        member.probe(dialect, monitor)
-                .report()
+        member.ask(dialect, monitor)
                 .whenCompleteAsync(
                         (report, failure) -> {
                             member.asking = false;

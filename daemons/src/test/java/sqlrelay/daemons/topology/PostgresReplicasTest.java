@@ -121,4 +121,16 @@ class PostgresReplicasTest extends ReplicasContract {
                     .isEqualTo("1");
         }
     }
+
+    /** As during VACUUM FULL, both the maintenance connection and every new login wait for the lock. */
+    @Test
+    @Order(2)
+    void aServerWhoseCatalogIsLockedIsNotTakenForFrozen() throws Exception {
+        try (ClusterRelay lone = start(only(0).set("servertimeout", "1"));
+                Connection client = connect(lone)) {
+            execute(client, "do $$ begin lock pg_class; perform pg_sleep(2.2); insert into items values (23); end $$");
+            assertThat(number(client, "select count(*) from items where id = 23"))
+                    .isOne();
+        }
+    }
 }

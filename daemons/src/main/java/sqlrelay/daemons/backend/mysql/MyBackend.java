@@ -89,7 +89,7 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
     protected CompletableFuture<MyConnection> connect(Server server, @Nullable Credentials login, EventLoop loop) {
         MyEndpoint endpoint = new MyEndpoint(server.config().connectString());
         return CompletableFuture.runAsync(endpoint::check, loop)
-                .thenCompose(checked -> MyLogin.connect(endpoint, login, loop))
+                .thenCompose(checked -> MyLogin.connect(endpoint, server.signsOfLife(), login, loop))
                 .thenCompose(connection -> server.isServing() || greeting() == null
                         ? learnDefaults(connection)
                         : CompletableFuture.completedFuture(connection));

@@ -55,7 +55,7 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
     @Override
     protected CompletableFuture<PgConnection> connect(Server server, @Nullable Credentials login, EventLoop loop) {
         PgEndpoint endpoint = new PgEndpoint(server.config().connectString(), config().get(Settings.ISOLATION_LEVEL));
-        return PgLogin.connect(endpoint, login, loop).thenApply(connection -> {
+        return PgLogin.connect(endpoint, server.signsOfLife(), login, loop).thenApply(connection -> {
             if (server.isServing() || !Logins.isOfStandby(connection.reported())) {
                 logins.remember(login, Profile.DEFAULT, connection.reported());
             }

@@ -3,6 +3,8 @@ package sqlrelay.daemons.sharing.connect;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.handler.ssl.SslContext;
@@ -23,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.net.Transport;
+import sqlrelay.daemons.pool.SignsOfLife;
 
 /** Opens sockets to one server, with TLS as {@code sslmode} asks. */
 public class Dialer {
@@ -31,11 +34,13 @@ public class Dialer {
             Executors.newCachedThreadPool(new DefaultThreadFactory("relay-connect", true));
 
     private final Endpoint endpoint;
+    private final SignsOfLife signs;
     private @Nullable SocketAddress address;
     private @Nullable SslContext tls;
 
-    public Dialer(Endpoint endpoint) {
+    public Dialer(Endpoint endpoint, SignsOfLife signs) {
         this.endpoint = endpoint;
+        this.signs = signs;
     }
 
     /**
@@ -93,7 +98,7 @@ public class Dialer {
     private void connect(EventLoop loop, SocketAddress target, ChannelHandler handler, CompletableFuture<?> done) {
         ChannelFuture connecting = Transport.client(loop, target)
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 0)
-                .handler(handler)
+                .handler(new Listening(handler))
                 .connect();
         connecting.addListener(attempt -> {
             if (!attempt.isSuccess()) {
@@ -149,5 +154,25 @@ public class Dialer {
             }
         }
         return tls;
+    }
+
+    /** Stays in front of whatever speaks on the socket, and notes that the server is there. */
+    private final class Listening extends ChannelInboundHandlerAdapter {
+        private final ChannelHandler first;
+
+        Listening(ChannelHandler first) {
+            this.first = first;
+        }
+
+        @Override
+        public void handlerAdded(ChannelHandlerContext context) {
+            context.pipeline().addLast(first);
+        }
+
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) {
+            signs.onHeard();
+            context.fireChannelRead(bytes);
+        }
     }
 }

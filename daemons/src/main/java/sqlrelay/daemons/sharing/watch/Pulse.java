@@ -2,16 +2,17 @@ package sqlrelay.daemons.sharing.watch;
 
 import java.time.Duration;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.pool.SignsOfLife;
+import sqlrelay.daemons.sharing.NativeConnection;
 
 /**
  * Finds out that a server is frozen or cut off, which its sockets never tell. The catalog is polled all the time, so
- * silence on the maintenance connection is the first sign. As that may be only a slow query, a second login decides.
- * Confined to the maintenance connection's loop.
+ * silence on the maintenance connection is the first sign. As that may be only a slow query, a second login is tried,
+ * and the server is given up only if neither that nor any other connection brings a byte. Confined to the maintenance connection's loop.
  */
 public final class Pulse {
     private static final String NO_ANSWER = ErrorKind.DATABASE_DOWN.sqlState();
@@ -21,10 +22,10 @@ public final class Pulse {
     private final MaintenanceConnection maintenance;
     private boolean trying;
 
-    /** How many logins may succeed beside a silent maintenance connection before that alone is given up. */
-    private int patience = 12;
+    /** How often the server may prove alive beside a silent maintenance connection before that alone is given up. */
+    private int patience = 6;
 
-    private int logins;
+    private int reprieves;
 
     Pulse(ServerMonitor.Access access, MaintenanceConnection maintenance) {
         this.access = access;
@@ -48,34 +49,31 @@ public final class Pulse {
         }
         trying = true;
         long heard = maintenance.timesHeard();
-        CompletableFuture<Boolean> alive = access.connector().get().handle((connection, failure) -> {
-            if (failure == null) {
-                connection.close();
+        SignsOfLife signs = access.server().signsOfLife();
+        long mark = signs.mark();
+        access.connector().get().thenAccept(NativeConnection::close);
+        Runnable judge = () -> {
+            trying = false;
+            if (maintenance.timesHeard() != heard) {
+                reprieves = 0;
+                return;
             }
-            return failure == null || isSignOfLife(RelayError.from(failure));
-        });
-        access.loop().schedule(() -> alive.complete(false), half, TimeUnit.NANOSECONDS);
-        alive.thenAcceptAsync(
-                answered -> {
-                    trying = false;
-                    if (maintenance.timesHeard() != heard) {
-                        logins = 0;
-                    } else if (answered) {
-                        onLoneSilence();
-                    } else {
-                        RelayError reason = gone(timeout);
-                        maintenance.disconnect(reason);
-                        onGone.accept(reason);
-                    }
-                    maintenance.restartSilence();
-                },
-                access.loop());
+            if (signs.anySince(mark)) {
+                onLoneSilence();
+            } else {
+                RelayError reason = gone(timeout);
+                maintenance.disconnect(reason);
+                onGone.accept(reason);
+            }
+            maintenance.restartSilence();
+        };
+        access.loop().schedule(judge, half, TimeUnit.NANOSECONDS);
     }
 
     /** Patience doubles, so that even the slowest catalog gets read in the end. */
     private void onLoneSilence() {
-        if (++logins >= patience) {
-            logins = 0;
+        if (++reprieves >= patience) {
+            reprieves = 0;
             patience *= 2;
             maintenance.disconnect(
                     new RelayError(ErrorKind.CONNECTION_LOST, "the maintenance connection stopped answering"));

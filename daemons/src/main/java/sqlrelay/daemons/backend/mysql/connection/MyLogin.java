@@ -22,6 +22,7 @@ import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.pool.Credentials;
+import sqlrelay.daemons.pool.SignsOfLife;
 import sqlrelay.daemons.sharing.connect.Dialer;
 
 /** Logs in to a server, and then hands the socket to a {@link MyConnection}. */
@@ -59,9 +60,9 @@ public final class MyLogin extends ChannelInboundHandlerAdapter {
 
     /** Connects as this login, or as the connect string's if it is null. A login's variant is further capabilities. */
     public static CompletableFuture<MyConnection> connect(
-            MyEndpoint endpoint, @Nullable Credentials login, EventLoop loop) {
+            MyEndpoint endpoint, SignsOfLife signs, @Nullable Credentials login, EventLoop loop) {
         int options = login == null ? 0 : login.variant();
-        return connect(new Route(endpoint, new Dialer(endpoint), endpoint.credentials(login), options), loop);
+        return connect(new Route(endpoint, new Dialer(endpoint, signs), endpoint.credentials(login), options), loop);
     }
 
     static CompletableFuture<MyConnection> connect(Route route, EventLoop loop) {

@@ -8,6 +8,7 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.pool.SignsOfLife;
 import sqlrelay.daemons.sharing.connect.Dialer;
 
 /** Opens sockets to one PostgreSQL server, and asks it for TLS as {@code sslmode} says. */
@@ -16,8 +17,8 @@ final class PgDialer extends Dialer {
 
     private final String sslMode;
 
-    PgDialer(PgEndpoint endpoint) {
-        super(endpoint);
+    PgDialer(PgEndpoint endpoint, SignsOfLife signs) {
+        super(endpoint, signs);
         this.sslMode = endpoint.sslMode();
     }
 

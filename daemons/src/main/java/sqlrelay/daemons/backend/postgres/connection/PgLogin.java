@@ -33,6 +33,7 @@ import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.pool.Credentials;
+import sqlrelay.daemons.pool.SignsOfLife;
 import sqlrelay.daemons.sharing.connect.Dialer;
 
 /** Logs in to a server, and then hands the socket to a {@link PgConnection}. */
@@ -58,9 +59,9 @@ public final class PgLogin extends ChannelInboundHandlerAdapter {
 
     /** Connects as this login, or as the connect string's if it is null. */
     public static CompletableFuture<PgConnection> connect(
-            PgEndpoint endpoint, @Nullable Credentials login, EventLoop loop) {
+            PgEndpoint endpoint, SignsOfLife signs, @Nullable Credentials login, EventLoop loop) {
         CompletableFuture<PgConnection> result = new CompletableFuture<>();
-        PgDialer dialer = new PgDialer(endpoint);
+        PgDialer dialer = new PgDialer(endpoint, signs);
         Credentials credentials = endpoint.credentials(login);
         dialer.dial(loop, result)
                 .thenAccept(channel -> new PgLogin(dialer, credentials, channel, result)
