@@ -24,7 +24,7 @@ class ShardedEndpointsTest {
               SetHandler ndb-cluster
               Table items
               Columns id n
-              AllowUpdate id n
+              AllowUpdate id n seen
               PrimaryKey id
             </Location>
             <Location /all>
@@ -46,7 +46,7 @@ class ShardedEndpointsTest {
                 Connection sql = relay.connect();
                 Statement statement = sql.createStatement();
                 Http http = new Http(relay)) {
-            statement.execute("create table items (id int primary key, n int)");
+            statement.execute("create table items (id int primary key, n int, seen timestamp)");
             assertThat(http.post("/batch", inserts(1, 12), Http.JSON).toString())
                     .startsWith("200");
             assertThat(http.post("/batch", inserts(-9, 1), Http.JSON).toString())
@@ -56,7 +56,7 @@ class ShardedEndpointsTest {
                     .allMatch(count -> count > 0);
 
             String tag = "If-Match: " + http.get("/?id=7").header("ETag");
-            assertThat(http.post("/?id=7", "n=@++", tag)).hasToString("204 ");
+            assertThat(http.post("/?id=7", "n=@++&seen=2024-03-09", tag)).hasToString("204 ");
             assertThat(http.get("/?id=7").compact()).isEqualTo("{\"id\":7,\"n\":1}");
             assertThat(http.get("/all?limit=2&offset=9").compact()).isEqualTo("[{\"id\":10},{\"id\":11}]");
 

@@ -1,6 +1,5 @@
 package sqlrelay.tui.top;
 
-import sqlrelay.config.control.ShardsStatus;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,11 +12,13 @@ import java.util.function.Consumer;
 import sqlrelay.config.control.CacheStatus;
 import sqlrelay.config.control.ClientStatus;
 import sqlrelay.config.control.FirewallStatus;
+import sqlrelay.config.control.HttpStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.PoolStatus;
 import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ServerStatus;
+import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.config.control.StatementStatus;
 import sqlrelay.config.control.View;
 import sqlrelay.tui.kit.Action;
@@ -257,7 +258,8 @@ public final class Dashboard implements Layer {
         if (!replication.exists()) {
             return "";
         }
-        String serving = " · %d of %d copies serve".formatted(replication.serving(), replication.copies().size());
+        String serving = " · %d of %d copies serve"
+                .formatted(replication.serving(), replication.copies().size());
         return replication.copies().stream()
                         .filter(copy -> copy.role() == ReplicationStatus.Role.LEAD)
                         .map(copy -> serving + ", led by " + copy.id())
@@ -298,6 +300,15 @@ public final class Dashboard implements Layer {
         return instance.firewall().isEmpty() ? "" : " · firewall: " + refused + " refused";
     }
 
+    private static String answers(List<HttpStatus> http) {
+        long failed = http.stream()
+                .filter(status -> status.code() >= 500)
+                .mapToLong(HttpStatus::responses)
+                .sum();
+        double all = http.stream().mapToDouble(HttpStatus::responses).sum();
+        return http.isEmpty() ? "" : " · http: %s answers, %d 5xx".formatted(Figures.count(all), failed);
+    }
+
     private String summary(Pane<?> pane, InstanceStatus instance) {
         PoolStatus pool = instance.pool();
         if (pane.equals(servers)) {
@@ -310,6 +321,8 @@ public final class Dashboard implements Layer {
             return summary(instance.cache());
         }
         String cut = pool.clients() > Watch.MOST_CLIENTS ? ", the " + Watch.MOST_CLIENTS + " busiest listed" : "";
-        return pane.equals(clients) ? pool.clients() + " connected" + cut + refusals(instance) : "";
+        return pane.equals(clients)
+                ? pool.clients() + " connected" + cut + refusals(instance) + answers(instance.http())
+                : "";
     }
 }

@@ -67,9 +67,11 @@ public record Field(String name, ValueType type, String typeName, long size, int
         boolean isMysql = database == Database.MYSQL;
         boolean isBits = isMysql && typeName.equals("bit");
         int scale = (int) number(row.text(8), ANY_SCALE);
+        // A router's sources show MySQL's columns too.
+        boolean isUnsigned = !fullName.equals(typeName);
         if (isWhole(type) && !isBits) {
             int bits = type == ValueType.SMALLINT ? Short.SIZE : type == ValueType.INTEGER ? Integer.SIZE : Long.SIZE;
-            size = isMysql ? MYSQL_BITS.getOrDefault(typeName, bits) : bits;
+            size = isMysql || isUnsigned ? MYSQL_BITS.getOrDefault(typeName, bits) : bits;
         }
         boolean isFloat = type == ValueType.REAL || type == ValueType.DOUBLE;
         boolean hasFraction = code == DOMAIN || code == ARRAY || typeName.matches("timetz|interval");
@@ -89,7 +91,7 @@ public record Field(String name, ValueType type, String typeName, long size, int
                         Trait.AUTO_INCREMENT,
                         isRowId || (row.size() > 22 && "YES".equals(row.text(22))),
                         Trait.UNSIGNED,
-                        isMysql && (isBits || !fullName.equals(typeName)),
+                        isBits || isUnsigned,
                         Trait.UNIX_TIME,
                         isMysql && typeName.equals("timestamp"))
                 .forEach((trait, holds) -> {

@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.endpoints.TableView;
+import sqlrelay.daemons.session.AllRows;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
@@ -38,7 +39,10 @@ record ShapeLoader(Session session, Database database) {
     }
 
     CompletableFuture<Boolean> hasSameFields(Shape shape) {
-        return list(Listing.Kind.COLUMNS, shape.listed().database(), shape.listed().table())
+        return list(
+                        Listing.Kind.COLUMNS,
+                        shape.listed().database(),
+                        shape.listed().table())
                 .thenApply(columns -> fields(columns, shape.primaryKey()).equals(shape.fields()));
     }
 
@@ -104,7 +108,7 @@ record ShapeLoader(Session session, Database database) {
         String given = schema.isEmpty() ? null : schema;
         boolean isCatalog = database == Database.MYSQL;
         Listing listing = new Listing(kind, isCatalog ? given : null, isCatalog ? null : given, table, null, List.of());
-        return Rows.of(session, listing).thenApply(rows -> {
+        return AllRows.of(session, listing).thenApply(rows -> {
             List<Row> similar = rows.stream()
                     .filter(row -> table.equalsIgnoreCase(row.text(2)))
                     .filter(row -> given == null || isCatalog || given.equals(row.text(1)))

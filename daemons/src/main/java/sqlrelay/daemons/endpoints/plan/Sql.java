@@ -67,7 +67,8 @@ public final class Sql {
     /** For a bound or a pattern, which Firebird would first fit to the column that it is compared with. */
     Sql bindInFull(Value value) {
         boolean isText = value.type() == ValueType.TEXT;
-        if (database != Database.FIREBIRD || !(isText || value.type() == ValueType.DECIMAL || value.type() == ValueType.BIGINT)) {
+        if (database != Database.FIREBIRD
+                || !(isText || value.type() == ValueType.DECIMAL || value.type() == ValueType.BIGINT)) {
             return bind(value);
         }
         String text = new String(requireNonNull(value.bytes()), UTF_8);

@@ -187,7 +187,9 @@ public final class TablePlan {
         if (operator.equals("LIKE")) {
             sql.add(test.column).add(" LIKE ").bindInFull(value).add(escape);
         } else {
-            sql.add("(" + test.column + " NOT LIKE ").bindInFull(value).add(escape + " OR " + test.column + " IS NULL)");
+            sql.add("(" + test.column + " NOT LIKE ")
+                    .bindInFull(value)
+                    .add(escape + " OR " + test.column + " IS NULL)");
         }
     }
 

@@ -65,7 +65,9 @@ final class Values {
         String text = new String(bytes, ISO_8859_1);
         return switch (value.type()) {
             case TIME, TIMESTAMP, TIMESTAMP_WITH_ZONE, DOUBLE -> true;
-            case TEXT -> text.endsWith(" ") || (text.contains(".") && NUMBER.matcher(text).matches());
+            case TEXT ->
+                text.endsWith(" ")
+                        || (text.contains(".") && NUMBER.matcher(text).matches());
             default -> text.endsWith(" ") || FRACTION.matcher(text).find();
         };
     }
@@ -102,7 +104,9 @@ final class Values {
             return new Value(ValueType.TEXT, bytes);
         }
         if (field.scale() != Field.ANY_SCALE
-                && FRACTION.matcher(text).results().anyMatch(digits -> digits.group().length() - 1 > field.scale())) {
+                && FRACTION.matcher(text)
+                        .results()
+                        .anyMatch(digits -> digits.group().length() - 1 > field.scale())) {
             throw tooPrecise(field);
         }
         // Where SQLite has no declared type to go by, no text equals a number.

@@ -9,8 +9,8 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.endpoints.Refusal;
-import sqlrelay.daemons.endpoints.plan.Rows;
 import sqlrelay.daemons.endpoints.plan.Sql;
+import sqlrelay.daemons.session.AllRows;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.FirstRow;
 import sqlrelay.daemons.session.Request;
@@ -38,7 +38,7 @@ final class ExactWrite implements ResultSink {
                     return sink.ended;
                 })
                 .thenCompose(done -> isMysql && sink.hasWarnings
-                        ? Rows.of(session, Request.of("SHOW WARNINGS")).thenAccept(ExactWrite::requireHarmless)
+                        ? AllRows.of(session, Request.of("SHOW WARNINGS")).thenAccept(ExactWrite::requireHarmless)
                         : completedFuture(null))
                 .thenApply(checked -> sink.count);
     }

@@ -100,7 +100,9 @@ record Operations(Session session, Catalog catalog, String user, boolean isInDou
             return confirm(call, sql, now -> now.update(choice, call.fields()));
         });
         return new Operation(
-                locks || sql.restsOnSizes(), false, locks ? () -> lock(call, plan, choice).thenCompose(met -> write.get()) : write);
+                locks || sql.restsOnSizes(),
+                false,
+                locks ? () -> lock(call, plan, choice).thenCompose(met -> write.get()) : write);
     }
 
     /**

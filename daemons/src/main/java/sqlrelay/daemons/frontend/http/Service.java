@@ -53,7 +53,8 @@ record Service(
 
     /** Database users, and the users of a router, may each see other tables under the same names. */
     Catalog catalogOf(Client.Identity identity) {
-        boolean isShared = identity.databaseLogin() == null && instance.config().members().isEmpty();
+        boolean isShared =
+                identity.databaseLogin() == null && instance.config().members().isEmpty();
         return catalogs.computeIfAbsent(isShared ? "" : identity.user(), user -> new Catalog(database));
     }
 }

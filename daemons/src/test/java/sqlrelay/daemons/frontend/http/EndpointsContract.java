@@ -358,7 +358,9 @@ abstract class EndpointsContract {
             database.execute(narrowing);
             String before = http.get("/narrowed?id=1").body();
             boolean inserts = field.startsWith("price");
-            assertThat(http.post(inserts ? "/narrowed" : "/narrowed?id=1", (inserts ? "id=2&" : "") + field.replace("08", "09"))
+            assertThat(http.post(
+                                    inserts ? "/narrowed" : "/narrowed?id=1",
+                                    (inserts ? "id=2&" : "") + field.replace("08", "09"))
                             .toString())
                     .startsWith("400")
                     .contains(field.split("=", -1)[0]);

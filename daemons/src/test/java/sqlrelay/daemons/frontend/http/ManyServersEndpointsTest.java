@@ -18,7 +18,7 @@ class ManyServersEndpointsTest {
             <Location />
               SetHandler ndb-cluster
               SELECT n FROM items WHERE PRIMARY KEY = $id;
-              AllowUpdate n
+              AllowUpdate n seen
             </Location>
             """;
 
@@ -64,14 +64,15 @@ class ManyServersEndpointsTest {
 
     private static void assertWritesAreSeen(Http http) {
         for (int count = 1; count <= 5; count++) {
-            assertThat(http.post("/?id=1", "n=@++")).hasToString("204 ");
+            assertThat(http.post("/?id=1", "n=@++&seen=2024-03-09")).hasToString("204 ");
             assertThat(http.get("/?id=1").compact()).isEqualTo("{\"n\":" + count + "}");
         }
     }
 
     private static PostgresDatabase items(PostgresServer server) {
         PostgresDatabase database = server.createDatabase();
-        database.execute("create table items (id int primary key, n int)", "insert into items values (1, 0)");
+        database.execute(
+                "create table items (id int primary key, n int, seen timestamp)", "insert into items values (1, 0)");
         return database;
     }
 }

@@ -56,13 +56,16 @@ class OtherDatabasesEndpointsTest {
                         .listener("http", Http.endpoints(folder.resolve("urls"), ENDPOINTS))
                         .start();
                 Http http = new Http(relay)) {
-            assertThat(http.post("/", "id=@autoinc&code=%C3%A9%C3%A9a&price=1.25&seen=2024-03-09T08:05:00.1234&done=1&note=v1.5"))
+            assertThat(http.post(
+                            "/",
+                            "id=@autoinc&code=%C3%A9%C3%A9a&price=1.25&seen=2024-03-09T08:05:00.1234&done=1&note=v1.5"))
                     .hasToString("204 ");
             SoftAssertions all = new SoftAssertions();
             all.assertThat(http.post("/", "code=b")).hasToString("204 ");
             all.assertThat(http.post("/", "code=c")).hasToString("204 ");
             all.assertThat(http.post("/", "code=c").toString()).startsWith("409");
-            all.assertThat(http.post("/", "done=1").status()).isEqualTo(database.dbase().equals("h2") ? 403 : 409);
+            all.assertThat(http.post("/", "done=1").status())
+                    .isEqualTo(database.dbase().equals("h2") ? 403 : 409);
             all.assertThat(http.get("/?code=%C3%A9%C3%A9a").compact()).isEqualTo("""
                     {"id":1,"code":"ééa","price":1.25,"seen":"2024-03-0908:05:00.1234","done":true,"note":"v1.5"}""");
             for (String field : "code=abc+ price=1.255 seen=2024-03-09T08:05:00.12345".split(" ", -1)) {
@@ -72,9 +75,11 @@ class OtherDatabasesEndpointsTest {
             all.assertThat(http.post("/?id=1", "price=@++", tag)).hasToString("204 ");
             all.assertThat(http.post("/?id=1", "price=@++", tag).status()).isEqualTo(412);
             all.assertThat(http.post("/?id=9", "price=1").status()).isEqualTo(404);
-            all.assertThat(EndpointsContract.ids(http.get("/all?limit=1&offset=1"))).isEqualTo("[2]");
+            all.assertThat(EndpointsContract.ids(http.get("/all?limit=1&offset=1")))
+                    .isEqualTo("[2]");
             all.assertThat(EndpointsContract.ids(http.get("/all?offset=1"))).isEqualTo("[2,3]");
-            all.assertThat(EndpointsContract.ids(http.get("/all?like=%25%25%25%25b%25"))).isEqualTo("[2]");
+            all.assertThat(EndpointsContract.ids(http.get("/all?like=%25%25%25%25b%25")))
+                    .isEqualTo("[2]");
             all.assertThat(EndpointsContract.ids(http.get("/all?below=2.251"))).isEqualTo("[1]");
             all.assertThat(http.send("DELETE", "/?id=2", "")).hasToString("204 ");
             all.assertThat(http.get("/count?but=c").compact()).isEqualTo("{\"n\":1}");

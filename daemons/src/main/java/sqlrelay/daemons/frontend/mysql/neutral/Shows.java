@@ -3,7 +3,6 @@ package sqlrelay.daemons.frontend.mysql.neutral;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.sql.Types;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -13,13 +12,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
-import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Unquote;
+import sqlrelay.daemons.session.AllRows;
 import sqlrelay.daemons.session.ArrayRow;
-import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Like;
 import sqlrelay.daemons.session.Listing;
-import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.SessionProperty;
 
@@ -157,40 +154,13 @@ final class Shows {
     private CompletableFuture<List<Row>> list(Listing.Kind kind, @Nullable String table) {
         return context.turns
                 .next()
-                .thenCompose(session -> session.get(SessionProperty.SCHEMA).thenCompose(schema -> {
-                    AllRows sink = new AllRows();
-                    session.list(
-                            new Listing(kind, null, schema.isEmpty() ? null : schema, table, null, List.of()), sink);
-                    return sink.result;
-                }));
+                .thenCompose(session -> session.get(SessionProperty.SCHEMA)
+                        .thenCompose(schema -> AllRows.of(
+                                session,
+                                new Listing(kind, null, schema.isEmpty() ? null : schema, table, null, List.of()))));
     }
 
     private static String text(Row row, int column) {
         return Objects.requireNonNullElse(row.text(column), "");
-    }
-
-    private static final class AllRows implements ResultSink {
-        private final CompletableFuture<List<Row>> result = new CompletableFuture<>();
-        private final List<Row> rows = new ArrayList<>();
-
-        @Override
-        public void onColumns(List<Column> columns) {}
-
-        @Override
-        public boolean onRow(Row row) {
-            return rows.add(ArrayRow.copyOf(row));
-        }
-
-        @Override
-        public void onComplete(Completion completion) {}
-
-        @Override
-        public void onEnd(@Nullable RelayError failure) {
-            if (failure == null) {
-                result.complete(rows);
-            } else {
-                result.completeExceptionally(failure);
-            }
-        }
     }
 }

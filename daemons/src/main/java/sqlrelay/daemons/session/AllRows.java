@@ -1,4 +1,4 @@
-package sqlrelay.daemons.endpoints.plan;
+package sqlrelay.daemons.session;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -6,29 +6,22 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.session.ArrayRow;
-import sqlrelay.daemons.session.Completion;
-import sqlrelay.daemons.session.Listing;
-import sqlrelay.daemons.session.Request;
-import sqlrelay.daemons.session.ResultSink;
-import sqlrelay.daemons.session.Row;
-import sqlrelay.daemons.session.Session;
 
 /** A sink that keeps the whole of a small result. */
-public final class Rows implements ResultSink {
+public final class AllRows implements ResultSink {
     private final CompletableFuture<List<Row>> result = new CompletableFuture<>();
     private final List<Row> rows = new ArrayList<>();
 
-    private Rows() {}
+    private AllRows() {}
 
     public static CompletableFuture<List<Row>> of(Session session, Request request) {
-        Rows sink = new Rows();
+        AllRows sink = new AllRows();
         session.execute(request, sink);
         return sink.result;
     }
 
-    static CompletableFuture<List<Row>> of(Session session, Listing listing) {
-        Rows sink = new Rows();
+    public static CompletableFuture<List<Row>> of(Session session, Listing listing) {
+        AllRows sink = new AllRows();
         session.list(listing, sink);
         return sink.result;
     }
