@@ -172,9 +172,7 @@ final class SourcePolicy implements Policy {
         if (written != NONE && !route.joined().contains(member(written))) {
             written = NONE;
         }
-        return new View(
-                router.sourcesFor(route.client().identity().user()),
-                route.client().timeZone());
+        return new View(router.sourcesFor(route.client()), route.client().timeZone());
     }
 
     private final class View implements Servers {

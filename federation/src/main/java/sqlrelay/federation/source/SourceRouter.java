@@ -13,6 +13,7 @@ import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.RouterModule;
+import sqlrelay.daemons.session.Client;
 import sqlrelay.federation.Planner;
 import sqlrelay.federation.run.Servers;
 
@@ -67,14 +68,17 @@ final class SourceRouter implements RouterModule.Running {
     }
 
     /** The sources as they are for this login now. */
-    List<Servers.Source> sourcesFor(String user) {
+    List<Servers.Source> sourcesFor(Client client) {
         List<String> current = names;
         return IntStream.range(0, members.size())
                 .mapToObj(at -> new Servers.Source(
                         current.get(at),
                         Databases.of(members.get(at).config()),
                         List.of(current.get(at)),
-                        admits(members.get(at).config(), user)))
+                        client.isRelay()
+                                || admits(
+                                        members.get(at).config(),
+                                        client.identity().user())))
                 .toList();
     }
 
