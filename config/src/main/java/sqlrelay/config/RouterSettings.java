@@ -6,15 +6,13 @@ import static sqlrelay.config.SettingType.FLAG;
 import static sqlrelay.config.SettingType.PATTERN;
 import static sqlrelay.config.SettingType.TEXT;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 
 /** The routers' part of the settings table. */
 final class RouterSettings {
-    private static final List<Setting<?>> ALL = new ArrayList<>();
+    static final SettingsTable TABLE = new SettingsTable();
 
-    static final Setting<RouterRules.Module> MODULE = add(
+    static final Setting<RouterRules.Module> MODULE = TABLE.add(
                     ROUTER,
                     "module",
                     SettingType.oneOf(RouterRules.Module.class)
@@ -24,14 +22,15 @@ final class RouterSettings {
                     "regex",
                     "What the rule looks at: the SQL, the login, the client's address or its client info.")
             .required();
-    static final Setting<String> CONNECTION_ID = add(
+    static final Setting<String> CONNECTION_ID = TABLE.add(
                     ROUTER, "connectionid", TEXT, "", "The connection that gets what the rule matches.")
             .required();
-    static final Setting<Boolean> ENABLED = add(ROUTER, "enabled", FLAG, "yes", "Whether the rule is used.");
+    static final Setting<Boolean> ENABLED = TABLE.add(ROUTER, "enabled", FLAG, "yes", "Whether the rule is used.");
     static final Setting<String> SQL_PATTERN = sqlPattern(Elements.ROUTER_PATTERN);
-    static final Setting<String> USER = add(Elements.ROUTER_USER, "user", TEXT, "", "The login's name, or * for all.")
+    static final Setting<String> USER = TABLE.add(
+                    Elements.ROUTER_USER, "user", TEXT, "", "The login's name, or * for all.")
             .required();
-    static final Setting<String> IP = add(
+    static final Setting<String> IP = TABLE.add(
                     Elements.ROUTER_CLIENT,
                     "ip",
                     SettingType.of("addresses", text -> {
@@ -41,7 +40,7 @@ final class RouterSettings {
                     "*",
                     "Four octets, each a number, a range or *; or * for all.")
             .required();
-    static final Setting<String> INFO_PATTERN = add(
+    static final Setting<String> INFO_PATTERN = TABLE.add(
                     Elements.ROUTER_CLIENT_INFO,
                     "pattern",
                     PATTERN,
@@ -49,29 +48,19 @@ final class RouterSettings {
                     "Found in the client info, application_name or program name.")
             .required();
 
-    static final Setting<String> ROUTE_HOST = add(ROUTE, "host", TEXT, "", "With port: the member's address.");
-    static final Setting<String> ROUTE_PORT = add(ROUTE, "port", TEXT, "", "A port that the member listens on.");
-    static final Setting<String> ROUTE_SOCKET = add(ROUTE, "socket", TEXT, "", "A socket that the member listens on.");
-    static final Setting<String> ROUTE_USER = add(ROUTE, "user", TEXT, "", "The login to the member.");
+    static final Setting<String> ROUTE_HOST = TABLE.add(ROUTE, "host", TEXT, "", "With port: the member's address.");
+    static final Setting<String> ROUTE_PORT = TABLE.add(ROUTE, "port", TEXT, "", "A port that the member listens on.");
+    static final Setting<String> ROUTE_SOCKET =
+            TABLE.add(ROUTE, "socket", TEXT, "", "A socket that the member listens on.");
+    static final Setting<String> ROUTE_USER = TABLE.add(ROUTE, "user", TEXT, "", "The login to the member.");
     static final Setting<String> ROUTE_PASSWORD =
-            add(ROUTE, "password", TEXT, "", "Its password, or [file].").secret();
+            TABLE.add(ROUTE, "password", TEXT, "", "Its password, or [file].").secret();
     static final Setting<String> QUERY_PATTERN = sqlPattern(Elements.ROUTE_QUERY);
 
     private RouterSettings() {}
 
-    static List<Setting<?>> all() {
-        return ALL;
-    }
-
     private static Setting<String> sqlPattern(Element element) {
-        return add(element, "pattern", PATTERN, "", "Found in the statement, in any letter case.")
+        return TABLE.add(element, "pattern", PATTERN, "", "Found in the statement, in any letter case.")
                 .required();
-    }
-
-    private static <T> Setting<T> add(
-            Element element, String name, SettingType<T> type, String defaultText, String help) {
-        Setting<T> setting = new Setting<>(element, name, type, defaultText, help);
-        ALL.add(setting);
-        return setting;
     }
 }

@@ -16,4 +16,13 @@ final class SettingsTable {
     List<Setting<?>> settings() {
         return settings;
     }
+
+    <T> Setting<T> instance(String name, SettingType<T> type, String defaultText, String help) {
+        return add(Elements.INSTANCE, name, type, defaultText, help);
+    }
+
+    /** One that an instance may set for all its listeners. */
+    <T> Setting<T> listener(String name, SettingType<T> type, String defaultText, String help) {
+        return add(Elements.LISTENER, name, type, defaultText, help).inherited();
+    }
 }

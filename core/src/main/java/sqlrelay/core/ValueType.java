@@ -1,5 +1,7 @@
 package sqlrelay.core;
 
+import java.sql.Types;
+
 /**
  * The kinds of value that every database and protocol share. A {@link #BINARY} value travels as raw bytes, and every
  * other as the database's text in UTF-8, with dates and times in ISO order ({@code 2024-03-09 08:05:00.25+01}).
@@ -30,5 +32,28 @@ public enum ValueType {
 
     public boolean isNumber() {
         return compareTo(SMALLINT) >= 0 && compareTo(DOUBLE) <= 0;
+    }
+
+    /** The type for a code of {@link Types}. */
+    public static ValueType ofJdbc(int sqlType) {
+        return switch (sqlType) {
+            case Types.BOOLEAN, Types.BIT -> BOOLEAN;
+            case Types.TINYINT, Types.SMALLINT -> SMALLINT;
+            case Types.INTEGER -> INTEGER;
+            case Types.BIGINT -> BIGINT;
+            case Types.NUMERIC, Types.DECIMAL -> DECIMAL;
+            case Types.REAL -> REAL;
+            case Types.FLOAT, Types.DOUBLE -> DOUBLE;
+            case Types.CHAR, Types.NCHAR -> CHAR;
+            case Types.VARCHAR, Types.NVARCHAR -> VARCHAR;
+            case Types.LONGVARCHAR, Types.LONGNVARCHAR, Types.CLOB, Types.NCLOB, Types.SQLXML -> TEXT;
+            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> BINARY;
+            case Types.DATE -> DATE;
+            case Types.TIME -> TIME;
+            case Types.TIME_WITH_TIMEZONE -> TIME_WITH_ZONE;
+            case Types.TIMESTAMP -> TIMESTAMP;
+            case Types.TIMESTAMP_WITH_TIMEZONE -> TIMESTAMP_WITH_ZONE;
+            default -> UNKNOWN;
+        };
     }
 }

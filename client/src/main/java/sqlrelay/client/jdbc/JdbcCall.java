@@ -17,6 +17,7 @@ import sqlrelay.client.RelayResult;
 import sqlrelay.client.Row;
 import sqlrelay.core.Column;
 import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
 
 /** A call with output parameters. {@link CallableMethods} presents it as a {@link CallableStatement}. */
 final class JdbcCall extends JdbcPreparedStatement {
@@ -100,7 +101,7 @@ final class JdbcCall extends JdbcPreparedStatement {
             } else if (type == Types.REF_CURSOR) {
                 binds.defineOutputBindCursor(name);
             } else if (parameters[index] == null) {
-                binds.defineOutputBind(name, JdbcTypes.valueType(type));
+                binds.defineOutputBind(name, ValueType.ofJdbc(type));
             } else {
                 binds.defineInputOutputBind(name, ToValue.retyped(required(parameters, index), type, product()));
             }
@@ -187,7 +188,7 @@ final class JdbcCall extends JdbcPreparedStatement {
         List<Column> columns = new ArrayList<>();
         List<Value> values = new ArrayList<>();
         for (int parameter = 1, next = 0; parameter <= parameters.length; parameter++) {
-            columns.add(Column.of("", JdbcTypes.valueType(outputTypes.getOrDefault(parameter, Types.OTHER))));
+            columns.add(Column.of("", ValueType.ofJdbc(outputTypes.getOrDefault(parameter, Types.OTHER))));
             values.add(outputTypes.containsKey(parameter) ? registered.get(next++) : Value.NULL);
         }
         outputs = new HeldResultSet(null, columns, List.of(Row.of(columns, values)));

@@ -33,28 +33,6 @@ final class JdbcTypes {
         };
     }
 
-    static ValueType valueType(int code) {
-        return switch (code) {
-            case Types.BIT, Types.BOOLEAN -> ValueType.BOOLEAN;
-            case Types.TINYINT, Types.SMALLINT -> ValueType.SMALLINT;
-            case Types.INTEGER -> ValueType.INTEGER;
-            case Types.BIGINT -> ValueType.BIGINT;
-            case Types.NUMERIC, Types.DECIMAL -> ValueType.DECIMAL;
-            case Types.REAL -> ValueType.REAL;
-            case Types.FLOAT, Types.DOUBLE -> ValueType.DOUBLE;
-            case Types.CHAR, Types.NCHAR -> ValueType.CHAR;
-            case Types.VARCHAR, Types.NVARCHAR -> ValueType.VARCHAR;
-            case Types.LONGVARCHAR, Types.LONGNVARCHAR, Types.CLOB, Types.NCLOB -> ValueType.TEXT;
-            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> ValueType.BINARY;
-            case Types.DATE -> ValueType.DATE;
-            case Types.TIME -> ValueType.TIME;
-            case Types.TIME_WITH_TIMEZONE -> ValueType.TIME_WITH_ZONE;
-            case Types.TIMESTAMP -> ValueType.TIMESTAMP;
-            case Types.TIMESTAMP_WITH_TIMEZONE -> ValueType.TIMESTAMP_WITH_ZONE;
-            default -> ValueType.UNKNOWN;
-        };
-    }
-
     /** What {@code getObject} gives. */
     static Class<?> javaClass(ValueType type) {
         return switch (type) {

@@ -139,7 +139,7 @@ interface ParameterSetters extends PreparedStatement {
 
     @Override
     default void setObject(int parameter, @Nullable Object value, int jdbcType, int scale) throws SQLException {
-        boolean rounds = JdbcTypes.valueType(jdbcType) == ValueType.DECIMAL;
+        boolean rounds = ValueType.ofJdbc(jdbcType) == ValueType.DECIMAL;
         setObject(
                 parameter,
                 rounds && value instanceof BigDecimal number ? number.setScale(scale, RoundingMode.HALF_UP) : value,

@@ -60,7 +60,7 @@ final class ToValue {
 
     /** The value as one of another type, for the database to convert. */
     static Value retyped(Value value, int jdbcType, Product product) {
-        ValueType type = JdbcTypes.valueType(jdbcType);
+        ValueType type = ValueType.ofJdbc(jdbcType);
         if (type == ValueType.TIMESTAMP && product == Product.POSTGRESQL) {
             type = ValueType.UNKNOWN; // JDBC's one timestamp type stands for both of PostgreSQL's.
         }

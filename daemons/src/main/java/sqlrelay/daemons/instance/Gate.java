@@ -78,9 +78,8 @@ final class Gate {
         });
     }
 
-    /** Links that the firewall can't screen are not offered, so that their clients get a session. */
     Optional<MyLink.Source> myLinks() {
-        if (!(backend instanceof MyLink.Source links) || (firewall != null && !links.takesScreens())) {
+        if (!(backend instanceof MyLink.Source links)) {
             return Optional.empty();
         }
         return Optional.of(new MyLink.Source() {

@@ -89,7 +89,6 @@ public interface MyLink extends Link {
         RelayError check(int command, String text, Reading reading);
     }
 
-    /** Only for the links of a source that {@linkplain Source#takesScreens takes screens}. */
     default void screenWith(Screen screen) {
         throw new UnsupportedOperationException("this link takes no screen");
     }
@@ -127,11 +126,6 @@ public interface MyLink extends Link {
         /** The latest from any of its servers, or null if none has answered yet. */
         @Nullable
         Greeting greeting();
-
-        /** Without that, the clients of an instance that has a firewall are served over its neutral sessions. */
-        default boolean takesScreens() {
-            return false;
-        }
 
         /** Opens a link, which calls the peer only after this has returned. */
         MyLink link(Client client, Startup startup, Peer peer);

@@ -205,11 +205,6 @@ public abstract class ReplicatedBackend implements Backend {
         }
 
         @Override
-        public boolean takesScreens() {
-            return links.takesScreens();
-        }
-
-        @Override
         public MyLink link(Client client, MyLink.Startup startup, MyLink.Peer peer) {
             return links.link(client, startup, peer);
         }

@@ -76,11 +76,6 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
     }
 
     @Override
-    public boolean takesScreens() {
-        return true;
-    }
-
-    @Override
     public Session openSession(Client client) {
         return new MyNeutralSession(this, client);
     }

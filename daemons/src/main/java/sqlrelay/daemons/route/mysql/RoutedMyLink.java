@@ -94,11 +94,6 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
             }
 
             @Override
-            public boolean takesScreens() {
-                return true;
-            }
-
-            @Override
             public MyLink link(Client client, Startup startup, MyLink.Peer peer) {
                 RoutedMyLink link = new RoutedMyLink(host, client, startup, peer, new MyFramer());
                 link.startSoon();

@@ -263,11 +263,6 @@ public class RouterBackend implements Backend {
         }
 
         @Override
-        public boolean takesScreens() {
-            return true;
-        }
-
-        @Override
         public MyLink link(Client client, MyLink.Startup startup, MyLink.Peer peer) {
             return links.link(client, startup, peer);
         }

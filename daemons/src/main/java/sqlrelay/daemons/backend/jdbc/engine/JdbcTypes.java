@@ -87,29 +87,7 @@ final class JdbcTypes {
             case "binary_float" -> ValueType.REAL;
             case "binary_double" -> ValueType.DOUBLE;
             case "text" -> ValueType.TEXT;
-            default -> valueType(sqlType);
-        };
-    }
-
-    private static ValueType valueType(int sqlType) {
-        return switch (sqlType) {
-            case Types.BOOLEAN, Types.BIT -> ValueType.BOOLEAN;
-            case Types.TINYINT, Types.SMALLINT -> ValueType.SMALLINT;
-            case Types.INTEGER -> ValueType.INTEGER;
-            case Types.BIGINT -> ValueType.BIGINT;
-            case Types.NUMERIC, Types.DECIMAL -> ValueType.DECIMAL;
-            case Types.REAL -> ValueType.REAL;
-            case Types.FLOAT, Types.DOUBLE -> ValueType.DOUBLE;
-            case Types.CHAR, Types.NCHAR -> ValueType.CHAR;
-            case Types.VARCHAR, Types.NVARCHAR -> ValueType.VARCHAR;
-            case Types.LONGVARCHAR, Types.LONGNVARCHAR, Types.CLOB, Types.NCLOB, Types.SQLXML -> ValueType.TEXT;
-            case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> ValueType.BINARY;
-            case Types.DATE -> ValueType.DATE;
-            case Types.TIME -> ValueType.TIME;
-            case Types.TIME_WITH_TIMEZONE -> ValueType.TIME_WITH_ZONE;
-            case Types.TIMESTAMP -> ValueType.TIMESTAMP;
-            case Types.TIMESTAMP_WITH_TIMEZONE -> ValueType.TIMESTAMP_WITH_ZONE;
-            default -> ValueType.UNKNOWN;
+            default -> ValueType.ofJdbc(sqlType);
         };
     }
 
