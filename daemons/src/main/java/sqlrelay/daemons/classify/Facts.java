@@ -45,6 +45,21 @@ public record Facts(
         SEVERAL
     }
 
+    /** Those of the same text with another {@link Reach#branch}. */
+    public Facts withBranch(String id) {
+        return new Facts(
+                fingerprint,
+                verb,
+                provenRead,
+                effects,
+                settings,
+                settingParameters,
+                sequences,
+                relations,
+                reach.withBranch(id),
+                opaqueReason);
+    }
+
     public boolean has(Effect effect) {
         return effects.contains(effect);
     }

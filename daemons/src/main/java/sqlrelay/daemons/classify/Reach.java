@@ -22,6 +22,21 @@ public record Reach(
         String prepares,
         String commitsPrepared,
         boolean evadesReadOnly) {
+    /** The id that it prepares or commits, as written; or empty. */
+    public String branch() {
+        return prepares.isEmpty() ? commitsPrepared : prepares;
+    }
+
+    Reach withBranch(String id) {
+        return new Reach(
+                written,
+                writesUnknown,
+                repeatable,
+                prepares.isEmpty() ? "" : id,
+                prepares.isEmpty() ? id : "",
+                evadesReadOnly);
+    }
+
     public boolean mayWrite() {
         return writesUnknown || !written.isEmpty();
     }

@@ -90,6 +90,10 @@ public final class Shape {
         return starts[ordinal];
     }
 
+    public String literal(String sql, int ordinal) {
+        return sql.substring(starts[ordinal], ends[ordinal]);
+    }
+
     /** Whether the text has a planner's hint, a name that a literal's UESCAPE could change, or an unclosed token. */
     public boolean isIrregular() {
         return irregular;

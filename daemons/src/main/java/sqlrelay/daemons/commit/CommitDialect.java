@@ -50,7 +50,7 @@ public enum CommitDialect {
 
         @Override
         String record(String table, String id) {
-            return "SELECT " + DURABLY + "; " + insert(table, id);
+            return "SELECT " + DURABLY + "; " + super.record(table, id);
         }
 
         @Override
@@ -143,11 +143,11 @@ public enum CommitDialect {
     abstract List<String> createLog(String table);
 
     String record(String table, String id) {
-        return insert(table, id);
+        return insert(table, "'" + id + "'");
     }
 
-    static String insert(String table, String id) {
-        return "INSERT INTO " + table + " VALUES ('" + id + "', 1)";
+    static String insert(String table, String idValue) {
+        return "INSERT INTO " + table + " VALUES (" + idValue + ", 1)";
     }
 
     /** Gives 1 if the transaction committed and 0 if it never can. While it is under way, its row is locked. */

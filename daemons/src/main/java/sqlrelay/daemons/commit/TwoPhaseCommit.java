@@ -55,6 +55,7 @@ public final class TwoPhaseCommit {
     private final Member lead;
     private final String id = BranchName.newTransaction();
     private final Map<Member, CompletableFuture<Outcome>> prepares = new LinkedHashMap<>();
+    private boolean discardsSequences;
 
     public TwoPhaseCommit(CommitLog log, Member lead) {
         this.log = log;
@@ -68,14 +69,23 @@ public final class TwoPhaseCommit {
     }
 
     /**
-     * The SQL that inserts the decision, for a caller that runs it on the lead with other work to save a round trip. On
-     * PostgreSQL that work must evaluate {@link CommitDialect#DURABLY}.
+     * Inserts the decision on a PostgreSQL link, and evaluates a select list in the same statement to save a round trip.
+     *
+     * @param selectList must evaluate {@link CommitDialect#DURABLY}
+     * @param values for its placeholders
      */
-    public String insertion() {
-        return CommitDialect.insert(log.table(), branch(lead).decision());
+    public CompletableFuture<Outcome> recordWith(Member member, String selectList, List<String> values) {
+        List<String> all = new ArrayList<>(values);
+        all.add(branch(lead).decision());
+        return member.queryKept(CommitDialect.insert(log.table(), "$" + all.size()) + " RETURNING " + selectList, all);
     }
 
-    /** Like {@link #insertion}, and complete in itself. */
+    /** Nobody will ask the other members for {@code currval}. So their values needn't be read off their connections. */
+    public void discardSequences() {
+        discardsSequences = dialect == CommitDialect.POSTGRESQL;
+    }
+
+    /** The SQL that inserts the decision. */
     public String record() {
         return dialect.record(log.table(), branch(lead).decision());
     }
@@ -89,7 +99,7 @@ public final class TwoPhaseCommit {
         return lead.query(record()).thenApply(Outcome::orThrow).thenCompose(recorded -> commitRecorded(others, hooks));
     }
 
-    /** Like {@link #commit}, once {@link #insertion} has run on the lead and no rollback to a savepoint has undone it. */
+    /** Like {@link #commit}, once the decision is recorded on the lead and no rollback to a savepoint has undone it. */
     public CompletableFuture<Void> commitRecorded(List<Member> others, Hooks hooks) {
         List<Member> prepared = new ArrayList<>(others);
         return Steps.all(
@@ -121,11 +131,19 @@ public final class TwoPhaseCommit {
         if (known != null) {
             return known;
         }
-        List<String> steps = new ArrayList<>(hasSuccessors ? List.of(record()) : List.of());
-        steps.addAll(dialect.prepare(branch(member).toString()));
-        CompletableFuture<Outcome> all = member.query(steps.get(0));
-        for (String step : steps.subList(1, steps.size())) {
-            all = all.thenCombine(member.query(step), (earlier, later) -> earlier.failed() ? earlier : later);
+        List<CompletableFuture<Outcome>> steps = new ArrayList<>();
+        if (hasSuccessors) {
+            steps.add(
+                    dialect == CommitDialect.POSTGRESQL
+                            ? recordWith(member, CommitDialect.DURABLY, List.of())
+                            : member.query(record()));
+        }
+        for (String step : dialect.prepare(branch(member).toString())) {
+            steps.add(member.query(discardsSequences ? "DISCARD SEQUENCES; " + step : step));
+        }
+        CompletableFuture<Outcome> all = steps.get(0);
+        for (CompletableFuture<Outcome> step : steps.subList(1, steps.size())) {
+            all = all.thenCombine(step, (earlier, later) -> earlier.failed() ? earlier : later);
         }
         all = all.thenApply(TwoPhaseCommit::noticeRollback);
         prepares.put(member, all);

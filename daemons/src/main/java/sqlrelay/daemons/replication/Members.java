@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.classify.Queries;
@@ -40,6 +41,14 @@ final class Members {
             all = firstFailure(all, member.query(sql));
         }
         return all;
+    }
+
+    /** Spells each value as PostgreSQL's next placeholder, and adds it to the list. */
+    static UnaryOperator<String> binding(List<String> values) {
+        return value -> {
+            values.add(value);
+            return "$" + values.size();
+        };
     }
 
     static CompletableFuture<Outcome> firstFailure(CompletableFuture<Outcome> one, CompletableFuture<Outcome> other) {

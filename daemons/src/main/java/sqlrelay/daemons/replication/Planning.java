@@ -16,6 +16,7 @@ import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.Engine;
 import sqlrelay.daemons.replication.engine.Engine.Choices;
 import sqlrelay.daemons.replication.engine.Engine.Context;
+import sqlrelay.daemons.replication.engine.PostgresEngine;
 import sqlrelay.daemons.replication.plan.Catalog;
 import sqlrelay.daemons.replication.plan.WritePlan;
 import sqlrelay.daemons.route.Member;
@@ -183,15 +184,11 @@ final class Planning {
     }
 
     private CompletableFuture<String[]> prelude(WritePlan plan, String seed) {
-        List<String> steps = new ArrayList<>(engine.leadPrelude(plan, seed));
         boolean records = !transaction.isRecorded
                 && !plan.written().isEmpty()
                 && route.savepoints().isEmpty()
                 && engine.isPostgres();
-        if (records) {
-            steps.add(transaction.commit.insertion());
-        }
-        return Members.send(transaction.lead, steps, engine.isPostgres()).thenApply(outcome -> {
+        return sendPrelude(plan, seed, records).thenApply(outcome -> {
             String[] row = SessionQueries.rawTexts(outcome.orThrow().rows().get(0));
             Context context = engine.context(row);
             transaction.isRecorded |= records;
@@ -206,6 +203,16 @@ final class Planning {
             }
             return row;
         });
+    }
+
+    private CompletableFuture<Outcome> sendPrelude(WritePlan plan, String seed, boolean records) {
+        Member lead = transaction.lead;
+        if (!(engine instanceof PostgresEngine postgres)) {
+            return Members.send(lead, engine.leadPrelude(plan, seed), false);
+        }
+        List<String> values = new ArrayList<>();
+        String list = postgres.leadList(plan, seed, Members.binding(values));
+        return records ? transaction.commit.recordWith(lead, list, values) : lead.queryKept("SELECT " + list, values);
     }
 
     private void requireHome(Context context) {

@@ -73,6 +73,9 @@ final class ReplicatedWrite {
     /** Ends the statement. */
     void run() {
         transaction.defers |= plan.defers();
+        if (!plan.questions().isEmpty() || !plan.sequences().isEmpty()) {
+            transaction.commit.discardSequences();
+        }
         CompletableFuture<Outcome> done = plan.kind() == Kind.DRAW ? draw() : plan.takesData() ? load() : write();
         done.whenComplete((outcome, failure) -> {
             if (failure != null) {
@@ -96,7 +99,7 @@ final class ReplicatedWrite {
             transaction.hasChangedSchema = true;
             transaction.ownCatalog = null;
         }
-        return runOn(lead, before, Rows.SHOW, engine.after(plan)).thenCompose(outcome -> {
+        return runOn(lead, send(lead, before), Rows.SHOW, engine.after(plan)).thenCompose(outcome -> {
             if (outcome.failed() || (lock == Lock.ROWS && outcome.completion().rowCount() == 0)) {
                 return crossCheck(outcome).thenApply(checked -> outcome);
             }
@@ -109,8 +112,8 @@ final class ReplicatedWrite {
         });
     }
 
-    private CompletableFuture<Outcome> runOn(Member member, List<String> before, Rows rows, List<String> after) {
-        CompletableFuture<Outcome> prepared = send(member, before);
+    private CompletableFuture<Outcome> runOn(
+            Member member, CompletableFuture<Outcome> prepared, Rows rows, List<String> after) {
         CompletableFuture<Outcome> run =
                 Members.firstFailure(prepared, statement.run(member, engine.statement(plan, choices), null, rows));
         return after.isEmpty()
@@ -120,15 +123,25 @@ final class ReplicatedWrite {
                         : send(member, after).thenApply(last -> last.failed() ? last : outcome));
     }
 
-    private List<String> followerPrelude(Member member) {
-        List<String> steps = new ArrayList<>(engine.followerPrelude(
-                plan,
-                choices,
-                lock != Lock.ROWS
-                        || Members.copyOf(member).settledVersion
-                                != ready.context().version()));
-        steps.addAll(engine.before(plan));
-        return steps;
+    private CompletableFuture<Outcome> brief(Member follower, List<String> more) {
+        boolean settles = lock != Lock.ROWS
+                || Members.copyOf(follower).settledVersion != ready.context().version();
+        return brief(follower, settles, more);
+    }
+
+    /** Gives a follower the lead's choices, what must run before the statement, and these further steps. */
+    private CompletableFuture<Outcome> brief(Member follower, boolean settles, List<String> more) {
+        List<String> steps = new ArrayList<>(engine.before(plan));
+        steps.addAll(more);
+        if (!(engine instanceof PostgresEngine postgres)) {
+            steps.addAll(0, engine.followerPrelude(plan, choices, settles));
+            return send(follower, steps);
+        }
+        List<String> values = new ArrayList<>();
+        String list = postgres.followerList(plan, choices, settles, Members.binding(values));
+        return list.isEmpty()
+                ? send(follower, steps)
+                : Members.firstFailure(follower.queryKept("SELECT " + list, values), send(follower, steps));
     }
 
     private CompletableFuture<Void> learnInsertId(Outcome outcome) {
@@ -157,15 +170,12 @@ final class ReplicatedWrite {
             return transaction.onLoss(member, "its connection broke").thenRun(() -> followers.remove(member));
         }
         boolean guarded = engine.isPostgres() && plan.checksParents();
-        List<String> before = followerPrelude(member);
         List<String> after = new ArrayList<>(engine.after(plan));
-        if (guarded) {
-            before.add(SAVEPOINT);
-            if (!isAlone) {
-                after.add("RELEASE " + SAVEPOINT);
-            }
+        if (guarded && !isAlone) {
+            after.add("RELEASE " + SAVEPOINT);
         }
-        CompletableFuture<Outcome> first = runOn(member, before, Rows.DROP, after);
+        CompletableFuture<Outcome> first =
+                runOn(member, brief(member, guarded ? List.of(SAVEPOINT) : List.of()), Rows.DROP, after);
         boolean isLastStep = isAlone && transaction.isRecorded && lock == Lock.ROWS && !guarded && !plan.defers();
         if (isLastStep && after.isEmpty() && doubt.isEmpty()) {
             first = prepareBehind(member, first, expected.completion().rowCount());
@@ -174,7 +184,10 @@ final class ReplicatedWrite {
                     RelayError error = outcome.error();
                     if (guarded && error != null && error.sqlState().equals(FOREIGN_KEY_VIOLATION)) {
                         return runOn(
-                                member, List.of("ROLLBACK TO " + SAVEPOINT, PostgresEngine.SETTLE), Rows.DROP, after);
+                                member,
+                                send(member, List.of("ROLLBACK TO " + SAVEPOINT, PostgresEngine.SETTLE)),
+                                Rows.DROP,
+                                after);
                     }
                     boolean missedRow = error == null
                             && lock == Lock.ROWS
@@ -182,9 +195,7 @@ final class ReplicatedWrite {
                     if (!missedRow || !engine.isPostgres()) {
                         return completedFuture(outcome);
                     }
-                    List<String> again = new ArrayList<>(engine.followerPrelude(plan, choices, true));
-                    again.addAll(engine.before(plan));
-                    return runOn(member, again, Rows.DROP, engine.after(plan));
+                    return runOn(member, brief(member, true, List.of()), Rows.DROP, engine.after(plan));
                 })
                 .thenCompose(
                         outcome -> judge(member, outcome, expected.completion().rowCount()));
@@ -320,8 +331,7 @@ final class ReplicatedWrite {
         return Steps.all(followers, member -> {
             List<String> before = new ArrayList<>(engine.impatient(engine.statement(plan, choices)));
             String sql = before.remove(before.size() - 1);
-            before.addAll(followerPrelude(member));
-            CompletableFuture<Outcome> prepared = send(member, before);
+            CompletableFuture<Outcome> prepared = Members.firstFailure(send(member, before), brief(member, List.of()));
             return Members.firstFailure(prepared, statement.run(member, sql, null, Rows.DROP))
                     .thenAccept(found -> {
                         RelayError other = found.error();
@@ -345,7 +355,7 @@ final class ReplicatedWrite {
                     .run("SELECT " + engine.positions(plan.sequences()))
                     .thenCompose(rows -> {
                         choices = choices.withPositions(List.of(rows.get(0)[0].split(";")));
-                        return Steps.all(List.copyOf(followers), member -> sendTo(member, followerPrelude(member)));
+                        return Steps.all(List.copyOf(followers), member -> require(member, brief(member, List.of())));
                     })
                     .thenApply(followed -> outcome);
         });
@@ -356,14 +366,12 @@ final class ReplicatedWrite {
         leadHasChanged = true;
         transaction.noteWrite(followers);
         Moments data = new Moments();
+        String last = engine.isPostgres() && plan.checksParents() ? PostgresEngine.SETTLE : "SELECT 1";
         List<Member> all = new ArrayList<>(List.of(lead));
         return send(lead, engine.before(plan))
                 .thenApply(Outcome::orThrow)
-                .thenCompose(prepared -> Steps.all(List.copyOf(followers), member -> {
-                    List<String> steps = followerPrelude(member);
-                    steps.add(engine.isPostgres() && plan.checksParents() ? PostgresEngine.SETTLE : "SELECT 1");
-                    return sendTo(member, steps);
-                }))
+                .thenCompose(prepared ->
+                        Steps.all(List.copyOf(followers), member -> require(member, brief(member, List.of(last)))))
                 .thenCompose(prepared -> {
                     all.addAll(followers);
                     return statement.copy(all, engine.statement(plan, choices), data);
@@ -385,16 +393,16 @@ final class ReplicatedWrite {
                                                     member,
                                                     outcomes.get(all.indexOf(member)),
                                                     outcome.completion().rowCount()))
-                            .thenCompose(judged ->
-                                    Steps.all(List.copyOf(followers), member -> sendTo(member, engine.after(plan))))
+                            .thenCompose(judged -> Steps.all(
+                                    List.copyOf(followers),
+                                    member -> require(member, send(member, engine.after(plan)))))
                             .thenCompose(restored -> compare())
                             .thenApply(same -> outcome);
                 });
     }
 
-    private CompletableFuture<Void> sendTo(Member follower, List<String> steps) {
-        return send(follower, steps)
-                .thenCompose(outcome -> outcome.failed() ? judge(follower, outcome, 0) : Steps.done());
+    private CompletableFuture<Void> require(Member follower, CompletableFuture<Outcome> sent) {
+        return sent.thenCompose(outcome -> outcome.failed() ? judge(follower, outcome, 0) : Steps.done());
     }
 
     private CompletableFuture<Outcome> send(Member member, List<String> steps) {

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -74,6 +75,11 @@ public abstract class Leg implements Member {
     /** Sends the relay's own SQL now. The future never fails. */
     protected abstract CompletableFuture<Outcome> transmit(String sql);
 
+    /** The same for {@link #queryKept}. */
+    protected CompletableFuture<Outcome> transmitKept(String sql, List<String> values) {
+        throw new UnsupportedOperationException("only a PostgreSQL link keeps the relay's statements");
+    }
+
     protected abstract boolean isBusy();
 
     /** Cancels what has been sent. */
@@ -113,6 +119,11 @@ public abstract class Leg implements Member {
     @Override
     public final CompletableFuture<Outcome> query(String sql) {
         return whenReady(() -> send(sql));
+    }
+
+    @Override
+    public final CompletableFuture<Outcome> queryKept(String sql, List<String> values) {
+        return whenReady(() -> send(sql, text -> transmitKept(text, values)));
     }
 
     @Override
@@ -213,11 +224,15 @@ public abstract class Leg implements Member {
 
     /** The relay's own SQL, past the queue. */
     protected final CompletableFuture<Outcome> send(String sql) {
+        return send(sql, this::transmit);
+    }
+
+    private CompletableFuture<Outcome> send(String sql, Function<String, CompletableFuture<Outcome>> transmitter) {
         if (client == null) {
             return completedFuture(Outcome.failure(RouteErrors.lost(destination, "it is closed"), status));
         }
         ownSql.add(sql);
-        return transmit(sql).thenApply(outcome -> {
+        return transmitter.apply(sql).thenApply(outcome -> {
             ownSql.remove(sql);
             return outcome;
         });

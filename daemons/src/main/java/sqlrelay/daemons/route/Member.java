@@ -1,5 +1,6 @@
 package sqlrelay.daemons.route;
 
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.TransactionStatus;
@@ -20,6 +21,12 @@ public interface Member {
      * they should be few. The future never fails: the outcome has the error.
      */
     CompletableFuture<Outcome> query(String sql);
+
+    /**
+     * Like {@link #query}, for one statement that runs again and again with other values for {@code $1} and so on. Neither
+     * the relay nor the server reads its text anew. Only a PostgreSQL link offers it.
+     */
+    CompletableFuture<Outcome> queryKept(String sql, List<String> values);
 
     /** A plain commit. The future fails if the database refuses, or rolls back instead. */
     CompletableFuture<Void> commit();

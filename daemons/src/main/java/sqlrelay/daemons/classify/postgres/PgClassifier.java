@@ -4,12 +4,17 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.Shape;
 import sqlrelay.daemons.classify.ShapeCache;
 
 /** Tells what texts do, against one snapshot of the catalog. Safe for any number of threads. */
 public final class PgClassifier {
     private static final int[] NONE = {};
+
+    /** Each two-phase commit has a new id, which must not cost a reading and a place in the cache. */
+    private static final Found FOR_ANY_BRANCH = new Found(null, NONE);
 
     private final PgCatalog catalog;
     private final ShapeCache<TextRules, Found> cache = new ShapeCache<>(this::analyse);
@@ -38,6 +43,9 @@ public final class PgClassifier {
         }
         Shape shape = ShapeCache.shapeOf(sql, rules.lexical(), rules.isUtf8() ? 1 : 0, Literal::classOf);
         ShapeCache.Entry<Found> entry = cache.get(sql, rules, shape);
+        if (entry.extra() == FOR_ANY_BRANCH) {
+            return new Classification(entry.facts().withBranch(shape.literal(sql, 0)), null);
+        }
         int[] lifted = entry.extra().lifted;
         if (lifted.length == 0) {
             return new Classification(entry.facts(), entry.extra().plan);
@@ -49,8 +57,18 @@ public final class PgClassifier {
         return new Classification(entry.facts(), entry.extra().plan, sql, starts);
     }
 
+    private static boolean hasOnlyBranchLiteral(String sql, Shape shape, Facts facts) {
+        return shape.literalCount() == 1
+                && !shape.isIrregular()
+                && !facts.has(Effect.OPAQUE)
+                && shape.literal(sql, 0).equals(facts.reach().branch());
+    }
+
     private ShapeCache.Entry<Found> analyse(String sql, TextRules rules, Shape shape) {
         Analysis analysis = Analysis.of(sql, rules, catalog);
+        if (hasOnlyBranchLiteral(sql, shape, analysis.facts())) {
+            return new ShapeCache.Entry<>(analysis.facts(), FOR_ANY_BRANCH, NONE);
+        }
         PlanText text = Planner.plan(sql, rules, shape, analysis, catalog);
         int[] significant =
                 shape.significantLiterals(analysis.dependsOnLiterals(), text == null ? NONE : text.stayingLiterals());

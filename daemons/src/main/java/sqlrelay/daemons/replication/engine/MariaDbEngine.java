@@ -131,7 +131,7 @@ public final class MariaDbEngine implements Engine {
     /** A follower's own reads wait for whatever is prepared there. */
     @Override
     public List<String> followerPrelude(WritePlan plan, Choices choices, boolean settles) {
-        return Sequences.follow(this, plan, choices);
+        return Sequences.follow(this::align, plan, choices);
     }
 
     @Override

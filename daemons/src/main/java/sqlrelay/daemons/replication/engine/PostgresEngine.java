@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SortedSet;
 import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.PgEndpoint;
@@ -64,7 +65,8 @@ public final class PostgresEngine implements Engine {
     @Override
     public List<String> catalog() {
         // One text, since outside a transaction that is all that the path holds for.
-        return List.of(String.join(";\n", setPath("'pg_catalog'"), Scripts.read("postgresql-catalog.sql"), restorePath()));
+        return List.of(
+                String.join(";\n", setPath("'pg_catalog'"), Scripts.read("postgresql-catalog.sql"), restorePath()));
     }
 
     @Override
@@ -80,10 +82,18 @@ public final class PostgresEngine implements Engine {
         return List.of("BEGIN ISOLATION LEVEL READ COMMITTED");
     }
 
-    /** A select list is evaluated from left to right, so all after the locks is read under them. */
     @Override
     public List<String> leadPrelude(WritePlan plan, String seed) {
-        StringJoiner select = new StringJoiner(", ", "SELECT ", "");
+        return List.of("SELECT " + leadList(plan, seed, Planner::literal));
+    }
+
+    /**
+     * The select list of {@link #leadPrelude}. It is evaluated from left to right, so all after the locks is read under them.
+     *
+     * @param value spells a value that differs from one write to the next
+     */
+    public String leadList(WritePlan plan, String seed, UnaryOperator<String> value) {
+        StringJoiner select = new StringJoiner(", ");
         select.add("concat(" + CommitDialect.DURABLY + ", " + locks(plan) + ")").add(CONTEXT);
         if (plan.usesClock()) {
             select.add(set("now", MICROSECONDS.formatted("now")));
@@ -100,9 +110,9 @@ public final class PostgresEngine implements Engine {
             select.add(positions(plan.sequences()));
         }
         if (plan.usesChance()) {
-            select.add(set("seed", "'" + seed + "'"));
+            select.add(set("seed", value.apply(seed)));
         }
-        return List.of(select.toString());
+        return select.toString();
     }
 
     @Override
@@ -134,22 +144,28 @@ public final class PostgresEngine implements Engine {
 
     @Override
     public List<String> followerPrelude(WritePlan plan, Choices choices, boolean settles) {
-        StringJoiner select = new StringJoiner(", ", "SELECT ", "").setEmptyValue("");
+        String list = followerList(plan, choices, settles, Planner::literal);
+        return list.isEmpty() ? List.of() : List.of("SELECT " + list);
+    }
+
+    /** The select list of {@link #followerPrelude}, which may be empty. */
+    public String followerList(WritePlan plan, Choices choices, boolean settles, UnaryOperator<String> value) {
+        StringJoiner select = new StringJoiner(", ");
         if (settles) {
             select.add("sqlrelay.settle()");
         }
         if (plan.usesClock()) {
-            select.add(set("now", "'" + choices.now() + "'")).add(set("clock", "'" + choices.clock() + "'"));
+            select.add(set("now", value.apply(choices.now()))).add(set("clock", value.apply(choices.clock())));
         }
         if (plan.usesChance()) {
-            select.add(set("seed", "'" + choices.seed() + "'"));
+            select.add(set("seed", value.apply(choices.seed())));
         }
         if (plan.notifies()) {
             select.add(set("silent", "'on'"));
         }
-        List<String> steps = new ArrayList<>(select.length() == 0 ? List.of() : List.of(select.toString()));
-        steps.addAll(Sequences.follow(this, plan, choices));
-        return steps;
+        Sequences.follow((sequence, position, exactly) -> alignment(sequence, position, exactly, value), plan, choices)
+                .forEach(select::add);
+        return select.toString();
     }
 
     @Override
@@ -207,10 +223,7 @@ public final class PostgresEngine implements Engine {
 
     @Override
     public String align(Relation sequence, String position, boolean exactly) {
-        String name = Planner.literal(sequence.sql());
-        return exactly
-                ? "SELECT setval(" + name + ", " + position + ")"
-                : "SELECT sqlrelay.advance(" + name + ", " + position.split(",", -1)[0] + ")";
+        return "SELECT " + alignment(sequence, position, exactly, Planner::literal);
     }
 
     @Override
@@ -249,6 +262,14 @@ public final class PostgresEngine implements Engine {
         }
         environment.put("PGDATABASE", server.value("db", ""));
         return program;
+    }
+
+    private static String alignment(Relation sequence, String position, boolean exactly, UnaryOperator<String> value) {
+        String[] parts = position.split(",", -1);
+        String arguments = Planner.literal(sequence.sql()) + ", " + value.apply(parts[0]);
+        return exactly
+                ? "setval(" + arguments + ", " + value.apply(parts[1]) + ")"
+                : "sqlrelay.advance(" + arguments + ")";
     }
 
     private static boolean aligns(WritePlan plan) {

@@ -40,6 +40,7 @@ final class PgLeg extends LinkLeg<Replies> {
     private PgFramer input = new PgFramer();
     private Map<String, String> greeting = Map.of();
     private @Nullable PgTap tap;
+    private @Nullable KeptQueries kept;
 
     PgLeg(RoutedPgLink owner, Conversation conversation, Destination destination) {
         super(conversation, destination);
@@ -99,6 +100,14 @@ final class PgLeg extends LinkLeg<Replies> {
         CompletableFuture<Outcome> outcome = answer.future();
         ask(out, answer);
         return outcome;
+    }
+
+    @Override
+    protected CompletableFuture<Outcome> transmitKept(String sql, List<String> values) {
+        if (kept == null) {
+            kept = new KeptQueries(this);
+        }
+        return kept.run(sql, values);
     }
 
     /** The line break ends a comment. */

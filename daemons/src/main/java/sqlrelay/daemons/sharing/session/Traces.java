@@ -135,7 +135,7 @@ public final class Traces {
      * Whether the last statement prepared a part of the relay's own two-phase commit. Its outcome must not queue for a
      * connection behind statements that wait for its locks.
      */
-    boolean awaitsOutcome() {
+    public boolean awaitsOutcome() {
         return awaitsOutcome;
     }
 

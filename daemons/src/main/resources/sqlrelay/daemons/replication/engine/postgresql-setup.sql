@@ -53,16 +53,18 @@ BEGIN
     END LOOP;
 END $$;
 
--- The stand-ins read what the relay has set for the transaction, alike on every copy.
-CREATE OR REPLACE FUNCTION sqlrelay.moment(setting text) RETURNS timestamptz LANGUAGE sql STABLE AS $$
-    SELECT coalesce(
+-- The stand-ins read what the relay has set for the transaction, alike on every copy. The usual ones are in PL/pgSQL,
+-- because a body in SQL is parsed again for each statement that calls it.
+CREATE OR REPLACE FUNCTION sqlrelay.moment(setting text) RETURNS timestamptz LANGUAGE plpgsql STABLE AS $$ BEGIN
+    RETURN coalesce(
         timestamptz 'epoch' + nullif(current_setting(setting, true), '')::int8 * interval '1 microsecond',
-        pg_catalog.now()) $$;
+        pg_catalog.now());
+END $$;
 CREATE OR REPLACE FUNCTION sqlrelay.draw() RETURNS text LANGUAGE sql
     AS $$ SELECT set_config('sqlrelay.seed', encode(sha256(current_setting('sqlrelay.seed')::bytea), 'hex'), true) $$;
 
-CREATE OR REPLACE FUNCTION sqlrelay_same.now() RETURNS timestamptz LANGUAGE sql STABLE
-    AS $$ SELECT sqlrelay.moment('sqlrelay.now') $$;
+CREATE OR REPLACE FUNCTION sqlrelay_same.now() RETURNS timestamptz LANGUAGE plpgsql STABLE
+    AS $$ BEGIN RETURN sqlrelay.moment('sqlrelay.now'); END $$;
 CREATE OR REPLACE FUNCTION sqlrelay_same.transaction_timestamp() RETURNS timestamptz LANGUAGE sql STABLE
     AS $$ SELECT sqlrelay.moment('sqlrelay.now') $$;
 CREATE OR REPLACE FUNCTION sqlrelay_same.statement_timestamp() RETURNS timestamptz LANGUAGE sql STABLE

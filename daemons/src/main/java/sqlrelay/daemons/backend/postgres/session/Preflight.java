@@ -57,8 +57,9 @@ final class Preflight {
 
     /** The statements of a text that isn't plain data or transaction control; otherwise none. */
     List<PgCommand> commands(ClientStatement statement) {
-        Facts.Verb verb = classify(statement).facts().verb();
-        return verb == Facts.Verb.OTHER || verb == Facts.Verb.SEVERAL
+        Facts facts = classify(statement).facts();
+        Facts.Verb verb = facts.verb();
+        return (verb == Facts.Verb.OTHER && facts.reach().branch().isEmpty()) || verb == Facts.Verb.SEVERAL
                 ? PgCommand.parse(statement.sql(), session.context().rules())
                 : List.of();
     }

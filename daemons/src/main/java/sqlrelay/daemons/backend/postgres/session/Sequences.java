@@ -182,6 +182,9 @@ final class Sequences {
         session.setLastSequence(NONE);
         server.values().clear();
         holdsOthers = false;
+        if (traces.awaitsOutcome()) {
+            traces.onSequencesRead(); // The relay's own PREPARE is all that follows, so there is nothing left to read.
+        }
     }
 
     private void onRead(Answer answer, List<Long> drawn, boolean plain, boolean kept) {

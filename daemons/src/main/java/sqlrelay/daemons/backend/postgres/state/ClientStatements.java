@@ -2,7 +2,6 @@ package sqlrelay.daemons.backend.postgres.state;
 
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
@@ -10,6 +9,9 @@ import sqlrelay.core.RelayError;
 
 /** One client's prepared statements, by the names that it gave them. The unnamed one's name is empty. */
 public final class ClientStatements {
+    /** Starts the names of a routing policy's own statements, which the client is not shown. */
+    public static final String HIDDEN_PREFIX = "sqlrelay:";
+
     private static final int SIGNIFICANT_BYTES = 63;
     private static final int OVERHEAD_BYTES = 300;
     private static final long LIMIT_BYTES = Runtime.getRuntime().maxMemory() / 4;
@@ -29,7 +31,9 @@ public final class ClientStatements {
     }
 
     public Collection<ClientStatement> named() {
-        return List.copyOf(named.values());
+        return named.values().stream()
+                .filter(statement -> !statement.name().startsWith(HIDDEN_PREFIX))
+                .toList();
     }
 
     public void add(ClientStatement statement) {
