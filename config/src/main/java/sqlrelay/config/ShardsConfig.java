@@ -33,10 +33,10 @@ public record ShardsConfig(List<String> shards, List<Table> tables, Duration loc
         }
     }
 
-    /** @param schema empty for every schema */
+    /** A sharded or reference table. An empty schema means every schema. */
     public record Table(String schema, String name, String key, Method method, String expression, List<Part> parts) {}
 
-    /** @param keys a range's lower bound, or a list's values; none for the part that takes the rest */
+    /** The keys are a range's lower bound or a list's values; the part that takes the rest has none. */
     public record Part(int shard, List<String> keys) {}
 
     public static Optional<ShardsConfig> of(Section instance) {

@@ -23,7 +23,6 @@ import sqlrelay.config.Section;
 import sqlrelay.config.SourceSettings;
 import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.StateDirectory;
-import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
@@ -102,23 +101,8 @@ public final class Planner implements AutoCloseable {
             Servers servers,
             BiConsumer<@Nullable Description, @Nullable RelayError> end) {
         AtomicReference<Description> description = new AtomicReference<>();
-        ResultSink sink = new ResultSink() {
-            @Override
-            public void onColumns(List<Column> columns) {}
-
-            @Override
-            public boolean onRow(Row row) {
-                return true;
-            }
-
-            @Override
-            public void onComplete(Completion completion) {}
-
-            @Override
-            public void onEnd(@Nullable RelayError failure) {
-                end.accept(failure == null ? description.get() : null, failure);
-            }
-        };
+        ResultSink sink =
+                ResultSink.dropping(failure -> end.accept(failure == null ? description.get() : null, failure));
         return start(servers, sink, job -> {
             description.set(new Preparation(sql, types, null, job, new ServerCatalog(job, sizes)).description());
             return new Completion("", -1);

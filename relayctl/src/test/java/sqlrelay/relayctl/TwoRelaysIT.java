@@ -38,12 +38,15 @@ class TwoRelaysIT {
     private static Service mariaDb;
 
     /** One instance, as both relays serve it. */
-    private record Service(TestDatabase database, int[] ports, int[] peerPorts, HaProxy proxy) {
+    private record Service(TestDatabase database, List<Integer> ports, List<Integer> peerPorts, HaProxy proxy) {
         static Service of(TestDatabase database) {
-            int[] ports = {Ports.free(), Ports.free()};
+            List<Integer> ports = List.of(Ports.free(), Ports.free());
             database.execute("create table ledger (amount int)");
             return new Service(
-                    database, ports, new int[] {Ports.free(), Ports.free()}, new HaProxy("send-proxy-v2", ports));
+                    database,
+                    ports,
+                    List.of(Ports.free(), Ports.free()),
+                    new HaProxy("send-proxy-v2", ports.get(0), ports.get(1)));
         }
 
         String xml(int relay) {
@@ -59,11 +62,11 @@ class TwoRelaysIT {
                     </instance>
                     """.formatted(
                             database.dbase(),
-                            ports[relay],
-                            peerPorts[relay],
+                            ports.get(relay),
+                            peerPorts.get(relay),
                             relay + 1,
-                            peerPorts[0],
-                            peerPorts[1],
+                            peerPorts.get(0),
+                            peerPorts.get(1),
                             RunningRelay.PASSWORD,
                             database.connectString());
         }
@@ -164,7 +167,7 @@ class TwoRelaysIT {
                 while (!done.get()) {
                     statement.execute("insert into ledger values (1)");
                     inTransaction = true;
-                    statement.execute(service == postgres ? "select pg_sleep(0.02)" : "do sleep(0.02)");
+                    statement.execute(service.equals(postgres) ? "select pg_sleep(0.02)" : "do sleep(0.02)");
                     statement.execute("insert into ledger values (-1)");
                     connection.commit();
                     inTransaction = false;

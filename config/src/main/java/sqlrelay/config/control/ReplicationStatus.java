@@ -22,7 +22,7 @@ public record ReplicationStatus(
         OUT
     }
 
-    /** @param reason why it is out or not read, or empty */
+    /** One copy. The reason says why it is out or not read, and is otherwise empty. */
     public record Copy(String id, Role role, long reads, String reason) {}
 
     public boolean exists() {

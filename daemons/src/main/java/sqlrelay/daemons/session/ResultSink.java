@@ -1,12 +1,34 @@
 package sqlrelay.daemons.session;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
 
 /** Takes a request's results, in the order {@code ((onColumns onRow*)? onComplete)* onEnd}; an error cuts it short. */
 public interface ResultSink {
+    /** One that drops the results, and tells only of the end. */
+    static ResultSink dropping(Consumer<@Nullable RelayError> end) {
+        return new ResultSink() {
+            @Override
+            public void onColumns(List<Column> columns) {}
+
+            @Override
+            public boolean onRow(Row row) {
+                return true;
+            }
+
+            @Override
+            public void onComplete(Completion completion) {}
+
+            @Override
+            public void onEnd(@Nullable RelayError failure) {
+                end.accept(failure);
+            }
+        };
+    }
+
     /** False if it takes every value as bytes, so that one which does not fit its column's type need be no error. */
     default boolean reliesOnColumnTypes() {
         return true;

@@ -11,7 +11,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
@@ -30,12 +29,10 @@ import sqlrelay.daemons.session.Batches;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Client.Activity;
-import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
-import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.SessionProperty;
 import sqlrelay.daemons.session.StatementObserver;
@@ -49,21 +46,7 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
     /** As many of a batch's requests go to a worker thread at once. */
     private static final int BATCH_REQUESTS = 512;
 
-    private static final ResultSink NO_RESULTS = new ResultSink() {
-        @Override
-        public void onColumns(List<Column> columns) {}
-
-        @Override
-        public boolean onRow(Row row) {
-            return true;
-        }
-
-        @Override
-        public void onComplete(Completion completion) {}
-
-        @Override
-        public void onEnd(@Nullable RelayError failure) {}
-    };
+    private static final ResultSink NO_RESULTS = ResultSink.dropping(failure -> {});
 
     private enum State {
         IDLE,

@@ -11,7 +11,6 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
-import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.SessionQueries;
@@ -20,10 +19,8 @@ import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.Statement;
-import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Link;
 import sqlrelay.daemons.session.ResultSink;
-import sqlrelay.daemons.session.Row;
 import sqlrelay.federation.shard.cluster.Cluster;
 import sqlrelay.federation.shard.cluster.Transaction;
 import sqlrelay.federation.shard.sql.Span;
@@ -50,21 +47,7 @@ public final class Job {
         }
     }
 
-    private static final ResultSink DROPPED = new ResultSink() {
-        @Override
-        public void onColumns(List<Column> columns) {}
-
-        @Override
-        public boolean onRow(Row row) {
-            return true;
-        }
-
-        @Override
-        public void onComplete(Completion completion) {}
-
-        @Override
-        public void onEnd(@Nullable RelayError failure) {}
-    };
+    private static final ResultSink DROPPED = ResultSink.dropping(failure -> {});
 
     final Cluster cluster;
     final Transaction transaction;

@@ -65,7 +65,8 @@ final class MyProbe implements Dialect.Probe {
             return server.run(Make.VERSION)
                     .thenCombine(examineLog(), (rows, problem) -> {
                         logProblem = problem;
-                        return make = Make.of(rows.get(0)[0]);
+                        make = Make.of(rows.get(0)[0]);
+                        return rows;
                     })
                     .thenCompose(found -> report());
         }
