@@ -238,6 +238,24 @@ class BatchesTest {
     }
 
     @Test
+    void aRepeatedInsertOnSqliteSeesAnotherConnectionsSchemaChange() throws Exception {
+        TestDatabase sqlite = database("sqlite");
+        sqlite.execute("create table moving (code integer)");
+        try (Connection connection = begin("sqlite", "sqlrclient");
+                PreparedStatement insert = connection.prepareStatement("insert into moving (code) values (?)")) {
+            connection.setAutoCommit(true);
+            insert.setInt(1, 1);
+            insert.executeUpdate();
+            sqlite.execute("drop table moving", "create table moving (added integer default 5, code integer)");
+            insert.executeUpdate();
+            assertThat(sqlite.queryColumn("select added || code from moving")).containsExactly("51");
+
+            sqlite.execute("drop table moving");
+            assertThatThrownBy(insert::executeUpdate).hasMessageContaining("no such table");
+        }
+    }
+
+    @Test
     void noticesKeepTheirOrder() throws Exception {
         List<String> notices = new ArrayList<>();
         try (Connection connection = begin("postgresql", "sqlrclient");

@@ -294,6 +294,15 @@ public class Engine {
         return false;
     }
 
+    PreparedStatement prepare(SqlText sql) throws SQLException {
+        return jdbc.prepareStatement(sql.text());
+    }
+
+    /** Offers a statement that has succeeded without giving rows, for {@link #prepare} to use again. */
+    boolean keep(Statement statement, SqlText sql) throws SQLException {
+        return false;
+    }
+
     /** Inserts a batch. A failure's update counts must show which row was at fault, or be null. */
     void insertAll(String insert, int rows, Binder binder) throws SQLException {
         try (PreparedStatement statement = jdbc.prepareStatement(insert)) {

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
+import java.sql.Statement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -37,6 +38,8 @@ final class SqliteEngine extends TextTransactionEngine {
             Set.of("begin", "commit", "end", "rollback", "savepoint", "release");
 
     private final DB db;
+private final SqliteStatements statements;
+private @Nullable PreparedStatement insertIdQuery;
     private boolean inTransaction;
 
     /** What {@code last_insert_rowid()} would answer, or null if that is not known. */
@@ -50,6 +53,7 @@ final class SqliteEngine extends TextTransactionEngine {
         super(jdbc, Database.SQLITE, keys);
         SQLiteConnection driver = jdbc.unwrap(SQLiteConnection.class);
         db = driver.getDatabase();
+statements = new SqliteStatements(jdbc);
         // The connection's counters include other clients' work. Within a trigger, its own count is the right one.
         define(driver, "changes", () -> changesSinceStart() == 0 ? client.rowCount : db.changes());
         define(driver, "total_changes", () -> client.totalChanges + changesSinceStart());
@@ -95,6 +99,16 @@ final class SqliteEngine extends TextTransactionEngine {
     }
 
     @Override
+    PreparedStatement prepare(SqlText sql) throws SQLException {
+        return statements.prepare(sql);
+    }
+
+    @Override
+    boolean keep(Statement statement, SqlText sql) throws SQLException {
+        return statements.keep(statement, sql);
+    }
+
+    @Override
     void carryIn(SqlText sql, ClientState state) throws SQLException {
         client = state;
         if (insertId == null || insertId != state.lastInsertId) {
@@ -112,8 +126,17 @@ final class SqliteEngine extends TextTransactionEngine {
             insertId = null;
             state.totalChanges += changesSinceStart();
             state.rowCount = sql.changesRows() ? db.changes() : state.rowCount;
-            state.lastInsertId = queryLong(database.lastInsertIdSql(keys));
+            state.lastInsertId = readInsertId();
             insertId = state.lastInsertId;
+        }
+    }
+
+    private long readInsertId() throws SQLException {
+        PreparedStatement query = insertIdQuery != null ? insertIdQuery : jdbc.prepareStatement(database.lastInsertIdSql(keys));
+        insertIdQuery = null; // The driver closes a statement that fails.
+        try (ResultSet row = query.executeQuery()) {
+            insertIdQuery = query;
+            return row.next() ? row.getLong(1) : 0;
         }
     }
 
@@ -174,7 +197,8 @@ final class SqliteEngine extends TextTransactionEngine {
             return super.describe(sql, given, state);
         }
         if (sql.head().contains("pragma")) {
-            state.pin(Sharing.of(database).reasonToPin(sql, () -> RiskyNames.NONE));
+statements.forget();
+state.pin(Sharing.of(database).reasonToPin(sql, () -> RiskyNames.NONE));
         }
         try (PreparedStatement statement = jdbc.prepareStatement(sql.text())) {
             List<ValueType> parameters = parameterTypes(statement, sql, given);

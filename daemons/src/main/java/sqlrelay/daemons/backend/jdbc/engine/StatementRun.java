@@ -41,6 +41,13 @@ final class StatementRun {
     private @Nullable Completion pending;
 
     private byte[][] firstRow = {};
+private boolean gaveRows;
+private boolean isReusable;
+
+private interface Closing extends AutoCloseable {
+@Override
+void close() throws SQLException;
+}
 
     StatementRun(Engine engine, SqlText sql, Request request, Results results) {
         this.engine = engine;
@@ -58,13 +65,22 @@ final class StatementRun {
         Statement statement = create(isCall);
         return engine.cancellable(statement, () -> {
             // Closing is part of the work: a driver may commit there, or read what is left of a result.
-            try (statement) {
+            Closing closing = () -> close(statement);
+try (closing) {
                 statement.setFetchSize(FETCH_SIZE);
                 readResults(statement, start(statement, isCall));
                 engine.reportWarnings(statement, results);
-                return finish(statement, isCall);
+                Completion last = finish(statement, isCall);
+                isReusable = !isCall && !gaveRows;
+                return last;
             }
         });
+    }
+
+    private void close(Statement statement) throws SQLException {
+        if (!isReusable || !engine.keep(statement, sql)) {
+            statement.close();
+        }
     }
 
     private Statement create(boolean isCall) throws SQLException {
@@ -76,7 +92,7 @@ final class StatementRun {
         }
         return wantsKeys
                 ? engine.jdbc.prepareStatement(sql.text(), Statement.RETURN_GENERATED_KEYS)
-                : engine.jdbc.prepareStatement(sql.text());
+                : engine.prepare(sql);
     }
 
     private boolean start(Statement statement, boolean isCall) throws SQLException {
@@ -122,7 +138,8 @@ final class StatementRun {
 
     private void readRows(ResultSet resultSet, String command) throws SQLException {
         flushPending();
-        Rows rows = engine.read(resultSet, sql);
+        gaveRows = true;
+Rows rows = engine.read(resultSet, sql);
         results.columns(rows.columns());
         long count = 0;
         for (byte[][] row = rows.next(); row != null; row = rows.next()) {
