@@ -1,10 +1,10 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
-import java.sql.Statement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,8 +38,8 @@ final class SqliteEngine extends TextTransactionEngine {
             Set.of("begin", "commit", "end", "rollback", "savepoint", "release");
 
     private final DB db;
-private final SqliteStatements statements;
-private @Nullable PreparedStatement insertIdQuery;
+    private final SqliteStatements statements;
+    private @Nullable PreparedStatement insertIdQuery;
     private boolean inTransaction;
 
     /** What {@code last_insert_rowid()} would answer, or null if that is not known. */
@@ -53,7 +53,7 @@ private @Nullable PreparedStatement insertIdQuery;
         super(jdbc, Database.SQLITE, keys);
         SQLiteConnection driver = jdbc.unwrap(SQLiteConnection.class);
         db = driver.getDatabase();
-statements = new SqliteStatements(jdbc);
+        statements = new SqliteStatements(jdbc);
         // The connection's counters include other clients' work. Within a trigger, its own count is the right one.
         define(driver, "changes", () -> changesSinceStart() == 0 ? client.rowCount : db.changes());
         define(driver, "total_changes", () -> client.totalChanges + changesSinceStart());
@@ -132,7 +132,8 @@ statements = new SqliteStatements(jdbc);
     }
 
     private long readInsertId() throws SQLException {
-        PreparedStatement query = insertIdQuery != null ? insertIdQuery : jdbc.prepareStatement(database.lastInsertIdSql(keys));
+        PreparedStatement query =
+                insertIdQuery != null ? insertIdQuery : jdbc.prepareStatement(database.lastInsertIdSql(keys));
         insertIdQuery = null; // The driver closes a statement that fails.
         try (ResultSet row = query.executeQuery()) {
             insertIdQuery = query;
@@ -197,8 +198,8 @@ statements = new SqliteStatements(jdbc);
             return super.describe(sql, given, state);
         }
         if (sql.head().contains("pragma")) {
-statements.forget();
-state.pin(Sharing.of(database).reasonToPin(sql, () -> RiskyNames.NONE));
+            statements.forget();
+            state.pin(Sharing.of(database).reasonToPin(sql, () -> RiskyNames.NONE));
         }
         try (PreparedStatement statement = jdbc.prepareStatement(sql.text())) {
             List<ValueType> parameters = parameterTypes(statement, sql, given);

@@ -41,13 +41,13 @@ final class StatementRun {
     private @Nullable Completion pending;
 
     private byte[][] firstRow = {};
-private boolean gaveRows;
-private boolean isReusable;
+    private boolean gaveRows;
+    private boolean isReusable;
 
-private interface Closing extends AutoCloseable {
-@Override
-void close() throws SQLException;
-}
+    private interface Closing extends AutoCloseable {
+        @Override
+        void close() throws SQLException;
+    }
 
     StatementRun(Engine engine, SqlText sql, Request request, Results results) {
         this.engine = engine;
@@ -66,7 +66,7 @@ void close() throws SQLException;
         return engine.cancellable(statement, () -> {
             // Closing is part of the work: a driver may commit there, or read what is left of a result.
             Closing closing = () -> close(statement);
-try (closing) {
+            try (closing) {
                 statement.setFetchSize(FETCH_SIZE);
                 readResults(statement, start(statement, isCall));
                 engine.reportWarnings(statement, results);
@@ -139,7 +139,7 @@ try (closing) {
     private void readRows(ResultSet resultSet, String command) throws SQLException {
         flushPending();
         gaveRows = true;
-Rows rows = engine.read(resultSet, sql);
+        Rows rows = engine.read(resultSet, sql);
         results.columns(rows.columns());
         long count = 0;
         for (byte[][] row = rows.next(); row != null; row = rows.next()) {
