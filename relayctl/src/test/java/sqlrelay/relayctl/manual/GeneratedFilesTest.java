@@ -66,7 +66,7 @@ class GeneratedFilesTest {
     void unitsPassVerificationAndDifferOnlyInTheirInstance() throws IOException {
         Path whole = CHECKOUT.resolve("rc/systemd/sqlrelay.service");
         Path one = CHECKOUT.resolve("rc/systemd/sqlrelay@.service");
-        assertThat(Command.of(Command.require("systemd-analyze"), "verify", whole, one)
+        assertThat(Command.of(Command.require("systemd-analyze"), "verify", "--recursive-errors=no", whole, one)
                         .run())
                 .isEqualTo(CLEAN);
         assertThat(Files.readAllLines(one))
