@@ -20,6 +20,11 @@ public interface PgLink extends Link {
 
     /** A back end that speaks PostgreSQL's protocol itself, so that its rows can pass through undecoded. */
     interface Source {
+        /** Whether statements before one Sync go to one server as they are. A route may treat them as a whole. */
+        default boolean takesBatches() {
+            return false;
+        }
+
         /**
          * Opens a link, which calls the peer only after this has returned.
          *

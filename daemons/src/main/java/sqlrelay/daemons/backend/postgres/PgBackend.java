@@ -48,6 +48,11 @@ public final class PgBackend extends SharingBackend<PgConnection, PgMonitor> imp
     }
 
     @Override
+    public boolean takesBatches() {
+        return true;
+    }
+
+    @Override
     public Session openSession(Client client) {
         return new PgNeutralSession(this, client, config().servers().get(0).connectString());
     }

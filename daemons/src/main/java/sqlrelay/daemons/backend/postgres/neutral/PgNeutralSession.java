@@ -34,11 +34,13 @@ public final class PgNeutralSession implements Session {
             Set.of("read uncommitted", "read committed", "repeatable read", "serializable");
 
     private final ConnectString keys;
+    private final boolean sendsBatches;
     private final Conversation conversation;
     private final GeneratedKeys generatedKeys;
 
     public PgNeutralSession(PgLink.Source source, Client client, ConnectString keys) {
         this.keys = keys;
+        sendsBatches = source.takesBatches();
         conversation = new Conversation(source, client, new CatalogNames(keys));
         generatedKeys = new GeneratedKeys(this, conversation);
     }
@@ -58,7 +60,7 @@ public final class PgNeutralSession implements Session {
 
     @Override
     public void executeBatch(Batch batch) {
-        if (!BatchExchange.start(conversation, generatedKeys, batch)) {
+        if (!sendsBatches || !BatchExchange.start(conversation, generatedKeys, batch)) {
             execute(batch.current(), batch);
         }
     }
