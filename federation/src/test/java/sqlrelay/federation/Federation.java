@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import sqlrelay.daemons.RunningRelay;
@@ -28,7 +29,7 @@ import sqlrelay.testkit.TestDatabase;
 final class Federation implements AutoCloseable {
     static final List<String> SOURCES = List.of("pg", "my", "lite");
 
-    final PostgresDatabase single = PostgresServer.shared().createDatabase();
+    final PostgresDatabase single;
     final Map<String, TestDatabase> sources = new LinkedHashMap<>();
     final RunningRelay relay;
 
@@ -38,7 +39,13 @@ final class Federation implements AutoCloseable {
     }
 
     Federation(String attributes, Map<String, TestDatabase> others) {
-        sources.put("pg", PostgresServer.shared().createDatabase());
+        this(attributes, others, PostgresServer.shared()::createDatabase);
+    }
+
+    /** The supplier makes pg's database and the single server's. */
+    Federation(String attributes, Map<String, TestDatabase> others, Supplier<PostgresDatabase> databases) {
+        single = databases.get();
+        sources.put("pg", databases.get());
         sources.put("my", MariaDbServer.shared().createDatabase());
         sources.put("lite", EmbeddedDatabases.sqlite());
         sources.putAll(others);

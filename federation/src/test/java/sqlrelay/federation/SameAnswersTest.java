@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Test;
 
 /** Queries over three kinds of database give what one PostgreSQL server with all the rows gives. */
 class SameAnswersTest {
-    private static final int RANDOM_QUERIES = Integer.getInteger("sqlrelay.queries", 150);
-    private static final long SEED = Long.getLong("sqlrelay.seed", 1);
+    static final int RANDOM_QUERIES = Integer.getInteger("sqlrelay.queries", 150);
+    static final long SEED = Long.getLong("sqlrelay.seed", 1);
     private static final Map<String, String> TPCH_SOURCES = Map.of(
             "region",
             "lite",
@@ -82,19 +82,19 @@ class SameAnswersTest {
         assertThat(queries)
                 .allSatisfy(sql ->
                         assertThat(Federation.answer(single, sql)).as(sql).hasSizeGreaterThan(1));
-        assertSameAnswers(queries);
+        assertSameAnswers(relay, single, queries);
     }
 
     @Test
     void randomQueries() {
         RandomQueries queries = new RandomQueries(SEED, List.of("pg.t", "my.t", "my.t", "lite.t"));
-        assertSameAnswers(Stream.generate(queries::next).limit(RANDOM_QUERIES).toList());
+        assertSameAnswers(relay, single, Stream.generate(queries::next).limit(RANDOM_QUERIES).toList());
     }
 
     @Test
     void chosenQueries() throws IOException {
         try (InputStream in = SameAnswersTest.class.getResourceAsStream("chosen.sql")) {
-            assertSameAnswers(new String(in.readAllBytes(), UTF_8)
+            assertSameAnswers(relay, single, new String(in.readAllBytes(), UTF_8)
                     .lines()
                     .filter(line -> !line.isBlank() && !line.startsWith("--"))
                     .toList());
@@ -119,7 +119,7 @@ class SameAnswersTest {
         }
     }
 
-    private static void assertSameAnswers(List<String> queries) {
+    static void assertSameAnswers(Connection relay, Connection single, List<String> queries) {
         List<String> differences = new ArrayList<>();
         for (String sql : queries) {
             List<String> expected = Federation.answer(single, sql);

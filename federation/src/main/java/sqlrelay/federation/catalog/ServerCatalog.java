@@ -26,13 +26,16 @@ import sqlrelay.federation.value.Type;
 
 /** What the servers say during one statement. It remembers the answers, so that a kept plan can be checked against them. */
 public final class ServerCatalog implements Catalog {
+    /** The first two values are equal for two databases only if they treat text alike. The columns vary by version. */
     private static final String SETTINGS = """
-            SELECT CASE WHEN coalesce(to_jsonb(d) ->> 'datlocprovider', 'c') = 'c'
-                         AND getdatabaseencoding() IN ('UTF8', 'LATIN1', 'SQL_ASCII') THEN datcollate ELSE 'other ' || d.oid END,
-                   CASE WHEN coalesce(to_jsonb(d) ->> 'datlocprovider', 'c') = 'c' THEN datctype ELSE 'other' END,
+            SELECT CASE WHEN provider = 'c' AND getdatabaseencoding() IN ('UTF8', 'LATIN1', 'SQL_ASCII') THEN datcollate
+                        ELSE concat_ws(' ', 'other', provider, getdatabaseencoding(), datcollate, j ->> 'daticulocale',
+                                       j ->> 'datlocale', j ->> 'daticurules', j ->> 'datcollversion') END,
+                   CASE WHEN provider = 'c' THEN datctype ELSE 'other' END,
                    current_setting('TimeZone'), current_setting('DateStyle'), current_setting('extra_float_digits'),
                    current_setting('IntervalStyle'), current_setting('search_path'), current_user
-            FROM pg_catalog.pg_database d WHERE datname = current_database()""";
+            FROM pg_catalog.pg_database d, to_jsonb(d) j, coalesce(j ->> 'datlocprovider', 'c') provider
+            WHERE datname = current_database()""";
 
     private static final String FUNCTIONS = """
             SELECT prokind, provolatile, proretset, n.nspname FROM pg_catalog.pg_proc p

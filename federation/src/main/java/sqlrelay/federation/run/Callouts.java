@@ -147,7 +147,7 @@ final class Callouts {
             throw Errors.unsupported(
                     "sorting over %d different values, or %d MB of them, in an order that only the server knows"
                             .formatted(MOST_RANKED, MOST_RANKED_CHARACTERS >> 20),
-                    "Add a LIMIT, or sort text with COLLATE \"C\".");
+                    "Narrow the rows with WHERE, or sort text with COLLATE \"C\".");
         }
     }
 

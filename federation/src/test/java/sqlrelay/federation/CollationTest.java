@@ -1,0 +1,104 @@
+package sqlrelay.federation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static sqlrelay.federation.SameAnswersTest.RANDOM_QUERIES;
+import static sqlrelay.federation.SameAnswersTest.SEED;
+import static sqlrelay.federation.SameAnswersTest.assertSameAnswers;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import sqlrelay.testkit.PostgresDatabase;
+import sqlrelay.testkit.PostgresServer;
+
+/** The reference sorts as English does, and two other PostgreSQL sources as Swedish does and by code point. */
+class CollationTest {
+    private static final List<String> SOURCES = List.of("pg", "my", "lite", "sv", "plain");
+    private static final int FIRST_OID = 4_000_000;
+
+    private static PostgresServer other;
+    private static Federation federation;
+    private static Connection relay;
+    private static Connection single;
+
+    @BeforeAll
+    static void start() throws SQLException {
+        other = PostgresServer.start();
+        AtomicInteger oids = new AtomicInteger(FIRST_OID);
+        // The first databases of two servers commonly have the same oid, as pg and sv do here.
+        federation = new Federation(
+                "",
+                Map.of("sv", database(other, "sv-SE", FIRST_OID + 1), "plain", other.createDatabase()),
+                () -> database(PostgresServer.shared(), "en-US", oids.getAndIncrement()));
+        RandomQueries data = new RandomQueries(SEED, List.of());
+        for (String source : SOURCES) {
+            federation.execute(
+                    source,
+                    "create table t (" + RandomQueries.COLUMNS + ")",
+                    "insert into t values " + data.rows(30),
+                    "create table words (id int, w varchar(9))",
+                    """
+                    insert into words values (1, 'z'), (2, 'ä'), (3, 'B'), (4, 'a'), (5, 'A'), (6, '_x'), (7, 'Ö'),
+                    (8, 'straße'), (9, '10'), (10, 'a b'), (11, null), (12, 'İ'), (13, 'ΟΔΟΣ')""");
+        }
+        relay = federation.connect("app");
+        single = federation.connectToSingle();
+    }
+
+    @AfterAll
+    static void stop() throws SQLException {
+        relay.close();
+        single.close();
+        federation.close();
+        other.close();
+    }
+
+    @Test
+    void everySourcesTextIsTreatedAsTheReferenceTreatsIt() {
+        assertThat(Federation.answer(relay, "select w from my.words where id < 6 order by w"))
+                .endsWith("a", "A", "ä", "B", "z");
+        List<String> queries = """
+                select w from @ order by w
+                select w from @ where id < 12 order by w desc nulls last limit 3
+                select w from @ order by w collate "C" limit 5
+                select w from @ order by w collate "sv-x-icu" desc limit 5
+                select min(w), max(w), max(w collate "C") from @ where id < 12
+                select id from @ where w > 'b' or w between 'a' and 'A' order by 1
+                select upper(w), lower(w), initcap(w), greatest(w, 'b'), least(w, 'B') from @ order by id
+                select w like 'a%', w ilike 'ö', w ~* '^Ä', w ~ '^[[:alpha:]]+$' from @ order by id
+                select id, rank() over (order by w), max(w) over (order by id) from @ order by id
+                select string_agg(w, ',' order by w), string_agg(distinct w, ',') from @
+                select percentile_disc(0.5) within group (order by w) from @
+                select distinct on (id % 3) w from @ order by id % 3, w
+                select id from @ where w >= all (select w from @ where id < 6) order by 1
+                select id from @ where (w, id) > ('b', 0) order by 1
+                select a.id, min(b.w) from pg.words a join @ b on b.w > a.w group by a.id order by 1
+                select a.id % 2, max(b.w) from pg.words a join @ b on b.id = a.id where a.id < 12 group by 1 order by 1
+                select w from @ union select upper(w) from lite.words order by 1"""
+                .lines()
+                .flatMap(sql -> SOURCES.stream().map(source -> sql.replace("@", source + ".words")))
+                .toList();
+        assertSameAnswers(relay, single, queries);
+    }
+
+    @Test
+    void randomQueries() {
+        RandomQueries queries = new RandomQueries(
+                SEED, SOURCES.stream().map(source -> source + ".t").toList());
+        assertSameAnswers(
+                relay, single, Stream.generate(queries::next).limit(RANDOM_QUERIES / 3).toList());
+    }
+
+    private static PostgresDatabase database(PostgresServer server, String locale, int oid) {
+        server.database("postgres")
+                .execute("create database icu%d oid %1$d template template0 locale_provider icu icu_locale '%s'"
+                        .formatted(oid, locale));
+        return server.database("icu" + oid);
+    }
+}
