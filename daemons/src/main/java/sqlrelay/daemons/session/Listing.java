@@ -2,6 +2,7 @@ package sqlrelay.daemons.session;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ListKind;
 
 /**
  * A question about the catalog. The answer has the columns, in order, of the {@code java.sql.DatabaseMetaData} method
@@ -9,28 +10,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param object the table, procedure or type
  * @param member the column or parameter
- * @param tableTypes for {@link Kind#TABLES}: the types wanted, or empty for all
+ * @param tableTypes for {@link ListKind#TABLES}: the types wanted, or empty for all
  */
 public record Listing(
-        Kind kind,
+        ListKind kind,
         @Nullable String catalog,
         @Nullable String schema,
         @Nullable String object,
         @Nullable String member,
-        List<String> tableTypes) {
-
-    public enum Kind {
-        CATALOGS,
-        SCHEMAS,
-        TABLE_TYPES,
-        TABLES,
-        COLUMNS,
-        PRIMARY_KEYS,
-        IMPORTED_KEYS,
-        EXPORTED_KEYS,
-        INDEX_INFO,
-        PROCEDURES,
-        PROCEDURE_COLUMNS,
-        TYPE_INFO
-    }
-}
+        List<String> tableTypes) {}

@@ -3,6 +3,7 @@ package sqlrelay.daemons.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
+import sqlrelay.client.ListKind;
 import sqlrelay.daemons.session.TestSession.Answer;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -35,11 +36,11 @@ class PostgresSessionTest extends SessionContract {
                 "create unique index listed_key on listed (b desc, (a + 1))",
                 "create procedure listed(n int, inout s text) language sql as 'select s'");
 
-        Answer index = a.list(Listing.Kind.INDEX_INFO, "listed");
+        Answer index = a.list(ListKind.INDEX_INFO, "listed");
         assertThat(index.column(8)).containsExactly("b", "(a + 1)");
         assertThat(index.column(9)).containsExactly("D", "A");
-        assertThat(a.list(Listing.Kind.PROCEDURES, "list_d").column(2)).containsExactly("listed");
-        Answer parameters = a.list(Listing.Kind.PROCEDURE_COLUMNS, "listed");
+        assertThat(a.list(ListKind.PROCEDURES, "list_d").column(2)).containsExactly("listed");
+        Answer parameters = a.list(ListKind.PROCEDURE_COLUMNS, "listed");
         assertThat(parameters.row(0).subList(3, 7)).containsExactly("n", "1", "4", "int4");
         assertThat(parameters.row(1).subList(3, 7)).containsExactly("s", "2", "12", "text");
     }

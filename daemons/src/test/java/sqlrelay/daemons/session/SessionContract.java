@@ -20,6 +20,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -421,29 +422,27 @@ public abstract class SessionContract {
 
     @Test
     void listingsHaveJdbcsLayout() {
-        assertThat(a.list(Listing.Kind.TABLES, stored("ite%")).column(2)).containsExactly(stored("items"));
-        Answer columns = a.list(Listing.Kind.COLUMNS, stored("items"));
+        assertThat(a.list(ListKind.TABLES, stored("ite%")).column(2)).containsExactly(stored("items"));
+        Answer columns = a.list(ListKind.COLUMNS, stored("items"));
         assertThat(columns.column(3)).containsExactly(stored("id"), stored("name"), stored("price"));
         assertThat(columns.row(1).get(6)).isEqualTo("40");
         assertThat(columns.row(2).subList(6, 9)).startsWith("9").endsWith("2");
         assertThat(columns.column(17)).containsExactly("NO", "YES", "YES");
-        assertThat(a.list(Listing.Kind.PRIMARY_KEYS, stored("items")).column(3)).containsExactly(stored("id"));
-        assertThat(a.list(Listing.Kind.IMPORTED_KEYS, stored("parts")).column(2))
-                .containsExactly(stored("items"));
-        assertThat(a.list(Listing.Kind.EXPORTED_KEYS, stored("items")).column(7))
-                .containsExactly(stored("item"));
-        assertThat(a.list(Listing.Kind.TABLE_TYPES, null).column(0)).contains("VIEW");
-        assertThat(a.list(Listing.Kind.TYPE_INFO, null).rows).isNotEmpty();
+        assertThat(a.list(ListKind.PRIMARY_KEYS, stored("items")).column(3)).containsExactly(stored("id"));
+        assertThat(a.list(ListKind.IMPORTED_KEYS, stored("parts")).column(2)).containsExactly(stored("items"));
+        assertThat(a.list(ListKind.EXPORTED_KEYS, stored("items")).column(7)).containsExactly(stored("item"));
+        assertThat(a.list(ListKind.TABLE_TYPES, null).column(0)).contains("VIEW");
+        assertThat(a.list(ListKind.TYPE_INFO, null).rows).isNotEmpty();
         Map.of(
-                        Listing.Kind.CATALOGS,
+                        ListKind.CATALOGS,
                         1,
-                        Listing.Kind.SCHEMAS,
+                        ListKind.SCHEMAS,
                         2,
-                        Listing.Kind.INDEX_INFO,
+                        ListKind.INDEX_INFO,
                         13,
-                        Listing.Kind.PROCEDURES,
+                        ListKind.PROCEDURES,
                         9,
-                        Listing.Kind.PROCEDURE_COLUMNS,
+                        ListKind.PROCEDURE_COLUMNS,
                         13)
                 .forEach((kind, width) -> assertThat(
                                 a.list(kind, stored("items")).columns.get(0))

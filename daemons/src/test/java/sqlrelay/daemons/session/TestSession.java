@@ -10,6 +10,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
@@ -136,7 +137,7 @@ public final class TestSession implements AutoCloseable, Client.Control {
         throw new AssertionError("the call succeeded");
     }
 
-    public Answer list(Listing.Kind kind, String object) {
+    public Answer list(ListKind kind, String object) {
         Answer answer = new Answer();
         loop.execute(() -> session.list(new Listing(kind, null, null, object, null, List.of()), answer));
         return answer.await();

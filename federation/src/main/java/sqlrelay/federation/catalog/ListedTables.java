@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
+import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.SessionProperty;
@@ -25,7 +26,7 @@ final class ListedTables implements TableReader {
     public Optional<Table> read(Channel channel, Site site, String schema, String name) {
         String wanted = schema.isEmpty() ? channel.call(session -> session.get(SessionProperty.SCHEMA)) : schema;
         return Stream.of(name, name.toUpperCase(Locale.ROOT), "%")
-                .map(pattern -> new Listing(Listing.Kind.TABLES, null, null, pattern, null, List.of()))
+                .map(pattern -> new Listing(ListKind.TABLES, null, null, pattern, null, List.of()))
                 .flatMap(listing -> channel.collect((session, sink) -> session.list(listing, sink)).rows().stream()
                         .filter(row -> text(row, 2).equalsIgnoreCase(name)
                                 && (text(row, 1).isEmpty()

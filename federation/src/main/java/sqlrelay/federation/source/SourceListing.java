@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Unquote;
@@ -27,7 +28,7 @@ import sqlrelay.federation.run.Servers;
 
 /** Answers a question about the catalog, in which each source is a schema with the tables of its own current one. */
 final class SourceListing {
-    private static final Set<Listing.Kind> OF_TABLES = EnumSet.range(Listing.Kind.TABLES, Listing.Kind.INDEX_INFO);
+    private static final Set<ListKind> OF_TABLES = EnumSet.range(ListKind.TABLES, ListKind.INDEX_INFO);
     private static final Set<String> CATALOG_COLUMNS = Set.of("TABLE_CAT", "PKTABLE_CAT", "FKTABLE_CAT");
     private static final Set<String> SCHEMA_COLUMNS = Set.of("TABLE_SCHEM", "PKTABLE_SCHEM", "FKTABLE_SCHEM");
     private static final Set<String> NAME_COLUMNS =
@@ -43,8 +44,8 @@ final class SourceListing {
         this.listing = listing;
     }
 
-    static boolean covers(Listing.Kind kind) {
-        return kind == Listing.Kind.SCHEMAS || OF_TABLES.contains(kind);
+    static boolean covers(ListKind kind) {
+        return kind == ListKind.SCHEMAS || OF_TABLES.contains(kind);
     }
 
     Completion answer() {
@@ -59,14 +60,14 @@ final class SourceListing {
             if (listing.schema() != null && !Like.matches(listing.schema(), name)) {
                 continue;
             }
-            if (listing.kind() == Listing.Kind.SCHEMAS) {
+            if (listing.kind() == ListKind.SCHEMAS) {
                 rows.add(ArrayRow.ofTexts(name, null));
             } else {
                 add(sources.get(source), ask(source));
             }
         }
         if (columns.isEmpty()) {
-            columns = listing.kind() == Listing.Kind.SCHEMAS
+            columns = listing.kind() == ListKind.SCHEMAS
                     ? List.of(Column.of("TABLE_SCHEM", ValueType.TEXT), Column.of("TABLE_CATALOG", ValueType.TEXT))
                     : ask(allowed.get(0), listing.object()).columns();
         }
@@ -82,7 +83,7 @@ final class SourceListing {
         if (!result.rows().isEmpty() || object == null) {
             return result;
         }
-        Listing all = scoped(source, Listing.Kind.TABLES, null);
+        Listing all = scoped(source, ListKind.TABLES, null);
         return job.channel(source, 0).collect((session, sink) -> session.list(all, sink)).rows().stream()
                 .map(row -> Objects.toString(row.get(2), ""))
                 .filter(name -> !name.equals(object) && name.equalsIgnoreCase(object))
@@ -96,7 +97,7 @@ final class SourceListing {
         return job.channel(source, 0).collect((session, sink) -> session.list(own, sink));
     }
 
-    private Listing scoped(int source, Listing.Kind kind, @Nullable String object) {
+    private Listing scoped(int source, ListKind kind, @Nullable String object) {
         boolean isMysql = job.servers().sources().get(source).database() == Database.MYSQL;
         String current = job.channel(source, 0)
                 .call(session -> session.get(isMysql ? SessionProperty.CATALOG : SessionProperty.SCHEMA));

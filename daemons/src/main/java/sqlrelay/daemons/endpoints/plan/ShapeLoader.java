@@ -10,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import sqlrelay.client.ListKind;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.endpoints.TableView;
 import sqlrelay.daemons.session.AllRows;
@@ -39,10 +40,7 @@ record ShapeLoader(Session session, Database database) {
     }
 
     CompletableFuture<Boolean> hasSameFields(Shape shape) {
-        return list(
-                        Listing.Kind.COLUMNS,
-                        shape.listed().database(),
-                        shape.listed().table())
+        return list(ListKind.COLUMNS, shape.listed().database(), shape.listed().table())
                 .thenApply(columns -> fields(columns, shape.primaryKey()).equals(shape.fields()));
     }
 
@@ -52,14 +50,14 @@ record ShapeLoader(Session session, Database database) {
         }
         TableView.Name name = spellings.get(0);
         String schema = name.database().isEmpty() ? home : name.database();
-        return list(Listing.Kind.COLUMNS, schema, name.table()).thenCompose(columns -> {
+        return list(ListKind.COLUMNS, schema, name.table()).thenCompose(columns -> {
             if (columns.isEmpty()) {
                 return first(spellings.subList(1, spellings.size()), home);
             }
             String table = String.valueOf(columns.get(0).text(2));
             // The bare name is what the database's other clients write, and so what rules about tables know.
             String sql = (name.database().isEmpty() ? "" : database.quote(schema) + ".") + database.quote(table);
-            return list(Listing.Kind.PRIMARY_KEYS, schema, table)
+            return list(ListKind.PRIMARY_KEYS, schema, table)
                     .thenApply(rows -> names(rows, 4, 3))
                     .thenCompose(key -> indexes(schema, table)
                             .thenApply(indexes -> new Shape(
@@ -80,7 +78,7 @@ record ShapeLoader(Session session, Database database) {
     }
 
     private CompletableFuture<List<Shape.Index>> indexes(String schema, String table) {
-        return list(Listing.Kind.INDEX_INFO, schema, table).thenApply(rows -> {
+        return list(ListKind.INDEX_INFO, schema, table).thenApply(rows -> {
             Map<String, List<Row>> byName = new LinkedHashMap<>();
             rows.stream()
                     .filter(row -> row.text(5) != null)
@@ -104,7 +102,7 @@ record ShapeLoader(Session session, Database database) {
     }
 
     /** Listings take names as patterns, and some ignore case, so other tables' rows are dropped here. */
-    private CompletableFuture<List<Row>> list(Listing.Kind kind, String schema, String table) {
+    private CompletableFuture<List<Row>> list(ListKind kind, String schema, String table) {
         String given = schema.isEmpty() ? null : schema;
         boolean isCatalog = database == Database.MYSQL;
         Listing listing = new Listing(kind, isCatalog ? given : null, isCatalog ? null : given, table, null, List.of());

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import sqlrelay.client.ListKind;
 import sqlrelay.client.protocol.ErrorCode;
 import sqlrelay.config.Settings;
 import sqlrelay.core.ErrorKind;
@@ -119,7 +120,7 @@ final class Inquiries {
     }
 
     private CompletableFuture<Optional<String>> find(SessionProperty level, String name) {
-        Listing.Kind kind = level == SessionProperty.CATALOG ? Listing.Kind.CATALOGS : Listing.Kind.SCHEMAS;
+        ListKind kind = level == SessionProperty.CATALOG ? ListKind.CATALOGS : ListKind.SCHEMAS;
         return access.list(new Listing(kind, null, null, null, null, List.of())).thenApply(table -> {
             List<String> names = table.rows().stream()
                     .map(row -> String.valueOf(row.text(0)))

@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.frontend.sqlrclient.SessionAccess.Table;
 import sqlrelay.daemons.session.ArrayRow;
-import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Row;
 
 /** The sets of columns that a list can be asked for in. */
@@ -41,7 +41,7 @@ enum ListLayout {
         return this == ODBC || this == JDBC;
     }
 
-    Table arrange(Listing.Kind kind, Table listed, Database database, Set<String> keyColumns) {
+    Table arrange(ListKind kind, Table listed, Database database, Set<String> keyColumns) {
         if (this == NATIVE || this == JDBC) {
             return listed;
         }
@@ -70,7 +70,7 @@ enum ListLayout {
     }
 
     /** A field is its name; then the listing's column that it comes from, if any; then a rule of {@link #apply}. */
-    private static String mysqlFields(Listing.Kind kind) {
+    private static String mysqlFields(ListKind kind) {
         return switch (kind) {
             case CATALOGS, SCHEMAS -> "Database=0";
             case TABLE_TYPES -> "table_type=0";
@@ -97,7 +97,7 @@ enum ListLayout {
         };
     }
 
-    private static String odbcFields(Listing.Kind kind) {
+    private static String odbcFields(ListKind kind) {
         return switch (kind) {
             case CATALOGS -> "TABLE_CAT=0 TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS";
             case SCHEMAS -> "TABLE_CAT TABLE_SCHEM=0 TABLE_NAME TABLE_TYPE REMARKS";
@@ -152,8 +152,8 @@ enum ListLayout {
     }
 
     /** A table's statistics are no index, and a function's result is no parameter. */
-    private static boolean isLeftOut(Listing.Kind kind, Row row) {
-        return (kind == Listing.Kind.INDEX_INFO && row.length(5) < 0)
-                || (kind == Listing.Kind.PROCEDURE_COLUMNS && RETURN_VALUE.equals(row.text(4)));
+    private static boolean isLeftOut(ListKind kind, Row row) {
+        return (kind == ListKind.INDEX_INFO && row.length(5) < 0)
+                || (kind == ListKind.PROCEDURE_COLUMNS && RETURN_VALUE.equals(row.text(4)));
     }
 }

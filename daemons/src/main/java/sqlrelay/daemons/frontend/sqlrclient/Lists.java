@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Lexer;
@@ -60,18 +61,18 @@ final class Lists {
             case LIST_CATALOGS -> namespaces(SessionProperty.CATALOG);
             case LIST_DATABASES -> namespaces(profile.databaseLevel());
             case LIST_SCHEMAS -> namespaces(profile.schemaLevel());
-            case LIST_TABLE_TYPES -> arrange(Listing.Kind.TABLE_TYPES, all(Listing.Kind.TABLE_TYPES), 0);
-            case LIST_TABLES, LIST_TABLES_OLD -> objects(Listing.Kind.TABLES, this::isWantedKind);
-            case LIST_PROCEDURES -> objects(Listing.Kind.PROCEDURES, row -> true);
+            case LIST_TABLE_TYPES -> arrange(ListKind.TABLE_TYPES, all(ListKind.TABLE_TYPES), 0);
+            case LIST_TABLES, LIST_TABLES_OLD -> objects(ListKind.TABLES, this::isWantedKind);
+            case LIST_PROCEDURES -> objects(ListKind.PROCEDURES, row -> true);
             case LIST_COLUMNS -> columns();
-            case LIST_PRIMARY_KEYS -> arrange(Listing.Kind.PRIMARY_KEYS, primaryKey(), MEMBER);
-            case LIST_INDEXES -> arrange(Listing.Kind.INDEX_INFO, members(Listing.Kind.INDEX_INFO), INDEX_COLUMN);
+            case LIST_PRIMARY_KEYS -> arrange(ListKind.PRIMARY_KEYS, primaryKey(), MEMBER);
+            case LIST_INDEXES -> arrange(ListKind.INDEX_INFO, members(ListKind.INDEX_INFO), INDEX_COLUMN);
             case LIST_PROCEDURE_PARAMETERS ->
-                arrange(Listing.Kind.PROCEDURE_COLUMNS, members(Listing.Kind.PROCEDURE_COLUMNS), MEMBER);
+                arrange(ListKind.PROCEDURE_COLUMNS, members(ListKind.PROCEDURE_COLUMNS), MEMBER);
             case LIST_TYPES ->
                 arrange(
-                        Listing.Kind.TYPE_INFO,
-                        all(Listing.Kind.TYPE_INFO)
+                        ListKind.TYPE_INFO,
+                        all(ListKind.TYPE_INFO)
                                 .thenApply(types -> TypeNames.find(types, request.object(), profile.database())),
                         0);
             case LIST_LAST_INSERT_ID ->
@@ -85,16 +86,16 @@ final class Lists {
     }
 
     private CompletableFuture<Table> namespaces(SessionProperty level) {
-        Listing.Kind kind = level == SessionProperty.CATALOG ? Listing.Kind.CATALOGS : Listing.Kind.SCHEMAS;
+        ListKind kind = level == SessionProperty.CATALOG ? ListKind.CATALOGS : ListKind.SCHEMAS;
         return arrange(kind, all(kind), 0);
     }
 
-    private CompletableFuture<Table> all(Listing.Kind kind) {
+    private CompletableFuture<Table> all(ListKind kind) {
         return list(kind, new Name(null, null, null));
     }
 
     /** The tables or procedures whose names match a pattern, which may be qualified. */
-    private CompletableFuture<Table> objects(Listing.Kind kind, Predicate<Row> wanted) {
+    private CompletableFuture<Table> objects(ListKind kind, Predicate<Row> wanted) {
         List<String> parts = List.of(request.pattern().split("\\.", 3));
         return locate(parts, layout.coversAllSchemas())
                 .thenCompose(name -> list(kind, name).thenApply(table -> {
@@ -105,12 +106,12 @@ final class Lists {
     }
 
     private CompletableFuture<Table> columns() {
-        return members(Listing.Kind.COLUMNS).thenCompose(columns -> {
+        return members(ListKind.COLUMNS).thenCompose(columns -> {
             boolean showsKey = layout == ListLayout.MYSQL && !columns.rows().isEmpty();
             CompletableFuture<List<Row>> key =
                     showsKey ? primaryKey().thenApply(Table::rows) : completedFuture(List.of());
             return key.thenApply(rows -> layout.arrange(
-                    Listing.Kind.COLUMNS,
+                    ListKind.COLUMNS,
                     matching(columns, MEMBER),
                     profile.database(),
                     rows.stream().map(row -> text(row, MEMBER)).collect(Collectors.toSet())));
@@ -118,7 +119,7 @@ final class Lists {
     }
 
     private CompletableFuture<Table> primaryKey() {
-        return members(Listing.Kind.PRIMARY_KEYS)
+        return members(ListKind.PRIMARY_KEYS)
                 .thenApply(key -> new Table(
                         key.columns(),
                         key.rows().stream()
@@ -127,7 +128,7 @@ final class Lists {
     }
 
     /** The columns, keys or parameters of the named object: by the name as it is written, or else as it folds. */
-    private CompletableFuture<Table> members(Listing.Kind kind) {
+    private CompletableFuture<Table> members(ListKind kind) {
         List<String> written = nameParts(false);
         List<String> folded = nameParts(true);
         return members(kind, written)
@@ -136,7 +137,7 @@ final class Lists {
                         : completedFuture(found));
     }
 
-    private CompletableFuture<Table> members(Listing.Kind kind, List<String> parts) {
+    private CompletableFuture<Table> members(ListKind kind, List<String> parts) {
         // Listings take some names as patterns, in which the underscore of a plain name would match others too.
         return locate(parts, false)
                 .thenCompose(name -> list(kind, name)
@@ -180,11 +181,11 @@ final class Lists {
         return index < 0 || parts.get(index).isEmpty() ? null : parts.get(index);
     }
 
-    private CompletableFuture<Table> list(Listing.Kind kind, Name name) {
+    private CompletableFuture<Table> list(ListKind kind, Name name) {
         return access.list(new Listing(kind, name.catalog(), name.schema(), name.object(), null, List.of()));
     }
 
-    private CompletableFuture<Table> arrange(Listing.Kind kind, CompletableFuture<Table> listed, int patternColumn) {
+    private CompletableFuture<Table> arrange(ListKind kind, CompletableFuture<Table> listed, int patternColumn) {
         return listed.thenApply(
                 table -> layout.arrange(kind, matching(table, patternColumn), profile.database(), Set.of()));
     }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ListKind;
 import sqlrelay.client.protocol.Command;
 import sqlrelay.client.protocol.ErrorCode;
 import sqlrelay.client.protocol.Extension;
@@ -224,9 +225,9 @@ final class MessageDecoder {
                 counted(in::s16));
     }
 
-    private static Listing.Kind listingKind(String name) {
+    private static ListKind listingKind(String name) {
         try {
-            return Listing.Kind.valueOf(name);
+            return ListKind.valueOf(name);
         } catch (IllegalArgumentException unknown) {
             throw Errors.malformed("a LIST is of an unknown kind");
         }

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ListKind;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
@@ -30,7 +31,6 @@ import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
-import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 
 /**
@@ -365,7 +365,7 @@ public class Engine {
         return readStandard(rows, columns(rows.getMetaData()));
     }
 
-    Rows readListing(ResultSet rows, Listing.Kind kind) throws SQLException {
+    Rows readListing(ResultSet rows, ListKind kind) throws SQLException {
         return readStandard(rows, JdbcTypes.columns(rows.getMetaData()));
     }
 

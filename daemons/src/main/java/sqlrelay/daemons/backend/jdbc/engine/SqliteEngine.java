@@ -17,6 +17,7 @@ import org.sqlite.Function;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteUpdateListener;
 import org.sqlite.core.DB;
+import sqlrelay.client.ListKind;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -26,7 +27,6 @@ import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
-import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 
 /** SQLite, embedded. */
@@ -238,7 +238,7 @@ final class SqliteEngine extends TextTransactionEngine {
     }
 
     @Override
-    Rows readListing(ResultSet rows, Listing.Kind kind) throws SQLException {
+    Rows readListing(ResultSet rows, ListKind kind) throws SQLException {
         return new SqliteListing(super.readListing(rows, kind), kind, jdbc);
     }
 

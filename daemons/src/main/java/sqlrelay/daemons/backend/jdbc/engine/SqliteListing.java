@@ -9,12 +9,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
-import sqlrelay.daemons.session.Listing;
 
 /** A listing from SQLite's driver, corrected where it departs from JDBC's definitions. */
-record SqliteListing(Rows driver, Listing.Kind kind, Connection jdbc) implements Rows {
+record SqliteListing(Rows driver, ListKind kind, Connection jdbc) implements Rows {
     private static final int DATA_TYPE = 4;
     private static final int TYPE_NAME = 5;
     private static final int COLUMN_SIZE = 6;
@@ -34,7 +34,7 @@ record SqliteListing(Rows driver, Listing.Kind kind, Connection jdbc) implements
             columns.add(
                     Column.of(column.name(), column.type() == ValueType.INTEGER ? ValueType.INTEGER : ValueType.TEXT));
         }
-        if (kind == Listing.Kind.PROCEDURES) {
+        if (kind == ListKind.PROCEDURES) {
             columns.add(Column.of("SPECIFIC_NAME", ValueType.TEXT)); // There are no procedures, so no row lacks it.
         }
         return columns;
@@ -43,7 +43,7 @@ record SqliteListing(Rows driver, Listing.Kind kind, Connection jdbc) implements
     @Override
     public byte @Nullable [][] next() throws SQLException {
         byte[][] row = driver.next();
-        if (row != null && kind == Listing.Kind.COLUMNS) {
+        if (row != null && kind == ListKind.COLUMNS) {
             ValueType type = SqliteTypes.declared(new String(row[TYPE_NAME], UTF_8));
             row[DATA_TYPE] = text(JdbcTypes.sqlType(type));
             // The driver adds the scale to the precision, and invents both where none is declared.
@@ -51,7 +51,7 @@ record SqliteListing(Rows driver, Listing.Kind kind, Connection jdbc) implements
             row[COLUMN_SIZE] = size == UNSIZED ? null : text(size - number(row[DECIMAL_DIGITS]));
             row[DECIMAL_DIGITS] = size == UNSIZED ? null : row[DECIMAL_DIGITS];
         }
-        if (row != null && kind == Listing.Kind.INDEX_INFO) {
+        if (row != null && kind == ListKind.INDEX_INFO) {
             addCondition(row);
         }
         return row;

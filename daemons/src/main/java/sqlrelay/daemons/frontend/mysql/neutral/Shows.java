@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.core.sql.Unquote;
 import sqlrelay.daemons.session.AllRows;
@@ -100,7 +101,7 @@ final class Shows {
     }
 
     private CompletableFuture<List<Row>> tables(boolean isFull) {
-        return list(Listing.Kind.TABLES, null)
+        return list(ListKind.TABLES, null)
                 .thenApply(rows -> rows.stream()
                         .filter(row -> TABLE_TYPES.contains(text(row, TABLE_TYPE)))
                         .sorted(Comparator.comparing(row -> text(row, TABLE_NAME)))
@@ -119,8 +120,8 @@ final class Shows {
                     .filter(asked::equalsIgnoreCase)
                     .max(Comparator.comparing(asked::equals))
                     .orElseThrow(() -> Errors.of(1146, "42S02", "Table '" + asked + "' doesn't exist"));
-            return list(Listing.Kind.PRIMARY_KEYS, table)
-                    .thenCompose(keys -> list(Listing.Kind.COLUMNS, table)
+            return list(ListKind.PRIMARY_KEYS, table)
+                    .thenCompose(keys -> list(ListKind.COLUMNS, table)
                             .thenApply(columns -> columns.stream()
                                     .filter(column -> text(column, TABLE_NAME).equals(table))
                                     .map(column -> describe(column, keys))
@@ -151,7 +152,7 @@ final class Shows {
     }
 
     /** Lists within the current schema. */
-    private CompletableFuture<List<Row>> list(Listing.Kind kind, @Nullable String table) {
+    private CompletableFuture<List<Row>> list(ListKind kind, @Nullable String table) {
         return context.turns
                 .next()
                 .thenCompose(session -> session.get(SessionProperty.SCHEMA)
