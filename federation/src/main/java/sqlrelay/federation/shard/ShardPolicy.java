@@ -46,12 +46,14 @@ final class ShardPolicy implements Policy {
         Values values = new Values(statement.sql(), statement, reading);
         Shortcut shortcut = shortcut(statement, values, reading);
         int found = shortcut == null ? Shortcut.NONE : shortcut.shard(values);
-        if (shortcut == null || found == Shortcut.NONE) {
+        int shard = found == Shortcut.ANY ? transaction.anyShard() : found;
+        if (shortcut == null
+                || shard == Shortcut.NONE
+                || (shortcut.readsClock() && transaction.hasOtherClockThan(shard))) {
             job = new Job(cluster, route, transaction, objects, statement);
             job.start();
             return;
         }
-        int shard = found == Shortcut.ANY ? transaction.anyShard() : found;
         cluster.count(Cluster.Count.KEYED);
         if (!transaction.isOpen() && cluster.isClear(shard)) {
             statement.forward(transaction.member(shard));

@@ -49,7 +49,8 @@ class ShardScriptsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"reads", "inserts", "changes", "references", "methods", "definitions", "sessions"})
+    @ValueSource(
+            strings = {"reads", "inserts", "changes", "references", "methods", "definitions", "sessions", "spellings"})
     void shardsBehaveAsOneServer(String script) throws IOException {
         Stage.outcome(stage.sharded, "rollback");
         Stage.outcome(stage.single, "rollback");

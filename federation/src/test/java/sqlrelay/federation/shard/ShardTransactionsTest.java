@@ -22,6 +22,8 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import sqlrelay.testkit.Await;
 
@@ -236,6 +238,58 @@ class ShardTransactionsTest {
 
             assertThat(slow.get()).startsWith("error 40001");
         }
+    }
+
+    /** The lock keeps the write from starting on one shard, when it has long started on the other. */
+    @ParameterizedTest
+    @ValueSource(strings = {"delete from t where n = 1", "select k from t where n = 1 for update"})
+    void writeThatStartsLateOnOneShardFailsRatherThanFindHalfOfACommit(String sql) throws Exception {
+        stage.run("create table if not exists t_late () inherits (t)");
+        try (Connection writer = stage.relay.connect();
+                Connection direct = stage.shards.get(2).connect()) {
+            value(stage.sharded, "begin; update only t set n = 1 where k in (1, 21)");
+            value(direct, "begin; lock t_late in exclusive mode");
+            Future<List<String>> late = THREADS.submit(() -> outcome(writer, sql));
+            awaitLockWait();
+            value(stage.sharded, "commit");
+            value(direct, "rollback");
+            assertThat(late.get()).startsWith("error 40001");
+        }
+        assertThat(value(stage.sharded, "select count(*) from t where n = 1")).isEqualTo("2");
+        stage.run("drop table t_late");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"update t set n = n + 1", "select k from t for update"})
+    void writeThatWaitsForTheRowsOfACommitLetsItPass(String sql) throws Exception {
+        try (Connection writer = stage.relay.connect()) {
+            value(stage.sharded, "begin; update t set n = 1 where k in (1, 21)");
+            Future<List<String>> waiter = THREADS.submit(() -> outcome(writer, sql));
+            awaitLockWait();
+            value(stage.sharded, "commit");
+            assertThat(waiter.get()).isEqualTo(outcome(stage.single, sql));
+        }
+    }
+
+    @Test
+    void noCommitComesBetweenWhatAWriteFetchesAndTheRowsThatItFinds() throws Exception {
+        Future<?> deleter = client(connection -> assertThat(outcome(
+                        connection,
+                        "delete from t where n > (select n + length(pg_sleep(0.3)::text) from t where k = 0)"))
+                .containsExactly("count 0"));
+        Await.until(
+                "the subquery runs",
+                () -> deleter.isDone()
+                        || stage.whole.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")
+                                > 0);
+        value(stage.sharded, "begin; update t set n = 1 where k = 0; update t set n = 1 where k = 21; commit");
+        deleter.get();
+    }
+
+    private static void awaitLockWait() {
+        Await.until(
+                "it waits for a lock",
+                () -> stage.whole.queryLong("select count(*) from pg_locks where not granted") > 0);
     }
 
     private static long sum(Connection connection, String sql) {

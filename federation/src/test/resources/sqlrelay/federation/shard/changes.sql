@@ -43,3 +43,55 @@ insert into tickets (id, seen) values (1, localtimestamp), (2, now()), (3, now()
 select count(distinct made), count(distinct seen) from tickets
 update tickets set made = pg_catalog.now(), seen = current_timestamp(6) returning current_date
 select count(distinct made), count(distinct seen) from tickets
+-- So has a transaction, whichever shard it begins on.
+truncate tickets
+begin
+insert into tickets (id, seen) values (1, now())
+insert into tickets (id, seen) values (11, now())
+insert into tickets values (12)
+insert into tickets values (13, default, localtimestamp)
+insert into tickets (id, seen) values (14, now()), (15, now()), (16, current_timestamp)
+insert into tickets (id, seen) select n, now() from generate_series(20, 25) n
+update tickets set seen = now(), made = default where id = 12
+update tickets set made = default where id > 20
+insert into kinds (label) values ('timed 1')
+select count(distinct made), count(distinct seen), count(*) filter (where made = now() and seen = localtimestamp) from tickets
+select count(*) from kinds where made = now()
+select id, current_date, 1 as localtime from tickets where made = now()
+select current_date, made = now() from tickets where id = 11
+select current_date, made = now() from tickets where id = 13
+commit
+truncate tickets
+begin
+insert into tickets (id, seen) values (2, now())
+insert into tickets (id, seen) values (11, now())
+insert into tickets values (12)
+insert into tickets values (13, default, localtimestamp)
+insert into tickets (id, seen) values (14, now()), (15, now()), (16, current_timestamp)
+insert into tickets (id, seen) select n, now() from generate_series(20, 25) n
+update tickets set seen = now(), made = default where id = 12
+update tickets set made = default where id > 20
+insert into kinds (label) values ('timed 2')
+select count(distinct made), count(distinct seen), count(*) filter (where made = now() and seen = localtimestamp) from tickets
+select count(*) from kinds where made = now()
+select id, current_date, 1 as localtime from tickets where made = now()
+select current_date, made = now() from tickets where id = 11
+select current_date, made = now() from tickets where id = 13
+commit
+truncate tickets
+begin
+insert into tickets (id, seen) values (3, now())
+insert into tickets (id, seen) values (11, now())
+insert into tickets values (12)
+insert into tickets values (13, default, localtimestamp)
+insert into tickets (id, seen) values (14, now()), (15, now()), (16, current_timestamp)
+insert into tickets (id, seen) select n, now() from generate_series(20, 25) n
+update tickets set seen = now(), made = default where id = 12
+update tickets set made = default where id > 20
+insert into kinds (label) values ('timed 3')
+select count(distinct made), count(distinct seen), count(*) filter (where made = now() and seen = localtimestamp) from tickets
+select count(*) from kinds where made = now()
+select id, current_date, 1 as localtime from tickets where made = now()
+select current_date, made = now() from tickets where id = 11
+select current_date, made = now() from tickets where id = 13
+commit

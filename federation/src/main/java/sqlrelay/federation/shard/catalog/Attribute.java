@@ -4,6 +4,7 @@ import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.federation.shard.map.KeyType;
+import sqlrelay.federation.shard.sql.Readings;
 
 /**
  * A table's column.
@@ -26,6 +27,10 @@ public record Attribute(
 
     public String defaultOrNull() {
         return defaultSql.isEmpty() ? "NULL" : defaultSql;
+    }
+
+    public boolean defaultReadsClock() {
+        return !isGenerated && Readings.mayBeIn(defaultSql);
     }
 
     /** Whether a {@link #storedKey} is within the range of the column's type. */

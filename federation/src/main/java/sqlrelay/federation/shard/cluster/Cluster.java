@@ -21,6 +21,7 @@ import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Replication;
 import sqlrelay.config.ShardsConfig;
 import sqlrelay.config.control.ShardsStatus;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.commit.CommitDialect;
 import sqlrelay.daemons.commit.CommitLog;
 import sqlrelay.daemons.route.Destination;
@@ -112,6 +113,11 @@ public final class Cluster {
 
     public boolean isReplicated(int shard) {
         return Replication.isOn(destinations.get(shard).config());
+    }
+
+    /** A connection to the server that runs a shard's writes, which works however full its pool is. */
+    public Optional<Queries> besidePool(int shard) {
+        return isReplicated(shard) ? Optional.empty() : destinations.get(shard).besidePool();
     }
 
     public Planner planner() {

@@ -18,15 +18,11 @@ public final class Fence {
     public static final Set<Long> ALL = Set.of(0L);
 
     private static final long TICK_MILLIS = 10;
-    private static final Duration WRITER_START = Duration.ofMillis(100);
     private static final Duration WRITER_TURN = Duration.ofSeconds(1);
 
     public enum Kind {
         READER,
-        /**
-         * It may come to wait for rows that a commit has locked, so it holds commits off only until it has started on its
-         * shards. Writers take turns, since two that lock the same rows on shards in parallel would deadlock.
-         */
+        /** Writers take turns, since two that lock the same rows on shards in parallel would deadlock. */
         WRITER,
         COMMIT
     }
@@ -57,6 +53,26 @@ public final class Fence {
             return overtaking;
         }
 
+        /** For how long a commit has been waiting for it. */
+        public Duration delayCaused() {
+            synchronized (Fence.this) {
+                return passes.stream()
+                        .filter(other -> !other.isAdmitted && other.clashes(this))
+                        .findFirst()
+                        .map(commit -> Duration.ofNanos(System.nanoTime() - commit.arrivedAt))
+                        .orElse(Duration.ZERO);
+            }
+        }
+
+        /** Has commits overtake it now, unless it has been closed. */
+        public void giveWay() {
+            change(() -> {
+                if (passes.contains(this)) {
+                    overtaking.complete(null);
+                }
+            });
+        }
+
         @Override
         public void close() {
             change(() -> passes.remove(this));
@@ -64,8 +80,7 @@ public final class Fence {
         }
 
         private boolean clashes(Pass other) {
-            boolean byKind =
-                    kind == other.kind ? kind == Kind.WRITER : kind == Kind.COMMIT || other.kind == Kind.COMMIT;
+            boolean byKind = kind == Kind.WRITER ? other.kind == kind : other.kind != kind && other.kind != Kind.WRITER;
             return byKind
                     && !owner.equals(other.owner)
                     && (tables.containsAll(ALL)
@@ -135,14 +150,15 @@ public final class Fence {
             return false;
         }
         if (!other.isAdmitted) {
-            // A writer's own commit goes ahead of the writers that wait for it.
+            // What stands in line may be waiting for the owner's earlier pass.
             return passes.indexOf(other) < passes.indexOf(waiter)
-                    && !(other.kind == Kind.WRITER
-                            && passes.stream().anyMatch(own -> own.isAdmitted && own.owner.equals(waiter.owner)));
+                    && passes.stream()
+                            .noneMatch(
+                                    own -> own.isAdmitted && own.kind == waiter.kind && own.owner.equals(waiter.owner));
         }
         return switch (other.kind) {
             case COMMIT -> true;
-            case WRITER -> now - other.admittedAt < (waiter.kind == Kind.COMMIT ? WRITER_START : WRITER_TURN).toNanos();
+            case WRITER -> now - other.admittedAt < WRITER_TURN.toNanos();
             case READER ->
                 !other.overtaking.isDone()
                         && (patience.get().isZero()

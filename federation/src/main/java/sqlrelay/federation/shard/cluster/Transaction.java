@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -36,6 +37,7 @@ public final class Transaction {
     private final Set<Long> writtenTables = new HashSet<>();
     private final List<Fence.Pass> passes = new ArrayList<>();
     private String isolation = "";
+    private int clockShard = -1;
     private boolean isOwnSnapshot;
     private boolean hasSnapshot;
     private boolean hasDefined;
@@ -71,6 +73,15 @@ public final class Transaction {
                         .filter(cluster.keeper()::answers)
                         .findFirst()
                         .orElse(0);
+    }
+
+    /** The shard whose {@code now()} is the transaction's: the first that it entered. */
+    public OptionalInt clockShard() {
+        return clockShard < 0 ? OptionalInt.empty() : OptionalInt.of(clockShard);
+    }
+
+    public boolean hasOtherClockThan(int shard) {
+        return clockShard >= 0 && clockShard != shard;
     }
 
     /** The catalog as this transaction has changed or found it, or null if the shared one does. */
@@ -184,7 +195,7 @@ public final class Transaction {
                         ErrorKind.DATABASE,
                         "could not read all shards as of one moment, because a commit could wait no longer",
                         "",
-                        "Run long queries outside a transaction or at REPEATABLE READ, where they hold no commit up.")
+                        "Try again. A query outside a transaction, or any statement at REPEATABLE READ, holds no commit up.")
                 .withCodes("40001", 0);
     }
 
@@ -252,6 +263,7 @@ public final class Transaction {
         written.clear();
         writtenTables.clear();
         isolation = "";
+        clockShard = -1;
         isOwnSnapshot = false;
         hasSnapshot = false;
         hasDefined = false;
@@ -305,7 +317,10 @@ public final class Transaction {
                         fresh,
                         shard -> waitFor(cluster.keeper().admitted(shard))
                                 .thenCompose(admitted -> seat(shard))
-                                .thenRun(() -> entered.set(shard)))
+                                .thenRun(() -> {
+                                    clockShard = entered.isEmpty() ? shard : clockShard;
+                                    entered.set(shard);
+                                }))
                 .thenCompose(seated -> isolation.isEmpty() && members.size() > 1
                         ? query(shards.get(0), SHOW_ISOLATION)
                                 .thenAccept(outcome -> isolation =

@@ -16,6 +16,7 @@ import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.catalog.Routines.Reach;
 import sqlrelay.federation.shard.sql.Operand;
 import sqlrelay.federation.shard.sql.Outline;
+import sqlrelay.federation.shard.sql.Readings;
 import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Use;
 import sqlrelay.federation.shard.sql.Write;
@@ -69,6 +70,24 @@ public final class Plan {
                 || catalog.routines().mayWrite(outline.calls());
     }
 
+    /** Whether it reads the transaction's time, itself or by a default. */
+    public boolean readsClock() {
+        return !Readings.in(outline.text()).isEmpty()
+                || outline.writes().stream()
+                        .anyMatch(write -> !timedColumns(write).isEmpty());
+    }
+
+    /** The columns with a default that reads the time, if a write may take any default. */
+    public List<Attribute> timedColumns(Write write) {
+        boolean takesDefaults = write.verb() == Write.Verb.INSERT
+                || write.assignments().stream()
+                        .anyMatch(each -> each.value().bare().has(0, "default"));
+        return tables.of(write.target()).filter(any -> takesDefaults).stream()
+                .flatMap(table -> table.columns().stream())
+                .filter(Attribute::defaultReadsClock)
+                .toList();
+    }
+
     /** The tables that it writes, also through foreign keys. */
     public Set<Long> written() {
         Set<Long> written = new HashSet<>();
@@ -118,7 +137,7 @@ public final class Plan {
                 || outline.uses().isEmpty()
                 || !uses(Spread.FIRST).isEmpty();
         return ties.with(pinned).containsAll(sharded)
-                ? new Shortcut(List.copyOf(pins), needsFirst, mayWrite(), written())
+                ? new Shortcut(List.copyOf(pins), needsFirst, mayWrite(), readsClock(), written())
                 : null;
     }
 

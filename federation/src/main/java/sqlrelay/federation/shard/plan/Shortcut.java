@@ -9,7 +9,7 @@ import sqlrelay.federation.shard.map.Partitioning;
  *
  * @param written the ids of the tables that it writes
  */
-public record Shortcut(List<Pin> pins, boolean needsFirst, boolean mayWrite, Set<Long> written) {
+public record Shortcut(List<Pin> pins, boolean needsFirst, boolean mayWrite, boolean readsClock, Set<Long> written) {
     /** Any shard can run it. */
     public static final int ANY = -1;
 

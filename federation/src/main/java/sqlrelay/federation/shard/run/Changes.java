@@ -1,14 +1,15 @@
 package sqlrelay.federation.shard.run;
 
 import java.util.List;
+import java.util.function.Function;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
-import sqlrelay.federation.shard.cluster.Fence;
 import sqlrelay.federation.shard.plan.Plan;
 import sqlrelay.federation.shard.plan.Refusal;
+import sqlrelay.federation.shard.sql.Use;
 import sqlrelay.federation.shard.sql.Write;
 
 /** Runs an UPDATE or DELETE that no one shard can, as it stands. */
@@ -23,20 +24,30 @@ final class Changes {
 
     Job.Ending run(Plan written) {
         Spread spread = written.tables().spread(writeOf(written).target());
-        Plan plan = new Gather(job, plans)
-                .forWrite(
-                        written,
-                        each -> spread == Spread.SHARDED
-                                ? each.strangersTo(writeOf(each).target())
-                                : each.uses(Spread.SHARDED));
+        Function<Plan, List<Use>> strangers = plan ->
+                spread == Spread.SHARDED ? plan.strangersTo(writeOf(plan).target()) : plan.uses(Spread.SHARDED);
+        boolean gathers = !strangers.apply(written).isEmpty();
+        List<Integer> shards = spread == Spread.SHARDED
+                ? plans.shardsOf(written, writeOf(written).target())
+                : List.of(0);
+        // One view serves for what it fetches and for the rows that it then finds, so no commit comes between.
+        try (View view = new Reads(job, plans).open(written, gathers ? job.cluster.all() : shards, gathers)) {
+            return run(new Gather(job, plans).forWrite(written, strangers), spread, shards, view);
+        }
+    }
+
+    private Job.Ending run(Plan plan, Spread spread, List<Integer> shards, View view) {
         Write write = writeOf(plan);
         if (spread == Spread.FIRST) {
-            job.enterToWrite(List.of(0), plan.written());
+            job.enterToWrite(shards, plan.written());
+            view.endOnceStarted(shards);
             Outcome outcome = job.run(0, job.textOf(plan.outline().text()), Rows.SHOW);
             return statement -> statement.finish(outcome);
         }
         if (spread == Spread.COPIED) {
             RowFile returned = job.newFile();
+            job.enter(job.cluster.all());
+            view.endOnceStarted(shards);
             long count = new CopiedWrites(job, plan).run(plan.outline().text().text(), returned);
             return Answer.of(job, returned, new Completion(write.verb().name(), count));
         }
@@ -45,23 +56,15 @@ final class Changes {
             throw Refusal.because("an " + write.verb() + " of the sharded table " + table
                     + " can't use a sequence, or a function that needs the first shard");
         }
-        List<Integer> shards = plans.shardsOf(plan, write.target());
         job.enterToWrite(shards, plan.written());
         String sql = Clock.fixed(job, plan, shards);
         if (write.assignments().stream().anyMatch(assignment -> Plan.changesKey(write, table, assignment))) {
             Plan timed = plans.of(job.tokens(sql));
-            return new Moves(job, timed, writeOf(timed)).run(shards);
+            return new Moves(job, timed, writeOf(timed)).run(shards, view);
         }
-        awaitTurn(job, plan, shards);
+        view.endOnceStarted(shards);
         Completion total = Reads.total(job.run(shards, any -> sql, Rows.SHOW));
         return statement -> statement.finish(total);
-    }
-
-    /** For a write that is about to find its rows on all these shards at once. */
-    static void awaitTurn(Job job, Plan plan, List<Integer> shards) {
-        if (shards.size() > 1) {
-            job.await(() -> job.transaction.pass(Fence.Kind.WRITER, plan.written(), shards));
-        }
     }
 
     private static Write writeOf(Plan plan) {

@@ -145,7 +145,7 @@ final class Copies {
             count.set(show(0, new Gather(job, plans).answer(plan, "binary COPY has to come from one server"), true));
         } else if (plan.driver().isPresent()) {
             List<Integer> shards = plans.shardsOf(plan, plan.driver().get());
-            try (Reads.View view = reads.open(plan, shards)) {
+            try (View view = reads.open(plan, shards)) {
                 shards.forEach(shard -> count.addAndGet(show(shard, query, shard.equals(shards.get(0)))));
             }
         } else {

@@ -42,7 +42,7 @@ final class Cursors {
         List<Integer> shards = asWritten.orElse(List.of(0));
         Reads reads = new Reads(job, plans);
         reads.beginReading(plan);
-        try (Reads.View view = reads.open(plan, asWritten.orElse(job.cluster.all()))) {
+        try (View view = reads.open(plan, asWritten.orElse(job.cluster.all()))) {
             String query =
                     asWritten.isPresent() ? plan.outline().text().text() : new Gather(job, plans).forCursor(plan);
             Outcome outcome =

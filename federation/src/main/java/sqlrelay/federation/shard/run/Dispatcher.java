@@ -76,8 +76,16 @@ final class Dispatcher {
                 .map(each -> new Cursors(job, plans).shardOf(each.where().name(2)))
                 .or(() -> plans.soleShard(plan));
         if (sole.isPresent()) {
-            return job.leaveTo(sole.get(), outline.text().tokens().sql(), plan.mayWrite(), plan.written());
+            return job.leaveTo(
+                    sole.get(), Clock.fixed(job, plan, List.of(sole.get())), plan.mayWrite(), plan.written());
         }
+        // Whatever takes it apart reads the time on the first shard.
+        return onSeveral(plan.readsClock() ? plans.of(job.tokens(Clock.fixed(job, plan, List.of(0)))) : plan);
+    }
+
+    private Job.Ending onSeveral(Plan plan) {
+        Outline outline = plan.outline();
+        Optional<Write> write = outline.write();
         long targets = outline.uses().stream().filter(Use::isWritten).count();
         if (targets == 0) {
             return new Reads(job, plans).show(plan);

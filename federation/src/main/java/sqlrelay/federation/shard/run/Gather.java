@@ -54,7 +54,7 @@ final class Gather {
     }
 
     /**
-     * A write in which nothing is left of these uses.
+     * A write in which nothing is left of these uses. Its view of the shards must be open.
      *
      * @param strangers gives those of a plan that its target's shard has not got
      */
@@ -63,16 +63,13 @@ final class Gather {
             return plan;
         }
         job.check(plan.outline().text());
-        Reads reads = new Reads(job, plans);
-        try (Reads.View view = reads.open(plan, job.cluster.all())) {
-            Map<Span, String> answers = new HashMap<>();
-            // A subquery may name the queries of a WITH clause, which it would lose.
-            if (!plan.outline().text().has(0, "with")) {
-                answerSubqueries(plan.outline().text(), strangers.apply(plan), answers);
-            }
-            Plan rest = plans.of(job.tokens(Plans.replaced(plan.outline().text(), answers)));
-            return plans.of(job.tokens(withTables(rest, strangers.apply(rest))));
+        Map<Span, String> answers = new HashMap<>();
+        // A subquery may name the queries of a WITH clause, which it would lose.
+        if (!plan.outline().text().has(0, "with")) {
+            answerSubqueries(plan.outline().text(), strangers.apply(plan), answers);
         }
+        Plan rest = plans.of(job.tokens(Plans.replaced(plan.outline().text(), answers)));
+        return plans.of(job.tokens(withTables(rest, strangers.apply(rest))));
     }
 
     /** A query that gives these rows. */

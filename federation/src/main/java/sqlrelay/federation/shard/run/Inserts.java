@@ -24,6 +24,7 @@ import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.plan.Values;
 import sqlrelay.federation.shard.sql.Operand;
 import sqlrelay.federation.shard.sql.Outline;
+import sqlrelay.federation.shard.sql.Readings;
 import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Sql;
 import sqlrelay.federation.shard.sql.Use;
@@ -165,13 +166,13 @@ final class Inserts {
 
     /** Whether a default must be worked out in one place for all rows. */
     static boolean needsFirst(Catalog catalog, Attribute column) {
-        return catalog.drawsOnFirst(column) || (!column.isGenerated() && Clock.mayBeReadBy(column.defaultSql()));
+        return catalog.drawsOnFirst(column) || column.defaultReadsClock();
     }
 
     private boolean needsFirst(Span value) {
         boolean isConstant = value.size() == 1 && value.kind(0) != TokenKind.WORD;
         return !isConstant
-                && (Clock.mayBeReadBy(value.text())
+                && (Readings.mayBeIn(value.text())
                         || plans.catalog()
                                 .routines()
                                 .ofCalls(Outline.read(value).calls())
@@ -303,7 +304,10 @@ final class Inserts {
         String shard = shards == null ? "0" : partitioning.shardSql(Sql.cast("n.column1", column.exactType()));
         RowFile results = job.newFile();
         job.consult();
-        job.pull(0, "SELECT n.column1, %s FROM (VALUES %s OFFSET 0) AS n".formatted(shard, values), results);
+        job.pull(
+                0,
+                "SELECT n.column1, %s FROM (%s OFFSET 0) AS n".formatted(shard, Clock.fixed(job, "VALUES " + values)),
+                results);
         Iterator<Integer> places = open.iterator();
         results.forEachBatch(
                 ROWS_AT_ONCE,

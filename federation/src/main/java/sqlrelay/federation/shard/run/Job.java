@@ -2,6 +2,7 @@ package sqlrelay.federation.shard.run;
 
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -55,6 +56,10 @@ public final class Job {
     final SessionObjects objects;
     final Link.Reading reading;
     final String sql;
+
+    /** The shards that have ended a {@link #run} or {@link #pull} since this was cleared. On the event loop. */
+    final Set<Integer> answered = new HashSet<>();
+
     private final EventLoop loop;
     private final int parameterCount;
     private final List<RowFile> files = new ArrayList<>();
@@ -250,8 +255,11 @@ public final class Job {
         List<Outcome> outcomes = await(() -> {
             List<CompletableFuture<Outcome>> runs = new ArrayList<>();
             for (int index = 0; index < shards.size(); index++) {
-                Member member = transaction.member(shards.get(index));
-                runs.add(statement.run(member, bound.get(index).sql, bound.get(index).parameters, rows));
+                int shard = shards.get(index);
+                runs.add(noting(
+                        shard,
+                        statement.run(
+                                transaction.member(shard), bound.get(index).sql, bound.get(index).parameters, rows)));
             }
             return Steps.all(
                             runs,
@@ -272,7 +280,8 @@ public final class Job {
         Bound bound = bind(text);
         Feed feed = new Feed(this, taker);
         Member member = transaction.member(shard);
-        CompletableFuture<Outcome> outcome = onLoop(() -> statement.read(member, bound.sql, bound.parameters, feed));
+        CompletableFuture<Outcome> outcome =
+                onLoop(() -> noting(shard, statement.read(member, bound.sql, bound.parameters, feed)));
         feed.drain(outcome, () -> member.session().resume(), member::cancel);
         return checked(waitFor(outcome), bound.parameters == null);
     }
@@ -290,6 +299,10 @@ public final class Job {
                             ? (error.position() == 0 ? 0 : error.position() - lead.length() + text.start())
                             : 0);
         }
+    }
+
+    private CompletableFuture<Outcome> noting(int shard, CompletableFuture<Outcome> run) {
+        return run.whenComplete((outcome, failure) -> answered.add(shard));
     }
 
     private void cancelUnfinished(List<Integer> shards, List<CompletableFuture<Outcome>> runs) {

@@ -63,7 +63,7 @@ final class Moves {
         returned = job.newFile();
     }
 
-    Job.Ending run(List<Integer> shards) {
+    Job.Ending run(List<Integer> shards, View view) {
         job.check(plan.outline().text());
         if (write.assignments().stream()
                         .anyMatch(assignment -> assignment.value().isEmpty())
@@ -79,7 +79,7 @@ final class Moves {
         write.assignments()
                 .forEach(assignment ->
                         assigned.add(table.column(assignment.column()).orElseThrow()));
-        Changes.awaitTurn(job, plan, shards);
+        view.endOnceStarted(shards);
         Map<Integer, RowFile> changes = new LinkedHashMap<>();
         shards.forEach(shard -> changes.put(shard, job.newFile()));
         changes.forEach((shard, file) -> job.pull(shard, changesSql(), file));

@@ -20,12 +20,6 @@ import sqlrelay.federation.shard.sql.Use;
  * refuses runs on the first shard, over rows brought there.
  */
 final class Reads {
-    /** The time for which a statement needs the shards to hold still. */
-    interface View extends AutoCloseable {
-        @Override
-        void close();
-    }
-
     private final Job job;
     private final Plans plans;
 
@@ -42,6 +36,9 @@ final class Reads {
             List<Integer> shards = plans.shardsOf(plan, driver.get());
             try (View view = open(plan, shards)) {
                 String sql = Clock.fixed(job, plan, shards);
+                if (plan.outline().locksRows()) {
+                    view.endOnceStarted(shards);
+                }
                 Completion total = total(job.run(shards, any -> sql, Rows.SHOW));
                 return statement -> statement.finish(total);
             }
@@ -82,6 +79,9 @@ final class Reads {
         try (View view = open(plan, shards)) {
             if (sole.isPresent() || driver.isPresent()) {
                 String part = Clock.fixed(job, plan, shards);
+                if (plan.outline().locksRows()) {
+                    view.endOnceStarted(shards);
+                }
                 shards.forEach(shard -> job.pull(shard, part, taker));
             } else {
                 new Planned(job, plans)
@@ -104,6 +104,11 @@ final class Reads {
 
     /** Until it is closed, these shards show each commit of this relay's wholly or not at all. */
     View open(Plan plan, List<Integer> shards) {
+        return open(plan, shards, true);
+    }
+
+    /** @param locksTables false for a write that needs no right to select from them */
+    View open(Plan plan, List<Integer> shards, boolean locksTables) {
         Transaction transaction = job.transaction;
         job.await(() -> transaction.enter(shards));
         if (plan.mayWrite() && plan.outline().writes().isEmpty()) {
@@ -117,22 +122,18 @@ final class Reads {
         Set<Long> ids = tables.stream().anyMatch(table -> table.isView() && table.spread() == Spread.COPIED)
                 ? Fence.ALL
                 : tables.stream().map(Relation::root).collect(Collectors.toSet());
-        if (shards.size() > 1) {
+        if (shards.size() > 1 && locksTables) {
             shards.forEach(shard -> lock(shard, tables));
+        }
+        Set<Long> locked = plan.outline().locksRows() ? ids : plan.written();
+        if (shards.size() > 1 && !locked.isEmpty()) {
+            job.await(() -> transaction.pass(Fence.Kind.WRITER, locked, shards));
         }
         job.await(() -> transaction.takeSnapshots(shards, ids));
         if (shards.size() == 1 || job.onLoop(transaction::keepsSnapshot)) {
-            return () -> {};
+            return new View(job, null);
         }
-        Fence.Kind kind = plan.outline().locksRows() ? Fence.Kind.WRITER : Fence.Kind.READER;
-        Fence.Pass pass = job.await(() -> transaction.pass(kind, ids, shards));
-        pass.overtaken().thenRunAsync(() -> job.cancel(Transaction.overtaken()), job.loop());
-        return () -> {
-            pass.close();
-            if (pass.overtaken().isDone()) {
-                throw Transaction.overtaken();
-            }
-        };
+        return new View(job, job.await(() -> transaction.pass(Fence.Kind.READER, ids, shards)));
     }
 
     static Completion total(List<Outcome> outcomes) {
