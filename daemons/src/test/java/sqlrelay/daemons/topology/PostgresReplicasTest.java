@@ -128,7 +128,14 @@ class PostgresReplicasTest extends ReplicasContract {
     void aServerWhoseCatalogIsLockedIsNotTakenForFrozen() throws Exception {
         try (ClusterRelay lone = start(only(0).set("servertimeout", "1"));
                 Connection client = connect(lone)) {
-            execute(client, "do $$ begin lock pg_class; perform pg_sleep(2.2); insert into items values (23); end $$");
+            // The catalog is read only once some transaction has ended, as the inner block's does.
+            execute(client, """
+                    do $$ begin
+                        lock pg_class;
+                        begin insert into items values (24); raise 'undo'; exception when others then end;
+                        perform pg_sleep(2.5);
+                        insert into items values (23);
+                    end $$""");
             assertThat(number(client, "select count(*) from items where id = 23"))
                     .isOne();
         }
