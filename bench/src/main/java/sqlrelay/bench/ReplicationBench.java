@@ -13,8 +13,7 @@ import sqlrelay.testkit.PostgresServer;
 
 /** Writes to two PostgreSQL servers, through the relay and through Pgpool-II's native replication mode, under pgbench. */
 public final class ReplicationBench {
-    private static final int CLIENTS = 8;
-    private static final int WARM_UP_SECONDS = 4 * Race.SECONDS;
+    private static final int WARM_UP_SECONDS = 15 * Race.SECONDS;
     private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
     private static final String TABLES = """
             create table accounts (id int primary key, balance int);
@@ -26,13 +25,14 @@ public final class ReplicationBench {
     private static final String INSERT = "INSERT INTO history (account, delta) VALUES (:id, :delta);\n";
     private static final String SELECT = "SELECT balance FROM accounts WHERE id = :id;\n";
 
-    private record Case(String name, String script) {}
+    private record Case(String name, int clients, String script) {}
 
     private static final List<Case> CASES = List.of(
-            new Case("update", UPDATE),
-            new Case("insert", INSERT),
-            new Case("transaction", "BEGIN;\n" + UPDATE + SELECT + INSERT + "COMMIT;\n"),
-            new Case("read", SELECT));
+            new Case("update", 8, UPDATE),
+            new Case("crowd", 64, UPDATE),
+            new Case("insert", 8, INSERT),
+            new Case("transaction", 8, "BEGIN;\n" + UPDATE + SELECT + INSERT + "COMMIT;\n"),
+            new Case("read", 8, SELECT));
 
     private ReplicationBench() {}
 
@@ -79,8 +79,8 @@ public final class ReplicationBench {
     }
 
     private static double pgbench(Case each, PostgresDatabase database, int port, int seconds) {
-        Matcher tps =
-                TPS.matcher(Command.of(PostgresServer.binary("pgbench"), "-n", "-f", "-", "-c", CLIENTS, "-T", seconds)
+        Matcher tps = TPS.matcher(
+                Command.of(PostgresServer.binary("pgbench"), "-n", "-f", "-", "-c", each.clients(), "-T", seconds)
                         .env(database.environment())
                         .env("PGPORT", Integer.toString(port))
                         .env("PGSSLMODE", "disable")

@@ -50,6 +50,9 @@ public final class TwoPhaseCommit {
         }
     }
 
+    private static final List<String> CANCELLED_OR_BUSY = List.of("57014", "55000");
+    private static final long PATIENCE_NANOS = 2_000_000_000L;
+
     private final CommitLog log;
     private final CommitDialect dialect;
     private final Member lead;
@@ -189,7 +192,7 @@ public final class TwoPhaseCommit {
 
     private CompletableFuture<Void> finish(Member member, Hooks hooks) {
         prepares.remove(member);
-        return member.query(dialect.finish(branch(member).toString(), true)).thenCompose(outcome -> {
+        return commitPrepared(member, System.nanoTime() + PATIENCE_NANOS).thenCompose(outcome -> {
             RelayError error = outcome.error();
             if (error == null) {
                 return Steps.done();
@@ -199,6 +202,17 @@ public final class TwoPhaseCommit {
                 List.copyOf(prepares.keySet()).forEach(this::letGo);
                 throw inDoubt(error);
             });
+        });
+    }
+
+    /** The client's statement_timeout, or a recovery that is finishing the same part, says nothing about the member. */
+    private CompletableFuture<Outcome> commitPrepared(Member member, long deadline) {
+        return member.query(dialect.finish(branch(member).toString(), true)).thenCompose(outcome -> {
+            RelayError error = outcome.error();
+            boolean isPassing = error != null && CANCELLED_OR_BUSY.contains(error.sqlState());
+            return isPassing && System.nanoTime() - deadline < 0
+                    ? commitPrepared(member, deadline)
+                    : CompletableFuture.completedFuture(outcome);
         });
     }
 

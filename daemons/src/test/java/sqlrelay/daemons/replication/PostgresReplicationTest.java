@@ -175,6 +175,21 @@ class PostgresReplicationTest extends ReplicationContract {
     }
 
     @Test
+    void theRelaysOwnStatementsAreHiddenAndOutliveTheClients() throws SQLException {
+        run(client, "create table kept (id serial, at timestamptz default now())");
+        for (String forget : List.of("deallocate all", "discard all")) {
+            run(client, "insert into kept default values");
+            assertThat(rows(client, "select name from pg_prepared_statements where name ~ 'relay'"))
+                    .isEmpty();
+            run(client, forget);
+        }
+        run(client, "insert into kept default values");
+
+        assertThat(rows(client, "select lastval()")).containsExactly("3");
+        assertThat(alike("kept")).hasSize(3);
+    }
+
+    @Test
     void decisionsArePruned() throws SQLException {
         run(client, "create table pruned (id int)");
         Await.until(
