@@ -54,10 +54,14 @@ class LoopDeathTest {
     }
 
     private static void breakThings() {
-        Await.until("the relay is up", () -> !StateDirectory.fromEnvironment().list(".sock").isEmpty());
-        Thread bystander = new Thread(() -> {
-            throw new IllegalStateException("by the way");
-        }, "bystander");
+        Await.until(
+                "the relay is up",
+                () -> !StateDirectory.fromEnvironment().list(".sock").isEmpty());
+        Thread bystander = new Thread(
+                () -> {
+                    throw new IllegalStateException("by the way");
+                },
+                "bystander");
         bystander.start();
         Await.until("the bystander has died", () -> !bystander.isAlive());
         try {

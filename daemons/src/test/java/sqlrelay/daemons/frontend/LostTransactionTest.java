@@ -29,7 +29,8 @@ class LostTransactionTest {
                 ? PostgresServer.shared().createDatabase()
                 : MariaDbServer.shared().createDatabase();
         database.execute("create table orders (n int)");
-        try (RunningRelay relay = RunningRelay.inFrontOf(database).listener(protocol).start();
+        try (RunningRelay relay =
+                        RunningRelay.inFrontOf(database).listener(protocol).start();
                 Connection client = DriverManager.getConnection(
                         url.formatted(relay.port(protocol)), RunningRelay.USER, RunningRelay.PASSWORD)) {
             client.setAutoCommit(false);
@@ -42,7 +43,9 @@ class LostTransactionTest {
                                 + " where db = database() and id <> connection_id()")
                         .forEach(id -> database.execute("kill " + id));
             }
-            Await.until("the relay has noticed", () -> relay.instance().monitor().status(0, 0).pool().active() == 0);
+            Await.until(
+                    "the relay has noticed",
+                    () -> relay.instance().monitor().status(0, 0).pool().active() == 0);
 
             assertThatThrownBy(client::commit).isInstanceOf(SQLException.class);
             assertThat(database.queryLong("select count(*) from orders")).isZero();

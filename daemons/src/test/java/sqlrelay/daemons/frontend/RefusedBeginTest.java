@@ -58,7 +58,8 @@ class RefusedBeginTest {
     @Test
     void onlyARequestThatOthersRelyOnEndsTheSession() throws Exception {
         TestDatabase database = withOrders(MariaDbServer.shared().createDatabase());
-        try (RunningRelay relay = RunningRelay.inFrontOf(database).listener("mysql").start();
+        try (RunningRelay relay =
+                        RunningRelay.inFrontOf(database).listener("mysql").start();
                 Connection client = DriverManager.getConnection(
                         "jdbc:mariadb://127.0.0.1:%d/relay".formatted(relay.port("mysql")),
                         RunningRelay.USER,
@@ -82,10 +83,12 @@ class RefusedBeginTest {
                 .orElseThrow();
         Operations operations = new Operations(instance);
         operations.pause(Duration.ofSeconds(30)).join();
-        FutureTask<Boolean> request = new FutureTask<>(() -> client.createStatement().execute(sql));
+        FutureTask<Boolean> request =
+                new FutureTask<>(() -> client.createStatement().execute(sql));
         new Thread(request).start();
         Await.until("it waits", () -> instance.monitor().status(0, 0).pool().waiting() == 1);
-        operations.cancel(Long.toString(instance.monitor().status(1, 0).clients().get(0).id()));
+        operations.cancel(
+                Long.toString(instance.monitor().status(1, 0).clients().get(0).id()));
         // In turn behind the cancel, so that the next statement finds a connection.
         relay.relay().transport().loops().submit(operations::resume).syncUninterruptibly();
         assertThatThrownBy(request::get).hasCauseInstanceOf(SQLException.class);

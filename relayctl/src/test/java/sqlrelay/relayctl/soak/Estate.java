@@ -1,0 +1,102 @@
+package sqlrelay.relayctl.soak;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import sqlrelay.relayctl.soak.Site.Shape;
+import sqlrelay.testkit.EmbeddedDatabases;
+import sqlrelay.testkit.MariaDbServer;
+import sqlrelay.testkit.PostgresDatabase;
+import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
+
+/** The database servers, and the sites that share them. */
+final class Estate implements AutoCloseable {
+    /** What can be done to a server. */
+    record Machine(String name, Runnable kill, Runnable stop, Runnable resume, Runnable freeze, Runnable thaw) {
+        static Machine of(String name, PostgresServer server) {
+            return new Machine(name, server::killHard, server::stop, server::resume, server::freeze, server::thaw);
+        }
+
+        static Machine of(String name, MariaDbServer server) {
+            return new Machine(name, server::killHard, server::stop, server::resume, server::freeze, server::thaw);
+        }
+    }
+
+    private static final String PREPARED = "max_prepared_transactions=50";
+    /** The log reaches the kernel at each commit, so that a killed server keeps what it acknowledged. */
+    private static final String DURABLE = "innodb-flush-log-at-trx-commit=2";
+
+    private final List<PostgresServer> postgres;
+    private final List<MariaDbServer> mariaDb;
+    private final List<Site> sites;
+
+    Estate() {
+        CompletableFuture<List<MariaDbServer>> starting = CompletableFuture.supplyAsync(
+                () -> List.of(MariaDbServer.start(DURABLE), MariaDbServer.start(DURABLE)));
+        PostgresServer first = PostgresServer.start(PREPARED, "wal_keep_size=256MB");
+        PostgresServer second = PostgresServer.start(PREPARED);
+        PostgresDatabase primary = first.createDatabase();
+        PostgresServer standby = first.startStandby(PREPARED, "wal_retrieve_retry_interval=200ms");
+        postgres = List.of(first, second, standby);
+        mariaDb = starting.join();
+        TestDatabase sqlite = EmbeddedDatabases.sqlite();
+        sqlite.execute("pragma journal_mode = wal");
+        // First, since MariaDB's copies must have one name.
+        TestDatabase[] copies =
+                mariaDb.stream().map(MariaDbServer::createDatabase).toArray(TestDatabase[]::new);
+        sites = List.of(
+                new Site("postgres", Dialect.POSTGRESQL, Shape.PLAIN, second.createDatabase()),
+                new Site("mariadb", Dialect.MARIADB, Shape.PLAIN, mariaDb.get(0).createDatabase()),
+                new Site("sqlite", Dialect.SQLITE, Shape.PLAIN, sqlite),
+                new Site("standby", Dialect.POSTGRESQL, Shape.STANDBY, primary, standby.database(primary.name())),
+                new Site("pgcopies", Dialect.POSTGRESQL, Shape.COPIES, first.createDatabase(), second.createDatabase()),
+                new Site("mycopies", Dialect.MARIADB, Shape.COPIES, copies),
+                new Site("shards", Dialect.POSTGRESQL, Shape.SHARDS, first.createDatabase(), second.createDatabase()));
+    }
+
+    List<Site> sites() {
+        return sites;
+    }
+
+    List<Machine> machines() {
+        return List.of(
+                Machine.of("the first PostgreSQL", postgres.get(0)),
+                Machine.of("the second PostgreSQL", postgres.get(1)),
+                Machine.of("the standby", postgres.get(2)),
+                Machine.of("the first MariaDB", mariaDb.get(0)),
+                Machine.of("the second MariaDB", mariaDb.get(1)));
+    }
+
+    /** The transactions that the servers have open or prepared. */
+    List<String> unfinished() {
+        List<String> found = new ArrayList<>();
+        for (PostgresServer server : postgres) {
+            list(found, server.database("postgres"), "select 'prepared ' || gid from pg_prepared_xacts");
+            list(
+                    found,
+                    server.database("postgres"),
+                    "select datname || ' is in a transaction after ' || query"
+                            + " from pg_stat_activity where state like 'idle in transaction%'");
+        }
+        for (MariaDbServer server : mariaDb) {
+            list(found, server.database("mysql"), "xa recover");
+            list(
+                    found,
+                    server.database("mysql"),
+                    "select concat('a transaction since ', trx_started) from information_schema.innodb_trx");
+        }
+        return found;
+    }
+
+    @Override
+    public void close() {
+        Stream.of(2, 1, 0).map(postgres::get).forEach(PostgresServer::close);
+        mariaDb.forEach(MariaDbServer::close);
+    }
+
+    private static void list(List<String> found, TestDatabase database, String sql) {
+        database.queryColumn(sql).forEach(row -> found.add(database.dbase() + ": " + row));
+    }
+}

@@ -1,0 +1,36 @@
+package sqlrelay.relayctl.soak;
+
+import java.util.List;
+import java.util.Map;
+
+/** What the relay's process holds while it has no clients, as the {@link Probe} counts it. */
+record Holdings(Map<String, Long> amounts) {
+    List<String> excessOver(Holdings atFirst) {
+        return amounts.keySet().stream()
+                .filter(what -> of(what) > atFirst.of(what) + allowance(what))
+                .map(what -> "%d %s, and %d at first".formatted(of(what), what, atFirst.of(what)))
+                .toList();
+    }
+
+    private long of(String what) {
+        return amounts.getOrDefault(what, 0L);
+    }
+
+    private static long allowance(String what) {
+        if (what.endsWith(".sqlite")) {
+            return 8; // SQLite keeps a closed connection's descriptor for the next, since closing it would drop all
+            // locks.
+        }
+        return switch (what) {
+            case Probe.HEAP -> 24 << 20; // Classes that only a fault loads, and caches that are bounded.
+            case Probe.DIRECT -> 8 << 20; // Netty keeps a spare chunk for each event loop.
+            case Probe.BUFFERS -> 16 << 10; // What the server connections have in hand.
+            default -> 0;
+        };
+    }
+
+    @Override
+    public String toString() {
+        return amounts.toString();
+    }
+}

@@ -1,0 +1,137 @@
+package sqlrelay.relayctl.soak;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A client that uses a JDBC driver. */
+final class JdbcLine implements Line {
+    private final Connection connection;
+    private final Dialect dialect;
+    private final boolean pastesValues;
+    private boolean isCommitting;
+    private boolean isPinned;
+
+    /** @param pastesValues writes them into the SQL, where the driver would add casts that only PostgreSQL knows */
+    JdbcLine(String url, Dialect dialect, boolean pastesValues) throws SQLException {
+        this.connection = DriverManager.getConnection(url, Site.USER, Site.PASSWORD);
+        this.dialect = dialect;
+        this.pastesValues = pastesValues;
+    }
+
+    @Override
+    public List<Long> read(Call call) throws SQLException {
+        List<Long> numbers = new ArrayList<>();
+        try (PreparedStatement statement = prepare(call);
+                ResultSet rows = statement.executeQuery()) {
+            int columns = call.query() == Query.BULK ? 1 : rows.getMetaData().getColumnCount();
+            while (rows.next()) {
+                for (int column = 1; column <= columns; column++) {
+                    numbers.add(rows.getLong(column));
+                }
+            }
+        }
+        return numbers;
+    }
+
+    @Override
+    public void write(List<Call> calls) throws SQLException {
+        isCommitting = calls.size() == 1;
+        try {
+            connection.setAutoCommit(isCommitting);
+            update(calls);
+            if (!isCommitting) {
+                isCommitting = true;
+                connection.commit();
+            }
+        } catch (SQLException failure) {
+            String state = String.valueOf(failure.getSQLState());
+            boolean isRolledBack = state.startsWith("40") && !state.equals("40003");
+            isCommitting &= !isRolledBack;
+            throw failure;
+        }
+        connection.setAutoCommit(true);
+    }
+
+    @Override
+    public boolean isInDoubt() {
+        return isCommitting;
+    }
+
+    @Override
+    public void rehearse(List<Call> calls) throws SQLException {
+        connection.setAutoCommit(false);
+        update(calls);
+        connection.rollback();
+        connection.setAutoCommit(true);
+    }
+
+    @Override
+    public long setMarker(long value) throws SQLException {
+        execute(dialect.setMarker(value));
+        return value;
+    }
+
+    @Override
+    public void pin() throws SQLException {
+        execute(isPinned ? "drop table mine" : "create temporary table mine (n int)");
+        isPinned = !isPinned;
+    }
+
+    @Override
+    public boolean recover() {
+        try {
+            if (!connection.getAutoCommit()) {
+                connection.rollback();
+                connection.setAutoCommit(true);
+            }
+            return !connection.isClosed();
+        } catch (SQLException lost) {
+            return false;
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            connection.close();
+        } catch (SQLException lost) {
+            // Its socket is closed all the same.
+        }
+    }
+
+    void execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    private void update(List<Call> calls) throws SQLException {
+        for (Call call : calls) {
+            try (PreparedStatement statement = prepare(call)) {
+                int count = statement.executeUpdate();
+                if (count != 1) {
+                    throw new AssertionError(call + " changed " + count + " rows");
+                }
+            }
+        }
+    }
+
+    private PreparedStatement prepare(Call call) throws SQLException {
+        String sql = call.query().positional(dialect);
+        if (pastesValues) {
+            return connection.prepareStatement(
+                    sql.replace("?", "%d").formatted(call.values().toArray()));
+        }
+        PreparedStatement statement = connection.prepareStatement(sql);
+        for (int index = 0; index < call.values().size(); index++) {
+            statement.setLong(index + 1, call.values().get(index));
+        }
+        return statement;
+    }
+}
