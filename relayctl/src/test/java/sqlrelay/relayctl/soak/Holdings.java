@@ -17,7 +17,7 @@ record Holdings(Map<String, Long> amounts) {
     }
 
     private static long allowance(String what) {
-        if (what.endsWith(".sqlite")) {
+        if (what.contains(".sqlite")) {
             return 8; // SQLite keeps a closed connection's descriptor for the next, since closing it would drop all
             // locks.
         }

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Money transfers through every protocol and topology, under faults. docs/scaling.md lists the properties. */
+/** Money transfers through every protocol and topology, under faults. docs/operations.md lists the properties. */
 class SoakTest {
     static final Duration LONGEST_STORM = Duration.ofMinutes(2);
 

@@ -21,6 +21,7 @@ final class Failures {
 
     private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
     private static final Set<String> TEMPORARY_STATES = Set.of("40001", "40P01", "55P03");
+    private static final Set<String> DOUBTFUL_STATES = Set.of("08007", "58030");
     private static final int MYSQL_LOCK_TIMEOUT = 1205;
 
     private static final Map<String, Integer> BY_STATE = Map.of(
@@ -125,11 +126,11 @@ final class Failures {
             return new Refusal(status, "The request failed; the relay's log says why.");
         }
         boolean isInDoubt =
-                error.kind() == ErrorKind.CONNECTION_LOST || error.sqlState().equals("08007");
+                error.kind() == ErrorKind.CONNECTION_LOST || DOUBTFUL_STATES.contains(error.sqlState());
         return new Refusal(
                 status,
                 isInDoubt
-                        ? "The connection to the database was lost; " + IN_DOUBT
+                        ? "The database, or the connection to it, has failed; " + IN_DOUBT
                         : "The database is not available, or gave up on the request; try again later.");
     }
 
@@ -145,7 +146,7 @@ final class Failures {
         return switch (state.substring(0, Math.min(2, state.length()))) {
             case "22" -> 400;
             case "23" -> 409;
-            case "08", "53", "57", "70" -> 503;
+            case "08", "53", "57", "58", "70" -> 503;
             default -> isTemporary(error) ? 503 : 500;
         };
     }

@@ -44,7 +44,7 @@ final class SqliteErrors {
     }
 
     private static String sqlState(String code, String message) {
-        return switch (code) {
+        return switch (code.startsWith("SQLITE_IOERR") ? "SQLITE_IOERR" : code) {
             case "SQLITE_CONSTRAINT_UNIQUE", "SQLITE_CONSTRAINT_PRIMARYKEY", "SQLITE_CONSTRAINT_ROWID" -> "23505";
             case "SQLITE_CONSTRAINT_NOTNULL" -> "23502";
             case "SQLITE_CONSTRAINT_FOREIGNKEY" -> "23503";
@@ -56,6 +56,7 @@ final class SqliteErrors {
             case "SQLITE_READONLY" -> "25006";
             case "SQLITE_INTERRUPT" -> "57014";
             case "SQLITE_FULL" -> "53100";
+            case "SQLITE_IOERR" -> "58030";
             case "SQLITE_TOOBIG" -> "54000";
             case "SQLITE_CORRUPT", "SQLITE_NOTADB" -> "XX001";
             default ->
