@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.classify.Queries;
 
@@ -116,7 +117,8 @@ public final class Recovery {
                 .findFirst()
                 .orElse(null);
         if (lead == null) {
-            return CompletableFuture.failedFuture(new IllegalStateException("its lead is no longer configured"));
+            return CompletableFuture.failedFuture(
+                    new RelayError(ErrorKind.DATABASE_DOWN, "its lead does not answer, or is no longer configured"));
         }
         // A successor that still has its own part prepared is proof that no survivor has committed.
         CompletableFuture<Boolean> decision = lead.equals(branch.site()) && firstDecides

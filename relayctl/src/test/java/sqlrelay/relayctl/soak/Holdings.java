@@ -23,7 +23,7 @@ record Holdings(Map<String, Long> amounts) {
         }
         return switch (what) {
             case Probe.HEAP -> 24 << 20; // Classes that only a fault loads, and caches that are bounded.
-            case Probe.DIRECT -> 8 << 20; // Netty keeps a spare chunk for each event loop.
+            case Probe.DIRECT -> 9 << 20; // Netty may keep one more chunk of 4 MB in each arena.
             case Probe.BUFFERS -> 16 << 10; // What the server connections have in hand.
             default -> 0;
         };

@@ -65,10 +65,11 @@ public final class Probe {
         PooledByteBufAllocator allocator = PooledByteBufAllocator.DEFAULT;
         allocator.heapBuffer(1).release(); // Netty reports what was collected unreleased at the next allocation.
         held.put(BUFFERS, allocator.pinnedDirectMemory() + allocator.pinnedHeapMemory());
-        long others = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+        long known = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
                 .mapToLong(BufferPoolMXBean::getMemoryUsed)
                 .sum();
-        held.put(DIRECT, allocator.metric().usedDirectMemory() + others);
+        // Whether the JVM's count includes Netty's chunks depends on its version.
+        held.put(DIRECT, Math.max(allocator.metric().usedDirectMemory(), known));
         held.put(HEAP, Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory());
         return held;
     }

@@ -42,6 +42,7 @@ final class RelayProcess implements AutoCloseable {
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-Dsqlrelay.loops=2",
+                "-Dio.netty.allocator.numDirectArenas=2",
                 "-Dio.netty.leakDetection.level=paranoid",
                 "-Dio.netty.leakDetection.acquireAndReleaseOnly=true",
                 Probe.class.getName(),
