@@ -43,6 +43,7 @@ final class Teller implements AutoCloseable {
         }
     }
 
+    private static final List<Cable.Ending> ENDINGS = List.of(Cable.Ending.values());
     private static final List<Step> DECK = Stream.of(Step.values())
             .flatMap(step -> Collections.nCopies(step.weight, step).stream())
             .toList();
@@ -133,7 +134,7 @@ final class Teller implements AutoCloseable {
     /** Arranges for this client to stall or vanish, now and then in the middle of a large result. */
     private Step invite(Storm storm, Step planned) {
         boolean isLarge = random.nextInt(20) == 0;
-        Cable.Ending ending = Cable.Ending.values()[random.nextInt(Cable.Ending.values().length)];
+        Cable.Ending ending = ENDINGS.get(random.nextInt(ENDINGS.size()));
         boolean stalls = ending == Cable.Ending.GOES_ON || random.nextBoolean();
         cable.expect(new Cable.Mishap(
                 !isLarge && random.nextBoolean(),
