@@ -55,6 +55,10 @@ public abstract class Leg implements Member {
     private final List<String> ownSql = new ArrayList<>(2);
     private @Nullable Client client;
     private @Nullable CompletableFuture<Void> connecting;
+
+    /** Set while the policy hears of it, so that a policy which closes the leg doesn't hide the cause. */
+    private @Nullable RelayError loss;
+
     private boolean connected;
     private boolean preparing;
     private int clientStatements;
@@ -161,7 +165,7 @@ public abstract class Leg implements Member {
     @Override
     public final void close() {
         boolean hadUnread = mirror.dependsOn(this);
-        RelayError reason = RouteErrors.lost(destination, "the relay closed it");
+        RelayError reason = loss != null ? loss : RouteErrors.lost(destination, "the relay closed it");
         conversation.onClosed(this);
         drop(reason);
         if (hadUnread) {
@@ -209,7 +213,9 @@ public abstract class Leg implements Member {
         boolean hadUnread = mirror.dependsOn(this);
         boolean wasAnchored = !member.pinReason().isEmpty() || conversation.listensOn(this);
         connected = false;
+        loss = reason;
         conversation.onLost(this, reason);
+        loss = null;
         boolean isGivenUp = client == null;
         drop(reason);
         if (!isApart && (hadUnread || (wasAnchored && !isGivenUp))) {
