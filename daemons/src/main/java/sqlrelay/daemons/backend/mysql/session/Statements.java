@@ -83,7 +83,10 @@ final class Statements {
     RelayError before(Statement statement) {
         Facts facts = statement.facts();
         var knowledge = monitor.catalog().knowledge();
-        wary = facts.has(Effect.OPAQUE) || facts.has(Effect.UNKNOWN_NAMES) || !knowledge.current();
+        // XA names nothing in the catalog, and a prepared transaction would refuse the relay's precautions.
+        boolean mayBeStale = !knowledge.current()
+                && !(statement.isSingle() && statement.words().is("xa"));
+        wary = facts.has(Effect.OPAQUE) || facts.has(Effect.UNKNOWN_NAMES) || mayBeStale;
         if (facts.has(Effect.READS_DIAGNOSTICS) && readsConditions(statement)) {
             boolean asksRowCount = statement.isSingle() && statement.words().find("row_count");
             if (asksRowCount && !wire.hasClientsRowCount()) {
