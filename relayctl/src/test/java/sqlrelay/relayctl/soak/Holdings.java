@@ -7,7 +7,7 @@ import java.util.Map;
 record Holdings(Map<String, Long> amounts) {
     List<String> excessOver(Holdings atFirst) {
         return amounts.keySet().stream()
-                .filter(what -> of(what) > atFirst.of(what) + allowance(what))
+                .filter(what -> of(what) > atFirst.of(what) + allowance(what, atFirst))
                 .map(what -> "%d %s, and %d at first".formatted(of(what), what, atFirst.of(what)))
                 .toList();
     }
@@ -16,7 +16,10 @@ record Holdings(Map<String, Long> amounts) {
         return amounts.getOrDefault(what, 0L);
     }
 
-    private static long allowance(String what) {
+    private static long allowance(String what, Holdings atFirst) {
+        if (what.startsWith(Probe.THREADS) && atFirst.of(what) == 0) {
+            return 1; // A lone thread that starts at its first use.
+        }
         if (what.contains(".sqlite")) {
             return 8; // SQLite keeps a closed connection's descriptor for the next, since closing it would drop all
             // locks.

@@ -125,8 +125,7 @@ final class Failures {
         if (status == 500) {
             return new Refusal(status, "The request failed; the relay's log says why.");
         }
-        boolean isInDoubt =
-                error.kind() == ErrorKind.CONNECTION_LOST || DOUBTFUL_STATES.contains(error.sqlState());
+        boolean isInDoubt = error.kind() == ErrorKind.CONNECTION_LOST || DOUBTFUL_STATES.contains(error.sqlState());
         return new Refusal(
                 status,
                 isInDoubt
