@@ -4,20 +4,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.List;
+import java.sql.Statement;
 import org.junit.jupiter.api.Test;
 import sqlrelay.daemons.RunningRelay;
-import sqlrelay.testkit.TestDatabase;
 
 class FirstReadTest {
-    /** The relay reads the catalog to judge it, outside a transaction, on connections that have never written. */
+    /** To judge it, the relay reads the catalog outside a transaction, and must still do so under its own search path. */
     @Test
     void aQueryOfUnknownNamesReachesTheServer() throws SQLException {
-        List<TestDatabase> copies = Kind.POSTGRESQL.newCopies(2);
-        Kind.POSTGRESQL.start(copies).close(); // The first start compares the copies on the pool's connections.
-        try (RunningRelay relay = Kind.POSTGRESQL.start(copies);
-                Connection client = relay.connect()) {
-            assertThatThrownBy(() -> client.createStatement().execute("select n from missing"))
+        try (RunningRelay relay = Kind.POSTGRESQL.start(Kind.POSTGRESQL.newCopies(2));
+                Connection client = relay.connect();
+                Statement statement = client.createStatement()) {
+            statement.execute("create table public.pg_class (n int)");
+            statement.execute("set search_path = public, pg_catalog");
+            assertThatThrownBy(() -> statement.execute("select n from missing"))
                     .hasMessageContaining("\"missing\" does not exist");
         }
     }
