@@ -102,6 +102,19 @@ class SameAnswersTest {
     }
 
     @Test
+    void rowsReachTheEngineUnchangedAcrossItsChunks() {
+        federation.execute("pg", """
+                create table many as select n as id, nullif(n % 7, 0)::int2 as s, (nullif(n % 5, 0) * -1e25)::numeric(38,9) as wide,
+                    (array['infinity', '-infinity', null, '0044-03-15 12:00 BC', '200000-01-01 00:00:00.000001']::timestamp[])[n % 5 + 1] as t,
+                    (array['infinity', '-infinity', null, '0044-03-15 BC']::date[])[n % 4 + 1] as d,
+                    repeat('é', nullif(n % 90, 1)) as v
+                from generate_series(1, 15000) n""");
+        String sql = "select m.* from pg.many m left join lite.t l on l.id = m.id order by m.id";
+        assertThat(Federation.answer(relay, sql)).hasSize(15_001);
+        assertSameAnswers(relay, single, List.of(sql));
+    }
+
+    @Test
     void boundValuesReachEverySourceAndKeptPlansTakeNewOnes() {
         String sql = """
                 select a.id, b.v, c.n * ?, ? || a.c from pg.t a join my.t b on b.k = a.k join lite.t c on c.id = b.id

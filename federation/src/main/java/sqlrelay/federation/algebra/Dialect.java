@@ -45,13 +45,17 @@ public enum Dialect {
     /** How the engine stores a type. What it has no exact match for, it keeps as PostgreSQL's text. */
     public static String engineType(Type type) {
         if (type.isFixed()) {
-            return "DECIMAL(" + (fitsLong(type) ? LONG_DIGITS : Type.MOST_DIGITS) + "," + type.scale() + ")";
+            return "DECIMAL(" + engineDigits(type) + "," + type.scale() + ")";
         }
         return switch (type.kind()) {
             case BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8, DATE, TIMESTAMP ->
                 type.kind().name();
             default -> "VARCHAR";
         };
+    }
+
+    public static int engineDigits(Type fixed) {
+        return fitsLong(fixed) ? LONG_DIGITS : Type.MOST_DIGITS;
     }
 
     public static boolean fitsLong(Type fixed) {

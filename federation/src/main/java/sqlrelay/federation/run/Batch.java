@@ -14,7 +14,8 @@ import sqlrelay.federation.value.Type;
 
 /** Rows on their way from an event loop to a worker: each value's length, or -1 for NULL, and then its bytes. */
 final class Batch {
-    private static final int FULL = 64 << 10;
+    /** A little under a power of two, so that the last row seldom doubles the buffer. */
+    private static final int FULL = 60 << 10;
 
     private final ByteBuf buffer = Unpooled.buffer(1024);
     private int rows;
@@ -36,6 +37,10 @@ final class Batch {
 
     int rows() {
         return rows;
+    }
+
+    int size() {
+        return buffer.writerIndex();
     }
 
     /** Moves to the next value, and tells whether it is other than NULL. */

@@ -43,6 +43,7 @@ public final class Engine implements AutoCloseable {
 
     private final Limits limits;
     private final Map<Long, Callouts> runs = new ConcurrentHashMap<>();
+    private final Intake intake = new Intake();
     private final AtomicLong lastRun = new AtomicLong();
     private @Nullable DuckDBConnection root;
     private volatile @Nullable Path folder;
@@ -54,6 +55,10 @@ public final class Engine implements AutoCloseable {
 
     public Limits limits() {
         return limits;
+    }
+
+    Intake intake() {
+        return intake;
     }
 
     synchronized DuckDBConnection connect() throws SQLException {
@@ -121,6 +126,7 @@ public final class Engine implements AutoCloseable {
             properties.put("max_temp_directory_size", limits.spill() + "MiB");
         }
         DuckDBConnection connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", properties);
+        intake.register(connection);
         callout(EngineTarget.CALLOUT).register(connection);
         callout(EngineTarget.VOLATILE_CALLOUT).withVolatile().register(connection);
         DuckDBFunctions.scalarFunction()

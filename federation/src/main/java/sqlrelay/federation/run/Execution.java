@@ -14,7 +14,6 @@ import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import sqlrelay.core.Value;
 import sqlrelay.daemons.session.ArrayRow;
@@ -115,9 +114,9 @@ public final class Execution {
         fetches.run((number, keys, batches) -> {
             Plan.Fetch fetch = plan.fetches().get(number);
             try (DuckDBConnection own = engine.connect();
-                    DuckDBAppender appender = own.createAppender(tables.get(number))) {
-                batches.accept(new Loader(appender, fetch.types(), fetch.site().dialect(), keys)::load);
-                appender.flush(); // Closing would swallow an error.
+                    Statement inserts = own.createStatement()) {
+                Loader loader = new Loader(fetch.types(), fetch.site().dialect(), keys);
+                engine.intake().load(inserts, tables.get(number), loader, batches);
             } catch (SQLException failure) {
                 throw EngineErrors.of(failure);
             }

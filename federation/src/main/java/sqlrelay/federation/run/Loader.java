@@ -2,77 +2,121 @@ package sqlrelay.federation.run;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBDataChunkWriter;
+import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.federation.algebra.Dialect;
 import sqlrelay.federation.value.Errors;
 import sqlrelay.federation.value.Floats;
 import sqlrelay.federation.value.Numerics;
 import sqlrelay.federation.value.Type;
 
-/** Appends a source's rows to one of the engine's tables. The usual forms of numbers and dates are read in place. */
+/** Turns a source's rows into the engine's values. The usual forms of numbers and dates are read in place. */
 final class Loader {
     private static final long UNUSUAL = Long.MIN_VALUE;
     private static final int DATE_LENGTH = 10;
     private static final long MICROS_IN_A_DAY = 86_400_000_000L;
     private static final Pattern MOMENT = Pattern.compile("(\\d+)-(\\d\\d)-(\\d\\d)(?: ([\\d:.]+))?( BC)?");
 
-    private final DuckDBAppender appender;
+    private final Queue<Batch> waiting = new ArrayDeque<>();
     private final Type[] types;
     private final Dialect from;
     private final Keys[][] keys;
+    private int rowsRead;
+    private volatile @Nullable RuntimeException failure;
 
     /** For each column, the array has the key sets that it fills. */
-    Loader(DuckDBAppender appender, List<Type> types, Dialect from, Keys[][] keys) {
-        this.appender = appender;
+    Loader(List<Type> types, Dialect from, Keys[][] keys) {
         this.types = types.toArray(Type[]::new);
         this.from = from;
         this.keys = keys;
     }
 
-    void load(Batch batch) {
-        try {
-            for (int row = 0; row < batch.rows(); row++) {
-                appender.beginRow();
-                for (int column = 0; column < types.length; column++) {
-                    if (!batch.next()) {
-                        appender.appendNull();
-                        continue;
-                    }
-                    append(batch, types[column]);
-                    for (Keys wanted : keys[column]) {
-                        if (wanted.isOpen()) {
-                            wanted.add(batch.text(types[column], from));
-                        }
-                    }
-                }
-                appender.endRow();
-            }
-        } catch (SQLException failure) {
-            throw EngineErrors.of(failure);
+    List<Type> types() {
+        return List.of(types);
+    }
+
+    void add(Batch batch) {
+        if (batch.rows() > 0) {
+            waiting.add(batch);
         }
     }
 
-    private void append(Batch value, Type type) throws SQLException {
+    int waitingBytes() {
+        return waiting.stream().mapToInt(Batch::size).sum();
+    }
+
+    /** The error that a value ended the engine's statement with, if one did. */
+    Optional<RuntimeException> failure() {
+        return Optional.ofNullable(failure);
+    }
+
+    /** Moves waiting rows to the chunk, and returns their number. One of the engine's threads may call it. */
+    int fill(DuckDBDataChunkWriter chunk) {
+        DuckDBWritableVector[] vectors = new DuckDBWritableVector[types.length];
+        Arrays.setAll(vectors, chunk::vector);
+        int row = 0;
+        try {
+            for (long room = chunk.capacity(); row < room && !waiting.isEmpty(); row++) {
+                Batch batch = waiting.element();
+                readRow(batch, vectors, row);
+                if (++rowsRead == batch.rows()) {
+                    waiting.remove();
+                    rowsRead = 0;
+                }
+            }
+        } catch (RuntimeException problem) {
+            failure = problem;
+            throw problem;
+        }
+        return row;
+    }
+
+    private void readRow(Batch batch, DuckDBWritableVector[] vectors, int row) {
+        for (int column = 0; column < types.length; column++) {
+            if (!batch.next()) {
+                vectors[column].setNull(row);
+                continue;
+            }
+            set(vectors[column], row, batch, types[column]);
+            for (Keys wanted : keys[column]) {
+                if (wanted.isOpen()) {
+                    wanted.add(batch.text(types[column], from));
+                }
+            }
+        }
+    }
+
+    private void set(DuckDBWritableVector vector, int row, Batch value, Type type) {
         switch (type.kind()) {
-            case INT2 -> appender.append((short) integer(value, type, Short.MAX_VALUE));
-            case INT4 -> appender.append((int) integer(value, type, Integer.MAX_VALUE));
-            case INT8 -> appender.append(integer(value, type, Long.MAX_VALUE));
-            case NUMERIC -> numeric(value, type);
-            case FLOAT4 -> appender.append((float) Floats.parse(floatText(value, type), type));
-            case FLOAT8 -> appender.append(Floats.parse(floatText(value, type), type));
-            case BOOL -> appender.append(value.text(type, from).equals("t"));
-            case DATE -> appender.appendEpochDays(days(value, type));
-            case TIMESTAMP -> appender.appendEpochMicros(micros(value, type));
-            case VARCHAR, TEXT -> appender.append(value.text());
-            default -> appender.append(value.text(type, from));
+            case INT2 -> vector.setShort(row, (short) integer(value, type, Short.MAX_VALUE));
+            case INT4 -> vector.setInt(row, (int) integer(value, type, Integer.MAX_VALUE));
+            case INT8 -> vector.setLong(row, integer(value, type, Long.MAX_VALUE));
+            case NUMERIC -> {
+                if (type.isFixed()) {
+                    vector.setBigDecimal(row, decimal(value, type));
+                } else {
+                    vector.setString(row, value.text(type, from));
+                }
+            }
+            case FLOAT4 -> vector.setFloat(row, (float) Floats.parse(floatText(value, type), type));
+            case FLOAT8 -> vector.setDouble(row, Floats.parse(floatText(value, type), type));
+            case BOOL -> vector.setBoolean(row, value.text(type, from).equals("t"));
+            case DATE -> vector.setDate(row, LocalDate.ofEpochDay(days(value, type)));
+            case TIMESTAMP -> vector.setLong(row, micros(value, type));
+            case VARCHAR, TEXT -> vector.setString(row, value.text());
+            default -> vector.setString(row, value.text(type, from));
         }
     }
 
@@ -86,21 +130,11 @@ final class Loader {
         return number != UNUSUAL && Math.abs(number) <= most ? number : Long.parseLong(value.text(type, from));
     }
 
-    private void numeric(Batch value, Type type) throws SQLException {
-        if (!type.isFixed()) {
-            appender.append(value.text(type, from));
-            return;
-        }
+    private BigDecimal decimal(Batch value, Type type) {
         long number = unscaled(value, type.scale());
-        boolean isUsual = number != UNUSUAL && value.length() <= type.precision() + 1;
-        if (isUsual && Dialect.fitsLong(type)) {
-            appender.appendDecimal(number);
-        } else {
-            appender.append(
-                    isUsual
-                            ? BigDecimal.valueOf(number, type.scale())
-                            : Numerics.parse(value.text(type, from)).setScale(type.scale(), RoundingMode.UNNECESSARY));
-        }
+        return number != UNUSUAL && value.length() <= type.precision() + 1
+                ? BigDecimal.valueOf(number, type.scale())
+                : Numerics.parse(value.text(type, from)).setScale(type.scale(), RoundingMode.UNNECESSARY);
     }
 
     /** The digits of a number that has exactly this many after its point. */
