@@ -80,8 +80,7 @@ class CollationTest {
                 select id from @ where (w, id) > ('b', 0) order by 1
                 select a.id, min(b.w) from pg.words a join @ b on b.w > a.w group by a.id order by 1
                 select a.id % 2, max(b.w) from pg.words a join @ b on b.id = a.id where a.id < 12 group by 1 order by 1
-                select w from @ union select upper(w) from lite.words order by 1"""
-                .lines()
+                select w from @ union select upper(w) from lite.words order by 1""".lines()
                 .flatMap(sql -> SOURCES.stream().map(source -> sql.replace("@", source + ".words")))
                 .toList();
         assertSameAnswers(relay, single, queries);
@@ -92,7 +91,9 @@ class CollationTest {
         RandomQueries queries = new RandomQueries(
                 SEED, SOURCES.stream().map(source -> source + ".t").toList());
         assertSameAnswers(
-                relay, single, Stream.generate(queries::next).limit(RANDOM_QUERIES / 3).toList());
+                relay,
+                single,
+                Stream.generate(queries::next).limit(RANDOM_QUERIES / 3).toList());
     }
 
     private static PostgresDatabase database(PostgresServer server, String locale, int oid) {

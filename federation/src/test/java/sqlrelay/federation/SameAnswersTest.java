@@ -88,16 +88,22 @@ class SameAnswersTest {
     @Test
     void randomQueries() {
         RandomQueries queries = new RandomQueries(SEED, List.of("pg.t", "my.t", "my.t", "lite.t"));
-        assertSameAnswers(relay, single, Stream.generate(queries::next).limit(RANDOM_QUERIES).toList());
+        assertSameAnswers(
+                relay,
+                single,
+                Stream.generate(queries::next).limit(RANDOM_QUERIES).toList());
     }
 
     @Test
     void chosenQueries() throws IOException {
         try (InputStream in = SameAnswersTest.class.getResourceAsStream("chosen.sql")) {
-            assertSameAnswers(relay, single, new String(in.readAllBytes(), UTF_8)
-                    .lines()
-                    .filter(line -> !line.isBlank() && !line.startsWith("--"))
-                    .toList());
+            assertSameAnswers(
+                    relay,
+                    single,
+                    new String(in.readAllBytes(), UTF_8)
+                            .lines()
+                            .filter(line -> !line.isBlank() && !line.startsWith("--"))
+                            .toList());
         }
     }
 
