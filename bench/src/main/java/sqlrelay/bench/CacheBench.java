@@ -43,8 +43,7 @@ public final class CacheBench {
                     .replace("</instance>", "<cache><rule tables='products' ttl='3600'/></cache></instance>");
             try (RelayProcess relay = new RelayProcess(xml, port, "");
                     PgpoolServer pgpool = new PgpoolServer(List.of(database), "memory_cache_enabled = on")) {
-                System.out.println(
-                        "| Case | Relay | Pgpool-II | Ratio | Pgpool-II's misses |\n|---|--:|--:|--:|--:|");
+                System.out.println("| Case | Relay | Pgpool-II | Ratio | Pgpool-II's misses |\n|---|--:|--:|--:|--:|");
                 for (Case each : CASES) {
                     if (Race.isChosen(arguments, each.name())) {
                         race(each, database, port, pgpool.port());

@@ -117,5 +117,4 @@ public final class OperationsBench {
                 .output();
         return Double.parseDouble(report.replaceFirst("(?s).*tps = ([0-9.]+).*", "$1"));
     }
-
 }

@@ -2,10 +2,9 @@ package sqlrelay.config.edit;
 
 import java.util.List;
 import java.util.regex.Pattern;
-import sqlrelay.config.ConnectString;
 import sqlrelay.config.AllSettings;
+import sqlrelay.config.ConnectString;
 import sqlrelay.config.Setting;
-import sqlrelay.config.Settings;
 import sqlrelay.config.xml.XmlElement;
 
 /** A document's text as it may be shown. */

@@ -31,8 +31,7 @@ public final class Databases {
             case SAP -> Database.SYBASE;
             case DB2 -> Database.DB2;
             case INFORMIX -> Database.INFORMIX;
-            case JDBC ->
-                ofUrl(instance.keys().get("url").orElse(""));
+            case JDBC -> ofUrl(instance.keys().get("url").orElse(""));
         };
     }
 

@@ -26,13 +26,15 @@ final class CachingRelay implements AutoCloseable {
     final Connection reader;
 
     CachingRelay(TestDatabase database, String cache) throws SQLException {
-        this(database, RunningRelay.inFrontOf(database)
-                .listener("postgresql")
-                .listener("mysql")
-                .set("maxconnections", 8)
-                .loops(2)
-                .element(cache)
-                .start());
+        this(
+                database,
+                RunningRelay.inFrontOf(database)
+                        .listener("postgresql")
+                        .listener("mysql")
+                        .set("maxconnections", 8)
+                        .loops(2)
+                        .element(cache)
+                        .start());
     }
 
     /** The cache is that of the relay's first instance. */

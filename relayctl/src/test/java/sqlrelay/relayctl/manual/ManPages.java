@@ -12,15 +12,14 @@ import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
+import sqlrelay.config.AllSettings;
 import sqlrelay.config.ConnectKey;
 import sqlrelay.config.Dbase;
 import sqlrelay.config.Element;
 import sqlrelay.config.Elements;
 import sqlrelay.config.Problem.Severity;
-import sqlrelay.config.AllSettings;
 import sqlrelay.config.Setting;
 import sqlrelay.config.SettingType;
-import sqlrelay.config.Settings;
 
 /** A page for each command, and one for the configuration file. */
 final class ManPages {

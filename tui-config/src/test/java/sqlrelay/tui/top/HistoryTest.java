@@ -1,6 +1,5 @@
 package sqlrelay.tui.top;
 
-import sqlrelay.config.control.ShardsStatus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -13,6 +12,7 @@ import sqlrelay.config.control.Latency;
 import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.PoolStatus;
 import sqlrelay.config.control.ReplicationStatus;
+import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.config.control.Stats;
 
 class HistoryTest {

@@ -18,7 +18,8 @@ final class DynamicSource {
 
     private static final Set<String> UNREPEATABLE = Words.of("select next nextval : := ?");
 
-    private static final Pattern KILL = Pattern.compile("\\s*kill\\s+(\\d|\\?|@|\\(|$|(query|connection|hard|soft|user)\\b)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern KILL = Pattern.compile(
+            "\\s*kill\\s+(\\d|\\?|@|\\(|$|(query|connection|hard|soft|user)\\b)", Pattern.CASE_INSENSITIVE);
 
     private DynamicSource() {}
 
@@ -37,7 +38,8 @@ final class DynamicSource {
     /** Whether a literal could be the start of a KILL that the server puts together. */
     static boolean spellsKill(String sql, MyTextRules rules) {
         for (Tokens tokens = new Tokens(sql, rules.lexical(), 0, sql.length()); !tokens.atEnd(); tokens.advance()) {
-            if (tokens.kind() == TokenKind.STRING && KILL.matcher(tokens.string()).lookingAt()) {
+            if (tokens.kind() == TokenKind.STRING
+                    && KILL.matcher(tokens.string()).lookingAt()) {
                 return true;
             }
         }

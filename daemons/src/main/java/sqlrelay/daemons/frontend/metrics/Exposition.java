@@ -143,11 +143,23 @@ final class Exposition {
         if (instances.stream().noneMatch(it -> it.planner().exists())) {
             return;
         }
-        gauge("planner_running", "Queries that span servers, now.", it -> it.planner().running());
-        gauge("planner_spilled_bytes", "What they have on disk.", it -> it.planner().spilledBytes());
-        counter("planner_queries", "Queries that spanned servers.", it -> it.planner().queries());
+        gauge(
+                "planner_running",
+                "Queries that span servers, now.",
+                it -> it.planner().running());
+        gauge(
+                "planner_spilled_bytes",
+                "What they have on disk.",
+                it -> it.planner().spilledBytes());
+        counter(
+                "planner_queries",
+                "Queries that spanned servers.",
+                it -> it.planner().queries());
         counter("planner_plans", "Plans made for them.", it -> it.planner().planned());
-        counter("planner_fetched_rows", "Rows fetched for them.", it -> it.planner().fetchedRows());
+        counter(
+                "planner_fetched_rows",
+                "Rows fetched for them.",
+                it -> it.planner().fetchedRows());
     }
 
     private void shards() {
