@@ -44,6 +44,18 @@ class PostgresReplicationTest extends ReplicationContract {
     }
 
     @Test
+    void aPartitionIsDetachedOnlyWhileWritersAreKeptOut() throws SQLException {
+        run(
+                client,
+                "create table whole (id int) partition by range (id)",
+                "create table part partition of whole for values from (0) to (9)");
+        assertThatThrownBy(() -> run(client, "alter table whole detach partition part concurrently"))
+                .hasMessageContaining("cannot run inside a transaction block");
+        run(client, "insert into whole values (1)", "alter table whole detach partition part");
+        assertThat(alike("part")).containsExactly("1");
+    }
+
+    @Test
     void theWordNowIsRefusedOnlyWhereItMeansTheTime() throws SQLException {
         run(client, "create table moment (at timestamptz, word text)", "insert into moment (word) values ('now')");
         assertRefused("insert into moment (at) values ('now')", "present time");

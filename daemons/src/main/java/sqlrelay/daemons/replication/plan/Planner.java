@@ -82,7 +82,7 @@ public final class Planner {
         boolean postgres = vocabulary.isPostgres();
         return vocabulary.upkeepVerbs().contains(verb)
                 || (!postgres && verb.equals("analyze") && words.find(verbAt, Set.of("table")) < verbAt + 3)
-                || (postgres && Vocabulary.SCHEMA_VERBS.contains(verb) && words.has("concurrently"));
+                || (postgres && (verb.equals("create") || verb.equals("drop")) && words.has("concurrently"));
     }
 
     /** Whether it is DDL on more than temporary objects. */
