@@ -28,6 +28,7 @@ class MysqlCacheTest {
     private static final String COUNT = "select count(*) from cached_items";
     private static final String STILL = "select n from cached_still order by n";
     private static TestDatabase database;
+    private static TestDatabase other;
     private static CachingRelay cache;
 
     @BeforeAll
@@ -53,6 +54,8 @@ class MysqlCacheTest {
                 "create function cached_stamp() returns text deterministic return now(6)",
                 "create table cached_gate (n int)",
                 "create view cached_clock as select n, curtime() from cached_still");
+        other = MariaDbServer.shared().createDatabase();
+        other.execute("create table cached_still as select 'other' at");
         cache = new CachingRelay(database, CachingRelay.EVERYTHING);
     }
 
@@ -111,8 +114,6 @@ class MysqlCacheTest {
     @Test
     void settingsDatabasesAndFormatsHaveTheirOwnAnswers() throws SQLException {
         String sql = "select max(at) from cached_still";
-        TestDatabase other = MariaDbServer.shared().createDatabase();
-        other.execute("create table cached_still as select 'other' at");
         try (Connection relayed = cache.connect("useServerPrepStmts=true");
                 Connection direct = database.connect();
                 PreparedStatement binary = relayed.prepareStatement(sql)) {
