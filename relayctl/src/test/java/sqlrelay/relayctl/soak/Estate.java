@@ -7,7 +7,6 @@ import java.util.stream.Stream;
 import sqlrelay.relayctl.soak.Site.Shape;
 import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
@@ -24,22 +23,25 @@ final class Estate implements AutoCloseable {
         }
     }
 
+    static final String PAIRED_SITE = "standby";
+
     private static final String PREPARED = "max_prepared_transactions=50";
     /** The log reaches the kernel at each commit, so that a killed server keeps what it acknowledged. */
     private static final String DURABLE = "innodb-flush-log-at-trx-commit=2";
 
     private final List<PostgresServer> postgres;
     private final List<MariaDbServer> mariaDb;
+    private final Pair pair;
     private final List<Site> sites;
 
     Estate() {
         CompletableFuture<List<MariaDbServer>> starting = CompletableFuture.supplyAsync(
                 () -> List.of(MariaDbServer.start(DURABLE), MariaDbServer.start(DURABLE)));
-        PostgresServer first = PostgresServer.start(PREPARED, "wal_keep_size=256MB");
+        CompletableFuture<Pair> pairing = CompletableFuture.supplyAsync(Pair::new);
+        PostgresServer first = PostgresServer.start(PREPARED);
         PostgresServer second = PostgresServer.start(PREPARED);
-        PostgresDatabase primary = first.createDatabase();
-        PostgresServer standby = first.startStandby(PREPARED, "wal_retrieve_retry_interval=200ms");
-        postgres = List.of(first, second, standby);
+        pair = pairing.join();
+        postgres = List.of(first, second, pair.servers().get(0), pair.servers().get(1));
         mariaDb = starting.join();
         TestDatabase sqlite = EmbeddedDatabases.sqlite();
         sqlite.execute("pragma journal_mode = wal");
@@ -50,7 +52,7 @@ final class Estate implements AutoCloseable {
                 new Site("postgres", Dialect.POSTGRESQL, Shape.PLAIN, second.createDatabase()),
                 new Site("mariadb", Dialect.MARIADB, Shape.PLAIN, mariaDb.get(0).createDatabase()),
                 new Site("sqlite", Dialect.SQLITE, Shape.PLAIN, sqlite),
-                new Site("standby", Dialect.POSTGRESQL, Shape.STANDBY, primary, standby.database(primary.name())),
+                new Site(PAIRED_SITE, Dialect.POSTGRESQL, Shape.STANDBY, pair.databases()),
                 new Site("pgcopies", Dialect.POSTGRESQL, Shape.COPIES, first.createDatabase(), second.createDatabase()),
                 new Site("mycopies", Dialect.MARIADB, Shape.COPIES, copies),
                 new Site("shards", Dialect.POSTGRESQL, Shape.SHARDS, first.createDatabase(), second.createDatabase()));
@@ -60,11 +62,16 @@ final class Estate implements AutoCloseable {
         return sites;
     }
 
+    Pair pair() {
+        return pair;
+    }
+
     List<Machine> machines() {
         return List.of(
                 Machine.of("the first PostgreSQL", postgres.get(0)),
                 Machine.of("the second PostgreSQL", postgres.get(1)),
-                Machine.of("the standby", postgres.get(2)),
+                Machine.of("the first of the pair", postgres.get(2)),
+                Machine.of("the second of the pair", postgres.get(3)),
                 Machine.of("the first MariaDB", mariaDb.get(0)),
                 Machine.of("the second MariaDB", mariaDb.get(1)));
     }
@@ -92,7 +99,7 @@ final class Estate implements AutoCloseable {
 
     @Override
     public void close() {
-        Stream.of(2, 1, 0).map(postgres::get).forEach(PostgresServer::close);
+        Stream.of(3, 2, 1, 0).map(postgres::get).forEach(PostgresServer::close);
         mariaDb.forEach(MariaDbServer::close);
     }
 

@@ -31,18 +31,21 @@ final class Faults {
         CANCEL_A_CLIENT
     }
 
+    private final Estate estate;
     private final RelayProcess relay;
     private final StateDisk disk;
     private final Journal journal;
 
-    Faults(RelayProcess relay, StateDisk disk, Journal journal) {
+    Faults(Estate estate, RelayProcess relay, StateDisk disk, Journal journal) {
+        this.estate = estate;
         this.relay = relay;
         this.disk = disk;
         this.journal = journal;
     }
 
     /** Deals every kind of blow before it repeats one, and goes on until it has, so that a short run has them all. */
-    void strike(List<Machine> machines, Storm storm, Random random) {
+    void strike(Storm storm, Random random) {
+        List<Machine> machines = estate.machines();
         do {
             for (Blow blow : shuffled(Blow.values(), random)) {
                 Machine machine = machines.get(random.nextInt(machines.size()));
@@ -55,6 +58,10 @@ final class Faults {
                 }
                 rest(storm, random);
                 strike(machine, blow, millis);
+            }
+            if (storm.kind() != Storm.Kind.BRIEF && !storm.isOver()) {
+                rest(storm, random);
+                promote(storm, random);
             }
         } while (!storm.isOver());
     }
@@ -70,6 +77,21 @@ final class Faults {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** SIGKILL, in the middle of whatever commits are under way, and a new start. */
+    void killRelay(Storm storm, Random random) {
+        do {
+            Threads.sleep(storm.longestFault());
+            mendCopies();
+            rest(storm, random);
+            journal.note("KILL the relay");
+            journal.count("fault: KILL the relay");
+            relay.close();
+            Threads.sleep(random.nextInt(storm.longestFault() / 5));
+            relay.start();
+            journal.note("the relay is back");
+        } while (!storm.isOver());
     }
 
     /** As an operator would, reseeds the copies that have missed a write. Returns whether none is out. */
@@ -109,6 +131,23 @@ final class Faults {
         Threads.sleep(millis);
         (blow == Blow.FREEZE ? machine.thaw() : machine.resume()).run();
         journal.note(machine.name() + " is back");
+    }
+
+    private void promote(Storm storm, Random random) {
+        long millis = random.nextInt(storm.longestFault());
+        boolean isPlanned = random.nextBoolean() && storm.kind() != Storm.Kind.FATAL;
+        String what = isPlanned ? "SWITCHOVER" : "FAILOVER";
+        journal.note(what);
+        journal.count("fault: " + what);
+        if (isPlanned) {
+            Duration patience = Duration.ofMillis(storm.longestFault());
+            estate.pair()
+                    .switchOver(() ->
+                            command("switchover", () -> relay.control().switchOver(Estate.PAIRED_SITE, "", patience)));
+        } else {
+            estate.pair().failOver(millis);
+        }
+        journal.note("the pair is whole again");
     }
 
     private void meddle(Meddling meddling, Storm storm, Random random) throws IOException {

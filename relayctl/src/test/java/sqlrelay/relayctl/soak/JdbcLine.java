@@ -1,5 +1,6 @@
 package sqlrelay.relayctl.soak;
 
+import java.util.regex.Pattern;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -11,6 +12,11 @@ import java.util.List;
 
 /** A client that uses a JDBC driver. */
 final class JdbcLine implements Line {
+    /** Any other error tells a client that its write did not happen, and it would send it again. */
+    private static final Pattern LEAVES_DOUBT = Pattern.compile("08...|57P0.|40003");
+
+    private static final int CONNECTION_KILLED = 1927;
+
     private final Connection connection;
     private final Dialect dialect;
     private final boolean pastesValues;
@@ -50,9 +56,8 @@ final class JdbcLine implements Line {
                 connection.commit();
             }
         } catch (SQLException failure) {
-            String state = String.valueOf(failure.getSQLState());
-            boolean isRolledBack = state.startsWith("40") && !state.equals("40003");
-            isCommitting &= !isRolledBack;
+            isCommitting &= failure.getErrorCode() == CONNECTION_KILLED
+                    || LEAVES_DOUBT.matcher(String.valueOf(failure.getSQLState())).matches();
             throw failure;
         }
         connection.setAutoCommit(true);

@@ -26,15 +26,20 @@ final class RelayProcess implements AutoCloseable {
     private final Path folder;
     private final StateDisk disk;
     private final List<Site> sites;
-    private final Process process;
-    private final BufferedReader answers;
-    private final ControlClient control;
+    private final Journal journal;
+    private volatile Process process;
 
     RelayProcess(Path folder, StateDisk disk, List<Site> sites, Journal journal) throws IOException {
         this.folder = folder;
         this.disk = disk;
         this.sites = sites;
+        this.journal = journal;
         configure(0);
+        start();
+    }
+
+    /** Also after {@link #close}. */
+    void start() {
         ProcessBuilder builder = new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-ea",
@@ -50,17 +55,20 @@ final class RelayProcess implements AutoCloseable {
                 "--config=" + file());
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         builder.environment().put(StateDirectory.VARIABLE, disk.folder().toString());
-        process = builder.start();
-        answers = process.inputReader(UTF_8);
+        try {
+            process = builder.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        BufferedReader log = process.errorReader(UTF_8);
         Threads.start(
                 "relay's log",
-                () -> process.errorReader(UTF_8).lines().forEach(line -> {
+                () -> log.lines().forEach(line -> {
                     System.out.println("  | " + line);
                     if (ALARM.matcher(line).find()) {
                         journal.found("the relay logged: " + line.replaceFirst("^\\d\\S+ ", ""));
                     }
                 }));
-        control = new ControlClient(new StateDirectory(disk.folder()).controlSocket(process.pid()));
         Await.until("the relay serves", Teller.LONGEST_WAIT.multipliedBy(2), () -> {
             if (!process.isAlive()) {
                 throw new AssertionError("the relay exited; its log is in the output");
@@ -74,11 +82,11 @@ final class RelayProcess implements AutoCloseable {
     }
 
     ControlClient control() {
-        return control;
+        return new ControlClient(new StateDirectory(disk.folder()).controlSocket(pid()));
     }
 
     List<InstanceStatus> status() {
-        return control.status("", 100, 0).instances();
+        return control().status("", 100, 0).instances();
     }
 
     /** Writes the configuration file; a negative edition is one that the relay must refuse. */
@@ -100,7 +108,7 @@ final class RelayProcess implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         Map<String, Long> held = new TreeMap<>();
-        answers.lines()
+        process.inputReader(UTF_8).lines()
                 .takeWhile(line -> !line.isEmpty())
                 .map(line -> line.split(" ", 2))
                 .forEach(words -> held.put(words[1], Long.valueOf(words[0])));
@@ -114,7 +122,8 @@ final class RelayProcess implements AutoCloseable {
 
     @Override
     public void close() {
-        process.destroyForcibly().onExit().join();
+        process.toHandle().destroyForcibly(); // Unlike the Process's own, it leaves the end of the log to be read.
+        process.onExit().join();
     }
 
     private Path file() {

@@ -30,7 +30,7 @@ final class Soak implements AutoCloseable {
         this.estate = estate;
         this.sites = sites;
         this.relay = relay;
-        this.faults = new Faults(relay, disk, journal);
+        this.faults = new Faults(estate, relay, disk, journal);
         this.journal = journal;
         this.random = new Random(seed);
         for (Site site : sites) {
@@ -56,7 +56,10 @@ final class Soak implements AutoCloseable {
         Random blows = new Random(random.nextLong());
         Random meddling = new Random(random.nextLong());
         List<Thread> threads = everyTeller(teller -> teller.weather(storm));
-        threads.add(start("blows", () -> faults.strike(estate.machines(), storm, blows)));
+        threads.add(start("blows", () -> faults.strike(storm, blows)));
+if (storm.kind() == Storm.Kind.FATAL) {
+threads.add(start("killing", () -> faults.killRelay(storm, meddling)));
+} else {
         threads.add(start("meddling", () -> faults.meddle(storm, meddling)));
         threads.add(start("mending", () -> {
             while (!storm.isOver()) {
@@ -64,6 +67,7 @@ final class Soak implements AutoCloseable {
                 faults.mendCopies();
             }
         }));
+}
         watch(threads);
         journal.note("the storm is over");
     }

@@ -14,6 +14,8 @@ import org.junit.jupiter.api.io.TempDir;
 class SoakTest {
     static final Duration LONGEST_STORM = Duration.ofMinutes(2);
 
+    private static final long BRIEF_SECONDS = 20;
+    private static final int FATAL_PERCENT = Integer.getInteger("sqlrelay.soak.fatal", 20);
     private static final long SECONDS = Long.getLong("sqlrelay.soak.seconds", 6);
     private static final long SEED = Long.getLong("sqlrelay.seed", 1);
     private static final int BUSY_PERCENT = Integer.getInteger("sqlrelay.soak.busy", 100);
@@ -32,17 +34,28 @@ class SoakTest {
                     .toList();
             try (RelayProcess relay = new RelayProcess(folder, disk, sites, journal);
                     Soak soak = new Soak(estate, sites, relay, disk, SEED, journal)) {
-                // Faults that outlast the relay's timeouts need more time than a short run has.
-                int longestFault = SECONDS < 20 ? 1000 : 5000;
-                for (long left = SECONDS; left > 0; left -= LONGEST_STORM.toSeconds()) {
-                    Duration length = Duration.ofSeconds(Math.min(left, LONGEST_STORM.toSeconds()));
-                    soak.storm(new Storm(System.nanoTime(), length, BUSY_PERCENT, longestFault));
-                    soak.reckon();
+                if (SECONDS < BRIEF_SECONDS) {
+                    weather(soak, Storm.Kind.BRIEF, SECONDS, journal);
+                } else {
+                    // The relay is killed only at the end, since a new process would hide what the old one had leaked.
+                    long fatal = SECONDS * FATAL_PERCENT / 100;
+                    weather(soak, Storm.Kind.FULL, SECONDS - fatal, journal);
+                    weather(soak, Storm.Kind.FATAL, fatal, journal);
                 }
             }
         } finally {
             journal.printCounts();
         }
         assertThat(journal.findings()).as("findings with the seed %d", SEED).isEmpty();
+    }
+
+    /** Only the storms count towards the seconds, and not the reckonings between them. */
+    private static void weather(Soak soak, Storm.Kind kind, long seconds, Journal journal) {
+        for (long left = seconds; left > 0; left -= LONGEST_STORM.toSeconds()) {
+            Duration length = Duration.ofSeconds(Math.min(left, LONGEST_STORM.toSeconds()));
+            journal.note("a %s storm of %d s begins".formatted(kind, length.toSeconds()));
+            soak.storm(new Storm(kind, System.nanoTime(), length, BUSY_PERCENT));
+            soak.reckon();
+        }
     }
 }

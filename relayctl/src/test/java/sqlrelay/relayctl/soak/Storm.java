@@ -7,9 +7,21 @@ import java.time.Duration;
  * them contend.
  *
  * @param busyPercent the share of each second that is a burst
- * @param longestFault in milliseconds
  */
-record Storm(long startNanos, Duration length, int busyPercent, int longestFault) {
+record Storm(Kind kind, long startNanos, Duration length, int busyPercent) {
+    enum Kind {
+        /** Too short for faults that outlast the relay's timeouts, or for a promotion. */
+        BRIEF,
+        FULL,
+        /** The relay itself is killed, again and again. */
+        FATAL
+    }
+
+    /** In milliseconds. */
+    int longestFault() {
+        return kind == Kind.BRIEF ? 1000 : 5000;
+    }
+
     boolean isOver() {
         return elapsedMillis() > length.toMillis();
     }
