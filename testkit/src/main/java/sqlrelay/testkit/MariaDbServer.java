@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A scratch MariaDB server on a free loopback port. It never outlives this JVM. */
-public final class MariaDbServer implements AutoCloseable {
+public final class MariaDbServer implements DatabaseServer {
     /** A user with every privilege. */
     public static final String USER = "tester";
 
@@ -91,6 +91,7 @@ public final class MariaDbServer implements AutoCloseable {
         return Command.require(name, "/usr/sbin");
     }
 
+    @Override
     public int port() {
         return port;
     }
@@ -110,20 +111,24 @@ public final class MariaDbServer implements AutoCloseable {
     }
 
     /** SIGKILL, so that no client is told. */
+    @Override
     public void killHard() {
         scratch.killAll();
     }
 
     /** SIGSTOP: sockets stay open and nothing answers, until {@link #thaw}. */
+    @Override
     public void freeze() {
         scratch.freeze();
     }
 
+    @Override
     public void thaw() {
         scratch.thaw();
     }
 
     /** Starts the stopped server again, with the same port and data. */
+    @Override
     public void resume() {
         scratch.start(command, Map.of(), () -> {
             database("mysql").connect().close();

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A scratch PostgreSQL server on a free loopback port, with SCRAM logins. It never outlives this JVM. */
-public final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements DatabaseServer {
     /** The superuser. */
     public static final String USER = "tester";
 
@@ -82,6 +82,7 @@ public final class PostgresServer implements AutoCloseable {
                 .orElseThrow(() -> new AssertionError(name + " is not installed: ./test installs it"));
     }
 
+    @Override
     public int port() {
         return port;
     }
@@ -139,15 +140,18 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** SIGKILL for every server process, so that no client is told. */
+    @Override
     public void killHard() {
         local().killAll();
     }
 
     /** SIGSTOP for every server process: sockets stay open and nothing answers, until {@link #thaw}. */
+    @Override
     public void freeze() {
         local().scratch().freeze();
     }
 
+    @Override
     public void thaw() {
         local().scratch().thaw();
     }
@@ -159,6 +163,7 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** Starts the stopped server again, with the same port and data. */
+    @Override
     public void resume() {
         host.start(arguments);
     }

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.DatabaseServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** Three real servers, known by number, of which one is the primary. Each has a {@code whoami} that gives its port. */
@@ -15,7 +16,7 @@ abstract class Cluster implements AutoCloseable {
 
     abstract TestDatabase database(int server);
 
-    abstract int port(int server);
+    abstract List<? extends DatabaseServer> servers();
 
     abstract void setReplaying(int server, boolean replaying);
 
@@ -30,14 +31,6 @@ abstract class Cluster implements AutoCloseable {
     /** From now on a commit waits until a replica has it. */
     abstract void makeSynchronous();
 
-    abstract void freeze(int server);
-
-    abstract void thaw(int server);
-
-    abstract void kill(int server);
-
-    abstract void resume(int server);
-
     /** The server's ids for the sessions that are running a statement with this text in it. */
     abstract List<String> running(int server, String text);
 
@@ -48,8 +41,30 @@ abstract class Cluster implements AutoCloseable {
 
     abstract Connection connectThrough(int port, String user, String options) throws SQLException;
 
+    final int port(int server) {
+        return servers().get(server).port();
+    }
+
+    final void freeze(int server) {
+        servers().get(server).freeze();
+    }
+
+    final void thaw(int server) {
+        servers().get(server).thaw();
+    }
+
+    final void kill(int server) {
+        servers().get(server).killHard();
+    }
+
+    final void resume(int server) {
+        servers().get(server).resume();
+    }
+
     @Override
-    public abstract void close();
+    public final void close() {
+        servers().forEach(DatabaseServer::close);
+    }
 
     final List<Integer> replicas() {
         return IntStream.range(0, SIZE).filter(each -> each != primary).boxed().toList();

@@ -35,8 +35,8 @@ final class MariaDbCluster extends Cluster {
     }
 
     @Override
-    int port(int server) {
-        return servers.get(server).port();
+    List<MariaDbServer> servers() {
+        return servers;
     }
 
     @Override
@@ -83,26 +83,6 @@ final class MariaDbCluster extends Cluster {
     }
 
     @Override
-    void freeze(int server) {
-        servers.get(server).freeze();
-    }
-
-    @Override
-    void thaw(int server) {
-        servers.get(server).thaw();
-    }
-
-    @Override
-    void kill(int server) {
-        servers.get(server).killHard();
-    }
-
-    @Override
-    void resume(int server) {
-        servers.get(server).resume();
-    }
-
-    @Override
     List<String> running(int server, String text) {
         return database(server)
                 .queryColumn("select id from information_schema.processlist"
@@ -127,10 +107,5 @@ final class MariaDbCluster extends Cluster {
                 "jdbc:mariadb://127.0.0.1:%d/%s?useServerPrepStmts=true&%s".formatted(port, RunningRelay.ID, options),
                 user,
                 RunningRelay.PASSWORD);
-    }
-
-    @Override
-    public void close() {
-        servers.forEach(MariaDbServer::close);
     }
 }

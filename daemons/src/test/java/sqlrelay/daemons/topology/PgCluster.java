@@ -32,8 +32,8 @@ final class PgCluster extends Cluster {
     }
 
     @Override
-    int port(int server) {
-        return servers.get(server).port();
+    List<PostgresServer> servers() {
+        return servers;
     }
 
     @Override
@@ -72,26 +72,6 @@ final class PgCluster extends Cluster {
     }
 
     @Override
-    void freeze(int server) {
-        servers.get(server).freeze();
-    }
-
-    @Override
-    void thaw(int server) {
-        servers.get(server).thaw();
-    }
-
-    @Override
-    void kill(int server) {
-        servers.get(server).killHard();
-    }
-
-    @Override
-    void resume(int server) {
-        servers.get(server).resume();
-    }
-
-    @Override
     List<String> running(int server, String text) {
         return database(server)
                 .queryColumn("select pid from pg_stat_activity where state = 'active' and pid <> pg_backend_pid()"
@@ -115,11 +95,6 @@ final class PgCluster extends Cluster {
                 "jdbc:postgresql://127.0.0.1:%d/%s?%s".formatted(port, RunningRelay.ID, options),
                 user,
                 RunningRelay.PASSWORD);
-    }
-
-    @Override
-    public void close() {
-        servers.forEach(PostgresServer::close);
     }
 
     private void configure(int server, String setting) {

@@ -3,30 +3,27 @@ package sqlrelay.daemons.backend.mysql.neutral;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.daemons.backend.LinkConversation;
+import sqlrelay.daemons.backend.LinkSession;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Description;
-import sqlrelay.daemons.session.FirstRow;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
-import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.SessionProperty;
 import sqlrelay.daemons.session.TransactionStatus;
 
-/** The neutral session as a small MySQL client on a link, so that every front end gets the link's sharing. */
-public final class MyNeutralSession implements Session {
-    private static final Set<String> ISOLATION_LEVELS =
-            Set.of("read uncommitted", "read committed", "repeatable read", "serializable");
-
+/** The neutral session as a small MySQL client. */
+public final class MyNeutralSession extends LinkSession {
     private final MyLink.Source source;
     private final MyConversation conversation;
     private Runnable stopper = () -> {};
@@ -44,8 +41,8 @@ public final class MyNeutralSession implements Session {
     }
 
     @Override
-    public void resume() {
-        conversation.resume();
+    protected LinkConversation conversation() {
+        return conversation;
     }
 
     @Override
@@ -67,31 +64,16 @@ public final class MyNeutralSession implements Session {
     }
 
     @Override
-    public CompletableFuture<BulkLoad> load(String quotedTable, List<String> quotedColumns) {
-        String names = String.join(", ", quotedColumns);
-        return describe("SELECT " + (names.isEmpty() ? "*" : names) + " FROM " + quotedTable, List.of())
-                .thenCompose(table -> {
-                    String target = names.isEmpty() ? quotedTable : quotedTable + " (" + names + ")";
-                    InsertLoad load = new InsertLoad(conversation, target, table.columns());
-                    stopper = load::cancel;
-                    return load.start();
-                });
+    protected CompletableFuture<BulkLoad> startLoad(String target, List<Column> columns) {
+        InsertLoad load = new InsertLoad(conversation, target, columns);
+        stopper = load::cancel;
+        return load.start();
     }
 
     @Override
     public CompletableFuture<Void> begin() {
         // Another BEGIN would commit.
         return run(conversation.isInTransaction() ? "" : "BEGIN");
-    }
-
-    @Override
-    public CompletableFuture<Void> commit() {
-        return run("COMMIT");
-    }
-
-    @Override
-    public CompletableFuture<Void> rollback() {
-        return run("ROLLBACK");
     }
 
     @Override
@@ -130,12 +112,7 @@ public final class MyNeutralSession implements Session {
     @Override
     public void cancel() {
         stopper.run();
-        conversation.cancel();
-    }
-
-    @Override
-    public void close() {
-        conversation.close();
+        super.cancel();
     }
 
     private CompletableFuture<Void> setIsolation(String level) {
@@ -146,14 +123,5 @@ public final class MyNeutralSession implements Session {
                         "MySQL has no isolation level \"" + level + "\"",
                         "",
                         "Use read uncommitted, read committed, repeatable read or serializable."));
-    }
-
-    private CompletableFuture<String> ask(String sql) {
-        return FirstRow.of(this, Request.of(sql))
-                .thenApply(first -> first.map(row -> row.text(0)).orElse(""));
-    }
-
-    private CompletableFuture<Void> run(String sql) {
-        return ask(sql).thenAccept(ignored -> {});
     }
 }

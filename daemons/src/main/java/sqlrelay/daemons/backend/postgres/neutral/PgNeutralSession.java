@@ -2,7 +2,6 @@ package sqlrelay.daemons.backend.postgres.neutral;
 
 import io.netty.buffer.ByteBuf;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ConnectString;
@@ -10,6 +9,8 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.backend.LinkConversation;
+import sqlrelay.daemons.backend.LinkSession;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.PostgresListings;
 import sqlrelay.daemons.pgwire.PgLink;
@@ -20,19 +21,14 @@ import sqlrelay.daemons.session.Batch;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Description;
-import sqlrelay.daemons.session.FirstRow;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
-import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.SessionProperty;
 import sqlrelay.daemons.session.TransactionStatus;
 
-/** The neutral session as a small PostgreSQL client on a link, so that every front end gets the link's sharing. */
-public final class PgNeutralSession implements Session {
-    private static final Set<String> ISOLATION_LEVELS =
-            Set.of("read uncommitted", "read committed", "repeatable read", "serializable");
-
+/** The neutral session as a small PostgreSQL client. */
+public final class PgNeutralSession extends LinkSession {
     private final ConnectString keys;
     private final boolean sendsBatches;
     private final Conversation conversation;
@@ -72,8 +68,8 @@ public final class PgNeutralSession implements Session {
     }
 
     @Override
-    public void resume() {
-        conversation.resume();
+    protected LinkConversation conversation() {
+        return conversation;
     }
 
     @Override
@@ -94,29 +90,13 @@ public final class PgNeutralSession implements Session {
     }
 
     @Override
-    public CompletableFuture<BulkLoad> load(String quotedTable, List<String> quotedColumns) {
-        String names = String.join(", ", quotedColumns);
-        String target = names.isEmpty() ? quotedTable : quotedTable + " (" + names + ")";
-        // The types tell which columns take raw bytes.
-        return describe("SELECT " + (names.isEmpty() ? "*" : names) + " FROM " + quotedTable, List.of())
-                .exceptionallyCompose(failure ->
-                        CompletableFuture.failedFuture(RelayError.from(failure).withPosition(0)))
-                .thenCompose(table -> CopyLoad.start(conversation, target, table.columns()));
+    protected CompletableFuture<BulkLoad> startLoad(String target, List<Column> columns) {
+        return CopyLoad.start(conversation, target, columns);
     }
 
     @Override
     public CompletableFuture<Void> begin() {
         return run("BEGIN");
-    }
-
-    @Override
-    public CompletableFuture<Void> commit() {
-        return run("COMMIT");
-    }
-
-    @Override
-    public CompletableFuture<Void> rollback() {
-        return run("ROLLBACK");
     }
 
     @Override
@@ -135,8 +115,7 @@ public final class PgNeutralSession implements Session {
                     case DATABASE_VERSION -> "SHOW server_version";
                     case LAST_INSERT_ID -> Database.POSTGRESQL.lastInsertIdSql(keys);
                 };
-        return FirstRow.of(this, Request.of(sql))
-                .thenApply(first -> first.map(row -> row.text(0)).orElse(""));
+        return ask(sql);
     }
 
     @Override
@@ -155,20 +134,6 @@ public final class PgNeutralSession implements Session {
             case USER, DATABASE_VERSION, LAST_INSERT_ID ->
                 conversation.failLater(new RelayError(ErrorKind.UNSUPPORTED, property + " can't be set"));
         };
-    }
-
-    @Override
-    public void cancel() {
-        conversation.cancel();
-    }
-
-    @Override
-    public void close() {
-        conversation.close();
-    }
-
-    private CompletableFuture<Void> run(String sql) {
-        return FirstRow.of(this, Request.of(sql)).thenAccept(ignored -> {});
     }
 
     private static void requireSameDatabase(String current, String wanted) {

@@ -1,0 +1,17 @@
+package sqlrelay.testkit;
+
+/** A scratch server whose process a test can freeze, kill and start again. */
+public interface DatabaseServer extends AutoCloseable {
+    int port();
+
+    void freeze();
+
+    void thaw();
+
+    void killHard();
+
+    void resume();
+
+    @Override
+    void close();
+}
