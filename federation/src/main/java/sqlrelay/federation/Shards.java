@@ -17,6 +17,9 @@ public interface Shards {
      */
     Session session(int shard);
 
+    /** Whether all queries on a session read from one snapshot. Called on any thread. */
+    boolean keepsSnapshot();
+
     /** Called on any thread. The answer must hold until {@link Planner#invalidate}. */
     Placement placement(String schema, String table);
 }

@@ -117,6 +117,28 @@ class CrossDatabaseTest {
     }
 
     @Test
+    void partsOfAQueryOnOneSourceAreOneStatement() {
+        String sql =
+                "select id, name, size, f, (select max(amount) from my.orders where md5(id::text) > '') from my.legacy order by id";
+        assertThat(answer(relay, "explain " + sql)).contains("The fetches on my are sent as one UNION ALL");
+        assertThat(answer(relay, sql)).endsWith("1|É|s|0|250.00", "4000000000|é|L|1.2345678|250.00");
+    }
+
+    @Test
+    void keysThatHaveChangedByTheTimeOfThatStatementAreNotReliedOn() {
+        federation
+                .sources
+                .get("pg")
+                .execute("create sequence drift", "create view drifting as select nextval('drift')::int as id");
+        String sql = "select d.id - o.id, (select count(*) from pg.staff where eid > o.id - d.id)"
+                + " from (select id from pg.drifting limit 1) d join my.orders o on o.id = d.id";
+        assertThat(answer(relay, "explain " + sql))
+                .contains("The fetches on pg are sent as one UNION ALL")
+                .anyMatch(line -> line.contains("on my: ") && line.contains("<keys from"));
+        assertThat(answer(relay, sql)).hasSize(2).endsWith("0|50");
+    }
+
+    @Test
     void anyOtherDatabaseCanBeASource() {
         assertThat(answer(
                         relay,

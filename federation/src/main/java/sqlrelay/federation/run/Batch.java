@@ -35,6 +35,20 @@ final class Batch {
         return buffer.writerIndex() < FULL;
     }
 
+    /** Adds a row of the other's next values. */
+    void takeRow(Batch other, int columns) {
+        int from = other.buffer.readerIndex();
+        other.skip(columns);
+        buffer.writeBytes(other.buffer, from, other.buffer.readerIndex() - from);
+        rows++;
+    }
+
+    void skip(int values) {
+        for (int count = 0; count < values; count++) {
+            next();
+        }
+    }
+
     int rows() {
         return rows;
     }

@@ -57,7 +57,9 @@ public final class Execution {
     public long run(Consumer<List<Row>> consumer, boolean needsSessions) {
         if (plan.engineSql().isEmpty()) {
             Dialect from = plan.fetches().get(0).site().dialect();
-            fetches.run((fetch, keys, batches) -> batches.accept(batch -> pass(converted(batch, from), consumer)));
+            fetches.run(
+                    (fetch, keys, batches) -> batches.accept(batch -> pass(converted(batch, from), consumer)),
+                    fetch -> {});
             return rows.get();
         }
         long run = engine.begin(callouts);
@@ -111,16 +113,26 @@ public final class Execution {
                             "c" + at + " " + Dialect.engineType(fetch.types().get(at)))
                     .collect(Collectors.joining(", ", "CREATE TABLE " + table + " (", ")")));
         }
-        fetches.run((number, keys, batches) -> {
-            Plan.Fetch fetch = plan.fetches().get(number);
-            try (DuckDBConnection own = engine.connect();
-                    Statement inserts = own.createStatement()) {
-                Loader loader = new Loader(fetch.types(), fetch.site().dialect(), keys);
-                engine.intake().load(inserts, tables.get(number), loader, batches);
-            } catch (SQLException failure) {
-                throw EngineErrors.of(failure);
-            }
-        });
+        fetches.run(
+                (number, keys, batches) -> {
+                    Plan.Fetch fetch = plan.fetches().get(number);
+                    try (DuckDBConnection own = engine.connect();
+                            Statement inserts = own.createStatement()) {
+                        Loader loader = new Loader(fetch.types(), fetch.site().dialect(), keys);
+                        engine.intake().load(inserts, tables.get(number), loader, batches);
+                    } catch (SQLException failure) {
+                        throw EngineErrors.of(failure);
+                    }
+                },
+                number -> empty(statement, tables.get(number)));
+    }
+
+    private static void empty(Statement statement, String table) {
+        try {
+            statement.execute("TRUNCATE " + table);
+        } catch (SQLException failure) {
+            throw EngineErrors.of(failure);
+        }
     }
 
     private void finish(

@@ -9,13 +9,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Value;
 import sqlrelay.federation.Placement;
+import sqlrelay.federation.Shards;
 import sqlrelay.federation.algebra.Dialect;
 import sqlrelay.federation.algebra.Meaning;
 import sqlrelay.federation.bind.Parameters;
@@ -24,9 +28,13 @@ import sqlrelay.federation.value.Texts;
 import sqlrelay.federation.value.Type;
 import sqlrelay.federation.write.Holes;
 
-/** Runs a plan's remote queries: all servers at once, and on each server one after another. */
+/**
+ * Runs a plan's remote queries, on all servers at once. A server gets its own one after another if they share a snapshot
+ * anyway, and otherwise as one {@link Joint} statement.
+ */
 final class Fetches {
     private static final int KEYS_SHOWN = 10;
+    private static final int ATTEMPTS_WITH_KEYS = 3;
 
     /** Takes one server's rows for one fetch. */
     interface Taker {
@@ -50,32 +58,37 @@ final class Fetches {
     private final Job job;
     private final List<Value> values;
     private final List<Part> parts = new ArrayList<>();
-    private final Map<Integer, Keys> keys = new HashMap<>();
+    private Map<Integer, Keys> keys;
 
     Fetches(Plan plan, Job job, List<Value> values) {
         this.plan = plan;
         this.job = job;
         this.values = values;
         for (int number = 0; number < plan.fetches().size(); number++) {
-            Plan.Fetch fetch = plan.fetches().get(number);
-            for (Plan.Link link : fetch.links()) {
-                keys.put(link.id(), new Keys(link, (int) parts.stream()
-                        .filter(part -> part.fetch == link.fetch())
-                        .count()));
-            }
-            for (int server : serversOf(fetch)) {
+            for (int server : serversOf(plan.fetches().get(number))) {
                 parts.add(new Part(number, server));
             }
         }
-        job.stopped().thenRun(() -> keys.values().forEach(Keys::giveUp));
+        keys = newKeys();
     }
 
-    void run(Taker taker) {
-        Map<List<Integer>, List<Part>> byServer =
-                parts.stream().collect(Collectors.groupingBy(part -> List.of(source(part), part.server)));
-        job.inParallel(byServer.values().stream()
-                .<Runnable>map(own -> () -> own.forEach(part -> run(part, taker)))
-                .toList());
+    /** @param discard drops the rows that the taker has had for a fetch, which is going to run again */
+    void run(Taker taker, IntConsumer discard) {
+        Set<Integer> joint = byServer(any -> true).stream()
+                .filter(this::isJoint)
+                .flatMap(own -> own.stream().map(part -> part.fetch))
+                .collect(Collectors.toSet());
+        if (joint.isEmpty()) {
+            runAll(any -> true, false, keys, taker);
+            return;
+        }
+        for (int attempt = 1; !runJointly(joint, taker, discard); attempt++) {
+            IntStream.range(0, plan.fetches().size()).forEach(discard);
+            keys = newKeys();
+            if (attempt == ATTEMPTS_WITH_KEYS) {
+                keys.values().forEach(Keys::giveUp);
+            }
+        }
     }
 
     long rows() {
@@ -86,11 +99,13 @@ final class Fetches {
     List<String> explain() {
         List<String> lines = new ArrayList<>();
         for (Part part : parts) {
-            String server = job.servers().sources().get(source(part)).servers().get(part.server);
             String actual = part.nanos < 0 ? "" : " " + Execution.actual(part.rows, part.nanos);
             lines.add("Fetch %d on %s%s: %s"
-                    .formatted(part.fetch + 1, server, actual, sql(part, part.nanos < 0 ? 0 : KEYS_SHOWN)));
+                    .formatted(part.fetch + 1, serverName(part), actual, sql(part, part.nanos < 0 ? 0 : KEYS_SHOWN)));
         }
+        byServer(any -> true).stream()
+                .filter(this::isJoint)
+                .forEach(own -> lines.add("The fetches on " + serverName(own.get(0)) + " are sent as one UNION ALL"));
         return lines;
     }
 
@@ -99,27 +114,117 @@ final class Fetches {
         return new Filling(run, Dialect.ENGINE, 0);
     }
 
-    private void run(Part part, Taker taker) {
-        List<Keys> wanted = keys.values().stream()
+    /**
+     * A statement can't wait for keys from a part of itself, so the fetches that give keys run beforehand too.
+     *
+     * @return false if they then gave a key that the others were not asked for
+     */
+    private boolean runJointly(Set<Integer> joint, Taker taker, IntConsumer discard) {
+        Set<Integer> early = keys.values().stream()
+                .filter(Keys::isOpen)
+                .map(each -> each.link().fetch())
+                .collect(Collectors.toSet());
+        runAll(early::contains, false, keys, taker);
+        early.stream().filter(joint::contains).forEach(discard::accept);
+        Map<Integer, Keys> found = newKeys();
+        runAll(fetch -> joint.contains(fetch) || !early.contains(fetch), true, found, taker);
+        return keys.values().stream()
+                .filter(sent -> joint.contains(sent.link().fetch()))
+                .allMatch(
+                        sent -> sent.covers(requireNonNull(found.get(sent.link().id()))));
+    }
+
+    private void runAll(Predicate<Integer> fetches, boolean joins, Map<Integer, Keys> found, Taker taker) {
+        job.inParallel(byServer(fetches).stream()
+                .<Runnable>map(own -> () -> {
+                    if (joins && isJoint(own)) {
+                        runTogether(own, found, taker, new ArrayList<>());
+                    } else {
+                        own.forEach(part -> runAlone(part, found, taker));
+                    }
+                })
+                .toList());
+    }
+
+    private void runAlone(Part part, Map<Integer, Keys> found, Taker taker) {
+        String sql = sql(part, Integer.MAX_VALUE);
+        take(part, found, taker, consumer -> channel(part).stream(sql, consumer));
+    }
+
+    /** Has the taker ready a consumer for one more part, and runs the statement once each has one. */
+    private void runTogether(List<Part> own, Map<Integer, Keys> found, Taker taker, List<Consumer<Batch>> consumers) {
+        if (consumers.size() < own.size()) {
+            take(own.get(consumers.size()), found, taker, consumer -> {
+                consumers.add(consumer);
+                runTogether(own, found, taker, consumers);
+            });
+            return;
+        }
+        Joint joint = new Joint(
+                own.stream().map(part -> sql(part, Integer.MAX_VALUE)).toList(),
+                own.stream().map(this::width).toList());
+        channel(own.get(0)).stream(joint.sql(), batch -> joint.deal(batch, consumers));
+    }
+
+    private void take(Part part, Map<Integer, Keys> found, Taker taker, Consumer<Consumer<Batch>> rows) {
+        List<Keys> wanted = found.values().stream()
                 .filter(each -> each.link().fetch() == part.fetch)
                 .toList();
-        Keys[][] byColumn = IntStream.range(
-                        0, plan.fetches().get(part.fetch).types().size())
+        Keys[][] byColumn = IntStream.range(0, width(part))
                 .mapToObj(column -> wanted.stream()
                         .filter(each -> each.link().column() == column)
                         .toArray(Keys[]::new))
                 .toArray(Keys[][]::new);
-        String sql = sql(part, Integer.MAX_VALUE);
         long start = System.nanoTime();
+        part.rows = 0;
         taker.take(
                 part.fetch,
                 byColumn,
-                consumer -> job.channel(source(part), part.server).stream(sql, batch -> {
+                consumer -> rows.accept(batch -> {
                     part.rows += batch.rows();
                     consumer.accept(batch);
                 }));
         part.nanos = System.nanoTime() - start;
         wanted.forEach(Keys::onServerFinished);
+    }
+
+    private Map<Integer, Keys> newKeys() {
+        Map<Integer, Keys> fresh = new HashMap<>();
+        for (Plan.Fetch fetch : plan.fetches()) {
+            for (Plan.Link link : fetch.links()) {
+                fresh.put(link.id(), new Keys(link, (int) parts.stream()
+                        .filter(part -> part.fetch == link.fetch())
+                        .count()));
+            }
+        }
+        job.stopped().thenRun(() -> fresh.values().forEach(Keys::giveUp));
+        return fresh;
+    }
+
+    private Collection<List<Part>> byServer(Predicate<Integer> fetches) {
+        return parts.stream()
+                .filter(part -> fetches.test(part.fetch))
+                .collect(Collectors.groupingBy(part -> List.of(source(part), part.server)))
+                .values();
+    }
+
+    /** The other databases don't agree on NULLs in a union. */
+    private boolean isJoint(List<Part> own) {
+        return own.size() > 1
+                && plan.fetches().get(own.get(0).fetch).site().dialect() != Dialect.STANDARD
+                && !job.servers().shards().map(Shards::keepsSnapshot).orElse(false);
+    }
+
+    private Channel channel(Part part) {
+        return job.channel(source(part), part.server);
+    }
+
+    private String serverName(Part part) {
+        return job.servers().sources().get(source(part)).servers().get(part.server);
+    }
+
+    private int width(Part part) {
+        return plan.fetches().get(part.fetch).types().size();
     }
 
     private String sql(Part part, int keysShown) {

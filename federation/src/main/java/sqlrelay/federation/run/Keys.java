@@ -51,6 +51,11 @@ final class Keys {
         result.complete(Optional.empty());
     }
 
+    /** Whether a filter by these lets through all that a filter by the others would. Both must be complete. */
+    boolean covers(Keys others) {
+        return result.join().isEmpty() || (others.result.join().isPresent() && values.containsAll(others.values));
+    }
+
     /** Waits for the keys, and gives the condition on a column. A long list may be cut short, for show. */
     String condition(String column, Dialect dialect, int mostShown) {
         Optional<List<String>> found = result.join();

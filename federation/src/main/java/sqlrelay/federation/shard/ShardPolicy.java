@@ -55,7 +55,7 @@ final class ShardPolicy implements Policy {
             return;
         }
         cluster.count(Cluster.Count.KEYED);
-        if (!transaction.isOpen() && cluster.isClear(shard)) {
+        if (!shortcut.mayWrite() && !transaction.isOpen() && cluster.isClear(shard)) {
             statement.forward(transaction.member(shard));
             return;
         }

@@ -57,6 +57,9 @@ class ShardQueriesTest {
             assertThat(stage.counts("lineitem")).allMatch(rows -> rows > 5000);
             SoftAssertions.assertSoftly(softly -> IntStream.rangeClosed(1, 22)
                     .forEach(number -> softly.check(() -> stage.run(Tpch.query(number, UnaryOperator.identity())))));
+            // Without a lasting snapshot, each shard gets a query's fetches as one statement.
+            stage.run("begin");
+            IntStream.rangeClosed(1, 22).forEach(number -> stage.run(Tpch.query(number, UnaryOperator.identity())));
         }
     }
 }

@@ -271,8 +271,14 @@ class ShardTransactionsTest {
         }
     }
 
-    @Test
-    void noCommitComesBetweenWhatAWriteFetchesAndTheRowsThatItFinds() throws Exception {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "begin; update t set n = 1 where k = 0; update t set n = 1 where k = 21; commit",
+                "begin; update t set n = 1 where k = 0; update t set n = 1 where k = 1; commit",
+                "update t set n = 1 where k in (0, 1)"
+            })
+    void noCommitComesBetweenWhatAWriteFetchesAndTheRowsThatItFinds(String write) throws Exception {
         Future<?> deleter = client(connection -> assertThat(outcome(
                         connection,
                         "delete from t where n > (select n + length(pg_sleep(0.3)::text) from t where k = 0)"))
@@ -282,8 +288,54 @@ class ShardTransactionsTest {
                 () -> deleter.isDone()
                         || stage.whole.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")
                                 > 0);
-        value(stage.sharded, "begin; update t set n = 1 where k = 0; update t set n = 1 where k = 21; commit");
+        value(stage.sharded, write);
         deleter.get();
+    }
+
+    @Test
+    void writeThatFetchesRowsWaitsForAKeyedWriteWithoutHoldingUpItsBlocker() throws Exception {
+        value(stage.sharded, "begin; update t set n = 1 where k = 0");
+        Future<?> keyed = client(connection -> value(connection, "update t set n = n + 1 where k = 0"));
+        awaitLockWait();
+        Future<?> fetching = client(
+                connection -> value(connection, "update t set n = (select n from t where k = 0) where k in (11, 21)"));
+        Await.until(
+                "it has reached every shard",
+                () -> stage.whole.queryLong(
+                                "select count(distinct database) from pg_locks where mode = 'AccessShareLock'"
+                                        + " and database <> (select oid from pg_database where datname = current_database())")
+                        >= 3);
+
+        value(stage.sharded, "commit");
+
+        keyed.get();
+        fetching.get();
+        assertThat(value(stage.sharded, "select n from t where k = 21")).isEqualTo("2");
+    }
+
+    @Test
+    void statementsThatReadAShardTwiceSeeItsOwnCommitsWholly() throws Exception {
+        String balance = "(select sum(n) from t where k % 2 = 0) + (select sum(n) from t where k % 2 = 1)";
+        List<Future<?>> readers = Stream.of(
+                        "select " + balance,
+                        "with recursive refused_by_planner as (select 1) select " + balance,
+                        "insert into t values (30, (select n from t where k = 11)), (31, (select n from t where k = 12))"
+                                + " returning n")
+                .<Future<?>>map(sql -> client(connection -> {
+                    for (int round = 0; round < 10; round++) {
+                        value(connection, "begin");
+                        assertThat(sum(connection, sql)).as(sql).isZero();
+                        value(connection, "rollback");
+                    }
+                }))
+                .toList();
+        Future<?> writer = repeating(
+                () -> readers.stream().allMatch(Future::isDone),
+                connection -> value(connection, "update t set n = n + 23 - 2 * k where k in (11, 12)"));
+        for (Future<?> each : readers) {
+            each.get();
+        }
+        writer.get();
     }
 
     private static void awaitLockWait() {

@@ -166,7 +166,7 @@ public final class Transaction {
         return enter(seen)
                 .thenCompose(ready ->
                         Steps.each(isOwnSnapshot ? List.<Integer>of() : seen, shard -> query(shard, SHOW_ISOLATION)))
-                .thenCompose(connected -> pass(Fence.Kind.READER, isOwnSnapshot ? tables : Fence.ALL, seen))
+                .thenCompose(connected -> pass(Fence.Kind.SNAPSHOT, isOwnSnapshot ? tables : Fence.ALL, seen))
                 .thenCompose(pass -> Steps.all(seen, shard -> query(shard, lockLimit()))
                         .thenRun(() -> {
                             if (pass.overtaken().isDone()) {
@@ -193,14 +193,18 @@ public final class Transaction {
     public static RelayError overtaken() {
         return new RelayError(
                         ErrorKind.DATABASE,
-                        "could not read all shards as of one moment, because a commit could wait no longer",
+                        "could not read all shards as of one moment, because of a concurrent write",
                         "",
                         "Try again. A query outside a transaction, or any statement at REPEATABLE READ, holds no commit up.")
                 .withCodes("40001", 0);
     }
 
     public CompletableFuture<Void> enterToWrite(List<Integer> shards, Set<Long> tables) {
-        return enterWithSnapshots(shards).thenRun(() -> noteWrite(shards, tables));
+        CompletableFuture<Void> entered = enterWithSnapshots(shards);
+        return isOpen()
+                ? entered.thenRun(() -> noteWrite(shards, tables))
+                : entered.thenCompose(ready -> pass(Fence.Kind.LONE_COMMIT, reached(shards.get(0), tables), shards))
+                        .thenApply(pass -> null);
     }
 
     public void noteWrite(Collection<Integer> shards, Set<Long> tables) {
@@ -242,7 +246,7 @@ public final class Transaction {
                 joined.stream().filter(member -> !writers.contains(member)).toList();
         CompletableFuture<Void> decided = writers.size() > 1
                 ? commitInTwoPhases(writers.get(0), writers.subList(1, writers.size()))
-                : Steps.each(writers, Member::commit).thenRun(this::publish);
+                : Steps.each(writers, this::commitAlone).thenRun(this::publish);
         // A reader's commit only releases locks; but a serializable one can fail.
         return decided.thenCompose(done -> Steps.all(
                         readers,
@@ -270,6 +274,28 @@ public final class Transaction {
         ownEdition = null;
     }
 
+    private CompletableFuture<Void> commitAlone(Member writer) {
+        Fence.Pass pass =
+                cluster.fence().enter(Fence.Kind.LONE_COMMIT, reached(members.indexOf(writer), writtenTables), this);
+        return admission(pass).thenCompose(admitted -> writer.commit()).whenComplete((done, failure) -> pass.close());
+    }
+
+    private static Set<Long> reached(int shard, Set<Long> tables) {
+        Set<Long> reached = new HashSet<>(tables);
+        if (shard == 0) {
+            reached.add(Fence.UNLISTED);
+        }
+        return reached;
+    }
+
+    /** On the event loop, for a commit, which nothing interrupts. */
+    private CompletableFuture<Void> admission(Fence.Pass pass) {
+        CompletableFuture<Void> admitted = pass.admitted();
+        return admitted.isDone()
+                ? admitted
+                : admitted.thenRunAsync(() -> {}, route.client().loop());
+    }
+
     private CompletableFuture<Void> commitInTwoPhases(Member lead, List<Member> others) {
         TwoPhaseCommit commit = new TwoPhaseCommit(cluster.log(), lead);
         List<Fence.Pass> fenced = new ArrayList<>(1);
@@ -277,10 +303,7 @@ public final class Transaction {
             @Override
             public CompletableFuture<Void> onPrepared() {
                 fenced.add(cluster.fence().enter(Fence.Kind.COMMIT, Set.copyOf(writtenTables), Transaction.this));
-                CompletableFuture<Void> admitted = fenced.get(0).admitted();
-                return admitted.isDone()
-                        ? admitted
-                        : admitted.thenRunAsync(() -> {}, route.client().loop());
+                return admission(fenced.get(0));
             }
 
             @Override

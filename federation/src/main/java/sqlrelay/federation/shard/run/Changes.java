@@ -31,7 +31,8 @@ final class Changes {
                 ? plans.shardsOf(written, writeOf(written).target())
                 : List.of(0);
         // One view serves for what it fetches and for the rows that it then finds, so no commit comes between.
-        try (View view = new Reads(job, plans).open(written, gathers ? job.cluster.all() : shards, gathers)) {
+        Reads reads = new Reads(job, plans);
+        try (View view = gathers ? reads.openToReread(written) : reads.openToWrite(written, shards)) {
             return run(new Gather(job, plans).forWrite(written, strangers), spread, shards, view);
         }
     }

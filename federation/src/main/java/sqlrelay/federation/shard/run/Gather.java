@@ -46,7 +46,7 @@ final class Gather {
         Refusal.when(
                 plan.outline().locksRows(),
                 "a query that locks rows on several shards can't also sort, limit or join across them");
-        return withTables(plan, plan.uses(Spread.SHARDED));
+        return withTables(plan, plan.uses(Spread.SHARDED), true);
     }
 
     String forCursor(Plan plan) {
@@ -54,7 +54,7 @@ final class Gather {
     }
 
     /**
-     * A write in which nothing is left of these uses. Its view of the shards must be open.
+     * A write in which nothing is left of these uses. Its view of the shards must be open to reread.
      *
      * @param strangers gives those of a plan that its target's shard has not got
      */
@@ -69,7 +69,7 @@ final class Gather {
             answerSubqueries(plan.outline().text(), strangers.apply(plan), answers);
         }
         Plan rest = plans.of(job.tokens(Plans.replaced(plan.outline().text(), answers)));
-        return plans.of(job.tokens(withTables(rest, strangers.apply(rest))));
+        return plans.of(job.tokens(withTables(rest, strangers.apply(rest), false)));
     }
 
     /** A query that gives these rows. */
@@ -126,29 +126,49 @@ final class Gather {
         }
     }
 
-    private String withTables(Plan plan, List<Use> uses) {
-        Map<Span, String> replacements = new HashMap<>();
-        for (Use use : uses) {
-            Relation table = plan.tables()
-                    .of(use)
-                    .filter(any -> !use.isWritten())
-                    .orElseThrow(() -> new RelayError(
-                            ErrorKind.UNSUPPORTED,
-                            "a write to a sharded table can't be joined to \"" + Utf8View.toText(use.name())
-                                    + "\" row by row",
-                            "",
-                            "Select from it in a subquery that names no other table's columns."));
-            List<String> images = new ArrayList<>();
-            String only = use.item().has(0, "only") ? "ONLY " : "";
-            for (int shard : table.isSharded() ? job.cluster.all() : List.of(0)) {
-                job.pull(shard, "SELECT " + Sql.image("t") + " FROM " + only + table.sql() + " AS t", row -> {
+    /** @param isForFirst whether the first shard is to run it, and so can read its own rows at that moment */
+    private String withTables(Plan plan, List<Use> uses, boolean isForFirst) {
+        List<Relation> tables = uses.stream().map(use -> tableOf(plan, use)).toList();
+        List<String> froms = IntStream.range(0, uses.size())
+                .mapToObj(at -> (uses.get(at).item().has(0, "only") ? "ONLY " : "")
+                        + tables.get(at).sql())
+                .toList();
+        List<List<String>> images =
+                uses.stream().<List<String>>map(any -> new ArrayList<>()).toList();
+        for (int shard : job.cluster.all()) {
+            // One statement has one snapshot.
+            String sql = IntStream.range(0, uses.size())
+                    .filter(at -> shard == 0 ? !isForFirst : tables.get(at).isSharded())
+                    .mapToObj(at -> "SELECT %d, %s FROM %s AS t".formatted(at, Sql.image("t"), froms.get(at)))
+                    .collect(joining(" UNION ALL "));
+            if (!sql.isEmpty()) {
+                job.pull(shard, sql, row -> {
                     count(row);
-                    images.add(Objects.requireNonNull(Sql.raw(row, 0)));
+                    images.get(Integer.parseInt(Objects.requireNonNull(Sql.raw(row, 0))))
+                            .add(Objects.requireNonNull(Sql.raw(row, 1)));
                 });
             }
-            replacements.put(use.item(), use.replacement("SELECT * FROM " + Sql.rows(images, table.sql())));
+        }
+        Map<Span, String> replacements = new HashMap<>();
+        for (int at = 0; at < uses.size(); at++) {
+            String own = isForFirst ? "SELECT * FROM " + froms.get(at) + " UNION ALL " : "";
+            String brought =
+                    "SELECT * FROM " + Sql.rows(images.get(at), tables.get(at).sql());
+            replacements.put(uses.get(at).item(), uses.get(at).replacement(own + brought));
         }
         return Plans.replaced(plan.outline().text(), replacements);
+    }
+
+    private static Relation tableOf(Plan plan, Use use) {
+        return plan.tables()
+                .of(use)
+                .filter(any -> !use.isWritten())
+                .orElseThrow(() -> new RelayError(
+                        ErrorKind.UNSUPPORTED,
+                        "a write to a sharded table can't be joined to \"" + Utf8View.toText(use.name())
+                                + "\" row by row",
+                        "",
+                        "Select from it in a subquery that names no other table's columns."));
     }
 
     private void count(Row row) {

@@ -122,18 +122,26 @@ final class Inserts {
         }
         int keyAt = sharded == null ? -1 : names.indexOf(sharded.key().name());
         List<@Nullable String> keys = keyAt < 0 ? Collections.nCopies(rows.size(), null) : keysOf(rows, keyAt);
+        boolean rereads =
+                rows.stream().flatMap(List::stream).filter(Inserts::hasSubquery).count() > 1;
         List<List<Cell>> cells = new ArrayList<>();
-        for (int at = 0; at < rows.size(); at++) {
-            List<Cell> row = new ArrayList<>();
-            for (Span value : rows.get(at)) {
-                row.add(
-                        row.size() == keyAt && keys.get(at) != null
-                                ? new Cell(value.text(), keys.get(at), false)
-                                : cell(value));
+        try (View view = rereads ? new Reads(job, plans).openToReread(plan) : new View(job, null)) {
+            for (int at = 0; at < rows.size(); at++) {
+                List<Cell> row = new ArrayList<>();
+                for (Span value : rows.get(at)) {
+                    row.add(
+                            row.size() == keyAt && keys.get(at) != null
+                                    ? new Cell(value.text(), keys.get(at), false)
+                                    : cell(value));
+                }
+                cells.add(row);
             }
-            cells.add(row);
         }
         send(names, cells);
+    }
+
+    private static boolean hasSubquery(Span value) {
+        return value.mentions("select", "table");
     }
 
     private List<@Nullable String> keysOf(List<List<Span>> rows, int keyAt) {
@@ -151,7 +159,7 @@ final class Inserts {
         if (value.bare().has(0, "default")) {
             return DEFAULT;
         }
-        if (!value.mentions("select", "table")) {
+        if (!hasSubquery(value)) {
             return new Cell(value.text(), null, needsFirst(value));
         }
         check();

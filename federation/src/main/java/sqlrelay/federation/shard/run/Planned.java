@@ -25,14 +25,16 @@ import sqlrelay.federation.shard.plan.Plan;
 import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.plan.Values;
 
-/** Hands a query to the planner. */
+/** Hands a query to the planner. Its view of the shards must be open. */
 final class Planned implements Shards {
     private final Job job;
     private final Catalog catalog;
+    private final boolean keepsSnapshot;
 
     Planned(Job job, Plans plans) {
         this.job = job;
         catalog = plans.catalog();
+        keepsSnapshot = job.onLoop(job.transaction::keepsSnapshot);
     }
 
     /** Returns the planner's refusal, if that came before any row. */
@@ -59,6 +61,11 @@ final class Planned implements Shards {
     @Override
     public Session session(int shard) {
         return job.transaction.member(shard).session();
+    }
+
+    @Override
+    public boolean keepsSnapshot() {
+        return keepsSnapshot;
     }
 
     @Override

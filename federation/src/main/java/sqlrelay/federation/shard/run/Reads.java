@@ -1,5 +1,6 @@
 package sqlrelay.federation.shard.run;
 
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -104,11 +105,20 @@ final class Reads {
 
     /** Until it is closed, these shards show each commit of this relay's wholly or not at all. */
     View open(Plan plan, List<Integer> shards) {
-        return open(plan, shards, true);
+        return open(plan, shards, Fence.Kind.READER, true);
     }
 
-    /** @param locksTables false for a write that needs no right to select from them */
-    View open(Plan plan, List<Integer> shards, boolean locksTables) {
+    /** For a write that fetches nothing first, and so needs no right to select from its tables. */
+    View openToWrite(Plan plan, List<Integer> shards) {
+        return open(plan, shards, Fence.Kind.READER, false);
+    }
+
+    /** Until it is closed, no commit of this relay's changes the plan's tables, however often they are read. */
+    View openToReread(Plan plan) {
+        return open(plan, job.cluster.all(), Fence.Kind.REREADER, true);
+    }
+
+    private View open(Plan plan, List<Integer> shards, Fence.Kind kind, boolean locksTables) {
         Transaction transaction = job.transaction;
         job.await(() -> transaction.enter(shards));
         if (plan.mayWrite() && plan.outline().writes().isEmpty()) {
@@ -118,10 +128,7 @@ final class Reads {
                 .flatMap(use -> plan.tables().of(use).stream())
                 .distinct()
                 .toList();
-        // Through a view of reference tables it may read any of those.
-        Set<Long> ids = tables.stream().anyMatch(table -> table.isView() && table.spread() == Spread.COPIED)
-                ? Fence.ALL
-                : tables.stream().map(Relation::root).collect(Collectors.toSet());
+        Set<Long> ids = fenced(plan, tables);
         if (shards.size() > 1 && locksTables) {
             shards.forEach(shard -> lock(shard, tables));
         }
@@ -133,7 +140,7 @@ final class Reads {
         if (shards.size() == 1 || job.onLoop(transaction::keepsSnapshot)) {
             return new View(job, null);
         }
-        return new View(job, job.await(() -> transaction.pass(Fence.Kind.READER, ids, shards)));
+        return new View(job, job.await(() -> transaction.pass(kind, ids, shards)));
     }
 
     static Completion total(List<Outcome> outcomes) {
@@ -142,6 +149,18 @@ final class Reads {
                 outcomes.stream()
                         .mapToLong(outcome -> outcome.completion().rowCount())
                         .sum());
+    }
+
+    private static Set<Long> fenced(Plan plan, List<Relation> tables) {
+        // Through a view of reference tables it may read any of those.
+        if (tables.stream().anyMatch(table -> table.isView() && table.spread() == Spread.COPIED)) {
+            return Fence.ALL;
+        }
+        Set<Long> ids = tables.stream().map(Relation::root).collect(Collectors.toCollection(HashSet::new));
+        if (plan.callsNeedFirst() || !plan.uses(Spread.FIRST).isEmpty()) {
+            ids.add(Fence.UNLISTED);
+        }
+        return ids;
     }
 
     /** Locks come in the order in which DDL takes them, and before the fence, where a wait would hold up that DDL's commit. */

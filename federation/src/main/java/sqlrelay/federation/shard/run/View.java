@@ -44,6 +44,9 @@ final class View implements AutoCloseable {
         this.job = job;
         this.pass = pass;
         if (pass != null) {
+            if (pass.overtaken().isDone()) {
+                throw Transaction.overtaken();
+            }
             pass.overtaken().thenRunAsync(() -> job.cancel(Transaction.overtaken()), job.loop());
         }
     }

@@ -1,0 +1,58 @@
+package sqlrelay.federation.run;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Several queries as one statement, so that the server answers them all from one snapshot. Each row has its query's
+ * number, and then the columns of every query, which are NULL for the others.
+ *
+ * @param widths how many columns each query has
+ */
+record Joint(List<String> queries, List<Integer> widths) {
+    String sql() {
+        // A first branch without rows gives the columns their types, which the NULLs of the next two would make text.
+        StringBuilder sql = new StringBuilder("SELECT 0, %s FROM %s WHERE 1 = 0"
+                .formatted(
+                        numbers().mapToObj(at -> "q" + at + ".*").collect(joining(", ")),
+                        numbers().mapToObj(this::table).collect(joining(", "))));
+        for (int own = 0; own < queries.size(); own++) {
+            sql.append(" UNION ALL SELECT ").append(own);
+            for (int at = 0; at < queries.size(); at++) {
+                sql.append(at == own ? ", q" + at + ".*" : ", NULL".repeat(widths.get(at)));
+            }
+            sql.append(" FROM ").append(table(own));
+        }
+        return sql.toString();
+    }
+
+    /** Gives each query's consumer its own rows and columns of a batch. */
+    void deal(Batch mixed, List<Consumer<Batch>> consumers) {
+        List<Batch> dealt = new ArrayList<>();
+        queries.forEach(any -> dealt.add(new Batch()));
+        for (int row = 0; row < mixed.rows(); row++) {
+            mixed.next();
+            int own = Integer.parseInt(mixed.text());
+            for (int at = 0; at < queries.size(); at++) {
+                if (at == own) {
+                    dealt.get(at).takeRow(mixed, widths.get(at));
+                } else {
+                    mixed.skip(widths.get(at));
+                }
+            }
+        }
+        numbers().forEach(at -> consumers.get(at).accept(dealt.get(at)));
+    }
+
+    private IntStream numbers() {
+        return IntStream.range(0, queries.size());
+    }
+
+    private String table(int at) {
+        return "(" + queries.get(at) + ") q" + at;
+    }
+}
