@@ -36,9 +36,7 @@ public final class Writes {
      * @param current whether the catalog that gave the facts is, for all that is known when this is asked, up to date
      */
     public void note(Facts facts, BooleanSupplier current) {
-        Facts.Verb verb = facts.verb();
-        boolean control = verb == Facts.Verb.BEGIN || verb == Facts.Verb.END || verb == Facts.Verb.EMPTY;
-        if (!control && (!facts.provenRead() || facts.reach().mayWrite())) {
+        if (facts.mayNameObjects() && (!facts.provenRead() || facts.reach().mayWrite())) {
             note(facts.reach(), facts.has(Effect.CHANGES_CATALOG), current);
             followHiddenObjects(facts);
         }

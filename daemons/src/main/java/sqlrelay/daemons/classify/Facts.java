@@ -9,6 +9,8 @@ import java.util.Set;
  * @param fingerprint the text without comments or literal values, fit to show to an operator
  * @param provenRead whether it is one query that only reads, has no effects, and gives the same answer on any
  *     connection with the same role and settings, even one that is read-only; so it is safe to run twice
+ * @param takenForGranted whether it begins a transaction or is a SET. Drivers count on those to succeed and send the
+ *     next statement behind them, which without them would be committed by itself, or run under the old role
  * @param settings for {@link Effect#SETS} and {@link Effect#RESETS}: the names, in lower case; none for "all".
  *     Those set for the transaction alone are here too, with no effect
  * @param settingParameters the placeholders, from 1, whose bound values name further settings
@@ -20,6 +22,7 @@ public record Facts(
         String fingerprint,
         Verb verb,
         boolean provenRead,
+        boolean takenForGranted,
         Set<Effect> effects,
         Set<String> settings,
         List<Integer> settingParameters,
@@ -51,6 +54,7 @@ public record Facts(
                 fingerprint,
                 verb,
                 provenRead,
+                takenForGranted,
                 effects,
                 settings,
                 settingParameters,
@@ -58,6 +62,10 @@ public record Facts(
                 relations,
                 reach.withBranch(id),
                 opaqueReason);
+    }
+
+    public boolean mayNameObjects() {
+        return verb != Verb.BEGIN && verb != Verb.END && verb != Verb.EMPTY;
     }
 
     public boolean has(Effect effect) {

@@ -27,6 +27,9 @@ public class Outcome {
     private String commitsPrepared = "";
     /** Does something other than reading, or may answer differently on another connection. */
     public boolean unproven;
+    /** See {@link Facts#takenForGranted}. */
+    public boolean takenForGranted;
+
     /** What was found depends on the value of a literal. */
     public boolean dependsOnLiterals;
 
@@ -77,6 +80,7 @@ public class Outcome {
         sequences.addAll(other.sequences);
         relations.addAll(other.relations);
         unproven |= other.unproven;
+        takenForGranted |= other.takenForGranted;
         written.addAll(other.written);
         writesUnknown |= other.writesUnknown;
         unrepeatable |= other.unrepeatable;
@@ -94,6 +98,7 @@ public class Outcome {
                 Utf8View.toText(Fingerprint.of(sql, rules)),
                 verb,
                 verb == Verb.DATA && !unproven && effects.isEmpty(),
+                takenForGranted,
                 Collections.unmodifiableSet(effects),
                 Set.copyOf(settings),
                 settingParameters.stream().sorted().toList(),

@@ -17,7 +17,7 @@ import sqlrelay.daemons.pool.Server;
  * have reached the tick of the client's last answer. A busy client would never find one that has, so it waits a moment
  * now and then. Confined to the client's loop.
  */
-public final class Reader {
+final class Reader {
     /** The longest that a read waits for a replica. */
     static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
@@ -63,7 +63,7 @@ public final class Reader {
      *
      * @param now when the request arrived
      */
-    public @Nullable Server choose(long now) {
+    @Nullable Server choose(long now) {
         boolean waited = justWaited;
         justWaited = false;
         // What the login has written since the read arrived need not be waited for as well.
@@ -74,12 +74,12 @@ public final class Reader {
     }
 
     /** Whether the chosen replica has yet to catch up. */
-    public boolean mustWait() {
+    boolean mustWait() {
         return requireNonNull(chosen).caughtUp < needed;
     }
 
     /** Completes on the client's loop when it is time to {@link #choose} again for the same request. */
-    public CompletableFuture<Void> await() {
+    CompletableFuture<Void> await() {
         CompletableFuture<Void> over = new CompletableFuture<>();
         Runnable end = () -> over.complete(null);
         long began = System.nanoTime();
@@ -96,26 +96,26 @@ public final class Reader {
     }
 
     /** The request that was waited for has been given up, so the next one is judged afresh. */
-    public void forgetWait() {
+    void forgetWait() {
         justWaited = false;
     }
 
     /** The read has gone to the chosen replica. */
-    public void onSent() {
+    void onSent() {
         underWay = requireNonNull(chosen);
         underWay.readsUnderWay.increment();
         underWay.server.replicaReads().increment();
     }
 
     /** A read has been answered, by whichever server. */
-    public void onAnswered() {
+    void onAnswered() {
         last = underWay;
         seen = replicas.tick();
         onUnanswered();
     }
 
     /** A read has ended with nothing for the client; tells whether it had gone to a replica. */
-    public boolean onUnanswered() {
+    boolean onUnanswered() {
         Replica replica = underWay;
         underWay = null;
         if (replica != null) {
@@ -125,12 +125,12 @@ public final class Reader {
     }
 
     /** A replica couldn't answer its read, which is likely to be so for its next ones too. */
-    public void shunReplicas() {
+    void shunReplicas() {
         shunUntilNanos = System.nanoTime() + (1L << TERM_BITS);
     }
 
-    /** Call this before the client hears anything from a connection of its own, where it may have committed. */
-    public void onPrimaryAnswer() {
+    /** The client may have committed, and may have seen all that the primary has. */
+    void onPrimaryAnswer() {
         last = null;
         seen = replicas.tick();
         if (written.get() < seen) {

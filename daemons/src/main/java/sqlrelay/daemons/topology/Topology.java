@@ -98,10 +98,10 @@ public final class Topology {
         }
     }
 
-    public Reader readerFor(Client client) {
+    public Placement placementFor(Client client, Runnable resume) {
         boolean shared = config.get().get(ReplicaSettings.READ_YOUR_WRITES) == ReplicaSettings.Writers.LOGIN;
-        return new Reader(
-                replicas, shared ? replicas.watermarkOf(client.identity().user()) : new AtomicLong(), client.loop());
+        AtomicLong written = shared ? replicas.watermarkOf(client.identity().user()) : new AtomicLong();
+        return new Placement(this, new Reader(replicas, written, client.loop()), client.loop(), resume);
     }
 
     /** The server has shown no sign of life for too long. */
@@ -116,7 +116,7 @@ public final class Topology {
     }
 
     /** Tells whether a connection that has just broken went with its whole server, rather than being picked out. */
-    public CompletableFuture<Boolean> hasFailed(ServerMonitor<?> server, RelayError reason) {
+    CompletableFuture<Boolean> hasFailed(ServerMonitor<?> server, RelayError reason) {
         if (reason.sqlState().equals(RECOVERY_CONFLICT)) {
             return CompletableFuture.completedFuture(true);
         }

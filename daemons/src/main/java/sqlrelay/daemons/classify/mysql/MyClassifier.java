@@ -18,6 +18,11 @@ public final class MyClassifier {
         this.catalog = catalog;
     }
 
+    /** This one, with all that it remembers, if the catalog is its own. */
+    public MyClassifier judgingBy(MyCatalog latest) {
+        return latest == catalog ? this : new MyClassifier(latest);
+    }
+
     /** Classifies a text, given as the Latin-1 view of the client's bytes. */
     public Facts classify(String rawSql, MyTextRules rules) {
         String sql = PlainText.of(rawSql, rules, catalog.server());

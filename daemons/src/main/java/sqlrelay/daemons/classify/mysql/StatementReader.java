@@ -10,6 +10,7 @@ import sqlrelay.daemons.classify.mysql.Code.Use;
 
 /** Reads the simple statements of one text or body, in order. {@link BlockReader} finds them. */
 final class StatementReader {
+    private static final Set<String> TAKEN_FOR_GRANTED = Words.of("begin start xa set");
     private static final Set<String> MODIFIERS = Words.of("low_priority delayed high_priority concurrent ignore into");
     private static final Set<Effect> HARMLESS_WHEN_PREPARED =
             EnumSet.of(Effect.UNKNOWN_NAMES, Effect.SETS_INSERT_ID, Effect.READS_INSERT_ID);
@@ -81,6 +82,7 @@ final class StatementReader {
         String verb = tokens.word();
         tokens.advance();
         code.unproven |= !code.isStored() || !(verb.equals("set") || verb.equals("get"));
+        code.takenForGranted |= !code.isStored() && !dynamic && TAKEN_FOR_GRANTED.contains(verb);
         switch (verb) {
             case "begin", "commit", "rollback" -> {
                 tokens.take("work");

@@ -36,6 +36,15 @@ public final class PgClassifier {
         this.catalog = catalog;
     }
 
+    public PgCatalog catalog() {
+        return catalog;
+    }
+
+    /** This one, with all that it remembers, if the catalog is its own. */
+    public PgClassifier judgingBy(PgCatalog latest) {
+        return latest == catalog ? this : new PgClassifier(latest);
+    }
+
     /** Classifies a text, given as the Latin-1 view of the client's bytes. */
     public Classification classify(String sql, TextRules rules) {
         if (!ShapeCache.admits(sql) || (!rules.isUtf8() && rules.embedsAscii() && !Utf8View.isAscii(sql))) {

@@ -72,6 +72,7 @@ final class StatementReader {
     }
 
     private Verb readStatement() {
+        code.takenForGranted |= !context.isHidden() && (tokens.is("begin") || tokens.is("start") || tokens.is("set"));
         switch (tokens.word()) {
             case "select", "values", "table", "with", "(", "insert", "update", "delete", "merge" -> {
                 code.unproven |= List.of("insert", "update", "delete", "merge").contains(tokens.word());

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.sharing.session;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.classify.Effect;
@@ -34,9 +35,9 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     protected final Lease<C> lease;
     protected final C connection;
     protected final Traces traces;
+    protected final Sharing sharing;
     private final ClientState client;
     private final CatalogWatch<?> catalog;
-    private final boolean wholeSession;
     private final Ticker ticker;
     private boolean beginTimed;
     private boolean switching;
@@ -55,7 +56,7 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         this.catalog = batcher.monitor().catalog();
         this.traces = new Traces(catalog, batcher.caching());
         this.ticker = batcher.ticker();
-        this.wholeSession = sharing.wholeSessions();
+        this.sharing = sharing;
     }
 
     /** What the client's input holds next. */
@@ -78,14 +79,17 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
     /** Whether the server has answered everything, and is in the middle of no request. */
     protected abstract boolean isAtRest();
 
-    /** Deals with what {@link #peek} found, or returns false if that has to wait. */
+    /** Deals with what {@link #peek} found, other than a goodbye, or returns false if that has to wait. */
     protected abstract boolean forward(Input next);
+
+    /** The last step before the session ends at the client's word. False means that answers are due, and holds the client. */
+    protected abstract boolean prepareGoodbye();
 
     /** Between transactions, learns what the client left behind. False means that it is asking, and holds the client. */
     protected abstract boolean takeStock();
 
-    /** What the client has on this connection that can't move, for an operator; or empty. */
-    protected abstract String anchors();
+    /** What the client has on this connection that can't move, for an operator. */
+    protected abstract List<String> anchors();
 
     /** The last step before the connection goes to others. False means that it is asking, and holds the client. */
     protected abstract boolean prepareRelease();
@@ -154,6 +158,13 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         if (next == Input.MESSAGE && (awaitingResume || !lease.unpark(this::onResumed))) {
             awaitingResume = true;
             client.beginRequest(); // So that a cancel finds it, and it doesn't count as idle.
+            return false;
+        }
+        if (next == Input.GOODBYE) {
+            sendBegin();
+            if (prepareGoodbye()) {
+                holder.onTerminate();
+            }
             return false;
         }
         boolean stepped = forward(next);
@@ -255,14 +266,17 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         if (!traces.opaqueReason().isEmpty()) {
             return traces.opaqueReason();
         }
-        if (wholeSession) {
+        if (sharing.wholeSessions()) {
             return "pooling is session";
         }
         if (traces.awaitsOutcome()) {
             return "in a two-phase commit";
         }
-        String anchors = anchors();
-        return anchors.isEmpty() && traces.isInDoubt() ? "waiting for the catalog to be read" : anchors;
+        List<String> anchors = anchors();
+        if (!anchors.isEmpty()) {
+            return String.join(", ", anchors);
+        }
+        return traces.isInDoubt() ? "waiting for the catalog to be read" : "";
     }
 
     private void onSwitched(@Nullable RelayError failure) {

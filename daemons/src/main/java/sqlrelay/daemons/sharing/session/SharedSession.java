@@ -2,14 +2,12 @@ package sqlrelay.daemons.sharing.session;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.core.sql.Lexer;
+import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pool.Borrower;
 import sqlrelay.daemons.pool.Demand;
 import sqlrelay.daemons.pool.Lease;
@@ -21,7 +19,7 @@ import sqlrelay.daemons.sharing.NativeConnection;
 import sqlrelay.daemons.sharing.batch.BatchedRead;
 import sqlrelay.daemons.sharing.batch.Batcher;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
-import sqlrelay.daemons.topology.Reader;
+import sqlrelay.daemons.topology.Placement;
 import sqlrelay.daemons.topology.Topology;
 
 /**
@@ -29,7 +27,7 @@ import sqlrelay.daemons.topology.Topology;
  *
  * <pre>
  * STARTING -> IDLE -> READING  (a proven read, with the batcher)   -> IDLE
- *                  -> PAUSED   (for a replica to catch up, or to learn why a read was lost) -> IDLE
+ *                  -> PAUSED   (by its {@link Placement})          -> IDLE
  *                  -> WAITING  -> ATTACHED (a connection of its own) -> IDLE
  * </pre>
  *
@@ -46,8 +44,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     private final Events events = new Events();
     private @Nullable Batcher<C, M> batcher;
     private @Nullable Batcher<C, M> replicaBatcher;
-    private @Nullable Reader reader;
-    private @Nullable CompletableFuture<?> pause;
+    private @Nullable Placement placement;
     private @Nullable BatchedRead<C> read;
     private @Nullable Ticket<C> ticket;
     private @Nullable Attachment<C> attachment;
@@ -55,7 +52,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     private boolean connectionArriving;
     private boolean cancelOnArrival;
     private boolean declined;
-    private boolean retried;
+    private boolean lastWasCacheable;
     private boolean advancing;
     private boolean advanceAgain;
     private boolean reading = true;
@@ -76,7 +73,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         this.loop = state.client().loop();
         Server fixed = host.fixedServer();
         this.demand = fixed == null ? new Demand(loop, state.login()) : Demand.on(fixed, loop, state.login());
-        this.reader = newReader();
+        placement(); // What the primary has by now is all that the first read must see.
     }
 
     /** Sets the login's profile, and tells whether the server is known to accept it. It may throw a refusal. */
@@ -110,8 +107,8 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     /** Fails the next request, which no server has seen. */
     protected abstract void refuseNext(RelayError reason);
 
-    /** The SQL that the next request runs or prepares, or empty. */
-    protected abstract String nextSql();
+    /** Those of what the next request runs or prepares, as far as its text shows them. */
+    protected abstract Facts factsOfNext();
 
     protected abstract Attachment<C> attach(Attachment.Holder holder, Lease<C> lease, Batcher<C, M> batcher);
 
@@ -172,7 +169,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             read.cancel(cancelled());
         } else if (attachment != null) {
             attachment.cancel();
-        } else if (ticket != null || pause != null) {
+        } else if (ticket != null || isPaused()) {
             leaveQueue();
             turnAway(cancelled());
         } else {
@@ -265,7 +262,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         if (attachment != null) {
             return attachment.step();
         }
-        if (read != null || ticket != null || connectionArriving || pause != null) {
+        if (read != null || ticket != null || connectionArriving || isPaused()) {
             return false;
         }
         return switch (answerAlone()) {
@@ -289,32 +286,38 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         if (!batching) {
             return false;
         }
-        Reader placing = reader();
+        Placement placing = placement();
         Server replica = placing == null || needsThePrimary() ? null : placing.choose(state.busySinceNanos());
-        if (placing != null && replica != null) {
-            replicaBatcher = batcherFor(replica, replicaBatcher);
-            BatchedRead<C> offered = asRead(replicaBatcher);
-            if (offered == null) {
-                return false;
-            }
-            if (!offered.isCacheable()) {
-                return sendToReplica(offered, placing);
-            }
-        }
-        Server home = host.pool().homeOf(demand);
-        return home != null && submit(asRead(batcherFor(home)));
+        return placing == null || replica == null ? submit(readAtHome()) : offerOnReplicasTurn(placing, replica);
     }
 
-    private boolean sendToReplica(BatchedRead<C> offered, Reader placing) {
-        if (placing.mustWait()) {
-            pauseUntil(placing.await(), caughtUp -> advance());
-            return true;
+    /**
+     * Only the primary can fill the cache, and each server's reads are judged by its own catalog. So the server that
+     * took the last read is asked first, and the other only if this one is of the other kind.
+     */
+    private boolean offerOnReplicasTurn(Placement placing, Server replica) {
+        BatchedRead<C> offered = lastWasCacheable ? readAtHome() : null;
+        if (offered != null && offered.isCacheable()) {
+            return submit(offered);
         }
-        boolean sent = submit(offered);
-        if (sent) {
+        replicaBatcher = batcherFor(replica, replicaBatcher);
+        offered = asRead(replicaBatcher);
+        lastWasCacheable = offered != null && offered.isCacheable();
+        if (lastWasCacheable) {
+            return submit(readAtHome());
+        }
+        if (offered == null || placing.awaitReplica()) {
+            return offered != null;
+        }
+        if (submit(offered)) {
             placing.onSent();
         }
-        return sent;
+        return read != null;
+    }
+
+    private @Nullable BatchedRead<C> readAtHome() {
+        Server home = host.pool().homeOf(demand);
+        return home == null ? null : asRead(batcherFor(home));
     }
 
     private boolean submit(@Nullable BatchedRead<C> offered) {
@@ -322,55 +325,32 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         return read != null;
     }
 
-    /** The request stays in the input meanwhile. */
-    private <T> void pauseUntil(CompletableFuture<T> end, Consumer<T> then) {
-        pause = end;
-        end.thenAcceptAsync(
-                outcome -> {
-                    if (pause == end) {
-                        pause = null;
-                        then.accept(outcome);
-                    }
-                },
-                loop);
-    }
-
-    /** A reload may bring the second server at any time. */
-    private @Nullable Reader reader() {
-        if (reader == null) {
-            reader = newReader();
+    /** Null while there is one server; a reload may bring the second at any time. */
+    private @Nullable Placement placement() {
+        Topology topology = placement == null ? host.topology() : null;
+        if (topology != null) {
+            placement = topology.placementFor(state.client(), this::advance);
         }
-        return reader;
+        return placement;
     }
 
-    private @Nullable Reader newReader() {
-        Topology topology = host.topology();
-        return topology == null ? null : topology.readerFor(state.client());
+    private boolean isPaused() {
+        return placement != null && placement.isPaused();
     }
 
     private void notePrimaryAnswer() {
-        Reader placing = reader();
+        Placement placing = placement();
         if (placing != null) {
             placing.onPrimaryAnswer();
         }
     }
 
-    /** The read, if any, has ended without an answer. Tells whether a replica had it. */
-    private boolean endRead() {
+    /** The read, if any, has ended without an answer. */
+    private void endRead() {
         read = null;
-        return reader != null && reader.onUnanswered();
-    }
-
-    /** Once only, lest a read that crashes its server go on to crash them all. */
-    private void retryIfServerFailed(BatchedRead<C> lost, Topology topology, RelayError reason) {
-        retried = true;
-        pauseUntil(topology.hasFailed(lost.batcher().monitor(), reason), failed -> {
-            if (failed) {
-                advance();
-            } else {
-                fail(reason);
-            }
-        });
+        if (placement != null) {
+            placement.onUnanswered();
+        }
     }
 
     private Batcher<C, M> batcherFor(Server server) {
@@ -426,14 +406,8 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         advance();
     }
 
-    /**
-     * Drivers count on BEGIN and SET to succeed, and send the next statement behind them. If the session went on without
-     * one, that statement would be committed by itself, or run under the old role.
-     */
     private void turnAway(RelayError reason) {
-        Lexer words = new Lexer(nextSql(), reading().rules());
-        words.next();
-        if (peer.sendsAhead() && words.isAnyWord("begin", "start", "xa", "set")) {
+        if (peer.sendsAhead() && factsOfNext().takenForGranted()) {
             fail(reason);
         } else {
             refuseNext(reason);
@@ -441,10 +415,9 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     }
 
     private void leaveQueue() {
-        if (pause != null && reader != null) {
-            reader.forgetWait();
+        if (placement != null) {
+            placement.endPause();
         }
-        pause = null;
         if (ticket != null) {
             ticket.withdraw();
             ticket = null;
@@ -503,19 +476,16 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         @Override
         public void onAnswered() {
             read = null;
-            retried = false;
-            if (reader != null) {
-                reader.onAnswered();
+            if (placement != null) {
+                placement.onAnswered();
             }
             advance();
         }
 
         @Override
         public void onDeclined() {
-            declined = !endRead();
-            if (!declined && reader != null) {
-                reader.shunReplicas();
-            }
+            read = null;
+            declined = placement == null || !placement.onDeclined();
             advance();
         }
 
@@ -527,8 +497,10 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         @Override
         public void onReleased() {
             attachment = null;
-            retried = false;
-            notePrimaryAnswer();
+            Placement placing = placement();
+            if (placing != null) {
+                placing.onReleased();
+            }
         }
 
         @Override
@@ -539,14 +511,14 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         @Override
         public void onBroken(RelayError reason, boolean midRow) {
             BatchedRead<C> lost = read;
-            Topology topology = host.topology();
+            Placement placing = placement();
             endRead();
             if (attachment != null) {
                 attachment = null;
                 notePrimaryAnswer();
             }
-            if (lost != null && !lost.hasDelivered() && !retried && topology != null) {
-                retryIfServerFailed(lost, topology, reason);
+            if (lost != null && !lost.hasDelivered() && placing != null) {
+                placing.retry(lost.batcher().monitor(), reason, () -> fail(reason));
             } else if (midRow) {
                 hangUp(); // An error here would be read as part of the row.
             } else {

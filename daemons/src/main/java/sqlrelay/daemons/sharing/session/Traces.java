@@ -71,7 +71,7 @@ public final class Traces {
         }
         awaitsOutcome = facts.reach().prepares().startsWith(OWN_BRANCH);
         boolean doubtful = !knowledge.current() || has(Effect.CHANGES_CATALOG) || facts.has(Effect.UNKNOWN_NAMES);
-        if (doubtful && mayNameObjects(facts) && opaqueReason.isEmpty() && !doubts.containsKey(facts)) {
+        if (doubtful && facts.mayNameObjects() && opaqueReason.isEmpty() && !doubts.containsKey(facts)) {
             doubts = doubts.isEmpty() ? new IdentityHashMap<>() : doubts;
             doubts.put(facts, again);
             everDirty = true;
@@ -236,10 +236,6 @@ public final class Traces {
         if (facts.has(Effect.OPAQUE)) {
             setOpaque(facts.opaqueReason());
         }
-    }
-
-    private static boolean mayNameObjects(Facts facts) {
-        return facts.verb() != Facts.Verb.BEGIN && facts.verb() != Facts.Verb.END && facts.verb() != Facts.Verb.EMPTY;
     }
 
     private static <T> Set<T> with(Set<T> known, Set<T> more) {

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.sharing.watch;
 
+import java.util.function.Supplier;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,20 +24,14 @@ public final class CatalogWatch<K> {
      * @param epoch changes whenever the catalog has or may have
      * @param current false while the catalog may have changed since it was read
      */
-    public record Knowledge<K>(K known, long epoch, boolean current) {}
-
-    /** Reads the catalog. Calls never overlap. */
-    public interface Loader<K> {
-        /** Gives the very same facts back if nothing has changed. */
-        CompletableFuture<K> refresh(K previous);
-    }
+    public record Knowledge<K>(K classifier, long epoch, boolean current) {}
 
     private final String serverName;
     private final EventLoop loop;
     private volatile Knowledge<K> knowledge;
 
     // Confined to the loop.
-    private Loader<K> loader = CompletableFuture::completedFuture;
+    private Supplier<CompletableFuture<K>> loader = () -> CompletableFuture.completedFuture(knowledge().classifier());
     private List<CompletableFuture<Void>> waiters = new ArrayList<>();
     private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
     private @Nullable Future<?> nextRefresh;
@@ -58,7 +53,7 @@ public final class CatalogWatch<K> {
     /** DDL has been committed. */
     public void invalidate() {
         synchronized (this) {
-            knowledge = new Knowledge<>(knowledge.known(), knowledge.epoch() + 1, false);
+            knowledge = new Knowledge<>(knowledge.classifier(), knowledge.epoch() + 1, false);
         }
         loop.execute(this::refreshSoon);
     }
@@ -77,7 +72,8 @@ public final class CatalogWatch<K> {
         return firstAttempt;
     }
 
-    void readWith(Loader<K> newLoader) {
+    /** The loader gives the very same classifier again if nothing has changed. Its calls never overlap. */
+    void readWith(Supplier<CompletableFuture<K>> newLoader) {
         loop.execute(() -> {
             loader = newLoader;
             invalidate();
@@ -90,7 +86,7 @@ public final class CatalogWatch<K> {
     }
 
     synchronized void doubt() {
-        knowledge = new Knowledge<>(knowledge.known(), knowledge.epoch(), false);
+        knowledge = new Knowledge<>(knowledge.classifier(), knowledge.epoch(), false);
     }
 
     private void refreshSoon() {
@@ -116,13 +112,13 @@ public final class CatalogWatch<K> {
         List<CompletableFuture<Void>> served = waiters;
         waiters = new ArrayList<>();
         Future<?> overdue = loop.schedule(this::doubt, OVERDUE_MILLIS, TimeUnit.MILLISECONDS);
-        loader.refresh(knowledge.known())
+        loader.get()
                 .whenCompleteAsync(
-                        (catalog, failure) -> {
+                        (classifier, failure) -> {
                             overdue.cancel(false);
                             refreshing = false;
                             if (failure == null) {
-                                onRead(catalog, epoch, began);
+                                onRead(classifier, epoch, began);
                                 served.forEach(waiter -> waiter.complete(null));
                             } else {
                                 waiters.addAll(served);
@@ -133,13 +129,13 @@ public final class CatalogWatch<K> {
                         loop);
     }
 
-    private void onRead(K catalog, long epochAtStart, long began) {
+    private void onRead(K classifier, long epochAtStart, long began) {
         boolean changed;
         boolean current;
         synchronized (this) {
-            changed = catalog != knowledge.known();
+            changed = classifier != knowledge.classifier();
             current = knowledge.epoch() == epochAtStart;
-            knowledge = new Knowledge<>(catalog, knowledge.epoch() + (changed ? 1 : 0), current);
+            knowledge = new Knowledge<>(classifier, knowledge.epoch() + (changed ? 1 : 0), current);
         }
         lastProblem = "";
         long now = System.nanoTime();

@@ -1,5 +1,7 @@
 package sqlrelay.daemons.sharing.watch;
 
+import java.util.HashSet;
+import java.util.HashMap;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
 import java.time.Duration;
@@ -17,7 +19,7 @@ import sqlrelay.daemons.sharing.NativeConnection;
 /**
  * What the relay learns of one server through its maintenance connection. Any thread may call it.
  *
- * @param <K> the catalog's facts, in the form that the database's classifier takes
+ * @param <K> the database's classifier, which judges by one reading of the catalog
  */
 public abstract class ServerMonitor<K> {
     /**
@@ -38,7 +40,12 @@ public abstract class ServerMonitor<K> {
      * @param exclusive the tables that are locked against readers, or about to be
      * @param defaultTimeouts the server's own values of the settings that limit such a wait
      */
-    public record Locks(Map<Long, String> awaited, Set<String> exclusive, Map<String, String> defaultTimeouts) {}
+    public record Locks(Map<Long, String> awaited, Set<String> exclusive, Map<String, String> defaultTimeouts) {
+        /** To be filled in. */
+        public Locks() {
+            this(new HashMap<>(), new HashSet<>(), new HashMap<>());
+        }
+    }
 
     private final EventLoop loop;
     private final MaintenanceConnection maintenance;
@@ -52,7 +59,7 @@ public abstract class ServerMonitor<K> {
      * A monitor that has yet to be started.
      *
      * @param setUp the first query on each maintenance connection
-     * @param nothingKnown the facts until the catalog has been read
+     * @param nothingKnown the classifier until the catalog has been read
      */
     protected ServerMonitor(Access access, String setUp, K nothingKnown) {
         this.loop = access.loop();
@@ -64,7 +71,8 @@ public abstract class ServerMonitor<K> {
 
     public abstract CompletableFuture<Locks> locks();
 
-    protected abstract CatalogWatch.Loader<K> loader(Set<String> harmlessFunctions);
+    /** See {@link CatalogWatch#readWith}. */
+    protected abstract Supplier<CompletableFuture<K>> loader(Set<String> harmlessFunctions);
 
     /** The maintenance connection got a message that answers nothing. Called on its loop. */
     protected void onUnasked(ByteBuf message) {}
@@ -84,6 +92,10 @@ public abstract class ServerMonitor<K> {
 
     public final CatalogWatch<K> catalog() {
         return catalog;
+    }
+
+    public final K classifier() {
+        return catalog.knowledge().classifier();
     }
 
     /** Runs one query on the maintenance connection, after those that were asked for earlier. */

@@ -73,7 +73,7 @@ public final class MyRead extends BatchedRead<MyConnection> {
                 || (session.idleStatus() & MyProtocol.SERVER_STATUS_AUTOCOMMIT) == 0) {
             return null;
         }
-        MyClassifier classifier = knowledge.known().classifier();
+        MyClassifier classifier = knowledge.classifier();
         ClientStatement prepared = null;
         Facts facts = null;
         if (input.code() == MyProtocol.COM_QUERY) {

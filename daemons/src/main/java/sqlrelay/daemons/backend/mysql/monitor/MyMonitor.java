@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.mysql.monitor;
 
+import java.util.function.Supplier;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Set;
@@ -15,7 +16,7 @@ import sqlrelay.daemons.sharing.watch.CatalogWatch;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
 
 /** Watches one MySQL or MariaDB server: its catalog, its defaults and who waits for a table. */
-public final class MyMonitor extends ServerMonitor<MyMonitor.Known> {
+public final class MyMonitor extends ServerMonitor<MyClassifier> {
     public static final String LOCK_WAIT_TIMEOUT = "lock_wait_timeout";
 
     private static final String SET_UP =
@@ -26,29 +27,18 @@ public final class MyMonitor extends ServerMonitor<MyMonitor.Known> {
              WHERE state LIKE 'Waiting for table%' AND info IS NOT NULL
             UNION ALL SELECT NULL, @@GLOBAL.lock_wait_timeout""";
 
-    /** One reading of the catalog, and the classifier that judges by it. */
-    public record Known(MyCatalog catalog, MyClassifier classifier) {
-        Known(MyCatalog catalog) {
-            this(catalog, new MyClassifier(catalog));
-        }
-    }
-
     private final Consumer<Globals> onGlobals;
 
     public MyMonitor(Access access, Consumer<Globals> onGlobals) {
-        super(access, SET_UP, new Known(MyCatalog.EMPTY));
+        super(access, SET_UP, new MyClassifier(MyCatalog.EMPTY));
         this.onGlobals = onGlobals;
-    }
-
-    public MyClassifier classifier() {
-        return catalog().knowledge().known().classifier();
     }
 
     /** The server doesn't say which table a thread waits for, so the shape of its statement stands for that. */
     @Override
     public CompletableFuture<Locks> locks() {
         return run(LOCKS).thenApply(rows -> {
-            Locks locks = new Locks(new HashMap<>(), new HashSet<>(), new HashMap<>());
+            Locks locks = new Locks();
             for (String[] row : rows) {
                 if (row[0] == null) {
                     locks.defaultTimeouts().put(LOCK_WAIT_TIMEOUT, row[1]);
@@ -63,11 +53,11 @@ public final class MyMonitor extends ServerMonitor<MyMonitor.Known> {
     }
 
     @Override
-    protected CatalogWatch.Loader<Known> loader(Set<String> harmlessFunctions) {
+    protected Supplier<CompletableFuture<MyClassifier>> loader(Set<String> harmlessFunctions) {
         MyCatalogLoader loader = new MyCatalogLoader(harmlessFunctions);
-        return previous -> run(Globals.QUERY)
+        return () -> run(Globals.QUERY)
                 .thenAccept(rows -> onGlobals.accept(Globals.of(rows.get(0))))
                 .thenCompose(read -> loader.refresh(this::run))
-                .thenApply(catalog -> catalog == previous.catalog() ? previous : new Known(catalog));
+                .thenApply(catalog -> classifier().judgingBy(catalog));
     }
 }

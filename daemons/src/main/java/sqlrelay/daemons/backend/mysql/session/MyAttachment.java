@@ -18,7 +18,6 @@ import sqlrelay.daemons.sharing.session.Sharing;
 final class MyAttachment extends Attachment<MyConnection> {
     private final SessionState session;
     private final Commands input;
-    private final Sharing sharing;
     private final Wire wire;
     private final Statements statements;
     private final Conversation conversation;
@@ -34,7 +33,6 @@ final class MyAttachment extends Attachment<MyConnection> {
         super(holder, session, lease, batcher, sharing);
         this.session = session;
         this.input = session.input();
-        this.sharing = sharing;
         this.wire = new Wire(session, connection);
         this.statements = new Statements(wire, traces, batcher.monitor(), logins, this::publishCatalogChanges);
         this.conversation = new Conversation(wire, batcher.monitor(), local, statements);
@@ -72,19 +70,23 @@ final class MyAttachment extends Attachment<MyConnection> {
         if (next == Input.FOLLOWER) {
             return conversation.sendFollower();
         }
-        if (next == Input.MESSAGE && input.code() != MyProtocol.COM_RESET_CONNECTION) {
+        if (input.code() != MyProtocol.COM_RESET_CONNECTION) {
             return conversation.step(mayDeferBegin());
         }
         conversation.sendBegin();
-        if (input.code() != MyProtocol.COM_QUIT) {
-            // The client must not hear that its session is new while it still holds locks.
-            conversation.end();
-            connection.reset(failure -> onReset());
-        }
-        if (wire.drain()) {
-            holder.onTerminate();
-        }
-        return false;
+        return reset();
+    }
+
+    @Override
+    protected boolean prepareGoodbye() {
+        return input.code() == MyProtocol.COM_QUIT ? wire.drain() : reset();
+    }
+
+    /** The client must not hear that its session is new while it still holds locks, so it is held. */
+    private boolean reset() {
+        conversation.end();
+        connection.reset(failure -> onReset());
+        return wire.drain();
     }
 
     /** The session then finds the command as it would without a connection. */
@@ -122,13 +124,13 @@ final class MyAttachment extends Attachment<MyConnection> {
     }
 
     @Override
-    protected String anchors() {
+    protected List<String> anchors() {
         List<String> reasons = statements.anchors.reasons();
         if (conversation.hasOwnStatements() || statements.probe.hasLargeVariables()) {
             reasons = new ArrayList<>(reasons);
             reasons.add(conversation.hasOwnStatements() ? "a cursor or long data" : "a large user variable");
         }
-        return reasons.isEmpty() ? "" : String.join(", ", reasons);
+        return reasons;
     }
 
     @Override

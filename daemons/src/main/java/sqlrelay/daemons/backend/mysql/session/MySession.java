@@ -1,5 +1,8 @@
 package sqlrelay.daemons.backend.mysql.session;
 
+import sqlrelay.daemons.classify.mysql.MyClassifier;
+import sqlrelay.daemons.classify.mysql.MyCatalog;
+import sqlrelay.daemons.classify.Facts;
 import io.netty.buffer.ByteBuf;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -124,8 +127,9 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     }
 
     @Override
-    protected String nextSql() {
-        return input.code() == MyProtocol.COM_QUERY ? input.text() : "";
+    protected Facts factsOfNext() {
+        return new MyClassifier(MyCatalog.EMPTY)
+                .classify(input.code() == MyProtocol.COM_QUERY ? input.text() : "", state.rules());
     }
 
     @Override

@@ -179,6 +179,7 @@ final class Statements {
                 fresh.fingerprint(),
                 fresh.verb(),
                 false,
+                false,
                 effects,
                 sameSettings ? Set.of() : fresh.settings(),
                 fresh.settingParameters(),

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.postgres.fast;
 
+import sqlrelay.daemons.classify.postgres.PgClassifier;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.netty.buffer.ByteBuf;
@@ -41,14 +42,14 @@ public final class PgRead extends BatchedRead<PgConnection> {
 
     /** The request at the head of the session's input, if it is whole and only reads. */
     public static @Nullable PgRead of(SessionState session, Batcher<PgConnection, PgMonitor> batcher) {
-        Knowledge<PgMonitor.Known> knowledge = batcher.monitor().catalog().knowledge();
+        Knowledge<PgClassifier> knowledge = batcher.monitor().catalog().knowledge();
         WholeRequest request =
                 knowledge.current() ? WholeRequest.read(session.input().bytes(), session.statements()) : null;
         if (request == null) {
             return null;
         }
         Classification text = request.statement.classify(
-                knowledge.known().classifier(), session.context().rules());
+                knowledge.classifier(), session.context().rules());
         return text.facts().provenRead() || text.facts().verb() == Facts.Verb.EMPTY
                 ? new PgRead(batcher, session, request, text, knowledge.epoch())
                 : null;

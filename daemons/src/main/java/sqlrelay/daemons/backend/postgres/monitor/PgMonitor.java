@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.postgres.monitor;
 
+import java.util.function.Supplier;
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -14,7 +15,7 @@ import sqlrelay.daemons.sharing.watch.CatalogWatch;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
 
 /** Watches one PostgreSQL server: its catalog, its locks and its notifications. */
-public final class PgMonitor extends ServerMonitor<PgMonitor.Known> {
+public final class PgMonitor extends ServerMonitor<PgClassifier> {
     private static final String SET_UP = "SET application_name = 'sqlrelay maintenance'; SET client_encoding = UTF8;"
             + " SET search_path = pg_catalog; SET standard_conforming_strings = on; SET statement_timeout = 0;"
             + " SET default_transaction_isolation = 'read committed'; SET jit = off";
@@ -24,18 +25,11 @@ public final class PgMonitor extends ServerMonitor<PgMonitor.Known> {
              WHERE locktype = 'relation' AND (mode = 'AccessExclusiveLock' OR NOT granted)
             UNION ALL SELECT NULL, reset_val, name FROM pg_settings WHERE name IN ('lock_timeout', 'statement_timeout')""";
 
-    /** One reading of the catalog, and the classifier that judges by it. */
-    public record Known(PgCatalog catalog, PgClassifier classifier) {
-        Known(PgCatalog catalog) {
-            this(catalog, new PgClassifier(catalog));
-        }
-    }
-
     private final NotificationHub hub;
     private final KnownStatements statements = new KnownStatements();
 
     public PgMonitor(Access access) {
-        super(access, SET_UP, new Known(PgCatalog.EMPTY));
+        super(access, SET_UP, new PgClassifier(PgCatalog.EMPTY));
         this.hub = new NotificationHub(access.loop(), this::run);
     }
 
@@ -47,14 +41,10 @@ public final class PgMonitor extends ServerMonitor<PgMonitor.Known> {
         return statements;
     }
 
-    public PgClassifier classifier() {
-        return catalog().knowledge().known().classifier();
-    }
-
     @Override
     public CompletableFuture<Locks> locks() {
         return run(LOCKS).thenApply(rows -> {
-            Locks locks = new Locks(new HashMap<>(), new HashSet<>(), new HashMap<>());
+            Locks locks = new Locks();
             for (String[] row : rows) {
                 if (row[0] == null) {
                     locks.defaultTimeouts().put(row[2], row[1]);
@@ -72,10 +62,10 @@ public final class PgMonitor extends ServerMonitor<PgMonitor.Known> {
     }
 
     @Override
-    protected CatalogWatch.Loader<Known> loader(Set<String> harmlessFunctions) {
+    protected Supplier<CompletableFuture<PgClassifier>> loader(Set<String> harmlessFunctions) {
         PgCatalogLoader loader = new PgCatalogLoader(harmlessFunctions);
-        return previous -> loader.refresh(this::run)
-                .thenApply(catalog -> catalog == previous.catalog() ? previous : new Known(catalog));
+        return () -> loader.refresh(this::run)
+                .thenApply(catalog -> classifier().judgingBy(catalog));
     }
 
     @Override

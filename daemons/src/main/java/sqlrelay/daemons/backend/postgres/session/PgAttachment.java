@@ -95,18 +95,16 @@ final class PgAttachment extends Attachment<PgConnection> {
         if (next == Input.REST_OF_MESSAGE) {
             return conversation.movePiece();
         }
-        if (next == Input.GOODBYE) {
-            conversation.sendBegin();
-            if (replies.isCopyingIn() || wire.drain()) {
-                holder.onTerminate();
-            }
-            return false;
-        }
         boolean stepped = conversation.step(lease.shouldYield());
         if (replies.isUnsynced()) {
             unsettle();
         }
         return stepped;
+    }
+
+    @Override
+    protected boolean prepareGoodbye() {
+        return replies.isCopyingIn() || wire.drain();
     }
 
     @Override
@@ -159,10 +157,8 @@ final class PgAttachment extends Attachment<PgConnection> {
     }
 
     @Override
-    protected String anchors() {
-        return anchors.isEmpty()
-                ? ""
-                : anchors.stream().map(anchor -> anchor.reason).collect(Collectors.joining(", "));
+    protected List<String> anchors() {
+        return anchors.isEmpty() ? List.of() : anchors.stream().map(anchor -> anchor.reason).toList();
     }
 
     @Override

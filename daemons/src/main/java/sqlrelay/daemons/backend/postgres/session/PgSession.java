@@ -1,5 +1,8 @@
 package sqlrelay.daemons.backend.postgres.session;
 
+import sqlrelay.daemons.classify.postgres.PgClassifier;
+import sqlrelay.daemons.classify.postgres.PgCatalog;
+import sqlrelay.daemons.classify.Facts;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -121,8 +124,10 @@ public final class PgSession extends SharedSession<PgConnection, PgMonitor> impl
     }
 
     @Override
-    protected String nextSql() {
-        return unattached.nextSql();
+    protected Facts factsOfNext() {
+        return new PgClassifier(PgCatalog.EMPTY)
+                .classify(unattached.nextSql(), state.context().rules())
+                .facts();
     }
 
     @Override

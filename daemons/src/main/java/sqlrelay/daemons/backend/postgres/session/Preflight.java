@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.postgres.session;
 
+import sqlrelay.daemons.classify.postgres.PgClassifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,7 @@ final class Preflight {
         return names;
     }
 
-    Knowledge<PgMonitor.Known> knowledge() {
+    Knowledge<PgClassifier> knowledge() {
         return monitor.catalog().knowledge();
     }
 
@@ -111,9 +112,9 @@ final class Preflight {
      * @param boundSettings the values, by placeholder, of the parameters that name settings
      */
     void note(ClientStatement statement, Map<Integer, String> boundSettings) {
-        Knowledge<PgMonitor.Known> knowledge = knowledge();
+        Knowledge<PgClassifier> knowledge = knowledge();
         Facts facts = statement
-                .classify(knowledge.known().classifier(), session.context().rules())
+                .classify(knowledge.classifier(), session.context().rules())
                 .facts();
         noteFacts(statement, facts, knowledge, boundSettings);
         session.noteStatement(facts.fingerprint());
@@ -139,7 +140,7 @@ final class Preflight {
     private void noteFacts(
             ClientStatement statement,
             Facts facts,
-            Knowledge<PgMonitor.Known> knowledge,
+            Knowledge<PgClassifier> knowledge,
             Map<Integer, String> boundSettings) {
         TextRules rules = session.context().rules();
         traces.note(

@@ -300,7 +300,7 @@ final class Sequences {
     }
 
     private boolean involvesCache(List<Long> drawn) {
-        PgCatalog known = monitor.catalog().knowledge().known().catalog();
+        PgCatalog known = monitor.classifier().catalog();
         return drawn.stream().anyMatch(known::isCachedSequence)
                 || server.values().keySet().stream().anyMatch(known::isCachedSequence);
     }
