@@ -124,8 +124,8 @@ final class Conversation {
         }
     }
 
-    boolean hasCommitted() {
-        return flow.hasCommitted();
+    boolean hasJustCommitted() {
+        return flow.hasJustCommitted();
     }
 
     void cancel() {

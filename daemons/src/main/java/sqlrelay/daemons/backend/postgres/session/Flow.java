@@ -30,6 +30,7 @@ final class Flow {
     private boolean settingsKnown = true;
     private boolean willBeIdle = true;
     private boolean committed;
+    private boolean committedInRequest;
     private boolean mayCopy;
     private boolean passingPieces;
 
@@ -44,7 +45,8 @@ final class Flow {
             if (type == PgProtocol.ERROR) {
                 session.noteFailure();
             } else if (type == PgProtocol.COMMAND_COMPLETE && !traces.isPlain()) {
-                committed |= new PgReader(message).string().equals("COMMIT");
+                committedInRequest |= new PgReader(message).string().equals("COMMIT");
+                committed |= committedInRequest;
             }
             session.forward(message);
         }
@@ -162,6 +164,11 @@ final class Flow {
         return committed;
     }
 
+    /** The same, since the request that is being answered began. */
+    boolean hasJustCommitted() {
+        return committedInRequest;
+    }
+
     void onTransactionEnded() {
         committed = false;
     }
@@ -194,6 +201,7 @@ final class Flow {
             settingsKnown = true;
         }
         onReady.run();
+        committedInRequest = false;
         if (unanswered > 0 || inRequest) {
             session.beginRequest(); // The next one is already on its way.
         }

@@ -149,16 +149,15 @@ final class PgAttachment extends Attachment<PgConnection> {
             }
             forgetSender();
         }
-        if (readyHeld) {
-            readyHeld = false;
-            session.sendReady(PgProtocol.IDLE, connection.reported());
-        }
+        sendHeldReady();
         return true;
     }
 
     @Override
     protected List<String> anchors() {
-        return anchors.isEmpty() ? List.of() : anchors.stream().map(anchor -> anchor.reason).toList();
+        return anchors.isEmpty()
+                ? List.of()
+                : anchors.stream().map(anchor -> anchor.reason).toList();
     }
 
     @Override
@@ -196,14 +195,30 @@ final class PgAttachment extends Attachment<PgConnection> {
             return;
         }
         boolean idle = replies.status() == PgProtocol.IDLE;
+        boolean chained = !idle && conversation.hasJustCommitted();
         if (idle) {
             publishCatalogChanges();
-        } else if (conversation.hasCommitted() && traces.has(Effect.CHANGES_CATALOG)) {
-            monitor.catalog().invalidate(); // The commit was chained to a new transaction.
+        } else if (chained && traces.has(Effect.CHANGES_CATALOG)) {
+            monitor.catalog().invalidate();
         }
-        // A client that has been answered must already be listening, and have had its own notifications.
-        readyHeld = idle && replies.isAtRest() && (traces.has(Effect.LISTENS) || traces.has(Effect.NOTIFIES));
+        // A client that has been answered must already be listening, and its notifications be on their way.
+        if (idle) {
+            readyHeld = replies.isAtRest() && (traces.has(Effect.LISTENS) || traces.has(Effect.NOTIFIES));
+        } else if (chained
+                && replies.isAtRest()
+                && traces.has(Effect.NOTIFIES)
+                && monitor.hub().isInUse()) {
+            readyHeld = true;
+            wire.await(monitor.hub().catchUp(), failure -> sendHeldReady());
+        }
         if (!readyHeld) {
+            session.sendReady(replies.status(), connection.reported());
+        }
+    }
+
+    private void sendHeldReady() {
+        if (readyHeld && !hasEnded()) {
+            readyHeld = false;
             session.sendReady(replies.status(), connection.reported());
         }
     }

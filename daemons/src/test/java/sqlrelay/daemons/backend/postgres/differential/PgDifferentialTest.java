@@ -118,6 +118,16 @@ class PgDifferentialTest {
     }
 
     @Test
+    void aChainedCommitsNotificationsAreOnTheirWayWhenItIsAnswered() {
+        // The DDL gives the maintenance connection, which listens for all, other work.
+        through(threeLoops).check("0 Q listen a" + """
+
+                1 Q begin; notify a; comment on table plain is 'x'; commit and chain
+                1 Q notify a; alter table plain add column if not exists m int; commit; begin
+                1 Q notify a; alter table plain drop column m | Q commit and chain | Q commit""".repeat(5));
+    }
+
+    @Test
     void ddlTakesEffectAtAChainedCommit() {
         through(oneLoop).check("""
                 1 Q select flip()
