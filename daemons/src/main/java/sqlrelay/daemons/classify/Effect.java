@@ -31,6 +31,8 @@ public enum Effect {
     CHANGES_CATALOG,
     /** Names a relation or function that the catalog doesn't have, so the facts hold only if that is current. */
     UNKNOWN_NAMES,
+    /** Reaches a table that DDL held while the catalog was read, so what that may run is not known yet. */
+    HELD_TABLES,
     /** May assign the user variables in {@link Facts#settings}, each there as {@code @name}. Reading one is no effect. */
     USER_VARIABLES,
     /** Takes or releases table locks that outlive a transaction. */

@@ -11,7 +11,9 @@ public final class ReadOnlyClients {
 
     /** A plain SET is the firewall's to judge. */
     public static boolean mayEscapeBy(Facts facts) {
-        if (facts.has(Effect.OPAQUE) || facts.reach().evadesReadOnly()) {
+        if (facts.has(Effect.OPAQUE)
+                || facts.has(Effect.HELD_TABLES)
+                || facts.reach().evadesReadOnly()) {
             return true;
         }
         return !facts.effects().isEmpty()

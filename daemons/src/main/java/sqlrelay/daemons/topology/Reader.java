@@ -63,7 +63,8 @@ final class Reader {
      *
      * @param now when the request arrived
      */
-    @Nullable Server choose(long now) {
+    @Nullable
+    Server choose(long now) {
         boolean waited = justWaited;
         justWaited = false;
         // What the login has written since the read arrived need not be waited for as well.

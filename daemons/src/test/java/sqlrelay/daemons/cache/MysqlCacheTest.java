@@ -129,6 +129,27 @@ class MysqlCacheTest {
     }
 
     @Test
+    void aClientThatNamedATableWhileDdlHeldItIsServedAgainAfterwards() throws Exception {
+        try (Connection gate = database.connect();
+                Connection relayed = cache.connect()) {
+            execute(gate, "do get_lock('gate', 0)");
+            Future<Boolean> ddl = meanwhile(() -> {
+                other.execute("create table cached_gate select get_lock('gate', 60) n");
+                return true;
+            });
+            String sql = "select count(*) from cached_gate";
+            Await.until("the catalog is read while a table of that name is held", () -> {
+                read(relayed, sql);
+                return cache.relay.instance().clients().stream()
+                        .anyMatch(client -> !client.pinReason().isEmpty());
+            });
+            execute(gate, "do release_lock('gate')");
+            ddl.get();
+            assertThat(cache.cached(() -> read(relayed, sql))).isEqualTo("0");
+        }
+    }
+
+    @Test
     void aHitLeavesTheCountsAndWarningsOfAQuery() throws SQLException {
         try (Connection connection = cache.connect()) {
             cache.cached(() -> {

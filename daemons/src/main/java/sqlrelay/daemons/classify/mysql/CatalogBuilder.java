@@ -88,7 +88,7 @@ final class CatalogBuilder {
             } else if (MyCatalog.SYSTEM_DATABASES.contains(name.database())) {
                 add(Use.READ, name, CatalogBuilder::unproven);
             } else if (!described.contains(row)) {
-                add(Use.READ, name, opaque("the table " + name + ", which was locked when the catalog was read"));
+                add(Use.READ, name, CatalogBuilder::held);
             }
         }
     }
@@ -194,6 +194,12 @@ final class CatalogBuilder {
     private static void unread(Code code, MyCatalog catalog) {
         unproven(code, catalog);
         code.writesUnknown = true;
+    }
+
+    private static void held(Code code, MyCatalog catalog) {
+        unread(code, catalog);
+        code.add(Effect.UNKNOWN_NAMES);
+        code.add(Effect.HELD_TABLES);
     }
 
     /** A routine that leaves nothing else may still insert. */

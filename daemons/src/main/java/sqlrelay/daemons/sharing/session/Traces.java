@@ -42,6 +42,7 @@ public final class Traces {
     private Map<Facts, Supplier<Facts>> doubts = Map.of();
     private long doubtfulBytes;
     private int judgementsAwaited;
+    private boolean tablesHeld;
     private boolean everDirty;
     private boolean awaitsOutcome;
     private String opaqueReason = "";
@@ -72,8 +73,7 @@ public final class Traces {
         awaitsOutcome = facts.reach().prepares().startsWith(OWN_BRANCH);
         boolean doubtful = !knowledge.current() || has(Effect.CHANGES_CATALOG) || facts.has(Effect.UNKNOWN_NAMES);
         if (doubtful && facts.mayNameObjects() && opaqueReason.isEmpty() && !doubts.containsKey(facts)) {
-            doubts = doubts.isEmpty() ? new IdentityHashMap<>() : doubts;
-            doubts.put(facts, again);
+            doubt(facts, again);
             everDirty = true;
             doubtfulBytes += doubts.size() == 1 ? 0 : textLength;
             if (doubtfulBytes > MOST_DOUBTFUL_BYTES) {
@@ -195,18 +195,35 @@ public final class Traces {
         doubts = Map.of();
         doubtfulBytes = 0;
         judgementsAwaited++;
-        catalog.reread()
+        (tablesHeld ? catalog.nextReading() : catalog.reread())
                 .thenRunAsync(
                         () -> {
                             judgementsAwaited--;
+                            tablesHeld = false;
                             boolean changedCatalog = has(Effect.CHANGES_CATALOG);
-                            judged.forEach(again -> add(again.get()));
+                            judged.forEach(this::judge);
                             if (!changedCatalog) {
                                 effects.remove(Effect.CHANGES_CATALOG); // That is why it was read.
                             }
                             done.run();
                         },
                         loop);
+    }
+
+    /** A statement stays in doubt for as long as DDL keeps one of its tables from being read. */
+    private void judge(Supplier<Facts> again) {
+        Facts facts = again.get();
+        if (facts.has(Effect.HELD_TABLES)) {
+            tablesHeld = true;
+            doubt(facts, again);
+        } else {
+            add(facts);
+        }
+    }
+
+    private void doubt(Facts facts, Supplier<Facts> again) {
+        doubts = doubts.isEmpty() ? new IdentityHashMap<>() : doubts;
+        doubts.put(facts, again);
     }
 
     private void watchWrites() {

@@ -1,12 +1,12 @@
 package sqlrelay.daemons.sharing.watch;
 
-import java.util.function.Supplier;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,7 +31,8 @@ public final class CatalogWatch<K> {
     private volatile Knowledge<K> knowledge;
 
     // Confined to the loop.
-    private Supplier<CompletableFuture<K>> loader = () -> CompletableFuture.completedFuture(knowledge().classifier());
+    private Supplier<CompletableFuture<K>> loader =
+            () -> CompletableFuture.completedFuture(knowledge().classifier());
     private List<CompletableFuture<Void>> waiters = new ArrayList<>();
     private final CompletableFuture<Void> firstAttempt = new CompletableFuture<>();
     private @Nullable Future<?> nextRefresh;
@@ -60,11 +61,15 @@ public final class CatalogWatch<K> {
 
     /** Completes once a reading of the catalog that began after this call has succeeded, however long that takes. */
     public CompletableFuture<Void> reread() {
+        CompletableFuture<Void> done = nextReading();
+        loop.execute(this::refreshSoon);
+        return done;
+    }
+
+    /** The same, but it lets that reading come in its own time. */
+    public CompletableFuture<Void> nextReading() {
         CompletableFuture<Void> done = new CompletableFuture<>();
-        loop.execute(() -> {
-            waiters.add(done);
-            refreshSoon();
-        });
+        loop.execute(() -> waiters.add(done));
         return done;
     }
 

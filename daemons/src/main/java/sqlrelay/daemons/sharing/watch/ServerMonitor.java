@@ -1,10 +1,10 @@
 package sqlrelay.daemons.sharing.watch;
 
-import java.util.HashSet;
-import java.util.HashMap;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -206,7 +206,7 @@ class MyClassifierTest {
     }
 
     @Test
-    void aTableThatDdlHoldsIsOpaqueUntilItIsFree() throws Exception {
+    void aTableThatDdlHoldsIsInDoubtUntilItIsFree() throws Exception {
         database.execute("create table replaced (n int)");
         MyCatalogLoader loader = new MyCatalogLoader(Set.of());
         String insert = "insert into replaced values (1)";
@@ -222,7 +222,8 @@ class MyClassifierTest {
                                     "select count(*) from information_schema.processlist where state = 'User lock'")
                             > 0);
             assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES)))
-                    .contains("OPAQUE");
+                    .contains("HELD_TABLES")
+                    .doesNotContain("OPAQUE");
             holder.run("do release_lock('gate')").join();
             ddl.join();
             assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES)))

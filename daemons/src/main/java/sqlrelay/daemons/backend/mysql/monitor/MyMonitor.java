@@ -1,18 +1,15 @@
 package sqlrelay.daemons.backend.mysql.monitor;
 
-import java.util.function.Supplier;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import sqlrelay.core.sql.Fingerprint;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.backend.mysql.connection.ServerDefaults.Globals;
 import sqlrelay.daemons.classify.mysql.MyCatalog;
 import sqlrelay.daemons.classify.mysql.MyCatalogLoader;
 import sqlrelay.daemons.classify.mysql.MyClassifier;
-import sqlrelay.daemons.sharing.watch.CatalogWatch;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
 
 /** Watches one MySQL or MariaDB server: its catalog, its defaults and who waits for a table. */

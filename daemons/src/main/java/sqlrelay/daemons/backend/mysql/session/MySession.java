@@ -1,8 +1,5 @@
 package sqlrelay.daemons.backend.mysql.session;
 
-import sqlrelay.daemons.classify.mysql.MyClassifier;
-import sqlrelay.daemons.classify.mysql.MyCatalog;
-import sqlrelay.daemons.classify.Facts;
 import io.netty.buffer.ByteBuf;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +11,9 @@ import sqlrelay.daemons.backend.mysql.fast.MyRead;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.backend.mysql.state.Commands;
 import sqlrelay.daemons.backend.mysql.state.SessionState;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.mysql.MyCatalog;
+import sqlrelay.daemons.classify.mysql.MyClassifier;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyProtocol;

@@ -170,7 +170,7 @@ final class Statements {
         Facts fresh = monitor.classifier().classify(statement.sql(), statement.rules());
         Set<Effect> effects = EnumSet.noneOf(Effect.class);
         effects.addAll(fresh.effects());
-        effects.removeAll(old.effects());
+        effects.removeIf(effect -> old.has(effect) && effect != Effect.HELD_TABLES);
         boolean sameSettings = old.settings().containsAll(fresh.settings());
         if (!sameSettings) {
             effects.add(Effect.SETS);

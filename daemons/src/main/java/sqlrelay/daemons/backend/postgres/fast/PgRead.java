@@ -1,6 +1,5 @@
 package sqlrelay.daemons.backend.postgres.fast;
 
-import sqlrelay.daemons.classify.postgres.PgClassifier;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.netty.buffer.ByteBuf;
@@ -15,6 +14,7 @@ import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.postgres.Classification;
+import sqlrelay.daemons.classify.postgres.PgClassifier;
 import sqlrelay.daemons.classify.postgres.Repeatable;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.sharing.batch.Attempt;

@@ -1,17 +1,14 @@
 package sqlrelay.daemons.backend.postgres.monitor;
 
-import java.util.function.Supplier;
 import io.netty.buffer.ByteBuf;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.classify.postgres.PgCatalog;
 import sqlrelay.daemons.classify.postgres.PgCatalogLoader;
 import sqlrelay.daemons.classify.postgres.PgClassifier;
 import sqlrelay.daemons.pgwire.PgProtocol;
-import sqlrelay.daemons.sharing.watch.CatalogWatch;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
 
 /** Watches one PostgreSQL server: its catalog, its locks and its notifications. */
@@ -64,8 +61,7 @@ public final class PgMonitor extends ServerMonitor<PgClassifier> {
     @Override
     protected Supplier<CompletableFuture<PgClassifier>> loader(Set<String> harmlessFunctions) {
         PgCatalogLoader loader = new PgCatalogLoader(harmlessFunctions);
-        return () -> loader.refresh(this::run)
-                .thenApply(catalog -> classifier().judgingBy(catalog));
+        return () -> loader.refresh(this::run).thenApply(catalog -> classifier().judgingBy(catalog));
     }
 
     @Override

@@ -1,8 +1,5 @@
 package sqlrelay.daemons.backend.postgres.session;
 
-import sqlrelay.daemons.classify.postgres.PgClassifier;
-import sqlrelay.daemons.classify.postgres.PgCatalog;
-import sqlrelay.daemons.classify.Facts;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -10,6 +7,9 @@ import sqlrelay.daemons.backend.postgres.connection.PgConnection;
 import sqlrelay.daemons.backend.postgres.fast.PgRead;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.postgres.PgCatalog;
+import sqlrelay.daemons.classify.postgres.PgClassifier;
 import sqlrelay.daemons.classify.postgres.TextRules;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgLink;

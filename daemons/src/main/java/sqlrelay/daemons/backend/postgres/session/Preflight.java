@@ -1,6 +1,5 @@
 package sqlrelay.daemons.backend.postgres.session;
 
-import sqlrelay.daemons.classify.postgres.PgClassifier;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +12,7 @@ import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.postgres.Classification;
+import sqlrelay.daemons.classify.postgres.PgClassifier;
 import sqlrelay.daemons.classify.postgres.PgCommand;
 import sqlrelay.daemons.classify.postgres.SequenceCall;
 import sqlrelay.daemons.classify.postgres.TextRules;
