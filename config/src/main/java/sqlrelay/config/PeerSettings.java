@@ -6,7 +6,6 @@ import static sqlrelay.config.SettingType.TEXT;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.URI;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -23,6 +22,8 @@ public final class PeerSettings {
     private static final String OCTET = "(?:25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     private static final Pattern NETWORK =
             Pattern.compile("((?:%s\\.){3}%<s|\\p{XDigit}*:[\\p{XDigit}:.]+)(?:/(\\d{1,3}))?".formatted(OCTET));
+    private static final Pattern PLACE = Pattern.compile("([\\w.-]+|\\[[\\p{XDigit}:.]+]):(\\d{1,5})");
+    private static final int HIGHEST_PORT = 65_535;
 
     /** The addresses that share their first bits with this one. */
     public record Network(InetAddress address, int bits) {}
@@ -102,10 +103,10 @@ public final class PeerSettings {
     }
 
     private static InetSocketAddress peer(String text) {
-        URI place = text.matches("[\\w.:\\[\\]-]+:\\d{1,5}") ? URI.create("peer://" + text) : null;
-        if (place == null || place.getHost() == null) {
+        Matcher parts = PLACE.matcher(text);
+        if (!parts.matches() || Integer.parseInt(parts.group(2)) > HIGHEST_PORT) {
             throw new IllegalArgumentException("expected host:port for each relay");
         }
-        return InetSocketAddress.createUnresolved(place.getHost(), place.getPort());
+        return InetSocketAddress.createUnresolved(parts.group(1), Integer.parseInt(parts.group(2)));
     }
 }

@@ -28,7 +28,7 @@ class ProxyHeaderTest {
         relay = RunningRelay.inFrontOf(PostgresServer.shared().createDatabase())
                 .set("deniedips", "^127\\.0\\.0\\.9$")
                 .listener("postgresql", "proxies='10.0.0.0/8, 127.0.0.1'")
-                .listener("peer", "peerid='1' peers='127.0.0.1:1' secret='sixteen characters'")
+                .listener("peer", "peerid='1' peers='127.0.0.1:1, relay_2:1, [::1]:1' secret='sixteen characters'")
                 .start();
     }
 

@@ -44,14 +44,6 @@ final class DatabaseLogins {
                     from pg_catalog.pg_roles where rolname = $1)""";
     private static final String VERIFIER = "select rolpassword from pg_catalog.pg_authid where rolname = $1";
 
-    private static final Client.Control UNCONTROLLED = new Client.Control() {
-        @Override
-        public void cancel() {}
-
-        @Override
-        public void disconnect(RelayError reason) {}
-    };
-
     private final Backend backend;
     private final Account model = Account.unguessable();
     private final Map<Credentials, CompletableFuture<String>> recent = Caffeine.newBuilder()
@@ -83,7 +75,7 @@ final class DatabaseLogins {
         Session session = backend.openSession(new Client(
                 new Client.Identity("", "login", Addresses.describe(channel), null),
                 channel.eventLoop(),
-                UNCONTROLLED));
+                Client.Control.NONE));
         ChannelFutureListener abandon = closed -> session.close();
         channel.closeFuture().addListener(abandon);
         return query(session, ROLE, user)

@@ -25,13 +25,6 @@ import sqlrelay.daemons.session.Session;
  * lost. Any thread may call it, one query at a time.
  */
 public final class SessionQueries implements Queries {
-    private static final Client.Control NOBODY = new Client.Control() {
-        @Override
-        public void cancel() {}
-
-        @Override
-        public void disconnect(RelayError reason) {}
-    };
 
     private final Function<Client, Session> opener;
     private final Client client;
@@ -40,7 +33,7 @@ public final class SessionQueries implements Queries {
     /** The opener may be {@code destination::openSession}. */
     public SessionQueries(Function<Client, Session> opener, EventLoop loop) {
         this.opener = opener;
-        this.client = new Client(Client.Identity.RELAY, loop, NOBODY);
+        this.client = new Client(Client.Identity.RELAY, loop, Client.Control.NONE);
     }
 
     @Override

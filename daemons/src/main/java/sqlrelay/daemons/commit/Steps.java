@@ -3,6 +3,7 @@ package sqlrelay.daemons.commit;
 import java.util.Collection;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import sqlrelay.daemons.route.Outcome;
 
 /** Runs an asynchronous step for each of several things. */
 public final class Steps {
@@ -19,6 +20,12 @@ public final class Steps {
             last = last.thenCompose(previous -> step.apply(thing).thenAccept(result -> {}));
         }
         return last;
+    }
+
+    /** Once both have ended: the earlier outcome if that is a failure, and otherwise the later. */
+    public static CompletableFuture<Outcome> firstFailure(
+            CompletableFuture<Outcome> earlier, CompletableFuture<Outcome> later) {
+        return earlier.thenCombine(later, (first, second) -> first.failed() ? first : second);
     }
 
     /** All at once. It fails, if any does, only when all have ended. */

@@ -144,11 +144,8 @@ public final class TwoPhaseCommit {
         for (String step : dialect.prepare(branch(member).toString())) {
             steps.add(member.query(discardsSequences ? "DISCARD SEQUENCES; " + step : step));
         }
-        CompletableFuture<Outcome> all = steps.get(0);
-        for (CompletableFuture<Outcome> step : steps.subList(1, steps.size())) {
-            all = all.thenCombine(step, (earlier, later) -> earlier.failed() ? earlier : later);
-        }
-        all = all.thenApply(TwoPhaseCommit::noticeRollback);
+        CompletableFuture<Outcome> all =
+                steps.stream().reduce(Steps::firstFailure).orElseThrow().thenApply(TwoPhaseCommit::noticeRollback);
         prepares.put(member, all);
         return all;
     }

@@ -18,7 +18,7 @@ final class Backends {
 
     static Backend create(BackendContext context, Instance instance, Function<String, Instance> others) {
         if (Replication.isOn(context.config().get())) {
-            return ReplicatedBackend.create(context);
+            return ReplicatedBackend.create(context, instance::clients);
         }
         return switch (context.config().get().dbase()) {
             case POSTGRESQL -> new PgBackend(context);

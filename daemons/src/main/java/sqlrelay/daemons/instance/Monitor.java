@@ -17,6 +17,7 @@ import sqlrelay.config.control.ClientStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.InstanceStatus.State;
 import sqlrelay.config.control.PoolStatus;
+import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ServerStatus;
 import sqlrelay.config.control.Stats;
 import sqlrelay.config.control.View;
@@ -58,6 +59,7 @@ public final class Monitor {
         InstanceConfig config = instance.config();
         PoolSnapshot pool = instance.backend().snapshot();
         ResultCache cache = instance.backend().cache();
+        ReplicationStatus replication = instance.backend().replication();
         return new InstanceStatus(
                 config.id(),
                 config.dbase().toString(),
@@ -67,10 +69,12 @@ public final class Monitor {
                 stats(pool),
                 http.responses(),
                 cache == null ? CacheStatus.NONE : cache.status(maxStatements),
-                instance.backend().replication(),
+                replication,
                 instance.backend().shards(),
                 instance.backend().planner(),
-                pool.servers().stream().map(server -> describe(server, config)).toList(),
+                pool.servers().stream()
+                        .map(server -> describe(server, config, replication))
+                        .toList(),
                 clients(maxClients),
                 statements.top(maxStatements),
                 instance.gate().status());
@@ -160,7 +164,7 @@ public final class Monitor {
                 pool.maxConnections());
     }
 
-    private static ServerStatus describe(ServerSnapshot server, InstanceConfig config) {
+    private static ServerStatus describe(ServerSnapshot server, InstanceConfig config, ReplicationStatus replication) {
         String address = config.servers().stream()
                 .filter(configured -> configured.id().equals(server.id()))
                 .map(configured -> address(configured.connectString()))
@@ -174,12 +178,19 @@ public final class Monitor {
                 server.active(),
                 server.pinned(),
                 server.idle(),
-                server.standing().role() == Role.NONE
-                        ? ""
-                        : View.words(server.standing().role()),
+                role(server, replication),
                 server.standing().lag().toMillis(),
                 server.replicaReads(),
                 server.lastError());
+    }
+
+    private static String role(ServerSnapshot server, ReplicationStatus replication) {
+        Role role = server.standing().role();
+        return replication.copies().stream()
+                .filter(copy -> copy.id().equals(server.id()))
+                .map(copy -> View.words(copy.role()))
+                .findFirst()
+                .orElse(role == Role.NONE ? "" : View.words(role));
     }
 
     private static String address(ConnectString string) {

@@ -117,7 +117,7 @@ final class Comparison {
     /** Runs these on the lead, and lets the writers in again. */
     CompletableFuture<Void> commit(Team team, List<String> statements) {
         if (team.lead() != lead) {
-            throw Members.tryAgain("another copy has become the lead");
+            throw Members.leadChanged();
         }
         return Steps.each(statements, session(lead)::run)
                 .thenCompose(done -> session(lead).run("COMMIT"))

@@ -89,7 +89,7 @@ final class MariaDbSchemaChange {
 
     private CompletableFuture<Outcome> runMarked(Team team, WritePlan plan, String sql, long mark) {
         if (team.lead() != lead.destination()) {
-            throw Members.tryAgain("another copy has become the lead");
+            throw Members.leadChanged();
         }
         return lead.query(MariaDbEngine.markChange(0, mark))
                 .thenCompose(marked -> {

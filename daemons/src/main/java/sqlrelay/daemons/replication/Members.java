@@ -10,6 +10,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.commit.SessionQueries;
+import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.session.Completion;
@@ -38,7 +39,7 @@ final class Members {
         CompletableFuture<Outcome> all =
                 completedFuture(new Outcome(new Completion("", -1), null, List.of(), member.transactionStatus(), null));
         for (String sql : asOneText && statements.size() > 1 ? List.of(String.join("; ", statements)) : statements) {
-            all = firstFailure(all, member.query(sql));
+            all = Steps.firstFailure(all, member.query(sql));
         }
         return all;
     }
@@ -51,16 +52,16 @@ final class Members {
         };
     }
 
-    static CompletableFuture<Outcome> firstFailure(CompletableFuture<Outcome> one, CompletableFuture<Outcome> other) {
-        return one.thenCombine(other, (earlier, later) -> earlier.failed() ? earlier : later);
-    }
-
     /** Whether the connection, rather than the statement, has failed. */
     static boolean isLoss(RelayError error) {
         return error.kind() == ErrorKind.CONNECTION_LOST
                 || error.kind() == ErrorKind.DATABASE_DOWN
                 || error.sqlState().startsWith("08")
                 || error.sqlState().startsWith("57P");
+    }
+
+    static RelayError leadChanged() {
+        return tryAgain("another copy has become the lead");
     }
 
     /** The error that drivers and frameworks answer by running the transaction again. */

@@ -98,9 +98,7 @@ final class Repair {
             return comparison
                     .requireApart(copy)
                     .thenCompose(apart -> finishLeftovers(team, copy))
-                    .thenCompose(finished -> Reseed.run(engine.reseed(
-                            team.lead().server.config().connectString(),
-                            copy.server.config().connectString())))
+                    .thenCompose(finished -> Reseed.run(engine, team.lead(), copy, loop))
                     .thenCompose(copied -> membership.answers(copy))
                     .thenComposeAsync(polled -> verify(comparison, team, List.of(copy)), loop);
         }));

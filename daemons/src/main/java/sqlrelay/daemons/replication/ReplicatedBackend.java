@@ -4,13 +4,17 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.netty.channel.EventLoop;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.config.Dbase;
+import sqlrelay.config.Settings;
 import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ReplicationStatus.Role;
 import sqlrelay.core.RelayError;
@@ -26,9 +30,11 @@ import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pool.Pool;
+import sqlrelay.daemons.pool.PoolSnapshot;
 import sqlrelay.daemons.replication.engine.Engine;
 import sqlrelay.daemons.replication.engine.MariaDbEngine;
 import sqlrelay.daemons.replication.engine.PostgresEngine;
+import sqlrelay.daemons.route.Gate;
 import sqlrelay.daemons.route.RouteHost;
 import sqlrelay.daemons.route.mysql.RoutedMyLink;
 import sqlrelay.daemons.route.postgres.RoutedPgLink;
@@ -43,6 +49,7 @@ public abstract class ReplicatedBackend implements Backend {
     final Servers servers;
     final RouteHost host;
 
+    private final Supplier<Collection<Client>> clients;
     private final EventLoop loop;
     private final Membership membership;
     private final Group group;
@@ -50,7 +57,8 @@ public abstract class ReplicatedBackend implements Backend {
     private volatile @Nullable Recovery recovery;
     private volatile boolean closed;
 
-    private ReplicatedBackend(Servers servers, Engine engine) {
+    private ReplicatedBackend(Servers servers, Engine engine, Supplier<Collection<Client>> clients) {
+        this.clients = clients;
         this.servers = servers;
         this.loop = servers.context().transport().loops().next();
         this.membership = new Membership(servers, engine, loop, this::compareFirst);
@@ -69,8 +77,10 @@ public abstract class ReplicatedBackend implements Backend {
         servers.backend().pool().divideEvenly();
     }
 
-    public static Backend create(BackendContext context) {
-        return context.config().get().dbase() == Dbase.POSTGRESQL ? new Postgres(context) : new MariaDb(context);
+    public static Backend create(BackendContext context, Supplier<Collection<Client>> clients) {
+        return context.config().get().dbase() == Dbase.POSTGRESQL
+                ? new Postgres(context, clients)
+                : new MariaDb(context, clients);
     }
 
     @Override
@@ -85,6 +95,34 @@ public abstract class ReplicatedBackend implements Backend {
     @Override
     public final Pool<?> pool() {
         return servers.backend().pool();
+    }
+
+    @Override
+    public final PoolSnapshot snapshot() {
+        PoolSnapshot pool = pool().snapshot();
+        if (!host.gate().isClosed()) {
+            return pool;
+        }
+        LongSummaryStatistics held = Gate.waits(clients.get());
+        return new PoolSnapshot(
+                pool.name(),
+                pool.maxConnections(),
+                true,
+                pool.waiting() + (int) held.getCount(),
+                Duration.ofNanos(Math.max(pool.longestWait().toNanos(), held.getMax())),
+                pool.leases(),
+                pool.totalWait(),
+                pool.servers());
+    }
+
+    @Override
+    public final CompletableFuture<Void> pause() {
+        return host.gate().close(servers.config().get(Settings.LISTENER_TIMEOUT), clients, loop);
+    }
+
+    @Override
+    public final void resume() {
+        host.gate().open();
     }
 
     @Override
@@ -177,8 +215,8 @@ public abstract class ReplicatedBackend implements Backend {
     private static final class Postgres extends ReplicatedBackend implements PgLink.Source {
         private final PgLink.Source links = RoutedPgLink.source(host);
 
-        Postgres(BackendContext context) {
-            super(new Servers.Postgres(context, new PgBackend(context)), new PostgresEngine());
+        Postgres(BackendContext context, Supplier<Collection<Client>> clients) {
+            super(new Servers.Postgres(context, new PgBackend(context)), new PostgresEngine(), clients);
         }
 
         @Override
@@ -195,8 +233,8 @@ public abstract class ReplicatedBackend implements Backend {
     private static final class MariaDb extends ReplicatedBackend implements MyLink.Source {
         private final MyLink.Source links = RoutedMyLink.source(host, this::greeting);
 
-        MariaDb(BackendContext context) {
-            super(new Servers.MariaDb(context, new MyBackend(context)), new MariaDbEngine());
+        MariaDb(BackendContext context, Supplier<Collection<Client>> clients) {
+            super(new Servers.MariaDb(context, new MyBackend(context)), new MariaDbEngine(), clients);
         }
 
         @Override

@@ -92,7 +92,7 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
     /** The followers that its next write must reach. Those that the team no longer has are let go. */
     CompletableFuture<List<Member>> followersIn(Team team) {
         if (team.lead() != lead.destination()) {
-            return failedFuture(Members.tryAgain("another copy has become the lead"));
+            return failedFuture(Members.leadChanged());
         }
         List<Member> wanted = team.followers().stream().map(route::member).toList();
         List<Member> current = followers;
@@ -232,7 +232,7 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
     public CompletableFuture<Void> onPrepared() {
         return group.membership().ready(loop, true).thenAccept(team -> {
             if (team.lead() != lead.destination()) {
-                throw Members.tryAgain("another copy has become the lead");
+                throw Members.leadChanged();
             }
         });
     }

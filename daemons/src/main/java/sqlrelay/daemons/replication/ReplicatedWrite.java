@@ -115,7 +115,7 @@ final class ReplicatedWrite {
     private CompletableFuture<Outcome> runOn(
             Member member, CompletableFuture<Outcome> prepared, Rows rows, List<String> after) {
         CompletableFuture<Outcome> run =
-                Members.firstFailure(prepared, statement.run(member, engine.statement(plan, choices), null, rows));
+                Steps.firstFailure(prepared, statement.run(member, engine.statement(plan, choices), null, rows));
         return after.isEmpty()
                 ? run
                 : run.thenCompose(outcome -> outcome.failed()
@@ -141,7 +141,7 @@ final class ReplicatedWrite {
         String list = postgres.followerList(plan, choices, settles, Members.binding(values));
         return list.isEmpty()
                 ? send(follower, steps)
-                : Members.firstFailure(follower.queryKept("SELECT " + list, values), send(follower, steps));
+                : Steps.firstFailure(follower.queryKept("SELECT " + list, values), send(follower, steps));
     }
 
     private CompletableFuture<Void> learnInsertId(Outcome outcome) {
@@ -331,8 +331,8 @@ final class ReplicatedWrite {
         return Steps.all(followers, member -> {
             List<String> before = new ArrayList<>(engine.impatient(engine.statement(plan, choices)));
             String sql = before.remove(before.size() - 1);
-            CompletableFuture<Outcome> prepared = Members.firstFailure(send(member, before), brief(member, List.of()));
-            return Members.firstFailure(prepared, statement.run(member, sql, null, Rows.DROP))
+            CompletableFuture<Outcome> prepared = Steps.firstFailure(send(member, before), brief(member, List.of()));
+            return Steps.firstFailure(prepared, statement.run(member, sql, null, Rows.DROP))
                     .thenAccept(found -> {
                         RelayError other = found.error();
                         boolean differs = other == null

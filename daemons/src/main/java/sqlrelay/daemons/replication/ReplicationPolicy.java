@@ -138,7 +138,7 @@ final class ReplicationPolicy implements Policy {
     private void route(Statement statement, Team team, long now) {
         boolean isIdle = route.transactionStatus() == TransactionStatus.IDLE;
         if (!isIdle && home().destination() != team.lead()) {
-            statement.abort(Members.tryAgain("another copy has become the lead"));
+            statement.abort(Members.leadChanged());
             return;
         }
         Analysis analysis = Analysis.of(statement, group.servers(), team.lead(), route.reading());

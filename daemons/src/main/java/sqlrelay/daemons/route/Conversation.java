@@ -2,11 +2,13 @@ package sqlrelay.daemons.route;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -205,12 +207,7 @@ public final class Conversation implements Route {
             return;
         }
         if (isHeld) {
-            isHeld = false;
-            if (running.text.control().kind() == Kind.BEGIN) {
-                fail(RouteErrors.cancelled()); // What a driver has sent behind it would be committed by itself.
-            } else {
-                running.fail(RouteErrors.cancelled());
-            }
+            turnAway(running, RouteErrors.cancelled());
             return;
         }
         for (Leg leg : List.copyOf(legs)) {
@@ -430,12 +427,32 @@ public final class Conversation implements Route {
     private void hold(Turn next, boolean moreMayFollow) {
         isHeld = true;
         client.setActivity(Activity.WAITING, startedNanos);
-        host.gate()
-                .whenOpen(() -> client.loop().execute(() -> {
-                    if (turn == next && !next.hasEnded()) {
-                        isHeld = false;
-                        start(next, moreMayFollow);
-                    }
-                }));
+        Gate gate = host.gate();
+        Runnable goOn = () -> client.loop().execute(() -> {
+            if (turn == next && !next.hasEnded()) {
+                isHeld = false;
+                start(next, moreMayFollow);
+            }
+        });
+        gate.whenOpen(goOn);
+        Duration patience = gate.patience();
+        if (!patience.isZero()) {
+            Runnable giveUp = () -> {
+                gate.forget(goOn);
+                if (isHeld && turn == next && !next.hasEnded()) {
+                    turnAway(next, RouteErrors.stillPaused(patience));
+                }
+            };
+            client.loop().schedule(giveUp, patience.toNanos(), TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void turnAway(Turn held, RelayError reason) {
+        isHeld = false;
+        if (held.text.control().kind() == Kind.BEGIN) {
+            fail(reason); // What a driver has sent behind it would be committed by itself.
+        } else {
+            held.fail(reason);
+        }
     }
 }

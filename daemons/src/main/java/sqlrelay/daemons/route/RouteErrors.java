@@ -1,5 +1,6 @@
 package sqlrelay.daemons.route;
 
+import java.time.Duration;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
@@ -22,6 +23,14 @@ public final class RouteErrors {
 
     public static RelayError aborted() {
         return of("25P02", "current transaction is aborted, commands ignored until end of transaction block");
+    }
+
+    static RelayError stillPaused(Duration waited) {
+        return new RelayError(
+                ErrorKind.POOL_EXHAUSTED,
+                "the instance is still paused after %d ms".formatted(waited.toMillis()),
+                "",
+                "Run \"relayctl resume\", or raise listenertimeout.");
     }
 
     static RelayError lost(Destination destination, String why) {

@@ -4,7 +4,6 @@ import sqlrelay.daemons.session.StatementObserver;
 
 /** What the routed clients of one instance share. */
 public record RouteHost(Routing routing, StatementObserver observer, Gate gate) {
-    /** For an instance whose own pool holds clients back during a pause. */
     public RouteHost(Routing routing, StatementObserver observer) {
         this(routing, observer, new Gate());
     }

@@ -35,6 +35,15 @@ public final class Client {
 
     /** What an operator can do to a client. Its front end implements this, and is called on its event loop. */
     public interface Control {
+        /** For a client that is the relay itself, which nobody cancels or disconnects. */
+        Control NONE = new Control() {
+            @Override
+            public void cancel() {}
+
+            @Override
+            public void disconnect(RelayError reason) {}
+        };
+
         void cancel();
 
         /** Tells the client why, if its protocol can, and closes its socket and session. */

@@ -63,6 +63,19 @@ class LimitsTest {
                         })
                         .hasMessageContaining("5 statements a second");
                 execute(hasty, "rollback");
+                // A prepared transaction holds its locks until one of these gets through. It is the server that
+                // objects.
+                List<String> endings = kind.equals("mariadb")
+                        ? List.of("xa end 'none'", "xa prepare 'none'", "xa commit 'none'", "xa rollback 'none'")
+                        : List.of("commit prepared 'none'", "rollback prepared 'none'");
+                for (int round = 0; round < 10; round++) {
+                    for (String ending : endings) {
+                        assertThat(failure(hasty, ending).getSQLState())
+                                .as(ending)
+                                .matches("42704|XAE0[47]");
+                    }
+                    execute(hasty, kind.equals("mariadb") ? "rollback" : "prepare transaction 'none'");
+                }
                 Await.until("it may go on", () -> succeeds(hasty));
             }
         }

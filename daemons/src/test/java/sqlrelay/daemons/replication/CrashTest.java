@@ -96,9 +96,7 @@ class CrashTest {
         List<String> wired = new ArrayList<>();
         for (int index = 0; index < copies.size(); index++) {
             wires.add(new Tripwire(kind.host(index).port()));
-            wired.add(copies.get(index)
-                    .connectString()
-                    .replaceFirst("port=\\d+", "port=" + wires.get(index).port()));
+            wired.add(wires.get(index).inFrontOf(copies.get(index)));
         }
         int host = crash.victim() == Victim.LEAD ? 0 : 1;
         CompletableFuture<Void> killed = new CompletableFuture<>();

@@ -17,7 +17,13 @@ enum Kind {
     POSTGRESQL("postgresql"),
     MARIADB("mysql");
 
-    record Host(int port, Supplier<TestDatabase> newDatabase, Runnable kill, Runnable resume) {}
+    record Host(
+            int port,
+            Supplier<TestDatabase> newDatabase,
+            Runnable kill,
+            Runnable resume,
+            Runnable freeze,
+            Runnable thaw) {}
 
     final String protocol;
 
@@ -31,10 +37,22 @@ enum Kind {
         while (hosts.size() <= index) {
             if (this == POSTGRESQL) {
                 PostgresServer server = PostgresServer.start("max_prepared_transactions=50");
-                hosts.add(new Host(server.port(), server::createDatabase, server::killHard, server::resume));
+                hosts.add(new Host(
+                        server.port(),
+                        server::createDatabase,
+                        server::killHard,
+                        server::resume,
+                        server::freeze,
+                        server::thaw));
             } else {
                 MariaDbServer server = MariaDbServer.start("innodb-flush-log-at-trx-commit=2");
-                hosts.add(new Host(server.port(), server::createDatabase, server::killHard, server::resume));
+                hosts.add(new Host(
+                        server.port(),
+                        server::createDatabase,
+                        server::killHard,
+                        server::resume,
+                        server::freeze,
+                        server::thaw));
             }
         }
         return hosts.get(index);

@@ -11,9 +11,11 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
 import org.postgresql.util.PGobject;
+import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -199,6 +201,47 @@ class PostgresReplicationTest extends ReplicationContract {
 
         assertThat(rows(client, "select lastval()")).containsExactly("3");
         assertThat(alike("kept")).hasSize(3);
+    }
+
+    @Test
+    void aFollowersCommitThatIsCancelledOrBusyIsTriedAgain() throws Exception {
+        run(client, "create table retried (state text primary key)");
+        try (Tripwire wire = new Tripwire(kind.host(1).port());
+                RunningRelay wired = kind.relay(List.of(copies.get(0).connectString(), wire.inFrontOf(copies.get(1))))
+                        .start();
+                Connection writer = kind.connect(wired)) {
+            for (String state : List.of("57014", "55000")) {
+                wire.replaceOnce("COMMIT PREPARED '[^']+'", "DO $$BEGIN RAISE SQLSTATE '" + state + "'; END$$");
+                run(writer, "insert into retried values ('" + state + "')");
+
+                assertThat(wire.hasReplaced()).isTrue();
+                assertThat(alike("retried")).contains(state);
+                assertThat(Sql.serving(wired)).containsExactly("db0", "db1");
+            }
+        }
+    }
+
+    @Test
+    void aCopyThatFreezesWhileItIsReseededKeepsWritersOutNoLonger() throws Exception {
+        List<TestDatabase> own = kind.newCopies(2);
+        own.get(0).execute("create table lone (id int primary key)");
+        CompletableFuture<Void> thawed = new CompletableFuture<>();
+        try (Tripwire wire = new Tripwire(kind.host(1).port());
+                RunningRelay wired = kind.relay(List.of(own.get(0).connectString(), wire.inFrontOf(own.get(1))))
+                        .set("servertimeout", "0.6")
+                        .start()) {
+            wire.arm("DROP SCHEMA", false, () -> {
+                kind.host(1).freeze().run();
+                thawed.join();
+            });
+            assertThatThrownBy(() -> Sql.backend(wired).reseed("db1").join()).hasMessageContaining("the reseed failed");
+            try (Connection writer = kind.connect(wired)) {
+                assertThat(run(writer, "insert into lone values (1)")).isEqualTo(1);
+            }
+        } finally {
+            kind.host(1).thaw().run();
+            thawed.complete(null);
+        }
     }
 
     @Test

@@ -12,20 +12,25 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import sqlrelay.config.control.ReplicationStatus;
+import sqlrelay.config.control.ServerStatus;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.instance.Operations;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.TestDatabase;
 
@@ -373,6 +378,33 @@ abstract class ReplicationContract {
                 return followerReads(second) > before + 10;
             });
         }
+    }
+
+    @Test
+    void aPauseLetsATransactionReachTheFollowerAndHoldsNewOnes() throws Exception {
+        Operations operations = new Operations(relay.instance());
+        run(client, "create table late (id int primary key)");
+        client.setAutoCommit(false);
+        rows(client, "select count(*) from late");
+        try (Connection outside = kind.connect(relay)) {
+            CompletableFuture<String> paused = operations.pause(Duration.ofSeconds(20));
+            FutureTask<Integer> held = new FutureTask<>(() -> run(outside, "insert into late values (2)"));
+            try {
+                new Thread(held).start();
+                Await.until("it is held", () -> backend(relay).snapshot().waiting() == 1);
+                run(client, "insert into late values (1)");
+                assertThat(paused).isNotDone();
+                client.commit();
+                paused.join();
+                assertThat(alike("late")).containsExactly("1");
+            } finally {
+                operations.resume();
+            }
+            assertThat(held.get()).isEqualTo(1);
+        }
+        assertThat(relay.instance().monitor().status(0, 0).servers())
+                .extracting(ServerStatus::role)
+                .containsExactly("lead", "follower");
     }
 
     @Test

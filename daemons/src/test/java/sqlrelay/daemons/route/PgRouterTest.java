@@ -243,6 +243,20 @@ class PgRouterTest {
     }
 
     @Test
+    void aPauseHoldsAClientOnlyForListenerTimeout() throws SQLException {
+        String xml = Routers.xml(Routers.BY_WORD, a, b).replaceFirst("dbase=.router.", "$0 listenertimeout='0.1'");
+        try (RunningRelay own = RunningRelay.start(xml, 1);
+                Connection client = own.connect()) {
+            Operations operations = new Operations(own.instance());
+            operations.pause(Duration.ofSeconds(30)).join();
+            assertThatThrownBy(() -> run(client, "insert into t values (1)"))
+                    .hasMessageContaining("still paused after 100 ms");
+            operations.resume();
+            assertThat(run(client, "select count(*) from t")).containsExactly("0");
+        }
+    }
+
+    @Test
     void clientsAreRoutedByUserInfoAndAddressAndAReloadChangesThat() throws SQLException {
         String rules = """
                 <router module='userlist' connectionid='b'><user user='other'/></router>

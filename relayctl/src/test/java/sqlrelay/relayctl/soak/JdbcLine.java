@@ -1,6 +1,5 @@
 package sqlrelay.relayctl.soak;
 
-import java.util.regex.Pattern;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -9,6 +8,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** A client that uses a JDBC driver. */
 final class JdbcLine implements Line {
@@ -57,7 +57,9 @@ final class JdbcLine implements Line {
             }
         } catch (SQLException failure) {
             isCommitting &= failure.getErrorCode() == CONNECTION_KILLED
-                    || LEAVES_DOUBT.matcher(String.valueOf(failure.getSQLState())).matches();
+                    || LEAVES_DOUBT
+                            .matcher(String.valueOf(failure.getSQLState()))
+                            .matches();
             throw failure;
         }
         connection.setAutoCommit(true);

@@ -108,7 +108,8 @@ final class RelayProcess implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         Map<String, Long> held = new TreeMap<>();
-        process.inputReader(UTF_8).lines()
+        process.inputReader(UTF_8)
+                .lines()
                 .takeWhile(line -> !line.isEmpty())
                 .map(line -> line.split(" ", 2))
                 .forEach(words -> held.put(words[1], Long.valueOf(words[0])));

@@ -57,17 +57,17 @@ final class Soak implements AutoCloseable {
         Random meddling = new Random(random.nextLong());
         List<Thread> threads = everyTeller(teller -> teller.weather(storm));
         threads.add(start("blows", () -> faults.strike(storm, blows)));
-if (storm.kind() == Storm.Kind.FATAL) {
-threads.add(start("killing", () -> faults.killRelay(storm, meddling)));
-} else {
-        threads.add(start("meddling", () -> faults.meddle(storm, meddling)));
-        threads.add(start("mending", () -> {
-            while (!storm.isOver()) {
-                Threads.sleep(storm.longestFault() / 2);
-                faults.mendCopies();
-            }
-        }));
-}
+        if (storm.kind() == Storm.Kind.FATAL) {
+            threads.add(start("killing", () -> faults.killRelay(storm, meddling)));
+        } else {
+            threads.add(start("meddling", () -> faults.meddle(storm, meddling)));
+            threads.add(start("mending", () -> {
+                while (!storm.isOver()) {
+                    Threads.sleep(storm.longestFault() / 2);
+                    faults.mendCopies();
+                }
+            }));
+        }
         watch(threads);
         journal.note("the storm is over");
     }

@@ -127,6 +127,8 @@ final class Exposition {
                 add(connections, labels.add("state", "idle"), server.idle());
                 if (!server.role().isEmpty()) {
                     add(roles, labels.add("role", server.role()), 1);
+                }
+                if (!server.role().isEmpty() && !instance.replication().exists()) {
                     add(lag, labels, server.lagMillis() / 1e3);
                     reads.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()
                             .labels(labels)

@@ -3,6 +3,7 @@ package sqlrelay.daemons.replication.plan;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -15,6 +16,8 @@ import sqlrelay.daemons.replication.plan.WritePlan.Lock;
 
 /** Reads one statement, and works out how to make it do the same on every copy; or throws the refusal. */
 public final class Planner {
+    private static final Pattern MOMENT =
+            Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)(\\s*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)");
     private static final Set<String> TEMPORARY = Words.setOf("temp temporary");
     private static final Set<String> BEFORE_TEMPORARY = Words.setOf("or replace global local");
     private static final Set<String> BEFORE_NAME = Words.setOf("temp temporary table view sequence if not exists");
@@ -41,7 +44,7 @@ public final class Planner {
 
     /** Whether PostgreSQL may read this text as the present time. */
     public static boolean isMoment(String text) {
-        return Scanner.MOMENT.matcher(text).matches();
+        return MOMENT.matcher(text).matches();
     }
 
     public static RelayError refusal(String reason, String hint) {

@@ -7,14 +7,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.replication.plan.Template.Piece;
 
 /** Goes through one text, and tells {@link Effects} of each table, function and word that matters. */
 final class Scanner {
-    static final Pattern MOMENT =
-            Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)(\\s*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)");
 
     private static final Set<String> ENDS_TABLE_LIST =
             Words.setOf("where set select group order having returning limit union except intersect values window ;");
@@ -82,7 +79,7 @@ final class Scanner {
         } else if (vocabulary.isPostgres()) {
             if (words.kind(at) == TokenKind.STRING
                     && words.end(at) - words.start(at) < 40
-                    && MOMENT.matcher(words.string(at)).matches()) {
+                    && Planner.isMoment(words.string(at))) {
                 plan.doubt("it has a text that PostgreSQL may read as the present time");
             }
         } else if (words.is(at, "@") && (words.is(at + 1, "@") || words.is(at + 2, ":"))) {

@@ -90,8 +90,7 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
     private boolean isConstant(int at) {
         return words.kind(at) == TokenKind.NUMBER
                 || Set.of("null", "true", "false").contains(words.word(at))
-                || (words.kind(at) == TokenKind.STRING
-                        && !Scanner.MOMENT.matcher(words.string(at)).matches());
+                || (words.kind(at) == TokenKind.STRING && !Planner.isMoment(words.string(at)));
     }
 
     /** On MariaDB a difference can't be rolled back, so a doubt is a refusal, and the table is compared afterwards. */

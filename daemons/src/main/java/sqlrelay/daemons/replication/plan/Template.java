@@ -31,10 +31,6 @@ public final class Template {
         replace(from, to, List.of(Piece.of(text)));
     }
 
-    void insert(int at, String text) {
-        replace(at, at, text);
-    }
-
     boolean isEdited() {
         return !edits.isEmpty();
     }

@@ -3,16 +3,17 @@ package sqlrelay.daemons.route.router;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.RouterRules;
+import sqlrelay.config.Settings;
 import sqlrelay.config.control.PlannerStatus;
 import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.core.ErrorKind;
@@ -37,12 +38,10 @@ import sqlrelay.daemons.route.mysql.RoutedMyLink;
 import sqlrelay.daemons.route.neutral.RoutedSession;
 import sqlrelay.daemons.route.postgres.RoutedPgLink;
 import sqlrelay.daemons.session.Client;
-import sqlrelay.daemons.session.Client.Activity;
 import sqlrelay.daemons.session.Session;
 
 /** The back end of a {@code dbase="router"} instance. It has no pool: its members stand in for servers. */
 public class RouterBackend implements Backend {
-    private static final long POLL_MILLIS = 10;
 
     /** A member that is an instance. */
     public interface InstanceMember extends Destination {
@@ -99,17 +98,13 @@ public class RouterBackend implements Backend {
     public final PoolSnapshot snapshot() {
         List<PoolSnapshot> pools =
                 members.stream().map(InstanceMember::snapshot).distinct().toList();
-        long now = System.nanoTime();
-        List<Long> waits = clients.get().stream()
-                .filter(client -> client.activity() == Activity.WAITING)
-                .map(client -> now - client.activitySinceNanos())
-                .toList();
+        LongSummaryStatistics waits = Gate.waits(clients.get());
         return new PoolSnapshot(
                 context.config().get().id(),
                 pools.stream().mapToInt(PoolSnapshot::maxConnections).sum(),
                 gate.isClosed(),
-                waits.size(),
-                Duration.ofNanos(waits.stream().max(Long::compare).orElse(0L)),
+                (int) waits.getCount(),
+                Duration.ofNanos(Math.max(0, waits.getMax())),
                 0,
                 Duration.ZERO,
                 pools.stream().map(RouterBackend::asServer).toList());
@@ -117,10 +112,10 @@ public class RouterBackend implements Backend {
 
     @Override
     public final CompletableFuture<Void> pause() {
-        gate.close();
-        CompletableFuture<Void> quiet = new CompletableFuture<>();
-        awaitQuiet(quiet);
-        return quiet;
+        return gate.close(
+                context.config().get().get(Settings.LISTENER_TIMEOUT),
+                clients,
+                context.transport().loops());
     }
 
     @Override
@@ -215,17 +210,6 @@ public class RouterBackend implements Backend {
                 isUp || member.servers().isEmpty()
                         ? ""
                         : member.servers().get(0).lastError());
-    }
-
-    private void awaitQuiet(CompletableFuture<Void> quiet) {
-        boolean isAtWork = clients.get().stream()
-                .map(Client::activity)
-                .anyMatch(activity -> activity == Activity.ACTIVE || activity == Activity.IDLE_IN_TRANSACTION);
-        if (isAtWork && gate.isClosed()) {
-            context.transport().loops().schedule(() -> awaitQuiet(quiet), POLL_MILLIS, TimeUnit.MILLISECONDS);
-        } else {
-            quiet.complete(null);
-        }
     }
 
     private static final class Postgres extends RouterBackend implements PgLink.Source {
