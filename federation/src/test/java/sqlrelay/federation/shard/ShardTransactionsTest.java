@@ -293,6 +293,18 @@ class ShardTransactionsTest {
     }
 
     @Test
+    void writeThatWaitsForARowWhichMovesAwayFailsRatherThanMissIt() throws Exception {
+        try (Connection writer = stage.relay.connect()) {
+            value(stage.sharded, "begin; update t set k = 100 where k = 1");
+            Future<List<String>> waiter = THREADS.submit(() -> outcome(writer, "update t set n = n + 1"));
+            awaitLockWait();
+            value(stage.sharded, "commit");
+            assertThat(waiter.get()).startsWith("error 40001");
+        }
+        assertThat(value(stage.sharded, "select n from t where k = 100")).isEqualTo("0");
+    }
+
+    @Test
     void writeThatFetchesRowsWaitsForAKeyedWriteWithoutHoldingUpItsBlocker() throws Exception {
         value(stage.sharded, "begin; update t set n = 1 where k = 0");
         Future<?> keyed = client(connection -> value(connection, "update t set n = n + 1 where k = 0"));

@@ -38,6 +38,8 @@ public final class Fence {
         REREADER,
         /** Writers take turns, since two that lock the same rows on shards in parallel would deadlock. */
         WRITER,
+        /** A commit that moves rows between shards. A writer that is under way would find them on neither. */
+        MOVE,
         /** On several shards. */
         COMMIT,
         /** A commit on one shard, or a whole write outside a transaction. */
@@ -69,7 +71,7 @@ public final class Fence {
             return admission;
         }
 
-        /** Completes for a reader, before it and a commit are both admitted because one has run out of patience. */
+        /** Completes for a statement, before it and a commit are both admitted because one has run out of patience. */
         public CompletableFuture<Void> overtaken() {
             return overtaking;
         }
@@ -109,7 +111,8 @@ public final class Fence {
                     switch (kind) {
                         case READER, SNAPSHOT -> other.kind == Kind.COMMIT;
                         case REREADER -> other.kind == Kind.COMMIT || other.kind == Kind.LONE_COMMIT;
-                        case WRITER -> other.kind == Kind.WRITER;
+                        case WRITER -> other.kind == Kind.WRITER || other.kind == Kind.MOVE;
+                        case MOVE -> other.kind == Kind.WRITER;
                         case COMMIT -> other.kind.reads();
                         case LONE_COMMIT ->
                             other.kind == Kind.REREADER
@@ -199,14 +202,15 @@ public final class Fence {
             }
             return;
         }
-        if (longestWrite.isPresent()) {
-            due.add(waiter.overtaking);
-        } else if (passes.stream().anyMatch(other -> !asides.contains(other) && blocks(other, waiter, now))) {
+        if (passes.stream().anyMatch(other -> !asides.contains(other) && blocks(other, waiter, now))) {
             return;
         }
+        if (longestWrite.isPresent()) {
+            due.add(waiter.overtaking);
+        }
         passes.stream()
-                .filter(other -> other.isAdmitted && other.kind.reads() && waiter.mustAvoid(other))
-                .forEach(reader -> due.add(reader.overtaking));
+                .filter(other -> other.isAdmitted && other.kind != waiter.kind && waiter.mustAvoid(other))
+                .forEach(passed -> due.add(passed.overtaking));
         waiter.isAdmitted = true;
         waiter.admittedAt = now;
         due.add(waiter.admission);
@@ -228,8 +232,9 @@ public final class Fence {
                                     && own.owner.equals(waiter.owner));
         }
         return switch (other.kind) {
-            case COMMIT, LONE_COMMIT -> true;
-            case WRITER -> now - other.admittedAt < WRITER_TURN.toNanos();
+            case MOVE, COMMIT, LONE_COMMIT -> true;
+            case WRITER ->
+                now - (waiter.kind == Kind.MOVE ? waiter.arrivedAt : other.admittedAt) < WRITER_TURN.toNanos();
             case SNAPSHOT, READER, REREADER -> !other.overtaking.isDone() && isPatient(waiter, now);
         };
     }

@@ -35,6 +35,7 @@ public final class Transaction {
     private final BitSet limited = new BitSet();
     private final BitSet written = new BitSet();
     private final Set<Long> writtenTables = new HashSet<>();
+    private final Set<Long> movedTables = new HashSet<>();
     private final List<Fence.Pass> passes = new ArrayList<>();
     private String isolation = "";
     private int clockShard = -1;
@@ -214,6 +215,10 @@ public final class Transaction {
         }
     }
 
+    public void noteMove(long table) {
+        movedTables.add(table);
+    }
+
     /** Ends any wait of its own with this error. */
     public void interrupt(RelayError reason) {
         if (waiting != null) {
@@ -266,6 +271,7 @@ public final class Transaction {
         limited.clear();
         written.clear();
         writtenTables.clear();
+        movedTables.clear();
         isolation = "";
         clockShard = -1;
         isOwnSnapshot = false;
@@ -275,9 +281,10 @@ public final class Transaction {
     }
 
     private CompletableFuture<Void> commitAlone(Member writer) {
-        Fence.Pass pass =
-                cluster.fence().enter(Fence.Kind.LONE_COMMIT, reached(members.indexOf(writer), writtenTables), this);
-        return admission(pass).thenCompose(admitted -> writer.commit()).whenComplete((done, failure) -> pass.close());
+        List<Fence.Pass> fenced = new ArrayList<>(1);
+        return enterToCommit(Fence.Kind.LONE_COMMIT, reached(members.indexOf(writer), writtenTables), fenced)
+                .thenCompose(admitted -> writer.commit())
+                .whenComplete((done, failure) -> fenced.forEach(Fence.Pass::close));
     }
 
     private static Set<Long> reached(int shard, Set<Long> tables) {
@@ -288,8 +295,10 @@ public final class Transaction {
         return reached;
     }
 
-    /** On the event loop, for a commit, which nothing interrupts. */
-    private CompletableFuture<Void> admission(Fence.Pass pass) {
+    /** Nothing interrupts this wait. It adds the pass to the list, and completes on the event loop. */
+    private CompletableFuture<Void> enterToCommit(Fence.Kind kind, Set<Long> tables, List<Fence.Pass> fenced) {
+        Fence.Pass pass = cluster.fence().enter(kind, tables, this);
+        fenced.add(pass);
         CompletableFuture<Void> admitted = pass.admitted();
         return admitted.isDone()
                 ? admitted
@@ -298,12 +307,14 @@ public final class Transaction {
 
     private CompletableFuture<Void> commitInTwoPhases(Member lead, List<Member> others) {
         TwoPhaseCommit commit = new TwoPhaseCommit(cluster.log(), lead);
-        List<Fence.Pass> fenced = new ArrayList<>(1);
+        List<Fence.Pass> fenced = new ArrayList<>(2);
         TwoPhaseCommit.Hooks hooks = new TwoPhaseCommit.Hooks() {
             @Override
             public CompletableFuture<Void> onPrepared() {
-                fenced.add(cluster.fence().enter(Fence.Kind.COMMIT, Set.copyOf(writtenTables), Transaction.this));
-                return admission(fenced.get(0));
+                return (movedTables.isEmpty()
+                                ? Steps.done()
+                                : enterToCommit(Fence.Kind.MOVE, Set.copyOf(movedTables), fenced))
+                        .thenCompose(admitted -> enterToCommit(Fence.Kind.COMMIT, Set.copyOf(writtenTables), fenced));
             }
 
             @Override

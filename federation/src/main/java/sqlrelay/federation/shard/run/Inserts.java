@@ -125,7 +125,7 @@ final class Inserts {
         boolean rereads =
                 rows.stream().flatMap(List::stream).filter(Inserts::hasSubquery).count() > 1;
         List<List<Cell>> cells = new ArrayList<>();
-        try (View view = rereads ? new Reads(job, plans).openToReread(plan) : new View(job, null)) {
+        try (View view = rereads ? new Reads(job, plans).openToReread(plan) : new View(job)) {
             for (int at = 0; at < rows.size(); at++) {
                 List<Cell> row = new ArrayList<>();
                 for (Span value : rows.get(at)) {

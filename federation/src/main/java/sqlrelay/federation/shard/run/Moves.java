@@ -178,6 +178,7 @@ final class Moves {
 
     /** Deletes the rows, and keeps each as its new shard and the literals of its new values. */
     private void takeOut(int shard, List<Column> columns, Map<String, Row> changes) {
+        job.doOnLoop(() -> job.transaction.noteMove(table.root()));
         String old = stored.stream()
                 .map(column -> ", " + alias + "." + Sql.name(column.name()))
                 .collect(joining());

@@ -133,14 +133,14 @@ final class Reads {
             shards.forEach(shard -> lock(shard, tables));
         }
         Set<Long> locked = plan.outline().locksRows() ? ids : plan.written();
-        if (shards.size() > 1 && !locked.isEmpty()) {
-            job.await(() -> transaction.pass(Fence.Kind.WRITER, locked, shards));
-        }
+        Fence.Pass turn = shards.size() > 1 && !locked.isEmpty()
+                ? job.await(() -> transaction.pass(Fence.Kind.WRITER, locked, shards))
+                : null;
         job.await(() -> transaction.takeSnapshots(shards, ids));
         if (shards.size() == 1 || job.onLoop(transaction::keepsSnapshot)) {
-            return new View(job, null);
+            return new View(job);
         }
-        return new View(job, job.await(() -> transaction.pass(kind, ids, shards)));
+        return new View(job, job.await(() -> transaction.pass(kind, ids, shards)), turn);
     }
 
     static Completion total(List<Outcome> outcomes) {

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.session.Row;
@@ -32,6 +33,7 @@ final class View implements AutoCloseable {
 
     private final Job job;
     private final Fence.@Nullable Pass pass;
+    private final List<CompletableFuture<Void>> overtakings;
 
     /** For each shard on which the statement is not known to have started, the query that tells. */
     private final Map<Integer, String> unstarted = new HashMap<>();
@@ -39,16 +41,21 @@ final class View implements AutoCloseable {
     private boolean isStuck;
     private volatile boolean isClosed;
 
-    /** @param pass null if the statement reads one shard, or from snapshots that it has already */
-    View(Job job, Fence.@Nullable Pass pass) {
+    /** For a statement that reads one shard, or from snapshots that it has already. */
+    View(Job job) {
+        this(job, null, null);
+    }
+
+    /** @param turn its pass as a writer, which lasts as long as the statement */
+    View(Job job, Fence.@Nullable Pass pass, Fence.@Nullable Pass turn) {
         this.job = job;
         this.pass = pass;
-        if (pass != null) {
-            if (pass.overtaken().isDone()) {
-                throw Transaction.overtaken();
-            }
-            pass.overtaken().thenRunAsync(() -> job.cancel(Transaction.overtaken()), job.loop());
-        }
+        overtakings = Stream.of(pass, turn)
+                .filter(Objects::nonNull)
+                .map(Fence.Pass::overtaken)
+                .toList();
+        requireNotOvertaken();
+        overtakings.forEach(each -> each.thenRunAsync(() -> job.cancel(Transaction.overtaken()), job.loop()));
     }
 
     /** Lets commits go on as soon as the job's next statement, which locks rows, has started on all these shards. */
@@ -78,9 +85,13 @@ final class View implements AutoCloseable {
         isClosed = true;
         if (pass != null) {
             pass.close();
-            if (pass.overtaken().isDone()) {
-                throw Transaction.overtaken();
-            }
+        }
+        requireNotOvertaken();
+    }
+
+    private void requireNotOvertaken() {
+        if (overtakings.stream().anyMatch(CompletableFuture::isDone)) {
+            throw Transaction.overtaken();
         }
     }
 
