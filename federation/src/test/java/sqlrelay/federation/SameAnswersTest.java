@@ -12,6 +12,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -118,6 +119,31 @@ class SameAnswersTest {
         String sql = "select m.* from pg.many m left join lite.t l on l.id = m.id order by m.id";
         assertThat(Federation.answer(relay, sql)).hasSize(15_001);
         assertSameAnswers(relay, single, List.of(sql));
+    }
+
+    /** The lengths are those at which MySQL's protocol, or the relay's reading of it, takes another form. */
+    @Test
+    void mysqlRowsOfEveryLengthArriveUnchanged() {
+        federation.execute("my", "create table sized (id int, v text, n numeric(6,2))");
+        federation.sources.get("my").execute("alter table sized modify v longtext");
+        List<Integer> lengths = List.of(0, 1, 250, 251, 252, 16_360, 16_375, 16_384, 65_535, 65_536, 300_000);
+        federation.execute(
+                "my",
+                IntStream.range(0, 4000)
+                        .mapToObj(id -> "(%d, %s, %s)"
+                                .formatted(
+                                        id,
+                                        id % 7 == 0
+                                                ? "null"
+                                                : "repeat('x', %d)".formatted(lengths.get(id < 44 ? id % 11 : id % 5)),
+                                        id % 3 == 0 ? "null" : BigDecimal.valueOf(id * 499L - 999_999, 2)))
+                        .collect(Collectors.joining(", ", "insert into sized values ", "")));
+        List<String> queries = List.of(
+                "select v, n, id from my.sized order by id limit 5000",
+                "select s.v, s.n from my.sized s left join lite.t l on l.id = s.id order by s.id");
+        assertThat(queries)
+                .allSatisfy(sql -> assertThat(Federation.answer(relay, sql)).hasSize(4001));
+        assertSameAnswers(relay, single, queries);
     }
 
     @Test

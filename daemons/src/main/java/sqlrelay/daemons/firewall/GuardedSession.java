@@ -19,6 +19,7 @@ import sqlrelay.daemons.session.Link.Reading;
 import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
+import sqlrelay.daemons.session.RowPackets;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.SessionProperty;
 import sqlrelay.daemons.session.TransactionStatus;
@@ -157,8 +158,16 @@ final class GuardedSession implements Session {
 
     /** Says why, when the firewall has cancelled the statement. */
     private final class Timed extends ForwardingSink {
+        private final ResultSink sink;
+
         Timed(ResultSink sink) {
             super(sink);
+            this.sink = sink;
+        }
+
+        @Override
+        public @Nullable RowPackets rowPackets() {
+            return sink.rowPackets();
         }
 
         @Override

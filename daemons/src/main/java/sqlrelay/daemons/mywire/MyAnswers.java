@@ -1,5 +1,6 @@
 package sqlrelay.daemons.mywire;
 
+import static sqlrelay.daemons.mywire.MyProtocol.HEADER;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_MORE_RESULTS_EXISTS;
 
 import io.netty.buffer.ByteBuf;
@@ -7,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.session.RowPackets;
 
 /** Reads the answers to a client's commands, one command at a time. */
 public final class MyAnswers {
@@ -21,6 +23,11 @@ public final class MyAnswers {
         /** Takes a row's payload, which is valid only during the call. False stops the reading. */
         default boolean onRow(ByteBuf payload) {
             return true;
+        }
+
+        /** What takes the rows of the current result in runs where it can, or null. */
+        default @Nullable RowPackets rowPackets() {
+            return null;
         }
 
         /** A statement has ended, with or without rows. */
@@ -43,6 +50,7 @@ public final class MyAnswers {
     private Part part = Part.RESULT;
     private List<MyColumn> columns = new ArrayList<>();
     private boolean preparedHasColumns;
+    private @Nullable RowPackets runs;
     private int status;
 
     public MyFramer input() {
@@ -69,6 +77,7 @@ public final class MyAnswers {
     public void end(@Nullable RelayError failure) {
         Handler ended = handler;
         handler = null;
+        runs = null;
         if (ended != null) {
             ended.onEnd(failure);
         }
@@ -83,6 +92,10 @@ public final class MyAnswers {
     public boolean read() {
         boolean goesOn = true;
         while (goesOn && handler != null && input.hasPayload()) {
+            if (part == Part.ROWS && runs != null && rowSize(input.bytes().readerIndex(), runLimit()) > 0) {
+                goesOn = readRun(runs);
+                continue;
+            }
             int first = input.first();
             ByteBuf payload = input.payload();
             input.skipPayload();
@@ -97,6 +110,33 @@ public final class MyAnswers {
         }
         input.trim();
         return goesOn;
+    }
+
+    private boolean readRun(RowPackets target) {
+        ByteBuf bytes = input.bytes();
+        int start = bytes.readerIndex();
+        int limit = runLimit();
+        int end = start;
+        int count = 0;
+        for (int size = rowSize(end, limit); size > 0; size = rowSize(end, limit)) {
+            end += size;
+            count++;
+        }
+        return target.onRows(bytes.readSlice(end - start), count);
+    }
+
+    private int runLimit() {
+        return input.bytes().readerIndex() + Math.min(input.bytes().readableBytes(), RowPackets.MOST_BYTES);
+    }
+
+    /** The size of the packet here if it is a row that ends within the limit, or else 0. */
+    private int rowSize(int at, int limit) {
+        if (limit - at <= HEADER) {
+            return 0;
+        }
+        // No short row starts as an EOF or an error does.
+        int size = HEADER + input.bytes().getUnsignedMediumLE(at);
+        return size > limit - at || input.bytes().getUnsignedByte(at + HEADER) >= MyProtocol.EOF ? 0 : size;
     }
 
     private void read(Handler target, MyReader payload, boolean isEof) {
@@ -134,6 +174,7 @@ public final class MyAnswers {
                 target.onColumns(columns, MyOk.read(payload).status());
                 if (part == Part.COLUMNS) {
                     part = Part.ROWS;
+                    runs = target.rowPackets();
                 } else {
                     end(null);
                 }

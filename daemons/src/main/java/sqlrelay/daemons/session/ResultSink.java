@@ -43,6 +43,11 @@ public interface ResultSink {
      */
     boolean onRow(Row row);
 
+    /** What a MySQL back end may give rows to in place of {@link #onRow}, or null. A wrapper that reads rows has none. */
+    default @Nullable RowPackets rowPackets() {
+        return null;
+    }
+
     /** One statement or result has ended. */
     void onComplete(Completion completion);
 

@@ -1,6 +1,7 @@
 package sqlrelay.federation.run;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,7 @@ import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
+import sqlrelay.daemons.session.RowPackets;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.federation.value.Texts;
 
@@ -110,12 +112,12 @@ public final class Channel {
         Job.join(ended);
     }
 
-    private final class Reader implements ResultSink {
+    private final class Reader implements ResultSink, RowPackets {
         final BlockingQueue<Optional<Batch>> queue = new LinkedBlockingQueue<>();
         final CompletableFuture<Void> ended = new CompletableFuture<>();
         volatile List<Column> columns = List.of();
 
-        private Batch batch = new Batch();
+        private Batch batch = new Batch(0);
         private int ahead;
         private boolean isPaused;
 
@@ -144,15 +146,36 @@ public final class Channel {
         @Override
         public void onColumns(List<Column> given) {
             columns = given;
+            batch = new Batch(given.size());
         }
 
         @Override
         public boolean onRow(Row row) {
-            if (job.isStopped() || batch.add(row)) {
+            if (!job.isStopped()) {
+                batch.add(row);
+            }
+            return passOnIfFull();
+        }
+
+        @Override
+        public RowPackets rowPackets() {
+            return this;
+        }
+
+        @Override
+        public boolean onRows(ByteBuf packets, int count) {
+            if (!job.isStopped()) {
+                batch.add(packets, count);
+            }
+            return passOnIfFull();
+        }
+
+        private boolean passOnIfFull() {
+            if (!batch.isFull()) {
                 return true;
             }
             queue.add(Optional.of(batch));
-            batch = new Batch();
+            batch = batch.successor();
             isPaused = ++ahead >= MOST_BATCHES_AHEAD;
             return !isPaused;
         }

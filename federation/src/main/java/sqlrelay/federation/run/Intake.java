@@ -10,8 +10,6 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;
@@ -31,11 +29,6 @@ final class Intake implements DuckDBTableFunction<Loader, Loader, Loader> {
     private static final String NAME = "relay_rows";
     private static final int BYTES_AT_ONCE = 1 << 20;
 
-    /** The driver can't write an infinite timestamp, so timestamps arrive as microseconds. */
-    private static final String FROM_MICROS =
-            "CASE %%1$s WHEN %d THEN TIMESTAMP 'infinity' WHEN -%1$d THEN TIMESTAMP '-infinity' ELSE make_timestamp(%%1$s) END"
-                    .formatted(Long.MAX_VALUE);
-
     private final Map<Long, Loader> loaders = new ConcurrentHashMap<>();
     private final AtomicLong lastLoader = new AtomicLong();
 
@@ -50,11 +43,7 @@ final class Intake implements DuckDBTableFunction<Loader, Loader, Loader> {
     /** Stores all the batches that the source gives. */
     void load(Statement statement, String table, Loader loader, Consumer<Consumer<Batch>> source) {
         long number = lastLoader.incrementAndGet();
-        List<Type> types = loader.types();
-        String sql = IntStream.range(0, types.size())
-                .mapToObj(at -> types.get(at).is(Type.Kind.TIMESTAMP) ? FROM_MICROS.formatted("c" + at) : "c" + at)
-                .collect(Collectors.joining(
-                        ", ", "INSERT INTO " + table + " SELECT ", " FROM " + NAME + "(" + number + ")"));
+        String sql = "INSERT INTO " + table + " SELECT * FROM " + NAME + "(" + number + ")";
         loaders.put(number, loader);
         try {
             source.accept(batch -> {
@@ -111,7 +100,8 @@ final class Intake implements DuckDBTableFunction<Loader, Loader, Loader> {
                     case BOOL -> DuckDBColumnType.BOOLEAN;
                     case INT2 -> DuckDBColumnType.SMALLINT;
                     case INT4 -> DuckDBColumnType.INTEGER;
-                    case INT8, TIMESTAMP -> DuckDBColumnType.BIGINT;
+                    case INT8 -> DuckDBColumnType.BIGINT;
+                    case TIMESTAMP -> DuckDBColumnType.TIMESTAMP;
                     case FLOAT4 -> DuckDBColumnType.FLOAT;
                     case FLOAT8 -> DuckDBColumnType.DOUBLE;
                     case DATE -> DuckDBColumnType.DATE;

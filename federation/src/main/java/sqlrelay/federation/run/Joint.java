@@ -33,13 +33,13 @@ record Joint(List<String> queries, List<Integer> widths) {
     /** Gives each query's consumer its own rows and columns of a batch. */
     void deal(Batch mixed, List<Consumer<Batch>> consumers) {
         List<Batch> dealt = new ArrayList<>();
-        queries.forEach(any -> dealt.add(new Batch()));
+        widths.forEach(width -> dealt.add(new Batch(width)));
         for (int row = 0; row < mixed.rows(); row++) {
             mixed.next();
             int own = Integer.parseInt(mixed.text());
             for (int at = 0; at < queries.size(); at++) {
                 if (at == own) {
-                    dealt.get(at).takeRow(mixed, widths.get(at));
+                    dealt.get(at).takeRow(mixed);
                 } else {
                     mixed.skip(widths.get(at));
                 }

@@ -14,7 +14,6 @@ import java.util.Queue;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.duckdb.DuckDBDataChunkWriter;
-import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.federation.algebra.Dialect;
 import sqlrelay.federation.value.Errors;
@@ -64,14 +63,18 @@ final class Loader {
 
     /** Moves waiting rows to the chunk, and returns their number. One of the engine's threads may call it. */
     int fill(DuckDBDataChunkWriter chunk) {
-        DuckDBWritableVector[] vectors = new DuckDBWritableVector[types.length];
-        Arrays.setAll(vectors, chunk::vector);
+        EngineColumn[] columns = new EngineColumn[types.length];
+        Arrays.setAll(columns, at -> new EngineColumn(chunk.vector(at)));
         int row = 0;
         try {
-            for (long room = chunk.capacity(); row < room && !waiting.isEmpty(); row++) {
+            for (int room = (int) chunk.capacity(); row < room && !waiting.isEmpty(); ) {
                 Batch batch = waiting.element();
-                readRow(batch, vectors, row);
-                if (++rowsRead == batch.rows()) {
+                int end = Math.min(room, row + batch.rows() - rowsRead);
+                rowsRead += end - row;
+                while (row < end) {
+                    readRow(batch, columns, row++);
+                }
+                if (rowsRead == batch.rows()) {
                     waiting.remove();
                     rowsRead = 0;
                 }
@@ -80,43 +83,48 @@ final class Loader {
             failure = problem;
             throw problem;
         }
+        for (EngineColumn column : columns) {
+            column.finish(row);
+        }
         return row;
     }
 
-    private void readRow(Batch batch, DuckDBWritableVector[] vectors, int row) {
-        for (int column = 0; column < types.length; column++) {
+    private void readRow(Batch batch, EngineColumn[] columns, int row) {
+        for (int at = 0; at < types.length; at++) {
             if (!batch.next()) {
-                vectors[column].setNull(row);
+                columns[at].setNull(row);
                 continue;
             }
-            set(vectors[column], row, batch, types[column]);
-            for (Keys wanted : keys[column]) {
+            set(columns[at], row, batch, types[at]);
+            for (Keys wanted : keys[at]) {
                 if (wanted.isOpen()) {
-                    wanted.add(batch.text(types[column], from));
+                    wanted.add(batch.text(types[at], from));
                 }
             }
         }
     }
 
-    private void set(DuckDBWritableVector vector, int row, Batch value, Type type) {
+    private void set(EngineColumn column, int row, Batch value, Type type) {
         switch (type.kind()) {
-            case INT2 -> vector.setShort(row, (short) integer(value, type, Short.MAX_VALUE));
-            case INT4 -> vector.setInt(row, (int) integer(value, type, Integer.MAX_VALUE));
-            case INT8 -> vector.setLong(row, integer(value, type, Long.MAX_VALUE));
+            case INT2 -> column.setShort(row, (short) integer(value, type, Short.MAX_VALUE));
+            case INT4 -> column.setInt(row, (int) integer(value, type, Integer.MAX_VALUE));
+            case INT8 -> column.setLong(row, integer(value, type, Long.MAX_VALUE));
             case NUMERIC -> {
-                if (type.isFixed()) {
-                    vector.setBigDecimal(row, decimal(value, type));
+                if (!type.isFixed()) {
+                    column.setText(row, value.text(type, from));
+                } else if (Dialect.fitsLong(type)) {
+                    column.setLong(row, shortDecimal(value, type));
                 } else {
-                    vector.setString(row, value.text(type, from));
+                    column.setWideDecimal(row, decimal(value, type));
                 }
             }
-            case FLOAT4 -> vector.setFloat(row, (float) Floats.parse(floatText(value, type), type));
-            case FLOAT8 -> vector.setDouble(row, Floats.parse(floatText(value, type), type));
-            case BOOL -> vector.setBoolean(row, value.text(type, from).equals("t"));
-            case DATE -> vector.setDate(row, LocalDate.ofEpochDay(days(value, type)));
-            case TIMESTAMP -> vector.setLong(row, micros(value, type));
-            case VARCHAR, TEXT -> vector.setString(row, value.text());
-            default -> vector.setString(row, value.text(type, from));
+            case FLOAT4 -> column.setFloat(row, (float) Floats.parse(floatText(value, type), type));
+            case FLOAT8 -> column.setDouble(row, Floats.parse(floatText(value, type), type));
+            case BOOL -> column.setBoolean(row, value.text(type, from).equals("t"));
+            case DATE -> column.setInt(row, days(value, type));
+            case TIMESTAMP -> column.setLong(row, micros(value, type));
+            case VARCHAR, TEXT -> column.setText(row, value.text());
+            default -> column.setText(row, value.text(type, from));
         }
     }
 
@@ -130,11 +138,23 @@ final class Loader {
         return number != UNUSUAL && Math.abs(number) <= most ? number : Long.parseLong(value.text(type, from));
     }
 
+    private long shortDecimal(Batch value, Type type) {
+        long number = usualDecimal(value, type);
+        return number != UNUSUAL ? number : decimal(value, type).unscaledValue().longValueExact();
+    }
+
     private BigDecimal decimal(Batch value, Type type) {
-        long number = unscaled(value, type.scale());
-        return number != UNUSUAL && value.length() <= type.precision() + 1
+        long number = usualDecimal(value, type);
+        return number != UNUSUAL
                 ? BigDecimal.valueOf(number, type.scale())
                 : Numerics.parse(value.text(type, from)).setScale(type.scale(), RoundingMode.UNNECESSARY);
+    }
+
+    /** One that may have too many digits for its type is unusual. */
+    private static long usualDecimal(Batch value, Type type) {
+        return value.length() <= type.precision() + Integer.signum(type.scale())
+                ? unscaled(value, type.scale())
+                : UNUSUAL;
     }
 
     /** The digits of a number that has exactly this many after its point. */

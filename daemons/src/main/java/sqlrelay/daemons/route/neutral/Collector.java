@@ -12,6 +12,7 @@ import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
+import sqlrelay.daemons.session.RowPackets;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.TransactionStatus;
 
@@ -68,6 +69,11 @@ final class Collector implements ResultSink {
             rows.add(ArrayRow.copyOf(row));
         }
         return sink == null || sink.onRow(row);
+    }
+
+    @Override
+    public @Nullable RowPackets rowPackets() {
+        return sink == null ? null : sink.rowPackets();
     }
 
     @Override

@@ -26,6 +26,7 @@ import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
+import sqlrelay.daemons.session.RowPackets;
 
 /** One request on its way into its sink: statement by statement, as text, or prepared if it has parameters. */
 final class Execution implements MyAnswers.Handler {
@@ -103,6 +104,17 @@ final class Execution implements MyAnswers.Handler {
         }
         rows++;
         return isOutputResult || sink.onRow(row);
+    }
+
+    @Override
+    public @Nullable RowPackets rowPackets() {
+        RowPackets taker = request.parameters().isEmpty() && !isOutputResult ? sink.rowPackets() : null;
+        return taker == null
+                ? null
+                : (packets, count) -> {
+                    rows += count;
+                    return taker.onRows(packets, count);
+                };
     }
 
     @Override

@@ -40,6 +40,7 @@ import sqlrelay.daemons.net.Framer;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.RowPackets;
 
 /** The client's side of MySQL's protocol: one command at a time, and the statements that it has prepared. */
 final class MyConversation extends LinkConversation {
@@ -206,6 +207,11 @@ final class MyConversation extends LinkConversation {
         @Override
         public boolean onRow(ByteBuf payload) {
             return handler.onRow(payload);
+        }
+
+        @Override
+        public @Nullable RowPackets rowPackets() {
+            return handler.rowPackets();
         }
 
         @Override
