@@ -12,6 +12,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.InstanceStatus.State;
@@ -30,16 +32,18 @@ final class Exposition {
     private static final int LAST_POWER = 26;
 
     private final List<InstanceStatus> instances;
-    private final MetricSnapshots.Builder metrics = MetricSnapshots.builder();
+    private final MetricSnapshots.Builder metrics;
 
-    private Exposition(List<InstanceStatus> instances) {
+    private Exposition(List<InstanceStatus> instances, MetricSnapshots.Builder metrics) {
         this.instances = instances;
+        this.metrics = metrics;
     }
 
     static byte[] of(List<InstanceStatus> instances) {
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
-            PrometheusTextFormatWriter.create().write(text, new Exposition(instances).collect());
+            PrometheusTextFormatWriter.create()
+                    .write(text, new Exposition(instances, MetricSnapshots.builder()).collect());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -85,14 +89,20 @@ final class Exposition {
         counter("received_bytes", "Bytes from clients.", it -> it.stats().receivedBytes());
         counter("sent_bytes", "Bytes to clients.", it -> it.stats().sentBytes());
         servers();
-        cache();
-        replication();
-        shards();
-        planner();
+        those(it -> it.cache().exists()).ifPresent(Exposition::cache);
+        those(it -> it.replication().exists()).ifPresent(Exposition::replication);
+        those(it -> it.shards().exists()).ifPresent(Exposition::shards);
+        those(it -> it.planner().exists()).ifPresent(Exposition::planner);
         latency();
         metrics.metricSnapshot(HttpMetrics.collect(instances));
         FirewallMetrics.collect(instances).forEach(metrics::metricSnapshot);
         return metrics.build();
+    }
+
+    /** A feature's metrics are only for the instances that have it. */
+    private Optional<Exposition> those(Predicate<InstanceStatus> hasFeature) {
+        List<InstanceStatus> having = instances.stream().filter(hasFeature).toList();
+        return having.isEmpty() ? Optional.empty() : Optional.of(new Exposition(having, metrics));
     }
 
     private void gauge(String name, String help, ToDoubleFunction<InstanceStatus> value) {
@@ -142,9 +152,6 @@ final class Exposition {
     }
 
     private void planner() {
-        if (instances.stream().noneMatch(it -> it.planner().exists())) {
-            return;
-        }
         gauge(
                 "planner_running",
                 "Queries that span servers, now.",
@@ -165,9 +172,6 @@ final class Exposition {
     }
 
     private void shards() {
-        if (instances.stream().noneMatch(it -> it.shards().exists())) {
-            return;
-        }
         gauge("shards", "Shards in the map.", it -> it.shards().shards());
         gauge("shards_serving", "Shards that serve.", it -> it.shards().serving());
         gauge(
@@ -194,9 +198,6 @@ final class Exposition {
     }
 
     private void replication() {
-        if (instances.stream().noneMatch(it -> it.replication().exists())) {
-            return;
-        }
         gauge(
                 "replication_copies",
                 "Copies in the configuration.",
@@ -228,9 +229,6 @@ final class Exposition {
     }
 
     private void cache() {
-        if (instances.stream().noneMatch(it -> it.cache().exists())) {
-            return;
-        }
         gauge("cache_entries", "Results in the cache.", it -> it.cache().entries());
         gauge("cache_bytes", "Memory that they take.", it -> it.cache().bytes());
         gauge("cache_max_bytes", "The cache's bound.", it -> it.cache().maxBytes());
