@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.Steps;
-import sqlrelay.daemons.commit.TwoPhaseCommit;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Outcome;
@@ -33,9 +31,7 @@ public final class Transaction {
     private final BitSet entered = new BitSet();
     private final BitSet used = new BitSet();
     private final BitSet limited = new BitSet();
-    private final BitSet written = new BitSet();
-    private final Set<Long> writtenTables = new HashSet<>();
-    private final Set<Long> movedTables = new HashSet<>();
+    private final Writes writes;
     private final List<Fence.Pass> passes = new ArrayList<>();
     private String isolation = "";
     private int clockShard = -1;
@@ -50,6 +46,7 @@ public final class Transaction {
         this.cluster = cluster;
         this.route = route;
         members = cluster.destinations().stream().map(route::member).toList();
+        writes = new Writes(cluster, members, route.client().loop(), this);
     }
 
     public Member member(int shard) {
@@ -204,19 +201,19 @@ public final class Transaction {
         CompletableFuture<Void> entered = enterWithSnapshots(shards);
         return isOpen()
                 ? entered.thenRun(() -> noteWrite(shards, tables))
-                : entered.thenCompose(ready -> pass(Fence.Kind.LONE_COMMIT, reached(shards.get(0), tables), shards))
+                : entered.thenCompose(
+                                ready -> pass(Fence.Kind.LONE_COMMIT, Writes.reach(shards.get(0), tables), shards))
                         .thenApply(pass -> null);
     }
 
     public void noteWrite(Collection<Integer> shards, Set<Long> tables) {
         if (isOpen()) {
-            shards.forEach(written::set);
-            writtenTables.addAll(tables);
+            writes.note(shards, tables);
         }
     }
 
     public void noteMove(long table) {
-        movedTables.add(table);
+        writes.noteMove(table);
     }
 
     /** Ends any wait of its own with this error. */
@@ -245,15 +242,12 @@ public final class Transaction {
     }
 
     public CompletableFuture<Void> commit(List<Member> joined) {
-        List<Member> writers =
-                written.stream().mapToObj(members::get).filter(joined::contains).toList();
+        List<Member> writers = writes.writersAmong(joined);
         List<Member> readers =
                 joined.stream().filter(member -> !writers.contains(member)).toList();
-        CompletableFuture<Void> decided = writers.size() > 1
-                ? commitInTwoPhases(writers.get(0), writers.subList(1, writers.size()))
-                : Steps.each(writers, this::commitAlone).thenRun(this::publish);
         // A reader's commit only releases locks; but a serializable one can fail.
-        return decided.thenCompose(done -> Steps.all(
+        return writes.commit(writers, this::publish)
+                .thenCompose(done -> Steps.all(
                         readers,
                         reader -> used.get(members.indexOf(reader))
                                 ? reader.commit()
@@ -269,73 +263,13 @@ public final class Transaction {
         entered.clear();
         used.clear();
         limited.clear();
-        written.clear();
-        writtenTables.clear();
-        movedTables.clear();
+        writes.clear();
         isolation = "";
         clockShard = -1;
         isOwnSnapshot = false;
         hasSnapshot = false;
         hasDefined = false;
         ownEdition = null;
-    }
-
-    private CompletableFuture<Void> commitAlone(Member writer) {
-        List<Fence.Pass> fenced = new ArrayList<>(1);
-        return enterToCommit(Fence.Kind.LONE_COMMIT, reached(members.indexOf(writer), writtenTables), fenced)
-                .thenCompose(admitted -> writer.commit())
-                .whenComplete((done, failure) -> fenced.forEach(Fence.Pass::close));
-    }
-
-    private static Set<Long> reached(int shard, Set<Long> tables) {
-        Set<Long> reached = new HashSet<>(tables);
-        if (shard == 0) {
-            reached.add(Fence.UNLISTED);
-        }
-        return reached;
-    }
-
-    /** Nothing interrupts this wait. It adds the pass to the list, and completes on the event loop. */
-    private CompletableFuture<Void> enterToCommit(Fence.Kind kind, Set<Long> tables, List<Fence.Pass> fenced) {
-        Fence.Pass pass = cluster.fence().enter(kind, tables, this);
-        fenced.add(pass);
-        CompletableFuture<Void> admitted = pass.admitted();
-        return admitted.isDone()
-                ? admitted
-                : admitted.thenRunAsync(() -> {}, route.client().loop());
-    }
-
-    private CompletableFuture<Void> commitInTwoPhases(Member lead, List<Member> others) {
-        TwoPhaseCommit commit = new TwoPhaseCommit(cluster.log(), lead);
-        List<Fence.Pass> fenced = new ArrayList<>(2);
-        TwoPhaseCommit.Hooks hooks = new TwoPhaseCommit.Hooks() {
-            @Override
-            public CompletableFuture<Void> onPrepared() {
-                return (movedTables.isEmpty()
-                                ? Steps.done()
-                                : enterToCommit(Fence.Kind.MOVE, Set.copyOf(movedTables), fenced))
-                        .thenCompose(admitted -> enterToCommit(Fence.Kind.COMMIT, Set.copyOf(writtenTables), fenced));
-            }
-
-            @Override
-            public CompletableFuture<Void> onCommitFailed(Member member, RelayError error) {
-                cluster.keeper().doubt(members.indexOf(member));
-                return Steps.done();
-            }
-        };
-        // The lead's deferred checks may wait for locks, which nothing may do inside the fence.
-        return lead.query("SET CONSTRAINTS ALL IMMEDIATE; " + commit.record())
-                .thenApply(Outcome::orThrow)
-                .thenCompose(recorded -> commit.commitRecorded(others, hooks))
-                .whenComplete((done, failure) -> {
-                    if (failure == null) {
-                        cluster.count(Cluster.Count.COMMITS);
-                        publish();
-                    } else if (RelayError.from(failure).sqlState().equals("08007")) {
-                        others.forEach(member -> cluster.keeper().doubt(members.indexOf(member)));
-                    }
-                    fenced.forEach(Fence.Pass::close);
-                });
     }
 
     private void publish() {
