@@ -2,6 +2,7 @@ package sqlrelay.daemons;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
@@ -11,6 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -58,6 +60,14 @@ class BatchesTest {
                             + " $$ begin raise warning 'row %', new.id; return new; end $$",
                     "create trigger announce before update on tally for each row execute function announce()");
         }
+        if (name.equals("mysql")) {
+            database.execute(
+                    "create table entry_myisam (id " + key + ", code integer unique, name varchar(20)) engine = myisam",
+                    "create table entry_keyed (code " + key + ", id integer, name varchar(20))",
+                    "create table entry_audited like entry",
+                    "create table audit (code integer) engine = myisam",
+                    "create trigger audit before insert on entry_audited for each row insert into audit values (new.code)");
+        }
         DATABASES.put(name, database);
         RELAYS.put(
                 name,
@@ -81,6 +91,7 @@ class BatchesTest {
 
     @ParameterizedTest
     @MethodSource("paths")
+    @CsvSource({"postgresql,mysql-bulk", "mysql,mysql-bulk", "sqlite,mysql-bulk"})
     void storesEveryRowOnceAndInOrder(String database, String driver) throws Exception {
         int rows = 1100;
         try (Connection connection = begin(database, driver);
@@ -195,6 +206,8 @@ class BatchesTest {
     @CsvSource({
         "postgresql,sqlrclient",
         "postgresql,mysql",
+        "postgresql,mysql-bulk",
+        "mysql,mysql-bulk",
         "mysql,sqlrclient",
         "mysql,postgresql",
         "mysql,mysql",
@@ -227,14 +240,176 @@ class BatchesTest {
             insert.cancel();
 
             assertThat(failure.get().getSQLState()).isIn("57014", "70100");
+            // The prepared driver calls every entry failed.
+            long stored = driver.equals("mysql-prepared")
+                    ? ROWS - 1
+                    : Arrays.stream(((BatchUpdateException) failure.get()).getUpdateCounts())
+                            .filter(count -> count == 1)
+                            .count();
             if (database.equals("mysql") && !driver.equals("postgresql")) {
                 assertThat(column(statement.executeQuery("select count(*) from entry")))
-                        .containsExactly(Integer.toString(driver.equals("sqlrclient") ? BAD_ROW : ROWS - 1));
+                        .containsExactly(Long.toString(stored));
             }
             connection.rollback();
             assertThat(column(statement.executeQuery("select count(*) from entry")))
                     .containsExactly("0");
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "mysql,autocommit", "mysql,first", "mysql,later",
+        "sqlite,autocommit", "sqlite,first", "sqlite,later",
+        "postgresql,autocommit"
+    })
+    void aBulkExecutionFailsWholeAsOnMariaDb(String database, String place) throws Exception {
+        begin("mysql", "mysql").close();
+        List<Object> expected;
+        try (Connection direct = database("mysql").connect()) {
+            expected = failInBulk(direct, "mysql", place);
+        }
+        try (Connection connection = begin(database, "mysql-bulk")) {
+            assertThat(failInBulk(connection, database, place)).isEqualTo(expected);
+        }
+    }
+
+    private static List<Object> failInBulk(Connection connection, String database, String place) throws SQLException {
+        connection.setAutoCommit(place.equals("autocommit"));
+        try (PreparedStatement insert = connection.prepareStatement(INSERT);
+                Statement statement = connection.createStatement()) {
+            if (place.equals("later")) {
+                statement.execute("insert into entry (code) values (-1)");
+            }
+            for (int row = 1; row < ROWS; row++) {
+                bind(insert, row == BAD_ROW ? 1 : row, row);
+                insert.addBatch();
+            }
+            BatchUpdateException failure = catchThrowableOfType(BatchUpdateException.class, insert::executeBatch);
+            for (int row = 1; row < 4; row++) {
+                bind(insert, row, row);
+                insert.addBatch();
+            }
+            String counts = Arrays.toString(insert.executeBatch());
+            List<String> first = column(statement.executeQuery("select last_insert_id()"));
+            connection.setAutoCommit(true);
+            assertThat(first).isEqualTo(database(database).queryColumn("select id from entry where code = 1"));
+            return List.of(
+                    failure.getErrorCode(), Arrays.toString(failure.getUpdateCounts()), counts, stored(database));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFailedBulkExecutionFailsAPostgresTransaction(boolean isDuplicate) throws Exception {
+        try (Connection connection = begin("postgresql", "mysql-bulk");
+                PreparedStatement insert = connection.prepareStatement(INSERT)) {
+            connection.createStatement().execute("insert into entry (code) values (-1)");
+            for (int row = 0; row < ROWS; row++) {
+                insert.setInt(1, row == BAD_ROW && isDuplicate ? 1 : row);
+                insert.setBytes(2, new byte[] {(byte) (row == BAD_ROW && !isDuplicate ? 0xff : 'a')});
+                insert.addBatch();
+            }
+            assertThatThrownBy(insert::executeBatch).isInstanceOf(BatchUpdateException.class);
+            assertThatThrownBy(connection::commit).hasMessageContaining("rolled back");
+        }
+        assertThat(stored("postgresql")).isEmpty();
+    }
+
+    @Test
+    void aBulkExecutionBringsTheTypesThatPostgresCannotInfer() throws Exception {
+        try (Connection connection = begin("postgresql", "mysql-bulk")) {
+            connection.createStatement().execute("insert into entry (code) values (0)");
+            for (String values : List.of("(? * ?)", "(length(concat(?, ?)) * -1)")) {
+                try (PreparedStatement insert =
+                        connection.prepareStatement("insert into entry (code) values " + values)) {
+                    for (int factor : new int[] {3, 30}) {
+                        insert.setInt(1, factor);
+                        insert.setInt(2, 2);
+                        insert.addBatch();
+                    }
+                    insert.executeBatch();
+                }
+            }
+            connection.commit();
+        }
+        assertThat(stored("postgresql")).containsExactly("0-", "6-", "60-", "-2-", "-3-");
+    }
+
+    /** The table, how its row 37 differs from the others, and whether rows should be seen to travel together. */
+    @ParameterizedTest
+    @CsvSource({
+        "entry,nothing,true",
+        "entry,type,true",
+        "entry,duplicate,false",
+        "entry,warning,false",
+        "entry_myisam,duplicate,false",
+        "entry_audited,duplicate,false",
+        "entry_keyed,nothing,true",
+        "entry_keyed,null,true"
+    })
+    void insertsReachMariaDbInBulkWithTheOutcomeOfSingleOnes(String table, String oddity, boolean isBulk)
+            throws Exception {
+        List<Long> executions = new ArrayList<>();
+        List<Object> batched = insertOnMariaDb(table, oddity, true, executions);
+
+        assertThat(batched).isEqualTo(insertOnMariaDb(table, oddity, false, executions));
+        if (isBulk) {
+            assertThat(executions.get(0)).isLessThan(executions.get(1) / 2);
+        }
+    }
+
+    private static List<Object> insertOnMariaDb(String table, String oddity, boolean isBatch, List<Long> executions)
+            throws Exception {
+        database("mysql").execute("truncate " + table, "truncate audit");
+        String status =
+                "select variable_value from information_schema.session_status where variable_name = 'com_stmt_execute'";
+        List<Object> seen = new ArrayList<>();
+        try (Connection connection = begin("mysql", "sqlrclient");
+                PreparedStatement insert =
+                        connection.prepareStatement("insert into " + table + " (code, name) values (?, ?)");
+                Statement statement = connection.createStatement()) {
+            statement.execute("update tally set total = 1");
+            long before = Long.parseLong(column(statement.executeQuery(status)).get(0));
+            int warnings = 0;
+            try {
+                for (int row = 1; row <= 2 * ROWS; row++) {
+                    bind(insert, row, row);
+                    switch (row == BAD_ROW ? oddity : "") {
+                        case "duplicate" -> insert.setInt(1, 1);
+                        case "warning" -> insert.setString(2, "cut" + " ".repeat(30));
+                        case "type" -> insert.setDouble(2, 0.5);
+                        case "null" -> insert.setNull(1, Types.INTEGER);
+                        default -> {}
+                    }
+                    if (isBatch) {
+                        insert.addBatch();
+                    } else {
+                        insert.executeUpdate();
+                        warnings += insert.getWarnings() == null ? 0 : 1;
+                    }
+                }
+                if (isBatch) {
+                    assertThat(insert.executeBatch()).hasSize(2 * ROWS).containsOnly(1);
+                    for (SQLWarning each = insert.getWarnings(); each != null; each = each.getNextWarning()) {
+                        warnings++;
+                    }
+                }
+                seen.add(column(statement.executeQuery(
+                        "select concat_ws(' ', row_count(), (select code from %s where %s = last_insert_id()))"
+                                .formatted(table, table.endsWith("keyed") ? "code" : "id"))));
+            } catch (SQLException failure) {
+                seen.add(failure.getErrorCode());
+            }
+            executions.add(Long.parseLong(column(statement.executeQuery(status)).get(0)) - before);
+            connection.commit();
+            seen.add(warnings);
+        }
+        // Rows that were undone have used up keys.
+        String id = oddity.equals("duplicate") || oddity.equals("warning") ? "null" : "id";
+        seen.add(database("mysql")
+                .queryColumn("select concat_ws(' ', %s, code, name) from %s order by code".formatted(id, table)));
+        seen.add(database("mysql").queryColumn("select code from audit"));
+        return seen;
     }
 
     @Test
@@ -309,7 +484,7 @@ class BatchesTest {
                     case "postgresql" -> "jdbc:postgresql://127.0.0.1:" + relay.port(driver) + "/" + RunningRelay.ID;
                     default ->
                         "jdbc:mariadb://127.0.0.1:" + relay.port("mysql") + "/?useServerPrepStmts="
-                                + driver.endsWith("prepared");
+                                + driver.endsWith("prepared") + "&useBulkStmtsForInserts=" + driver.endsWith("bulk");
                 };
         Connection connection = DriverManager.getConnection(url, RunningRelay.USER, RunningRelay.PASSWORD);
         connection.setAutoCommit(false);

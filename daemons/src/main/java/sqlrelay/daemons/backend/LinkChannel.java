@@ -48,6 +48,11 @@ public abstract class LinkChannel implements Link.Peer {
         }
     }
 
+    @Nullable
+    Link link() {
+        return link;
+    }
+
     boolean takesInput() {
         return writable && deferredWrites == 0;
     }

@@ -11,6 +11,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.net.Framer;
 import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Link;
 
 /** The client's side of a link, for a neutral session: one request at a time, with pauses, cancels and failures. */
 public abstract class LinkConversation implements LinkChannel.Listener {
@@ -57,6 +58,11 @@ public abstract class LinkConversation implements LinkChannel.Listener {
         if (broken != null) {
             loop.execute(this::read);
         }
+    }
+
+    /** Null while there is none. */
+    protected final @Nullable Link link() {
+        return channel.link();
     }
 
     protected final boolean isBroken() {

@@ -63,8 +63,9 @@ public final class Turns implements SpooledResults.Listener {
     /** Starts a request, in the turn that {@link #next} gave. {@code mayBeStopped} says that a cancel would lose no work. */
     public SpooledResults start(Request request, boolean mayBeStopped, Batches.Lookahead lookahead) {
         boolean hasRun = batches.hasAnswer();
-        if (cancelled && !hasRun) {
-            throw new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
+        RelayError refusal = hasRun ? null : cancellation();
+        if (refusal != null) {
+            throw refusal;
         }
         SpooledResults results = hasRun ? batches.takeAnswer(request) : new SpooledResults(session, spool, this);
         running = results;
@@ -126,6 +127,11 @@ public final class Turns implements SpooledResults.Listener {
         cancelled = true;
         batches.stop();
         session.cancel();
+    }
+
+    /** The error for a statement that would start now, if the client has cancelled. */
+    public @Nullable RelayError cancellation() {
+        return cancelled ? new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request") : null;
     }
 
     public void clearCancel() {

@@ -27,7 +27,7 @@ import sqlrelay.daemons.session.Link;
  * A link that speaks the command phase of MySQL's protocol, sequence numbers included.
  *
  * <p>All its connections use one form of the protocol, which every client knows, so that answers pass unchanged: results
- * have both EOF packets, and there is no session tracking, compression, query attribute or MariaDB extension. What else
+ * have both EOF packets, and there is no session tracking, compression, query attribute or MariaDB extension but bulk execution. What else
  * may differ between clients is bridged:
  *
  * <ul>
@@ -83,7 +83,8 @@ public interface MyLink extends Link {
         /**
          * Gives the error that is to be the command's answer, or null to let it run.
          *
-         * @param text raw: the SQL, for COM_STMT_EXECUTE the statement's, and for COM_INIT_DB the name; or else empty
+         * @param text raw: the SQL, for COM_STMT_EXECUTE the statement's, and for COM_INIT_DB the name; or else empty.
+         *     A bulk execution comes as one COM_STMT_EXECUTE
          */
         @Nullable
         RelayError check(int command, String text, Reading reading);
@@ -96,6 +97,14 @@ public interface MyLink extends Link {
     @Override
     default Reading reading() {
         return new Reading(LexicalRules.MYSQL, "");
+    }
+
+    /**
+     * Inside a transaction: whether the link takes COM_STMT_BULK_EXECUTE, and knows that an insert into a table of this
+     * bare name, in raw text, sets off no trigger and draws on no sequence.
+     */
+    default boolean insertsPlainlyInBulk(String table) {
+        return false;
     }
 
     /** The client's side of a link. */
@@ -126,6 +135,11 @@ public interface MyLink extends Link {
         /** The latest from any of its servers, or null if none has answered yet. */
         @Nullable
         Greeting greeting();
+
+        /** Whether its links take COM_STMT_BULK_EXECUTE. */
+        default boolean takesBulk() {
+            return false;
+        }
 
         /** Opens a link, which calls the peer only after this has returned. */
         MyLink link(Client client, Startup startup, Peer peer);

@@ -34,6 +34,12 @@ public final class MyProtocol {
     public static final int COM_STMT_FETCH = 0x1c;
     public static final int COM_RESET_CONNECTION = 0x1f;
 
+    // MariaDB's bulk execution: the command, its flag, and the indicators that stand before each value.
+    public static final int COM_STMT_BULK_EXECUTE = 0xfa;
+    public static final int BULK_SEND_TYPES = 128;
+    public static final int INDICATOR_NONE = 0;
+    public static final int INDICATOR_NULL = 1;
+
     public static final int CLIENT_LONG_PASSWORD = 1;
     public static final int CLIENT_FOUND_ROWS = 1 << 1;
     public static final int CLIENT_LONG_FLAG = 1 << 2;
@@ -51,6 +57,9 @@ public final class MyProtocol {
     public static final int CLIENT_PLUGIN_AUTH = 1 << 19;
     public static final int CLIENT_CONNECT_ATTRS = 1 << 20;
     public static final int CLIENT_PLUGIN_AUTH_LENENC_CLIENT_DATA = 1 << 21;
+
+    /** Among MariaDB's further capabilities, which end the reserved bytes of a side that lacks CLIENT_LONG_PASSWORD. */
+    public static final int MARIADB_CLIENT_STMT_BULK_OPERATIONS = 1 << 2;
 
     public static final int SERVER_STATUS_IN_TRANS = 1;
     public static final int SERVER_STATUS_AUTOCOMMIT = 1 << 1;

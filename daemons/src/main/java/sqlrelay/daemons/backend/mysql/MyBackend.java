@@ -45,6 +45,12 @@ public final class MyBackend extends SharingBackend<MyConnection, MyMonitor> imp
     }
 
     @Override
+    public boolean takesBulk() {
+        ServerDefaults defaults = logins.defaults();
+        return defaults != null && defaults.takesBulk();
+    }
+
+    @Override
     public MyLink link(Client client, MyLink.Startup asked, MyLink.Peer peer) {
         return link(this, client, asked, peer);
     }

@@ -53,6 +53,11 @@ public final class MyCatalog {
         return server;
     }
 
+    boolean takesInsertsPlainly(Name table) {
+        return candidates.containsKey(new Link(Use.READ, table))
+                && !candidates.containsKey(new Link(Use.INSERT, table));
+    }
+
     /** All that a client's code does, by itself and through everything that it reaches. */
     Code follow(Code own) {
         Code outcome = new Code("");

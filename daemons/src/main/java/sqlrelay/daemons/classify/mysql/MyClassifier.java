@@ -42,6 +42,11 @@ public final class MyClassifier {
         return DynamicSource.of(PlainText.of(rawSql, rules, catalog.server()), rules);
     }
 
+    /** Whether tables of this bare name are known, and none has a trigger or a sequence that an insert would set off. */
+    public boolean takesInsertsPlainly(String rawName) {
+        return catalog.takesInsertsPlainly(Name.of("", rawName));
+    }
+
     private ShapeCache.Entry<Verb> analyse(String sql, MyTextRules rules, Shape shape) {
         Code own = new Code("");
         Facts facts = read(sql, rules, own);

@@ -43,7 +43,7 @@ final class Handshake extends LoginHandler<MyFramer> {
 
     private static final int PROTOCOL_VERSION = 10;
     private static final int NONCE_HEAD = 8;
-    private static final int RESERVED = 10;
+    private static final int RESERVED = 6;
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private enum Expected {
@@ -85,7 +85,8 @@ final class Handshake extends LoginHandler<MyFramer> {
         }
         tlsToStart = tls;
         MyLink.Greeting greeting = frontEnd.greeting();
-        int offered = MyLink.CAPABILITIES
+        boolean offersBulk = frontEnd.takesBulk();
+        int offered = (offersBulk ? MyLink.CAPABILITIES & ~MyProtocol.CLIENT_LONG_PASSWORD : MyLink.CAPABILITIES)
                 | CLIENT_CONNECT_ATTRS
                 | CLIENT_PLUGIN_AUTH_LENENC_CLIENT_DATA
                 | (tls == null ? 0 : CLIENT_SSL);
@@ -96,6 +97,7 @@ final class Handshake extends LoginHandler<MyFramer> {
             out.writeIntLE((int) connectionId).writeBytes(nonce, 0, NONCE_HEAD).writeByte(0);
             out.writeShortLE(offered).writeByte(greeting.collation()).writeShortLE(greeting.status());
             out.writeShortLE(offered >>> 16).writeByte(nonce.length + 1).writeZero(RESERVED);
+            out.writeIntLE(offersBulk ? MyProtocol.MARIADB_CLIENT_STMT_BULK_OPERATIONS : 0);
             out.writeBytes(nonce, NONCE_HEAD, nonce.length - NONCE_HEAD).writeByte(0);
             MyWriter.terminated(out, isOld ? MyPasswords.NATIVE : MyPasswords.CACHING_SHA2);
         });

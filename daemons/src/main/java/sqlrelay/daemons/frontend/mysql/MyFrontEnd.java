@@ -44,6 +44,11 @@ public final class MyFrontEnd implements FrontEnd {
         return known == null ? NeutralSource.greeting(instance.config()) : known;
     }
 
+    boolean takesBulk() {
+        return (instance.backend() instanceof MyLink.Source server ? server : new NeutralSource(instance, false))
+                .takesBulk();
+    }
+
     /** Where a client that asks for this database is served. It throws if there is no such database here. */
     MyLink.Source linksTo(String database) {
         if (instance.isConsole(database)) {

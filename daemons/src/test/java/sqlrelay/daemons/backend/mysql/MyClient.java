@@ -25,8 +25,7 @@ import sqlrelay.daemons.mywire.MyWriter;
 
 /** A client that sends exactly the commands that it is told to, and describes every packet of their answers. */
 final class MyClient implements AutoCloseable {
-    static final int USUAL = MyProtocol.CLIENT_LONG_PASSWORD
-            | MyProtocol.CLIENT_LONG_FLAG
+    static final int USUAL = MyProtocol.CLIENT_LONG_FLAG
             | MyProtocol.CLIENT_CONNECT_WITH_DB
             | MyProtocol.CLIENT_PROTOCOL_41
             | MyProtocol.CLIENT_TRANSACTIONS
@@ -61,7 +60,8 @@ final class MyClient implements AutoCloseable {
             out.writeIntLE(capabilities)
                     .writeIntLE(1 << 30)
                     .writeByte(collation)
-                    .writeZero(23);
+                    .writeZero(19)
+                    .writeIntLE(MyProtocol.MARIADB_CLIENT_STMT_BULK_OPERATIONS);
             MyWriter.terminated(out, user).writeByte(proof.length).writeBytes(proof);
             MyWriter.terminated(MyWriter.terminated(out, database), MyPasswords.NATIVE);
         });

@@ -33,6 +33,7 @@ public final class MyConnection extends NativeConnection {
     private final Channel channel;
     private final MyLogin.Route route;
     private final Greeting greeting;
+    private final boolean takesBulk;
     private final MyServer server;
     private final long threadId;
     private final Authentication authentication;
@@ -44,19 +45,24 @@ public final class MyConnection extends NativeConnection {
     private boolean wasCancelled;
     private @Nullable Long insertId = 0L;
 
-    MyConnection(Channel channel, MyLogin.Route route, Greeting greeting, long threadId, Authentication login) {
+    MyConnection(Channel channel, MyLogin.Route route, MyLogin.Hello hello) {
         super(channel);
         this.channel = channel;
         this.route = route;
-        this.greeting = greeting;
+        this.greeting = hello.greeting();
+        this.takesBulk = hello.takesBulk();
         this.server = MyServer.of(greeting.version());
-        this.threadId = threadId;
-        this.authentication = login;
+        this.threadId = hello.threadId();
+        this.authentication = hello.authentication();
         this.gate = new LoginGate(channel);
     }
 
     public Greeting greeting() {
         return greeting;
+    }
+
+    public boolean takesBulk() {
+        return takesBulk;
     }
 
     public MyServer server() {

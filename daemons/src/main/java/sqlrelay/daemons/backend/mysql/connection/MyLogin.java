@@ -30,7 +30,7 @@ public final class MyLogin extends ChannelInboundHandlerAdapter {
     private static final int PROTOCOL_VERSION = 10;
     private static final int LONGEST_PACKET = 1 << 16;
     private static final int LARGEST_PAYLOAD = 1 << 30;
-    private static final int RESERVED_BYTES = 23;
+    private static final int RESERVED_BYTES = 19;
     private static final int ESSENTIAL =
             MyProtocol.CLIENT_PROTOCOL_41 | MyProtocol.CLIENT_SECURE_CONNECTION | MyProtocol.CLIENT_PLUGIN_AUTH;
     private static final int ALWAYS = MyLink.CAPABILITIES
@@ -46,7 +46,7 @@ public final class MyLogin extends ChannelInboundHandlerAdapter {
      */
     record Route(MyEndpoint endpoint, Dialer dialer, Credentials credentials, int options) {}
 
-    private record Hello(Greeting greeting, long threadId, Authentication authentication) {}
+    record Hello(Greeting greeting, boolean takesBulk, long threadId, Authentication authentication) {}
 
     private final Route route;
     private final CompletableFuture<MyConnection> result = new CompletableFuture<>();
@@ -89,9 +89,7 @@ public final class MyLogin extends ChannelInboundHandlerAdapter {
             } else if (hello == null) {
                 onGreeting(context, packet);
             } else if (first == MyProtocol.OK) {
-                Hello done = hello;
-                MyConnection connection = new MyConnection(
-                        context.channel(), route, done.greeting(), done.threadId(), done.authentication());
+                MyConnection connection = new MyConnection(context.channel(), route, hello);
                 context.pipeline().remove(this);
                 if (!result.complete(connection)) {
                     context.close();
@@ -133,15 +131,20 @@ public final class MyLogin extends ChannelInboundHandlerAdapter {
             throw route.dialer().unreachable("its version is too old");
         }
         int restOfNonce = Math.max(13, packet.int1() - 8);
-        nonce += packet.skip(10).text(12);
+        int further = packet.skip(6).int4();
+        boolean takesBulk = (offered & MyProtocol.CLIENT_LONG_PASSWORD) == 0
+                && (further & MyProtocol.MARIADB_CLIENT_STMT_BULK_OPERATIONS) != 0;
+        nonce += packet.text(12);
         String plugin = packet.skip(restOfNonce - 12L).terminated();
 
         boolean tls = wantsTls((offered & MyProtocol.CLIENT_SSL) != 0);
         Channel channel = context.channel();
         Authentication authentication =
                 new Authentication(route.credentials(), privacy(channel, tls), plugin, nonce.getBytes(ISO_8859_1));
-        hello = new Hello(greeting, threadId, authentication);
-        int capabilities = ALWAYS | route.options() | (tls ? MyProtocol.CLIENT_SSL : 0);
+        hello = new Hello(greeting, takesBulk, threadId, authentication);
+        int capabilities = (takesBulk ? ALWAYS & ~MyProtocol.CLIENT_LONG_PASSWORD : ALWAYS)
+                | route.options()
+                | (tls ? MyProtocol.CLIENT_SSL : 0);
         if (!tls) {
             respond(channel, capabilities, authentication, 1);
             return;
@@ -191,7 +194,9 @@ public final class MyLogin extends ChannelInboundHandlerAdapter {
         ByteBuf out = channel.alloc().buffer();
         MyWriter.begin(out);
         out.writeIntLE(capabilities).writeIntLE(LARGEST_PAYLOAD).writeByte(MyProtocol.UTF8MB4_GENERAL_CI);
-        return out.writeZero(RESERVED_BYTES);
+        boolean hasFurther = (capabilities & MyProtocol.CLIENT_LONG_PASSWORD) == 0;
+        return out.writeZero(RESERVED_BYTES)
+                .writeIntLE(hasFurther ? MyProtocol.MARIADB_CLIENT_STMT_BULK_OPERATIONS : 0);
     }
 
     private RelayError refusal(RelayError error) {

@@ -8,7 +8,8 @@ import sqlrelay.daemons.mywire.MyLink.Greeting;
 import sqlrelay.daemons.sharing.NativeConnection;
 
 /** What a server would give a client that logged in to it now. */
-public record ServerDefaults(Greeting greeting, MyServer server, Map<Integer, Collation> collations, Globals globals) {
+public record ServerDefaults(
+        Greeting greeting, boolean takesBulk, MyServer server, Map<Integer, Collation> collations, Globals globals) {
     private static final String COLLATIONS = "SELECT id, character_set_name, collation_name, is_default"
             + " FROM information_schema.collations WHERE id IS NOT NULL LIMIT 5000";
 
@@ -25,7 +26,7 @@ public record ServerDefaults(Greeting greeting, MyServer server, Map<Integer, Co
     }
 
     public ServerDefaults with(Globals current) {
-        return new ServerDefaults(greeting, server, collations, current);
+        return new ServerDefaults(greeting, takesBulk, server, collations, current);
     }
 
     /** Reads them on a new connection that has no owner, which is closed if that fails. */
@@ -52,7 +53,8 @@ public record ServerDefaults(Greeting greeting, MyServer server, Map<Integer, Co
             RelayError error = answer.error();
             if (error == null) {
                 Globals globals = Globals.of(answer.rows().get(0));
-                read.complete(new ServerDefaults(connection.greeting(), connection.server(), collations, globals));
+                read.complete(new ServerDefaults(
+                        connection.greeting(), connection.takesBulk(), connection.server(), collations, globals));
             } else {
                 connection.close();
                 read.completeExceptionally(error);

@@ -50,7 +50,7 @@ final class MyBinds {
     }
 
     /** Gives the type that the value was written as. */
-    private static int write(ByteBuf out, ValueType type, byte[] bytes) {
+    static int write(ByteBuf out, ValueType type, byte[] bytes) {
         int wanted =
                 switch (type) {
                     case BOOLEAN, SMALLINT, INTEGER, BIGINT -> TYPE_LONGLONG;

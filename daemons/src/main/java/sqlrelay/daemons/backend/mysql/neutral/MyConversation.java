@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,7 @@ import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyOk;
+import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.net.Framer;
 import sqlrelay.daemons.net.Transport;
@@ -107,6 +109,23 @@ final class MyConversation extends LinkConversation {
         Outcome outcome = new Outcome();
         execute(statement, values, outcome);
         return outcome.result;
+    }
+
+    CompletableFuture<MyOk> run(Prepared statement, BulkRows rows, int count) {
+        Outcome outcome = new Outcome();
+        send(out -> rows.write(out, statement.id(), count), outcome, false);
+        return outcome.result;
+    }
+
+    /** The values of a query's first row, as text; none if it has no row. */
+    CompletableFuture<List<String>> firstRow(String sql) {
+        FirstTexts texts = new FirstTexts();
+        query(sql, texts);
+        return texts.result;
+    }
+
+    boolean insertsPlainlyInBulk(String table) {
+        return link() instanceof MyLink open && open.insertsPlainlyInBulk(Utf8View.of(table));
     }
 
     /** The future is already complete if the statement is kept. Its columns are then those of that time. */
@@ -268,6 +287,25 @@ final class MyConversation extends LinkConversation {
         @Override
         MyOk value() {
             return last;
+        }
+    }
+
+    private static final class FirstTexts extends Awaited<List<String>> {
+        private final List<String> texts = new ArrayList<>();
+
+        @Override
+        public boolean onRow(ByteBuf payload) {
+            if (texts.isEmpty()) {
+                for (MyReader row = new MyReader(payload); row.remaining() > 0; ) {
+                    texts.add(Utf8View.toText(Objects.requireNonNullElse(row.stringOrNull(), "")));
+                }
+            }
+            return true;
+        }
+
+        @Override
+        List<String> value() {
+            return texts;
         }
     }
 

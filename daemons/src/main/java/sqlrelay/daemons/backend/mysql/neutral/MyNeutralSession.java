@@ -13,6 +13,7 @@ import sqlrelay.daemons.backend.LinkConversation;
 import sqlrelay.daemons.backend.LinkSession;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.mywire.MyLink;
+import sqlrelay.daemons.session.Batch;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Description;
@@ -26,18 +27,29 @@ import sqlrelay.daemons.session.TransactionStatus;
 public final class MyNeutralSession extends LinkSession {
     private final MyLink.Source source;
     private final MyConversation conversation;
+    private final BulkInserts bulkInserts;
     private Runnable stopper = () -> {};
 
     public MyNeutralSession(MyLink.Source source, Client client) {
         this.source = source;
         this.conversation = new MyConversation(source, client);
+        this.bulkInserts = new BulkInserts(this, conversation);
     }
 
     @Override
     public void execute(Request request, ResultSink sink) {
+        bulkInserts.onRequest(request);
         Execution execution = new Execution(conversation, request, sink);
         stopper = execution::cancel;
         execution.start();
+    }
+
+    @Override
+    public void executeBatch(Batch batch) {
+        stopper = bulkInserts::cancel;
+        if (!bulkInserts.start(batch)) {
+            execute(batch.current(), batch);
+        }
     }
 
     @Override

@@ -14,6 +14,7 @@ import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.mysql.MyCommand;
 import sqlrelay.daemons.classify.mysql.MyCommand.Kind;
+import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.sharing.Profile;
 import sqlrelay.daemons.sharing.session.Traces;
 
@@ -172,7 +173,9 @@ final class Anchors {
         for (MyCommand command : MyCommand.parse(statement.sql(), statement.rules())) {
             if (command.kind() == Kind.CREATE_TEMPORARY_TABLE && tables.size() <= MOST_NAMES) {
                 tables.add(new Name(command.name(), wire.session.parsing()));
-            } else if (!new Words(statement.sql().substring(command.start(), command.end()), statement.rules())
+            } else if (!new Words(
+                            statement.sql().substring(command.start(), command.end()),
+                            statement.rules().lexical())
                     .is("drop", "alter", "rename")) {
                 return false;
             }
@@ -195,8 +198,7 @@ final class Anchors {
         while (words.hasToken()) {
             boolean takes = words.is("get_lock");
             boolean known = words.is("release_lock", "release_all_locks", "coalesce", "ifnull", "concat");
-            boolean named =
-                    words.token().kind() == TokenKind.WORD || words.token().kind() == TokenKind.QUOTED_IDENTIFIER;
+            boolean named = words.isIdentifier();
             parameter = words.token().isSymbol('?') ? null : parameter;
             words.next();
             if (named && !known && words.take('(') && !(takes && addLock(words, parameter))) {

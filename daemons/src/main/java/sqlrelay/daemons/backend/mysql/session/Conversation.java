@@ -3,9 +3,7 @@ package sqlrelay.daemons.backend.mysql.session;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MyConnection;
 import sqlrelay.daemons.backend.mysql.connection.Reply.Shape;
@@ -13,21 +11,15 @@ import sqlrelay.daemons.backend.mysql.connection.ServerStatement;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.backend.mysql.state.ClientStatement;
 import sqlrelay.daemons.backend.mysql.state.Commands;
-import sqlrelay.daemons.backend.mysql.state.Diagnostics;
-import sqlrelay.daemons.backend.mysql.state.Outcome;
 import sqlrelay.daemons.backend.mysql.state.SessionState;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
-import sqlrelay.daemons.classify.mysql.MyCommand;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyProtocol;
-import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
-import sqlrelay.daemons.sharing.KeptStatements.Entry;
 
 /** A client's commands on a connection of its own: one at a time, but for a run of like statements in a transaction. */
 final class Conversation {
-    private static final int ID_AT = MyProtocol.HEADER + 1;
     private static final int MOST_RUNNING = 1024;
 
     private final Wire wire;
@@ -39,15 +31,14 @@ final class Conversation {
     private final Statements statements;
     private final StatementCopies copies;
     private final Lookahead lookahead;
-    private final ArrayDeque<Relayed> running = new ArrayDeque<>(1);
-    private @Nullable Upload upload;
+    private final RelayedAnswers answers;
     private boolean beginUnsent;
     private boolean beginUnanswered;
     private boolean cancelNext;
-    private boolean ended;
 
-    Conversation(Wire wire, MyMonitor monitor, LocalAnswers local, Statements statements) {
-        this.wire = wire;
+    Conversation(RelayedAnswers answers, MyMonitor monitor, LocalAnswers local, Statements statements) {
+        this.answers = answers;
+        this.wire = answers.wire;
         this.session = wire.session;
         this.input = session.input();
         this.connection = wire.connection;
@@ -59,15 +50,7 @@ final class Conversation {
     }
 
     boolean isRunning() {
-        return !running.isEmpty() || upload != null;
-    }
-
-    boolean isUploading() {
-        return upload != null;
-    }
-
-    boolean hasPieceOfFile() {
-        return upload != null && upload.hasPiece();
+        return answers.count() > 0 || answers.isUploading();
     }
 
     boolean hasOwnStatements() {
@@ -83,18 +66,8 @@ final class Conversation {
         beginUnsent = false;
     }
 
-    boolean movePieceOfFile() {
-        if (!connection.isWritable()) {
-            return false;
-        }
-        if (requireNonNull(upload).movePiece(running.isEmpty() ? null : connection)) {
-            upload = null;
-        }
-        return true;
-    }
-
     void cancel() {
-        if (running.isEmpty()) {
+        if (answers.count() == 0) {
             cancelNext = session.isBusy();
         } else if (!connection.isCancelling()) {
             connection.cancel();
@@ -102,7 +75,7 @@ final class Conversation {
     }
 
     void end() {
-        ended = true;
+        answers.abandon();
         copies.dropAll();
     }
 
@@ -124,7 +97,7 @@ final class Conversation {
                 || (code == MyProtocol.COM_STMT_FETCH && copies.ownCopy(statement()) != null)) {
             return code == MyProtocol.COM_PING ? pass(Shape.RESULTS) : fetch();
         }
-        boolean plain = code == MyProtocol.COM_QUERY || code == MyProtocol.COM_STMT_EXECUTE;
+        boolean plain = code == MyProtocol.COM_QUERY || input.isExecute();
         if ((!plain || local.listsConditions()) && !isSettled()) {
             return false;
         }
@@ -141,6 +114,7 @@ final class Conversation {
         return switch (code) {
             case MyProtocol.COM_QUERY -> query(mayDeferBegin);
             case MyProtocol.COM_STMT_EXECUTE -> execute(requireNonNull(statement()), mayDeferBegin);
+            case MyProtocol.COM_STMT_BULK_EXECUTE -> execute(requireNonNull(statement()), false);
             case MyProtocol.COM_STMT_PREPARE -> prepare();
             case MyProtocol.COM_STMT_SEND_LONG_DATA -> sendLongData(requireNonNull(statement()));
             case MyProtocol.COM_INIT_DB -> initDatabase();
@@ -156,8 +130,8 @@ final class Conversation {
      */
     boolean hasFollower(int longestSql) {
         if (!input.isPlainlyReady(longestSql)
-                || !(running.peekLast() instanceof Running last)
-                || running.size() >= MOST_RUNNING
+                || !(answers.last() instanceof Running last)
+                || answers.count() >= MOST_RUNNING
                 || !connection.isInTransaction()
                 || connection.isStatusStale()
                 || connection.isCancelling()
@@ -166,13 +140,13 @@ final class Conversation {
                 || !statements.mayRepeat(last.statement.facts())) {
             return false;
         }
-        ClientStatement prepared = last.prepared;
-        if (prepared == null) {
+        if (last.executed == null) {
             return input.code() == MyProtocol.COM_QUERY
                     && monitor.classifier()
                             .classify(input.text(), session.rules())
                             .equals(last.statement.facts());
         }
+        ClientStatement prepared = last.executed.prepared();
         return input.code() == MyProtocol.COM_STMT_EXECUTE
                 && input.payload().readableBytes() > Integer.BYTES
                 && prepared.equals(statement())
@@ -181,10 +155,10 @@ final class Conversation {
     }
 
     boolean sendFollower() {
-        Running last = (Running) running.getLast();
-        return last.prepared == null
-                ? sendQuery(new Statement(input.text(), session.rules(), last.statement.facts(), null))
-                : sendExecute(last.statement, null, last.prepared, requireNonNull(last.copy));
+        Running last = (Running) requireNonNull(answers.last());
+        return last.executed == null
+                ? sendQuery(new Statement(input.text(), session.rules(), last.statement.facts()))
+                : sendExecute(last.statement, null, last.executed);
     }
 
     private boolean isSettled() {
@@ -201,7 +175,7 @@ final class Conversation {
 
     /** What the next command executes. Even if that fails, it uses up the long data, as in the server. */
     private @Nullable ClientStatement executed() {
-        return copies.hasOwn() && input.code() == MyProtocol.COM_STMT_EXECUTE ? statement() : null;
+        return copies.hasOwn() && input.isExecute() ? statement() : null;
     }
 
     private boolean refuse(RelayError reason) {
@@ -215,7 +189,7 @@ final class Conversation {
     private boolean query(boolean mayDeferBegin) {
         String sql = input.text();
         Statement statement =
-                new Statement(sql, session.rules(), monitor.classifier().classify(sql, session.rules()), null);
+                new Statement(sql, session.rules(), monitor.classifier().classify(sql, session.rules()));
         if (mayDeferBegin && statement.facts().verb() == Facts.Verb.BEGIN && sql.indexOf(';') < 0) {
             return deferBegin(statement.facts());
         }
@@ -234,10 +208,10 @@ final class Conversation {
     }
 
     private boolean use(String database) {
-        Relayed reply = new Relayed() {
+        Relayed reply = new Relayed(answers) {
             @Override
             void conclude() {
-                onCommandEnded(this);
+                super.conclude();
                 statements.probe.readDatabase();
             }
         };
@@ -261,7 +235,7 @@ final class Conversation {
     private boolean sendQuery(Statement statement) {
         connection.allowSeveralStatements(statement.sql(), session.allowsMultiStatements());
         Substitutions substitutions = statements.substitutions(statement);
-        Running reply = new Running(statement, substitutions, null, null);
+        Running reply = new Running(answers, statement, substitutions, null, this::onStatementEnded);
         ByteBuf out = connection.send(Shape.RESULTS, reply);
         if (substitutions == null) {
             input.copyTo(out);
@@ -280,7 +254,11 @@ final class Conversation {
         ByteBuf payload = input.payload();
         boolean namesLock = facts.has(Effect.SESSION_LOCKS) && copies.ownCopy(prepared) == null;
         Statement statement = new Statement(
-                prepared.key().sql(), prepared.rules(), facts, namesLock ? prepared.firstString(payload) : null);
+                prepared.key().sql(),
+                prepared.rules(),
+                facts,
+                namesLock ? prepared.firstString(payload) : null,
+                ClientStatement.isBulk(payload));
         RelayError refusal = statements.refusal(facts);
         if (refusal != null) {
             copies.dropPrepared();
@@ -310,18 +288,16 @@ final class Conversation {
             return refuse(refusal);
         }
         copies.setLongData(prepared, false);
-        return sendExecute(statement, substitutions, prepared, copy);
+        return sendExecute(statement, substitutions, new Running.Executed(prepared, copy));
     }
 
-    private boolean sendExecute(
-            Statement statement,
-            @Nullable Substitutions substitutions,
-            ClientStatement prepared,
-            ServerStatement copy) {
+    private boolean sendExecute(Statement statement, @Nullable Substitutions substitutions, Running.Executed executed) {
         ByteBuf payload = input.payload();
-        Running reply = new Running(statement, substitutions, prepared, copy);
+        Running reply = new Running(answers, statement, substitutions, executed, this::onStatementEnded);
         ByteBuf out = connection.send(ClientStatement.asksForCursor(payload) ? Shape.CURSOR : Shape.RESULTS, reply);
-        reply.alignSequence(input.answerSequence(), prepared.writeExecute(out, payload, copy.id()));
+        reply.alignSequence(
+                input.answerSequence(),
+                executed.prepared().writeExecute(out, payload, executed.copy().id()));
         return startStatement(reply);
     }
 
@@ -344,9 +320,7 @@ final class Conversation {
         if (facts.has(Effect.KILLS)) {
             return refuse(LocalAnswers.hiddenKill());
         }
-        Preparing reply = new Preparing(key, facts);
-        reply.entry = connection.prepare(key.sql(), reply);
-        return start(reply);
+        return start(Preparing.send(answers, key, facts));
     }
 
     private boolean sendLongData(ClientStatement prepared) {
@@ -367,10 +341,10 @@ final class Conversation {
 
     private boolean fetch() {
         ClientStatement prepared = statement();
-        Relayed reply = new Relayed() {
+        Relayed reply = new Relayed(answers) {
             @Override
             void conclude() {
-                onCommandEnded(this);
+                super.conclude();
                 if (endedWith(MyProtocol.SERVER_STATUS_LAST_ROW_SENT)) {
                     copies.dropOwn(prepared);
                 }
@@ -381,30 +355,22 @@ final class Conversation {
     }
 
     private boolean pass(Shape shape) {
-        Relayed reply = new Relayed() {
-            @Override
-            void conclude() {
-                onCommandEnded(this);
-            }
-        };
+        Relayed reply = new Relayed(answers);
         input.copyTo(connection.send(shape, reply));
         return start(reply);
     }
 
-    private void onCommandEnded(Outcome outcome) {
-        RelayError error = outcome.error();
-        if (error != null) {
-            session.diagnostics().onError(error);
-            wire.onConditionsRaised();
-        } else if (outcome.ok() != null) {
-            session.diagnostics().setRowCount(0);
+    private void onStatementEnded(Running answer) {
+        if (answer.executed != null && !answer.endedWith(MyProtocol.SERVER_STATUS_CURSOR_EXISTS)) {
+            copies.dropOwn(answer.executed.prepared());
         }
+        statements.after(answer.statement, answer);
     }
 
     private void copyWithId(ByteBuf out, ServerStatement copy) {
         int start = out.writerIndex();
         input.copyTo(out);
-        out.setIntLE(start + ID_AT, copy.id());
+        out.setIntLE(start + Relayed.ID_AT, copy.id());
     }
 
     private boolean startStatement(Running reply) {
@@ -418,133 +384,7 @@ final class Conversation {
         session.beginRequest();
         input.consume();
         lookahead.forget();
-        running.add(reply);
+        answers.add(reply);
         return true;
-    }
-
-    /** The answer to a command that the client waits for. */
-    private abstract class Relayed extends Outcome {
-        Relayed() {
-            super(session.output());
-        }
-
-        abstract void conclude();
-
-        boolean offersFile(String name) {
-            return false;
-        }
-
-        @Override
-        public void onBytes(Part part, ByteBuf bytes, int start, int length) {
-            if (part == Part.REQUEST) {
-                if (!offersFile(new MyReader(bytes, start, length)
-                        .skip(MyProtocol.HEADER + 1)
-                        .rest())) {
-                    throw new RelayError(
-                            ErrorKind.PROTOCOL_VIOLATION,
-                            "the server asked for a file that the client's statement does not name in LOAD DATA LOCAL");
-                }
-                upload = new Upload(input.framer());
-            }
-            if (!ended) {
-                super.onBytes(part, bytes, start, length);
-            }
-        }
-
-        @Override
-        public final void onDone() {
-            running.remove();
-            if (!ended) {
-                if (error() != null) {
-                    session.noteFailure();
-                }
-                conclude();
-                session.endAnswer(wire.status());
-                if (running.peek() instanceof Running next) {
-                    session.beginRequest();
-                    session.noteStatement(next.statement.facts().fingerprint());
-                }
-            }
-        }
-    }
-
-    private final class Running extends Relayed {
-        private final Statement statement;
-        private final @Nullable Substitutions substitutions;
-        private final @Nullable ClientStatement prepared;
-        private final @Nullable ServerStatement copy;
-
-        Running(
-                Statement statement,
-                @Nullable Substitutions substitutions,
-                @Nullable ClientStatement prepared,
-                @Nullable ServerStatement copy) {
-            this.statement = statement;
-            this.substitutions = substitutions;
-            this.prepared = prepared;
-            this.copy = copy;
-        }
-
-        @Override
-        boolean offersFile(String name) {
-            return statement.facts().has(Effect.LOCAL_FILE)
-                    && MyCommand.parse(statement.sql(), statement.rules()).stream()
-                            .anyMatch(command -> command.kind() == MyCommand.Kind.LOAD_LOCAL
-                                    && command.name().equals(name));
-        }
-
-        @Override
-        public void onBytes(Part part, ByteBuf bytes, int start, int length) {
-            if (substitutions != null && part == Part.COLUMN && !ended) {
-                substitutions.writeColumn(output.out(), bytes, start, length);
-            } else {
-                super.onBytes(part, bytes, start, length);
-            }
-        }
-
-        @Override
-        void conclude() {
-            if (!endedWith(MyProtocol.SERVER_STATUS_CURSOR_EXISTS)) {
-                copies.dropOwn(prepared);
-            }
-            statements.after(statement, this);
-        }
-    }
-
-    private final class Preparing extends Relayed {
-        private final ClientStatement.Key key;
-        private final Facts facts;
-        private final int id = session.statements().nextId();
-        private @Nullable Entry<ServerStatement> entry;
-
-        Preparing(ClientStatement.Key key, Facts facts) {
-            this.key = key;
-            this.facts = facts;
-        }
-
-        @Override
-        public void onBytes(Part part, ByteBuf bytes, int start, int length) {
-            if (part == Part.HEAD) {
-                bytes.setIntLE(start + ID_AT, id);
-            }
-            super.onBytes(part, bytes, start, length);
-        }
-
-        @Override
-        void conclude() {
-            ServerStatement copy = requireNonNull(entry).handle();
-            if (!copy.isReady()) {
-                onCommandEnded(this);
-                return;
-            }
-            connection.statements().keep(key, entry);
-            session.statements().add(id, new ClientStatement(key, session.rules(), copy.parameterCount()));
-            if (copy.warnings() > 0 || Diagnostics.clearsConditions(facts, true)) {
-                session.diagnostics().onWarnings(copy.warnings());
-            }
-            if (copy.warnings() > 0) {
-                wire.onConditionsRaised();
-            }
-        }
     }
 }

@@ -19,6 +19,7 @@ import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
+import sqlrelay.daemons.mywire.Words;
 
 /** Answers the commands that need no server, and refuses those that no server should see. */
 final class LocalAnswers {
@@ -53,14 +54,14 @@ final class LocalAnswers {
 
     /** Deals with the next command, or returns false if that takes a server. */
     boolean answer(int status) {
-        if (input.code() != MyProtocol.COM_STMT_EXECUTE && refuse(input.screen(session.rules(), null), status)) {
+        if (!input.isExecute() && refuse(input.screen(session.rules(), null), status)) {
             return true;
         }
         switch (input.code()) {
             case MyProtocol.COM_QUERY -> {
                 return mayBeLocal(input.text()) && answerQuery(status);
             }
-            case MyProtocol.COM_STMT_EXECUTE -> {
+            case MyProtocol.COM_STMT_EXECUTE, MyProtocol.COM_STMT_BULK_EXECUTE -> {
                 return refuse(faultOfExecute(), status);
             }
             case MyProtocol.COM_STMT_PREPARE -> {
@@ -172,7 +173,7 @@ final class LocalAnswers {
             list(listing, status);
             return true;
         }
-        if (!new Words(input.text(), session.rules()).is("kill")) {
+        if (!new Words(input.text(), session.rules().lexical()).is("kill")) {
             return false;
         }
         List<MyCommand> commands = MyCommand.parse(input.text(), session.rules());
@@ -196,7 +197,7 @@ final class LocalAnswers {
     }
 
     private @Nullable Listing listing() {
-        Words words = new Words(input.text(), session.rules());
+        Words words = new Words(input.text(), session.rules().lexical());
         if (!words.take("show") || !words.is("warnings", "errors")) {
             return null;
         }

@@ -6,6 +6,7 @@ import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.mysql.MyTextRules;
+import sqlrelay.daemons.mywire.Words;
 
 /** Asks the server what the client's next command would mean, where its text doesn't tell. */
 final class Lookahead {

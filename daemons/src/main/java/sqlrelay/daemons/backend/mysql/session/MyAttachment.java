@@ -20,6 +20,7 @@ final class MyAttachment extends Attachment<MyConnection> {
     private final Commands input;
     private final Wire wire;
     private final Statements statements;
+    private final RelayedAnswers answers;
     private final Conversation conversation;
 
     MyAttachment(
@@ -35,13 +36,14 @@ final class MyAttachment extends Attachment<MyConnection> {
         this.input = session.input();
         this.wire = new Wire(session, connection);
         this.statements = new Statements(wire, traces, batcher.monitor(), logins, this::publishCatalogChanges);
-        this.conversation = new Conversation(wire, batcher.monitor(), local, statements);
+        this.answers = new RelayedAnswers(wire);
+        this.conversation = new Conversation(answers, batcher.monitor(), local, statements);
     }
 
     @Override
     protected Input peek() {
-        if (conversation.isUploading()) {
-            return conversation.hasPieceOfFile() ? Input.REST_OF_MESSAGE : Input.NOTHING;
+        if (answers.isUploading()) {
+            return answers.hasPieceOfFile() ? Input.REST_OF_MESSAGE : Input.NOTHING;
         }
         if (conversation.isRunning()) {
             return conversation.hasFollower(sharing.longestSql()) ? Input.FOLLOWER : Input.NOTHING;
@@ -65,7 +67,7 @@ final class MyAttachment extends Attachment<MyConnection> {
     @Override
     protected boolean forward(Input next) {
         if (next == Input.REST_OF_MESSAGE) {
-            return conversation.movePieceOfFile();
+            return answers.movePieceOfFile();
         }
         if (next == Input.FOLLOWER) {
             return conversation.sendFollower();

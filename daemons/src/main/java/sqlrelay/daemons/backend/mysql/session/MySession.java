@@ -33,6 +33,9 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     private final Logins logins;
     private final LocalAnswers local;
 
+    /** That of the server which served the client last, if it takes bulk executions. */
+    private @Nullable MyMonitor bulkServer;
+
     private MySession(SessionHost<MyConnection, MyMonitor> host, Logins logins, SessionState state, MyLink.Peer peer) {
         super(host, state, peer);
         this.state = state;
@@ -67,6 +70,15 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     @Override
     public Reading reading() {
         return new Reading(state.rules().lexical(), state.rules().characterSet());
+    }
+
+    @Override
+    public boolean insertsPlainlyInBulk(String table) {
+        if (bulkServer == null) {
+            return false;
+        }
+        var knowledge = bulkServer.catalog().knowledge();
+        return knowledge.current() && knowledge.classifier().takesInsertsPlainly(table);
     }
 
     @Override
@@ -135,6 +147,7 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     @Override
     protected Attachment<MyConnection> attach(
             Attachment.Holder holder, Lease<MyConnection> lease, Batcher<MyConnection, MyMonitor> batcher) {
+        bulkServer = lease.connection().takesBulk() ? batcher.monitor() : null;
         return new MyAttachment(holder, state, local, logins, lease, batcher, sharing());
     }
 

@@ -14,6 +14,7 @@ import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.sharing.ReadOnlyClients;
 import sqlrelay.daemons.sharing.session.Traces;
 
@@ -209,11 +210,12 @@ final class Statements {
         return statement.isSingle() && statement.words().is("set", "select", "show", "use", "do", "unlock");
     }
 
-    /** An insert that reports no id has generated none. */
+    /** An insert that reports no id has generated none. A bulk execution may report only its first row's. */
     private static boolean keptInsertId(Statement statement, Outcome outcome) {
         MyOk ok = outcome.ok();
         return ok != null
                 && ok.insertId() == 0
+                && !statement.isBulk()
                 && statement.facts().verb() == Facts.Verb.DATA
                 && !statement.words().find("last_insert_id");
     }

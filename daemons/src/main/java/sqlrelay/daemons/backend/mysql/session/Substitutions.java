@@ -9,6 +9,7 @@ import sqlrelay.daemons.classify.mysql.MyTextRules;
 import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
+import sqlrelay.daemons.mywire.Words;
 
 /**
  * A text in which the client's own values stand for the calls that a server can't be made to answer with them:
@@ -30,11 +31,11 @@ final class Substitutions {
     /** Null if nothing is to be changed. After the first statement, the server has most of these values right itself. */
     static @Nullable Substitutions ofDiagnostics(String sql, MyTextRules rules, Diagnostics values) {
         Substitutions result = new Substitutions(sql);
-        Words words = new Words(sql, rules);
+        Words words = new Words(sql, rules.lexical());
         if (words.take("show") && words.take("count") && words.take('(') && words.take('*') && words.take(')')) {
             return result.countOf(words, values);
         }
-        words = new Words(sql, rules);
+        words = new Words(sql, rules.lexical());
         boolean first = true;
         boolean queried = false;
         while (!queried && evaluatesNow(words)) {
@@ -49,7 +50,7 @@ final class Substitutions {
 
     /** Only a query for the id alone is changed: elsewhere it is compared with the server's own ids. */
     static @Nullable Substitutions ofConnectionId(String sql, MyTextRules rules, long id) {
-        Words words = new Words(sql, rules);
+        Words words = new Words(sql, rules.lexical());
         if (!words.take("select") || !words.is("connection_id")) {
             return null;
         }

@@ -18,6 +18,9 @@ public final class ClientStatement {
 
     private static final int NULLS_AT = 10;
 
+    /** COM_STMT_BULK_EXECUTE has only two bytes of flags before its types. */
+    private static final int BULK_TYPES_AT = 7;
+
     /** All that decides what the server makes of a text. Clients share the server's statement for it. */
     public record Key(String sql, Profile context) {}
 
@@ -60,45 +63,59 @@ public final class ClientStatement {
         return longDataError;
     }
 
-    public static boolean asksForCursor(ByteBuf execute) {
-        return execute.getByte(FLAGS_AT) != 0;
+    /** Here and below, an execution is the payload of COM_STMT_EXECUTE or COM_STMT_BULK_EXECUTE. */
+    public static boolean isBulk(ByteBuf execute) {
+        return execute.getUnsignedByte(0) == MyProtocol.COM_STMT_BULK_EXECUTE;
     }
 
-    /** Remembers the parameter types in a COM_STMT_EXECUTE, and tells whether it is complete enough to be sent on. */
+    public static boolean asksForCursor(ByteBuf execute) {
+        return !isBulk(execute) && execute.getByte(FLAGS_AT) != 0;
+    }
+
+    /** Remembers an execution's parameter types, and tells whether it is complete enough to be sent on. */
     public boolean accept(ByteBuf execute) {
         int length = execute.readableBytes();
-        if (parameterCount == 0 || length <= boundAt()) {
-            return parameterCount == 0 && length >= NULLS_AT;
+        if (parameterCount == 0) {
+            return length >= (isBulk(execute) ? BULK_TYPES_AT : NULLS_AT);
         }
-        if (execute.getByte(boundAt()) != 0) {
-            if (length < boundAt() + 1 + 2 * parameterCount) {
+        int typesAt = typesAt(execute);
+        if (length < typesAt) {
+            return false;
+        }
+        if (hasTypes(execute)) {
+            if (length < typesAt + 2 * parameterCount) {
                 return false;
             }
             types = types == null ? new byte[2 * parameterCount] : types;
-            execute.getBytes(boundAt() + 1, types);
+            execute.getBytes(typesAt, types);
         }
         return types != null;
     }
 
     /**
-     * Writes an accepted COM_STMT_EXECUTE for the server's copy. It always has types, since the last that the copy saw may
-     * have been another client's. Returns the answer's first sequence number.
+     * Writes an accepted execution for the server's copy. It always has types, since the last that the copy saw may have
+     * been another client's. Returns the answer's first sequence number.
      */
     public int writeExecute(ByteBuf out, ByteBuf execute, int serverId) {
         int begun = MyWriter.begin(out);
         int from = FLAGS_AT;
-        out.writeByte(MyProtocol.COM_STMT_EXECUTE).writeIntLE(serverId);
-        if (types != null && execute.getByte(boundAt()) == 0) {
-            out.writeBytes(execute, from, boundAt() - from).writeByte(1).writeBytes(types);
-            from = boundAt() + 1;
+        out.writeByte(execute.getByte(0)).writeIntLE(serverId);
+        if (types != null && !hasTypes(execute)) {
+            if (isBulk(execute)) {
+                out.writeShortLE(execute.getShortLE(FLAGS_AT) | MyProtocol.BULK_SEND_TYPES);
+            } else {
+                out.writeBytes(execute, from, boundAt() - from).writeByte(1);
+            }
+            out.writeBytes(types);
+            from = typesAt(execute);
         }
         out.writeBytes(execute, from, execute.readableBytes() - from);
         return MyWriter.end(out, begun, 0);
     }
 
-    /** The first parameter of an accepted COM_STMT_EXECUTE, if it is a short string. */
+    /** The first parameter of an accepted execution, if it has only one row of values and that is a short string. */
     public @Nullable String firstString(ByteBuf execute) {
-        if (types == null || (execute.getByte(NULLS_AT) & 1) != 0) {
+        if (types == null || isBulk(execute) || (execute.getByte(NULLS_AT) & 1) != 0) {
             return null;
         }
         int type = types[0] & 0xff;
@@ -107,6 +124,15 @@ public final class ClientStatement {
         boolean isString = type == MyProtocol.TYPE_VARCHAR || type >= MyProtocol.TYPE_TINY_BLOB;
         boolean isShort = values.remaining() > 0 && values.peek() < Math.min(MyProtocol.NULL, values.remaining());
         return isString && isShort ? values.string() : null;
+    }
+
+    private boolean hasTypes(ByteBuf execute) {
+        return (isBulk(execute) ? execute.getByte(FLAGS_AT) & MyProtocol.BULK_SEND_TYPES : execute.getByte(boundAt()))
+                != 0;
+    }
+
+    private int typesAt(ByteBuf execute) {
+        return isBulk(execute) ? BULK_TYPES_AT : boundAt() + 1;
     }
 
     private int boundAt() {

@@ -54,7 +54,10 @@ public final class Commands {
         MyTextRules read = executed == null ? rules : executed.rules();
         String subject =
                 executed != null ? executed.key().sql() : isSql() || code() == MyProtocol.COM_INIT_DB ? text() : "";
-        return screen.check(code(), subject, new Link.Reading(read.lexical(), read.characterSet()));
+        return screen.check(
+                executed != null ? MyProtocol.COM_STMT_EXECUTE : code(),
+                subject,
+                new Link.Reading(read.lexical(), read.characterSet()));
     }
 
     /** The next command's translation may have taken the wrong stretches for literals. */
@@ -105,6 +108,11 @@ public final class Commands {
 
     public int code() {
         return framer.first();
+    }
+
+    /** Whether the next command runs a prepared statement, once or in bulk. */
+    public boolean isExecute() {
+        return code() == MyProtocol.COM_STMT_EXECUTE || code() == MyProtocol.COM_STMT_BULK_EXECUTE;
     }
 
     /** A view that starts with the command's code, at index 0. */

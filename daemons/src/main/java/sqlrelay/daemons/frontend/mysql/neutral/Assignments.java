@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.frontend.Sequence;
+import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.session.SessionProperty;
 
 /** Reads a SET of MySQL's own variables. One that starts with any other name is the database's. */

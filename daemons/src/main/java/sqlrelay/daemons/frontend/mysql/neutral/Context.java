@@ -55,6 +55,12 @@ final class Context {
                 | (turns.isInTransaction() ? SERVER_STATUS_IN_TRANS : 0);
     }
 
+    /** Answers a statement that gave no rows. */
+    void acknowledge(long affectedRows, long insertId, int flags) {
+        lastInsertId = insertId == 0 ? lastInsertId : insertId;
+        replies.ok(affectedRows, insertId, flags);
+    }
+
     /** A listener serves one database, so this changes only what it is called. */
     void use(String name) {
         if (!name.equals(databaseName)) {

@@ -5,6 +5,7 @@ import static sqlrelay.daemons.mywire.MyProtocol.SERVER_MORE_RESULTS_EXISTS;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_CURSOR_EXISTS;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_LAST_ROW_SENT;
 
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.session.Completion;
@@ -14,6 +15,8 @@ import sqlrelay.daemons.session.SpooledResults;
 
 /** Writes one statement's results as they come, at the client's pace. Each step says whether it is done. */
 final class Delivery {
+    private static final Pattern INSERT_ID = Pattern.compile("\\d{1,18}");
+
     private final Context context;
     private final SpooledResults results;
     private final boolean isBinary;
@@ -128,13 +131,16 @@ final class Delivery {
         } else if (completion == null) {
             context.replies.ok(flags);
         } else {
-            String key = completion.generatedKeys().isEmpty()
-                    ? null
-                    : completion.generatedKeys().get(0).text();
-            long id = key != null && key.matches("\\d{1,18}") ? Long.parseLong(key) : 0;
-            context.lastInsertId = id == 0 ? context.lastInsertId : id;
-            context.replies.ok(Math.max(0, completion.rowCount()), id, flags);
+            context.acknowledge(Math.max(0, completion.rowCount()), insertId(completion), flags);
         }
+    }
+
+    /** Its first generated key, or 0 if it has none that is a number. */
+    static long insertId(Completion completion) {
+        String key = completion.generatedKeys().isEmpty()
+                ? null
+                : completion.generatedKeys().get(0).text();
+        return key != null && INSERT_ID.matcher(key).matches() ? Long.parseLong(key) : 0;
     }
 
     private void throwFailure() {

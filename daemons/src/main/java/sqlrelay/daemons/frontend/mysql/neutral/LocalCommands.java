@@ -2,7 +2,9 @@ package sqlrelay.daemons.frontend.mysql.neutral;
 
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.database.SqlText;
+import sqlrelay.daemons.mywire.Words;
 
 /** Recognises the statements that the relay answers itself. All else goes to the database as written. */
 final class LocalCommands {
@@ -14,9 +16,9 @@ final class LocalCommands {
             case COMMIT -> LocalCommand.doing(context.transactions::commit);
             case ROLLBACK -> LocalCommand.doing(context.transactions::rollback);
             case NONE -> {
-                Words words = new Words(sql.text());
+                Words words = new Words(sql.text(), LexicalRules.mysql(false, true));
                 LocalCommand command = read(context, words);
-                yield words.atEnd() ? command : null;
+                yield words.hasToken() ? null : command;
             }
         };
     }

@@ -142,6 +142,7 @@ final class NeutralLink implements MyLink {
             case COM_QUERY -> statements.query(text(payload), new Lookahead(input, longestPayload, statements));
             case COM_STMT_PREPARE -> prepared.prepare(text(payload));
             case COM_STMT_EXECUTE -> prepared.execute(payload);
+            case MyProtocol.COM_STMT_BULK_EXECUTE -> prepared.executeBulk(payload);
             case COM_STMT_FETCH -> prepared.fetch(payload);
             case COM_STMT_SEND_LONG_DATA -> now(() -> prepared.addLongData(payload));
             case COM_STMT_RESET -> now(() -> prepared.reset(payload));

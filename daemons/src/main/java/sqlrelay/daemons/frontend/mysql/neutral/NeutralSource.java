@@ -2,7 +2,11 @@ package sqlrelay.daemons.frontend.mysql.neutral;
 
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_AUTOCOMMIT;
 
+import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.config.Replication;
+import sqlrelay.config.Restrictions;
+import sqlrelay.config.Settings;
 import sqlrelay.daemons.database.Databases;
 import sqlrelay.daemons.instance.Instance;
 import sqlrelay.daemons.mywire.MyLink;
@@ -25,6 +29,17 @@ public record NeutralSource(Instance instance, boolean isConsole) implements MyL
     @Override
     public MyLink.Greeting greeting() {
         return greeting(instance.config());
+    }
+
+    /** Only where the relay's own transactions and savepoints can undo a failed one, and a driver's packets fit. */
+    @Override
+    public boolean takesBulk() {
+        InstanceConfig config = instance.config();
+        return (config.dbase() == Dbase.POSTGRESQL || config.dbase() == Dbase.SQLITE)
+                && !isConsole
+                && !Replication.isOn(config)
+                && !Restrictions.areIn(config.section())
+                && config.get(Settings.MAX_QUERY_SIZE) > MyProtocol.LONGEST_PACKET;
     }
 
     @Override

@@ -17,6 +17,7 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyValues;
 
@@ -76,9 +78,64 @@ public final class Parameters {
         }
     }
 
+    /** The rows of a COM_STMT_BULK_EXECUTE, from its flags on. Each is read when it is asked for, and may then throw. */
+    Iterator<List<Value>> readBulk(MyReader payload, Encoding encoding) {
+        int flags = payload.int2();
+        boolean hasLongData = deferred != null || !longData.isEmpty();
+        reset();
+        if ((flags & ~MyProtocol.BULK_SEND_TYPES) != 0 || expected.isEmpty() || hasLongData) {
+            throw notInBulk();
+        }
+        int[] sent = types(payload, flags != 0);
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return payload.remaining() > 0;
+            }
+
+            @Override
+            public List<Value> next() {
+                List<Value> values = new ArrayList<>(sent.length);
+                for (int index = 0; index < sent.length; index++) {
+                    values.add(
+                            switch (payload.int1()) {
+                                case MyProtocol.INDICATOR_NONE ->
+                                    readValue(payload, sent[index], expected.get(index), encoding);
+                                case MyProtocol.INDICATOR_NULL -> Value.NULL;
+                                default ->
+                                    throw Errors.of(
+                                            1235,
+                                            "42000",
+                                            "A bulk execution can't have DEFAULT or IGNORE as a value on this database. Leave the column out");
+                            });
+                }
+                return values;
+            }
+        };
+    }
+
+    static RelayError notInBulk() {
+        return Errors.of(1295, "HY000", "This command is not supported in the prepared statement protocol yet");
+    }
+
     private List<Value> readAll(MyReader payload, Encoding encoding) {
         BitSet nulls = BitSet.valueOf(payload.bytes((expected.size() + 7) / 8));
-        if (payload.int1() != 0) {
+        int[] sent = types(payload, payload.int1() != 0);
+        List<Value> values = new ArrayList<>();
+        for (int index = 0; index < sent.length; index++) {
+            ByteArrayOutputStream data = longData.get(index);
+            if (data != null) {
+                values.add(ofBytes(data.toByteArray(), sent[index] & 0xff, expected.get(index), encoding));
+            } else {
+                values.add(
+                        nulls.get(index) ? Value.NULL : readValue(payload, sent[index], expected.get(index), encoding));
+            }
+        }
+        return values;
+    }
+
+    private int[] types(MyReader payload, boolean areNew) {
+        if (areNew) {
             types = IntStream.range(0, expected.size())
                     .map(index -> payload.int2())
                     .toArray();
@@ -86,24 +143,22 @@ public final class Parameters {
         if (types == null) {
             throw MyReader.malformed();
         }
-        List<Value> values = new ArrayList<>();
-        for (int index = 0; index < types.length; index++) {
-            int type = types[index] & 0xff;
-            ByteArrayOutputStream sent = longData.get(index);
-            if (sent != null) {
-                values.add(ofBytes(sent.toByteArray(), type, expected.get(index), encoding));
-            } else if (nulls.get(index) || type == TYPE_NULL) {
-                values.add(Value.NULL);
-            } else if (type == TYPE_FLOAT) {
-                values.add(Value.of(ValueType.REAL, Float.toString(Float.intBitsToFloat(payload.int4()))));
-            } else if (MyValues.isPacked(type)) {
-                String text = MyValues.read(payload, type, (types[index] & UNSIGNED) != 0, MyValues.NOT_FIXED);
-                values.add(Value.of(typeOf(type, text, expected.get(index)), text));
-            } else {
-                values.add(ofBytes(payload.bytes(payload.number()), type, expected.get(index), encoding));
-            }
+        return types;
+    }
+
+    private static Value readValue(MyReader payload, int typeAndFlags, ValueType wanted, Encoding encoding) {
+        int type = typeAndFlags & 0xff;
+        if (type == TYPE_NULL) {
+            return Value.NULL;
         }
-        return values;
+        if (type == TYPE_FLOAT) {
+            return Value.of(ValueType.REAL, Float.toString(Float.intBitsToFloat(payload.int4())));
+        }
+        if (MyValues.isPacked(type)) {
+            String text = MyValues.read(payload, type, (typeAndFlags & UNSIGNED) != 0, MyValues.NOT_FIXED);
+            return Value.of(typeOf(type, text, wanted), text);
+        }
+        return ofBytes(payload.bytes(payload.number()), type, wanted, encoding);
     }
 
     private static ValueType typeOf(int type, String text, ValueType wanted) {

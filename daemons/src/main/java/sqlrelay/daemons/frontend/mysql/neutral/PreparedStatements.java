@@ -4,10 +4,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static sqlrelay.daemons.mywire.MyProtocol.BINARY_FLAG;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_VAR_STRING;
 
+import io.netty.buffer.Unpooled;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +18,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.BoundSql;
+import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyErrors;
@@ -23,6 +26,8 @@ import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.session.Batches;
 import sqlrelay.daemons.session.Description;
+import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.session.TransactionStatus;
 
 /** The commands of the binary protocol. */
 final class PreparedStatements {
@@ -31,7 +36,10 @@ final class PreparedStatements {
 
     private static final int MOST_PARAMETERS = 0xffff;
     private static final int READ_ONLY_CURSOR = 1;
-    private static final String INDETERMINATE_TYPE = "42P18";
+
+    /** An indeterminate type, and an ambiguous function or operator. */
+    private static final Set<String> UNINFERRED = Set.of("42P18", "42725");
+
     private static final MyColumn PARAMETER =
             new MyColumn("", "", "", "?", "", MyProtocol.BINARY, 0, TYPE_VAR_STRING, BINARY_FLAG, 0);
 
@@ -60,6 +68,7 @@ final class PreparedStatements {
     private final Context context;
     private final Statements statements;
     private final Map<Integer, Prepared> prepared = new HashMap<>();
+    private final boolean takesBulk;
     private int lastId;
 
     /** MariaDB's clients send an execution behind its prepare, with the id -1. */
@@ -68,6 +77,7 @@ final class PreparedStatements {
     PreparedStatements(Context context, Statements statements) {
         this.context = context;
         this.statements = statements;
+        this.takesBulk = context.source.takesBulk();
     }
 
     CompletableFuture<Void> prepare(String text) {
@@ -88,15 +98,42 @@ final class PreparedStatements {
         SqlText sql = written.withText(inDatabaseStyle(written));
         return context.turns
                 .next()
-                .thenCompose(session -> session.describe(sql.text(), List.of()))
-                .exceptionally(failure -> {
+                .thenCompose(session -> describe(session, sql))
+                .thenAccept(description -> keep(sql, null, description));
+    }
+
+    /** Where PostgreSQL can't infer a parameter's type, the values will bring theirs. */
+    private CompletableFuture<Description> describe(Session session, SqlText sql) {
+        // Offered bulk execution, a driver prepares a batch that it would have sent as text, so that must not fail.
+        boolean isGuarded = session.transactionStatus() == TransactionStatus.OPEN
+                && context.database == Database.POSTGRESQL
+                && sql.mayWrite()
+                && takesBulk;
+        CompletableFuture<Void> done = completedFuture(null);
+        return (isGuarded ? Savepoint.set(session) : done)
+                .thenCompose(set -> session.describe(sql.text(), List.of()))
+                .thenCompose(description ->
+                        (isGuarded ? Savepoint.release(session) : done).thenApply(released -> description))
+                .exceptionallyCompose(failure -> {
                     RelayError error = RelayError.from(failure);
-                    if (!error.sqlState().equals(INDETERMINATE_TYPE) || context.turns.isInTransaction()) {
+                    if (!UNINFERRED.contains(error.sqlState()) || (context.turns.isInTransaction() && !isGuarded)) {
                         throw error;
                     }
-                    return new Description(List.of(), List.of()); // The values will bring their types.
-                })
-                .thenAccept(description -> keep(sql, null, description));
+                    return (isGuarded ? Savepoint.rollBack(session) : done)
+                            .thenApply(undone -> new Description(List.of(), List.of()));
+                });
+    }
+
+    CompletableFuture<Void> executeBulk(MyReader payload) {
+        Prepared statement = find(payload.int4(), "mysqld_stmt_execute");
+        statement.closeCursor();
+        if (!takesBulk || statement.command != null || (statement.sql.isQuery() && !statement.sql.mayWrite())) {
+            throw Parameters.notInBulk();
+        }
+        // The input's bytes may move while the rows run.
+        MyReader rest = new MyReader(Unpooled.wrappedBuffer(payload.bytes(payload.remaining())));
+        return BulkExecution.run(
+                context, statement.sql, statement.parameters.readBulk(rest, context.variables.client()));
     }
 
     CompletableFuture<Void> execute(MyReader payload) {

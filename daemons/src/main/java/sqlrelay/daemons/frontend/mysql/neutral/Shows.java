@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.client.ListKind;
 import sqlrelay.core.Column;
 import sqlrelay.core.sql.Unquote;
+import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.session.AllRows;
 import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.Like;

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.session.ArrayRow;
 import sqlrelay.daemons.session.SessionProperty;
 

@@ -1,0 +1,56 @@
+package sqlrelay.daemons.backend.mysql.session;
+
+import io.netty.buffer.ByteBuf;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.backend.mysql.connection.Reply.Part;
+import sqlrelay.daemons.backend.mysql.connection.ServerStatement;
+import sqlrelay.daemons.backend.mysql.state.ClientStatement;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.mysql.MyCommand;
+
+/** The answer to a statement, sent as text or prepared. */
+final class Running extends Relayed {
+    /** A prepared statement, and the server's copy that runs for it. */
+    record Executed(ClientStatement prepared, ServerStatement copy) {}
+
+    final Statement statement;
+    final @Nullable Executed executed;
+    private final @Nullable Substitutions substitutions;
+    private final Consumer<Running> conclusion;
+
+    Running(
+            RelayedAnswers answers,
+            Statement statement,
+            @Nullable Substitutions substitutions,
+            @Nullable Executed executed,
+            Consumer<Running> conclusion) {
+        super(answers);
+        this.statement = statement;
+        this.substitutions = substitutions;
+        this.executed = executed;
+        this.conclusion = conclusion;
+    }
+
+    @Override
+    boolean offersFile(String name) {
+        return statement.facts().has(Effect.LOCAL_FILE)
+                && MyCommand.parse(statement.sql(), statement.rules()).stream()
+                        .anyMatch(command -> command.kind() == MyCommand.Kind.LOAD_LOCAL
+                                && command.name().equals(name));
+    }
+
+    @Override
+    public void onBytes(Part part, ByteBuf bytes, int start, int length) {
+        if (substitutions != null && part == Part.COLUMN && answers.areWanted()) {
+            substitutions.writeColumn(output.out(), bytes, start, length);
+        } else {
+            super.onBytes(part, bytes, start, length);
+        }
+    }
+
+    @Override
+    void conclude() {
+        conclusion.accept(this);
+    }
+}
