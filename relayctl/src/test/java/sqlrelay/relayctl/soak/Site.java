@@ -79,7 +79,8 @@ final class Site {
             String more = door == Door.HTTP ? "endpoints='" + endpoints + "'" : "";
             front.append("<listener protocol='%s' port='%d' %s/>".formatted(door.protocol, port(door), more));
         }
-        String learns = hasFirewall() ? "allowlist='learn' maxclients='100' maxstatementtime='20'" : "";
+        // The limit on time lies beyond the longest wait, or it would end an endless one unnoticed.
+        String learns = hasFirewall() ? "allowlist='learn' maxclients='100' maxstatementtime='60'" : "";
         front.append("</listeners><users><user user='%s' password='%s' %s/></users>".formatted(USER, PASSWORD, learns));
         String attributes = "";
         if (hasFirewall()) {
