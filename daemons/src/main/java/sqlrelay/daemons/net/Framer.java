@@ -89,14 +89,16 @@ public abstract class Framer {
         }
     }
 
+    /** Gives up its buffer, with all that is unread. */
+    public ByteBuf takeAll() {
+        ByteBuf all = bytes;
+        bytes = Unpooled.EMPTY_BUFFER;
+        return all;
+    }
+
     /** Gives up its buffer, emptied, for other use if all of it has been consumed. Otherwise null. */
     public @Nullable ByteBuf takeSpent() {
-        if (bytes.isReadable() || !isOwned(bytes)) {
-            return null;
-        }
-        ByteBuf spent = bytes;
-        bytes = Unpooled.EMPTY_BUFFER;
-        return spent.clear();
+        return bytes.isReadable() || !isOwned(bytes) ? null : takeAll().clear();
     }
 
     /** Whether whoever holds this buffer may write to it, at any length. */

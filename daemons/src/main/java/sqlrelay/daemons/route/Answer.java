@@ -76,7 +76,7 @@ public abstract class Answer implements ResultSink {
         }
     }
 
-    public final void onClientWritable() {
+    final void onClientWritable() {
         if (paused) {
             paused = false;
             turn.conversation.client().loop().execute(() -> {

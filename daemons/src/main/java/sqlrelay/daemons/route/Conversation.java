@@ -2,18 +2,12 @@ package sqlrelay.daemons.route;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import sqlrelay.config.Dbase;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Fingerprint;
@@ -31,7 +25,7 @@ public final class Conversation implements Route {
 
     /** A protocol's side. */
     public interface Adaptor {
-        Leg newLeg(Conversation conversation, Destination destination);
+        Leg newLeg(Destination destination);
 
         /** The statement has been delivered, and the next may start. */
         void onIdle();
@@ -40,21 +34,26 @@ public final class Conversation implements Route {
         void onFatal(RelayError reason);
     }
 
+    final Legs legs;
+
     private final RouteHost host;
     private final Client client;
     private final Adaptor adaptor;
     private final Transaction transaction = new Transaction(this);
     private final Steering steering = new Steering(this, transaction);
-    private final List<Leg> legs = new ArrayList<>();
-    private final Map<Dbase, Mirror> byDialect = new EnumMap<>(Dbase.class);
-    private final List<Mirror> mirrors = new ArrayList<>();
+
     private Link.Reading reading;
     private @Nullable Policy policy;
     private @Nullable Turn turn;
+    private @Nullable Hold hold;
+
+    /** The leg of the read that is under way, if that takes no turn. */
+    private @Nullable Leg reader;
+
     private @Nullable Leg lastUsed;
     private @Nullable Leg listening;
     private long startedNanos;
-    private boolean isHeld;
+
     private boolean manual;
     private boolean left;
     private boolean over;
@@ -63,6 +62,7 @@ public final class Conversation implements Route {
         this.host = host;
         this.client = client;
         this.adaptor = adaptor;
+        this.legs = new Legs(adaptor::newLeg);
         this.reading = new Link.Reading(rules, "");
     }
 
@@ -91,15 +91,7 @@ public final class Conversation implements Route {
 
     @Override
     public Member member(Destination destination) {
-        for (int index = 0; index < legs.size(); index++) {
-            Leg leg = legs.get(index);
-            if (leg.destination() == destination && !leg.isApart) {
-                return leg;
-            }
-        }
-        Leg leg = adaptor.newLeg(this, destination);
-        legs.add(leg);
-        return leg;
+        return legs.to(destination);
     }
 
     @Override
@@ -122,8 +114,9 @@ public final class Conversation implements Route {
         return reading;
     }
 
-    public void setReading(Link.Reading reading) {
-        this.reading = reading;
+    void adoptReading(Leg leg) {
+        Link.Reading now = leg.reading();
+        reading = now == null ? reading : now;
     }
 
     /** MySQL's {@code autocommit=0}. */
@@ -136,7 +129,7 @@ public final class Conversation implements Route {
     }
 
     public boolean isBusy() {
-        return turn != null || transaction.isEnding();
+        return turn != null || reader != null || transaction.isEnding();
     }
 
     /** The member that was last left a statement, or else home. */
@@ -149,7 +142,7 @@ public final class Conversation implements Route {
     }
 
     public List<Leg> connectedLegs() {
-        return legs.stream().filter(leg -> leg.isConnected() && !leg.isApart).toList();
+        return legs.connected();
     }
 
     /**
@@ -159,16 +152,44 @@ public final class Conversation implements Route {
      */
     public void start(Turn next, boolean moreMayFollow) {
         turn = next;
-        startedNanos = System.nanoTime();
-        client.setActivity(Activity.ACTIVE, startedNanos);
+        setToWork();
         if (host.gate().isClosed() && !transaction.isOpen()) {
-            hold(next, moreMayFollow);
+            client.setActivity(Activity.WAITING, startedNanos);
+            hold = new Hold(next, host.gate(), () -> start(next, moreMayFollow));
             return;
         }
         try {
             steering.steer(next, moreMayFollow);
         } catch (RuntimeException failure) {
             next.fail(RelayError.from(failure));
+        }
+    }
+
+    /** Begins one of the policy's {@link StraightReads}, unless it would have to wait. */
+    public boolean startRead(Leg leg) {
+        if (host.gate().isClosed() || !leg.canStart(true)) {
+            return false;
+        }
+        reader = leg;
+        leg.countClientStatement(1);
+        setToWork();
+        return true;
+    }
+
+    /** A plain answer is one of rows alone, which shows that no reported setting has changed. */
+    public void endRead(String sql, boolean failed, boolean isPlain) {
+        Leg leg = requireNonNull(reader);
+        reader = null;
+        lastUsed = leg;
+        leg.countClientStatement(-1);
+        leg.mirror.onStatementEnd(false);
+        if (!isPlain) {
+            adoptReading(leg);
+        }
+        if (!left) {
+            long now = System.nanoTime();
+            observe(sql, leg, failed, now);
+            rest(now);
         }
     }
 
@@ -195,22 +216,24 @@ public final class Conversation implements Route {
                 transaction.isOpen() ? transaction.end(false, false) : CompletableFuture.completedFuture(null);
         Leg last = lastUsed();
         return ended.thenCompose(done -> last.mirror.bringUp(last, false)).whenComplete((done, failure) -> {
-            List.copyOf(legs).forEach(leg -> leg.drop(RouteErrors.lost(leg.destination(), "the session was reset")));
-            mirrors.forEach(Mirror::clear);
+            legs.reset();
             rest(System.nanoTime());
         });
     }
 
     public void cancel() {
+        if (reader != null) {
+            reader.cancel();
+            return;
+        }
         Turn running = turn;
         if (running == null || running.hasEnded() || transaction.isEnding()) {
             return;
         }
-        if (isHeld) {
-            turnAway(running, RouteErrors.cancelled());
+        if (hold != null && hold.turnAway(RouteErrors.cancelled())) {
             return;
         }
-        for (Leg leg : List.copyOf(legs)) {
+        for (Leg leg : legs.all()) {
             if (turn == running && !running.hasEnded()) {
                 leg.cancel();
             }
@@ -221,8 +244,9 @@ public final class Conversation implements Route {
     }
 
     public void onClientWritable() {
-        for (int index = 0; index < legs.size(); index++) {
-            legs.get(index).onClientWritable();
+        legs.onClientWritable();
+        if (turn != null) {
+            turn.onClientWritable();
         }
     }
 
@@ -239,7 +263,7 @@ public final class Conversation implements Route {
         if (policy != null) {
             policy.close();
         }
-        List.copyOf(legs).forEach(Leg::retire);
+        legs.all().forEach(Leg::retire);
     }
 
     /** Whether any error fails the transaction, as on PostgreSQL. */
@@ -267,26 +291,6 @@ public final class Conversation implements Route {
         return transaction;
     }
 
-    Mirror mirrorFor(Destination destination) {
-        return byDialect.computeIfAbsent(destination.config().dialect(), dialect -> {
-            Mirror mirror =
-                    switch (dialect) {
-                        case POSTGRESQL -> new ReadBackMirror(new PgSettingsDialect(), legs);
-                        case MYSQL -> new ReadBackMirror(new MySettingsDialect(), legs);
-                        default -> new ReplayMirror();
-                    };
-            mirrors.add(mirror);
-            return mirror;
-        });
-    }
-
-    Leg openApart(Destination destination) {
-        Leg leg = adaptor.newLeg(this, destination);
-        leg.isApart = true;
-        legs.add(leg);
-        return leg;
-    }
-
     /** A policy's future, completed on the client's event loop whichever thread the policy used. */
     CompletableFuture<Void> onLoop(Supplier<CompletableFuture<Void>> work) {
         return attempt(work).whenCompleteAsync((done, failure) -> {}, task -> {
@@ -300,9 +304,7 @@ public final class Conversation implements Route {
 
     void onClosed(Leg leg) {
         transaction.leave(leg);
-        if (leg.isApart) {
-            legs.remove(leg);
-        }
+        legs.onClosed(leg);
     }
 
     void onLost(Leg leg, RelayError reason) {
@@ -316,9 +318,7 @@ public final class Conversation implements Route {
     }
 
     void onUndo(boolean transactionEnded) {
-        for (int index = 0; index < mirrors.size(); index++) {
-            mirrors.get(index).onUndo(transactionEnded);
-        }
+        legs.onUndo(transactionEnded);
         if (left) {
             client.loop().execute(this::close);
         }
@@ -331,12 +331,7 @@ public final class Conversation implements Route {
     }
 
     void onEnded(Turn ended, Outcome outcome) {
-        for (int index = 0; index < mirrors.size(); index++) {
-            if (outcome.failed() && ended.text.control().kind() == Kind.SESSION) {
-                mirrors.get(index).onUnchanged();
-            }
-            mirrors.get(index).onStatementEnd(transaction.isOpen());
-        }
+        legs.onStatementEnd(outcome.failed() && ended.text.control().kind() == Kind.SESSION, transaction.isOpen());
         Leg leg = ended.isDescription() ? null : ended.forwardedTo;
         if (leg != null) {
             noteForwarded(ended, leg, outcome);
@@ -359,8 +354,7 @@ public final class Conversation implements Route {
             leg.mirror.onSessionStatement(leg, ended.sql());
             listening = ended.text.control().name().equals("listen") ? leg : listening;
         }
-        Link.Reading now = leg.reading();
-        reading = now == null ? reading : now;
+        adoptReading(leg);
         if (leg.hasJoined && leg.status == TransactionStatus.IDLE && isStrict()) {
             // A member of another kind has ended its part, as MySQL does for DDL or a deadlock. It joins afresh.
             transaction.leave(leg);
@@ -392,67 +386,35 @@ public final class Conversation implements Route {
         }
         long now = System.nanoTime();
         if (!ended.isDescription()) {
-            observe(ended, error != null, now);
+            observe(ended.sql(), ended.forwardedTo, error != null, now);
         }
         if (ended.isRouted) {
             policy().onStatementEnd(error != null);
         }
         turn = null;
+        hold = null;
         rest(now);
         ended.deliver(outcome);
         adaptor.onIdle();
     }
 
-    private void observe(Turn ended, boolean failed, long now) {
-        Client member = ended.forwardedTo == null ? null : ended.forwardedTo.client();
+    private void observe(String sql, @Nullable Leg forwardedTo, boolean failed, long now) {
+        Client member = forwardedTo == null ? null : forwardedTo.client();
         // The member has it already, unless it refused the statement unread.
-        String fingerprint =
-                member == null || failed ? Fingerprint.of(ended.sql(), reading.rules()) : member.statement();
+        String fingerprint = member == null || failed ? Fingerprint.of(sql, reading.rules()) : member.statement();
         client.setStatement(fingerprint);
         if (member != null && !member.pinReason().equals(client.pinReason())) {
-            client.setPinReason(legs.stream()
-                    .map(Leg::client)
-                    .map(each -> each == null ? "" : each.pinReason())
-                    .filter(reason -> !reason.isEmpty())
-                    .findFirst()
-                    .orElse(""));
+            client.setPinReason(legs.pinReason());
         }
         host.observer().onStatement(client, fingerprint, now - startedNanos, failed, !transaction.isOpen());
     }
 
+    private void setToWork() {
+        startedNanos = System.nanoTime();
+        client.setActivity(Activity.ACTIVE, startedNanos);
+    }
+
     private void rest(long now) {
         client.setActivity(transaction.isOpen() ? Activity.IDLE_IN_TRANSACTION : Activity.IDLE, now);
-    }
-
-    private void hold(Turn next, boolean moreMayFollow) {
-        isHeld = true;
-        client.setActivity(Activity.WAITING, startedNanos);
-        Gate gate = host.gate();
-        Runnable goOn = () -> client.loop().execute(() -> {
-            if (turn == next && !next.hasEnded()) {
-                isHeld = false;
-                start(next, moreMayFollow);
-            }
-        });
-        gate.whenOpen(goOn);
-        Duration patience = gate.patience();
-        if (!patience.isZero()) {
-            Runnable giveUp = () -> {
-                gate.forget(goOn);
-                if (isHeld && turn == next && !next.hasEnded()) {
-                    turnAway(next, RouteErrors.stillPaused(patience));
-                }
-            };
-            client.loop().schedule(giveUp, patience.toNanos(), TimeUnit.NANOSECONDS);
-        }
-    }
-
-    private void turnAway(Turn held, RelayError reason) {
-        isHeld = false;
-        if (held.text.control().kind() == Kind.BEGIN) {
-            fail(reason); // What a driver has sent behind it would be committed by itself.
-        } else {
-            held.fail(reason);
-        }
     }
 }

@@ -67,7 +67,7 @@ public abstract class Leg implements Member {
         this.conversation = conversation;
         this.destination = destination;
         this.loop = conversation.client().loop();
-        this.mirror = conversation.mirrorFor(destination);
+        this.mirror = conversation.legs.mirrorFor(destination);
     }
 
     /** Opens the link or session, and then calls {@link #onConnected} or {@link #onLost}. It may throw a refusal. */
@@ -151,7 +151,7 @@ public abstract class Leg implements Member {
 
     @Override
     public final Member another() {
-        return conversation.openApart(destination);
+        return conversation.legs.openApart(destination);
     }
 
     @Override
@@ -175,7 +175,7 @@ public abstract class Leg implements Member {
 
     /** Starts the job when the leg is ready, and after those that came before it. */
     public final void use(Job job) {
-        if (!preparing && waiting.isEmpty() && isReadyFor(job)) {
+        if (canStart(job.isAlone())) {
             job.start();
         } else {
             waiting.add(job);
@@ -268,6 +268,11 @@ public abstract class Leg implements Member {
         return result;
     }
 
+    /** Whether work need not wait. */
+    final boolean canStart(boolean alone) {
+        return !preparing && waiting.isEmpty() && isReady(alone);
+    }
+
     /** The member's own record of this client, while it is connected. */
     final @Nullable Client client() {
         return client;
@@ -313,12 +318,12 @@ public abstract class Leg implements Member {
         refused.forEach(job -> job.refuse(reason));
     }
 
-    private boolean isReadyFor(Job job) {
-        return connected && !lacksSettings(job) && !conversation.transaction().lacks(this);
+    private boolean isReady(boolean alone) {
+        return connected && !lacksSettings(alone) && !conversation.transaction().lacks(this);
     }
 
-    private boolean lacksSettings(Job job) {
-        return !mirror.isCurrent(this, job.isAlone())
+    private boolean lacksSettings(boolean alone) {
+        return !mirror.isCurrent(this, alone)
                 && status != TransactionStatus.FAILED
                 && !(hasJoined && conversation.transaction().isEnding());
     }
@@ -329,11 +334,11 @@ public abstract class Leg implements Member {
             Job next = waiting.element();
             if (conversation.isOver()) {
                 refuseWaiting(RouteErrors.lost(destination, "the client has left"));
-            } else if (isReadyFor(next)) {
+            } else if (isReady(next.isAlone())) {
                 waiting.remove().start();
             } else {
                 preparing = true;
-                Conversation.attempt(() -> nextStep(next)).whenComplete((done, failure) -> {
+                Conversation.attempt(() -> nextStep(next.isAlone())).whenComplete((done, failure) -> {
                     preparing = false;
                     if (failure != null) {
                         refuseWaiting(RelayError.from(failure));
@@ -344,12 +349,12 @@ public abstract class Leg implements Member {
         }
     }
 
-    private CompletableFuture<Void> nextStep(Job job) {
+    private CompletableFuture<Void> nextStep(boolean alone) {
         if (!connected) {
             return open();
         }
-        return lacksSettings(job)
-                ? mirror.bringUp(this, job.isAlone())
+        return lacksSettings(alone)
+                ? mirror.bringUp(this, alone)
                 : conversation.transaction().admit(this);
     }
 

@@ -29,11 +29,14 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
     }
 
     private final Queue<E> exchanges = new ArrayDeque<>(2);
+    private final RoutedLink owner;
     private @Nullable Connection connection;
+    private @Nullable Tap tap;
     private @Nullable Session session;
 
-    protected LinkLeg(Conversation conversation, Destination destination) {
-        super(conversation, destination);
+    protected LinkLeg(RoutedLink owner, Destination destination) {
+        super(owner.conversation, destination);
+        this.owner = owner;
     }
 
     /** A connection whose link has been opened. */
@@ -45,11 +48,8 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
     /** Deals with the next of the member's output, or returns false if too little of it is here. */
     protected abstract boolean readNext();
 
-    /** The member's output has been dealt with for now, or it takes input again. */
-    protected abstract void onRoundEnd();
-
     /** What was prepared on the member has gone with its connection. */
-    protected abstract void onDisconnected(RelayError reason);
+    protected abstract void onDisconnected();
 
     /** Takes over a buffer if it is the whole answer to the first request, and is best dealt with as one. */
     protected boolean takeWhole(ByteBuf bytes) {
@@ -102,6 +102,20 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
         }
     }
 
+    protected final boolean isTapped() {
+        return tap != null && !tap.isClosed();
+    }
+
+    /** Gives the leg its tap, whose peer is then told in a later task that it has started. */
+    protected final void attach(Tap opened, Runnable tellStarted) {
+        tap = opened;
+        loop.execute(() -> {
+            if (!opened.isClosed()) {
+                tellStarted.run();
+            }
+        });
+    }
+
     protected final @Nullable E head() {
         return exchanges.peek();
     }
@@ -121,14 +135,19 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
     @Override
     protected final void disconnect(RelayError reason) {
         Connection closing = connection;
+        Tap broken = tap;
         List<E> unanswered = List.copyOf(exchanges);
         connection = null;
         session = null;
+        tap = null;
         exchanges.clear();
         if (closing != null) {
             closing.close();
         }
-        onDisconnected(reason);
+        onDisconnected();
+        if (broken != null) {
+            broken.fail(reason);
+        }
         unanswered.forEach(exchange -> exchange.onEnd(reason));
     }
 
@@ -152,6 +171,14 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
     @Override
     protected final Link.@Nullable Reading reading() {
         return connection == null || connection.link == null ? null : connection.link.reading();
+    }
+
+    /** The member's output has been dealt with for now, or it takes input again. */
+    private void onRoundEnd() {
+        if (tap != null) {
+            tap.endRound();
+        }
+        owner.onMemberRound();
     }
 
     /** The peer of one link, which is never called from within one of its own calls. */

@@ -73,7 +73,7 @@ public abstract class RoutedLink implements Link, Conversation.Adaptor {
     }
 
     @Override
-    public void onPeerWritable() {
+    public final void onPeerWritable() {
         conversation.onClientWritable();
         proceed();
     }
@@ -116,7 +116,7 @@ public abstract class RoutedLink implements Link, Conversation.Adaptor {
     }
 
     /** A member's output has been dealt with, or it takes input again. */
-    public final void onMemberRound() {
+    final void onMemberRound() {
         if (conversation.isBusy()) {
             proceed();
         }
@@ -187,10 +187,7 @@ public abstract class RoutedLink implements Link, Conversation.Adaptor {
 
         @Override
         public void start() {
-            Reading first = home.reading();
-            if (first != null) {
-                conversation.setReading(first);
-            }
+            conversation.adoptReading(home);
             if (!closed) {
                 greet(home, Sharing.of(home.destination().config()).longestSql());
                 started = true;

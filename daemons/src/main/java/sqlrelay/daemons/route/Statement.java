@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
-import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.session.Completion;
@@ -19,7 +18,7 @@ import sqlrelay.daemons.session.ResultSink;
  * <p>SQL is raw text (see {@link Utf8View}), so that any bytes in any character set pass unchanged. Placeholders are
  * {@code $1} if the instance's {@link sqlrelay.config.InstanceConfig#dialect} is PostgreSQL, and otherwise {@code ?}.
  */
-public interface Statement {
+public interface Statement extends Bound {
     /** What becomes of a run's rows. */
     enum Rows {
         /**
@@ -32,28 +31,10 @@ public interface Statement {
         KEEP
     }
 
-    /** One statement. It may have comments and semicolons around it. */
-    String sql();
-
-    /** What the policy last stored for this prepared statement, or for an earlier one of the same text; or null. */
-    @Nullable
-    Object memo();
-
-    void setMemo(Object memo);
-
-    int parameterCount();
-
     /** As the client declared it or was told it; otherwise UNKNOWN. Parameters count from 0. */
     ValueType parameterType(int index);
 
-    /**
-     * A bound value in the neutral form, whether it came as text or binary. Throws a RelayError if it can't be read.
-     *
-     * @param assumed the type to read it as if {@link #parameterType} is UNKNOWN; may be UNKNOWN itself
-     */
-    Value parameter(int index, ValueType assumed);
-
-    /** Ends it by leaving it to one member, whose answer the client gets undecoded. This is the fast path. */
+    /** Ends it by leaving it to one member, whose answer the client gets undecoded.  */
     void forward(Member member);
 
     /**

@@ -13,8 +13,7 @@ public final class Text {
     private final int offset;
     private final Control control;
 
-    @Nullable
-    Object memo;
+    private @Nullable Object memo;
 
     public Text(String sql, Link.Reading reading) {
         this(sql, 0, ControlReader.read(sql, reading.rules()));
@@ -65,6 +64,15 @@ public final class Text {
     /** Where it starts in the text that the client sent. */
     public int offset() {
         return offset;
+    }
+
+    /** See {@link Bound#memo}. */
+    public @Nullable Object memo() {
+        return memo;
+    }
+
+    public void setMemo(Object memo) {
+        this.memo = memo;
     }
 
     public Control control() {

@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** One statement's turn in a conversation. Each protocol adds how it reaches a member, and how the client hears of it. */
@@ -17,6 +18,7 @@ public abstract class Turn implements Statement {
     @Nullable
     Leg forwardedTo;
 
+    private @Nullable Answer answer;
     private boolean ended;
 
     protected Turn(Conversation conversation, Text text) {
@@ -32,6 +34,17 @@ public abstract class Turn implements Statement {
 
     /** Tells the client how it ended. Its transaction's status is final by now. */
     protected abstract void deliver(Outcome outcome);
+
+    /** Writes a policy's own answer in the client's protocol. */
+    protected abstract Answer newAnswer(Runnable resume);
+
+    /** Whether the client keeps up with its rows. */
+    protected abstract boolean takesMore();
+
+    /** The member that it was left to has answered. */
+    protected void finishForwarded(Outcome outcome) {
+        finish(outcome);
+    }
 
     /** Whether it came in a pipeline rather than in a text, if others share its transaction. */
     protected boolean isPipelined() {
@@ -58,12 +71,12 @@ public abstract class Turn implements Statement {
 
     @Override
     public final @Nullable Object memo() {
-        return text.memo;
+        return text.memo();
     }
 
     @Override
     public final void setMemo(Object memo) {
-        text.memo = memo;
+        text.setMemo(memo);
     }
 
     @Override
@@ -89,6 +102,12 @@ public abstract class Turn implements Statement {
     @Override
     public CompletableFuture<Outcome> adoptColumns(Member member) {
         return CompletableFuture.completedFuture(Outcome.success(Outcome.NONE, member.transactionStatus()));
+    }
+
+    @Override
+    public final ResultSink answer(Runnable resume) {
+        answer = newAnswer(resume);
+        return answer;
     }
 
     @Override
@@ -119,6 +138,12 @@ public abstract class Turn implements Statement {
 
     protected final boolean hasEnded() {
         return ended;
+    }
+
+    final void onClientWritable() {
+        if (answer != null) {
+            answer.onClientWritable();
+        }
     }
 
     /** The client has left. */

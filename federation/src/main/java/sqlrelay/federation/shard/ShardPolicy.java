@@ -3,13 +3,15 @@ package sqlrelay.federation.shard;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.route.Bound;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
+import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.route.StraightReads;
 import sqlrelay.daemons.session.Link;
 import sqlrelay.federation.shard.cluster.Cluster;
 import sqlrelay.federation.shard.cluster.Edition;
@@ -20,7 +22,7 @@ import sqlrelay.federation.shard.run.Job;
 import sqlrelay.federation.shard.run.SessionObjects;
 
 /** One client on shards. A statement whose shape is known and whose values name one shard goes there; any other is a job. */
-final class ShardPolicy implements Policy {
+final class ShardPolicy implements Policy, StraightReads {
     private record Memo(Edition edition, Shortcut shortcut) {}
 
     private final Cluster cluster;
@@ -40,13 +42,24 @@ final class ShardPolicy implements Policy {
         return transaction.member(transaction.homeShard());
     }
 
+    /** A shape that has a shortcut is that of one query or write, unless the character set hides where strings end. */
+    @Override
+    public void consider(Offer offer) {
+        Link.Reading reading = route.reading();
+        Values values = new Values(offer.sql(), offer, reading);
+        Shortcut shortcut = Values.isUtf8(offer.sql(), reading) ? shortcut(offer, values, reading) : null;
+        int shard = shortcut == null || shortcut.mayWrite() ? Shortcut.NONE : shardOf(shortcut, values);
+        if (shard != Shortcut.NONE && cluster.isClear(shard) && offer.passTo(transaction.member(shard))) {
+            cluster.count(Cluster.Count.KEYED);
+        }
+    }
+
     @Override
     public void route(Statement statement) {
         Link.Reading reading = route.reading();
         Values values = new Values(statement.sql(), statement, reading);
         Shortcut shortcut = shortcut(statement, values, reading);
-        int found = shortcut == null ? Shortcut.NONE : shortcut.shard(values);
-        int shard = found == Shortcut.ANY ? transaction.anyShard() : found;
+        int shard = shortcut == null ? Shortcut.NONE : shardOf(shortcut, values);
         if (shortcut == null
                 || shard == Shortcut.NONE
                 || (shortcut.readsClock() && transaction.hasOtherClockThan(shard))) {
@@ -111,7 +124,7 @@ final class ShardPolicy implements Policy {
 
     @Override
     public void cancel() {
-        RelayError reason = new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
+        RelayError reason = RouteErrors.cancelled();
         if (job != null) {
             job.stop(reason);
         }
@@ -136,7 +149,12 @@ final class ShardPolicy implements Policy {
         });
     }
 
-    private @Nullable Shortcut shortcut(Statement statement, Values values, Link.Reading reading) {
+    private int shardOf(Shortcut shortcut, Values values) {
+        int found = shortcut.shard(values);
+        return found == Shortcut.ANY ? transaction.anyShard() : found;
+    }
+
+    private @Nullable Shortcut shortcut(Bound statement, Values values, Link.Reading reading) {
         Edition edition = cluster.edition().orElse(null);
         if (edition == null
                 || transaction.ownEdition() != null

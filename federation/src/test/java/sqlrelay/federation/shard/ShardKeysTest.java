@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -26,8 +28,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 import sqlrelay.config.ShardsConfig.Method;
 import sqlrelay.config.ShardsConfig.Table;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.frontend.postgres.Wire;
 import sqlrelay.federation.shard.map.KeyType;
 import sqlrelay.federation.shard.map.Partitioning;
+import sqlrelay.testkit.Await;
 
 /** The hash is a stored format, and equal keys meet on one shard however they are spelt or bound. */
 class ShardKeysTest {
@@ -141,6 +145,68 @@ class ShardKeysTest {
                 stage.same("update t set k = ?, n = n + 1 where k = ? returning n", key, (long) key);
                 stage.same("insert into t values (?, 0) on conflict (k) do update set n = t.n + 1", key);
             }
+        }
+    }
+
+    /** From its second time on, each of these reads goes to its shard as it came. */
+    @Test
+    void keyedReadsOfAKnownShapeAreAnsweredAsByOneServer() throws IOException {
+        stage.run(
+                "drop table if exists t",
+                "create table t (k int primary key, n int)",
+                "insert into t select n, n from generate_series(1, 6) n");
+        try (Wire sharded = Wire.to(stage.relay);
+                Wire single = Wire.to(stage.whole)) {
+            for (Wire wire : List.of(sharded, single)) {
+                wire.parse("named", "select n from t where k = $1").sync().untilReady();
+            }
+            for (int round = 0; round < 14; round++) {
+                String key = Integer.toString(round % 7);
+                String zone = round % 2 == 0 ? "Asia/Tokyo" : "Europe/Oslo";
+                List<UnaryOperator<Wire>> requests = List.of(
+                        wire -> wire.query("select 6 / (n - 3) from t where k = " + key),
+                        wire -> wire.query("select repeat('x', n * 30000) from t where k = " + key),
+                        wire -> wire.query("select 1; select 6 / (n - 3) from t where k = " + key),
+                        wire -> wire.run("select 6 / (n - 4) from t where k = $1", key)
+                                .sync(),
+                        wire -> wire.bind("", "", "5").execute("", 0).sync(),
+                        wire -> wire.execute("", 0).sync(),
+                        wire -> wire.query("select n from t where k = " + key),
+                        wire -> wire.bind("", "", "5").execute("", 0).sync(),
+                        wire -> wire.run("select n from t where k = $1 and n > '" + key.replace("2", "x") + "'", key)
+                                .sync(),
+                        wire -> wire.bind("", "", "5").execute("", 0).sync(),
+                        wire -> wire.bind("", "named", key)
+                                .describe('P', "")
+                                .execute("", 0)
+                                .sync(),
+                        wire -> wire.query("set timezone = '" + zone + "'"),
+                        wire -> wire.query("select to_timestamp(n) from t where k = " + key));
+                for (UnaryOperator<Wire> request : requests) {
+                    assertThat(request.apply(sharded).untilReady())
+                            .as("request %d of round %d", requests.indexOf(request), round)
+                            .isEqualTo(request.apply(single).untilReady());
+                }
+            }
+        }
+    }
+
+    @Test
+    void keyedReadOfAKnownShapeCanBeCancelled() throws IOException, SQLException {
+        stage.run("drop table if exists t", "create table t (k int)", "insert into t values (1)");
+        try (Wire wire = Wire.to(stage.relay);
+                Connection locker = stage.relay.connect()) {
+            List<String> answer = wire.query("select k from t where k = 1").untilReady();
+            locker.setAutoCommit(false);
+            Stage.value(locker, "lock table t");
+            wire.query("select k from t where k = 1").send();
+            Await.until(
+                    "it waits for the lock",
+                    () -> stage.whole.queryLong("select count(*) from pg_locks where not granted") > 0);
+            wire.cancel(0);
+            assertThat(wire.untilReady()).containsExactly("E 57014", "Z I");
+            locker.rollback();
+            assertThat(wire.query("select k from t where k = 1").untilReady()).isEqualTo(answer);
         }
     }
 

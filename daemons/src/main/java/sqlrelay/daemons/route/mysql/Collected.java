@@ -20,18 +20,20 @@ import sqlrelay.daemons.session.Row;
 
 /** Makes an outcome of a member's answer. Its ending is a {@link MyOk}, or an ERR packet's payload. */
 class Collected implements Replies {
-    final MyLeg leg;
+    private final MyLeg leg;
 
     private final int command;
+    private final boolean keepsRows;
     private final CompletableFuture<Outcome> future = new CompletableFuture<>();
     private List<Row> rows = List.of();
     private long rowCount = -1;
     private @Nullable RelayError error;
     private @Nullable Object ending;
 
-    Collected(MyLeg leg, int command) {
+    Collected(MyLeg leg, int command, boolean keepsRows) {
         this.leg = leg;
         this.command = command;
+        this.keepsRows = keepsRows;
     }
 
     final CompletableFuture<Outcome> future() {
@@ -54,7 +56,7 @@ class Collected implements Replies {
             case RESULT -> rowCount = 0;
             case ROW -> {
                 rowCount++;
-                if (keepsRows()) {
+                if (keepsRows) {
                     keep(payload);
                 }
             }
@@ -76,19 +78,11 @@ class Collected implements Replies {
 
     @Override
     public void onEnd(@Nullable RelayError lost) {
-        future.complete(outcome(lost));
+        future.complete(outcome(lost, ""));
     }
 
-    boolean keepsRows() {
-        return true;
-    }
-
-    /** The command that an OK packet answers, which it does not tell. */
-    String verb() {
-        return "";
-    }
-
-    final Outcome outcome(@Nullable RelayError lost) {
+    /** @param verb the command that an OK packet answers, which it does not tell */
+    final Outcome outcome(@Nullable RelayError lost, String verb) {
         if (lost != null) {
             return Outcome.failure(lost, leg.transactionStatus());
         }
@@ -97,7 +91,7 @@ class Collected implements Replies {
             List<Value> keys = ok.insertId() == 0
                     ? List.of()
                     : List.of(Value.of(ValueType.BIGINT, Long.toUnsignedString(ok.insertId())));
-            completion = new Completion(verb(), rowCount < 0 ? ok.affectedRows() : rowCount, List.of(), keys);
+            completion = new Completion(verb, rowCount < 0 ? ok.affectedRows() : rowCount, List.of(), keys);
         }
         return new Outcome(completion, error, rows, leg.transactionStatus(), ending);
     }

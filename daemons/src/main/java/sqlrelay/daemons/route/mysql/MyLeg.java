@@ -21,7 +21,6 @@ import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.net.Transport;
-import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.LinkLeg;
 import sqlrelay.daemons.route.Outcome;
@@ -41,7 +40,7 @@ final class MyLeg extends LinkLeg<Replies> {
 
     private final RoutedMyLink owner;
     private MyFramer input = new MyFramer();
-    private @Nullable MyTap tap;
+
     private int loginStatus;
     private int nextSequence;
 
@@ -50,8 +49,8 @@ final class MyLeg extends LinkLeg<Replies> {
 
     private int definitionListsLeft;
 
-    MyLeg(RoutedMyLink owner, Conversation conversation, Destination destination) {
-        super(conversation, destination);
+    MyLeg(RoutedMyLink owner, Destination destination) {
+        super(owner, destination);
         this.owner = owner;
     }
 
@@ -96,7 +95,7 @@ final class MyLeg extends LinkLeg<Replies> {
     protected CompletableFuture<Outcome> transmit(String sql) {
         ByteBuf out = Transport.ALLOCATOR.ioBuffer(sql.length() + 8);
         MyWriter.command(out, MyProtocol.COM_QUERY, sql);
-        Collected answer = new Collected(this, MyProtocol.COM_QUERY);
+        Collected answer = new Collected(this, MyProtocol.COM_QUERY, true);
         ask(out, answer);
         return answer.future();
     }
@@ -124,21 +123,8 @@ final class MyLeg extends LinkLeg<Replies> {
     }
 
     @Override
-    protected void onRoundEnd() {
-        if (tap != null) {
-            tap.endRound();
-        }
-        owner.onMemberRound();
-    }
-
-    @Override
-    protected void onDisconnected(RelayError reason) {
+    protected void onDisconnected() {
         prepared.clear();
-        MyTap broken = tap;
-        tap = null;
-        if (broken != null) {
-            broken.fail(reason);
-        }
     }
 
     private static Part partOf(Part awaited, int first, int length) {
@@ -221,12 +207,7 @@ final class MyLeg extends LinkLeg<Replies> {
         @Override
         public MyLink link(Client client, MyLink.Startup startup, MyLink.Peer peer) {
             MyTap opened = new MyTap(peer);
-            tap = opened;
-            loop.execute(() -> {
-                if (!opened.isClosed()) {
-                    peer.onStarted(owner.status());
-                }
-            });
+            attach(opened, () -> peer.onStarted(owner.status()));
             return opened;
         }
     }

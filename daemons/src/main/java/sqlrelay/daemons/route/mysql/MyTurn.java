@@ -59,7 +59,7 @@ final class MyTurn extends Turn {
 
     private final RoutedMyLink link;
     private final Packets packets;
-    private @Nullable Answer answer;
+
     private boolean isInResult;
     private boolean hasRows;
     private boolean isPassed;
@@ -99,10 +99,7 @@ final class MyTurn extends Turn {
             bindings.require(parameters);
         }
         link.lastAnswer.takeFor(text);
-        if (rows == Rows.SHOW) {
-            conversation.setLastUsed((Leg) member);
-        }
-        return start(new Run(this, (MyLeg) member, false, sql, parameters, rows));
+        return new Run(this, (MyLeg) member, false, sql, parameters, rows).submit();
     }
 
     @Override
@@ -120,12 +117,11 @@ final class MyTurn extends Turn {
 
     @Override
     public CompletableFuture<List<Outcome>> copy(List<Member> members, String sql, CopySplitter splitter) {
-        Upload upload = new Upload(splitter);
+
         List<Run> runs = members.stream()
                 .map(member -> new Run(this, (MyLeg) member, false, sql, null, Rows.DROP))
                 .toList();
-        runs.forEach(run -> run.takePartIn(upload));
-        return upload.outcomes(runs.stream().map(MyTurn::start).toList());
+        return Run.copy(runs, splitter);
     }
 
     @Override
@@ -134,8 +130,8 @@ final class MyTurn extends Turn {
     }
 
     @Override
-    public ResultSink answer(Runnable resume) {
-        answer = new Answer(this, resume) {
+    protected Answer newAnswer(Runnable resume) {
+        return new Answer(this, resume) {
             private @Nullable RowWriter writer;
 
             @Override
@@ -157,7 +153,6 @@ final class MyTurn extends Turn {
                 return RoutedMyLink.takesMore(packets.output);
             }
         };
-        return answer;
     }
 
     @Override
@@ -201,7 +196,8 @@ final class MyTurn extends Turn {
     }
 
     /** The member that ran it has the client's modes, so its flags are the session's. */
-    void finishForwarded(Outcome outcome) {
+    @Override
+    protected void finishForwarded(Outcome outcome) {
         if (outcome.ending() instanceof MyOk ok && command != COM_STMT_PREPARE) {
             link.adoptFlags(ok.status());
             if (statement != null && ok.has(SERVER_STATUS_LAST_ROW_SENT)) {
@@ -211,19 +207,14 @@ final class MyTurn extends Turn {
         finish(outcome);
     }
 
-    boolean takesMore() {
+    @Override
+    protected boolean takesMore() {
         return packets.output.isWritable();
     }
 
     /** Under another database than at first, its names could mean other tables. */
     boolean canPrepareAgain() {
         return statement != null && command != COM_STMT_FETCH && statement.databaseChanges == link.databaseChanges;
-    }
-
-    void onClientWritable() {
-        if (answer != null) {
-            answer.onClientWritable();
-        }
     }
 
     /** Whether the client has yet to be told a result's columns, which the caller then shows. */
@@ -268,11 +259,6 @@ final class MyTurn extends Turn {
     void askForFile(Upload upload, ByteBuf request) {
         packets.copy(request);
         link.expectFile(upload);
-    }
-
-    private static CompletableFuture<Outcome> start(Run run) {
-        run.leg.use(run);
-        return run.future();
     }
 
     private void writeEnding(Outcome outcome) {

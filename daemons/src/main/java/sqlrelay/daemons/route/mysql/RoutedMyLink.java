@@ -22,16 +22,13 @@ import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
-import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.Leg;
 import sqlrelay.daemons.route.RouteHost;
 import sqlrelay.daemons.route.RoutedLink;
-import sqlrelay.daemons.route.Routing;
 import sqlrelay.daemons.route.Text;
 import sqlrelay.daemons.route.Upload;
 import sqlrelay.daemons.session.Client;
-import sqlrelay.daemons.session.StatementObserver;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** A MySQL client over several MySQL or MariaDB members. It takes one statement at a time, in order. */
@@ -55,7 +52,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
     private final Queue<Text> texts = new ArrayDeque<>(2);
 
     private @Nullable Screen screen;
-    private @Nullable MyTurn turn;
+
     private @Nullable Upload file;
     private @Nullable Runnable afterFile;
     private boolean allowsSeveral;
@@ -81,11 +78,6 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
                 startup.connectionId());
     }
 
-    public static MyLink.Source source(
-            Routing routing, Supplier<@Nullable Greeting> greeting, StatementObserver observer) {
-        return source(new RouteHost(routing, observer), greeting);
-    }
-
     public static MyLink.Source source(RouteHost host, Supplier<@Nullable Greeting> greeting) {
         return new MyLink.Source() {
             @Override
@@ -108,22 +100,14 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
     }
 
     @Override
-    public Leg newLeg(Conversation owner, Destination destination) {
-        return new MyLeg(this, owner, destination);
+    public Leg newLeg(Destination destination) {
+        return new MyLeg(this, destination);
     }
 
     @Override
     public void onIdle() {
-        turn = null;
-        proceed();
-    }
 
-    @Override
-    public void onPeerWritable() {
-        if (turn != null) {
-            turn.onClientWritable();
-        }
-        super.onPeerWritable();
+        proceed();
     }
 
     @Override
@@ -347,7 +331,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
     }
 
     private void start(MyTurn next) {
-        turn = next;
+
         conversation.start(next, false);
     }
 

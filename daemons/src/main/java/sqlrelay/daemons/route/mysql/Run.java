@@ -12,58 +12,41 @@ import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.daemons.net.Transport;
-import sqlrelay.daemons.route.CopySplitter;
-import sqlrelay.daemons.route.Leg;
+import sqlrelay.daemons.route.MemberRun;
+import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.route.Upload;
 
 /** The client's statement, or one in its place, on one member. */
-final class Run extends Collected implements Leg.Job, Upload.Target {
+final class Run extends MemberRun<MyTurn, MyLeg> implements Replies {
     /** A link takes this for the statement that it was last asked to prepare, so that need not be waited for. */
     private static final int LAST_PREPARED = -1;
 
     private static final int CHUNK_BYTES = 1 << 20;
 
-    private final MyTurn turn;
-    private final boolean isForwarded;
-    private final String sql;
-    private final @Nullable List<Integer> parameters;
-    private final Rows rows;
-    private @Nullable Upload upload;
-    private boolean started;
+    private final Collected collected;
     private boolean showsDefinitions;
-    private boolean awaitsData;
     private int fileSequence;
 
     Run(MyTurn turn, MyLeg leg, boolean isForwarded, String sql, @Nullable List<Integer> parameters, Rows rows) {
-        super(leg, turn.command);
-        this.turn = turn;
-        this.isForwarded = isForwarded;
-        this.sql = sql;
-        this.parameters = parameters;
-        this.rows = rows;
-    }
-
-    void takePartIn(Upload shared) {
-        upload = shared;
-        shared.add(this);
+        super(turn, leg, isForwarded, sql, parameters, rows);
+        collected = new Collected(leg, turn.command, rows == Rows.KEEP);
     }
 
     @Override
-    public boolean isAlone() {
-        return isForwarded;
+    public int command() {
+        return turn.command;
     }
 
     @Override
-    public void start() {
+    protected void send() {
         Prepared statement = turn.statement;
         Integer id = statement == null || !isKept() ? null : leg.prepared.get(statement);
         if (statement != null && id == null && !turn.canPrepareAgain()) {
             refuse(MyErrors.of(1615, "HY000", "Prepared statement needs to be re-prepared"));
             return;
         }
-        started = true;
-        leg.countClientStatement(1);
+
         if (turn.bindings != null && id == null) {
             ByteBuf prepare = Transport.ALLOCATOR.ioBuffer();
             MyWriter.command(prepare, MyProtocol.COM_STMT_PREPARE, sql);
@@ -75,50 +58,20 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
     }
 
     @Override
-    public void refuse(RelayError reason) {
-        onEnd(reason);
-    }
-
-    @Override
-    public boolean wantsMore() {
-        return rows != Rows.SHOW || turn.takesMore();
-    }
-
-    @Override
     public void onPayload(Part part, ByteBuf payload, boolean isLast) {
         if (part == Part.FILE_REQUEST) {
             onFileRequest(payload);
             return;
         }
-        super.onPayload(part, payload, isLast);
+        collected.onPayload(part, payload, isLast);
         if (part == Part.PREPARED) {
             remember(payload);
-        } else if (part == Part.ERROR && upload != null) {
-            awaitsData = false;
-            upload.fail(outcome(null));
+        } else if (part == Part.ERROR) {
+            onError();
         }
         if (rows == Rows.SHOW) {
             show(part, payload, isLast);
         }
-    }
-
-    @Override
-    public void onEnd(@Nullable RelayError lost) {
-        leg.countClientStatement(started ? -1 : 0);
-        awaitsData = false;
-        if (lost != null && upload != null) {
-            upload.fail(outcome(lost));
-        }
-        if (isForwarded) {
-            turn.finishForwarded(outcome(lost));
-        } else {
-            super.onEnd(lost);
-        }
-    }
-
-    @Override
-    public boolean takesInput() {
-        return leg.takesInput();
     }
 
     @Override
@@ -134,27 +87,20 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
 
     /** The protocol has no way to fail a file but to hang up. */
     @Override
-    public void end(@Nullable RelayError failure) {
-        if (awaitsData) {
-            awaitsData = false;
-            if (failure == null) {
-                leg.endFile(fileSequence);
-            } else {
-                leg.breakOff(failure);
-            }
+    protected void endData(@Nullable RelayError failure) {
+        if (failure == null) {
+            leg.endFile(fileSequence);
+        } else {
+            leg.breakOff(failure);
         }
     }
 
     @Override
-    boolean keepsRows() {
-        return rows == Rows.KEEP;
+    protected Outcome outcome(@Nullable RelayError lost) {
+        return collected.outcome(lost, isForwarded ? "" : verb());
     }
 
-    @Override
-    String verb() {
-        if (isForwarded) {
-            return "";
-        }
+    private String verb() {
         Lexer lexer = new Lexer(sql, LexicalRules.MYSQL);
         lexer.next();
         return lexer.text().toUpperCase(Locale.ROOT);
@@ -219,14 +165,9 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
     }
 
     private void onFileRequest(ByteBuf request) {
-        awaitsData = true;
         fileSequence = leg.nextSequence();
-        if (upload == null && isForwarded) {
-            takePartIn(new Upload(CopySplitter.TO_ALL));
-        }
-        if (upload == null) {
-            end(MyErrors.of(1148, "42000", "LOAD DATA LOCAL can't be run in this way"));
-        } else if (upload.onReady(this)) {
+        Upload upload = onDataWanted();
+        if (upload != null) {
             turn.askForFile(upload, request);
         }
     }
@@ -234,7 +175,7 @@ final class Run extends Collected implements Leg.Job, Upload.Target {
     /** Its error comes before that of the execution behind it, and is the one that counts. */
     private final class Preparing extends Collected {
         Preparing() {
-            super(Run.this.leg, MyProtocol.COM_STMT_PREPARE);
+            super(leg, MyProtocol.COM_STMT_PREPARE, false);
         }
 
         @Override

@@ -45,7 +45,7 @@ final class NeutralTurn extends Turn {
     private final Database database;
     private final Request request;
     private final Delivery client;
-    private @Nullable Answer answer;
+
     private boolean hasColumns;
     private boolean hasRows;
 
@@ -108,10 +108,10 @@ final class NeutralTurn extends Turn {
     }
 
     @Override
-    public ResultSink answer(Runnable resume) {
+    protected Answer newAnswer(Runnable resume) {
         requirePlain();
         Shown shown = new Shown(false);
-        answer = new Answer(this, resume) {
+        return new Answer(this, resume) {
             @Override
             protected void writeColumns(List<Column> columns) {
                 shown.onColumns(columns);
@@ -124,10 +124,9 @@ final class NeutralTurn extends Turn {
 
             @Override
             protected boolean takesMore() {
-                return !client.isPaused();
+                return NeutralTurn.this.takesMore();
             }
         };
-        return answer;
     }
 
     @Override
@@ -136,6 +135,11 @@ final class NeutralTurn extends Turn {
             description.complete(described);
         }
         finish(Outcome.NONE);
+    }
+
+    @Override
+    protected boolean takesMore() {
+        return !client.isPaused();
     }
 
     @Override
@@ -180,12 +184,6 @@ final class NeutralTurn extends Turn {
                 .mapToInt(Integer::parseInt)
                 .max()
                 .orElse(0);
-    }
-
-    void onClientWritable() {
-        if (answer != null) {
-            answer.onClientWritable();
-        }
     }
 
     private static CompletableFuture<Outcome> execute(NeutralLeg leg, Request request, Collector sink, boolean alone) {

@@ -72,9 +72,6 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
             resumed.resume();
             if (!resumed.isPaused() && resumed == delivery) {
                 conversation.onClientWritable();
-                if (turn != null) {
-                    turn.onClientWritable();
-                }
             }
         });
     }
@@ -182,8 +179,8 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
     }
 
     @Override
-    public Leg newLeg(Conversation owner, Destination destination) {
-        return new NeutralLeg(this, owner, destination);
+    public Leg newLeg(Destination destination) {
+        return new NeutralLeg(this, conversation, destination);
     }
 
     @Override

@@ -17,8 +17,9 @@ import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Row;
 
 /** Makes an outcome of a member's answer, with all its rows. */
-class Collected implements Replies {
-    final PgLeg leg;
+final class Collected implements Replies {
+    private final PgLeg leg;
+    private final boolean readsCompletion;
 
     private List<Row> rows = List.of();
     private Completion completion = Outcome.NONE;
@@ -27,14 +28,20 @@ class Collected implements Replies {
     private @Nullable CompletableFuture<Outcome> future;
 
     Collected(PgLeg leg) {
+        this(leg, true);
+    }
+
+    /** The client is given an ending as it came, so that only a policy needs it read. */
+    Collected(PgLeg leg, boolean readsCompletion) {
         this.leg = leg;
+        this.readsCompletion = readsCompletion;
     }
 
     static byte[] copyOf(ByteBuf message) {
         return ByteBufUtil.getBytes(message, message.readerIndex(), 1 + message.getInt(message.readerIndex() + 1));
     }
 
-    final CompletableFuture<Outcome> future() {
+    CompletableFuture<Outcome> future() {
         if (future == null) {
             future = new CompletableFuture<>();
         }
@@ -52,7 +59,7 @@ class Collected implements Replies {
             case PgProtocol.DATA_ROW -> keep(message);
             case PgProtocol.COMMAND_COMPLETE -> {
                 ending = copyOf(message);
-                completion = future == null ? completion : ResultExchange.completion(message);
+                completion = readsCompletion ? ResultExchange.completion(message) : completion;
             }
             case PgProtocol.EMPTY_QUERY, PgProtocol.PORTAL_SUSPENDED -> ending = copyOf(message);
             case PgProtocol.ERROR -> {
@@ -69,7 +76,7 @@ class Collected implements Replies {
         future().complete(outcome(lost));
     }
 
-    final Outcome outcome(@Nullable RelayError lost) {
+    Outcome outcome(@Nullable RelayError lost) {
         return lost == null
                 ? new Outcome(completion, error, rows, leg.transactionStatus(), ending)
                 : Outcome.failure(lost, leg.transactionStatus());

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.route.postgres;
 
+import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.Leg;
 import sqlrelay.daemons.route.RouteErrors;
@@ -28,7 +30,25 @@ final class Names {
         this.conversation = conversation;
     }
 
-    Prepared prepare(String name, String sql, List<Integer> types) {
+    /** Takes the Parse at this index; null if that is negative. */
+    @Nullable
+    Prepared parse(ByteBuf input, int at) {
+        if (at < 0) {
+            return null;
+        }
+        PgReader parse = new PgReader(input, at);
+        return prepare(parse.string(), parse.string(), parse.types());
+    }
+
+    /** Reads the Bind at this index, which is of the statement just parsed if there is one. It is not yet added. */
+    Portal bind(ByteBuf input, int at, @Nullable Prepared parsed) {
+        PgReader bind = new PgReader(input, at);
+        String name = bind.string();
+        String statement = bind.string();
+        return new Portal(name, parsed == null ? statement(statement) : parsed, input, bind);
+    }
+
+    private Prepared prepare(String name, String sql, List<Integer> types) {
         if (name.isEmpty()) {
             unnamed = null;
         } else if (statements.containsKey(name)) {

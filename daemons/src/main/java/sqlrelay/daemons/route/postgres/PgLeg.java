@@ -1,6 +1,7 @@
 package sqlrelay.daemons.route.postgres;
 
 import io.netty.buffer.ByteBuf;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,6 @@ import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.LinkLeg;
 import sqlrelay.daemons.route.ObjectIds;
@@ -39,11 +39,11 @@ final class PgLeg extends LinkLeg<Replies> {
     private final RoutedPgLink owner;
     private PgFramer input = new PgFramer();
     private Map<String, String> greeting = Map.of();
-    private @Nullable PgTap tap;
+
     private @Nullable KeptQueries kept;
 
-    PgLeg(RoutedPgLink owner, Conversation conversation, Destination destination) {
-        super(conversation, destination);
+    PgLeg(RoutedPgLink owner, Destination destination) {
+        super(owner, destination);
         this.owner = owner;
     }
 
@@ -62,6 +62,30 @@ final class PgLeg extends LinkLeg<Replies> {
 
     ObjectIds objectIds() {
         return conversation.policy().objectIds(this);
+    }
+
+    /** The types of these of a statement's parameters, or of all for null, by this member's ids. */
+    List<Integer> typesOf(Prepared statement, @Nullable List<Integer> parameters) {
+        ObjectIds ids = objectIds();
+        int count = parameters == null ? statement.types.size() : parameters.size();
+        List<Integer> types = new ArrayList<>(count);
+        for (int index = 0; index < count; index++) {
+            types.add(ids.toMember(statement.typeOf(parameters == null ? index : parameters.get(index))));
+        }
+        return types;
+    }
+
+    /** Gives the tables and types in the RowDescription at this index the client's ids, in place. */
+    void renumber(ByteBuf bytes, int message) {
+        ObjectIds ids = objectIds();
+        int at = message + PgProtocol.HEADER + Short.BYTES;
+        for (int left = ids.equals(ObjectIds.SAME) ? 0 : bytes.getShort(at - Short.BYTES); left > 0; left--) {
+            int table = bytes.indexOf(at, bytes.writerIndex(), (byte) 0) + 1;
+            int type = table + Integer.BYTES + Short.BYTES;
+            bytes.setInt(table, ids.toClient(bytes.getInt(table)));
+            bytes.setInt(type, ids.toClient(bytes.getInt(type)));
+            at = type + 2 * (Integer.BYTES + Short.BYTES);
+        }
     }
 
     /** Closes a statement or portal there, without waiting. */
@@ -176,23 +200,10 @@ final class PgLeg extends LinkLeg<Replies> {
     }
 
     @Override
-    protected void onRoundEnd() {
-        if (tap != null) {
-            tap.endRound();
-        }
-        owner.onMemberRound();
-    }
-
-    @Override
-    protected void onDisconnected(RelayError reason) {
+    protected void onDisconnected() {
         prepared.clear();
         if (input.isInPieces()) {
             owner.hangUp(); // An error here would be read as part of the row.
-        }
-        PgTap broken = tap;
-        tap = null;
-        if (broken != null) {
-            broken.fail(reason);
         }
     }
 
@@ -214,15 +225,10 @@ final class PgLeg extends LinkLeg<Replies> {
 
     /** While its own link is busy with a long result, a session opens a second to look up names. */
     private PgLink openTap(Client client, int processId, Map<String, String> startup, PgLink.Peer peer) {
-        boolean isSecond = tap != null && !tap.isClosed();
+        boolean isSecond = isTapped();
         PgLeg leg = isSecond ? (PgLeg) another() : this;
         PgTap opened = new PgTap(leg, peer, isSecond);
-        leg.tap = opened;
-        loop.execute(() -> {
-            if (!opened.isClosed()) {
-                peer.onStarted(Map.of());
-            }
-        });
+        leg.attach(opened, () -> peer.onStarted(Map.of()));
         return opened;
     }
 

@@ -18,12 +18,12 @@ import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.route.Answer;
 import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.CopySplitter;
 import sqlrelay.daemons.route.Leg;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Outcome;
-import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.route.Turn;
 import sqlrelay.daemons.route.Upload;
 import sqlrelay.daemons.route.Watched;
@@ -64,7 +64,7 @@ final class PgTurn extends Turn {
     byte @Nullable [] functionCall;
 
     private final RoutedPgLink link;
-    private @Nullable PgAnswer answer;
+
     private boolean isCopyingOut;
     private long rows;
 
@@ -87,10 +87,7 @@ final class PgTurn extends Turn {
 
     @Override
     public Value parameter(int index, ValueType assumed) {
-        if (portal == null) {
-            throw RouteErrors.of("42P02", "there is no parameter $" + (index + 1));
-        }
-        return portal.parameter(index, assumed);
+        return Portal.parameter(portal, index, assumed);
     }
 
     @Override
@@ -98,16 +95,14 @@ final class PgTurn extends Turn {
         if (portal != null) {
             portal.require(parameters);
         }
-        if (kept == Rows.SHOW) {
-            conversation.setLastUsed((Leg) member);
-        }
-        return start(new Run(this, (PgLeg) member, Purpose.RUN, sql, parameters, kept));
+        return new Run(this, (PgLeg) member, Purpose.RUN, sql, parameters, kept).submit();
     }
 
     @Override
     public CompletableFuture<Outcome> adoptColumns(Member member) {
         PgLeg leg = (PgLeg) member;
-        return start(new Run(this, leg, Purpose.ADOPT, sql(), null, Rows.DROP))
+        return new Run(this, leg, Purpose.ADOPT, sql(), null, Rows.DROP)
+                .submit()
                 .thenCompose(outcome -> outcome.failed() || statement.description == null || !asksForBinary()
                         ? CompletableFuture.completedFuture(outcome)
                         : link.resultTypes.learn(PgAnswer.typesIn(statement.description), leg, outcome));
@@ -132,12 +127,11 @@ final class PgTurn extends Turn {
 
     @Override
     public CompletableFuture<List<Outcome>> copy(List<Member> members, String sql, CopySplitter splitter) {
-        Upload upload = new Upload(splitter);
+
         List<Run> runs = members.stream()
                 .map(member -> new Run(this, (PgLeg) member, Purpose.RUN, sql, null, Rows.DROP))
                 .toList();
-        runs.forEach(run -> run.takePartIn(upload));
-        return upload.outcomes(runs.stream().map(this::start).toList());
+        return Run.copy(runs, splitter);
     }
 
     @Override
@@ -146,9 +140,8 @@ final class PgTurn extends Turn {
     }
 
     @Override
-    public ResultSink answer(Runnable resume) {
-        answer = new PgAnswer(this, conversation, link.resultTypes, resume);
-        return answer;
+    protected Answer newAnswer(Runnable resume) {
+        return new PgAnswer(this, conversation, link.resultTypes, resume);
     }
 
     @Override
@@ -247,18 +240,13 @@ final class PgTurn extends Turn {
         return owesDescription;
     }
 
-    boolean takesMore() {
+    @Override
+    protected boolean takesMore() {
         return link.output.isWritable() && (portal == null || portal.remainder == null || !portal.remainder.isBehind());
     }
 
     void flushIfLong() {
         RoutedPgLink.takesMore(link.output);
-    }
-
-    void onClientWritable() {
-        if (answer != null) {
-            answer.onClientWritable();
-        }
     }
 
     Formats resultFormats() {
@@ -358,12 +346,6 @@ final class PgTurn extends Turn {
         payUp();
         PgWriter.copy(out(), request);
         link.upload = upload;
-    }
-
-    private CompletableFuture<Outcome> start(Run run) {
-        CompletableFuture<Outcome> outcome = run.future();
-        run.leg.use(run);
-        return outcome;
     }
 
     private boolean asksForBinary() {

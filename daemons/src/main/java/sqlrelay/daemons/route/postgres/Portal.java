@@ -15,6 +15,7 @@ import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.PgWriter;
+import sqlrelay.daemons.route.RouteErrors;
 
 /** A statement with its bound values. No member hears of it until it is executed. */
 final class Portal {
@@ -49,7 +50,15 @@ final class Portal {
         return valuesAt().length - 1;
     }
 
-    Value parameter(int index, ValueType assumed) {
+    /** A Query, which has no portal, has no parameters. */
+    static Value parameter(@Nullable Portal portal, int index, ValueType assumed) {
+        if (portal == null) {
+            throw RouteErrors.of("42P02", "there is no parameter $" + (index + 1));
+        }
+        return portal.parameter(index, assumed);
+    }
+
+    private Value parameter(int index, ValueType assumed) {
         int at = valueAt(index);
         int length = bind.getInt(at);
         int oid = statement.typeOf(index);

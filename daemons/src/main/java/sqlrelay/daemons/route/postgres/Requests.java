@@ -31,7 +31,6 @@ final class Requests {
     private int positionOffset;
     private @Nullable Remainder fetching;
     private int fetchLimit;
-    private @Nullable PgTurn turn;
 
     Requests(RoutedPgLink link, Conversation conversation, Names names) {
         this.link = link;
@@ -60,7 +59,7 @@ final class Requests {
             next.position = position;
         }
         query = texts.isEmpty() ? "" : query;
-        start(next, !texts.isEmpty() || text.offset() > 0);
+        conversation.start(next, !texts.isEmpty() || text.offset() > 0);
         return true;
     }
 
@@ -68,16 +67,6 @@ final class Requests {
         texts.clear();
         query = "";
         fetching = null;
-    }
-
-    void onIdle() {
-        turn = null;
-    }
-
-    void onClientWritable() {
-        if (turn != null) {
-            turn.onClientWritable();
-        }
     }
 
     void onQuery(PgReader message) {
@@ -91,12 +80,11 @@ final class Requests {
     }
 
     void onExtended(ByteBuf input, Lookahead found) {
-        Prepared parsed = null;
-        if (found.parse >= 0) {
-            PgReader parse = new PgReader(input, found.parse);
-            parsed = names.prepare(parse.string(), parse.string(), parse.types());
+        Prepared parsed = names.parse(input, found.parse);
+        Portal portal = found.bind >= 0 ? names.bind(input, found.bind, parsed) : null;
+        if (portal != null) {
+            names.add(portal);
         }
-        Portal portal = found.bind >= 0 ? bind(input, found.bind, parsed) : null;
         RelayError refusal = portal == null ? null : refusalOf(portal);
         if (refusal != null) {
             if (parsed != null) {
@@ -113,7 +101,7 @@ final class Requests {
             next.owesParse = true;
             next.owesParameters = found.describe >= 0;
             next.owesDescription = found.describe >= 0;
-            start(next, false);
+            conversation.start(next, false);
         } else if (conversation.transactionStatus() == TransactionStatus.FAILED
                 && portal != null
                 && !portal.statement.text.control().endsFailure()) {
@@ -126,7 +114,7 @@ final class Requests {
     void onFunctionCall(ByteBuf message) {
         PgTurn next = new PgTurn(link, conversation, new Prepared("", Text.functionCall(), List.of()), null);
         next.functionCall = Collected.copyOf(message);
-        start(next, false);
+        conversation.start(next, false);
     }
 
     void onDescribe(PgReader message) {
@@ -134,7 +122,7 @@ final class Requests {
         PgTurn next = description(portal == null ? names.statement(message.string()) : portal.statement, portal);
         next.owesParameters = portal == null;
         next.owesDescription = true;
-        start(next, false);
+        conversation.start(next, false);
     }
 
     void onClose(PgReader message) {
@@ -161,15 +149,6 @@ final class Requests {
                 : null;
     }
 
-    private Portal bind(ByteBuf input, int at, @Nullable Prepared parsed) {
-        PgReader bind = new PgReader(input, at);
-        String name = bind.string();
-        String statement = bind.string();
-        Portal portal = new Portal(name, parsed == null ? names.statement(statement) : parsed, input, bind);
-        names.add(portal);
-        return portal;
-    }
-
     private void execute(Portal portal, int limit, Lookahead found) {
         if (portal.hasRun && portal.leg == null) {
             resume(portal, limit);
@@ -182,7 +161,7 @@ final class Requests {
         next.owesDescription = found.describe >= 0;
         next.limit = Math.max(0, limit);
         next.outlastsSync = found.moreMayFollow || conversation.transactionStatus() != TransactionStatus.IDLE;
-        start(next, found.moreMayFollow);
+        conversation.start(next, found.moreMayFollow);
     }
 
     private void resume(Portal portal, int limit) {
@@ -222,10 +201,5 @@ final class Requests {
         PgTurn next = new PgTurn(link, conversation, statement, portal);
         next.describesOnly = true;
         return next;
-    }
-
-    private void start(PgTurn next, boolean moreMayFollow) {
-        turn = next;
-        conversation.start(next, moreMayFollow);
     }
 }

@@ -17,18 +17,16 @@ import sqlrelay.daemons.pgwire.PgLink;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
-import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.Leg;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.route.RouteHost;
 import sqlrelay.daemons.route.RoutedLink;
-import sqlrelay.daemons.route.Routing;
+import sqlrelay.daemons.route.StraightReads;
 import sqlrelay.daemons.route.Upload;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Spool;
-import sqlrelay.daemons.session.StatementObserver;
 import sqlrelay.daemons.session.TransactionStatus;
 import sqlrelay.daemons.sharing.ClientOutput;
 import sqlrelay.daemons.sharing.Profile;
@@ -57,6 +55,11 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     private Lookahead lookahead = new Lookahead(0);
     private @Nullable ByteBuf notifications;
     private @Nullable Spool spool;
+    private @Nullable StraightReads straightReads;
+
+    /** Whether nothing has happened since a ReadyForQuery that said "idle". */
+    private boolean isAtRest = true;
+
     private boolean owesReady;
     private boolean skipsToSync;
 
@@ -77,10 +80,6 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
         this.requests = new Requests(this, conversation, names);
     }
 
-    public static PgLink.Source source(Routing routing, StatementObserver observer) {
-        return source(new RouteHost(routing, observer));
-    }
-
     public static PgLink.Source source(RouteHost host) {
         return (client, processId, startup, peer) -> {
             RoutedPgLink link = new RoutedPgLink(host, client, processId, startup, peer, new PgFramer());
@@ -90,13 +89,13 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     }
 
     @Override
-    public Leg newLeg(Conversation owner, Destination destination) {
-        return new PgLeg(this, owner, destination);
+    public Leg newLeg(Destination destination) {
+        return new PgLeg(this, destination);
     }
 
     @Override
     public void onIdle() {
-        requests.onIdle();
+
         upload = null;
         if (conversation.transactionStatus() == TransactionStatus.IDLE) {
             names.closePortals();
@@ -105,14 +104,9 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     }
 
     @Override
-    public void onPeerWritable() {
-        requests.onClientWritable();
-        super.onPeerWritable();
-    }
-
-    @Override
     protected void greet(Leg home, int longestSql) {
         lookahead = new Lookahead(longestSql + MARGIN);
+        straightReads = conversation.policy() instanceof StraightReads policy ? policy : null;
         reported.putAll(((PgLeg) home).greeting());
         peer.onStarted(Map.copyOf(reported));
     }
@@ -152,9 +146,23 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
         if (!lookahead.scan(input.bytes())) {
             return false;
         }
+        if (isAtRest && straightReads != null && Passage.offer(straightReads, this, conversation, input, lookahead)) {
+            return true;
+        }
+        isAtRest = false;
         guarded(input.bytes());
         input.bytes().readerIndex(lookahead.end);
         return true;
+    }
+
+    boolean isAtRest() {
+        return isAtRest;
+    }
+
+    /** A {@link Passage} has ended, and has left the ReadyForQuery to this unless its answer was whole. */
+    void onPassed(boolean isWhole) {
+        owesReady = !isWhole;
+        proceed();
     }
 
     /** The statement has failed, and with it the rest of its Query or all up to the next Sync. */
@@ -177,6 +185,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     }
 
     void onParameter(String name, String value) {
+        isAtRest = false;
         unreported.put(name, value);
         if (name.equals(Profile.APPLICATION_NAME)) {
             conversation.client().setLabel(Utf8View.toText(value));
@@ -195,6 +204,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
                 && conversation.transactionStatus() == TransactionStatus.IDLE) {
             PgWriter.copy(output.out(), message);
         } else {
+            isAtRest = false;
             notifications = notifications == null ? Unpooled.buffer() : notifications;
             PgWriter.copy(notifications, message);
         }
@@ -279,6 +289,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
             });
             unreported.clear();
         }
+        isAtRest = status == TransactionStatus.IDLE;
         PgWriter.ready(output.out(), PgLeg.code(status));
     }
 

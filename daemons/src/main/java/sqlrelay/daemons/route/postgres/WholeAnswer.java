@@ -23,6 +23,11 @@ final class WholeAnswer {
         return end == answer.writerIndex() ? rowsEnd : MISMATCH;
     }
 
+    /** Where the RowDescription of such an answer starts. */
+    static int descriptionAt(ByteBuf answer, boolean isParsed, boolean isBound) {
+        return answer.readerIndex() + (isParsed ? PgProtocol.HEADER : 0) + (isBound ? PgProtocol.HEADER : 0);
+    }
+
     private static int after(ByteBuf answer, int at, byte type) {
         if (at < 0 || answer.writerIndex() - at < PgProtocol.HEADER || answer.getByte(at) != type) {
             return MISMATCH;

@@ -7,7 +7,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Utf8View;
-import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.route.Bound;
 import sqlrelay.daemons.session.Link;
 import sqlrelay.federation.shard.catalog.Attribute;
 import sqlrelay.federation.shard.map.KeyType;
@@ -18,12 +18,12 @@ import sqlrelay.federation.shard.sql.Sql;
 /** The literals of a text and the bound values of a statement, read as keys. */
 public final class Values {
     private final String sql;
-    private final Statement statement;
+    private final Bound statement;
     private final Link.Reading reading;
     private @Nullable Shape shape;
 
     /** @param sql the statement's own text, or one made from it with its parameters' numbers */
-    public Values(String sql, Statement statement, Link.Reading reading) {
+    public Values(String sql, Bound statement, Link.Reading reading) {
         this.sql = sql;
         this.statement = statement;
         this.reading = reading;
