@@ -60,19 +60,24 @@ final class RandomQueries {
         aliases = 0;
         List<Sort> sorts =
                 Stream.generate(this::sort).limit(1 + random.nextInt(3)).toList();
+        List<String> tieBreakers = new ArrayList<>();
         String query = random.nextInt(8) > 0
-                ? select(sorts)
-                : select(sorts)
+                ? select(sorts, false, tieBreakers)
+                : select(sorts, true, tieBreakers)
                         + pick(" union ", " union all ", " intersect ", " except ", " except all ")
-                        + select(sorts);
-        // Equal values may be written differently, so they are compared in a form that shows no difference.
+                        + select(sorts, true, tieBreakers);
         String order = IntStream.rangeClosed(1, sorts.size())
                 .mapToObj(at -> at + pick("", "", " desc", " nulls first", " desc nulls last"))
                 .collect(Collectors.joining(", "));
-        return query + " order by " + order + pick("", "", " limit 7", " limit 5 offset 3");
+        return query + " order by " + order + String.join("", tieBreakers)
+                + pick("", "", " limit 7", " limit 5 offset 3");
     }
 
-    private String select(List<Sort> sorts) {
+    /**
+     * Equal values may be written differently: 1.0 and 1.00, or char(n)s with more or fewer blanks. Where a server keeps
+     * whichever it meets first, they are cast to one form; where it only sorts them, their texts break the tie.
+     */
+    private String select(List<Sort> sorts, boolean isOperand, List<String> tieBreakers) {
         List<String> from = new ArrayList<>(List.of(alias()));
         StringBuilder tail = new StringBuilder(" from " + table() + " " + from.get(0));
         for (int joins = pick(0, 0, 1, 1, 2); joins > 0; joins--) {
@@ -100,6 +105,19 @@ final class RandomQueries {
             } else {
                 items.add(value(sort, from, 2));
                 keys.add(Integer.toString(items.size()));
+            }
+        }
+        for (int at = 0; at < items.size(); at++) {
+            String item = items.get(at);
+            boolean isMerged = isOperand || shape == 6 || (shape < 4 && keys.contains(Integer.toString(at + 1)));
+            if (sorts.get(at) == Sort.TEXT && isOperand) {
+                items.set(at, "(" + item + ")::text");
+            } else if (sorts.get(at) == Sort.NUMERIC && (isOperand || item.contains(" / 7") || item.contains("avg("))) {
+                if (isMerged) {
+                    items.set(at, "(" + item + ")::numeric(38,9)");
+                } else {
+                    tieBreakers.add(", length((" + item + ")::text)");
+                }
             }
         }
         if (shape < 4 && !keys.isEmpty()) {
@@ -168,7 +186,7 @@ final class RandomQueries {
         };
     }
 
-    /** Values that are equal are also written alike, or the answer would depend on which of them a server met first. */
+    /** No numeric or text is chosen among others, so only division makes its form vary from row to row. */
     private String value(Sort sort, List<String> from, int depth) {
         if (depth == 0 || random.nextInt(3) == 0) {
             return column(sort, from);
