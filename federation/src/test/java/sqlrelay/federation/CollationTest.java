@@ -86,6 +86,19 @@ class CollationTest {
         assertSameAnswers(relay, single, queries);
     }
 
+    /** There are too many for the heap or for one request. */
+    @Test
+    void manyDifferentTextsAreSorted() {
+        String rows =
+                "select %s as id, concat(substr('aBä_ Z', %1$s %% 6 + 1, 2), md5(concat(%1$s %% 39000))) as w from %s";
+        federation.sources.get("my").execute("create view many as " + rows.formatted("seq", "seq_1_to_40000"));
+        federation.single.execute("create view my.many as " + rows.formatted("n", "generate_series(1, 40000) n"));
+        String sql = "select w::text, id::int from my.many order by w desc, id";
+        assertThat(Federation.answer(relay, sql)).hasSize(40_001).isEqualTo(Federation.answer(single, sql));
+        assertThat(federation.relay.instance().backend().planner().spilledBytes())
+                .isZero();
+    }
+
     @Test
     void randomQueries() {
         RandomQueries queries = new RandomQueries(

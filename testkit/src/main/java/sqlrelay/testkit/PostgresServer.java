@@ -92,13 +92,16 @@ public final class PostgresServer implements DatabaseServer {
         return local().socketFolder();
     }
 
-    /** A new, empty database, logged in to as the superuser. */
+    /** A new, empty database, logged in to as the superuser. {@code -Dsqlrelay.locale} names an installed locale for it. */
     public PostgresDatabase createDatabase() {
         return createDatabase("test" + databases.incrementAndGet());
     }
 
     public PostgresDatabase createDatabase(String name) {
-        database("postgres").execute("create database \"" + name + "\"");
+        String locale = System.getProperty("sqlrelay.locale");
+        database("postgres")
+                .execute("create database \"" + name + "\""
+                        + (locale == null ? "" : " template template0 locale '" + locale + "'"));
         return database(name);
     }
 

@@ -3,13 +3,13 @@ package sqlrelay.federation.run;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBReadableVector;
@@ -17,28 +17,27 @@ import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.federation.sql.Template;
-import sqlrelay.federation.value.Errors;
 import sqlrelay.federation.value.Texts;
 import sqlrelay.federation.value.Type;
 import sqlrelay.federation.write.Callout;
 
 /** Answers the engine's callouts for one run. The engine's own threads call it. */
-final class Callouts {
+final class Callouts implements AutoCloseable {
     private static final int FIRST_ARGUMENT = 2;
-    private static final int MOST_RANKED = 500_000;
-    private static final long MOST_RANKED_CHARACTERS = 16 << 20;
 
     private final List<Callout> callouts;
     private final IntFunction<Channel> servers;
-    private final Map<Type, Map<String, String>> ranks = new ConcurrentHashMap<>();
-    private final AtomicLong rankedCharacters = new AtomicLong();
-    private volatile boolean lacksRanks;
+    private final SpillFolder spill;
+    private final Map<Type, Ranks> ranks = new HashMap<>();
+    private final Set<Type> unranked = new HashSet<>();
+    private boolean hasNoRoom;
     private volatile @Nullable RelayError failure;
 
     /** The function gives the server for an operation's home. */
-    Callouts(List<Callout> callouts, IntFunction<Channel> servers) {
+    Callouts(List<Callout> callouts, IntFunction<Channel> servers, SpillFolder spill) {
         this.callouts = callouts;
         this.servers = servers;
+        this.spill = spill;
     }
 
     /** The error that a callout ended the engine's query with, if one did. */
@@ -52,22 +51,22 @@ final class Callouts {
     }
 
     /** Has the servers put all the values met so far in order. Returns false if none was new, and the run was right. */
-    boolean learnRanks() {
-        if (!lacksRanks) {
+    synchronized boolean learnRanks() {
+        if (unranked.isEmpty() || hasNoRoom) {
             return false;
         }
-        requireRoom();
-        lacksRanks = false;
         failure = null;
-        ranks.forEach((type, known) -> {
-            List<@Nullable String> values = new ArrayList<>(known.keySet());
-            String sql = "SELECT dense_rank() OVER (ORDER BY v" + type.castSuffix()
-                    + ") FROM unnest($1::text[]) WITH ORDINALITY u (v, n) ORDER BY n";
-            Iterator<List<@Nullable String>> rows =
-                    servers.apply(type.home()).rows(sql, array(values)).iterator();
-            values.forEach(value -> known.put(value, requireNonNull(rows.next().get(0))));
-        });
+        for (Type type : unranked) {
+            Ranking.rankAll(requireNonNull(ranks.get(type)), Ranking.Lot.USUAL, values -> denseRanks(type, values));
+        }
+        unranked.clear();
         return true;
+    }
+
+    @Override
+    public synchronized void close() {
+        ranks.values().forEach(Ranks::close);
+        ranks.clear();
     }
 
     void answer(DuckDBDataChunkReader in, DuckDBWritableVector out) {
@@ -126,29 +125,33 @@ final class Callouts {
         return results;
     }
 
-    private List<@Nullable String> rank(Type type, List<@Nullable String> values) {
-        Map<String, String> known = ranks.computeIfAbsent(type, any -> new ConcurrentHashMap<>());
-        List<@Nullable String> results = new ArrayList<>();
-        for (String value : values) {
-            String rank = value == null ? "" : known.putIfAbsent(value, "");
-            if (rank == null) {
-                lacksRanks = true;
-                rankedCharacters.addAndGet(requireNonNull(value).length());
-            }
-            results.add(rank == null || rank.isEmpty() ? null : rank);
-        }
-        requireRoom();
-        return results;
+    private int[] denseRanks(Type type, List<String> values) {
+        String sql = "SELECT dense_rank() OVER (ORDER BY v" + type.castSuffix()
+                + ") FROM unnest($1::text[]) WITH ORDINALITY u (v, n) ORDER BY n";
+        return servers.apply(type.home()).rows(sql, array(values)).stream()
+                .mapToInt(row -> Integer.parseInt(requireNonNull(row.get(0))))
+                .toArray();
     }
 
-    private void requireRoom() {
-        if (ranks.values().stream().mapToInt(Map::size).sum() > MOST_RANKED
-                || rankedCharacters.get() > MOST_RANKED_CHARACTERS) {
-            throw Errors.unsupported(
-                    "sorting over %d different values, or %d MB of them, in an order that only the server knows"
-                            .formatted(MOST_RANKED, MOST_RANKED_CHARACTERS >> 20),
-                    "Narrow the rows with WHERE, or sort text with COLLATE \"C\".");
+    private synchronized List<@Nullable String> rank(Type type, List<@Nullable String> values) {
+        if (hasNoRoom) {
+            throw EngineErrors.noRoomToSpill();
         }
+        Ranks known = ranks.computeIfAbsent(type, any -> new Ranks(spill));
+        List<@Nullable String> results = new ArrayList<>();
+        try {
+            for (String value : values) {
+                int rank = value == null ? Ranks.UNRANKED : known.rankOf(value);
+                if (rank == Ranks.UNRANKED && value != null) {
+                    unranked.add(type);
+                }
+                results.add(rank == Ranks.UNRANKED ? null : Integer.toString(rank));
+            }
+        } catch (RelayError full) {
+            hasNoRoom = true;
+            throw full;
+        }
+        return results;
     }
 
     private static List<List<@Nullable String>> arguments(DuckDBDataChunkReader in, List<Type> types) {
@@ -172,7 +175,7 @@ final class Callouts {
                         .toArray(String[]::new));
     }
 
-    private static String array(List<@Nullable String> values) {
+    private static String array(List<? extends @Nullable String> values) {
         StringJoiner array = new StringJoiner(",", "{", "}");
         values.forEach(value -> array.add(
                 value == null ? "NULL" : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"'));

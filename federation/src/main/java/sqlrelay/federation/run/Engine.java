@@ -2,20 +2,13 @@ package sqlrelay.federation.run;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDataChunkReader;
@@ -36,25 +29,29 @@ import sqlrelay.federation.write.EngineTarget;
 /** An instance's embedded DuckDB, which finishes its queries within one limit on memory. It opens on first use. */
 public final class Engine implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
-    private static final Pattern SPILL_FOLDER = Pattern.compile("sqlrelay-spill-(\\d{1,10})-\\d+");
 
     /** Sizes are in megabytes; a spill limit of 0 leaves it to the free space. */
     public record Limits(int memory, int spill, Path folder) {}
 
     private final Limits limits;
+    private final SpillFolder spill;
     private final Map<Long, Callouts> runs = new ConcurrentHashMap<>();
     private final Intake intake = new Intake();
     private final AtomicLong lastRun = new AtomicLong();
     private @Nullable DuckDBConnection root;
-    private volatile @Nullable Path folder;
     private boolean isClosed;
 
     public Engine(Limits limits) {
         this.limits = limits;
+        this.spill = new SpillFolder(limits.folder(), limits.spill());
     }
 
     public Limits limits() {
         return limits;
+    }
+
+    SpillFolder spill() {
+        return spill;
     }
 
     Intake intake() {
@@ -80,20 +77,12 @@ public final class Engine implements AutoCloseable {
 
     void end(long run) {
         runs.remove(run);
-        // DuckDB marks a folder that it has spilled to, against others that share it. None does.
-        Optional.ofNullable(folder).map(Engine::entries).orElse(List.of()).stream()
-                .filter(file -> file.toString().endsWith("_owner"))
-                .forEach(file -> file.toFile().delete());
+        spill.removeMarks();
     }
 
     /** The size of the spill files. */
     public long spilledBytes() {
-        Path spill = folder;
-        return spill == null
-                ? 0
-                : entries(spill).stream()
-                        .mapToLong(file -> file.toFile().length())
-                        .sum();
+        return spill.bytes();
     }
 
     @Override
@@ -106,7 +95,7 @@ public final class Engine implements AutoCloseable {
         } catch (SQLException failure) {
             LOG.warn("the query engine did not close cleanly: {}", failure.getMessage());
         }
-        Optional.ofNullable(folder).ifPresent(Engine::delete);
+        spill.remove();
     }
 
     private DuckDBConnection open() throws SQLException {
@@ -116,7 +105,7 @@ public final class Engine implements AutoCloseable {
         properties.put("autoload_known_extensions", "false");
         properties.put("allow_community_extensions", "false");
         properties.put("memory_limit", limits.memory() + "MiB");
-        properties.put("temp_directory", spillFolder().toString());
+        properties.put("temp_directory", spill.path().toString());
         // Each thread needs some memory of its own that it can't spill.
         properties.put(
                 "threads",
@@ -174,44 +163,5 @@ public final class Engine implements AutoCloseable {
                                 in.vector(3).getBoolean(row)));
             }
         }
-    }
-
-    /** A folder that only this user can read. Those that dead relays left are removed. */
-    private Path spillFolder() {
-        for (Path old : entries(limits.folder())) {
-            Matcher name = SPILL_FOLDER.matcher(old.getFileName().toString());
-            if (name.matches()
-                    && !Files.isSymbolicLink(old)
-                    && ProcessHandle.of(Long.parseLong(name.group(1))).isEmpty()) {
-                delete(old);
-            }
-        }
-        try {
-            Path made = Files.createTempDirectory(
-                    Files.createDirectories(limits.folder()),
-                    "sqlrelay-spill-" + ProcessHandle.current().pid() + "-");
-            folder = made;
-            return made;
-        } catch (IOException failure) {
-            throw new RelayError(
-                    ErrorKind.CONFIGURATION,
-                    "can't make a spill folder in " + limits.folder(),
-                    failure.toString(),
-                    "Set spilldirectory to a folder that the relay may write.");
-        }
-    }
-
-    private static void delete(Path spill) {
-        if (!entries(spill).stream().allMatch(file -> file.toFile().delete())
-                || !spill.toFile().delete()) {
-            LOG.debug("could not remove {}", spill);
-        }
-    }
-
-    private static List<Path> entries(Path parent) {
-        String[] names = parent.toFile().list();
-        return names == null
-                ? List.of()
-                : Arrays.stream(names).map(parent::resolve).toList();
     }
 }

@@ -12,6 +12,13 @@ import sqlrelay.federation.value.Type;
 final class EngineErrors {
     private EngineErrors() {}
 
+    static RelayError noRoomToSpill() {
+        return Errors.of(
+                "53100",
+                "the query has no more room to spill to disk",
+                "Raise spilllimit, or set spilldirectory to a larger disk.");
+    }
+
     static RelayError of(SQLException failure) {
         String message = Objects.toString(failure.getMessage(), "");
         String first = message.lines().findFirst().orElse("");
@@ -25,10 +32,7 @@ final class EngineErrors {
             return Errors.of("22025", "LIKE pattern must not end with escape character");
         }
         if (message.contains("max_temp_directory_size") || message.contains("No space left")) {
-            return Errors.of(
-                    "53100",
-                    "the query has no more room to spill to disk",
-                    "Raise spilllimit, or set spilldirectory to a larger disk.");
+            return noRoomToSpill();
         }
         if (message.contains("Out of Memory")) {
             return Errors.of(

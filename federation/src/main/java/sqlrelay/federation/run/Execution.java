@@ -46,7 +46,7 @@ public final class Execution {
         this.job = job;
         this.engine = engine;
         this.fetches = new Fetches(plan, job, values);
-        this.callouts = new Callouts(plan.callouts(), homes);
+        this.callouts = new Callouts(plan.callouts(), homes, engine.spill());
     }
 
     /**
@@ -81,6 +81,7 @@ public final class Execution {
             throw callouts.failure().orElseGet(() -> EngineErrors.of(failure));
         } finally {
             engine.end(run);
+            callouts.close();
         }
         return rows.get();
     }
