@@ -3,6 +3,7 @@ package sqlrelay.bench;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -75,6 +76,23 @@ final class RelayProcess implements AutoCloseable {
                 .filter(line -> line.startsWith(field + ":"))
                 .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) / 1024)
                 .sum();
+    }
+
+    /** The time that its living threads have had on a processor, counting those whose names hold this text. */
+    long cpuNanos(String threadName) throws IOException {
+        long nanos = 0;
+        try (DirectoryStream<Path> threads = Files.newDirectoryStream(Path.of("/proc", Long.toString(pid()), "task"))) {
+            for (Path thread : threads) {
+                try {
+                    if (Files.readString(thread.resolve("comm")).contains(threadName)) {
+                        nanos += Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+                    }
+                } catch (IOException ended) {
+                    // It has just ended.
+                }
+            }
+        }
+        return nanos;
     }
 
     @Override

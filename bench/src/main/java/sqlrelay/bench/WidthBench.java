@@ -1,16 +1,14 @@
 package sqlrelay.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URI;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Base64;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -19,152 +17,207 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import sqlrelay.bench.Workload.Kind;
 import sqlrelay.bench.Workload.Step;
 import sqlrelay.testkit.EmbeddedDatabases;
+import sqlrelay.testkit.FirebirdServer;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
-/** Every front end on every kind of back end, beside the database's own JDBC driver. The cases are the databases. */
+/**
+ * Every front end on every kind of back end, beside the database's own JDBC driver. Cases narrow it down by database
+ * (PostgreSQL, MariaDB, SQLite, H2, Firebird), by work (row, clients, scan, update, batch) and by front end.
+ */
 public final class WidthBench {
     private static final String DIRECT = "direct";
+    private static final String USER = "bench";
     private static final String PASSWORD = "bench-secret";
+    private static final List<String> DATABASES = List.of("PostgreSQL", "MariaDB", "SQLite", "H2", "Firebird");
     private static final List<String> FRONT_ENDS = List.of("postgresql", "mysql", "sqlrclient", "http");
-    private static final long TURN_NANOS = Race.SECONDS * 100_000_000L;
-    private static final int WARM_UP_TURNS = 3;
     private static final List<Workload> WORKLOADS = List.of(
-            new Workload("A row by key, 1 client", Kind.LOOK_UP, 1, 1),
-            new Workload("The same, 10 clients", Kind.LOOK_UP, 1, 10),
-            new Workload("A scan of 1,000 rows", Kind.SCAN, 1000, 1),
-            new Workload("A scan of 10,000 rows", Kind.SCAN, 10_000, 1),
-            new Workload("An update by key", Kind.UPDATE, 1, 1),
-            new Workload("A batch of 100 inserts", Kind.LOAD, 100, 1),
-            new Workload("A batch of 1,000 inserts", Kind.LOAD, 1000, 1));
+            new Workload("row", "A row by key, 1 client", Kind.LOOK_UP, 1, 1),
+            new Workload("clients", "The same, 10 clients", Kind.LOOK_UP, 1, 10),
+            new Workload("scan", "A scan of 1,000 rows", Kind.SCAN, 1000, 1),
+            new Workload("scan", "A scan of 10,000 rows", Kind.SCAN, 10_000, 1),
+            new Workload("update", "An update by key", Kind.UPDATE, 1, 1),
+            new Workload("batch", "A batch of 100 inserts", Kind.LOAD, 100, 1),
+            new Workload("batch", "A batch of 1,000 inserts", Kind.LOAD, 1000, 1));
+    private static final long TURN_NANOS = TimeUnit.SECONDS.toNanos(Race.SECONDS) / 15;
+    private static final long WARM_UP_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long MOST_WARM_UP_NANOS = TimeUnit.SECONDS.toNanos(5L * Race.SECONDS);
+    /** The code is warm once the compilers of both processes work for less than this part of a round. */
+    private static final double WARM_SHARE = 0.05;
 
-    private final TestDatabase database;
-    private final Map<String, Integer> ports = new LinkedHashMap<>();
-    private final List<Connection> connections = new ArrayList<>();
-    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private record Turn(double perSecond, double relayMicros) {}
 
-    private WidthBench(TestDatabase database) {
-        this.database = database;
-        FRONT_ENDS.forEach(frontEnd -> ports.put(frontEnd, Ports.free()));
+    /** A database, and the port of each front end of its instance. */
+    private record Target(String name, TestDatabase database, Map<String, Integer> ports) {
+        String instance(Path endpoints) {
+            String listeners = ports.entrySet().stream()
+                    .map(port -> RelayProcess.listener(port.getKey(), port.getValue()))
+                    .collect(Collectors.joining())
+                    .replace("protocol='http'", "protocol='http' endpoints='" + endpoints + "'");
+            return RelayProcess.xml(database, listeners)
+                    .replaceAll("</?instances>", "")
+                    .replace("id=\"bench\"", "id='" + name + "'")
+                    .replaceFirst("<user .*?/>", "<user user='" + USER + "' password='" + PASSWORD + "'/>");
+        }
+
+        int port(String frontEnd) {
+            return ports.getOrDefault(frontEnd, 0);
+        }
+
+        Connection connect(String way) throws SQLException {
+            String url =
+                    switch (way) {
+                        case "postgresql" -> "jdbc:postgresql://127.0.0.1:%d/" + name;
+                        case "mysql" -> "jdbc:mariadb://127.0.0.1:%d/" + name;
+                        default -> "jdbc:sqlrelay://127.0.0.1:%d";
+                    };
+            return way.equals(DIRECT)
+                    ? database.connect()
+                    : DriverManager.getConnection(url.formatted(port(way)), USER, PASSWORD);
+        }
+    }
+
+    private final RelayProcess relay;
+    private final List<String> frontEnds;
+    private final ExecutorService threads;
+
+    private WidthBench(RelayProcess relay, List<String> frontEnds, ExecutorService threads) {
+        this.relay = relay;
+        this.frontEnds = frontEnds;
+        this.threads = threads;
     }
 
     public static void main(String[] arguments) throws Exception {
-        System.setProperty("http.maxConnections", "16");
-        System.out.println("| Database | Work | Direct, a second | " + String.join(" | ", FRONT_ENDS) + " |");
-        if (Race.isChosen(arguments, "postgresql")) {
-            new WidthBench(PostgresServer.shared().createDatabase()).run();
-        }
-        if (Race.isChosen(arguments, "mysql")) {
-            new WidthBench(MariaDbServer.shared().createDatabase()).run();
-        }
-        if (Race.isChosen(arguments, "sqlite")) {
-            new WidthBench(EmbeddedDatabases.sqlite()).run();
-        }
-    }
-
-    private void run() throws Exception {
-        fill();
-        Path endpoints = Files.writeString(Files.createTempFile("sqlrelay-endpoints-", ".conf"), Workload.ENDPOINTS);
-        String listeners = FRONT_ENDS.stream()
-                .map(frontEnd -> RelayProcess.listener(frontEnd, port(frontEnd)))
-                .collect(Collectors.joining())
-                .replace("protocol='http'", "protocol='http' endpoints='" + endpoints + "'");
-        String xml = RelayProcess.xml(database, listeners)
-                .replaceFirst("<user .*?/>", "<user user='bench' password='" + PASSWORD + "'/>");
-        try (RelayProcess relay = new RelayProcess(xml, port("http"), "")) {
-            for (Workload workload : WORKLOADS) {
-                race(workload);
+        List<String> works = WORKLOADS.stream().map(Workload::id).distinct().toList();
+        for (String argument : arguments) {
+            if (!DATABASES.contains(argument) && !works.contains(argument) && !FRONT_ENDS.contains(argument)) {
+                throw new IllegalArgumentException("the cases are " + List.of(DATABASES, works, FRONT_ENDS));
             }
-            System.out.printf("(the relay peaked at %d MB)%n", relay.megabytes("VmHWM"));
+        }
+        List<Target> targets =
+                chosen(arguments, DATABASES).stream().map(WidthBench::target).toList();
+        Path endpoints = Files.writeString(Files.createTempFile("sqlrelay-endpoints-", ".conf"), Workload.ENDPOINTS);
+        String xml = targets.stream()
+                .map(target -> target.instance(endpoints))
+                .collect(Collectors.joining("", "<instances>", "</instances>"));
+        ExecutorService threads = Executors.newCachedThreadPool();
+        try (RelayProcess relay = new RelayProcess(xml, targets.get(targets.size() - 1).port("http"), "")) {
+            WidthBench bench = new WidthBench(relay, chosen(arguments, FRONT_ENDS), threads);
+            System.out.println("| Database | Work | Direct, a second | " + String.join(" | ", bench.frontEnds) + " |");
+            for (Target target : targets) {
+                fill(target);
+                for (Workload workload : WORKLOADS) {
+                    if (chosen(arguments, works).contains(workload.id())) {
+                        bench.race(target, workload);
+                    }
+                }
+            }
         } finally {
             threads.shutdownNow();
             Files.delete(endpoints);
         }
     }
 
-    private void fill() throws SQLException {
-        database.execute(
-                "create table item (id integer primary key, name varchar(40), price decimal(10,2), note varchar(100))",
-                "create table loaded (id integer, name varchar(40))");
-        try (Connection connection = database.connect();
-                PreparedStatement insert = connection.prepareStatement("insert into item values (?, ?, ? / 4.0, ?)")) {
-            connection.setAutoCommit(false);
-            for (int id = 0; id < Workload.TABLE_ROWS; id++) {
-                insert.setInt(1, id);
-                insert.setString(2, "name " + id);
-                insert.setInt(3, id % 9973);
-                insert.setString(4, "note ".repeat(1 + id % 17));
-                insert.addBatch();
+    /** Those that the arguments name, or else all. */
+    private static List<String> chosen(String[] arguments, List<String> names) {
+        List<String> named = names.stream().filter(List.of(arguments)::contains).toList();
+        return named.isEmpty() ? names : named;
+    }
+
+    private static Target target(String name) {
+        TestDatabase database =
+                switch (name) {
+                    case "PostgreSQL" -> PostgresServer.shared().createDatabase();
+                    case "MariaDB" -> MariaDbServer.shared().createDatabase();
+                    case "SQLite" -> EmbeddedDatabases.sqlite();
+                    case "H2" -> EmbeddedDatabases.h2();
+                    default -> FirebirdServer.shared().createDatabase();
+                };
+        Map<String, Integer> ports = new LinkedHashMap<>();
+        FRONT_ENDS.forEach(frontEnd -> ports.put(frontEnd, Ports.free()));
+        return new Target(name, database, ports);
+    }
+
+    /** H2's database is in memory, so the relay has a copy of its own. */
+    private static void fill(Target target) throws SQLException {
+        for (String way : target.name().equals("H2") ? List.of(DIRECT, "sqlrclient") : List.of(DIRECT)) {
+            try (Connection connection = target.connect(way)) {
+                Workload.createTables(connection);
             }
-            insert.executeBatch();
-            connection.commit();
         }
     }
 
-    private void race(Workload workload) throws Exception {
-        Race<Double> race = new Race<>();
-        List<String> ways = new ArrayList<>(FRONT_ENDS);
-        ways.add(DIRECT);
-        for (String way : ways) {
-            List<Step> clients = new ArrayList<>();
-            for (int client = 0; client < workload.clients(); client++) {
-                Step step = open(way, workload);
-                clients.addAll(step == null ? List.of() : List.of(step));
-            }
-            if (!clients.isEmpty()) {
-                perSecond(clients, WARM_UP_TURNS * TURN_NANOS);
-                race.add(way, () -> perSecond(clients, TURN_NANOS));
-            }
+    private void race(Target target, Workload workload) throws Exception {
+        List<AutoCloseable> opened = new ArrayList<>();
+        Map<String, List<Step>> ways = new LinkedHashMap<>();
+        for (String frontEnd : frontEnds) {
+            ways.put(frontEnd, clients(target, frontEnd, workload, opened));
         }
-        double direct = race.run().median(DIRECT, rate -> rate);
-        System.out.printf(
-                Locale.ROOT,
-                "| %s | %s | %,.0f | %s |%n",
-                database.dbase(),
-                workload.name(),
-                direct,
-                FRONT_ENDS.stream()
-                        .map(way -> String.format(Locale.ROOT, "%.2f", race.median(way, rate -> rate) / direct))
-                        .collect(Collectors.joining(" | "))
-                        .replace("NaN", ""));
-        for (Connection connection : connections) {
+        ways.put(DIRECT, clients(target, DIRECT, workload, opened));
+        boolean isWarm = warmUp(ways.values());
+        Race<Turn> race = new Race<>();
+        ways.forEach((way, clients) -> race.add(way, () -> turn(clients, TURN_NANOS)));
+        double direct = race.run().median(DIRECT, Turn::perSecond);
+        System.out.printf(Locale.ROOT, "| %s | %s | %,.0f |", target.name(), workload.name(), direct);
+        for (String way : frontEnds) {
+            System.out.printf(
+                    Locale.ROOT,
+                    " %.2f (%,.0f) |",
+                    race.median(way, Turn::perSecond) / direct,
+                    race.median(way, Turn::relayMicros));
+        }
+        System.out.println(isWarm ? "" : " still compiling");
+        for (AutoCloseable connection : opened) {
             connection.close();
         }
-        connections.clear();
     }
 
-    private @Nullable Step open(String way, Workload workload) throws SQLException {
-        if (way.equals("http")) {
-            String login = Base64.getEncoder().encodeToString(("bench:" + PASSWORD).getBytes(UTF_8));
-            return workload.through(URI.create("http://127.0.0.1:" + port(way)), "Basic " + login);
+    private static List<Step> clients(Target target, String way, Workload workload, List<AutoCloseable> opened)
+            throws IOException, SQLException {
+        List<Step> clients = new ArrayList<>();
+        while (clients.size() < workload.clients()) {
+            if (way.equals("http")) {
+                HttpSocket socket = new HttpSocket(target.port(way), USER, PASSWORD);
+                opened.add(socket);
+                clients.add(workload.through(socket));
+            } else {
+                Connection connection = target.connect(way);
+                opened.add(connection);
+                clients.add(workload.through(connection));
+            }
         }
-        Connection connection = way.equals(DIRECT)
-                ? database.connect()
-                : DriverManager.getConnection(url(way).formatted(port(way)), "bench", PASSWORD);
-        connections.add(connection);
-        return workload.through(connection);
+        return clients;
     }
 
-    private static String url(String frontEnd) {
-        return switch (frontEnd) {
-            case "postgresql" -> "jdbc:postgresql://127.0.0.1:%d/bench";
-            case "mysql" -> "jdbc:mariadb://127.0.0.1:%d/bench";
-            default -> "jdbc:sqlrelay://127.0.0.1:%d";
-        };
+    /** False if the time ran out first. */
+    private boolean warmUp(Collection<List<Step>> ways) throws Exception {
+        long deadline = System.nanoTime() + MOST_WARM_UP_NANOS;
+        for (long began = System.nanoTime(); began - deadline < 0; began = System.nanoTime()) {
+            long compiled = compilerNanos();
+            for (List<Step> clients : ways) {
+                turn(clients, WARM_UP_TURN_NANOS);
+            }
+            if (Math.abs(compilerNanos() - compiled) < WARM_SHARE * (System.nanoTime() - began)) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    private int port(String frontEnd) {
-        return ports.getOrDefault(frontEnd, 0);
+    private long compilerNanos() throws IOException {
+        return relay.cpuNanos("Compiler")
+                + TimeUnit.MILLISECONDS.toNanos(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
     }
 
-    private double perSecond(List<Step> clients, long nanos) throws Exception {
+    private Turn turn(List<Step> clients, long nanos) throws Exception {
+        long cpu = relay.cpuNanos("") - relay.cpuNanos("Compiler");
         long began = System.nanoTime();
         List<Callable<Integer>> turns = clients.stream()
                 .<Callable<Integer>>map(client -> () -> {
@@ -176,10 +229,11 @@ public final class WidthBench {
                     return steps;
                 })
                 .toList();
-        long steps = 0;
+        double steps = 0;
         for (Future<Integer> turn : threads.invokeAll(turns)) {
             steps += turn.get();
         }
-        return steps * 1e9 / (double) (System.nanoTime() - began);
+        double seconds = (System.nanoTime() - began) / 1e9;
+        return new Turn(steps / seconds, (relay.cpuNanos("") - relay.cpuNanos("Compiler") - cpu) / 1e3 / steps);
     }
 }

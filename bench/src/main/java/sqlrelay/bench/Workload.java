@@ -1,21 +1,18 @@
 package sqlrelay.bench;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.HttpURLConnection;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.StringJoiner;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
 /** One kind of work on the table {@code item}, as a JDBC client and as an HTTP client would do it. */
-record Workload(String name, Kind kind, int rows, int clients) {
-    static final int TABLE_ROWS = 50_000;
+record Workload(String id, String name, Kind kind, int rows, int clients) {
+    private static final int TABLE_ROWS = 50_000;
     static final String ENDPOINTS = """
             <Location /item>
               SetHandler ndb-cluster
@@ -25,6 +22,14 @@ record Workload(String name, Kind kind, int rows, int clients) {
             <Location /items>
               SetHandler ndb-cluster
               SELECT id, name, price, note FROM item USING ORDERED INDEX PRIMARY WHERE id >= $from AND id < $to;
+            </Location>
+            <Location /loaded>
+              SetHandler ndb-cluster
+              Table loaded
+              AllowUpdate id name
+            </Location>
+            <Location /batch>
+              SetHandler ndb-exec-batch
             </Location>
             """;
 
@@ -38,6 +43,26 @@ record Workload(String name, Kind kind, int rows, int clients) {
     /** One client's next request. */
     interface Step {
         void run() throws IOException, SQLException;
+    }
+
+    static void createTables(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("create table item (id integer not null primary key, name varchar(40),"
+                    + " price decimal(10,2), note varchar(100))");
+            statement.execute("create table loaded (id integer, name varchar(40))");
+        }
+        try (PreparedStatement insert = connection.prepareStatement("insert into item values (?, ?, ?, ?)")) {
+            connection.setAutoCommit(false);
+            for (int id = 0; id < TABLE_ROWS; id++) {
+                insert.setInt(1, id);
+                insert.setString(2, "name " + id);
+                insert.setBigDecimal(3, BigDecimal.valueOf(id % 9973 * 25, 2));
+                insert.setString(4, "note ".repeat(1 + id % 17));
+                insert.addBatch();
+            }
+            insert.executeBatch();
+            connection.commit();
+        }
     }
 
     Step through(Connection connection) throws SQLException {
@@ -60,10 +85,16 @@ record Workload(String name, Kind kind, int rows, int clients) {
         };
     }
 
-    /** Null for a load, for which HTTP has no counterpart. */
-    @Nullable
-    Step through(URI server, String authorization) {
-        return kind == Kind.LOAD ? null : () -> request(server, authorization);
+    Step through(HttpSocket http) {
+        return () -> {
+            int id = anyId();
+            switch (kind) {
+                case LOOK_UP -> requireAll(http.get("/item?id=" + id));
+                case SCAN -> requireAll(http.get("/items?from=" + id + "&to=" + (id + rows)));
+                case UPDATE -> http.post("/item?id=" + id, "{\"name\": \"name " + anyId() + "\"}");
+                case LOAD -> requireAll(http.post("/batch", inserts()));
+            }
+        };
     }
 
     private void read(PreparedStatement statement) throws SQLException {
@@ -82,6 +113,10 @@ record Workload(String name, Kind kind, int rows, int clients) {
                 count += whole ? 1 : 0;
             }
         }
+        requireAll(count);
+    }
+
+    private void requireAll(int count) {
         if (count != rows) {
             throw new IllegalStateException(count + " rows instead of " + rows);
         }
@@ -90,8 +125,8 @@ record Workload(String name, Kind kind, int rows, int clients) {
     private void load(Connection connection, PreparedStatement statement) throws SQLException {
         connection.setAutoCommit(false);
         for (int row = 0; row < rows; row++) {
-            statement.setInt(1, row);
-            statement.setString(2, "name " + row);
+            statement.setInt(1, anyId());
+            statement.setString(2, "name " + anyId());
             statement.addBatch();
         }
         statement.executeBatch();
@@ -99,19 +134,13 @@ record Workload(String name, Kind kind, int rows, int clients) {
         connection.setAutoCommit(true);
     }
 
-    private void request(URI server, String authorization) throws IOException {
-        int first = anyId();
-        String path = kind == Kind.SCAN ? "/items?from=" + first + "&to=" + (first + rows) : "/item?id=" + first;
-        HttpURLConnection http =
-                (HttpURLConnection) server.resolve(path).toURL().openConnection();
-        http.setRequestProperty("Authorization", authorization);
-        if (kind == Kind.UPDATE) {
-            http.setDoOutput(true);
-            http.getOutputStream().write(("name=n" + anyId()).getBytes(StandardCharsets.UTF_8));
+    private String inserts() {
+        StringJoiner batch = new StringJoiner(",", "[", "]");
+        for (int row = 0; row < rows; row++) {
+            batch.add("{\"method\": \"POST\", \"url\": \"/loaded\", \"body\": {\"id\": " + anyId() + ", \"name\": \"name "
+                    + anyId() + "\"}}");
         }
-        try (InputStream body = http.getInputStream()) {
-            body.transferTo(OutputStream.nullOutputStream());
-        }
+        return batch.toString();
     }
 
     private int anyId() {
