@@ -27,6 +27,7 @@ public record SqlText(String text, List<String> head, String command, Set<String
     public static final String EXECUTABLE_COMMENT = "/*!";
 
     private static final int HEAD_LENGTH = 8;
+    private static final int LONGEST_KEPT = 4096;
     private static final Set<String> CHANGES = Set.of("insert", "update", "delete", "merge", "replace");
     private static final Set<String> DEFINITIONS = Set.of("create", "alter", "drop", "recreate", "rename");
     private static final Set<String> MODIFIERS =
@@ -77,6 +78,11 @@ public record SqlText(String text, List<String> head, String command, Set<String
             previous = token;
         }
         return new SqlText(text, head, command(head, mainVerb).toUpperCase(Locale.ROOT), words, placeholders);
+    }
+
+    /** Whether a text is short enough to be remembered, in case it comes again. */
+    public static boolean isWorthKeeping(String text) {
+        return text.length() <= LONGEST_KEPT;
     }
 
     private static String token(Lexer lexer) {
@@ -134,7 +140,12 @@ public record SqlText(String text, List<String> head, String command, Set<String
     }
 
     public boolean mentions(String... any) {
-        return Stream.of(any).anyMatch(words::contains);
+        for (String word : any) {
+            if (words.contains(word)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public boolean isQuery() {

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.jdbc;
 
+import sqlrelay.daemons.database.SqlText;
 import io.netty.channel.EventLoop;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -137,7 +138,7 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
     private void beginStatement(Request request, long nowNanos) {
         if (!request.sql().equals(fingerprinted)) {
             fingerprint = Fingerprint.of(request.sql(), database.rules());
-            fingerprinted = Tenancy.isWorthKeeping(request.sql()) ? request.sql() : null;
+            fingerprinted = SqlText.isWorthKeeping(request.sql()) ? request.sql() : null;
         }
         statementStartNanos = nowNanos;
         client.setStatement(fingerprint);

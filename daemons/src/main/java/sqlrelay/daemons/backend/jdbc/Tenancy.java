@@ -29,7 +29,6 @@ import sqlrelay.daemons.session.Request;
 final class Tenancy {
     private static final Logger LOG = LoggerFactory.getLogger(Tenancy.class);
 
-    private static final int LONGEST_KEPT_TEXT = 4096;
 
     private final Sharing sharing;
     private final boolean keepsConnection;
@@ -128,10 +127,6 @@ final class Tenancy {
         });
     }
 
-    static boolean isWorthKeeping(String sql) {
-        return sql.length() <= LONGEST_KEPT_TEXT;
-    }
-
     private List<SqlText> single(String sql) {
         LexicalRules rules = engine().rules();
         if (lastReading != null
@@ -148,7 +143,7 @@ final class Tenancy {
                             "Send them one at a time.")
                     .withCodes("42601", 0);
         }
-        lastReading = isWorthKeeping(sql) ? new Reading(sql, rules, statements) : null;
+        lastReading = SqlText.isWorthKeeping(sql) ? new Reading(sql, rules, statements) : null;
         return statements;
     }
 
@@ -174,7 +169,7 @@ final class Tenancy {
         if (inTransaction) {
             return;
         }
-        engine().endReadOnly();
+        engine().onIdle();
         if (changedSchema) {
             changedSchema = false;
             connection().catalog().onSchemaChanged(); // Once more, now that the others can see it.
@@ -190,7 +185,7 @@ final class Tenancy {
     void end() {
         try {
             engine().rollback();
-            engine().endReadOnly();
+            engine().onIdle();
             giveBack(!client.isPinned() && !engine().inTransaction());
         } catch (SQLException | RuntimeException e) {
             LOG.debug("rolling back for a departed client failed: {}", e.toString());

@@ -41,10 +41,13 @@ public class Engine {
     private static final int VALIDATION_SECONDS = 5;
     private static final Set<String> STEERING_VERBS =
             Set.of("begin", "start", "savepoint", "release", "rollback", "set", "use");
+    private static final Set<String> OPENING_VERBS = Set.of("set", "start", "begin");
+    private static final Set<String> OPENING_WORDS = Set.of("transaction", "work", "isolation", "read");
 
     final Connection jdbc;
     final Database database;
     final ConnectString keys;
+    final CompiledStatements compiled;
 
     private final Object cancelLock = new Object();
     private @Nullable Statement running;
@@ -68,6 +71,7 @@ public class Engine {
         this.jdbc = jdbc;
         this.database = database;
         this.keys = keys;
+        compiled = new CompiledStatements(jdbc);
     }
 
     public static Engine open(Connection jdbc, Database database, ConnectString keys) throws SQLException {
@@ -139,8 +143,8 @@ public class Engine {
         }
     }
 
-    /** Lets the next client write. Call it outside a transaction. */
-    public final void endReadOnly() throws SQLException {
+    /** Call it between transactions: it lets the next client write, and frees whatever would hold up others. */
+    public void onIdle() throws SQLException {
         if (readOnly) {
             setReadOnly(false);
             readOnly = false;
@@ -152,6 +156,9 @@ public class Engine {
     }
 
     Completion execute(SqlText sql, Request request, ClientState client, Results results) throws SQLException {
+        if (!sql.isQuery() && !sql.changesRows()) {
+            compiled.forget(); // It may change what they mean, or need their locks.
+        }
         boolean opens = opensTransaction(sql) && !inTransaction();
         if (opens) {
             begin();
@@ -168,8 +175,7 @@ public class Engine {
 
     /** Whether the driver must leave autocommit for this statement to mean anything. */
     boolean opensTransaction(SqlText sql) {
-        return Set.of("set", "start", "begin").contains(sql.verb())
-                && Set.of("transaction", "work", "isolation", "read").contains(sql.word(1));
+        return OPENING_VERBS.contains(sql.verb()) && OPENING_WORDS.contains(sql.word(1));
     }
 
     /** Gives the connection whatever of the client's state the statement could see. */
@@ -294,12 +300,8 @@ public class Engine {
         return false;
     }
 
-    PreparedStatement prepare(SqlText sql) throws SQLException {
-        return jdbc.prepareStatement(sql.text());
-    }
-
-    /** Offers a statement that has succeeded without giving rows, for {@link #prepare} to use again. */
-    boolean keep(Statement statement, SqlText sql) throws SQLException {
+    /** Whether a statement that has succeeded may stay compiled. */
+    boolean keeps(SqlText sql) throws SQLException {
         return false;
     }
 

@@ -89,6 +89,18 @@ final class FirebirdEngine extends Engine {
         }
     }
 
+    /** A prepared statement keeps DDL off its tables, so it lasts no longer than a transaction that has changed them. */
+    @Override
+    boolean keeps(SqlText sql) throws SQLException {
+        return sql.changesRows() && inTransaction();
+    }
+
+    @Override
+    public void onIdle() throws SQLException {
+        compiled.forget();
+        super.onIdle();
+    }
+
     @Override
     void insertAll(String insert, int rows, Binder binder) throws SQLException {
         caller = FirebirdCalls.caller();

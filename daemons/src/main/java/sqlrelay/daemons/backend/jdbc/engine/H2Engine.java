@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
+import org.jspecify.annotations.Nullable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
@@ -33,13 +34,23 @@ final class H2Engine extends TextTransactionEngine {
     private static final Set<String> CODE_AND_LINKS =
             Set.of("CREATE ALIAS", "CREATE TRIGGER", "CREATE AGGREGATE", "CREATE LINKED");
 
+    private @Nullable SqlText lastPassed;
+
     H2Engine(Connection jdbc, ConnectString keys) throws SQLException {
         super(jdbc, Database.H2, keys);
         send("set lazy_query_execution true");
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality") // A client's repeated statement is the same object.
     public void check(SqlText sql) {
+        if (sql != lastPassed) {
+            requireFileAccessIfUsed(sql);
+            lastPassed = SqlText.isWorthKeeping(sql.text()) ? sql : null;
+        }
+    }
+
+    private void requireFileAccessIfUsed(SqlText sql) {
         Matcher function = FILE_FUNCTION.matcher(sql.text());
         if (function.find()) {
             FileAccess.require(keys, function.group().toUpperCase(Locale.ROOT));

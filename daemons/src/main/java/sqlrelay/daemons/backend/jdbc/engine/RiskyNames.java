@@ -84,6 +84,17 @@ public final class RiskyNames {
         Set<String> names = sql.mayWrite() ? toWrite : toRead;
         return names.contains(Sharing.EVERYTHING)
                 ? Optional.of(Sharing.EVERYTHING)
-                : sql.words().stream().filter(names::contains).findFirst();
+                : firstIn(sql, names);
+    }
+
+    static Optional<String> firstIn(SqlText sql, Set<String> names) {
+        if (!names.isEmpty()) {
+            for (String word : sql.words()) {
+                if (names.contains(word)) {
+                    return Optional.of(word);
+                }
+            }
+        }
+        return Optional.empty();
     }
 }

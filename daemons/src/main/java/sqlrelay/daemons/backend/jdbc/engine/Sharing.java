@@ -127,16 +127,12 @@ public record Sharing(Set<String> verbs, Set<String> statefulWords, List<String>
                 && Stream.of(1, 2, 3).map(sql::word).anyMatch(word -> word.matches("temp|temporary"))) {
             return "a temporary object";
         }
-        if (sql.verb().matches("pragma|explain") && sql.head().contains("pragma") && !isReport(sql)) {
+        if (sql.head().contains("pragma") && sql.verb().matches("pragma|explain") && !isReport(sql)) {
             return "PRAGMA";
         }
-        return statefulWords.stream()
-                .filter(sql.words()::contains)
-                .findFirst()
-                // SET TRANSACTION must come first in its transaction, so the catalog is not read for it.
-                .or(() -> sql.verb().equals("set")
-                        ? Optional.empty()
-                        : risky.get().usedBy(sql))
+        // SET TRANSACTION must come first in its transaction, so the catalog is not read for it.
+        return RiskyNames.firstIn(sql, statefulWords)
+                .or(() -> sql.verb().equals("set") ? Optional.empty() : risky.get().usedBy(sql))
                 .map(word -> word.equals(EVERYTHING) ? "code in the database" : "a use of " + word.replace("(", "()"))
                 .orElse("");
     }

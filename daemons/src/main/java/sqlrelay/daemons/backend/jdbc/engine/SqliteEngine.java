@@ -1,5 +1,7 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
+import org.sqlite.core.Codes;
+import org.sqlite.core.CoreStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -38,8 +40,7 @@ final class SqliteEngine extends TextTransactionEngine {
             Set.of("begin", "commit", "end", "rollback", "savepoint", "release");
 
     private final DB db;
-    private final SqliteStatements statements;
-    private @Nullable PreparedStatement insertIdQuery;
+    private @Nullable CoreStatement insertIdQuery;
     private boolean inTransaction;
 
     /** What {@code last_insert_rowid()} would answer, or null if that is not known. */
@@ -53,7 +54,6 @@ final class SqliteEngine extends TextTransactionEngine {
         super(jdbc, Database.SQLITE, keys);
         SQLiteConnection driver = jdbc.unwrap(SQLiteConnection.class);
         db = driver.getDatabase();
-        statements = new SqliteStatements(jdbc);
         // The connection's counters include other clients' work. Within a trigger, its own count is the right one.
         define(driver, "changes", () -> changesSinceStart() == 0 ? client.rowCount : db.changes());
         define(driver, "total_changes", () -> client.totalChanges + changesSinceStart());
@@ -98,14 +98,10 @@ final class SqliteEngine extends TextTransactionEngine {
         return true;
     }
 
+    /** SQLite compiles it again if the schema has changed, and its columns are read after it has run. */
     @Override
-    PreparedStatement prepare(SqlText sql) throws SQLException {
-        return statements.prepare(sql);
-    }
-
-    @Override
-    boolean keep(Statement statement, SqlText sql) throws SQLException {
-        return statements.keep(statement, sql);
+    boolean keeps(SqlText sql) {
+        return sql.isQuery() || sql.changesRows();
     }
 
     @Override
@@ -131,21 +127,30 @@ final class SqliteEngine extends TextTransactionEngine {
         }
     }
 
+    /** It follows every write, and the driver's result set would cost as much as the write itself. */
     private long readInsertId() throws SQLException {
-        PreparedStatement query =
-                insertIdQuery != null ? insertIdQuery : jdbc.prepareStatement(database.lastInsertIdSql(keys));
-        insertIdQuery = null; // The driver closes a statement that fails.
-        try (ResultSet row = query.executeQuery()) {
-            insertIdQuery = query;
-            return row.next() ? row.getLong(1) : 0;
+        if (insertIdQuery == null) {
+            insertIdQuery = jdbc.prepareStatement(database.lastInsertIdSql(keys)).unwrap(CoreStatement.class);
         }
+        return insertIdQuery.pointer.safeRunLong((driver, query) -> {
+            try {
+                int status = driver.step(query);
+                if (status != Codes.SQLITE_ROW && status != Codes.SQLITE_DONE) {
+                    driver.throwex(status);
+                }
+                return driver.column_long(query, 0);
+            } finally {
+                driver.reset(query);
+            }
+        });
     }
 
     @Override
     Completion execute(SqlText sql, Request request, ClientState state, Results results) throws SQLException {
         valuesMustFit = results.reliesOnColumnTypes();
         InsertedRows inserted = new InsertedRows();
-        if (request.wantsGeneratedKeys() && sql.isInsert()) {
+        boolean listens = request.wantsGeneratedKeys() && sql.isInsert();
+        if (listens) {
             db.addUpdateListener(inserted);
         }
         try {
@@ -160,7 +165,9 @@ final class SqliteEngine extends TextTransactionEngine {
             carryOut(sql, state); // Rows that were rolled back still move the last insert id.
             throw failure;
         } finally {
-            db.removeUpdateListener(inserted);
+            if (listens) {
+                db.removeUpdateListener(inserted);
+            }
         }
     }
 
@@ -198,7 +205,7 @@ final class SqliteEngine extends TextTransactionEngine {
             return super.describe(sql, given, state);
         }
         if (sql.head().contains("pragma")) {
-            statements.forget();
+            compiled.forget();
             state.pin(Sharing.of(database).reasonToPin(sql, () -> RiskyNames.NONE));
         }
         try (PreparedStatement statement = jdbc.prepareStatement(sql.text())) {

@@ -59,7 +59,8 @@ final class SqliteRows implements Rows {
         this.sql = sql;
         core = statement.unwrap(CoreStatement.class);
         declarations = declarations(statement);
-        types = Stream.of(declarations).map(SqliteTypes::declared).toArray(ValueType[]::new);
+        types = new ValueType[declarations.length];
+        Arrays.setAll(types, index -> SqliteTypes.declared(declarations[index]));
     }
 
     /** Each column's declared type, which is empty for an expression. */
@@ -193,7 +194,7 @@ final class SqliteRows implements Rows {
             int at = index;
             String table = core.pointer.safeRun((db, pointer) -> db.column_table_name(pointer, at));
             Matcher size = SIZE.matcher(declarations[index]);
-            boolean sized = size.find();
+            boolean sized = declarations[index].indexOf('(') >= 0 && size.find();
             int precision = sized ? Integer.parseInt(size.group(1)) : 0;
             Column column = new Column(
                     core.pointer.safeRun((db, pointer) -> db.column_name(pointer, at)),
@@ -211,7 +212,8 @@ final class SqliteRows implements Rows {
 
     private Column retyped(Column column, int index) {
         ValueType type = types[index];
-        String declared = SIZE.matcher(declarations[index]).replaceFirst("").toUpperCase(Locale.ROOT);
+        String declared = declarations[index].toUpperCase(Locale.ROOT);
+        declared = declared.indexOf('(') < 0 ? declared : SIZE.matcher(declared).replaceFirst("");
         return new Column(
                 column.name(),
                 column.table(),

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
+import java.util.regex.Pattern;
 import java.sql.CallableStatement;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -26,6 +27,8 @@ final class StatementRun {
     /** Few enough that the driver's buffer stays small even when rows are large. */
     private static final int FETCH_SIZE = 200;
 
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,18}");
+
     private final Engine engine;
     private final SqlText sql;
     private final List<Parameter> parameters;
@@ -37,11 +40,12 @@ final class StatementRun {
     /** Outputs that have no placeholder are the values of the first row, as with Firebird's procedures. */
     private final boolean outputsFromRow;
 
+    private final boolean isCall;
+
     /** The latest result's completion, which waits until it is known whether that result is the last. */
     private @Nullable Completion pending;
 
     private byte[][] firstRow = {};
-    private boolean gaveRows;
     private boolean isReusable;
 
     private interface Closing extends AutoCloseable {
@@ -54,48 +58,55 @@ final class StatementRun {
         this.sql = sql;
         this.results = results;
         parameters = request.parameters();
-        inputs = parameters.stream().filter(StatementRun::isInput).toList();
+        inputs = new ArrayList<>(parameters.size());
+        boolean hasOutputs = false;
+        for (Parameter parameter : parameters) {
+            hasOutputs |= parameter.direction() != Direction.IN;
+            if (isInput(parameter)) {
+                inputs.add(parameter);
+            }
+        }
         outputsFromRow = inputs.size() < parameters.size() && inputs.size() == sql.placeholders();
+        isCall = hasOutputs && !outputsFromRow;
         wantsEveryKey = request.wantsGeneratedKeys();
         wantsKeys = (wantsEveryKey || engine.needsLastKey()) && engine.canReturnKeys(sql);
     }
 
     Completion run() throws SQLException {
-        boolean isCall = !outputsFromRow && parameters.stream().anyMatch(each -> each.direction() != Direction.IN);
-        Statement statement = create(isCall);
+        Statement statement = create();
         return engine.cancellable(statement, () -> {
             // Closing is part of the work: a driver may commit there, or read what is left of a result.
             Closing closing = () -> close(statement);
             try (closing) {
                 statement.setFetchSize(FETCH_SIZE);
-                readResults(statement, start(statement, isCall));
+                readResults(statement, start(statement));
                 engine.reportWarnings(statement, results);
-                Completion last = finish(statement, isCall);
-                isReusable = !isCall && !gaveRows;
+                Completion last = finish(statement);
+                isReusable = !isCall && !inputs.isEmpty() && SqlText.isWorthKeeping(sql.text()) && engine.keeps(sql);
                 return last;
             }
         });
     }
 
     private void close(Statement statement) throws SQLException {
-        if (!isReusable || !engine.keep(statement, sql)) {
+        if (isReusable) {
+            engine.compiled.keep((PreparedStatement) statement, sql, wantsKeys);
+        } else {
             statement.close();
         }
     }
 
-    private Statement create(boolean isCall) throws SQLException {
+    private Statement create() throws SQLException {
         if (isCall) {
             return engine.jdbc.prepareCall(engine.callText(sql));
         }
         if (inputs.isEmpty() && !engine.alwaysPrepares()) {
             return engine.jdbc.createStatement();
         }
-        return wantsKeys
-                ? engine.jdbc.prepareStatement(sql.text(), Statement.RETURN_GENERATED_KEYS)
-                : engine.prepare(sql);
+        return engine.compiled.take(sql, wantsKeys);
     }
 
-    private boolean start(Statement statement, boolean isCall) throws SQLException {
+    private boolean start(Statement statement) throws SQLException {
         results.checkCancelled();
         if (!(statement instanceof PreparedStatement prepared)) {
             statement.setEscapeProcessing(sql.verb().equals("{"));
@@ -138,7 +149,6 @@ final class StatementRun {
 
     private void readRows(ResultSet resultSet, String command) throws SQLException {
         flushPending();
-        gaveRows = true;
         Rows rows = engine.read(resultSet, sql);
         results.columns(rows.columns());
         long count = 0;
@@ -155,7 +165,7 @@ final class StatementRun {
         pending = new Completion(command, count);
     }
 
-    private Completion finish(Statement statement, boolean isCall) throws SQLException {
+    private Completion finish(Statement statement) throws SQLException {
         List<Value> outputs = new ArrayList<>();
         List<ResultSet> cursors = new ArrayList<>();
         for (int index = 0; index < parameters.size(); index++) {
@@ -200,7 +210,7 @@ final class StatementRun {
                     if (!wantsEveryKey) {
                         keys.clear();
                     }
-                    keys.add(Value.of(key.matches("-?\\d{1,18}") ? ValueType.BIGINT : ValueType.TEXT, key));
+                    keys.add(Value.of(WHOLE_NUMBER.matcher(key).matches() ? ValueType.BIGINT : ValueType.TEXT, key));
                 }
             }
         }
