@@ -1,5 +1,9 @@
 package sqlrelay.daemons.control;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import sqlrelay.testkit.TestDatabase;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.control.ControlledRelay.run;
@@ -69,20 +73,26 @@ class CacheOperationsTest {
         }
     }
 
-    @Test
-    void aFirstCacheWaitsForTheTransactionsThatItHasNotSeen() throws Exception {
-        database.execute("create table items (name text)");
-        try (ControlledRelay relay = new ControlledRelay(folder, xml.replace(CACHE, ""));
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFirstCacheWaitsForTheTransactionsThatItHasNotSeen(boolean overJdbc) throws Exception {
+        TestDatabase served = overJdbc ? EmbeddedDatabases.sqlite() : database;
+        served.execute("create table items (name text)");
+        RunningRelay.Builder plain = RunningRelay.inFrontOf(served).listener("postgresql");
+        try (ControlledRelay relay = new ControlledRelay(folder, plain.xml());
                 Connection client = relay.connect();
                 Connection writer = relay.connect()) {
             run(writer, "create temporary view alias as select * from items");
             run(writer, "begin");
             run(writer, "insert into items values ('a')");
-            relay.reload(xml);
+            relay.reload(plain.element(CACHE).xml());
+            // Over JDBC not even the catalog is read meanwhile, so reads are not counted as misses.
+            AtomicInteger reads = new AtomicInteger();
             Await.until(
                     "reads are offered to it",
                     () -> value(client, SQL).equals("0")
-                            && relay.status().cache().misses() > 2);
+                            && (overJdbc ? reads.incrementAndGet() > 9 : relay.status().cache().misses() > 2));
+            assertThat(relay.status().cache().hits()).isZero();
             run(writer, "commit");
             assertThat(value(client, SQL)).isEqualTo("1");
 
@@ -90,20 +100,8 @@ class CacheOperationsTest {
                     "a hit",
                     () -> value(client, SQL).equals("1")
                             && relay.status().cache().hits() > 1);
-            run(writer, "insert into alias values ('b')");
+            run(writer, "insert into " + (overJdbc ? "items" : "alias") + " values ('b')");
             assertThat(value(client, SQL)).isEqualTo("2");
-        }
-    }
-
-    @Test
-    void overJdbcAFirstCacheNeedsARestart() throws Exception {
-        RunningRelay.Builder sqlite =
-                RunningRelay.inFrontOf(EmbeddedDatabases.sqlite()).listener("postgresql");
-        try (ControlledRelay relay = new ControlledRelay(folder, sqlite.xml())) {
-            assertThatThrownBy(() -> relay.reload(sqlite.element(CACHE).xml()))
-                    .isInstanceOfSatisfying(
-                            RelayError.class,
-                            error -> assertThat(error.detail()).contains("can't gain a <cache>"));
         }
     }
 }

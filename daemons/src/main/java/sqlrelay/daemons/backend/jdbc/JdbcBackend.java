@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.jdbc;
 
+import sqlrelay.daemons.cache.CacheSlot;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -28,8 +29,8 @@ public final class JdbcBackend implements Backend {
     private final Database database;
     private final JdbcConnector connector;
     private final Pool<JdbcConnection> pool;
-    private final @Nullable ResultCache cache;
-    private final @Nullable CachingSessions caching;
+    private final CacheSlot slot = new CacheSlot();
+    private volatile @Nullable CachingSessions caching;
 
     /** Work needs a leased connection, so the pool's cap bounds these threads too. */
     private final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("jdbc", true));
@@ -42,14 +43,16 @@ public final class JdbcBackend implements Backend {
         connector = new JdbcConnector(context.config(), database, workers);
         connector.validate(config);
         pool = new Pool<>(config, connector, context.transport().loops().next());
-        cache = ResultCache.of(config);
-        caching = cache == null
-                ? null
-                : CachingSessions.of(
-                        cache,
-                        database,
-                        context.observer(),
-                        own -> open(own, (client, sql, nanos, failed, ended) -> {}));
+        installCache();
+    }
+
+    private void installCache() {
+        ResultCache made = slot.cache() == null ? ResultCache.of(context.config().get()) : null;
+        if (made != null) {
+            caching = CachingSessions.of(
+                    made, database, context.observer(), own -> open(own, (client, sql, nanos, failed, ended) -> {}));
+            slot.install(made);
+        }
     }
 
     @Override
@@ -60,15 +63,19 @@ public final class JdbcBackend implements Backend {
     @Override
     public Session openSession(Client client) {
         JdbcSession session = open(client, context.observer());
-        return caching == null
-                ? session
-                : caching.wrap(
-                        session, client, session.ended(), context.config().get());
+        return slot.cache() == null
+                ? new AwaitingCache(session, slot, () -> behindCache(session, client))
+                : behindCache(session, client);
+    }
+
+    private Session behindCache(JdbcSession session, Client client) {
+        CachingSessions sessions = caching;
+        return sessions == null ? session : sessions.wrap(session, client, session.ended(), context.config().get());
     }
 
     @Override
     public @Nullable ResultCache cache() {
-        return cache;
+        return slot.cache();
     }
 
     private JdbcSession open(Client client, StatementObserver observer) {
@@ -82,21 +89,10 @@ public final class JdbcBackend implements Backend {
         return pool;
     }
 
-    /** The sessions that are open now would never tell a cache what they write. */
-    @Override
-    public void prepare(InstanceConfig next) {
-        if (cache == null && CacheConfig.of(next).isPresent()) {
-            throw new RelayError(
-                    ErrorKind.CONFIGURATION,
-                    "instance \"%s\" can't gain a <cache> while it runs".formatted(next.id()),
-                    "",
-                    "Use \"relayctl restart\".");
-        }
-    }
-
     @Override
     public void reconfigure() {
         pool.reconfigure(context.config().get());
+        installCache();
     }
 
     @Override

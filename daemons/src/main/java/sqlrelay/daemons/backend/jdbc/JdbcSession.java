@@ -75,6 +75,7 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
     private @Nullable Future<?> timer;
     private @Nullable RelayError lost;
     private boolean closed;
+    private Runnable afterTransaction = () -> {};
 
     // The latest statement.
     private @Nullable String fingerprinted;
@@ -363,6 +364,9 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
             client.setPinReason(tenancy.pinReason());
             client.setActivity(
                     tenancy.inTransaction() ? Activity.IDLE_IN_TRANSACTION : Activity.IDLE, System.nanoTime());
+            if (!tenancy.inTransaction()) {
+                afterTransaction.run();
+            }
             operation.report();
         });
     }
@@ -431,6 +435,12 @@ final class JdbcSession implements Session, Borrower<JdbcConnection> {
         if (state != State.WORKING) {
             endTenancy();
         }
+    }
+
+    /** The task runs whenever nothing that was sent can be committed any more; for the last time, on any thread. */
+    void afterEachTransaction(Runnable task) {
+        afterTransaction = task;
+        ended.thenRun(task);
     }
 
     /** Completes once it is closed, and its last statement and transaction are over. */

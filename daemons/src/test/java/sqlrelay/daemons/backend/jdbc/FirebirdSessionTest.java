@@ -37,6 +37,18 @@ class FirebirdSessionTest extends SessionContract {
     }
 
     @Test
+    void aRepeatedChangeDoesNotKeepDdlOffItsTableOnceCommitted() {
+        database.execute("create table fleeting (n integer)");
+        a.run("begin");
+        a.run("insert into fleeting values (?)", number(1));
+        a.run("insert into fleeting values (?)", number(2));
+        a.run("commit");
+
+        assertThat(database.queryLong("select sum(n) from fleeting")).isEqualTo(3);
+        database.execute("drop table fleeting");
+    }
+
+    @Test
     void stateFromATriggerBehindACascadeStaysWithItsClient() {
         a.run("""
                 create table parents (id integer primary key);

@@ -48,6 +48,26 @@ class SqliteSessionTest extends SessionContract {
     }
 
     @Test
+    void aRepeatedQueryFollowsOutsideDdlAndKeepsNeitherLocksNorValues() {
+        String sql = "select *, ?2 from shifting where n >= ?1";
+        database.execute("create table shifting (n integer)", "insert into shifting values (1), (2)");
+        assertThat(a.run(sql, number(1), text("secret")).row(0)).containsExactly("1", "secret");
+        assertThat(b.run(sql, number(2)).row(0)).containsExactly("2", null);
+
+        database.execute(
+                "drop table shifting",
+                "create table shifting (n real not null, label varchar(9))",
+                "insert into shifting values (1.5, 'x')");
+        TestSession.Answer changed = a.run(sql, number(1), text("y"));
+        assertThat(changed.row(0)).containsExactly("1.5", "x", "y");
+        assertThat(types(changed.columns.get(0))).containsExactly(ValueType.DOUBLE, ValueType.VARCHAR, ValueType.TEXT);
+        assertThat(changed.columns.get(0).get(0).flags()).doesNotContain(Column.Flag.NULLABLE);
+
+        database.execute("drop table shifting");
+        assertThat(a.failure(sql, number(1), text("z")).sqlState()).isEqualTo("42P01");
+    }
+
+    @Test
     void expressionsAreTypedBeforeTheyRun() {
         Map<String, ValueType> expected = Map.ofEntries(
                 Map.entry("count(*)", ValueType.BIGINT),
