@@ -6,6 +6,7 @@ import java.net.ProtocolException;
 import java.net.SocketTimeoutException;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.client.protocol.Command;
+import sqlrelay.client.protocol.ErrorCode;
 import sqlrelay.client.protocol.Extension;
 import sqlrelay.client.protocol.Status;
 import sqlrelay.client.wire.StreamOwner;
@@ -50,6 +51,7 @@ final class Link implements StreamOwner {
     private final Object writeLock = new Object();
     private @Nullable Login unfinishedLogin;
     private boolean answered;
+    private boolean awaitsBegin;
     private volatile boolean established;
     private boolean cancellable;
     private int readTimeoutMillis;
@@ -92,6 +94,11 @@ final class Link implements StreamOwner {
 
     /** Starts a request, whose fields the caller adds. */
     WireOutput request(Command command) {
+        return request(command, false);
+    }
+
+    /** With the extension, a BEGIN may go in front of a query. The query must be chained to it. */
+    WireOutput request(Command command, boolean afterBegin) {
         dialect.require(command);
         checkOpen();
         if (loading && command != Command.LOAD_ROWS && command != Command.LOAD_END) {
@@ -104,9 +111,12 @@ final class Link implements StreamOwner {
         in.trim();
         cancelled = false;
         if (connection.debug().isActive()) {
-            connection.debug().print("send " + command);
+            connection.debug().print("send " + (afterBegin ? "BEGIN and " : "") + command);
         }
         out.truncate(wholeBytes);
+        if (afterBegin) {
+            out.u16(Command.BEGIN.code());
+        }
         return out.u16(command.code());
     }
 
@@ -130,6 +140,12 @@ final class Link implements StreamOwner {
         } catch (IOException failure) {
             throw failed(failure);
         }
+    }
+
+    /** Sends a request that may have a BEGIN in front of it. Their two replies will be read as one. */
+    void send(boolean afterBegin) {
+        send();
+        awaitsBegin = afterBegin;
     }
 
     /** Sends the request and reads its reply as far as the reply's own fields. */
@@ -158,6 +174,16 @@ final class Link implements StreamOwner {
     @Nullable
     RelayError readOutcome() {
         finishLogin();
+        RelayError refusal = awaitsBegin ? readOneOutcome() : null;
+        awaitsBegin = false;
+        if (refusal != null && !isOpen()) {
+            return refusal;
+        }
+        RelayError error = readOneOutcome();
+        return refusal != null && error != null && error.number() == ErrorCode.SKIPPED ? refusal : error;
+    }
+
+    private @Nullable RelayError readOneOutcome() {
         int status = in.u16();
         answered = true;
         while (extended && status == Status.NOTICE) {

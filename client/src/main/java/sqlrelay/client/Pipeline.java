@@ -1,6 +1,7 @@
 package sqlrelay.client;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import sqlrelay.client.CursorSlots.Slot;
 import sqlrelay.client.protocol.Extension;
@@ -11,6 +12,8 @@ import sqlrelay.core.RelayError;
 final class Pipeline {
     /** A flight must fit the sockets' buffers, or both sides could block while writing. */
     private static final int FLIGHT_BYTES = 32 * 1024;
+
+    private static final Set<String> CHANGES = Set.of("INSERT", "UPDATE", "DELETE", "MERGE");
 
     private final Link link;
     private final Query query;
@@ -26,21 +29,27 @@ final class Pipeline {
         this.onResult = onResult;
     }
 
-    /** The first goes alone: it gets the cursor, and shows whether an execution has one result, as a flight needs. */
-    void run(List<Binds> sets) {
+    /**
+     * The first time, the first goes alone: it gets the cursor, and shows whether an execution has one result, as a
+     * flight needs.
+     */
+    void run(List<Binds> sets, boolean afterBegin) {
         boolean pipelined = false;
         for (int done = 0; done < sets.size(); ) {
             Slot slot = link.slots.acquire(query);
-            int count = send(slot, sets.subList(done, pipelined && slot.query == query ? sets.size() : done + 1));
+            Query known = query.isKnownTo(slot) ? slot.query : null;
+            boolean flies = known != null && (pipelined || known.isLoneChange);
+            int count = send(slot, sets.subList(done, flies ? sets.size() : done + 1), afterBegin && done == 0);
             pipelined = receive(slot, count) && link.extended;
             done += count;
         }
     }
 
-    private int send(Slot slot, List<Binds> sets) {
+    private int send(Slot slot, List<Binds> sets, boolean afterBegin) {
+        WireOutput encoded = new WireOutput();
         int count = 0;
         for (Binds set : sets) {
-            WireOutput encoded = new WireOutput();
+            encoded.truncate(0);
             try {
                 set.write(encoded, link.dialect);
             } catch (RelayError unsendable) {
@@ -52,13 +61,13 @@ final class Pipeline {
             if (count > 0 && link.out.size() + encoded.size() > FLIGHT_BYTES) {
                 break;
             }
-            WireOutput out = query.start(slot).raw(encoded.toByteArray());
-            options.writeWindow(out.u16(wanted | (count > 0 ? Extension.CHAINED : 0)));
+            WireOutput out = query.start(slot, afterBegin && count == 0).raw(encoded.toByteArray());
+            options.writeWindow(out.u16(wanted | (count > 0 || afterBegin ? Extension.CHAINED : 0)));
             link.hold();
             count++;
         }
         slot.query = query;
-        link.send();
+        link.send(afterBegin);
         return count;
     }
 
@@ -72,6 +81,7 @@ final class Pipeline {
                 if (!single && count > 1) {
                     throw link.in.malformed("several results for one statement of a batch");
                 }
+                query.isLoneChange = single && link.extended && CHANGES.contains(result.command());
                 onResult.accept(result.prefetch());
             } catch (RuntimeException error) {
                 failure = failure == null ? error : failure;

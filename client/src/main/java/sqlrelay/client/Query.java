@@ -12,6 +12,9 @@ final class Query {
     final String clientInfo;
     private final byte[] bytes;
 
+    /** Whether a batch has shown it to be a change of rows with one result. */
+    boolean isLoneChange;
+
     Query(String sql, String clientInfo) {
         this.sql = sql;
         this.clientInfo = clientInfo;
@@ -19,7 +22,7 @@ final class Query {
     }
 
     /** With the extension, equal text will do, so that a statement prepared anew for each use is not sent anew. */
-    private boolean isKnownTo(Slot slot) {
+    boolean isKnownTo(Slot slot) {
         Query known = slot.query;
         return known == this
                 || (known != null
@@ -29,11 +32,11 @@ final class Query {
     }
 
     /** Writes a request as far as its binds. */
-    WireOutput start(Slot slot) {
+    WireOutput start(Slot slot, boolean afterBegin) {
         if (isKnownTo(slot)) {
-            return slot.link().request(Command.REEXECUTE).u16(slot.id);
+            return slot.link().request(Command.REEXECUTE, afterBegin).u16(slot.id);
         }
-        WireOutput out = slot.link().request(Command.NEW_QUERY);
+        WireOutput out = slot.link().request(Command.NEW_QUERY, afterBegin);
         slot.writeChoice(out);
         return out.s64(clientInfo).s32(bytes);
     }

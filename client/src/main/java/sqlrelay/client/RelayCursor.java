@@ -35,6 +35,7 @@ public final class RelayCursor implements AutoCloseable {
     private boolean wantsDescriptions = true;
     private boolean wantsGeneratedKeys;
     private boolean validatesBinds;
+    private boolean beginsTransactions;
     private @Nullable String preparedSql;
     private @Nullable Query query;
     private @Nullable RelayResult result;
@@ -115,11 +116,12 @@ public final class RelayCursor implements AutoCloseable {
         Binds sent = validatesBinds ? snapshot() : binds;
         closeResultSet();
         connection.debug().startStatement(current.sql, sent);
+        boolean afterBegin = owesBegin();
         Slot slot = connection.link().slots.acquire(current);
-        WireOutput out = current.start(slot);
+        WireOutput out = current.start(slot, afterBegin);
         sent.write(out, slot.link().dialect);
-        out.u16(wanted(slot.link()));
-        RelayResult first = run(slot, current, options, newCache());
+        out.u16(wanted(slot.link()) | (afterBegin ? Extension.CHAINED : 0));
+        RelayResult first = run(slot, current, options, newCache(), afterBegin);
         outputs = OutputBinds.of(sent.outputNames(), first.header.outputs());
         return first;
     }
@@ -149,7 +151,7 @@ public final class RelayCursor implements AutoCloseable {
         if (!sets.isEmpty()) {
             connection.debug().startStatement(query().sql, sets.get(0));
             Link link = connection.link();
-            new Pipeline(link, query(), wanted(link), options.withFetching(0, false), onResult).run(sets);
+            new Pipeline(link, query(), wanted(link), options.withFetching(0, false), onResult).run(sets, owesBegin());
         }
     }
 
@@ -213,6 +215,12 @@ public final class RelayCursor implements AutoCloseable {
     /** Whether to ask for {@link RelayResult#generatedKeys}. */
     public RelayCursor generatedKeys(boolean wanted) {
         wantsGeneratedKeys = wanted;
+        return this;
+    }
+
+    /** Whether an execution outside a transaction begins one. With the extension, that takes no round trip of its own. */
+    public RelayCursor beginTransactions(boolean wanted) {
+        beginsTransactions = wanted;
         return this;
     }
 
@@ -296,16 +304,17 @@ public final class RelayCursor implements AutoCloseable {
     }
 
     /** Ends a request with its window, and reads its result. */
-    RelayResult run(Slot slot, @Nullable Query sent, ResultOptions how, @Nullable CacheWriter cache) {
+    private RelayResult run(
+            Slot slot, @Nullable Query sent, ResultOptions how, @Nullable CacheWriter cache, boolean afterBegin) {
         how.writeWindow(slot.link().out);
         slot.query = sent;
-        slot.link().send();
+        slot.link().send(afterBegin);
         result = RelayResult.read(slot, how, cache);
         return result;
     }
 
     RelayResult runList(Slot slot) {
-        return run(slot, null, options, newCache());
+        return run(slot, null, options, newCache(), false);
     }
 
     private RelayResult resume(int id, @Nullable CacheWriter cache) {
@@ -313,7 +322,7 @@ public final class RelayCursor implements AutoCloseable {
         Link link = connection.link();
         link.request(Command.RESUME_RESULT).u16(id);
         // The original's server loses a row of a result that is resumed lazily.
-        return run(link.slots.adopt(id), null, options.withFetching(options.bufferSize(), false), cache);
+        return run(link.slots.adopt(id), null, options.withFetching(options.bufferSize(), false), cache, false);
     }
 
     private String askAboutQuery(Command command) {
@@ -342,6 +351,16 @@ public final class RelayCursor implements AutoCloseable {
 
     private Binds snapshot() {
         return binds.copy(validatesBinds ? Set.copyOf(placeholders()) : null);
+    }
+
+    /** Whether a BEGIN must go in front of the execution. Without the extension it is sent here and now. */
+    private boolean owesBegin() {
+        if (beginsTransactions
+                && !connection.link().extended
+                && !connection.link().inTransaction()) {
+            connection.begin();
+        }
+        return beginsTransactions && !connection.link().inTransaction();
     }
 
     private int wanted(Link link) {

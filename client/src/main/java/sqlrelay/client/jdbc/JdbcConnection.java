@@ -78,7 +78,15 @@ final class JdbcConnection implements StatementFactory {
         noticesGoTo = statement.warnings();
     }
 
-    void beginIfNeeded() {
+    /** Sees to it that the cursor's next execution is in a transaction, unless autocommit is on. */
+    void beginFor(RelayCursor cursor) {
+        cursor.beginTransactions(!autoCommit);
+        if (readOnly) {
+            beginIfNeeded();
+        }
+    }
+
+    private void beginIfNeeded() {
         if (!autoCommit && relay.transactionState() == TransactionState.IDLE) {
             relay.begin();
             if (readOnly && target.product() == Product.POSTGRESQL) {

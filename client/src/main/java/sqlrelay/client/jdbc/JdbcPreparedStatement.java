@@ -99,10 +99,10 @@ class JdbcPreparedStatement extends JdbcStatement implements ParameterSetters {
         LongStream.Builder counts = LongStream.builder();
         try {
             return connection.canceller.withTimeout(timeoutSeconds, () -> {
+                connection.beginFor(cursor);
                 if (ownTransaction) {
-                    relay.begin();
+                    cursor.beginTransactions(true);
                 }
-                connection.beginIfNeeded();
                 cursor.executeBatch(result -> {
                     counts.add(result.affectedRows() < 0 ? SUCCESS_NO_INFO : result.affectedRows());
                     if (generatedKeys != null) {

@@ -46,7 +46,7 @@ class JdbcStatement extends StatementSettings implements SqlOverloads {
         long block = fetchSize == 0 || (maxRows > 0 && maxRows < fetchSize) ? maxRows : fetchSize;
         cursor.setResultSetBufferSize(sql.isQuery() ? block : 0);
         return connection.canceller.withTimeout(timeoutSeconds, () -> {
-            connection.beginIfNeeded();
+            connection.beginFor(cursor);
             RelayResult first = sql.isQuery()
                     ? cursor.executeQuery()
                     : cursor.executeQuery().prefetch();

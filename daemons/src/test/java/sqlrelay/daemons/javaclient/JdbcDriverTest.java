@@ -30,6 +30,7 @@ import java.time.ZoneOffset;
 import java.util.Calendar;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.statement.PreparedBatch;
@@ -38,7 +39,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.client.RelayConnection;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Await;
+import sqlrelay.testkit.EmbeddedDatabases;
+import sqlrelay.testkit.TestDatabase;
 
 class JdbcDriverTest {
     public record Book(long id, String title, BigDecimal price, boolean sold, Instant added) {}
@@ -178,6 +183,8 @@ class JdbcDriverTest {
             });
             addRows(insert, 900, 900);
             assertThat(insert.executeBatch()).hasSize(900).containsOnly(1);
+            addRows(insert, 3, 3);
+            assertThatThrownBy(insert::executeBatch).hasMessageStartingWith("batch entry 0 failed");
 
             Statement plain = connection.createStatement();
             plain.addBatch("delete from many where id < 100");
@@ -185,6 +192,37 @@ class JdbcDriverTest {
             assertThat(plain.executeBatch()).containsExactly(100, 200);
         }
         assertThat(relay.database().queryLong("select count(*) from many")).isEqualTo(600);
+    }
+
+    @Test
+    void aStatementWhoseTransactionCannotBeginDoesNotRun() throws Exception {
+        TestDatabase database = EmbeddedDatabases.sqlite();
+        database.execute("create table marks (n int)");
+        try (RunningRelay relay = RunningRelay.inFrontOf(database)
+                        .poolSize(1)
+                        .listener("sqlrclient")
+                        .start();
+                RelayConnection holder = new RelayConnection(Relays.settingsFor(relay));
+                Connection connection = DriverManager.getConnection(
+                        "jdbc:sqlrelay://127.0.0.1:" + relay.port("sqlrclient"),
+                        RunningRelay.USER,
+                        RunningRelay.PASSWORD);
+                Statement statement = connection.createStatement()) {
+            holder.begin();
+            connection.setAutoCommit(false);
+            FutureTask<Boolean> insert = new FutureTask<>(() -> statement.execute("insert into marks values (1)"));
+            new Thread(insert).start();
+            Await.until("it waits for the pool", () -> relay.pool().waiting() == 1);
+            statement.cancel();
+            assertThatThrownBy(insert::get).hasMessageContaining("canceling statement");
+
+            holder.rollback();
+            statement.execute("insert into marks values (2)");
+            connection.rollback();
+            statement.execute("insert into marks values (3)");
+            connection.commit();
+        }
+        assertThat(database.queryColumn("select n from marks")).containsExactly("3");
     }
 
     @Test

@@ -157,8 +157,14 @@ final class ClientSocket extends ChannelInboundHandlerAdapter {
             bytes.release();
             return;
         }
+        // More follows a full buffer, and a batch that is seen whole takes one round trip to the database.
+        boolean mayGoOn = !bytes.isWritable() && input.readableBytes() < READ_AHEAD_BYTES;
         append(bytes);
-        ready();
+        if (mayGoOn) {
+            channel.eventLoop().execute(this::ready);
+        } else {
+            ready();
+        }
         settle();
     }
 
