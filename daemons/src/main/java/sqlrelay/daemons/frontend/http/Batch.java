@@ -63,7 +63,10 @@ final class Batch {
 
     CompletableFuture<Operation> prepare(Operations operations) {
         List<Operation> prepared = new ArrayList<>();
-        return each(() -> operations.prepare(calls.get(current - 1), null).thenAccept(prepared::add))
+        return each(() -> operations.prepare(calls.get(current - 1), null).thenAccept(operation -> {
+                    prepared.add(operation);
+                    operations.inserts().plan(operation.insert());
+                }))
                 .thenApply(all -> new Operation(true, false, () -> run(prepared)));
     }
 

@@ -31,9 +31,15 @@ import sqlrelay.daemons.session.Session;
  * @param isInDoubt whether an earlier attempt failed in a way that DDL could explain
  * @param confirmed the tables whose columns were read after the transaction had written to them
  */
-record Operations(Session session, Catalog catalog, String user, boolean isInDoubt, Set<TableView.Name> confirmed) {
+record Operations(
+        Session session,
+        Catalog catalog,
+        String user,
+        boolean isInDoubt,
+        Set<TableView.Name> confirmed,
+        Inserts inserts) {
     Operations(Session session, Catalog catalog, String user, boolean isInDoubt) {
-        this(session, catalog, user, isInDoubt, new HashSet<>());
+        this(session, catalog, user, isInDoubt, new HashSet<>(), new Inserts(session));
     }
 
     CompletableFuture<Operation> prepare(Call call, @Nullable Outlet outlet) {
@@ -82,10 +88,13 @@ record Operations(Session session, Catalog catalog, String user, boolean isInDou
         if (call.conditions().ifMatch() != null) {
             throw Conditions.failure();
         }
-        return new Operation(
-                isMysql() || sql.restsOnSizes(),
-                false,
-                () -> write(sql).thenCompose(count -> confirm(call, sql, now -> now.insert(call.fields()))));
+        // MySQL's warnings must be read before its next statement.
+        boolean mayJoin = !isMysql() && sql.guards().isEmpty();
+        return new Operation(isMysql() || sql.restsOnSizes(), false, mayJoin ? sql : null, () -> {
+            CompletableFuture<?> written =
+                    mayJoin && inserts.arePlanned() ? Failures.naming(sql, inserts.run(sql)) : write(sql);
+            return written.thenCompose(done -> confirm(call, sql, now -> now.insert(call.fields())));
+        });
     }
 
     /** MySQL counts only the rows whose values change, so there the row is looked for first. */

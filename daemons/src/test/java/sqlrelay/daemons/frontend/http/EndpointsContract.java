@@ -465,6 +465,26 @@ abstract class EndpointsContract {
     }
 
     @Test
+    void aBatchsInsertsKeepTheirOrderAndTheirOwnOutcomes() throws IOException {
+        String add = "{\"method\":\"POST\",\"url\":\"/library\",\"body\":{\"id\":%d,\"title\":\"t%<d\"}}";
+        assertThat(batch(add.formatted(201), add.formatted(202), add.formatted(109), add.formatted(203))
+                        .toString())
+                .startsWith("409 Operation 3 failed");
+        assertThat(database.queryLong("select count(*) from books where id > 200"))
+                .isZero();
+
+        JsonNode results = json(batch(
+                add.formatted(201),
+                add.formatted(202),
+                "{\"url\":\"/library/book/203\"}",
+                add.formatted(203),
+                add.formatted(204)));
+        assertThat(results.findValuesAsText("status")).containsExactly("204", "204", "404", "204", "204");
+        assertThat(database.queryColumn("select title from books where id > 200 order by id"))
+                .containsExactly("t201", "t202", "t203", "t204");
+    }
+
+    @Test
     void statementsTakeTypedParameters() {
         assertThat(http.get("/sql/busy?least=1&but=Emma").compact())
                 .isEqualTo("[{\"id\":108,\"mark\":\";\"},{\"id\":110,\"mark\":\";\"}]");
