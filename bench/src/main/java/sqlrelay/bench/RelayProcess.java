@@ -85,7 +85,8 @@ final class RelayProcess implements AutoCloseable {
             for (Path thread : threads) {
                 try {
                     if (Files.readString(thread.resolve("comm")).contains(threadName)) {
-                        nanos += Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+                        nanos += Long.parseLong(
+                                Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
                     }
                 } catch (IOException ended) {
                     // It has just ended.

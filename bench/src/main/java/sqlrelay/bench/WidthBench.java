@@ -108,7 +108,8 @@ public final class WidthBench {
                 .map(target -> target.instance(endpoints))
                 .collect(Collectors.joining("", "<instances>", "</instances>"));
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (RelayProcess relay = new RelayProcess(xml, targets.get(targets.size() - 1).port("http"), "")) {
+        try (RelayProcess relay =
+                new RelayProcess(xml, targets.get(targets.size() - 1).port("http"), "")) {
             WidthBench bench = new WidthBench(relay, chosen(arguments, FRONT_ENDS), threads);
             System.out.println("| Database | Work | Direct, a second | " + String.join(" | ", bench.frontEnds) + " |");
             for (Target target : targets) {
@@ -213,7 +214,8 @@ public final class WidthBench {
 
     private long compilerNanos() throws IOException {
         return relay.cpuNanos("Compiler")
-                + TimeUnit.MILLISECONDS.toNanos(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
+                + TimeUnit.MILLISECONDS.toNanos(
+                        ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
     }
 
     private Turn turn(List<Step> clients, long nanos) throws Exception {

@@ -137,8 +137,8 @@ record Workload(String id, String name, Kind kind, int rows, int clients) {
     private String inserts() {
         StringJoiner batch = new StringJoiner(",", "[", "]");
         for (int row = 0; row < rows; row++) {
-            batch.add("{\"method\": \"POST\", \"url\": \"/loaded\", \"body\": {\"id\": " + anyId() + ", \"name\": \"name "
-                    + anyId() + "\"}}");
+            batch.add("{\"method\": \"POST\", \"url\": \"/loaded\", \"body\": {\"id\": " + anyId()
+                    + ", \"name\": \"name " + anyId() + "\"}}");
         }
         return batch.toString();
     }

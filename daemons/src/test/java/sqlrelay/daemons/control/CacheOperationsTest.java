@@ -1,11 +1,6 @@
 package sqlrelay.daemons.control;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import sqlrelay.testkit.TestDatabase;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.control.ControlledRelay.run;
 import static sqlrelay.daemons.control.ControlledRelay.value;
 
@@ -15,16 +10,19 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.config.Protocol;
 import sqlrelay.config.control.CacheStatus;
-import sqlrelay.core.RelayError;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
 
 class CacheOperationsTest {
     private static final String CACHE = "<cache><rule tables='items'/></cache>";
@@ -91,7 +89,9 @@ class CacheOperationsTest {
             Await.until(
                     "reads are offered to it",
                     () -> value(client, SQL).equals("0")
-                            && (overJdbc ? reads.incrementAndGet() > 9 : relay.status().cache().misses() > 2));
+                            && (overJdbc
+                                    ? reads.incrementAndGet() > 9
+                                    : relay.status().cache().misses() > 2));
             assertThat(relay.status().cache().hits()).isZero();
             run(writer, "commit");
             assertThat(value(client, SQL)).isEqualTo("1");

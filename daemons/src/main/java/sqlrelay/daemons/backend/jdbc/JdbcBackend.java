@@ -1,20 +1,17 @@
 package sqlrelay.daemons.backend.jdbc;
 
-import sqlrelay.daemons.cache.CacheSlot;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.config.CacheConfig;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Pooling;
 import sqlrelay.config.Settings;
-import sqlrelay.core.ErrorKind;
-import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.Backend;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.backend.jdbc.cache.CachingSessions;
+import sqlrelay.daemons.cache.CacheSlot;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.Databases;
@@ -47,7 +44,8 @@ public final class JdbcBackend implements Backend {
     }
 
     private void installCache() {
-        ResultCache made = slot.cache() == null ? ResultCache.of(context.config().get()) : null;
+        ResultCache made =
+                slot.cache() == null ? ResultCache.of(context.config().get()) : null;
         if (made != null) {
             caching = CachingSessions.of(
                     made, database, context.observer(), own -> open(own, (client, sql, nanos, failed, ended) -> {}));
@@ -70,7 +68,10 @@ public final class JdbcBackend implements Backend {
 
     private Session behindCache(JdbcSession session, Client client) {
         CachingSessions sessions = caching;
-        return sessions == null ? session : sessions.wrap(session, client, session.ended(), context.config().get());
+        return sessions == null
+                ? session
+                : sessions.wrap(
+                        session, client, session.ended(), context.config().get());
     }
 
     @Override

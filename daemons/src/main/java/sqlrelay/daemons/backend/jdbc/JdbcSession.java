@@ -1,6 +1,5 @@
 package sqlrelay.daemons.backend.jdbc;
 
-import sqlrelay.daemons.database.SqlText;
 import io.netty.channel.EventLoop;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -20,6 +19,7 @@ import sqlrelay.daemons.backend.jdbc.engine.Metadata;
 import sqlrelay.daemons.backend.jdbc.engine.Results;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.DriverTargets;
+import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.pool.Borrower;
 import sqlrelay.daemons.pool.Demand;
 import sqlrelay.daemons.pool.Lease;

@@ -29,7 +29,6 @@ import sqlrelay.daemons.session.Request;
 final class Tenancy {
     private static final Logger LOG = LoggerFactory.getLogger(Tenancy.class);
 
-
     private final Sharing sharing;
     private final boolean keepsConnection;
     private final boolean readOnly;

@@ -53,6 +53,7 @@ public class Engine {
     private @Nullable Statement running;
     private volatile boolean everCancelled;
     private boolean readOnly;
+    private @Nullable Boolean driverHasKeys;
 
     /** A way back to an earlier point of the open transaction. */
     interface Undo {
@@ -342,7 +343,18 @@ public class Engine {
 
     /** Whether the driver may be asked for the keys that this statement generates. */
     boolean canReturnKeys(SqlText sql) {
-        return sql.isInsert() && !sql.mentions("returning", "output");
+        return sql.isInsert() && !sql.mentions("returning", "output") && driverHasKeys();
+    }
+
+    private boolean driverHasKeys() {
+        if (driverHasKeys == null) {
+            try {
+                driverHasKeys = jdbc.getMetaData().supportsGetGeneratedKeys();
+            } catch (SQLException driverCannotTell) {
+                driverHasKeys = false;
+            }
+        }
+        return driverHasKeys;
     }
 
     /** Whether each insert's completion should carry its last key, even if the client did not ask. */

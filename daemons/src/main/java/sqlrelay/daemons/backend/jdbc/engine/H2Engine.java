@@ -1,6 +1,5 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
-import org.jspecify.annotations.Nullable;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSetMetaData;
@@ -10,6 +9,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;

@@ -82,9 +82,7 @@ public final class RiskyNames {
     /** One risky name that the statement uses. */
     Optional<String> usedBy(SqlText sql) {
         Set<String> names = sql.mayWrite() ? toWrite : toRead;
-        return names.contains(Sharing.EVERYTHING)
-                ? Optional.of(Sharing.EVERYTHING)
-                : firstIn(sql, names);
+        return names.contains(Sharing.EVERYTHING) ? Optional.of(Sharing.EVERYTHING) : firstIn(sql, names);
     }
 
     static Optional<String> firstIn(SqlText sql, Set<String> names) {

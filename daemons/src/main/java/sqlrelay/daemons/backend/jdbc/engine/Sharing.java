@@ -132,7 +132,9 @@ public record Sharing(Set<String> verbs, Set<String> statefulWords, List<String>
         }
         // SET TRANSACTION must come first in its transaction, so the catalog is not read for it.
         return RiskyNames.firstIn(sql, statefulWords)
-                .or(() -> sql.verb().equals("set") ? Optional.empty() : risky.get().usedBy(sql))
+                .or(() -> sql.verb().equals("set")
+                        ? Optional.empty()
+                        : risky.get().usedBy(sql))
                 .map(word -> word.equals(EVERYTHING) ? "code in the database" : "a use of " + word.replace("(", "()"))
                 .orElse("");
     }

@@ -1,12 +1,9 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
-import org.sqlite.core.Codes;
-import org.sqlite.core.CoreStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -18,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 import org.sqlite.Function;
 import org.sqlite.SQLiteConnection;
 import org.sqlite.SQLiteUpdateListener;
+import org.sqlite.core.Codes;
+import org.sqlite.core.CoreStatement;
 import org.sqlite.core.DB;
 import sqlrelay.client.ListKind;
 import sqlrelay.config.ConnectString;
@@ -130,7 +129,8 @@ final class SqliteEngine extends TextTransactionEngine {
     /** It follows every write, and the driver's result set would cost as much as the write itself. */
     private long readInsertId() throws SQLException {
         if (insertIdQuery == null) {
-            insertIdQuery = jdbc.prepareStatement(database.lastInsertIdSql(keys)).unwrap(CoreStatement.class);
+            insertIdQuery =
+                    jdbc.prepareStatement(database.lastInsertIdSql(keys)).unwrap(CoreStatement.class);
         }
         return insertIdQuery.pointer.safeRunLong((driver, query) -> {
             try {

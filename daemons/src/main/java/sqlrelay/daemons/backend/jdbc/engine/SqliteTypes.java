@@ -38,7 +38,9 @@ final class SqliteTypes {
         } else if (name.contains("REAL") || name.contains("FLOA") || name.contains("DOUB")) {
             return ValueType.DOUBLE;
         }
-        return switch (name.indexOf('(') < 0 ? name : name.substring(0, name.indexOf('(')).stripTrailing()) {
+        return switch (name.indexOf('(') < 0
+                ? name
+                : name.substring(0, name.indexOf('(')).stripTrailing()) {
             case "NUMERIC", "DECIMAL", "NUMBER" -> ValueType.DECIMAL;
             case "BOOL", "BOOLEAN" -> ValueType.BOOLEAN;
             case "DATE" -> ValueType.DATE;
