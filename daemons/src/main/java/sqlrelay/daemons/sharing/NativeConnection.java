@@ -78,6 +78,14 @@ public abstract class NativeConnection implements PooledConnection {
     /** Writes a query of the relay's own. Its text has one char for each byte. */
     public abstract void ask(String sql, Consumer<QueryResult> done);
 
+    /** The same for an answer that may be large, whose rows go to the stream before the callback is called. */
+    public void stream(String sql, RowStream rows, Consumer<QueryResult> done) {
+        ask(sql, answer -> {
+            rows.add(answer.rows()::forEach);
+            done.accept(answer);
+        });
+    }
+
     /** Writes what ends the transaction and starts no other. The callback gets any error. */
     public void rollBack(Consumer<@Nullable RelayError> done) {
         ask("ROLLBACK", answer -> done.accept(answer.error()));
@@ -172,6 +180,12 @@ public abstract class NativeConnection implements PooledConnection {
             reading = wanted;
             channel.config().setAutoRead(wanted);
         }
+    }
+
+    /** Reads nothing more from the server until this work has ended. */
+    public void readAfter(CompletableFuture<?> work) {
+        setReading(false);
+        work.whenCompleteAsync((done, failure) -> setReading(true), channel.eventLoop());
     }
 
     /** Cancels what the server is running. Send nothing more while {@link #isCancelling}, or that may be hit instead. */

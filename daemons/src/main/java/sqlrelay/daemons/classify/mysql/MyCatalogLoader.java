@@ -2,6 +2,7 @@ package sqlrelay.daemons.classify.mysql;
 
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.classify.Queries;
@@ -98,10 +100,11 @@ public final class MyCatalogLoader {
     private static CompletableFuture<Map<CatalogQuery, Set<List<String>>>> read(
             Queries queries, Map<CatalogQuery, Set<List<String>>> before) {
         Map<CatalogQuery, Set<List<String>>> answers = new EnumMap<>(CatalogQuery.class);
+        Map<String, String> values = new HashMap<>();
         CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
         for (CatalogQuery query : CatalogQuery.values()) {
             done = done.thenCompose(ignored -> applies(query, answers)
-                    ? ask(queries, query.sql).thenAccept(rows -> answers.put(query, rows))
+                    ? stream(queries, query.sql, values).thenAccept(rows -> answers.put(query, rows))
                     : CompletableFuture.completedFuture(null));
         }
         return done.thenApply(ignored -> {
@@ -145,9 +148,21 @@ public final class MyCatalogLoader {
     private static CompletableFuture<Set<List<String>>> ask(Queries queries, String sql) {
         return queries.run(sql)
                 .thenApply(rows -> rows.stream()
-                        .map(row -> Arrays.stream(row)
-                                .map(cell -> Objects.requireNonNullElse(cell, ""))
-                                .toList())
+                        .map(row -> cellsOf(row, value -> value))
                         .collect(Collectors.toCollection(HashSet::new)));
+    }
+
+    /** @param values those seen so far, so that a name is kept once however many rows have it */
+    private static CompletableFuture<Set<List<String>>> stream(
+            Queries queries, String sql, Map<String, String> values) {
+        Set<List<String>> rows = new HashSet<>();
+        return queries.stream(sql, row -> rows.add(cellsOf(row, value -> values.computeIfAbsent(value, same -> same))))
+                .thenApply(done -> rows);
+    }
+
+    private static List<String> cellsOf(String[] row, UnaryOperator<String> keep) {
+        return Arrays.stream(row)
+                .map(cell -> cell == null ? "" : keep.apply(cell))
+                .toList();
     }
 }

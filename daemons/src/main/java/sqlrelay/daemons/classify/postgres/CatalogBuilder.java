@@ -11,11 +11,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import sqlrelay.daemons.classify.postgres.CatalogSql.Section;
 import sqlrelay.daemons.classify.postgres.Code.Link;
-import sqlrelay.daemons.classify.postgres.PgCatalog.Candidate;
-import sqlrelay.daemons.classify.postgres.PgCatalog.NameKey;
 
-/** Turns the rows of {@link CatalogSql#load} into a {@link PgCatalog}. */
+/** Builds the pages that {@link CatalogSql#load} sends, row by row, and puts them in place of their old versions. */
 final class CatalogBuilder {
+    private static final List<Section> SECTIONS = List.of(Section.values());
     private static final List<Use> STORES = List.of(Use.INSERT, Use.UPDATE);
     private static final List<Use> WRITES = List.of(Use.INSERT, Use.UPDATE, Use.DELETE);
     private static final Map<Use, Integer> TRIGGER_BITS =
@@ -23,15 +22,15 @@ final class CatalogBuilder {
     private static final Map<String, Use> RULE_EVENTS = Map.of("2", Use.UPDATE, "3", Use.INSERT, "4", Use.DELETE);
 
     private final Set<String> harmlessFunctions;
-    private final Map<Long, Code> knownRules;
-    private final Map<Long, Code> rules = new HashMap<>();
-    private final Map<Long, String> schemas = new HashMap<>();
-    private final Map<Long, Long> domainBases = new HashMap<>();
-    private final Map<NameKey, List<Candidate>> names = new HashMap<>();
-    private final Map<Long, Relation> relations = new HashMap<>();
-    private final Map<Long, Routine> routines = new HashMap<>();
-    private final Map<Link, List<Consumer<Code>>> parts = new HashMap<>();
-    private String checksum = "";
+    private final PgCatalog previous;
+    private final List<CatalogPage> pages;
+    private final List<Relation> relations = new ArrayList<>();
+    /** Names and columns that recur from table to table are kept once. */
+    private final Map<Object, Object> recurring = new HashMap<>();
+
+    private Section section = Section.PAGES;
+    /** Where the row at hand belongs. */
+    private CatalogPage page = CatalogPage.UNREAD;
 
     /** The values of one row, counted from 1; NULL reads as empty. */
     private static final class Row {
@@ -58,35 +57,35 @@ final class CatalogBuilder {
         }
     }
 
-    CatalogBuilder(Set<String> harmlessFunctions, Map<Long, Code> knownRules) {
+    CatalogBuilder(Set<String> harmlessFunctions, PgCatalog previous) {
         this.harmlessFunctions = harmlessFunctions;
-        this.knownRules = knownRules;
+        this.previous = previous;
+        this.pages = new ArrayList<>(previous.pages());
     }
 
-    PgCatalog build(List<String[]> rows) {
-        List<String[]> inOrder = new ArrayList<>(rows);
-        inOrder.sort(Comparator.comparingInt(values -> Integer.parseInt(values[0])));
-        Section[] sections = Section.values();
-        for (String[] values : inOrder) {
-            add(sections[Integer.parseInt(values[0])], new Row(values));
+    void add(String[] values) {
+        Section next = SECTIONS.get(Integer.parseInt(values[0]));
+        Row row = new Row(values);
+        int number = CatalogPage.numberOf(next.isCommon() ? CatalogPage.COMMON : row.number(1));
+        page = pages.get(number);
+        if (next.compareTo(section) < 0
+                || (next != Section.PAGES && page == previous.pages().get(number))) {
+            throw new IllegalStateException("a row of the catalog's " + next + " came out of turn");
         }
-        relations.values().forEach(relation -> relation.columns.sort(Comparator.comparingInt(Relation.Column::number)));
-        return new PgCatalog(names, relations, routines, parts);
+        section = next;
+        add(row);
     }
 
-    String checksum() {
-        return checksum;
+    /** The previous catalog itself if no page has changed. */
+    PgCatalog build() {
+        relations.forEach(relation -> relation.columns.sort(Comparator.comparingInt(Relation.Column::number)));
+        return pages.equals(previous.pages()) ? previous : new PgCatalog(List.copyOf(pages));
     }
 
-    /** What was read from each rule's tree, by the rule's version. */
-    Map<Long, Code> rules() {
-        return rules;
-    }
-
-    private void add(Section section, Row row) {
+    private void add(Row row) {
         switch (section) {
-            case CHECKSUM -> checksum = row.text(1);
-            case SCHEMAS -> schemas.put(row.number(1), row.text(2));
+            case PAGES -> pages.set((int) row.number(1), new CatalogPage(row.text(2)));
+            case SCHEMAS -> page.schemas.put(row.number(1), row.text(2));
             case BUILT_IN_ROUTINES -> addBuiltIn(row);
             case TYPES -> addType(row);
             case RELATIONS -> addRelation(row);
@@ -97,10 +96,7 @@ final class CatalogBuilder {
             case IDENTITIES -> link(Use.DEFAULTS, row.number(1), Use.DRAW, row.number(2));
             case EVENT_TRIGGERS -> link(Use.DEFINE, 0, Use.CALL, row.number(1));
             case DEFAULTS -> tree(row.isTrue(2) ? STORES : List.of(Use.DEFAULTS), row.number(1), row.text(3));
-            case CHECKS -> {
-                boolean domain = row.number(1) == 0;
-                tree(domain ? List.of(Use.COERCE) : STORES, row.number(domain ? 2 : 1), row.text(3));
-            }
+            case CHECKS -> tree(row.isTrue(2) ? List.of(Use.COERCE) : STORES, row.number(1), row.text(3));
             case PARTITION_KEYS -> tree(STORES, row.number(1), row.text(2));
             case FOREIGN_KEYS -> addForeignKey(row);
             case POLICIES -> addPolicy(row);
@@ -115,7 +111,7 @@ final class CatalogBuilder {
 
     /** Passes over what belongs to temporary relations. */
     private void ifListed(Row row, Consumer<Relation> action) {
-        Relation relation = relations.get(row.number(1));
+        Relation relation = page.relations.get(row.number(1));
         if (relation != null) {
             action.accept(relation);
         }
@@ -123,7 +119,7 @@ final class CatalogBuilder {
 
     private void addBuiltIn(Row row) {
         long oid = row.number(1);
-        routines.put(oid, new Routine(oid, row.text(2), row.text(4), row.isTrue(5), "", "", false, "", "", ""));
+        page.routines.put(oid, new Routine(oid, row.text(2), row.text(4), row.isTrue(5), "", "", false, "", "", ""));
         name(Use.Space.FUNCTIONS, row, false);
         if (row.isTrue(6)) {
             name(Use.Space.UNARY_FUNCTIONS, row, false);
@@ -133,9 +129,8 @@ final class CatalogBuilder {
     private void addRoutine(Row row) {
         long oid = row.number(1);
         String name = row.text(2);
-        boolean harmless =
-                harmlessFunctions.contains(name) || harmlessFunctions.contains(schemas.get(row.number(3)) + "." + name);
-        routines.put(
+        boolean harmless = harmlessFunctions.contains(name) || harmlessFunctions.contains(row.text(12) + "." + name);
+        page.routines.put(
                 oid,
                 new Routine(
                         oid,
@@ -163,20 +158,10 @@ final class CatalogBuilder {
     }
 
     private void addType(Row row) {
-        long oid = row.number(1);
-        long base = row.number(4);
-        long inner = base != 0 ? base : row.number(5);
-        long relation = row.number(6);
-        name(Use.Space.TYPES, row, base != 0);
-        if (base != 0) {
-            domainBases.put(oid, base);
-        }
-        tree(List.of(Use.TYPE_DEFAULT), oid, row.text(7));
-        attach(Use.COERCE, oid, code -> {
-            code.link(Use.HOLD, oid);
-            code.link(relation != 0 ? Use.COERCE_COLUMNS : Use.COERCE, relation != 0 ? relation : inner);
-        });
-        link(Use.HOLD, oid, relation != 0 ? Use.HOLD_COLUMNS : Use.HOLD, relation != 0 ? relation : inner);
+        Type type = new Type(row.number(1), row.number(4), row.number(5), row.number(6));
+        page.types.put(type.oid(), type);
+        name(Use.Space.TYPES, row, type.base() != 0);
+        tree(List.of(Use.TYPE_DEFAULT), type.oid(), row.text(7));
     }
 
     private void addCast(Row row) {
@@ -194,28 +179,32 @@ final class CatalogBuilder {
 
     private void addRelation(Row row) {
         long oid = row.number(1);
-        Relation relation = new Relation(oid, row.text(2), row.text(4).charAt(0), row.number(5));
+        Relation relation = new Relation(oid, once(row.text(2)), row.text(4).charAt(0), row.number(5));
         relation.interceptsWrites = row.isTrue(6);
-        relations.put(oid, relation);
+        page.relations.put(oid, relation);
+        relations.add(relation);
         name(Use.Space.RELATIONS, row, oid >= PgCatalog.FIRST_USER_OID);
     }
 
     private void addColumn(Relation relation, Row row) {
         long type = row.number(4);
-        long base = type;
-        while (domainBases.containsKey(base)) {
-            base = domainBases.get(base);
-        }
-        relation.columns.add(new Relation.Column(row.text(2), (int) row.number(3), type, base, row.isTrue(5)));
+        relation.columns.add(
+                once(new Relation.Column(once(row.text(2)), (int) row.number(3), type, baseOf(type), row.isTrue(5))));
+    }
+
+    /** A domain's base never changes, so a page may keep this although the domain is in another. */
+    private long baseOf(long oid) {
+        Type type = pageOf(oid).types.get(oid);
+        return type == null || type.base() == 0 ? oid : baseOf(type.base());
     }
 
     private void addIndex(Relation relation, Row row) {
         tree(STORES, row.number(1), row.text(5));
         if (row.isTrue(2) && row.text(5).isEmpty()) {
-            relation.keys.add(row.numbers(4).stream()
+            relation.keys.add(once(row.numbers(4).stream()
                     .limit(row.number(3))
                     .map(Long::intValue)
-                    .toList());
+                    .toList()));
         }
     }
 
@@ -268,12 +257,8 @@ final class CatalogBuilder {
 
     private void addRule(Relation relation, Row row) {
         long oid = row.number(1);
-        Code rule = Objects.requireNonNullElseGet(knownRules.get(row.number(3)), () -> {
-            Code read = new Code();
-            NodeTree.read(row.text(4), routines, read);
-            return read;
-        });
-        rules.put(row.number(3), rule);
+        Code rule = new Code();
+        NodeTree.read(row.text(3), pageOf(0).routines, rule);
         Use event = RULE_EVENTS.get(row.text(2));
         if (event != null) {
             relation.interceptsWrites = true;
@@ -295,17 +280,16 @@ final class CatalogBuilder {
 
     /** Lists the object whose id, name and schema start the row. */
     private void name(Use.Space space, Row row, boolean answersToAny) {
-        Candidate candidate = new Candidate(schemas.getOrDefault(row.number(3), ""), row.number(1));
-        for (String name : answersToAny ? List.of(row.text(2), Name.ANY) : List.of(row.text(2))) {
-            names.computeIfAbsent(new NameKey(space, name), key -> new ArrayList<>(1))
-                    .add(candidate);
+        page.addName(space, once(row.text(2)), row.number(1), row.number(3));
+        if (answersToAny) {
+            page.addName(space, Name.ANY, row.number(1), row.number(3));
         }
     }
 
     private void tree(List<Use> uses, long oid, String tree) {
-        Map<Long, Routine> known = routines; // The catalog must not keep this builder alive.
+        Map<Long, Routine> builtIns = pageOf(0).routines; // The catalog must not keep this builder alive.
         if (!tree.isEmpty()) {
-            uses.forEach(use -> attach(use, oid, code -> NodeTree.read(tree, known, code)));
+            uses.forEach(use -> attach(use, oid, code -> NodeTree.read(tree, builtIns, code)));
         }
     }
 
@@ -314,6 +298,17 @@ final class CatalogBuilder {
     }
 
     private void attach(Use use, long oid, Consumer<Code> part) {
-        parts.computeIfAbsent(new Link(use, oid), link -> new ArrayList<>(1)).add(part);
+        page.parts
+                .computeIfAbsent(new Link(use, oid), link -> new ArrayList<>(1))
+                .add(part);
+    }
+
+    private CatalogPage pageOf(long oid) {
+        return pages.get(CatalogPage.numberOf(oid));
+    }
+
+    @SuppressWarnings("unchecked") // Each is kept under an equal key.
+    private <T> T once(T value) {
+        return (T) recurring.computeIfAbsent(value, same -> same);
     }
 }

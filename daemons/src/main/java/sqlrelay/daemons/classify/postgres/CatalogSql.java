@@ -1,9 +1,9 @@
 package sqlrelay.daemons.classify.postgres;
 
-import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The queries that read the catalog. They touch only the catalog's own tables, which anyone may read. */
 final class CatalogSql {
@@ -42,46 +42,67 @@ final class CatalogSql {
     private static final String COLUMNS =
             "pg_attribute WHERE attnum > 0 AND attrelid IN (SELECT oid FROM rel WHERE relkind <> 'S')";
     private static final String CACHED_SEQUENCES = "pg_sequence WHERE seqcache > 1 AND seqrelid" + IN_REL;
+    private static final String IDENTITIES = "pg_depend WHERE classid = 'pg_class'::regclass AND refclassid = classid"
+            + " AND deptype = 'i' AND objid IN (SELECT oid FROM rel WHERE relkind = 'S')";
+    private static final String ROUTINES = """
+            pg_proc p JOIN pg_language l ON l.oid = prolang JOIN nsp ON nsp.oid = pronamespace
+            LEFT JOIN (SELECT objid, extname FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
+                WHERE classid = 'pg_proc'::regclass AND refclassid = 'pg_extension'::regclass AND deptype = 'e') x
+                ON objid = p.oid
+            WHERE p.oid >= 16384""";
+    private static final String COMMON = String.valueOf(CatalogPage.COMMON);
     private static final int OLDEST_WITH_PARSED_BODIES = 140000;
 
-    /** Rows that maintenance rewrites, or updates in place, count by their contents; the others by their version. */
-    private static final String SUM = "concat_ws(' ', "
-            + String.join(
-                    ",\n",
-                    sum("hashnameextended(nspname, oid::int8)", "nsp"),
-                    sum(
-                            "hashnameextended(relname, (oid::int8 << 31) + relnamespace::int8 * 512"
-                                    + " + ascii(relkind::text) * 2 + relrowsecurity::int4)",
-                            "rel"),
-                    sum(
-                            "hashnameextended(attname, (attrelid::int8 << 31) # atttypid::int8"
-                                    + " # (attnum::int8 << 20) # (atttypmod::int8 << 9))",
-                            COLUMNS),
-                    sum("hashoidextended(indexrelid, indisvalid::int4)", "pg_index WHERE indrelid" + IN_REL),
-                    sum("hashoidextended(seqrelid, 0)", CACHED_SEQUENCES),
-                    versions("inhrelid", "pg_inherits WHERE inhrelid" + IN_REL),
-                    versions("oid", "pg_attrdef WHERE adrelid" + IN_REL),
-                    versions("oid", "pg_trigger WHERE tgrelid" + IN_REL),
-                    versions("oid", "pg_policy WHERE polrelid" + IN_REL),
-                    versions("oid", "pg_rewrite WHERE ev_class" + IN_REL),
-                    versions("oid", "pg_constraint WHERE oid >= 16384 AND connamespace" + IN_NSP),
-                    versions("oid", "pg_proc WHERE oid >= 16384 AND pronamespace" + IN_NSP),
-                    versions("oid", "pg_type WHERE oid >= 16384 AND typnamespace" + IN_NSP),
-                    versions("oid", "pg_operator WHERE oid >= 16384 AND oprnamespace" + IN_NSP),
-                    versions("oid", "pg_cast WHERE oid >= 16384"),
-                    versions(
-                            "oid",
-                            "pg_enum WHERE enumtypid IN (SELECT oid FROM pg_type WHERE typnamespace" + IN_NSP + ")"),
-                    versions("oid", "pg_event_trigger"),
-                    versions("oid", "pg_extension"))
-            + ")";
+    /**
+     * The terms of each page's checksum. Whatever a {@link Section} sends must count for the page that it is sent to.
+     * Rows that maintenance rewrites, or updates in place, count by their contents; the others by their version.
+     */
+    private static final List<String> TERMS = List.of(
+            "SELECT generate_series(0, " + (CatalogPage.COUNT - 1) + ") AS page, 0 AS term",
+            term(COMMON, "hashnameextended(nspname, oid::int8)", "nsp"),
+            term(
+                    "oid",
+                    "hashnameextended(relname, (oid::int8 << 31) + relnamespace::int8 * 512"
+                            + " + ascii(relkind::text) * 2 + relrowsecurity::int4)",
+                    "rel"),
+            term(
+                    "attrelid",
+                    "hashnameextended(attname, (attrelid::int8 << 31) # atttypid::int8"
+                            + " # (attnum::int8 << 20) # (atttypmod::int8 << 9))",
+                    COLUMNS),
+            term("indrelid", "hashoidextended(indexrelid, indisvalid::int4)", "pg_index WHERE indrelid" + IN_REL),
+            term("seqrelid", "hashoidextended(seqrelid, 0)", CACHED_SEQUENCES),
+            term("refobjid", "hashoidextended(objid, refobjid::int8)", IDENTITIES),
+            term("p.oid", "hashtextextended(concat_ws(' ', p.xmin, nspname, lanname, extname), p.oid::int8)", ROUTINES),
+            versions("0", "oid", "pg_proc WHERE oid < 16384"),
+            versions("0", "oid", "pg_rewrite WHERE ev_class < 16384"),
+            versions("inhparent", "inhrelid", "pg_inherits WHERE inhrelid" + IN_REL),
+            versions("adrelid", "oid", "pg_attrdef WHERE adrelid" + IN_REL),
+            versions("tgrelid", "oid", "pg_trigger WHERE tgrelid" + IN_REL),
+            versions("polrelid", "oid", "pg_policy WHERE polrelid" + IN_REL),
+            versions("ev_class", "oid", "pg_rewrite WHERE ev_class" + IN_REL),
+            versions(
+                    "greatest(conrelid, contypid)",
+                    "oid",
+                    "pg_constraint WHERE oid >= 16384 AND connamespace" + IN_NSP),
+            versions("confrelid", "oid", "pg_constraint WHERE contype = 'f' AND connamespace" + IN_NSP),
+            versions("oid", "oid", "pg_type WHERE oid >= 16384 AND typnamespace" + IN_NSP),
+            versions(
+                    "enumtypid",
+                    "oid",
+                    "pg_enum WHERE enumtypid IN (SELECT oid FROM pg_type WHERE typnamespace" + IN_NSP + ")"),
+            versions(COMMON, "oid", "pg_operator WHERE oid >= 16384 AND oprnamespace" + IN_NSP),
+            versions(COMMON, "oid", "pg_cast WHERE oid >= 16384"),
+            versions(COMMON, "oid", "pg_event_trigger"),
+            versions(COMMON, "oid", "pg_extension"));
 
-    static final String CHECKSUM = PREAMBLE + "SELECT " + SUM;
-
-    /** One kind of row in the answer to {@link #load}. Its values follow the section's ordinal. */
+    /**
+     * One kind of row in the answer to {@link #load}. Its values follow the section's ordinal, and the first is the id
+     * of the object that the row belongs to.
+     */
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
     enum Section {
-        CHECKSUM("", SUM),
+        PAGES("changed", "page", "checksum"),
         SCHEMAS("nsp", "oid", "nspname"),
         BUILT_IN_ROUTINES(
                 "pg_proc WHERE oid < 16384",
@@ -109,12 +130,7 @@ final class CatalogSql {
                 "reltype",
                 "relrowsecurity"),
         ROUTINES(
-                """
-                pg_proc p JOIN pg_language l ON l.oid = prolang
-                LEFT JOIN (SELECT objid, extname FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
-                    WHERE classid = 'pg_proc'::regclass AND refclassid = 'pg_extension'::regclass AND deptype = 'e') x
-                    ON objid = p.oid
-                WHERE p.oid >= 16384 AND pronamespace""" + IN_NSP,
+                CatalogSql.ROUTINES,
                 "p.oid",
                 "proname",
                 "pronamespace",
@@ -125,7 +141,8 @@ final class CatalogSql {
                 "extname",
                 "prosrc",
                 "concat_ws(' ', proargdefaults, prosqlbody)",
-                "proconfig"),
+                "proconfig",
+                "nspname"),
         AGGREGATES(
                 "pg_aggregate WHERE aggfnoid::oid >= 16384",
                 "aggfnoid::oid",
@@ -141,18 +158,17 @@ final class CatalogSql {
                 "atttypid",
                 "atttypmod <> -1"),
         DEFAULTS(
-                "pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum"
-                        + " WHERE adbin::text NOT LIKE '{CONST %' AND adrelid" + IN_REL,
+                "pg_attrdef WHERE adbin::text NOT LIKE '{CONST %' AND adrelid" + IN_REL,
                 "adrelid",
-                "attgenerated <> ''",
+                "(SELECT attgenerated <> '' FROM pg_attribute WHERE attrelid = adrelid AND attnum = adnum)",
                 "adbin"),
         CACHED_SEQUENCES(CatalogSql.CACHED_SEQUENCES, "seqrelid"),
-        IDENTITIES(
-                "pg_depend WHERE classid = 'pg_class'::regclass AND refclassid = classid AND deptype = 'i'"
-                        + " AND objid IN (SELECT oid FROM rel WHERE relkind = 'S')",
-                "refobjid",
-                "objid"),
-        CHECKS("pg_constraint WHERE oid >= 16384 AND conbin IS NOT NULL", "conrelid", "contypid", "conbin"),
+        IDENTITIES(CatalogSql.IDENTITIES, "refobjid", "objid"),
+        CHECKS(
+                "pg_constraint WHERE oid >= 16384 AND conbin IS NOT NULL",
+                "greatest(conrelid, contypid)",
+                "conrelid = 0",
+                "conbin"),
         FOREIGN_KEYS("pg_constraint WHERE contype = 'f'", "confrelid", "conrelid", "confupdtype", "confdeltype"),
         INDEXES(
                 "pg_index WHERE indrelid" + IN_REL,
@@ -171,13 +187,7 @@ final class CatalogSql {
                 "polcmd",
                 "polqual",
                 "polwithcheck"),
-        RULES(
-                "(SELECT *, (oid::int8 << 32) | xmin::text::int8 AS version FROM pg_rewrite) r",
-                "ev_class",
-                "ev_type",
-                "version",
-                "CASE WHEN version NOT IN (SELECT unnest('{KNOWN_RULES}'::int8[]))"
-                        + " THEN concat_ws(' ', ev_qual, ev_action) END");
+        RULES("pg_rewrite", "ev_class", "ev_type", "concat_ws(' ', ev_qual, ev_action)");
 
         private final String source;
         private final List<String> values;
@@ -186,35 +196,55 @@ final class CatalogSql {
             this.source = source;
             this.values = List.of(values);
         }
+
+        /** Whether its rows belong to {@link CatalogPage#COMMON} instead. */
+        boolean isCommon() {
+            return this == SCHEMAS || this == OPERATORS || this == CASTS || this == EVENT_TRIGGERS;
+        }
     }
 
     private CatalogSql() {}
 
     /**
-     * One statement, so that all of it comes from one snapshot.
-     *
-     * @param knownRules the versions of the rules and views whose trees, which are large, need not be sent again
+     * Asks for the pages whose checksums differ from these, section by section. It is one statement, so that they and the
+     * pages that stay are of one snapshot.
      */
-    static String load(String serverVersion, Collection<Long> knownRules) {
-        int width = Section.ROUTINES.values.size();
-        List<String> selects = new ArrayList<>();
-        for (Section section : Section.values()) {
-            selects.add("SELECT " + selects.size()
-                    + section.values.stream().map(v -> ", (" + v + ")::text").collect(Collectors.joining())
-                    + ", NULL::text".repeat(width - section.values.size())
-                    + (section.source.isEmpty() ? "" : " FROM " + section.source));
-        }
+    static String load(String serverVersion, List<String> checksums) {
+        String changed = """
+                , changed AS (SELECT page, sum(term)::text AS checksum FROM (%s) terms GROUP BY page
+                    HAVING sum(term)::text <> ('{"%s"}'::text[])[page + 1])
+                """.formatted(String.join("\nUNION ALL ", TERMS), String.join("\",\"", checksums));
+        String sections =
+                Arrays.stream(Section.values()).map(CatalogSql::select).collect(Collectors.joining("\nUNION ALL "));
         boolean parsedBodies = Integer.parseInt(serverVersion) >= OLDEST_WITH_PARSED_BODIES;
-        return (PREAMBLE + String.join("\nUNION ALL ", selects))
-                .replace("prosqlbody", parsedBodies ? "prosqlbody" : "NULL")
-                .replace("KNOWN_RULES", knownRules.stream().map(String::valueOf).collect(Collectors.joining(",")));
+        return PREAMBLE + changed + sections.replace("prosqlbody", parsedBodies ? "prosqlbody" : "NULL");
     }
 
-    private static String versions(String id, String source) {
-        return sum("hashoidextended(" + id + ", xmin::text::int8)", source);
+    private static String select(Section section) {
+        List<String> columns = IntStream.range(0, section.values.size())
+                .mapToObj(at -> "c" + at)
+                .toList();
+        String select = "SELECT %s, %s::text%s FROM (SELECT %s FROM %s) s (%s)"
+                .formatted(
+                        section.ordinal(),
+                        String.join("::text, ", columns),
+                        ", NULL::text".repeat(Section.ROUTINES.values.size() - columns.size()),
+                        String.join(", ", section.values),
+                        section.source,
+                        String.join(", ", columns));
+        // The first condition spares the scan when nothing has changed.
+        return section == Section.PAGES
+                ? select
+                : select + " WHERE EXISTS (SELECT FROM changed) AND "
+                        + CatalogPage.numberOf(section.isCommon() ? COMMON : "c0")
+                        + " = ANY (ARRAY(SELECT page FROM changed))";
     }
 
-    private static String sum(String hash, String source) {
-        return "(SELECT coalesce(sum(" + hash + "), 0) FROM " + source + ")";
+    private static String versions(String owner, String id, String source) {
+        return term(owner, "hashoidextended(" + id + ", xmin::text::int8)", source);
+    }
+
+    private static String term(String owner, String hash, String source) {
+        return "SELECT " + CatalogPage.numberOf(owner) + ", " + hash + " FROM " + source;
     }
 }

@@ -1,11 +1,12 @@
 package sqlrelay.daemons.classify.postgres;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import sqlrelay.daemons.classify.CodeGraph;
 import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.postgres.CatalogPage.Candidate;
 import sqlrelay.daemons.classify.postgres.Code.Link;
 import sqlrelay.daemons.classify.postgres.Code.Mention;
 
@@ -15,41 +16,37 @@ import sqlrelay.daemons.classify.postgres.Code.Mention;
  */
 public final class PgCatalog {
     /** Knows no names, so it proves next to nothing. */
-    public static final PgCatalog EMPTY = new PgCatalog(Map.of(), Map.of(), Map.of(), Map.of());
+    public static final PgCatalog EMPTY = new PgCatalog(Collections.nCopies(CatalogPage.COUNT, CatalogPage.UNREAD));
 
     /** Objects below this came with the server. */
     static final long FIRST_USER_OID = 16384;
 
-    record NameKey(Use.Space space, String name) {}
-
-    record Candidate(String schema, long oid) {}
-
-    private final Map<NameKey, List<Candidate>> names;
-    private final Map<Long, Relation> relations;
-    private final Map<Long, Routine> routines;
-    private final Map<Link, List<Consumer<Code>>> parts;
+    private final List<CatalogPage> pages;
     private final CodeGraph<Link, Code> graph = new CodeGraph<>(this::read);
 
-    PgCatalog(
-            Map<NameKey, List<Candidate>> names,
-            Map<Long, Relation> relations,
-            Map<Long, Routine> routines,
-            Map<Link, List<Consumer<Code>>> parts) {
-        this.names = names;
-        this.relations = relations;
-        this.routines = routines;
-        this.parts = parts;
+    PgCatalog(List<CatalogPage> pages) {
+        this.pages = pages;
+    }
+
+    List<CatalogPage> pages() {
+        return pages;
+    }
+
+    List<String> checksums() {
+        return pages.stream().map(page -> page.checksum).toList();
     }
 
     /** Whether each connection takes this sequence's values in blocks, and so holds some that it has not handed out. */
     public boolean isCachedSequence(long oid) {
-        Relation sequence = relations.get(oid);
+        Relation sequence = pageOf(oid).relations.get(oid);
         return sequence != null && sequence.cachesValues;
     }
 
     /** Every relation that the name could mean, under any search path. */
     List<Relation> relations(Name name) {
-        return find(Use.Space.RELATIONS, name).stream().map(relations::get).toList();
+        return find(Use.Space.RELATIONS, name).stream()
+                .map(oid -> pageOf(oid).relations.get(oid))
+                .toList();
     }
 
     /** All that a client's code does, by itself and through everything that it reaches. */
@@ -92,9 +89,12 @@ public final class PgCatalog {
 
     private List<Long> find(Use.Space space, Name name) {
         List<Long> found = new ArrayList<>();
-        for (Candidate candidate : names.getOrDefault(new NameKey(space, name.name()), List.of())) {
-            if (name.mayBeIn(candidate.schema())) {
-                found.add(candidate.oid());
+        Map<Long, String> schemas = pageOf(CatalogPage.COMMON).schemas;
+        for (CatalogPage page : pages) {
+            for (Candidate each = page.named(space, name.name()); each != null; each = each.next()) {
+                if (name.mayBeIn(schemas.getOrDefault(each.schema(), ""))) {
+                    found.add(each.oid());
+                }
             }
         }
         return found;
@@ -102,9 +102,10 @@ public final class PgCatalog {
 
     private Code read(Link link) {
         Code code = new Code();
+        CatalogPage page = pageOf(link.oid());
         switch (link.use().space()) {
             case RELATIONS -> {
-                Relation relation = relations.get(link.oid());
+                Relation relation = page.relations.get(link.oid());
                 if (relation != null) {
                     relation.addTo(code, link.use());
                 } else if (link.use() == Use.DRAW) {
@@ -112,15 +113,28 @@ public final class PgCatalog {
                 }
             }
             case FUNCTIONS, UNARY_FUNCTIONS, OPERATORS -> {
-                Routine routine = routines.get(link.oid());
+                Routine routine = page.routines.get(link.oid());
                 if (routine != null) {
-                    routine.addTo(code, link.use(), routines);
+                    routine.addTo(code, link.use(), pageOf(0).routines);
                     code.link(Use.SIGNATURE, link.oid());
                 }
             }
-            case TYPES, NONE -> {}
+            case TYPES -> {
+                Type type = page.types.get(link.oid());
+                if (type != null) {
+                    type.addTo(code, link.use());
+                }
+            }
+            case NONE -> {}
         }
-        parts.getOrDefault(link, List.of()).forEach(part -> part.accept(code));
+        page.addParts(link, code);
+        if (page != pageOf(CatalogPage.COMMON)) {
+            pageOf(CatalogPage.COMMON).addParts(link, code);
+        }
         return code;
+    }
+
+    private CatalogPage pageOf(long oid) {
+        return pages.get(CatalogPage.numberOf(oid));
     }
 }

@@ -1,6 +1,5 @@
 package sqlrelay.daemons.classify.postgres;
 
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
@@ -9,7 +8,7 @@ import sqlrelay.daemons.classify.Queries;
 
 /**
  * Keeps a {@link PgCatalog} current, in steps of rising cost: has any transaction written; has any row of the catalog
- * changed; has one that matters; read it all. No step waits for a lock on a user's table.
+ * changed; read the pages in which one that matters has. No step waits for a lock on a user's table.
  */
 public final class PgCatalogLoader {
     /** The answers to the cheap questions, each as of some time before the catalog was last found current. */
@@ -19,16 +18,10 @@ public final class PgCatalogLoader {
         }
     }
 
-    private record Loaded(Seen seen, String checksum, PgCatalog catalog, Map<Long, Code> rules) {
-        static final Loaded NOTHING = new Loaded(new Seen("", "", "", ""), "", PgCatalog.EMPTY, Map.of());
-
-        CompletableFuture<Loaded> stillCurrentAt(Seen later) {
-            return CompletableFuture.completedFuture(new Loaded(later, checksum, catalog, rules));
-        }
-    }
+    private record Loaded(Seen seen, PgCatalog catalog) {}
 
     private final Set<String> harmlessFunctions;
-    private volatile Loaded loaded = Loaded.NOTHING;
+    private volatile Loaded loaded = new Loaded(new Seen("", "", "", ""), PgCatalog.EMPTY);
 
     /** @param harmlessFunctions each {@code name} or {@code schema.name}, spelled as in the catalog */
     public PgCatalogLoader(Set<String> harmlessFunctions) {
@@ -52,31 +45,22 @@ public final class PgCatalogLoader {
         Loaded last = loaded;
         Seen now = new Seen(probe[1], probe[2], probe[0], "");
         if (!last.seen().serverStart().equals(now.serverStart())) {
-            return load(queries, now, Map.of());
+            return load(queries, now, PgCatalog.EMPTY);
         }
         if (last.seen().snapshot().equals(now.snapshot())) {
             return CompletableFuture.completedFuture(last);
         }
-        return queries.run(CatalogSql.ROW_VERSIONS)
-                .thenCompose(rows -> compare(queries, last, now.with(rows.get(0)[0])));
+        return queries.run(CatalogSql.ROW_VERSIONS).thenCompose(rows -> {
+            Seen later = now.with(rows.get(0)[0]);
+            return last.seen().rowVersions().equals(later.rowVersions())
+                    ? CompletableFuture.completedFuture(new Loaded(later, last.catalog()))
+                    : load(queries, later, last.catalog());
+        });
     }
 
-    private CompletableFuture<Loaded> compare(Queries queries, Loaded last, Seen now) {
-        if (last.seen().rowVersions().equals(now.rowVersions())) {
-            return last.stillCurrentAt(now);
-        }
-        return queries.run(CatalogSql.CHECKSUM)
-                .thenCompose(rows -> last.checksum().equals(rows.get(0)[0])
-                        ? last.stillCurrentAt(now)
-                        : load(queries, now, last.rules()));
-    }
-
-    private CompletableFuture<Loaded> load(Queries queries, Seen now, Map<Long, Code> knownRules) {
-        return queries.run(CatalogSql.load(now.serverVersion(), knownRules.keySet()))
-                .thenApply(rows -> {
-                    CatalogBuilder builder = new CatalogBuilder(harmlessFunctions, knownRules);
-                    PgCatalog catalog = builder.build(rows);
-                    return new Loaded(now, builder.checksum(), catalog, builder.rules());
-                });
+    private CompletableFuture<Loaded> load(Queries queries, Seen now, PgCatalog previous) {
+        CatalogBuilder builder = new CatalogBuilder(harmlessFunctions, previous);
+        return queries.stream(CatalogSql.load(now.serverVersion(), previous.checksums()), builder::add)
+                .thenApply(done -> new Loaded(now, builder.build()));
     }
 }

@@ -35,7 +35,7 @@ record Routine(
         return oid < PgCatalog.FIRST_USER_OID;
     }
 
-    void addTo(Code code, Use use, Map<Long, Routine> routines) {
+    void addTo(Code code, Use use, Map<Long, Routine> builtIns) {
         boolean isVolatile = volatility.equals("v");
         boolean isSupplied = isBuiltIn() || !extension.isEmpty();
         if (isVolatile && isSupplied && !declaredHarmless && ActingFunctions.include(name)) {
@@ -61,7 +61,7 @@ record Routine(
             return;
         }
         code.foldsUserCode |= immutable && use != Use.APPLY;
-        NodeTree.read(declaredHarmless ? "" : trees, routines, code);
+        NodeTree.read(declaredHarmless ? "" : trees, builtIns, code);
         if (declaredHarmless || isTrusted(immutable, use)) {
             // The operator vouches for the session, not for the tables.
             code.writesUnknown |= declaredHarmless && isVolatile;

@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.sharing.NativeConnection;
+import sqlrelay.daemons.sharing.QueryResult;
+import sqlrelay.daemons.sharing.RowStream;
 
 /** A server's one connection outside the pool. It connects when asked to run something. Confined to the event loop on which its connector connects. */
 public final class MaintenanceConnection {
 
-    private record Query(String sql, CompletableFuture<List<String[]>> rows) {}
+    private record Query(String sql, @Nullable RowStream stream, CompletableFuture<List<String[]>> rows) {}
 
     private final Supplier<CompletableFuture<? extends NativeConnection>> connector;
     private final String setUp;
@@ -42,10 +44,19 @@ public final class MaintenanceConnection {
 
     /** Runs one simple query, after those asked for earlier. Values are raw text. */
     public CompletableFuture<List<String[]>> run(String sql) {
+        return run(sql, null);
+    }
+
+    CompletableFuture<Void> stream(String sql, Consumer<String[]> taker) {
+        RowStream stream = new RowStream(taker);
+        return run(sql, stream).thenCompose(answered -> stream.whenTaken());
+    }
+
+    private CompletableFuture<List<String[]>> run(String sql, @Nullable RowStream stream) {
         if (closed) {
             return CompletableFuture.failedFuture(outOfService());
         }
-        Query query = new Query(sql, new CompletableFuture<>());
+        Query query = new Query(sql, stream, new CompletableFuture<>());
         unanswered.add(query);
         if (!silent) {
             silent = true;
@@ -117,7 +128,7 @@ public final class MaintenanceConnection {
     }
 
     private void send(NativeConnection target, Query query) {
-        target.ask(query.sql(), answer -> {
+        Consumer<QueryResult> done = answer -> {
             unanswered.remove(query);
             RelayError error = answer.error();
             if (error == null) {
@@ -130,7 +141,13 @@ public final class MaintenanceConnection {
                 }
                 query.rows().completeExceptionally(error);
             }
-        });
+        };
+        RowStream stream = query.stream();
+        if (stream == null) {
+            target.ask(query.sql(), done);
+        } else {
+            target.stream(query.sql(), stream, done);
+        }
         target.flush();
     }
 

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.pool.Server;
 import sqlrelay.daemons.sharing.NativeConnection;
 
@@ -21,7 +22,7 @@ import sqlrelay.daemons.sharing.NativeConnection;
  *
  * @param <K> the database's classifier, which judges by one reading of the catalog
  */
-public abstract class ServerMonitor<K> {
+public abstract class ServerMonitor<K> implements Queries {
     /**
      * How to reach the server.
      *
@@ -99,11 +100,14 @@ public abstract class ServerMonitor<K> {
     }
 
     /** Runs one query on the maintenance connection, after those that were asked for earlier. */
+    @Override
     public final CompletableFuture<List<String[]>> run(String sql) {
-        return loop.inEventLoop()
-                ? maintenance.run(sql)
-                : CompletableFuture.supplyAsync(() -> maintenance.run(sql), loop)
-                        .thenCompose(rows -> rows);
+        return onLoop(() -> maintenance.run(sql));
+    }
+
+    @Override
+    public final CompletableFuture<Void> stream(String sql, Consumer<String[]> taker) {
+        return onLoop(() -> maintenance.stream(sql, taker));
     }
 
     /** Calls back, on its loop, if the server has given no sign of life for about this long. Call it often. */
@@ -138,6 +142,12 @@ public abstract class ServerMonitor<K> {
                         },
                         loop)
                 .thenCompose(done -> done);
+    }
+
+    private <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {
+        return loop.inEventLoop()
+                ? work.get()
+                : CompletableFuture.supplyAsync(work, loop).thenCompose(done -> done);
     }
 
     private void onMaintenanceLost(RelayError reason) {

@@ -54,7 +54,7 @@ public final class MyMonitor extends ServerMonitor<MyClassifier> {
         MyCatalogLoader loader = new MyCatalogLoader(harmlessFunctions);
         return () -> run(Globals.QUERY)
                 .thenAccept(rows -> onGlobals.accept(Globals.of(rows.get(0))))
-                .thenCompose(read -> loader.refresh(this::run))
+                .thenCompose(read -> loader.refresh(this))
                 .thenApply(catalog -> classifier().judgingBy(catalog));
     }
 }

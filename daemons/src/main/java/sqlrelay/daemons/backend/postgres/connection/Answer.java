@@ -39,18 +39,20 @@ public final class Answer implements Reply, QueryResult {
     @Override
     public void onMessage(byte type, ByteBuf message) {
         switch (type) {
-            case PgProtocol.DATA_ROW -> {
-                PgReader reader = new PgReader(message);
-                String[] row = new String[reader.int16()];
-                for (int column = 0; column < row.length; column++) {
-                    row[column] = reader.value();
-                }
-                rows.add(row);
-            }
+            case PgProtocol.DATA_ROW -> rows.add(valuesOf(message));
             case PgProtocol.NOTICE -> notices.add(PgErrors.read(message).getMessage());
             case PgProtocol.ERROR -> error = PgErrors.read(message);
             case PgProtocol.READY -> whenReady.accept(this);
             default -> {}
         }
+    }
+
+    static String[] valuesOf(ByteBuf dataRow) {
+        PgReader reader = new PgReader(dataRow);
+        String[] row = new String[reader.int16()];
+        for (int column = 0; column < row.length; column++) {
+            row[column] = reader.value();
+        }
+        return row;
     }
 }

@@ -20,6 +20,7 @@ import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.sharing.Mode;
 import sqlrelay.daemons.sharing.NativeConnection;
 import sqlrelay.daemons.sharing.QueryResult;
+import sqlrelay.daemons.sharing.RowStream;
 
 /** A logged-in connection to PostgreSQL, and what the relay knows of its state. */
 public final class PgConnection extends NativeConnection {
@@ -110,6 +111,11 @@ public final class PgConnection extends NativeConnection {
     @Override
     public void ask(String sql, Consumer<QueryResult> done) {
         query(sql, new Answer(done::accept));
+    }
+
+    @Override
+    public void stream(String sql, RowStream rows, Consumer<QueryResult> done) {
+        query(sql, new StreamedAnswer(this, rows, new Answer(done::accept)));
     }
 
     @Override

@@ -61,7 +61,7 @@ public final class PgMonitor extends ServerMonitor<PgClassifier> {
     @Override
     protected Supplier<CompletableFuture<PgClassifier>> loader(Set<String> harmlessFunctions) {
         PgCatalogLoader loader = new PgCatalogLoader(harmlessFunctions);
-        return () -> loader.refresh(this::run).thenApply(catalog -> classifier().judgingBy(catalog));
+        return () -> loader.refresh(this).thenApply(catalog -> classifier().judgingBy(catalog));
     }
 
     @Override
