@@ -25,7 +25,6 @@ import sqlrelay.client.RelayCursor;
 import sqlrelay.client.RelayResult;
 import sqlrelay.client.Row;
 import sqlrelay.core.Column;
-import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
 import sqlrelay.sqlrsh.format.Cells;
@@ -96,9 +95,9 @@ final class Backup {
         RelayConnection connection = dialect.sql().connection();
         RelayCursor cursor = connection.cursor();
         RelayResult result = cursor.sendQuery(dialect.select(table));
-        int[] unchecked = IntStream.range(0, columns.size())
-                .filter(index -> result.columns().get(index).type() == ValueType.BINARY
-                        && columns.get(index).type() != ValueType.BINARY)
+        int[] texts = IntStream.range(0, columns.size())
+                .filter(index -> columns.get(index).type() != ValueType.BINARY
+                        && !columns.get(index).type().isNumber())
                 .toArray();
         ResultWriter csv = Format.CSV.open(columns, out, new Style().header(true));
         Row row = result.row();
@@ -106,7 +105,7 @@ final class Backup {
         long count = 0;
         // On a failure the cursor stays open: closing it would read the rest of the table, and hanging up does not.
         for (; result.next(); count++) {
-            for (int index : unchecked) {
+            for (int index : texts) {
                 checkText(row, index, columns.get(index).name());
             }
             csv.row(cells);
@@ -120,17 +119,24 @@ final class Backup {
         return count;
     }
 
+    /** SQLite stores any bytes as text, and MySQL halves of surrogate pairs. A restore could not read them. */
     private static void checkText(Row row, int column, String name) {
+        int length = row.length(column);
+        if (length <= 0) {
+            return;
+        }
+        byte[] bytes = row.array();
+        int at = row.offset(column);
+        int end = at + length;
+        while (at < end && bytes[at] >= 0) {
+            at++;
+        }
         try {
-            if (row.length(column) > 0) {
-                UTF_8.newDecoder().decode(ByteBuffer.wrap(row.array(), row.offset(column), row.length(column)));
+            if (at < end) {
+                UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, at, end - at));
             }
         } catch (CharacterCodingException malformed) {
-            throw new RelayError(
-                    ErrorKind.INVALID_INPUT,
-                    "column " + name + " holds text that is not valid UTF-8",
-                    "",
-                    "Mend the value or cast it to a blob, or leave the table out with --exclude.");
+            throw Dialect.notText(name, "UTF-8");
         }
     }
 }

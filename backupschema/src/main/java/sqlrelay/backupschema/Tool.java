@@ -20,6 +20,7 @@ import sqlrelay.sqlrsh.tool.ConnectionOptions;
 import sqlrelay.sqlrsh.tool.ErrorText;
 import sqlrelay.sqlrsh.tool.ExitStatus;
 import sqlrelay.sqlrsh.tool.StandardStreams;
+import sqlrelay.sqlrsh.tool.TextFiles;
 
 /** What the two commands share: connecting, reporting and the exit status. */
 abstract class Tool implements Callable<Integer> {
@@ -44,12 +45,17 @@ abstract class Tool implements Callable<Integer> {
         } catch (RelayError error) {
             report(ErrorText.of("ERROR", error, "").stripTrailing());
             return ExitStatus.of(error, failure);
-        } catch (IOException | UncheckedIOException error) {
-            Throwable cause = error instanceof UncheckedIOException wrapper ? wrapper.getCause() : error;
-            report("ERROR: could not use the backup's folder: " + cause
-                    + "\nHINT: Check its path, permissions and free space.");
-            return ExitStatus.UNREADABLE;
+        } catch (IOException error) {
+            return folderFailed(error);
+        } catch (UncheckedIOException error) {
+            return folderFailed(Objects.requireNonNull(error.getCause()));
         }
+    }
+
+    private int folderFailed(IOException cause) {
+        report("ERROR: could not use the backup's folder: " + TextFiles.describe(cause)
+                + "\nHINT: Check its path, permissions and free space.");
+        return ExitStatus.UNREADABLE;
     }
 
     final RelayConnection connect() {

@@ -90,6 +90,37 @@ class ChoiceTest {
     }
 
     @Test
+    void sqlitesViewsAndTriggersGoWithTheTablesThatTheyUse() {
+        try (Site site = Site.of(
+                "sqlite",
+                "create table t (n, log)",
+                "create table log (n)",
+                "create view joined as select t.n from t, main.[LOG]",
+                "create view plain as select n, log from t order by n, log",
+                "create trigger logged after insert on t begin insert into log values (new.n); end")) {
+            assertThat(site.backup(folder, "--exclude", "log").failure(5))
+                    .contains("view joined: it needs table log", "trigger logged: it needs table log")
+                    .hasLineCount(3);
+        }
+    }
+
+    @Test
+    void theRelaysOwnRecordsStayBehind() throws Exception {
+        try (Site original = Site.of("postgresql", """
+                        create schema sqlrelay; create schema sqlrelay_same;
+                        create table sqlrelay.shard_map (n int primary key); create sequence sqlrelay.version;
+                        create function sqlrelay_same.now() returns int return 1;
+                        create table sqlrelay.mine as select 1 n""");
+                Site copy = Site.of(
+                        "postgresql", "create schema sqlrelay; create table sqlrelay.shard_map as select 2 n")) {
+            original.backup(folder).succeeds();
+            copy.restore(folder).succeeds();
+            assertThat(copy.rows("select *, to_regnamespace('sqlrelay_same') from sqlrelay.mine, sqlrelay.shard_map"))
+                    .containsExactly("1|2|<null>");
+        }
+    }
+
+    @Test
     void aRestoreThatFailsChangesNothing() throws Exception {
         try (Site original = Site.of(
                         "postgresql",
@@ -114,6 +145,8 @@ class ChoiceTest {
                         "mariadb",
                         "create table t engine = MyISAM select 1 n",
                         "create view v as select n from t",
+                        "create table u (e enum('😀') default '😀') charset utf8mb4",
+                        "create trigger g before insert on t for each row set new.n = 2",
                         "create sequence s");
                 Site copy = Site.of("mariadb")) {
             List<String> locked = new ArrayList<>();

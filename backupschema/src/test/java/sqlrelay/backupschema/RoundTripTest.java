@@ -7,12 +7,14 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.backupschema.archive.BackupFolder;
 import sqlrelay.backupschema.archive.Manifest;
@@ -84,6 +86,37 @@ class RoundTripTest {
                         default -> "select next value for tickets from kinds";
                     };
             assertThat(copy.rows(more)).isEqualTo(original.rows(more));
+            if (!kind.equals("sqlite")) {
+                compareOddities(kind, original, copy);
+            }
+        }
+    }
+
+    /** What a catalog misspells comes out alike in two backups, so only its effect tells. */
+    private static void compareOddities(String kind, Site original, Site copy) throws SQLException {
+        original.database.execute("insert into odd (n) values (2)");
+        copy.database.execute("insert into odd (n) values (2)");
+        String columns =
+                switch (kind) {
+                    case "mariadb" -> "odd.*, asked";
+                    case "firebird" ->
+                        "cast(v as blob sub_type 0), cast(c as blob sub_type 0), cast(b as blob sub_type 0), fine";
+                    default ->
+                        "odd.*, (select base_value from information_schema.sequences where sequence_name = 'SPENT'),"
+                                + " (select null_ordering from information_schema.index_columns where index_name = 'BLANKS_FIRST')";
+                };
+        String query = "select " + columns + " from odd order by n";
+        assertThat(copy.rows(query)).isEqualTo(original.rows(query));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ascii, e9, ascii", "utf8mb3, eda080, UTF-8"})
+    void textThatCouldNotComeBackFailsTheBackup(String charset, String bytes, String encoding) {
+        try (Site site = Site.of(
+                "mariadb",
+                "create table t (v varchar(9) charset " + charset + ")",
+                "insert into t values (x'" + bytes + "')")) {
+            assertThat(site.backup(folder).failure(4)).contains("column v holds text that is not valid " + encoding);
         }
     }
 

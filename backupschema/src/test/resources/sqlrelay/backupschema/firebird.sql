@@ -26,3 +26,6 @@ create view a_view as select * from z_base;
 create exception no_good 'it''s no good';
 create trigger stamped for hen before insert or update as declare n int; begin if (new.id = 99) then exception no_good; new.colour = new.colour || '!'; end;
 comment on column hen.name is 'it''s';
+create table odd (n int, v varchar(9) character set none, c char(2) character set none, b blob sub_type text character set none,
+  fine varchar(9) character set none);
+insert into odd values (1, x'e9', x'e8', x'ff00', 'é');

@@ -22,3 +22,7 @@ create function twice(n int) returns int deterministic begin declare m int defau
 create view z_base as select id, name, twice(id) as a_view from hen;
 create view a_view as select * from z_base;
 create trigger stamped before insert on hen for each row begin set new.colour = concat(new.colour, '!'); set new.egg = 1; end;
+create table odd (n int, face varchar(9) not null default '😀', raw varbinary(4) default x'00ff27c3', mood enum('?', 'it''s 😀', '😁') default '😁',
+  moods set('a', '😀', '😁') collate utf8mb4_bin, body text default '😀?', asked varchar(9) default 'why?' invisible, old varchar(9) charset cp1250, note varchar(40)) charset utf8mb4;
+create trigger quoting before insert on odd for each row set new.note = 'it''s \\ \n 😀';
+insert into odd (n, mood, moods, old) values (1, 2, 6, 'ž?');

@@ -30,6 +30,10 @@ public record Field(
         return new Field(name, declared, other, size, scale, defaultSql, traits);
     }
 
+    public Field withDefault(String sql) {
+        return new Field(name, declared, type, size, scale, sql, traits);
+    }
+
     public Field with(Trait trait) {
         List<Trait> more = Stream.concat(traits.stream(), Stream.of(trait)).toList();
         return new Field(name, declared, type, size, scale, defaultSql, more);

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,15 @@ import sqlrelay.core.ValueType;
 
 /** Every object of a database, and which depends on which. */
 public final class Catalog {
+    /** What shards and replication record of their servers. In another database it would be false. */
+    private static final Pattern RELAYS_OWN = Pattern.compile(String.join(
+            "|",
+            "schema sqlrelay(_same)?",
+            "table sqlrelay[._](shard_map|shard_commits|copies|copy_commits|locks)",
+            "sequence sqlrelay\\.version",
+            "function sqlrelay\\.(advance|draw|lock_all|moment|raise_version|settle)\\(.*",
+            "function sqlrelay_same\\..*"));
+
     private final List<Item> items = new ArrayList<>();
     private final Map<String, Item> byTitle = new HashMap<>();
 
@@ -195,6 +205,7 @@ public final class Catalog {
         Set<Item> roots = new HashSet<>();
         items.stream()
                 .filter(item -> item.owner == null && patterns.chooses(item.schema, item.name))
+                .filter(item -> !RELAYS_OWN.matcher(item.title()).matches())
                 .forEach(roots::add);
         for (int known = -1; known < roots.size(); ) {
             known = roots.size();

@@ -8,6 +8,8 @@ import java.util.function.LongConsumer;
 import sqlrelay.backupschema.archive.Field;
 import sqlrelay.backupschema.archive.Table;
 import sqlrelay.client.RelayConnection;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
 import sqlrelay.sqlrsh.load.CellRule;
 import sqlrelay.sqlrsh.load.CsvLoader;
@@ -52,6 +54,15 @@ public abstract class Dialect {
     /** The table with whatever only its rows can tell. */
     public Table inspect(Table table) {
         return table;
+    }
+
+    /** For a column with bytes that a backup's UTF-8 can't carry. */
+    public static RelayError notText(String column, String encoding) {
+        return new RelayError(
+                ErrorKind.INVALID_INPUT,
+                "column " + column + " holds text that is not valid " + encoding,
+                "",
+                "Mend the value or cast it to a blob, or leave the table out with --exclude.");
     }
 
     /** A query for the rows, with each value exact. */

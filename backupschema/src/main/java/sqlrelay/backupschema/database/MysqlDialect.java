@@ -1,5 +1,6 @@
 package sqlrelay.backupschema.database;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
@@ -29,13 +30,20 @@ final class MysqlDialect extends Dialect {
 
     private String database = "";
     private String user = "";
+    private boolean isMariaDb;
+
+    /** By table, the columns whose character set has bytes without a meaning. */
+    private Map<String, List<Sql.Line>> legacyColumns = Map.of();
 
     MysqlDialect(RelayConnection connection) {
         super(connection);
     }
 
     private void setUp() {
-        sql.run(OWN_MODE, "set time_zone = '+00:00', sql_quote_show_create = 1");
+        sql.run(
+                OWN_MODE,
+                "set time_zone = '+00:00', sql_quote_show_create = 1, sql_select_limit = 18446744073709551615");
+        isMariaDb = sql.connection().dbVersion().contains("MariaDB");
         database = sql.text("select database()");
         user = sql.text("select current_user()");
         if (database.isEmpty()) {
@@ -83,19 +91,7 @@ final class MysqlDialect extends Dialect {
                 findNeeds(item, line.text(1), catalog, routinesAndSequences);
             }
         }
-        for (Sql.Line line : sql.lines(QUERIES.apply("triggers"))) {
-            String create = "create%s trigger %s %s on %s for each row %s"
-                    .formatted(
-                            definer(line.text(5)),
-                            sql.quote(line.text(0)),
-                            line.text(2),
-                            sql.quote(line.text(1)),
-                            line.text(3));
-            catalog.add("trigger", line.text(0))
-                    .partOf(catalog.relation(line.text(1)))
-                    .in(Definition.Phase.LAST)
-                    .makes(() -> inMode(line.text(4), create));
-        }
+        sql.lines(QUERIES.apply("triggers")).forEach(line -> readTrigger(catalog, line));
         for (Sql.Line line : sql.lines(QUERIES.apply("inline"))) {
             catalog.add(line.text(0), line.text(1)).partOf(catalog.relation(line.text(2)));
         }
@@ -104,6 +100,7 @@ final class MysqlDialect extends Dialect {
                     .partOf(catalog.relation(line.text(2)))
                     .unsupported();
         }
+        legacyColumns = sql.lines(QUERIES.apply("legacy")).stream().collect(groupingBy(line -> line.text(0)));
         catalog.addColumns(sql.lines(QUERIES.apply("columns")));
         catalog.addKeys(sql.lines(QUERIES.apply("keys")));
         return catalog;
@@ -135,8 +132,35 @@ final class MysqlDialect extends Dialect {
                         catalog.add(Definition.SEQUENCE, line.text(0))
                                 .droppedBy("drop sequence " + name)
                                 .makes(() -> List.of(show("sequence " + name), position(name))));
-            default -> catalog.addTable(line.text(0), name).makes(() -> List.of(show("table " + name)));
+            default -> {
+                Item table = catalog.addTable(line.text(0), name);
+                table.makes(() -> {
+                    String create = show("table " + name);
+                    return List.of(isMariaDb ? new MariaDbLiterals(sql, name).mend(create, table.columns) : create);
+                });
+            }
         }
+    }
+
+    private void readTrigger(Catalog catalog, Sql.Line line) {
+        String name = sql.quote(line.text(0));
+        String head = "create%s trigger %s %s on %s for each row "
+                .formatted(definer(line.text(4)), name, line.text(2), sql.quote(line.text(1)));
+        catalog.add("trigger", line.text(0))
+                .partOf(catalog.relation(line.text(1)))
+                .in(Definition.Phase.LAST)
+                .makes(() -> inMode(line.text(3), head + bodyOfTrigger(name)));
+    }
+
+    /** The catalog's copy has lost its escapes and emoji. The whole statement may name the database. */
+    private String bodyOfTrigger(String name) {
+        String create = sql.lines("show create trigger " + name).get(0).text(2);
+        Lexer lexer = new Lexer(create, LexicalRules.MYSQL);
+        boolean afterEach = false;
+        while (lexer.next() != TokenKind.END && !(afterEach && lexer.isWord("row"))) {
+            afterEach = lexer.isWord("each");
+        }
+        return create.substring(lexer.end()).strip();
     }
 
     private String position(String sequence) {
@@ -185,6 +209,23 @@ final class MysqlDialect extends Dialect {
     private String account(String name) {
         int at = name.lastIndexOf('@');
         return at < 0 ? sql.quote(name) : sql.quote(name.substring(0, at)) + "@" + sql.quote(name.substring(at + 1));
+    }
+
+    @Override
+    public Table inspect(Table table) {
+        String name = sql.quote(table);
+        for (Sql.Line column : legacyColumns.getOrDefault(table.name(), List.of())) {
+            // The server turns a byte that means nothing in its character set into a question mark.
+            String lost =
+                    "select 1 from %s where locate('?', cast(convert(replace(%s, '?', '') using utf8mb4) as binary)) limit 1";
+            if (!sql.text(lost.formatted(name, sql.quote(column.text(1)))).isEmpty()) {
+                throw notText(column.text(1), column.text(2));
+            }
+        }
+        MariaDbLiterals literals = new MariaDbLiterals(sql, name);
+        return isMariaDb
+                ? table.withColumns(table.columns().stream().map(literals::mend).toList())
+                : table;
     }
 
     /** The server rounds a FLOAT's text to six digits, and pads a ZEROFILL number. */

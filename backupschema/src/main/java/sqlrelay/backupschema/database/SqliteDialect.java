@@ -3,9 +3,12 @@ package sqlrelay.backupschema.database;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.LongConsumer;
 import java.util.function.UnaryOperator;
@@ -20,6 +23,7 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.core.sql.Unquote;
 import sqlrelay.sqlrsh.load.CellRule;
 import sqlrelay.sqlrsh.load.CsvRows;
 
@@ -43,6 +47,8 @@ final class SqliteDialect extends Dialect {
     public Catalog readCatalog() {
         storesUtf8 = sql.text("select encoding from pragma_encoding").equals("UTF-8");
         Catalog catalog = new Catalog();
+        Map<String, Item> relations = new HashMap<>();
+        Map<Item, String> code = new LinkedHashMap<>();
         for (Sql.Line line : sql.lines(QUERIES.apply("objects"))) {
             String name = line.text(1);
             Item item =
@@ -56,7 +62,14 @@ final class SqliteDialect extends Dialect {
                         default -> catalog.add(line.text(0) + " table", name).unsupported();
                     };
             item.makes(line.text(3));
+            if (item.isRelation()) {
+                relations.put(Unquote.lowerCase(name), item);
+            }
+            if (item.kind.equals("view") || item.kind.equals("trigger")) {
+                code.put(item, line.text(3));
+            }
         }
+        code.forEach((item, text) -> findNeeds(item, text, relations));
         if (!sql.text("select name from sqlite_schema where name = 'sqlite_sequence'")
                 .isEmpty()) {
             for (Sql.Line line : sql.lines("select name, seq from sqlite_sequence")) {
@@ -78,6 +91,29 @@ final class SqliteDialect extends Dialect {
         catalog.addColumns(sql.lines(QUERIES.apply("columns")));
         catalog.addKeys(sql.lines(QUERIES.apply("keys")));
         return catalog;
+    }
+
+    /** SQLite makes a view or trigger whose tables are missing, and fails only when it is used. */
+    private static void findNeeds(Item item, String text, Map<String, Item> relations) {
+        boolean inFrom = false;
+        boolean tableFollows = false;
+        for (Lexer lexer = new Lexer(text, LexicalRules.SQLITE); lexer.next() != TokenKind.END; ) {
+            String name =
+                    switch (lexer.kind()) {
+                        case QUOTED_IDENTIFIER -> Unquote.identifier(lexer);
+                        case STRING -> Unquote.string(lexer);
+                        default -> lexer.text();
+                    };
+            Item needed = tableFollows ? relations.get(Unquote.lowerCase(name)) : null;
+            if (needed != null && !needed.equals(item)) {
+                item.needs.add(needed);
+            }
+            inFrom = lexer.isWord("from")
+                    || (inFrom && !lexer.isAnyWord("select", "where", "group", "order", "set", "into"));
+            tableFollows = lexer.isAnyWord("from", "join", "into", "update")
+                    || (inFrom && lexer.isSymbol(','))
+                    || (tableFollows && (lexer.isSymbol('.') || lexer.isAnyWord("main", "or", "replace", "ignore")));
+        }
     }
 
     /** Checks and collations are listed only so that a restore into another kind of database can name them. */

@@ -1,11 +1,14 @@
 -- name: objects
 -- Kind, name, the table that it is part of, phase, the statement or NULL if it is not carried, and how to drop it.
+-- A foreign key's columns are listed in the order of the key that they refer to.
 with key_list (name, owner, list) as (
-  select constraint_name, table_name, listagg(quote_ident(column_name), ', ') within group (order by ordinal_position)
+  select constraint_name, table_name,
+    listagg(quote_ident(column_name), ', ') within group (order by coalesce(position_in_unique_constraint, ordinal_position))
   from information_schema.key_column_usage where constraint_schema = current_schema group by constraint_name, table_name)
 select 1, 'sequence', sequence_name, null, 'BEFORE_ROWS', concat('create sequence ', quote_ident(sequence_name), ' as ', data_type,
-    ' start with ', start_value, ' restart with ', coalesce(base_value, maximum_value), ' increment by ', increment,
-    ' minvalue ', minimum_value, ' maxvalue ', maximum_value, casewhen(cycle_option = 'YES', ' cycle', ''), ' cache ', cache),
+    ' start with ', start_value, ' restart with ', coalesce(base_value, casewhen(increment > 0, maximum_value, minimum_value)), ' increment by ', increment,
+    ' minvalue ', minimum_value, ' maxvalue ', maximum_value, casewhen(cycle_option = 'YES', ' cycle', ''), ' cache ', cache,
+    casewhen(base_value is null, '; select next value for ' || quote_ident(sequence_name), '')),
   'drop sequence ' || quote_ident(sequence_name)
 from information_schema.sequences where sequence_schema = current_schema
 union all
@@ -46,7 +49,8 @@ from information_schema.table_constraints c
 where c.constraint_schema = current_schema
 union all
 select 4, 'index', i.index_name, i.table_name, 'KEYS', concat('create ', index_type_name, ' ', quote_ident(i.index_name), ' on ',
-  quote_ident(i.table_name), ' (', listagg(quote_ident(column_name) || ' ' || ordering_specification, ', ') within group (order by ordinal_position), ')'), null
+  quote_ident(i.table_name), ' (',
+  listagg(concat(quote_ident(column_name), ' ', ordering_specification, ' nulls ' || null_ordering), ', ') within group (order by ordinal_position), ')'), null
 from information_schema.indexes i join information_schema.index_columns c on c.index_schema = i.index_schema and c.index_name = i.index_name
 where i.index_schema = current_schema and not is_generated and index_type_name <> 'PRIMARY KEY' group by i.index_name, i.table_name, index_type_name
 union all

@@ -17,7 +17,7 @@ union all
 select table_name, column_default from information_schema.columns where table_schema = database() and column_default like '%val(%'
 
 -- name: triggers
-select trigger_name, event_object_table, concat(action_timing, ' ', event_manipulation), action_statement, sql_mode, definer
+select trigger_name, event_object_table, concat(action_timing, ' ', event_manipulation), sql_mode, definer
 from information_schema.triggers where trigger_schema = database() order by event_object_table, action_order, trigger_name
 
 -- name: inline
@@ -59,6 +59,10 @@ select table_name, column_name, column_type,
   case when data_type in ('char', 'varchar') then character_maximum_length else numeric_precision end, numeric_scale,
   nullif(column_default, 'NULL'), is_nullable = 'NO', coalesce(generation_expression, '') <> '', extra like '%auto_increment%'
 from information_schema.columns where table_schema = database() order by cast(table_name as binary), ordinal_position
+
+-- name: legacy
+select table_name, column_name, character_set_name from information_schema.columns
+where table_schema = database() and character_set_name not regexp '^(utf|ucs2|latin1|binary)'
 
 -- name: keys
 select table_name, concat('index ', index_name, ' on ', table_name), index_name,

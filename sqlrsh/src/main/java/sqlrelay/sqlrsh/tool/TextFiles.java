@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -78,6 +79,11 @@ public final class TextFiles {
 
     public static RelayError unwritable(String name, IOException cause) {
         return new RelayError(ErrorKind.INVALID_INPUT, "cannot write " + name + ": " + ConfigFiles.reason(cause));
+    }
+
+    /** The file, if the failure names one, and the reason in words. */
+    public static String describe(IOException cause) {
+        return (cause instanceof FileSystemException named ? named.getFile() + ": " : "") + ConfigFiles.reason(cause);
     }
 
     public static RelayError unreadable(String name, IOException cause) {
