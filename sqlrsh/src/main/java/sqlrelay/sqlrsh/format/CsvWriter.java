@@ -6,54 +6,26 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 
 /** The three CSV formats. It copies bytes, since decoding them for a CSV library would cost more than the query. */
-final class CsvWriter implements ResultWriter {
-    private final Output out;
-    private final ValueType[] types;
+final class CsvWriter extends SeparatedWriter {
     private final Format format;
-    private final char separator;
     private final boolean rawBinary;
     private final boolean[] needsQuotes = new boolean[256];
 
     CsvWriter(List<Column> columns, Output out, Style style, Format format) {
-        this.out = out;
-        this.types = Values.types(columns);
+        super(columns, out, style.separator, new byte[0]);
         this.format = format;
-        this.separator = style.separator;
         this.rawBinary = format == Format.QUOTED && !style.terminal;
-        needsQuotes['"'] = needsQuotes['\n'] = needsQuotes['\r'] = needsQuotes[separator] = true;
+        needsQuotes['"'] = needsQuotes['\n'] = needsQuotes['\r'] = needsQuotes[style.separator] = true;
         if (format == Format.SPREADSHEET && !style.terminal) {
             out.put("\uFEFF");
         }
         if (style.header) {
-            write(Values.names(columns), true);
+            header(columns);
         }
     }
 
     @Override
-    public void row(Cells row) {
-        write(row, false);
-    }
-
-    @Override
-    public void finish() {
-        out.flush();
-    }
-
-    private void write(Cells row, boolean header) {
-        for (int column = 0; column < types.length; column++) {
-            if (column > 0) {
-                out.put(separator);
-            }
-            int length = row.length(column);
-            if (length >= 0) {
-                int from = row.offset(column);
-                value(header ? ValueType.TEXT : types[column], row.array(column), from, from + length);
-            }
-        }
-        out.put('\n');
-    }
-
-    private void value(ValueType type, byte[] bytes, int from, int to) {
+    void value(ValueType type, byte[] bytes, int from, int to) {
         if (type == ValueType.BINARY && !rawBinary) {
             String quote = format == Format.QUOTED ? "\"" : "";
             out.put(quote);

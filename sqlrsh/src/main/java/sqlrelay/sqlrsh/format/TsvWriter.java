@@ -5,47 +5,22 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
 
 /** One line a row, escaped as in PostgreSQL's text format. */
-final class TsvWriter implements ResultWriter {
-    private final Output out;
-    private final ValueType[] types;
-
+final class TsvWriter extends SeparatedWriter {
     TsvWriter(List<Column> columns, Output out, Style style) {
-        this.out = out;
-        this.types = Values.types(columns);
+        super(columns, out, '\t', new byte[] {'\\', 'N'});
         if (style.header) {
-            write(Values.names(columns), true);
+            header(columns);
         }
     }
 
     @Override
-    public void row(Cells row) {
-        write(row, false);
-    }
-
-    @Override
-    public void finish() {
-        out.flush();
-    }
-
-    private void write(Cells row, boolean header) {
-        for (int column = 0; column < types.length; column++) {
-            if (column > 0) {
-                out.put('\t');
-            }
-            int length = row.length(column);
-            if (length < 0) {
-                out.put("\\N");
-                continue;
-            }
-            int from = row.offset(column);
-            if (types[column] == ValueType.BINARY && !header) {
-                out.put("\\\\x");
-                out.hex(row.array(column), from, from + length);
-            } else {
-                escaped(row.array(column), from, from + length);
-            }
+    void value(ValueType type, byte[] bytes, int from, int to) {
+        if (type == ValueType.BINARY) {
+            out.put("\\\\x");
+            out.hex(bytes, from, to);
+        } else {
+            escaped(bytes, from, to);
         }
-        out.put('\n');
     }
 
     private void escaped(byte[] bytes, int from, int to) {
