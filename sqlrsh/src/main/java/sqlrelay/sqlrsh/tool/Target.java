@@ -1,13 +1,20 @@
 package sqlrelay.sqlrsh.tool;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ConfigLoader;
+import sqlrelay.config.Elements;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
+import sqlrelay.config.LoadResult;
+import sqlrelay.config.Problem;
 import sqlrelay.config.Protocol;
+import sqlrelay.config.RelayConfig;
+import sqlrelay.config.Section;
+import sqlrelay.config.Settings;
 import sqlrelay.config.UserConfig;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -27,7 +34,7 @@ record Target(
 
     /** An instance's first sqlrclient listener, and the named login or else the first. */
     static Target fromConfig(Path file, @Nullable String id, @Nullable String user) {
-        List<InstanceConfig> instances = ConfigLoader.load(file).select(id).orThrow().instances().stream()
+        List<InstanceConfig> instances = load(file, id).instances().stream()
                 .filter(instance -> id == null
                         ? !instance.listeners().isEmpty()
                         : instance.id().equals(id))
@@ -56,6 +63,18 @@ record Target(
                 listener.tls() && listener.port().isPresent(),
                 login == null ? "" : login.name(),
                 login == null ? null : login.password().clear().orElse(null));
+    }
+
+    /** A client needs no connect string, and only the relay may be able to read the password in one. */
+    private static RelayConfig load(Path file, @Nullable String id) {
+        LoadResult loaded = ConfigLoader.load(file).select(id);
+        List<Problem> problems = new ArrayList<>(loaded.problems());
+        for (InstanceConfig instance : loaded.config().instances()) {
+            for (Section connection : instance.section().children(Elements.CONNECTION)) {
+                problems.removeIf(problem -> problem.place().equals(connection.place(Settings.STRING)));
+            }
+        }
+        return new LoadResult(loaded.source(), loaded.config(), problems).orThrow();
     }
 
     private static String reachable(List<String> addresses) {

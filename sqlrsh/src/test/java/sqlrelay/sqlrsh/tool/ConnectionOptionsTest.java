@@ -60,6 +60,20 @@ class ConnectionOptionsTest {
     }
 
     @Test
+    void anInstanceIsFoundWithoutTheDatabasesPassword() throws IOException {
+        String xml = """
+                <instances><instance id="a" dbase="postgresql" port="%s">
+                  <users><user user="u" password="p"/></users>
+                  <connections><connection string="db=d;passwordenv=ONLY_THE_RELAY_HAS_THIS"/></connections>
+                </instance></instances>""";
+        Path file = Files.writeString(folder.resolve("c"), xml.formatted(9001));
+        assertThat(address("-config", file.toString())).isEqualTo("127.0.0.1:9001");
+
+        Files.writeString(file, xml.formatted("900l"));
+        assertThatThrownBy(() -> address("-config", file.toString())).hasMessageContaining("900l");
+    }
+
+    @Test
     void logsInByAnInstancesIdAPasswordFileAndTls() throws IOException {
         CertificateAuthority authority = new CertificateAuthority();
         CertificateAuthority.Identity identity = authority.issueForLocalhost();
