@@ -1,5 +1,6 @@
 package sqlrelay.daemons.translate;
 
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.config.Section;
 import sqlrelay.config.Setting;
@@ -30,13 +31,18 @@ final class Normalizer implements Translator.Step {
             if (lexer.kind() == TokenKind.COMMENT && !lexer.unterminated() && !sql.startsWith("/*+", lexer.start())) {
                 continue;
             }
-            boolean adjacent = lexer.start() == previousEnd;
+            int start = lexer.start();
+            boolean adjacent = start == previousEnd;
             char last = out.isEmpty() ? '(' : out.charAt(out.length() - 1);
-            String token = spell(lexer, adjacent && isPlaceholderMark(out));
+            int nameEnd = foreignNameEnd(lexer);
+            int end = Math.max(nameEnd, lexer.end());
+            String token = nameEnd < 0
+                    ? spell(lexer, adjacent && isPlaceholderMark(out))
+                    : backQuoted(sql.substring(start, end));
             // A name that has lost its quotes must not run into its neighbour.
             boolean wouldFuse = isNamePart(last)
                     && (isNamePart(token.charAt(0)) || token.charAt(0) == '\'')
-                    && (token.length() != lexer.end() - lexer.start() || !isNamePart(sql.charAt(previousEnd - 1)));
+                    && (token.length() != end - start || !isNamePart(sql.charAt(previousEnd - 1)));
             if (wouldFuse || (!adjacent && last != '(' && !lexer.isSymbol(')') && !lexer.isSymbol(','))) {
                 out.append(' ');
             }
@@ -44,9 +50,26 @@ final class Normalizer implements Translator.Step {
                 closeUpArithmetic(out);
             }
             out.append(token);
-            previousEnd = lexer.end();
+            previousEnd = end;
+            if (nameEnd >= 0) {
+                lexer.seek(end);
+            }
         }
         return out.toString();
+    }
+
+    /** Where a plain name in backticks ends, or -1, under rules that take a backtick for a symbol. */
+    private int foreignNameEnd(Lexer lexer) {
+        if (!lexer.isSymbol('`') || !module.get(Settings.REMOVE_BACK_QUOTES)) {
+            return -1;
+        }
+        Matcher name =
+                PLAIN_NAME.matcher(lexer.sql()).region(lexer.end(), lexer.sql().length());
+        return name.lookingAt() && lexer.sql().startsWith("`", name.end()) ? name.end() + 1 : -1;
+    }
+
+    private String backQuoted(String text) {
+        return name(text, Settings.CONVERT_CASE_BACK_QUOTED, Settings.REMOVE_BACK_QUOTES);
     }
 
     private String spell(Lexer lexer, boolean isPlaceholder) {
@@ -59,7 +82,7 @@ final class Normalizer implements Translator.Step {
             case QUOTED_IDENTIFIER ->
                 switch (text.charAt(0)) {
                     case '"' -> name(text, Settings.CONVERT_CASE_DOUBLE_QUOTED, Settings.REMOVE_DOUBLE_QUOTES);
-                    case '`' -> name(text, Settings.CONVERT_CASE_BACK_QUOTED, Settings.REMOVE_BACK_QUOTES);
+                    case '`' -> backQuoted(text);
                     default -> text;
                 };
             case STRING ->

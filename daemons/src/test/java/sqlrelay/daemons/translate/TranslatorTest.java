@@ -53,6 +53,9 @@ class TranslatorTest {
                         "  SELECT/* a */*  ,\n'It\\'s  A',`b`c, `d e`, :Name FROM`T` WHERE ( X  /  2 ) # end",
                         LexicalRules.MYSQL))
                 .isEqualTo("select *, 'It''s  A',b c, `d e`, :Name from T where (x/2)");
+        assertThat(translator.translate("SELECT `A`.`b`c, '`d`', `e f` FROM`T`", LexicalRules.POSTGRESQL))
+                .as("for a database that has no backticks")
+                .isEqualTo("select A.b c, '`d`', `e f` from T");
     }
 
     @Test
