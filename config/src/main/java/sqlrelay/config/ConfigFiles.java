@@ -8,6 +8,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -70,6 +71,25 @@ public final class ConfigFiles {
             }
             return bytes;
         }
+    }
+
+    /** Whether this is the file that the packaged systemd unit runs, under the account that the package makes. */
+    public static boolean belongsToService(Path file) {
+        try {
+            return file.toAbsolutePath().normalize().equals(DEFAULT)
+                    && Files.isDirectory(Path.of("/run/systemd/system"))
+                    && Files.readAttributes(file, PosixFileAttributes.class)
+                            .group()
+                            .getName()
+                            .equals("sqlrelay");
+        } catch (IOException e) {
+            return false;
+        }
+    }
+
+    /** What to type to start a relay from this file. */
+    public static String startCommand(Path file) {
+        return belongsToService(file) ? "sudo systemctl enable --now sqlrelay" : "relayctl start --config " + file;
     }
 
     /** Why a file operation failed, in words; the JDK's own message is often just the path. */

@@ -1,10 +1,5 @@
 package sqlrelay.relayctl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedReader;
-import java.io.Console;
-import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +88,7 @@ final class ConfigCommand extends BaseCommand {
                     "",
                     "For example: relayctl config set shop/maxconnections 20");
         }
-        BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+        SecretInput input = new SecretInput();
         List<Script.Edit> edits = new ArrayList<>();
         for (int i = 0; i < words.size(); i += 2) {
             String value = words.get(i + 1).equals("-") ? read(words.get(i), input) : words.get(i + 1);
@@ -124,19 +119,15 @@ final class ConfigCommand extends BaseCommand {
         }
     }
 
-    @SuppressWarnings("SystemConsoleNull") // It is null without a terminal on Java 17, 21 and 25.
-    private static String read(String what, BufferedReader input) {
-        Console console = System.console();
-        char[] typed = console == null
-                ? input.lines().findFirst().orElse("").toCharArray()
-                : console.readPassword("%s: ", what);
-        if (typed == null || typed.length == 0) {
+    private static String read(String what, SecretInput input) {
+        String typed = input.next(what + ": ");
+        if (typed.isEmpty()) {
             throw new RelayError(
                     ErrorKind.INVALID_INPUT,
                     "standard input has no value for " + what,
                     "",
                     "Give one line for each -.");
         }
-        return new String(typed);
+        return typed;
     }
 }

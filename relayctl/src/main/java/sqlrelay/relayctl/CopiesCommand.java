@@ -5,9 +5,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import sqlrelay.config.control.ControlClient;
 import sqlrelay.config.control.ControlRequest;
-import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.View;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -28,8 +26,6 @@ final class CopiesCommand extends BaseCommand {
         DROP
     }
 
-    private record Place(ControlClient relay, InstanceStatus instance) {}
-
     @Parameters(
             index = "0",
             paramLabel = "ACTION",
@@ -49,31 +45,27 @@ final class CopiesCommand extends BaseCommand {
 
     @Override
     public Integer call() throws IOException {
-        List<Place> places = target.running(0, 0).stream()
-                .flatMap(relay ->
-                        relay.status().instances().stream().map(instance -> new Place(relay.client(), instance)))
-                .filter(place -> place.instance().replication().exists())
+        List<RunningInstance> instances = target.instances().stream()
+                .filter(instance -> instance.status().replication().exists())
                 .toList();
-        if (places.isEmpty()) {
+        if (instances.isEmpty()) {
             throw refusal("no running instance has replication=\"statement\"", "See \"relayctl status\".");
         }
         if (action == Action.LIST) {
             TablePrinter.columns(
-                    View.COPIES.of(places.stream().map(Place::instance).toList()), out());
+                    View.COPIES.of(
+                            instances.stream().map(RunningInstance::status).toList()),
+                    out());
             return 0;
         }
-        if (places.size() > 1) {
+        if (instances.size() > 1) {
             throw refusal("several running instances replicate", "Name one with --id, and its relay with --config.");
         }
         if (server.isEmpty() && action != Action.VERIFY) {
             throw refusal(View.words(action) + " needs a server", "See \"relayctl copies\".");
         }
-        Place place = places.get(0);
-        print(place.relay()
-                .mendCopy(
-                        ControlRequest.Action.valueOf(action.name() + "_COPY"),
-                        place.instance().id(),
-                        server));
+        RunningInstance instance = instances.get(0);
+        print(instance.relay().mendCopy(ControlRequest.Action.valueOf(action.name() + "_COPY"), instance.id(), server));
         return 0;
     }
 

@@ -1,16 +1,9 @@
 package sqlrelay.relayctl;
 
-import java.util.ArrayList;
-import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import sqlrelay.config.control.ControlClient;
-import sqlrelay.config.control.ControlClient.Found;
-import sqlrelay.config.control.InstanceStatus;
-import sqlrelay.core.ErrorKind;
-import sqlrelay.core.RelayError;
 
 @Command(
         name = "drain",
@@ -19,8 +12,6 @@ import sqlrelay.core.RelayError;
             "New work goes to the other servers. Returns once the server's last connection has closed."
         })
 final class DrainCommand extends BaseCommand {
-    private record Place(ControlClient relay, String instance) {}
-
     @Parameters(paramLabel = "SERVER", description = "Its connectionid, as in \"relayctl show servers\".")
     String server = "";
 
@@ -35,26 +26,11 @@ final class DrainCommand extends BaseCommand {
 
     @Override
     public Integer call() {
-        List<Place> places = new ArrayList<>();
-        for (Found relay : target.running(0, 0)) {
-            for (InstanceStatus instance : relay.status().instances()) {
-                if (instance.servers().stream().anyMatch(each -> each.id().equals(server))) {
-                    places.add(new Place(relay.client(), instance.id()));
-                }
-            }
-        }
-        if (places.size() != 1) {
-            throw new RelayError(
-                    ErrorKind.INVALID_INPUT,
-                    (places.isEmpty() ? "there is no server \"" : "several instances have a server \"") + server + '"',
-                    "",
-                    "See \"relayctl show servers\", and name the instance with --id.");
-        }
-        Place place = places.get(0);
+        RunningInstance instance = target.instanceWith(each -> each.id().equals(server), "server \"" + server + '"');
         print(
                 enable
-                        ? place.relay().enable(place.instance(), server)
-                        : place.relay().drain(place.instance(), server, timeout.get()));
+                        ? instance.relay().enable(instance.id(), server)
+                        : instance.relay().drain(instance.id(), server, timeout.get()));
         return 0;
     }
 }

@@ -1,6 +1,5 @@
 package sqlrelay.relayctl;
 
-import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -161,11 +160,14 @@ final class InitCommand extends BaseCommand {
         LoadResult loaded = ConfigLoader.load(config).select(id);
         loaded.warnings().forEach(err()::println);
         InstanceConfig instance = loaded.orThrow().instances().get(0);
-        if (!skipTest && CheckCommand.tryDatabases(this, instance) > 0) {
+        // A test would create an embedded database's file as root, and the service could not write to it.
+        boolean leftToService = ConfigFiles.belongsToService(config)
+                && (instance.dbase() == Dbase.SQLITE || instance.dbase() == Dbase.H2);
+        if (!skipTest && !leftToService && CheckCommand.tryDatabases(this, instance) > 0) {
             err().println("Correct the file with \"relayctl config\", or run init again with --force.");
             return 1;
         }
-        out().println("Next: relayctl start --config " + config);
+        out().println("Next: " + ConfigFiles.startCommand(config));
         String client = instance.dbase() == Dbase.MYSQL
                 ? "mariadb -h 127.0.0.1 -P %d -u %s -p"
                 : "psql -h 127.0.0.1 -p %d -U %s %s";
@@ -185,18 +187,18 @@ final class InitCommand extends BaseCommand {
     }
 
     private static ConnectString withPassword(ConnectString keys) {
-        Optional<Console> terminal = PasswdCommand.terminal();
-        if (terminal.isEmpty()
+        SecretInput input = new SecretInput();
+        if (!input.isTyped()
                 || keys.get("user").isEmpty()
                 || keys.get("password").isPresent()) {
             return keys;
         }
-        String typed = PasswdCommand.ask(terminal.get(), "The database's password (empty for none): ");
+        String typed = input.next("The database's password (empty for none): ");
         return typed.isEmpty() ? keys : keys.with("password", typed);
     }
 
     private void save(ConfigFile file, Draft draft) throws XmlException {
-        PasswdCommand.save(file, ConfigDocument.parse(draft.toXml()));
+        file.saveOrThrow(ConfigDocument.parse(draft.toXml()));
         out().println("Wrote " + config);
     }
 

@@ -1,14 +1,6 @@
 package sqlrelay.relayctl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.BufferedReader;
-import java.io.Console;
-import java.io.IOException;
-import java.io.InputStreamReader;
-import java.nio.charset.CharacterCodingException;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +39,7 @@ final class PasswdCommand extends BaseCommand {
     Target target = new Target();
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() {
         if (user == null) {
             out().println(StoredPassword.hash(readPassword()));
             return 0;
@@ -71,7 +63,7 @@ final class PasswdCommand extends BaseCommand {
         for (Node login : named) {
             document = withPassword(document, login, hash);
         }
-        save(file, document);
+        file.saveOrThrow(document);
         out().printf(
                         "%s: %s user \"%s\"; apply it with \"relayctl reload\"%n",
                         instance.name(), named.isEmpty() ? "added" : "set the password of", user);
@@ -79,23 +71,6 @@ final class PasswdCommand extends BaseCommand {
             err().println("warning: now that there is a user, the connect strings' logins no longer let clients in");
         }
         return 0;
-    }
-
-    static void save(ConfigFile file, ConfigDocument document) {
-        if (file.save(document).isEmpty()) {
-            throw new RelayError(
-                    ErrorKind.CONFIGURATION, file.path() + " was changed meanwhile", "", "Run the command again.");
-        }
-    }
-
-    /** From Java 22 to 24 there is a console even without a terminal, but it reads standard input, which will do. */
-    @SuppressWarnings("SystemConsoleNull")
-    static Optional<Console> terminal() {
-        return Optional.ofNullable(System.console());
-    }
-
-    static String ask(Console terminal, String prompt) {
-        return new String(Objects.requireNonNullElse(terminal.readPassword("%s", prompt), new char[0]));
     }
 
     private ConfigDocument withPassword(ConfigDocument document, Node login, String hash) {
@@ -119,24 +94,15 @@ final class PasswdCommand extends BaseCommand {
         return instances.get(0);
     }
 
-    private static String readPassword() throws IOException {
-        Optional<Console> terminal = terminal();
-        String password = terminal.isPresent() ? ask(terminal.get(), "New password: ") : firstLine();
+    private static String readPassword() {
+        SecretInput input = new SecretInput();
+        String password = input.next("New password: ");
         if (password.isEmpty()) {
             throw new RelayError(ErrorKind.INVALID_INPUT, "the password is empty; nothing was changed");
         }
-        if (terminal.isPresent() && !ask(terminal.get(), "Again: ").equals(password)) {
+        if (input.isTyped() && !input.next("Again: ").equals(password)) {
             throw new RelayError(ErrorKind.INVALID_INPUT, "the passwords differ; nothing was changed");
         }
         return password;
-    }
-
-    private static String firstLine() throws IOException {
-        try {
-            String line = new BufferedReader(new InputStreamReader(System.in, UTF_8.newDecoder())).readLine();
-            return line == null ? "" : line.replaceFirst("^\uFEFF", "");
-        } catch (CharacterCodingException e) {
-            throw new RelayError(ErrorKind.INVALID_INPUT, "the password is not UTF-8 text; nothing was changed");
-        }
     }
 }

@@ -14,14 +14,17 @@ import sqlrelay.config.control.View;
 @Command(
         name = "show",
         description = {
-            "Show pools, clients, servers, copies, replication, shards, counters or top statements.",
+            "Show pools, clients, servers, top statements or counters.",
             "clients tells who waits, who is idle in a transaction, and who is pinned and why. queries ranks statements"
                     + " by total time, without their literal values."
         })
 final class ShowCommand extends BaseCommand {
     private static final int TOP_STATEMENTS = 20;
 
-    @Parameters(paramLabel = "VIEW", description = "pools, clients, servers, cache, firewall, http, stats or queries.")
+    @Parameters(
+            paramLabel = "VIEW",
+            description =
+                    "pools, clients, servers, stats, queries, cache, firewall, copies, replication, http, shards or planner.")
     View view = View.POOLS;
 
     @Mixin

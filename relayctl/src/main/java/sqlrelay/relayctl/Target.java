@@ -2,6 +2,7 @@ package sqlrelay.relayctl;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import sqlrelay.config.ConfigFiles;
@@ -9,6 +10,7 @@ import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.LoadResult;
 import sqlrelay.config.control.ControlClient;
 import sqlrelay.config.control.ControlClient.Found;
+import sqlrelay.config.control.ServerStatus;
 import sqlrelay.config.control.StateDirectory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -58,10 +60,36 @@ final class Target {
         return relays;
     }
 
-    String notRunning() {
-        if (!id.isEmpty()) {
-            return "instance \"" + id + "\" is not running";
+    List<RunningInstance> instances() {
+        return running(0, 0).stream()
+                .flatMap(relay -> relay.status().instances().stream()
+                        .map(instance -> new RunningInstance(relay.client(), instance)))
+                .toList();
+    }
+
+    /**
+     * The one instance that has such a server.
+     *
+     * @param what the server in a message, after "a" or "no"
+     */
+    RunningInstance instanceWith(Predicate<ServerStatus> server, String what) {
+        List<RunningInstance> found = instances().stream()
+                .filter(instance -> instance.status().servers().stream().anyMatch(server))
+                .toList();
+        if (found.size() != 1) {
+            throw new RelayError(
+                    ErrorKind.INVALID_INPUT,
+                    (found.isEmpty() ? "there is no " : "several instances have a ") + what,
+                    "",
+                    "See \"relayctl show servers\", and name the instance with --id.");
         }
-        return config == null ? "SQL Relay is not running" : "the relay for " + config + " is not running";
+        return found.get(0);
+    }
+
+    String notRunning() {
+        String subject =
+                !id.isEmpty() ? "instance \"" + id + "\"" : config == null ? "SQL Relay" : "the relay for " + config;
+        return subject + " is not running"
+                + (StateDirectory.isServiceHidden() ? " as this user; use sudo to reach the service" : "");
     }
 }

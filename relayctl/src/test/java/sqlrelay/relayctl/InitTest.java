@@ -135,6 +135,13 @@ class InitTest {
         assertThat(users.get(0).accepts("né <w>")).isTrue();
         assertThat(users.get(1).accepts("other") && users.get(1).admin()).isTrue();
         assertThat(config).content().contains("<!-- maxconnections: ").doesNotContain("other\"");
+
+        assertThat(typing("\uFEFFsaved\r\n", "config", "set", "main/user/app/password", "-")
+                        .exitCode())
+                .isZero();
+        assertThat(instances().get(0).users().get(0).accepts("saved"))
+                .as("from a file with a byte order mark")
+                .isTrue();
     }
 
     @Test

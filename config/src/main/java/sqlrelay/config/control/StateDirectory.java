@@ -44,6 +44,11 @@ public record StateDirectory(Path path) {
         return new StateDirectory(xdg.isEmpty() ? Path.of(home, ".local/state/sqlrelay") : Path.of(xdg, "sqlrelay"));
     }
 
+    /** Whether a service may be running whose folder this user was not given, for want of rights. */
+    public static boolean isServiceHidden() {
+        return System.getenv(VARIABLE) == null && Files.isDirectory(SYSTEM) && !Files.isWritable(SYSTEM);
+    }
+
     /** Makes the folder, for its owner alone, unless it exists. Call it before writing there. */
     public void create() {
         try {

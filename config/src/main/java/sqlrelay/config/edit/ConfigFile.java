@@ -137,6 +137,14 @@ public final class ConfigFile {
         }
     }
 
+    /** Saves for a command that does not try again. */
+    public void saveOrThrow(ConfigDocument edited) {
+        if (save(edited).isEmpty()) {
+            throw new RelayError(
+                    ErrorKind.CONFIGURATION, path() + " was changed meanwhile", "", "Run the command again.");
+        }
+    }
+
     private boolean create(byte[] content) throws IOException {
         Files.createDirectories(folderOf(path));
         Path draft = draftBeside(path);

@@ -1,9 +1,11 @@
 package sqlrelay.daemons.admin;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import sqlrelay.config.control.View;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
@@ -16,8 +18,9 @@ import sqlrelay.core.sql.Unquote;
  * @param argument the view, database, server or client that it names; or empty
  */
 record ConsoleCommand(Verb verb, String argument) {
-    static final String SYNTAX = "SHOW [RELAY] POOLS|CLIENTS|SERVERS|FIREWALL|STATS|QUERIES, PAUSE, RESUME, RELOAD,"
-            + " DRAIN|ENABLE SERVER id, CANCEL|KILL CLIENT id";
+    static final String SYNTAX =
+            "SHOW [RELAY] " + Arrays.stream(View.values()).map(View::name).collect(Collectors.joining("|"))
+                    + ", PAUSE, RESUME, RELOAD, DRAIN|ENABLE SERVER id, CANCEL|KILL CLIENT id";
 
     /** Longer than any command, so that an admin's ordinary SQL is passed on unread. */
     private static final int LONGEST_TEXT = 4096;

@@ -184,7 +184,11 @@ public final class Listener implements AutoCloseable {
                 ErrorKind.CONFIGURATION,
                 "instance \"%s\" can't listen on %s: %s".formatted(instance.id(), place, why),
                 "",
-                "Stop whatever uses it, or choose another port or socket at %s."
-                        .formatted(config.section().place()));
+                "%s, or choose another port or socket at %s."
+                        .formatted(
+                                why.equalsIgnoreCase("permission denied")
+                                        ? "Give the relay the right (a port below 1024 needs CAP_NET_BIND_SERVICE)"
+                                        : "Stop whatever uses it",
+                                config.section().place()));
     }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import sqlrelay.config.ConfigFiles;
 import sqlrelay.config.Problem;
 import sqlrelay.config.control.ControlClient;
 import sqlrelay.config.control.StateDirectory;
@@ -112,7 +113,7 @@ record Saving(
         status.accept(new Line(
                 existed
                         ? "Saved; the old file is kept as " + path().getFileName() + ".bak."
-                        : "Saved. Start it with: relayctl start --config " + path(),
+                        : "Saved. Start it with: " + ConfigFiles.startCommand(path()),
                 Style.GOOD));
         Path path = path();
         ui.inBackground(

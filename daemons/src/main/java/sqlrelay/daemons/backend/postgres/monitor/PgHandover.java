@@ -20,7 +20,9 @@ final class PgHandover implements Handover {
     @Override
     public void check(Site primary, Site heir, boolean hasOtherReplicas) {
         for (Site site : List.of(primary, heir)) {
-            if (!value(site, "SHOW is_superuser").equals("on")) {
+            // The setting is_superuser would not show a right that was granted since the login.
+            if (!value(site, "SELECT rolsuper::text FROM pg_catalog.pg_roles WHERE rolname = current_user")
+                    .equals("true")) {
                 throw new RelayError(
                         ErrorKind.ACCESS_DENIED,
                         "the connect string's user is no superuser on server \"%s\"".formatted(site.name()),
