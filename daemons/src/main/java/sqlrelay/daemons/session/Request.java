@@ -1,5 +1,6 @@
 package sqlrelay.daemons.session;
 
+import java.util.Arrays;
 import java.util.List;
 import sqlrelay.core.Value;
 
@@ -28,9 +29,12 @@ public record Request(String sql, List<Parameter> parameters, boolean wantsGener
     }
 
     public static Request of(String sql, List<Value> inputs) {
-        return new Request(
-                sql,
-                inputs.stream().map(value -> new Parameter(Direction.IN, value)).toList(),
-                false);
+        return of(sql, inputs, false);
+    }
+
+    public static Request of(String sql, List<Value> inputs, boolean wantsGeneratedKeys) {
+        Parameter[] parameters = new Parameter[inputs.size()];
+        Arrays.setAll(parameters, index -> new Parameter(Direction.IN, inputs.get(index)));
+        return new Request(sql, List.of(parameters), wantsGeneratedKeys);
     }
 }

@@ -5,16 +5,12 @@ import static sqlrelay.daemons.mywire.MyProtocol.SERVER_PS_OUT_PARAMS;
 
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
-import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.mywire.MyAnswers;
@@ -30,13 +26,11 @@ import sqlrelay.daemons.session.RowPackets;
 
 /** One request on its way into its sink: statement by statement, as text, or prepared if it has parameters. */
 final class Execution implements MyAnswers.Handler {
-    /** JDBC's form of a call, which MySQL's drivers undo themselves. */
-    private static final Pattern CALL_ESCAPE = Pattern.compile("(?is)\\{\\s*(\\?\\s*=\\s*)?call\\b(.*)}");
-
     private final MyConversation conversation;
     private final Request request;
     private final ResultSink sink;
-    private final Iterator<StatementSplitter.Statement> statements;
+    private final Script script;
+    private int taken;
     private SqlText sql;
     private MyRow row = new MyRow(List.of(), false);
     private @Nullable Row outputRow;
@@ -51,9 +45,8 @@ final class Execution implements MyAnswers.Handler {
         this.conversation = conversation;
         this.request = request;
         this.sink = sink;
-        List<StatementSplitter.Statement> all = StatementSplitter.split(request.sql(), conversation.rules());
-        this.statements = all.iterator();
-        this.sql = read(all.isEmpty() ? "" : statements.next().text(request.sql()));
+        this.script = conversation.script(request);
+        this.sql = take(script.first());
     }
 
     void start() {
@@ -64,7 +57,7 @@ final class Execution implements MyAnswers.Handler {
             });
         } else if (request.parameters().isEmpty()) {
             conversation.query(sql.text(), this);
-        } else if (statements.hasNext()) {
+        } else if (script.size() > 1) {
             refuse(new RelayError(ErrorKind.INVALID_INPUT, "a request with parameters can hold only one statement"));
         } else {
             conversation.prepared(sql.text()).whenComplete((statement, failure) -> {
@@ -92,7 +85,7 @@ final class Execution implements MyAnswers.Handler {
         rows = 0;
         isOutputResult = isFunctionCall || (status & SERVER_PS_OUT_PARAMS) != 0;
         if (!isOutputResult) {
-            sink.onColumns(MyColumns.of(columns));
+            sink.onColumns(script.columns(columns));
         }
     }
 
@@ -151,23 +144,20 @@ final class Execution implements MyAnswers.Handler {
         } else if (hasWarnings) {
             hasWarnings = false;
             conversation.query("SHOW WARNINGS", new Warnings());
-        } else if (!statements.hasNext()) {
+        } else if (taken >= script.size()) {
             sink.onEnd(null);
         } else if (cancelled) {
             sink.onEnd(cancellation());
         } else {
-            sql = read(statements.next().text(request.sql()));
+            sql = take(script.step(taken, conversation.rules()));
             conversation.query(sql.text(), this);
         }
     }
 
-    private SqlText read(String text) {
-        Matcher call = CALL_ESCAPE.matcher(text);
-        if (!call.matches()) {
-            return SqlText.of(text, conversation.rules());
-        }
-        isFunctionCall = call.group(1) != null && !request.parameters().isEmpty();
-        return SqlText.of((call.group(1) == null ? "CALL" : "SELECT") + call.group(2), conversation.rules());
+    private SqlText take(Script.Step step) {
+        isFunctionCall = step.returnsValue() && !request.parameters().isEmpty();
+        taken++;
+        return step.sql();
     }
 
     private void execute(MyConversation.Prepared statement) {

@@ -42,11 +42,14 @@ import sqlrelay.daemons.net.Framer;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.RowPackets;
 
 /** The client's side of MySQL's protocol: one command at a time, and the statements that it has prepared. */
 final class MyConversation extends LinkConversation {
     private static final int KEPT_STATEMENTS = 128;
+    private static final int KEPT_SCRIPTS = 16;
+    private static final int LONGEST_KEPT_SCRIPT = 4096;
     private static final int CAPABILITIES = MyLink.CAPABILITIES
             & ~(CLIENT_FOUND_ROWS
                     | CLIENT_LOCAL_FILES
@@ -71,6 +74,7 @@ final class MyConversation extends LinkConversation {
 
     private final MyAnswers answers = new MyAnswers();
     private final Map<String, Prepared> statements = new LinkedHashMap<>(16, 0.75f, true);
+    private final Map<String, Script> scripts = new LinkedHashMap<>(16, 0.75f, true);
     private final List<Prepared> unwanted = new ArrayList<>();
     private MyAnswers.@Nullable Handler running;
     private int status;
@@ -88,6 +92,23 @@ final class MyConversation extends LinkConversation {
     LexicalRules rules() {
         return LexicalRules.mysql(
                 (status & SERVER_STATUS_ANSI_QUOTES) != 0, (status & SERVER_STATUS_NO_BACKSLASH_ESCAPES) != 0);
+    }
+
+    /** A text with parameters is likely to come again, so its reading is kept. */
+    Script script(Request request) {
+        String sql = request.sql();
+        if (request.parameters().isEmpty() || sql.length() > LONGEST_KEPT_SCRIPT) {
+            return new Script(sql, rules());
+        }
+        Script script = scripts.get(sql);
+        if (script == null || !script.wasReadBy(rules())) {
+            script = new Script(sql, rules());
+            scripts.put(sql, script);
+            if (scripts.size() > KEPT_SCRIPTS) {
+                scripts.remove(scripts.keySet().iterator().next());
+            }
+        }
+        return script;
     }
 
     void query(String sql, MyAnswers.Handler handler) {

@@ -114,8 +114,7 @@ final class BulkExecution implements Batch {
         }
         while (index + places >= window.size() && window.size() < MOST_AHEAD && unreadable == null && rows.hasNext()) {
             try {
-                window.add(new Request(
-                        sql.text(), Request.of("", rows.next()).parameters(), sql.isInsert() && affectedRows == 0));
+                window.add(Request.of(sql.text(), rows.next(), sql.isInsert() && affectedRows == 0));
             } catch (RelayError fault) {
                 unreadable = fault;
             }

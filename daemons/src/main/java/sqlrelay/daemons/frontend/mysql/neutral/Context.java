@@ -3,7 +3,10 @@ package sqlrelay.daemons.frontend.mysql.neutral;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_AUTOCOMMIT;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_IN_TRANS;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
+import sqlrelay.core.Column;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.Databases;
@@ -25,6 +28,7 @@ final class Context {
     Variables variables;
     String databaseName;
     long lastInsertId;
+    private @Nullable RowWriter lastWriter;
 
     Context(NeutralSource source, Client client, MyLink.Startup startup, MyLink.Peer peer) {
         InstanceConfig config = source.instance().config();
@@ -53,6 +57,13 @@ final class Context {
         return Quoting.status(database)
                 | (transactions.autocommit() ? SERVER_STATUS_AUTOCOMMIT : 0)
                 | (turns.isInTransaction() ? SERVER_STATUS_IN_TRANS : 0);
+    }
+
+    RowWriter writerOf(List<Column> columns, boolean isBinary) {
+        if (lastWriter == null || !lastWriter.isFor(variables.results(), databaseName, columns, isBinary)) {
+            lastWriter = new RowWriter(variables.results(), databaseName, columns, isBinary);
+        }
+        return lastWriter;
     }
 
     /** Answers a statement that gave no rows. */

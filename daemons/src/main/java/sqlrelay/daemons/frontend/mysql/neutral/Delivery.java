@@ -60,7 +60,7 @@ final class Delivery {
         if (result == null || result.columns().isEmpty()) {
             return advance(0);
         }
-        writer = new RowWriter(context, result.columns(), isBinary);
+        writer = context.writerOf(result.columns(), isBinary);
         writer.start(context.replies, SERVER_STATUS_CURSOR_EXISTS);
         context.turns.forgive(); // A later failure belongs to a fetch, not to the next statement.
         return true;
@@ -102,7 +102,7 @@ final class Delivery {
             return true;
         }
         if (writer == null) {
-            writer = new RowWriter(context, result.columns(), isBinary);
+            writer = context.writerOf(result.columns(), isBinary);
             writer.start(context.replies, 0);
         }
         while (toFetch > 0 && result.rowsTaken() < limit && context.replies.takesMore()) {

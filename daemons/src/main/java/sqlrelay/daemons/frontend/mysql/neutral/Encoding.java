@@ -3,6 +3,7 @@ package sqlrelay.daemons.frontend.mysql.neutral;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import sqlrelay.daemons.mywire.MyProtocol;
 public record Encoding(String name, int collation, String javaName) {
     static final Encoding UTF8 = new Encoding("utf8mb4", MyProtocol.UTF8MB4_GENERAL_CI, "UTF-8");
 
+    private static final char REPLACEMENT = 0xfffd;
     private static final Encoding LATIN1 = new Encoding("latin1", 8, "windows-1252");
     private static final Set<Integer> OTHER_LATIN1 = Set.of(5, 15, 31, 47, 48, 49, 94);
     private static final Set<Integer> OTHER_UTF8 = Set.of(0, 46, 76, 83);
@@ -70,6 +72,12 @@ public record Encoding(String name, int collation, String javaName) {
     /** Null if the bytes are not text in this character set. */
     @Nullable
     String tryDecode(byte[] bytes) {
+        if (isUtf8()) {
+            String text = new String(bytes, StandardCharsets.UTF_8);
+            if (text.indexOf(REPLACEMENT) < 0) {
+                return text;
+            }
+        }
         try {
             return Charset.forName(javaName)
                     .newDecoder()

@@ -168,7 +168,7 @@ public final class Parameters {
             case TYPE_TIME -> ValueType.TIME;
             case TYPE_DATETIME, TYPE_TIMESTAMP -> ValueType.TIMESTAMP;
             default -> {
-                int bits = new BigInteger(text).bitLength();
+                int bits = text.length() < 10 ? Integer.SIZE - 1 : new BigInteger(text).bitLength();
                 if (wanted == ValueType.BOOLEAN && (text.equals("0") || text.equals("1"))) {
                     yield ValueType.BOOLEAN;
                 }

@@ -219,7 +219,8 @@ final class PreparedStatements {
                 .writeShortLE(count)
                 .writeZero(3));
         context.replies.definitions(Collections.nCopies(count, PARAMETER), 0);
-        context.replies.definitions(new RowWriter(context, description.columns(), true).definitions(), 0);
+        context.replies.definitions(
+                context.writerOf(description.columns(), true).definitions(), 0);
     }
 
     private @Nullable Prepared lookUp(int id) {

@@ -41,21 +41,26 @@ public final class RowWriter {
     private static final int UNUSED_BITS = 2;
 
     private final Encoding encoding;
+    private final String databaseName;
     private final List<Column> columns;
     private final List<MyColumn> definitions;
     private final boolean isBinary;
 
-    RowWriter(Context context, List<Column> columns, boolean isBinary) {
-        this(context.variables.results(), context.databaseName, columns, isBinary);
-    }
-
     public RowWriter(Encoding encoding, String databaseName, List<Column> columns, boolean isBinary) {
         this.encoding = encoding;
+        this.databaseName = databaseName;
         this.columns = columns;
         this.definitions = columns.stream()
                 .map(column -> define(column, raw(databaseName)))
                 .toList();
         this.isBinary = isBinary;
+    }
+
+    boolean isFor(Encoding results, String database, List<Column> others, boolean binary) {
+        return isBinary == binary
+                && columns.equals(others)
+                && encoding.equals(results)
+                && databaseName.equals(database);
     }
 
     public List<MyColumn> definitions() {

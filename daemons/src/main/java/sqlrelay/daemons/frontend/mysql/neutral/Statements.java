@@ -76,7 +76,7 @@ final class Statements {
                 context.replies.ok(flags);
                 return;
             }
-            RowWriter writer = new RowWriter(context, command.columns(), isBinary);
+            RowWriter writer = context.writerOf(command.columns(), isBinary);
             writer.start(context.replies, 0);
             rows.forEach(row -> context.replies.packet(out -> writer.write(row, out)));
             context.replies.eof(flags);
@@ -98,7 +98,7 @@ final class Statements {
     }
 
     private static Request request(SqlText sql, List<Value> values) {
-        return new Request(sql.text(), Request.of("", values).parameters(), sql.isInsert());
+        return Request.of(sql.text(), values, sql.isInsert());
     }
 
     private CompletableFuture<Delivery> startText(SqlText sql, Batches.Lookahead lookahead) {

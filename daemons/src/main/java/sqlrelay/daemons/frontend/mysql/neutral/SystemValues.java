@@ -36,18 +36,22 @@ final class SystemValues {
     LocalCommand select(Words words) {
         List<String> items = new ArrayList<>();
         List<Column> columns = new ArrayList<>();
-        Map<String, String> known = known();
+        Map<String, String> known = null;
         do {
             int start = words.position();
             String item = words.takeVariable();
-            if (item.isEmpty()) {
+            boolean isCall = item.isEmpty();
+            if (isCall) {
                 item = words.since(start).isEmpty() ? words.takeWord() + "()" : "";
-                if (!known.containsKey(item) || !words.take('(') || !words.take(')')) {
+                if (!words.take('(') || !words.take(')')) {
                     return null;
                 }
-            } else if (!known.containsKey(item)
-                    && context.database.rules().family() == LexicalRules.Family.SQL_SERVER) {
-                return null; // It has such variables of its own.
+            }
+            known = known == null ? known() : known; // Nearly every query has been turned away by now.
+            // SQL Server has such variables of its own.
+            if (!known.containsKey(item)
+                    && (isCall || context.database.rules().family() == LexicalRules.Family.SQL_SERVER)) {
+                return null;
             }
             String label = words.since(start);
             label = words.take("as") ? words.takeValue() : label;
