@@ -307,6 +307,21 @@ class CrossDatabaseTest {
                             .contains("rates", "notes", "orders", "staff");
                     assertThat(column(client.getMetaData().getColumns(null, "my", "orders", "%"), 4))
                             .containsExactly("id", "sellerid", "amount");
+                    assertThat(client.getCatalog()).isEqualTo("relay");
+                    assertThat(column(client.getMetaData().getCatalogs(), 1)).containsExactly("relay");
+                    assertThat(column(client.getMetaData().getTables("relay", "lite", "%", new String[] {"TABLE"}), 3))
+                            .containsExactly("notes");
+                } else if (url.contains("mariadb")) {
+                    assertThat(answer(client, "show tables"))
+                            .contains("h2.rates", "lite.notes", "my.orders", "pg.staff");
+                    assertThat(answer(client, "show full tables from lite"))
+                            .hasSize(2)
+                            .endsWith("notes|BASE TABLE");
+                    assertThat(answer(client, "describe my.orders"))
+                            .contains("id|int|NO|PRI|null|")
+                            .isEqualTo(answer(client, "show columns from orders from my"));
+                    assertThat(answer(client, "describe orders").get(0)).startsWith("error 42S02");
+                    assertThat(answer(client, "show tables in nowhere").get(0)).contains("Unknown database 'nowhere'");
                 }
             }
         }

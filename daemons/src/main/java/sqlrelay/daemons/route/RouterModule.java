@@ -1,6 +1,7 @@
 package sqlrelay.daemons.route;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.control.PlannerStatus;
@@ -34,6 +35,11 @@ public interface RouterModule {
          * @return what applies it, and can't fail
          */
         Runnable prepare(InstanceConfig next);
+
+        /** Empty if a client is to take the router for its home member's database. */
+        default Optional<Whole> whole() {
+            return Optional.empty();
+        }
 
         default PlannerStatus planner() {
             return PlannerStatus.NONE;

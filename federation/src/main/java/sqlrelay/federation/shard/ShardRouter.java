@@ -2,6 +2,7 @@ package sqlrelay.federation.shard;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.config.Dbase;
@@ -17,14 +18,17 @@ import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.RouterModule;
+import sqlrelay.daemons.route.Whole;
 import sqlrelay.federation.Planner;
 import sqlrelay.federation.shard.cluster.Cluster;
 
 /** A running router over shards. */
 final class ShardRouter implements RouterModule.Running {
     private final Cluster cluster;
+    private final Whole whole;
 
-    private ShardRouter(Cluster cluster) {
+    private ShardRouter(String id, Cluster cluster) {
+        this.whole = new Whole(id, true, Set.of("sqlrelay"));
         this.cluster = cluster;
     }
 
@@ -36,11 +40,13 @@ final class ShardRouter implements RouterModule.Running {
                         "shard \"" + shard.id() + "\" is not PostgreSQL, which shards must be");
             }
         }
-        return new ShardRouter(new Cluster(
-                mapOf(context.config().get()),
-                shards,
-                new Planner(context),
-                context.transport().loops().next()));
+        return new ShardRouter(
+                context.config().get().id(),
+                new Cluster(
+                        mapOf(context.config().get()),
+                        shards,
+                        new Planner(context),
+                        context.transport().loops().next()));
     }
 
     @Override
@@ -86,6 +92,11 @@ final class ShardRouter implements RouterModule.Running {
     @Override
     public ShardsStatus shards() {
         return cluster.status();
+    }
+
+    @Override
+    public Optional<Whole> whole() {
+        return Optional.of(whole);
     }
 
     @Override

@@ -2,6 +2,8 @@ package sqlrelay.federation.source;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import sqlrelay.config.Elements;
 import sqlrelay.config.InstanceConfig;
@@ -13,6 +15,7 @@ import sqlrelay.daemons.route.Destination;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.RouterModule;
+import sqlrelay.daemons.route.Whole;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.federation.Planner;
 import sqlrelay.federation.run.Servers;
@@ -21,11 +24,13 @@ import sqlrelay.federation.run.Servers;
 final class SourceRouter implements RouterModule.Running {
     private final List<Destination> members;
     private final Planner planner;
+    private final Whole whole;
     private volatile List<String> names;
 
     private SourceRouter(BackendContext context, List<Destination> members) {
         this.members = members;
         this.planner = new Planner(context);
+        this.whole = new Whole(context.config().get().id(), false, Set.of());
         this.names = namesOf(context.config().get());
     }
 
@@ -47,6 +52,11 @@ final class SourceRouter implements RouterModule.Running {
             names = namesOf(next);
             planner.invalidate();
         };
+    }
+
+    @Override
+    public Optional<Whole> whole() {
+        return Optional.of(whole);
     }
 
     @Override

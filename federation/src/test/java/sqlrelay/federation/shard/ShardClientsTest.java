@@ -83,6 +83,14 @@ class ShardClientsTest {
             } else {
                 assertThat(outcome(client, "show tables")).contains("items");
             }
+            if (protocol.equals("sqlrclient")) {
+                assertThat(client.getCatalog()).isEqualTo(RunningRelay.ID);
+                client.setCatalog(client.getCatalog());
+                assertThat(tables(client, "TABLE"))
+                        .contains("relay.public.items")
+                        .noneMatch(name -> name.contains(".sqlrelay."));
+                assertThat(tables(client, "SYSTEM TABLE")).contains("relay.sqlrelay.shard_map");
+            }
         }
     }
 
@@ -197,6 +205,15 @@ class ShardClientsTest {
                 HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
         assertThat(response.statusCode()).as(response.body()).isLessThan(300);
         return response.body();
+    }
+
+    private static List<String> tables(Connection client, String type) throws SQLException {
+        List<String> names = new ArrayList<>();
+        ResultSet rows = client.getMetaData().getTables(client.getCatalog(), null, "%", new String[] {type});
+        while (rows.next()) {
+            names.add(rows.getString(1) + "." + rows.getString(2) + "." + rows.getString(3));
+        }
+        return names;
     }
 
     private static void pgbench(String... arguments) {

@@ -80,7 +80,14 @@ public class RouterBackend implements Backend {
     }
 
     @Override
-    public Session openSession(Client client) {
+    public final Session openSession(Client client) {
+        Session session = newSession(client);
+        return routing.whole()
+                .<Session>map(whole -> new WholeSession(whole, session))
+                .orElse(session);
+    }
+
+    Session newSession(Client client) {
         return new RoutedSession(host, client, Databases.of(context.config().get()));
     }
 
@@ -225,7 +232,7 @@ public class RouterBackend implements Backend {
         }
 
         @Override
-        public Session openSession(Client client) {
+        Session newSession(Client client) {
             return new PgNeutralSession(this, client, context.config().get().keys());
         }
     }
@@ -252,7 +259,7 @@ public class RouterBackend implements Backend {
         }
 
         @Override
-        public Session openSession(Client client) {
+        Session newSession(Client client) {
             return new MyNeutralSession(this, client);
         }
     }

@@ -27,6 +27,7 @@ final class Shows {
     private static final Set<String> TABLE_TYPES = Set.of("TABLE", "BASE TABLE", "VIEW");
 
     // Places in JDBC's listings.
+    private static final int TABLE_SCHEMA = 1;
     private static final int TABLE_NAME = 2;
     private static final int TABLE_TYPE = 3;
     private static final int COLUMN_NAME = 3;
@@ -62,9 +63,14 @@ final class Shows {
                         LocalCommand.texts("Database"),
                         () -> completedFuture(List.of(ArrayRow.ofTexts(context.databaseName))));
             case "tables" -> {
-                List<Column> columns = LocalCommand.texts("Tables_in_" + context.databaseName, "Table_type");
-                boolean isHere = !words.take("from", "in") || context.databaseName.equals(words.takeValue());
-                yield isHere ? like(words, columns.subList(0, isFull ? 2 : 1), () -> tables(isFull)) : null;
+                String place = takePlace(words);
+                List<Column> columns = LocalCommand.texts("Tables_in_" + place, "Table_type");
+                yield place == null
+                        ? null
+                        : like(
+                                words,
+                                columns.subList(0, isFull ? 2 : 1),
+                                () -> schemaOf(place).thenCompose(schema -> tables(schema, isFull)));
             }
             case "columns", "fields" -> words.take("from", "in") ? columns(words) : null;
             default -> null;
@@ -73,13 +79,20 @@ final class Shows {
 
     @Nullable
     LocalCommand columns(Words words) {
-        String table = words.takeValue();
-        return table == null
+        String first = words.takeValue();
+        boolean isQualified = words.take('.');
+        String table = isQualified ? words.takeValue() : first;
+        String place = isQualified ? first : takePlace(words);
+        return table == null || place == null
                 ? null
                 : like(
                         words,
                         LocalCommand.texts("Field", "Type", "Null", "Key", "Default", "Extra"),
-                        () -> describe(table));
+                        () -> schemaOf(place).thenCompose(schema -> describe(schema, table)));
+    }
+
+    private @Nullable String takePlace(Words words) {
+        return words.take("from", "in") ? words.takeValue() : context.databaseName;
     }
 
     private static LocalCommand like(Words words, List<Column> columns, Supplier<CompletableFuture<List<Row>>> all) {
@@ -101,28 +114,30 @@ final class Shows {
                         .toList());
     }
 
-    private CompletableFuture<List<Row>> tables(boolean isFull) {
-        return list(ListKind.TABLES, null)
+    /** Where there is no current schema, as over sources, a table is shown with its own. */
+    private CompletableFuture<List<Row>> tables(String schema, boolean isFull) {
+        return list(ListKind.TABLES, schema, null)
                 .thenApply(rows -> rows.stream()
                         .filter(row -> TABLE_TYPES.contains(text(row, TABLE_TYPE)))
-                        .sorted(Comparator.comparing(row -> text(row, TABLE_NAME)))
-                        .<Row>map(row -> isFull
-                                ? ArrayRow.ofTexts(
-                                        text(row, TABLE_NAME),
-                                        text(row, TABLE_TYPE).equals("VIEW") ? "VIEW" : "BASE TABLE")
-                                : ArrayRow.ofTexts(text(row, TABLE_NAME)))
+                        .<Row>map(row -> {
+                            String own = text(row, TABLE_SCHEMA);
+                            String name = (schema.isEmpty() && !own.isEmpty() ? own + "." : "") + text(row, TABLE_NAME);
+                            String type = text(row, TABLE_TYPE).equals("VIEW") ? "VIEW" : "BASE TABLE";
+                            return isFull ? ArrayRow.ofTexts(name, type) : ArrayRow.ofTexts(name);
+                        })
+                        .sorted(Comparator.comparing(row -> text(row, 0)))
                         .toList());
     }
 
-    private CompletableFuture<List<Row>> describe(String asked) {
-        return tables(false).thenCompose(tables -> {
+    private CompletableFuture<List<Row>> describe(String schema, String asked) {
+        return tables(schema, false).thenCompose(tables -> {
             String table = tables.stream()
                     .map(row -> text(row, 0))
                     .filter(asked::equalsIgnoreCase)
                     .max(Comparator.comparing(asked::equals))
                     .orElseThrow(() -> Errors.of(1146, "42S02", "Table '" + asked + "' doesn't exist"));
-            return list(ListKind.PRIMARY_KEYS, table)
-                    .thenCompose(keys -> list(ListKind.COLUMNS, table)
+            return list(ListKind.PRIMARY_KEYS, schema, table)
+                    .thenCompose(keys -> list(ListKind.COLUMNS, schema, table)
                             .thenApply(columns -> columns.stream()
                                     .filter(column -> text(column, TABLE_NAME).equals(table))
                                     .map(column -> describe(column, keys))
@@ -152,14 +167,30 @@ final class Shows {
                         : "");
     }
 
-    /** Lists within the current schema. */
-    private CompletableFuture<List<Row>> list(ListKind kind, @Nullable String table) {
+    /** The schema that a name stands for: the current one, which may be empty, if it is the database's. */
+    private CompletableFuture<String> schemaOf(String place) {
+        if (place.equals(context.databaseName)) {
+            return context.turns.next().thenCompose(session -> session.get(SessionProperty.SCHEMA));
+        }
+        return list(ListKind.SCHEMAS, "", null)
+                .thenApply(rows -> rows.stream()
+                        .map(row -> text(row, 0))
+                        .filter(place::equalsIgnoreCase)
+                        .max(Comparator.comparing(place::equals))
+                        .orElseThrow(() -> Errors.of(1049, "42000", "Unknown database '" + place + "'")));
+    }
+
+    /** An empty schema stands for all. Listings take any other as a pattern, which may match more. */
+    private CompletableFuture<List<Row>> list(ListKind kind, String schema, @Nullable String table) {
+        Listing listing = new Listing(kind, null, schema.isEmpty() ? null : schema, table, null, List.of());
         return context.turns
                 .next()
-                .thenCompose(session -> session.get(SessionProperty.SCHEMA)
-                        .thenCompose(schema -> AllRows.of(
-                                session,
-                                new Listing(kind, null, schema.isEmpty() ? null : schema, table, null, List.of()))));
+                .thenCompose(session -> AllRows.of(session, listing))
+                .thenApply(rows -> rows.stream()
+                        .filter(row -> schema.isEmpty()
+                                || row.length(TABLE_SCHEMA) < 0
+                                || schema.equals(text(row, TABLE_SCHEMA)))
+                        .toList());
     }
 
     private static String text(Row row, int column) {
