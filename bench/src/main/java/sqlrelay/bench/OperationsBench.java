@@ -1,5 +1,7 @@
 package sqlrelay.bench;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -16,13 +18,14 @@ import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
-/** What operating a relay costs. The cases are commands and metrics. */
+/** What operating a relay costs. The cases are commands, scripts and metrics. */
 public final class OperationsBench {
     private static final int RUNS_A_TURN = 3;
     private static final int SCRAPE_MILLIS = 200;
 
     private final PostgresDatabase database;
     private final int port = Ports.free();
+    private final int shellPort = Ports.free();
     private final int metricsPort = Ports.free();
 
     private OperationsBench(PostgresDatabase database) {
@@ -33,10 +36,15 @@ public final class OperationsBench {
         try (PostgresServer server = PostgresServer.start()) {
             OperationsBench bench = new OperationsBench(server.createDatabase());
             String listeners = RelayProcess.listener("postgresql", bench.port)
+                    + RelayProcess.listener("sqlrclient", bench.shellPort)
                     + RelayProcess.listener("metrics", bench.metricsPort);
             try (RelayProcess relay = new RelayProcess(RelayProcess.xml(bench.database, listeners), bench.port, "")) {
                 if (Race.isChosen(arguments, "commands")) {
-                    commands(relay);
+                    bench.commands(relay);
+                }
+                if (Race.isChosen(arguments, "scripts")) {
+                    bench.script(1000);
+                    bench.script(10_000);
                 }
                 if (Race.isChosen(arguments, "metrics")) {
                     bench.metrics();
@@ -45,20 +53,51 @@ public final class OperationsBench {
         }
     }
 
-    private static void commands(RelayProcess relay) throws Exception {
-        List<String> lines = List.of("status", "show pools", "show queries --json");
+    private void commands(RelayProcess relay) throws Exception {
+        database.execute("create table orders (id integer, customer text)");
+        List<String> lines = List.of(
+                "relayctl status",
+                "relayctl show pools",
+                "relayctl show queries --json",
+                "relayctl check --config FILE",
+                "relayctl reload",
+                "relayctl demo --command values(1)",
+                "sqlr-status -id bench -config FILE",
+                "sqlrsh LOGIN -c values(1)",
+                "fields LOGIN orders");
         Race<Double> race = new Race<Double>().add("java", () -> millis(Command.of("java", "-version")));
         for (String line : lines) {
-            List<Object> words = new ArrayList<>(List.of(RelayProcess.BIN.resolve("relayctl")));
-            words.addAll(List.of(line.split(" ")));
+            List<Object> words = words(line.replace("FILE", relay.config().toString()));
             race.add(line, () -> millis(Command.of(words).env(relay.environment())));
         }
         double java = race.run().median("java", millis -> millis);
         System.out.printf("java -version: %.0f ms%n", java);
         for (String line : lines) {
             double millis = race.median(line, each -> each);
-            System.out.printf("relayctl %s: %.0f ms, %.1fx%n", line, millis, millis / java);
+            System.out.printf("%s: %.0f ms, %.1fx%n", line, millis, millis / java);
         }
+    }
+
+    /** Small statements one at a time, by sqlrsh through the relay and by psql directly. */
+    private void script(int statements) throws Exception {
+        String script = IntStream.range(0, statements)
+                .mapToObj(number -> "select " + number + " as n, 'row " + number + "' as label;\n")
+                .collect(Collectors.joining());
+        Race<Double> race = new Race<Double>()
+                .add("sqlrsh", () -> millis(Command.of(words("sqlrsh LOGIN")).input(script)))
+                .add("psql", () -> millis(Command.of("psql", "-X").env(database.environment()).input(script)))
+                .run();
+        double ours = race.median("sqlrsh", each -> each);
+        double peer = race.median("psql", each -> each);
+        System.out.printf("%,d statements: sqlrsh %.0f ms, psql %.0f ms, %.2fx its speed%n", statements, ours, peer, peer / ours);
+    }
+
+    /** One of our commands, in which LOGIN stands for the five words that reach the relay. */
+    private List<Object> words(String line) {
+        String login = "127.0.0.1 %d  %s %s".formatted(shellPort, database.user(), database.password());
+        List<Object> words = new ArrayList<>(List.of(line.replace("LOGIN", login).split(" ")));
+        words.set(0, RelayProcess.BIN.resolve(words.get(0).toString()));
+        return words;
     }
 
     private static double millis(Command command) {

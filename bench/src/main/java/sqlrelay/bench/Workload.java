@@ -56,7 +56,7 @@ record Workload(String id, String name, Kind kind, int rows, int clients) {
             for (int id = 0; id < TABLE_ROWS; id++) {
                 insert.setInt(1, id);
                 insert.setString(2, "name " + id);
-                insert.setBigDecimal(3, BigDecimal.valueOf(id % 9973 * 25, 2));
+                insert.setBigDecimal(3, BigDecimal.valueOf(id % 9973 * 25L, 2));
                 insert.setString(4, "note ".repeat(1 + id % 17));
                 insert.addBatch();
             }
