@@ -409,6 +409,9 @@ public class Engine {
 
     @Nullable
     String text(ResultSet rows, int position, ValueType type) throws SQLException {
+        if (type == ValueType.TIMESTAMP_WITH_ZONE && database == Database.OTHER) {
+            return JdbcTypes.zonedText(rows, position);
+        }
         String text = rows.getString(position);
         return text != null && type == ValueType.BOOLEAN ? text.toLowerCase(Locale.ROOT) : text;
     }

@@ -174,10 +174,7 @@ final class FirebirdEngine extends Engine {
         } else if (value instanceof LocalDateTime stamp) {
             return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(stamp).replace('T', ' ');
         } else if (value instanceof OffsetDateTime stamp) {
-            return DateTimeFormatter.ISO_OFFSET_DATE_TIME
-                    .format(stamp)
-                    .replace('T', ' ')
-                    .replace("Z", "+00");
+            return JdbcTypes.text(stamp);
         }
         return value == null ? null : value.toString();
     }

@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import java.math.BigDecimal;
 import java.sql.CallableStatement;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -15,6 +16,8 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -23,6 +26,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.Column.Flag;
@@ -33,6 +37,8 @@ import sqlrelay.core.ValueType;
 final class JdbcTypes {
     /** A driver writes a decimal out in full, so 1e999999999 goes to the database as text. */
     private static final int LONGEST_DECIMAL = 10_000;
+
+    private static final Pattern ZONE_APART = Pattern.compile(":[\\d.]+ \\S+$");
 
     private JdbcTypes() {}
 
@@ -153,6 +159,21 @@ final class JdbcTypes {
             case TIMESTAMP_WITH_ZONE -> OffsetDateTime.parse(text.replace(' ', 'T'));
             case UNKNOWN, CHAR, VARCHAR, TEXT, BINARY, INTERVAL, UUID, JSON -> text;
         };
+    }
+
+    static String text(OffsetDateTime stamp) {
+        return DateTimeFormatter.ISO_OFFSET_DATE_TIME
+                .format(stamp)
+                .replace('T', ' ')
+                .replace("Z", "+00");
+    }
+
+    /** Clients' drivers can't read a zone that stands apart from its time, such as Europe/Berlin, so that becomes UTC. */
+    static @Nullable String zonedText(ResultSet rows, int position) throws SQLException {
+        String text = rows.getString(position);
+        return text != null && ZONE_APART.matcher(text).find()
+                ? text(rows.getTimestamp(position).toInstant().atOffset(ZoneOffset.UTC))
+                : text;
     }
 
     static Value output(CallableStatement call, int position, ValueType type) throws SQLException {
