@@ -174,6 +174,7 @@ final class ReplicatedWrite {
         if (guarded && !isAlone) {
             after.add("RELEASE " + SAVEPOINT);
         }
+        member.expectSeveral();
         CompletableFuture<Outcome> first =
                 runOn(member, brief(member, guarded ? List.of(SAVEPOINT) : List.of()), Rows.DROP, after);
         boolean isLastStep = isAlone && transaction.isRecorded && lock == Lock.ROWS && !guarded && !plan.defers();

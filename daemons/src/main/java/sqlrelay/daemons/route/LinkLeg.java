@@ -89,6 +89,13 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
         }
     }
 
+    @Override
+    public final void expectSeveral() {
+        if (connection != null) {
+            connection.expectsMore = true;
+        }
+    }
+
     public final boolean takesInput() {
         return connection == null || (connection.takesInput && connection.deferred.isEmpty());
     }
@@ -189,6 +196,7 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
         private boolean isInside;
         private boolean takesInput = true;
         private boolean isHeldBack;
+        private boolean expectsMore;
 
         protected Connection(Framer input) {
             this.input = input;
@@ -280,7 +288,8 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
         }
 
         private void write(ByteBuf bytes) {
-            if (isInside || !deferred.isEmpty()) {
+            if (isInside || expectsMore || !deferred.isEmpty()) {
+                expectsMore = false;
                 deferred.add(bytes);
                 if (deferred.size() == 1) {
                     soon(this::writeDeferred);

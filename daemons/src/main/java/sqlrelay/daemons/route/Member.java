@@ -28,6 +28,9 @@ public interface Member {
      */
     CompletableFuture<Outcome> queryKept(String sql, List<String> values);
 
+    /** A hint that several calls are about to follow without waiting, which may then reach the server in one write. */
+    default void expectSeveral() {}
+
     /** A plain commit. The future fails if the database refuses, or rolls back instead. */
     CompletableFuture<Void> commit();
 

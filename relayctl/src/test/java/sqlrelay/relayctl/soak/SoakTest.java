@@ -51,8 +51,9 @@ class SoakTest {
 
     /** Only the storms count towards the seconds, and not the reckonings between them. */
     private static void weather(Soak soak, Storm.Kind kind, long seconds, Journal journal) {
-        for (long left = seconds; left > 0; left -= LONGEST_STORM.toSeconds()) {
-            Duration length = Duration.ofSeconds(Math.min(left, LONGEST_STORM.toSeconds()));
+        long storms = (seconds + LONGEST_STORM.toSeconds() - 1) / LONGEST_STORM.toSeconds();
+        for (int storm = 0; storm < storms; storm++) {
+            Duration length = Duration.ofSeconds(seconds).dividedBy(storms);
             journal.note("a %s storm of %d s begins".formatted(kind, length.toSeconds()));
             soak.storm(new Storm(kind, System.nanoTime(), length, BUSY_PERCENT));
             soak.reckon();
