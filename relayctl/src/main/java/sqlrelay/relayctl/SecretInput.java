@@ -13,6 +13,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 
 /** Secrets, which are typed unseen on a terminal and are otherwise the lines of standard input. */
+@SuppressWarnings("SystemConsoleNull")
 final class SecretInput {
     /** From Java 22 to 24 there is a console even without a terminal, but it reads standard input, which will do. */
     private final @Nullable Console terminal = System.console();
