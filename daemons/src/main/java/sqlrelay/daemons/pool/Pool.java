@@ -17,8 +17,6 @@ import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.PoolConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.pool.PoolSnapshot.Health;
-import sqlrelay.daemons.pool.PoolSnapshot.ServerSnapshot;
 import sqlrelay.daemons.pool.Slot.State;
 
 /**
@@ -40,6 +38,7 @@ public final class Pool<C extends PooledConnection> {
     private final ServerSet servers = new ServerSet();
     private final Slots<C> slots;
     private final Sizer<C> sizer;
+    private final Availability<C> availability;
     private final Set<Ticket<C>> queue = new LinkedHashSet<>();
     private final List<Runnable> parkedRetries = new ArrayList<>();
     private final List<Milestone> milestones = new ArrayList<>();
@@ -59,6 +58,7 @@ public final class Pool<C extends PooledConnection> {
         this.config = instance.pool();
         this.slots = new Slots<>(name, connector, task -> executor.execute(() -> runLocked(task)), new SlotEvents());
         this.sizer = new Sizer<>(slots, servers, config);
+        this.availability = new Availability<>(name, servers, slots);
         apply(instance);
     }
 
@@ -84,7 +84,7 @@ public final class Pool<C extends PooledConnection> {
         if (paused || closed) {
             return null;
         }
-        assignServer(demand);
+        availability.assignServer(demand);
         Slot<C> slot = slots.takeIdle(demand);
         return slot == null ? null : lend(slot, demand);
     }
@@ -218,7 +218,7 @@ public final class Pool<C extends PooledConnection> {
                 Duration.ofNanos(longestWait),
                 leases,
                 Duration.ofNanos(totalWaitNanos),
-                servers.all().stream().map(this::snapshot).toList());
+                servers.all().stream().map(availability::snapshot).toList());
     }
 
     public synchronized int maxConnections() {
@@ -226,7 +226,7 @@ public final class Pool<C extends PooledConnection> {
     }
 
     public synchronized boolean hasConnectionsTo(Server server) {
-        return slots.count(slot -> slot.server == server) > 0;
+        return availability.hasConnectionsTo(server);
     }
 
     /** Whether anybody waits for a connection, or for the pool to fall quiet. */
@@ -281,7 +281,7 @@ public final class Pool<C extends PooledConnection> {
             boolean timedOut = !limit.isZero() && now - ticket.sinceNanos >= limit.toNanos();
             boolean changingRoles = ticket.demand.server == null && now - ticket.sinceNanos < ROLE_CHANGE_NANOS;
             boolean impatient = timedOut || ticket.demand.fixed || !(waitsForDownDatabase || paused || changingRoles);
-            RelayError down = impatient ? whyUnserved(ticket.demand) : null;
+            RelayError down = impatient ? availability.whyUnserved(ticket.demand) : null;
             return down != null || !timedOut ? down : PoolErrors.exhausted(usage, limit);
         });
         rebalance();
@@ -344,49 +344,8 @@ public final class Pool<C extends PooledConnection> {
         ticket.grant(lease);
     }
 
-    /** A session that has been served stays on its server even through an outage, since another may hold other data. */
-    private void assignServer(Demand demand) {
-        if (demand.fixed) {
-            return;
-        }
-        Server current = demand.server;
-        boolean usable = current != null && current.isServing();
-        if (usable && (demand.settled || whyDown(current) == null)) {
-            return;
-        }
-        Server next = servers.next(server -> whyDown(server) == null);
-        if (next != null || !usable) {
-            demand.server = next != null ? next : servers.next(server -> true);
-            demand.settled = false;
-        }
-    }
-
     private synchronized @Nullable Server settle(Demand demand) {
-        assignServer(demand);
-        demand.settled = demand.server != null && whyDown(demand.server) == null;
-        return demand.home();
-    }
-
-    private @Nullable RelayError whyUnserved(Demand demand) {
-        Server server = demand.server;
-        if (server == null) {
-            boolean anyWithheld = servers.all().stream().anyMatch(Server::isInService);
-            return anyWithheld ? PoolErrors.noneServing(name, servers.all()) : null;
-        }
-        return server.takesConnections() ? whyDown(server) : PoolErrors.outOfService(name, server);
-    }
-
-    private @Nullable RelayError whyDown(@Nullable Server server) {
-        RelayError failure = server == null ? null : server.lastFailure();
-        if (server == null
-                || failure == null
-                || slots.count(slot -> slot.server == server
-                                && slot.isLive()
-                                && slot.connection().isOpen())
-                        > 0) {
-            return null;
-        }
-        return PoolErrors.down(name, server, failure);
+        return availability.settle(demand);
     }
 
     /** Waiters for whom a connection can still be opened don't count against {@code maxlisteners}. */
@@ -432,29 +391,6 @@ public final class Pool<C extends PooledConnection> {
             throw PoolErrors.noSuchServer(name, serverId);
         }
         return server;
-    }
-
-    private ServerSnapshot snapshot(Server server) {
-        RelayError failure = server.lastFailure();
-        String withheld = server.withheldReason();
-        Health health = whyDown(server) == null ? Health.UP : Health.DOWN;
-        if (!server.isInService()) {
-            health = hasConnectionsTo(server) ? Health.DRAINING : Health.DRAINED;
-        } else if (!server.takesConnections() || (health == Health.UP && !withheld.isEmpty())) {
-            failure = null;
-            health = Health.WITHHELD;
-        }
-        return new ServerSnapshot(
-                server.id(),
-                server.config().metric(),
-                health,
-                slots.count(server, State.LEASED),
-                slots.count(server, State.PARKED),
-                slots.count(server, State.IDLE),
-                slots.count(server, State.OPENING),
-                server.standing(),
-                server.replicaReads().sum(),
-                failure == null ? withheld : failure.fullText());
     }
 
     private final class SlotEvents implements Slots.Events<C> {
