@@ -109,7 +109,7 @@ final class MariaDbSchemaChange {
                     boolean mayHaveActed =
                             error == null || (planner.opening().startsWith("drop ") && !engine.isPassing(error));
                     return Steps.all(mayHaveActed ? team.followers() : List.of(), copy -> repeat(copy, sql, outcome))
-                            .thenCompose(repeated -> group.membership().ready(loop, true))
+                            .thenCompose(repeated -> group.membership().teams().ready(loop, true))
                             .thenCompose(safe -> Members.send(
                                     gate,
                                     List.of(engine.raiseVersion(), MariaDbEngine.markChange(mark, 0), "COMMIT"),

@@ -3,7 +3,6 @@ package sqlrelay.daemons.replication;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.concurrent.CompletableFuture.failedFuture;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.EventLoop;
@@ -43,20 +42,17 @@ final class Membership {
 
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final long POLL_MILLIS = 200;
-    private static final long PATIENCE_NANOS = SECONDS.toNanos(5);
     private static final int ATTEMPTS = 3;
     private static final String COMMITS = "copy_commits";
-    private static final String NO_WORD = "the lead has not answered";
 
     private final Servers servers;
     private final Engine engine;
     private final EventLoop loop;
     private final String table;
     private final Runnable onFounded;
+    private final Teams teams;
     private volatile List<Copy> copies = List.of();
     private volatile @Nullable Roster roster;
-    private volatile @Nullable Team team;
-    private volatile String problem = NO_WORD;
     private volatile long checkedVersion = -1;
 
     private @Nullable CommitLog log;
@@ -78,6 +74,7 @@ final class Membership {
         this.loop = loop;
         this.table = engine.commits().table("copies");
         this.onFounded = onFounded;
+        this.teams = new Teams(servers);
     }
 
     /** Fails only if a server is unfit by its configuration. */
@@ -87,7 +84,7 @@ final class Membership {
                 .thenCompose(polled -> refresh())
                 .thenRun(() -> copies.forEach(copy -> {
                     RelayError silence = copy.silence;
-                    if (silence != null && silence.kind() == ErrorKind.CONFIGURATION && team == null) {
+                    if (silence != null && silence.kind() == ErrorKind.CONFIGURATION && !teams.hasAny()) {
                         throw silence;
                     }
                 }));
@@ -108,16 +105,8 @@ final class Membership {
         return roster;
     }
 
-    /** Null while nothing may be served. */
-    @Nullable
-    Team team(long now) {
-        Team current = team;
-        return current != null && now - current.untilNanos() < 0 ? current : null;
-    }
-
-    /** Why nothing may be served, or empty. */
-    String problem() {
-        return team(System.nanoTime()) != null ? "" : team == null ? problem : NO_WORD;
+    Teams teams() {
+        return teams;
     }
 
     /** The last lead known, whether or not it may serve now. */
@@ -127,20 +116,13 @@ final class Membership {
         return lead != null ? lead : follow().get(0);
     }
 
-    /** Waits a little for a team, and completes on the given loop. */
-    CompletableFuture<Team> ready(EventLoop caller, boolean toCommit) {
-        CompletableFuture<Team> ready = new CompletableFuture<>();
-        await(caller, toCommit, System.nanoTime() + PATIENCE_NANOS, ready);
-        return ready;
-    }
-
     /** A team that has every copy admitted up to this version of the schema, for a caller that holds the gate. */
     CompletableFuture<Team> readyFor(long version, EventLoop caller) {
         if (version == checkedVersion) {
-            return ready(caller, false);
+            return teams.ready(caller, false);
         }
         return onLoop(() -> poll(lead()))
-                .thenComposeAsync(polled -> ready(caller, false), caller)
+                .thenComposeAsync(polled -> teams.ready(caller, false), caller)
                 .thenApply(current -> {
                     checkedVersion = version;
                     return current;
@@ -179,7 +161,7 @@ final class Membership {
             return Steps.done();
         }
         if (current == null || attempts == 0 || !(forced || (isConfirmed && !id.equals(current.lead())))) {
-            return failedFuture(unavailable());
+            return failedFuture(teams.unavailable());
         }
         if (current.serving().size() == 1) {
             return failedFuture(new RelayError(
@@ -200,30 +182,6 @@ final class Membership {
         return ask(lead, replace(lead.stored, next))
                 .handle((rows, failure) -> lead)
                 .thenCompose(this::poll);
-    }
-
-    private void await(EventLoop caller, boolean toCommit, long deadline, CompletableFuture<Team> ready) {
-        long now = System.nanoTime();
-        Team current = team(now);
-        if (current != null && toCommit && now - current.commitsFromNanos() < 0) {
-            long wait = current.commitsFromNanos() - now;
-            caller.schedule(() -> await(caller, true, deadline + wait, ready), wait, NANOSECONDS);
-        } else if (current != null) {
-            ready.complete(current);
-        } else if (now - deadline > 0) {
-            ready.completeExceptionally(unavailable());
-        } else {
-            caller.schedule(() -> await(caller, toCommit, deadline, ready), 20, MILLISECONDS);
-        }
-    }
-
-    private RelayError unavailable() {
-        return new RelayError(
-                ErrorKind.DATABASE_DOWN,
-                "instance \"%s\" can't tell which of its copies are current"
-                        .formatted(servers.config().id()),
-                problem(),
-                "Bring that server back, or give it up with \"relayctl copies drop\".");
     }
 
     private void tick() {
@@ -409,10 +367,10 @@ final class Membership {
                 && serving.size() == known.serving().size()
                 && serving.stream()
                         .allMatch(copy -> copy.silence != null || (copy.hasAnswered && belongs(copy, known)));
-        problem = obstacle.isEmpty() ? "its copies are changing" : obstacle;
-        team = isWhole && log != null
+        Team team = isWhole && log != null
                 ? new Team(known, serving, log, serving.get(0).heardNanos + LEASE_NANOS, commitsFromNanos)
                 : null;
+        teams.publish(team, obstacle.isEmpty() ? "its copies are changing" : obstacle);
         for (Copy copy : copies) {
             String reason = known.serving().contains(copy.id())
                     ? ""
@@ -428,8 +386,10 @@ final class Membership {
         for (Copy copy : copies) {
             RelayError silence = copy.silence;
             if (silence != null || !copy.hasAnswered) {
-                problem = "\"%s\" does not answer%s"
-                        .formatted(copy.id(), silence == null ? "" : ": " + silence.getMessage());
+                teams.publish(
+                        null,
+                        "\"%s\" does not answer%s"
+                                .formatted(copy.id(), silence == null ? "" : ": " + silence.getMessage()));
                 return Steps.done();
             }
         }

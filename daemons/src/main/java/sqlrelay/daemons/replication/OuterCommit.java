@@ -69,7 +69,8 @@ record OuterCommit(Group group, Route route) {
                                         : failedFuture(error);
                             });
                 })
-                .thenCompose(finished -> group.membership().ready(route.client().loop(), true))
+                .thenCompose(finished ->
+                        group.membership().teams().ready(route.client().loop(), true))
                 .thenCompose(safe -> {
                     Member lead = route.member(team.lead());
                     return lead.query(verb + " PREPARED " + branch(name, lead));

@@ -163,7 +163,7 @@ final class Repair {
         if (copies.isEmpty()) {
             return Steps.done();
         }
-        return membership.ready(loop, false).thenCompose(team -> {
+        return membership.teams().ready(loop, false).thenCompose(team -> {
             Roster next = team.roster().with(copies.stream().map(Copy::id).toList());
             return Steps.each(
                             copies,
@@ -201,7 +201,7 @@ final class Repair {
     private <T> CompletableFuture<T> inTurn(Function<Comparison, CompletableFuture<T>> job) {
         return turns.take(
                 loop,
-                () -> membership.ready(loop, false).thenCompose(team -> {
+                () -> membership.teams().ready(loop, false).thenCompose(team -> {
                     Comparison comparison = new Comparison(engine, membership, team.lead(), loop);
                     return Steps.done()
                             .thenCompose(begun -> job.apply(comparison))

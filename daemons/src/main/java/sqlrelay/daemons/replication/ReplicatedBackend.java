@@ -148,7 +148,7 @@ public abstract class ReplicatedBackend implements Backend {
         Recovery current = recovery;
         return new ReplicationStatus(
                 membership.copies().stream().map(copy -> describe(copy, roster)).toList(),
-                membership.problem(),
+                membership.teams().problem(),
                 group.counts().commits.sum(),
                 group.counts().comparisons.sum(),
                 group.counts().refusals.sum(),
@@ -185,7 +185,7 @@ public abstract class ReplicatedBackend implements Backend {
 
     /** Goes on until the back end closes. */
     private CompletableFuture<Void> recover(boolean atOnce) {
-        Team team = membership.team(System.nanoTime());
+        Team team = membership.teams().current(System.nanoTime());
         CompletableFuture<?> swept = Steps.done();
         if (team != null) {
             Recovery current = recovery != null ? recovery : new Recovery(team.log(), true);

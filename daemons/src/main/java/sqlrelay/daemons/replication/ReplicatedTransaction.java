@@ -166,7 +166,7 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
     CompletableFuture<List<Member>> readyToCommit() {
         CompletableFuture<?> checked =
                 defers ? lead.query("SET CONSTRAINTS ALL IMMEDIATE").thenApply(Outcome::orThrow) : Steps.done();
-        return checked.thenCompose(passed -> group.membership().ready(loop, true))
+        return checked.thenCompose(passed -> group.membership().teams().ready(loop, true))
                 .thenCompose(team -> followersIn(team)
                         .thenCompose(
                                 members -> members.size() < team.followers().size()
@@ -230,7 +230,7 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
 
     @Override
     public CompletableFuture<Void> onPrepared() {
-        return group.membership().ready(loop, true).thenAccept(team -> {
+        return group.membership().teams().ready(loop, true).thenAccept(team -> {
             if (team.lead() != lead.destination()) {
                 throw Members.leadChanged();
             }

@@ -54,11 +54,11 @@ final class ReplicationPolicy implements Policy {
     public void route(Statement statement) {
         cancelled = false;
         long now = System.nanoTime();
-        Team team = group.membership().team(now);
+        Team team = group.membership().teams().current(now);
         if (team != null) {
             route(statement, team, now);
         } else {
-            whenReady(statement, group.membership().ready(route.client().loop(), false), ready -> {
+            whenReady(statement, group.membership().teams().ready(route.client().loop(), false), ready -> {
                 route(statement, ready, System.nanoTime());
                 return Steps.done();
             });
