@@ -4,12 +4,17 @@ package sqlrelay.daemons.route;
  * What a statement means to the route itself.
  *
  * @param name of a savepoint or prepared statement, as the database compares it; for BEGIN, its command tag; for
- *     COPY, USE, LISTEN and the like, the verb
+ *     COPY, USE, LISTEN, VACUUM and the like, the verb
  * @param spelling a savepoint's name as written, or a BEGIN's options
  * @param extended whether a BEGIN has options, or a COMMIT or ROLLBACK starts the next transaction
  */
 public record Control(Kind kind, String name, String spelling, boolean extended) {
     static final Control DATA = of(Kind.DATA);
+    static final Control LOCK = new Control(Kind.DATA, "LOCK TABLE", "", false);
+    static final Control DECLARE = new Control(Kind.DATA, "DECLARE CURSOR", "", false);
+
+    /** VACUUM and whatever else PostgreSQL commits at once. */
+    static final Control COMMITS_ITSELF = new Control(Kind.DATA, "vacuum", "", false);
 
     public enum Kind {
         /** For the policy. */
@@ -52,6 +57,21 @@ public record Control(Kind kind, String name, String spelling, boolean extended)
             case COMMIT, ROLLBACK, ROLLBACK_TO, PREPARE_TRANSACTION, EMPTY -> true;
             default -> false;
         };
+    }
+
+    /** Whether PostgreSQL takes it only inside a transaction block. */
+    public boolean needsBlock() {
+        return equals(LOCK) || equals(DECLARE);
+    }
+
+    /** Whether it must not be given a transaction to share with the rest of its pipeline. */
+    boolean standsAlone() {
+        return needsBlock() || equals(COMMITS_ITSELF) || (kind == Kind.DISCARD && name.equals("all"));
+    }
+
+    /** Whether it is a SET CONSTRAINTS. */
+    boolean setsConstraints() {
+        return kind == Kind.MODE && name.equals("constraints");
     }
 
     public boolean isCopy() {

@@ -91,6 +91,10 @@ final class ControlReader {
         return switch (word(0)) {
             case "reset", "show", "listen", "unlisten" -> new Control(Kind.SESSION, word(0), "", false);
             case "copy" -> new Control(Kind.DATA, word(0), "", false);
+            case "lock" -> Control.LOCK;
+            case "declare" -> isHeld() ? Control.DATA : Control.DECLARE;
+            case "vacuum" -> Control.COMMITS_ITSELF;
+            case "create", "drop", "reindex", "alter" -> commitsItself() ? Control.COMMITS_ITSELF : Control.DATA;
             case "discard" -> named(Kind.DISCARD, 1, "");
             case "deallocate" ->
                 lastSpelling.equalsIgnoreCase("all")
@@ -102,6 +106,19 @@ final class ControlReader {
                         : Control.DATA;
             default -> Control.DATA;
         };
+    }
+
+    private boolean isHeld() {
+        int hold = words.indexOf("for") - 1;
+        return hold > 2 && word(hold).equals("hold") && word(hold - 1).equals("with");
+    }
+
+    private boolean commitsItself() {
+        return word(0).equals("alter")
+                ? word(1).equals("system")
+                : Set.of("database", "tablespace").contains(word(1))
+                        || word(2).equals("concurrently")
+                        || (word(1).equals("unique") && word(3).equals("concurrently"));
     }
 
     private Control mysql() {
@@ -153,7 +170,7 @@ final class ControlReader {
         String subject = word(hasScope ? 2 : 1);
         boolean isName = Set.of("=", "to", ".").contains(word(hasScope ? 3 : 2));
         if (!isName && (subject.equals("transaction") || subject.equals("constraints"))) {
-            return Control.of(Kind.MODE);
+            return new Control(Kind.MODE, subject, "", false);
         }
         if (family == Family.POSTGRESQL && subject.matches("transaction_(isolation|read_only|deferrable)")) {
             return Control.of(Kind.MODE);

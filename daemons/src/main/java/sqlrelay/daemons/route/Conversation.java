@@ -54,6 +54,7 @@ public final class Conversation implements Route {
     private @Nullable Leg listening;
     private long startedNanos;
 
+    private boolean mayHaveDrawn;
     private boolean manual;
     private boolean left;
     private boolean over;
@@ -107,6 +108,11 @@ public final class Conversation implements Route {
     @Override
     public List<String> savepoints() {
         return transaction.savepoints();
+    }
+
+    @Override
+    public boolean mayHaveDrawn() {
+        return mayHaveDrawn;
     }
 
     @Override
@@ -196,6 +202,16 @@ public final class Conversation implements Route {
     /** An error of the adaptor's own has reached the client. */
     public void onError() {
         transaction.fail();
+    }
+
+    /** See {@link Transaction#undoFailed}. */
+    public @Nullable CompletableFuture<Void> undoFailed() {
+        return transaction.undoFailed();
+    }
+
+    /** The statement that is under way, if any. */
+    public @Nullable Turn turn() {
+        return turn;
     }
 
     /** Whether {@link #endGroup} has something to do. */
@@ -300,6 +316,11 @@ public final class Conversation implements Route {
                 client.loop().execute(task);
             }
         });
+    }
+
+    void onMayDraw() {
+        mayHaveDrawn = true;
+        client.noteMayDraw();
     }
 
     void onClosed(Leg leg) {
@@ -410,6 +431,7 @@ public final class Conversation implements Route {
     }
 
     private void setToWork() {
+        mayHaveDrawn = false;
         startedNanos = System.nanoTime();
         client.setActivity(Activity.ACTIVE, startedNanos);
     }

@@ -107,7 +107,12 @@ public abstract class Leg implements Member {
 
     /** Ends the transaction plainly, now. */
     protected CompletableFuture<Outcome> end(boolean commit) {
-        return send(commit ? "COMMIT" : "ROLLBACK");
+        return sendForClient(commit ? "COMMIT" : "ROLLBACK");
+    }
+
+    /** Sends the client's own statement about its transaction, whose notices and warnings it is to hear. */
+    protected CompletableFuture<Outcome> sendForClient(String sql) {
+        return send(sql);
     }
 
     @Override
@@ -233,7 +238,8 @@ public abstract class Leg implements Member {
         return send(sql, this::transmit);
     }
 
-    private CompletableFuture<Outcome> send(String sql, Function<String, CompletableFuture<Outcome>> transmitter) {
+    protected final CompletableFuture<Outcome> send(
+            String sql, Function<String, CompletableFuture<Outcome>> transmitter) {
         if (client == null) {
             return completedFuture(Outcome.failure(RouteErrors.lost(destination, "it is closed"), status));
         }
@@ -418,6 +424,13 @@ public abstract class Leg implements Member {
             if (clientStatements > 0 && !isApart && !ownSql.contains(sql)) {
                 mirror.onChanging(Leg.this, names, orOthers);
                 conversation.client().noteSettings(sql, names, orOthers);
+            }
+        }
+
+        @Override
+        public void onMayDraw() {
+            if (clientStatements > 0 && ownSql.isEmpty()) {
+                conversation.onMayDraw();
             }
         }
     }

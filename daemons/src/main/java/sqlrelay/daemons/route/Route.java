@@ -21,6 +21,9 @@ public interface Route {
     /** The transaction's savepoints, oldest first, as the client spelled them. */
     List<String> savepoints();
 
+    /** Whether a PostgreSQL member found that the latest statement may draw from a sequence, if only in a trigger or function. */
+    boolean mayHaveDrawn();
+
     /** How the client's SQL is to be read now. The character set is as the server names it, or empty if unknown. */
     Link.Reading reading();
 }

@@ -1,7 +1,6 @@
 package sqlrelay.daemons.route;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import sqlrelay.core.RelayError;
@@ -29,8 +28,16 @@ record Steering(Conversation conversation, Transaction transaction) {
         if (control.kind() != Kind.DATA) {
             conversation.policy().screen(turn);
         }
-        boolean commitsAtOnce = control.kind() == Kind.DISCARD && control.name().equals("all") && turn.isPipelined();
-        if (moreMayFollow && !transaction.isOpen() && !control.endsFailure() && !commitsAtOnce) {
+        if (transaction.scope() == Scope.IMPLICIT
+                && turn.isPipelined()
+                && control.needsBlock()
+                && !turn.isPipelineABlock()) {
+            throw onlyInTransactions(control.name());
+        }
+        if (moreMayFollow
+                && !transaction.isOpen()
+                && !control.endsFailure()
+                && !(turn.isPipelined() && control.standsAlone())) {
             transaction.open(Scope.IMPLICIT, "");
         }
         switch (control.kind()) {
@@ -186,7 +193,7 @@ record Steering(Conversation conversation, Transaction transaction) {
         } else if (conversation.isMysql() || !transaction.isOpen()) {
             toHome(turn);
         } else {
-            boolean isConstraints = turn.sql().toLowerCase(Locale.ROOT).contains("constraints");
+            boolean isConstraints = turn.text.control().setsConstraints();
             then(
                     turn,
                     () -> transaction.apply(turn.text),

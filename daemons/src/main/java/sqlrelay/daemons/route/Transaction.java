@@ -32,7 +32,13 @@ final class Transaction {
 
     private Scope scope = Scope.NONE;
     private String begin = "";
+
+    /** The BEGIN and the number of modes that it took over from the transaction before it in a chain. */
+    private String chainedBegin = "";
+
+    private int chainedModes;
     private boolean failed;
+    private boolean isUndone;
     private boolean ending;
 
     /** Why it can only be rolled back, whatever savepoints it has. */
@@ -156,6 +162,26 @@ final class Transaction {
                 .thenRun(() -> record(text, at));
     }
 
+    /**
+     * PostgreSQL gives up a failed transaction's locks and settings at once, back to its last savepoint. This has the members
+     * do so that did not see the error. Null if there is nothing to do; the future never fails.
+     */
+    @Nullable
+    CompletableFuture<Void> undoFailed() {
+        if (!failed || isUndone) {
+            return null;
+        }
+        isUndone = true;
+        int last = lastSavepoint();
+        String sql = last < 0
+                ? "ROLLBACK AND CHAIN"
+                : "ROLLBACK TO " + log.get(last).control().spelling();
+        return CompletableFuture.allOf(List.copyOf(joined).stream()
+                .filter(leg -> leg.status == TransactionStatus.OPEN && !leg.isBusy())
+                .map(leg -> leg.send(sql))
+                .toArray(CompletableFuture[]::new));
+    }
+
     /** Fails if it was to commit and did not. */
     CompletableFuture<Void> end(boolean commit, boolean chain) {
         ending = true;
@@ -184,7 +210,7 @@ final class Transaction {
     private static CompletableFuture<Void> run(Leg leg, Text text) {
         // A savepoint must come after the settings that the client made before it.
         CompletableFuture<Outcome> sent =
-                text.control().kind() == Kind.SAVEPOINT ? leg.query(text.sql()) : leg.send(text.sql());
+                text.control().kind() == Kind.SAVEPOINT ? leg.query(text.sql()) : leg.sendForClient(text.sql());
         return sent.thenAccept(outcome -> {
             if (leg.hasJoined) {
                 outcome.orThrow();
@@ -205,6 +231,25 @@ final class Transaction {
                         .withCodes("42000", 1305);
     }
 
+    private int lastSavepoint() {
+        int at = log.size() - 1;
+        while (at >= 0 && log.get(at).control().kind() != Kind.SAVEPOINT) {
+            at--;
+        }
+        return at;
+    }
+
+    /** A failure has taken back the modes that were set since the last savepoint, or else in this link of the chain. */
+    private void keepModesForChain() {
+        if (failed) {
+            int last = lastSavepoint();
+            log.subList(last < 0 ? chainedModes : last, log.size()).clear();
+            begin = last < 0 ? chainedBegin : begin;
+        }
+        log.removeIf(
+                text -> text.control().kind() != Kind.MODE || text.control().setsConstraints());
+    }
+
     private void record(Text text, int at) {
         switch (text.control().kind()) {
             case RELEASE ->
@@ -212,6 +257,7 @@ final class Transaction {
             case ROLLBACK_TO -> {
                 log.subList(at + 1, log.size()).clear();
                 failed = false;
+                isUndone = false;
                 conversation.onUndo(false);
                 conversation.policy().onSavepointRollback();
             }
@@ -233,12 +279,17 @@ final class Transaction {
         List<Leg> legs = List.copyOf(joined);
         legs.forEach(this::leave);
         scope = chain ? Scope.EXPLICIT : Scope.NONE;
-        log.removeIf(text -> !chain || text.control().kind() != Kind.MODE);
-        if (!chain) {
+        if (chain) {
+            keepModesForChain();
+        } else {
+            log.clear();
             begin = "";
             nextModes.clear();
         }
+        chainedBegin = begin;
+        chainedModes = log.size();
         failed = false;
+        isUndone = false;
         ending = false;
         doom = null;
         conversation.onUndo(true);

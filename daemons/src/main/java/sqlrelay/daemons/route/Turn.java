@@ -51,6 +51,11 @@ public abstract class Turn implements Statement {
         return false;
     }
 
+    /** Whether its pipeline counts as a transaction block, as a text of several statements does. */
+    protected boolean isPipelineABlock() {
+        return false;
+    }
+
     /** The member that has a suspended portal of it, if any. */
     protected @Nullable Leg continuesOn() {
         return null;

@@ -50,10 +50,13 @@ public final class Client {
         void disconnect(RelayError reason);
     }
 
-    /** Told, on the client's event loop, of each statement that may change its settings, as it is sent to run. */
+    /** Told, on the client's event loop, of each statement that may change its session, as it is sent to run. */
     public interface Witness {
         /** The names are those that a back end keeps; {@code orOthers} means that any other may change too. */
         void onSettings(String sql, Set<String> names, boolean orOthers);
+
+        /** On PostgreSQL, the statement may draw from a sequence, if only in a trigger or function. */
+        void onMayDraw();
     }
 
     private final long id = IDS.incrementAndGet();
@@ -137,6 +140,12 @@ public final class Client {
     public void noteSettings(String sql, Set<String> names, boolean orOthers) {
         if (witness != null && (orOthers || !names.isEmpty())) {
             witness.onSettings(sql, names, orOthers);
+        }
+    }
+
+    public void noteMayDraw() {
+        if (witness != null) {
+            witness.onMayDraw();
         }
     }
 

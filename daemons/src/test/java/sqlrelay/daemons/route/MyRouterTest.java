@@ -67,7 +67,10 @@ class MyRouterTest {
                 "set names utf8mb3 collate utf8mb3_bin|select @@character_set_client, @@collation_connection on_b",
                 "use information_schema|select database() on_b",
                 "set session transaction isolation level read committed|select @@tx_isolation on_b",
-                "select 1 / 0 on_b|show warnings"
+                "select 1 / 0 on_b|show warnings",
+                "create temporary table on_b (n int) engine myisam|begin|select * from t|savepoint s|insert into on_b values (1)|rollback to s|show warnings",
+                "create temporary table on_b (n int) engine myisam|begin|insert into on_b values (1)|select * from t|rollback|show warnings",
+                "create temporary table drawn (id serial)|insert into drawn values (), ()|delete from t -- on_b|set @id = last_insert_id ()|select @id, @@identity on_b"
             })
     void whatOneMemberLearnsOfTheSessionTheOtherKnows(String script) throws SQLException {
         try (Connection direct = DriverManager.getConnection(a.jdbcUrl(), a.user(), a.password());

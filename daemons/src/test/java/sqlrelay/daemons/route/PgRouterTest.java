@@ -49,6 +49,8 @@ class PgRouterTest {
         for (PostgresDatabase database : List.of(a, b)) {
             database.execute(
                     "create table t (id int primary key)",
+                    "create sequence hidden",
+                    "create function draw() returns int8 language sql as $$ select nextval('hidden') $$",
                     "create function put(int) returns int language sql as 'insert into t values ($1) returning id'",
                     "create function log_in(text) returns text language sql as $$ select set_config('app.who', $1, true) $$");
         }
@@ -144,6 +146,22 @@ class PgRouterTest {
                         .query("values (1)")
                         .query("SELECT NEXTVAL('drawn') on_b")
                         .query("select lastval()"),
+                wire -> wire.query("create temp table drawn (id serial); insert into drawn default values")
+                        .query("update t set id = 0 where false -- on_b")
+                        .query("select count(pg_backend_pid()) on_b")
+                        .query("select lastval ( ) on_b"),
+                wire -> wire.query("""
+                                create temp table noisy (id int);
+                                create function pg_temp.tell() returns trigger language plpgsql
+                                    as $$ begin raise notice 'committing'; return null; end $$;
+                                create constraint trigger tell after insert on noisy initially deferred
+                                    for each row execute function pg_temp.tell()""")
+                        .query("begin; insert into noisy values (1)")
+                        .run("commit")
+                        .sync()
+                        .run("insert into noisy values (2)")
+                        .run("select 1 on_b")
+                        .sync(),
                 wire -> wire.query("listen c")
                         .query("begin; notify c, 'hello'; select 1 as on_b")
                         .query("rollback"),
@@ -174,6 +192,37 @@ class PgRouterTest {
         }
         assertThat(a.queryColumn("select id from t order by 1")).containsExactly("0", "2", "4");
         assertThat(b.queryColumn("select id from t order by 1")).containsExactly("1", "3", "5");
+    }
+
+    @Test
+    void anErrorOnOneMemberFreesTheLocksOnTheOthers() throws SQLException {
+        String locks =
+                "select mode from pg_locks where relation = 't'::regclass and database = (select oid from pg_database where datname = current_database())";
+        try (Connection connection = relay.connect()) {
+            run(connection, "begin", "table t -- on_b", "savepoint s", "lock t -- on_b");
+            assertThatThrownBy(() -> run(connection, "select 1 / 0")).hasMessageContaining("by zero");
+            assertThat(b.queryColumn(locks)).containsExactly("AccessShareLock");
+            run(connection, "rollback to s", "release s", "insert into t values (1) -- on_b");
+            assertThatThrownBy(() -> run(connection, "release s")).hasMessageContaining("does not exist");
+            assertThat(b.queryColumn(locks)).isEmpty();
+            run(connection, "commit");
+        }
+        assertThat(b.queryColumn("table t")).isEmpty();
+    }
+
+    @Test
+    void aGeneratedIdThatMayBeAnotherMembersIsRefused() throws SQLException {
+
+        try (Connection connection = relay.connect()) {
+            run(connection, "create temp table drawn (id serial)", "insert into drawn default values");
+            assertThatThrownBy(() -> run(connection, "insert into t values (lastval()) -- on_b"))
+                    .hasMessageContaining("asks about one that ran on \"a\"");
+
+            run(connection, "select draw() on_b");
+            assertThatThrownBy(() -> run(connection, "select lastval()")).hasMessageContaining("may be that of");
+            assertThat(run(connection, "insert into drawn default values", "select lastval()"))
+                    .containsExactly("2");
+        }
     }
 
     @Test

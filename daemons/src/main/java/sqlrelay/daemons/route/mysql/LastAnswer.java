@@ -19,6 +19,10 @@ final class LastAnswer {
     /** The most that SIGNAL takes on MySQL. */
     private static final int LONGEST_MESSAGE = 128;
 
+    /** Those that a member gave when the route ended the transaction there, or went back to a savepoint. */
+    record Warnings(MyLeg member, int count) {}
+
+    private @Nullable Warnings warnings;
     private boolean isOwn;
     private @Nullable RelayError error;
 
@@ -32,6 +36,23 @@ final class LastAnswer {
         isOwn = true;
     }
 
+    void onWarnings(Warnings given) {
+        warnings = given;
+    }
+
+    @Nullable
+    Warnings takeWarnings() {
+        Warnings taken = warnings;
+        warnings = null;
+        return taken;
+    }
+
+    /** A member has the last answer after all. */
+    void forget() {
+        isOwn = false;
+        error = null;
+    }
+
     /** The SQL to send ahead of this statement, if any. */
     @Nullable
     String takeFor(Text next) {
@@ -39,8 +60,7 @@ final class LastAnswer {
             return null;
         }
         RelayError failure = error;
-        isOwn = false;
-        error = null;
+        forget();
         if (next.control().kind() != Control.Kind.DIAGNOSTICS
                 && !ASKS.matcher(next.sql()).find()) {
             return null;

@@ -100,6 +100,17 @@ final class MyLeg extends LinkLeg<Replies> {
         return answer.future();
     }
 
+    /** A rollback warns of what it could not undo. */
+    @Override
+    protected CompletableFuture<Outcome> sendForClient(String sql) {
+        return send(sql).thenApply(outcome -> {
+            if (outcome.ending() instanceof MyOk ok && ok.warnings() > 0) {
+                owner.lastAnswer.onWarnings(new LastAnswer.Warnings(this, ok.warnings()));
+            }
+            return outcome;
+        });
+    }
+
     @Override
     protected boolean readNext() {
         if (!input.hasPayload()) {

@@ -262,6 +262,7 @@ final class MyTurn extends Turn {
     }
 
     private void writeEnding(Outcome outcome) {
+        LastAnswer.Warnings warnings = link.lastAnswer.takeWarnings();
         RelayError error = outcome.error();
         if (error != null) {
             link.onFailed(command == COM_STMT_PREPARE ? statement : null);
@@ -272,10 +273,15 @@ final class MyTurn extends Turn {
                 link.lastAnswer.onOwnError(error);
             }
         } else if (!isAnswered) {
-            if (!isPassed && text.control().isLocal()) {
+            MyOk ending = outcome.ending() instanceof MyOk ok ? ok : okOf(outcome.completion());
+            boolean isOwn = !isPassed && text.control().isLocal();
+            if (isOwn && warnings != null) {
+                link.lastAnswer.forget();
+                conversation.setLastUsed(warnings.member());
+                ending = new MyOk(0, 0, 0, warnings.count(), "");
+            } else if (isOwn) {
                 link.lastAnswer.onOwnSuccess();
             }
-            MyOk ending = outcome.ending() instanceof MyOk ok ? ok : okOf(outcome.completion());
             int flags = outcome.ending() == null ? link.status() : link.statusWith(ending.status());
             packets.ending(ending, (flags & ~SERVER_MORE_RESULTS_EXISTS) | moreFlag(), isInResult);
             link.databaseChanges += text.control().name().equals("use") ? 1 : 0;

@@ -324,6 +324,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
         conversation.reset().whenComplete((done, failure) -> {
             isResetting = false;
             statements.clear();
+            lastAnswer.takeWarnings();
             adoptFlags(loginFlags);
             acknowledge();
             proceed();

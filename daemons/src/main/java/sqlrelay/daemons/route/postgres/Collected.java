@@ -17,7 +17,7 @@ import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Row;
 
 /** Makes an outcome of a member's answer, with all its rows. */
-final class Collected implements Replies {
+class Collected implements Replies {
     private final PgLeg leg;
     private final boolean readsCompletion;
 

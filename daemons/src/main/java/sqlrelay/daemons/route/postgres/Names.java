@@ -87,6 +87,7 @@ final class Names {
             throw RouteErrors.of("42P03", "cursor \"" + portal.name + "\" already exists");
         } else {
             requireRoom(portals, "portals");
+            portal.depth = conversation.savepoints().size();
             portals.put(portal.name, portal);
         }
     }
@@ -134,6 +135,17 @@ final class Names {
         discard(closed);
         if (closed != null && closed.leg != null && !name.isEmpty()) {
             closed.leg.release(PgProtocol.PORTAL, name);
+        }
+    }
+
+    /** A savepoint has been released, or rolled back to, which ends the portals that were made since. */
+    void onSavepointEnd(boolean isRollback) {
+        int depth = portals.isEmpty() ? 0 : conversation.savepoints().size();
+        for (Portal portal : List.copyOf(portals.values())) {
+            if (isRollback && portal.depth >= depth) {
+                closePortal(portal.name);
+            }
+            portal.depth = Math.min(portal.depth, depth);
         }
     }
 

@@ -118,12 +118,23 @@ final class PgLeg extends LinkLeg<Replies> {
 
     @Override
     protected CompletableFuture<Outcome> transmit(String sql) {
-        ByteBuf out = Transport.ALLOCATOR.ioBuffer(sql.length() + 8);
-        PgWriter.text(out, PgProtocol.QUERY, sql);
-        Collected answer = new Collected(this);
-        CompletableFuture<Outcome> outcome = answer.future();
-        ask(out, answer);
-        return outcome;
+        return transmit(sql, new Collected(this));
+    }
+
+    /** Deferred triggers raise their notices at the commit. */
+    @Override
+    protected CompletableFuture<Outcome> sendForClient(String sql) {
+        Collected answer = new Collected(this) {
+            @Override
+            public void onMessage(byte type, ByteBuf message) {
+                // A member that had left its transaction already would only say so.
+                if (type == PgProtocol.NOTICE && status != TransactionStatus.IDLE) {
+                    owner.onNotice(PgLeg.this, message);
+                }
+                super.onMessage(type, message);
+            }
+        };
+        return send(sql, text -> transmit(text, answer));
     }
 
     @Override
@@ -205,6 +216,14 @@ final class PgLeg extends LinkLeg<Replies> {
         if (input.isInPieces()) {
             owner.hangUp(); // An error here would be read as part of the row.
         }
+    }
+
+    private CompletableFuture<Outcome> transmit(String sql, Collected answer) {
+        ByteBuf out = Transport.ALLOCATOR.ioBuffer(sql.length() + 8);
+        PgWriter.text(out, PgProtocol.QUERY, sql);
+        CompletableFuture<Outcome> outcome = answer.future();
+        ask(out, answer);
+        return outcome;
     }
 
     private static TransactionStatus statusOf(byte code) {

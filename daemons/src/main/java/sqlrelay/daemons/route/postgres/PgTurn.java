@@ -175,6 +175,11 @@ final class PgTurn extends Turn {
     }
 
     @Override
+    protected boolean isPipelineABlock() {
+        return link.isPipelineABlock();
+    }
+
+    @Override
     protected void pass(Leg leg) {
         leg.use(new Run(this, (PgLeg) leg, Purpose.FORWARD, sql(), null, Rows.SHOW));
     }
@@ -186,9 +191,7 @@ final class PgTurn extends Turn {
 
     @Override
     protected void notice(String severity, RelayError notice) {
-        if (text.control().isLocal()) {
-            payUp();
-        }
+        beforeNotice();
         PgErrors.write(out(), severity, notice);
     }
 
@@ -207,6 +210,12 @@ final class PgTurn extends Turn {
         payUp();
         if (describesOnly || functionCall != null) {
             return;
+        }
+        switch (text.control().kind()) {
+            case RELEASE -> link.names.onSavepointEnd(false);
+            case ROLLBACK_TO -> link.names.onSavepointEnd(true);
+            case COMMIT, ROLLBACK -> link.names.closePortals();
+            default -> {}
         }
         if (portal != null) {
             portal.returnsRows = rows > 0 || sql().regionMatches(true, 0, "select", 0, "select".length());
@@ -230,6 +239,12 @@ final class PgTurn extends Turn {
 
     ByteBuf out() {
         return link.output.out();
+    }
+
+    void beforeNotice() {
+        if (text.control().isLocal()) {
+            payUp();
+        }
     }
 
     boolean isCopy() {
@@ -378,11 +393,19 @@ final class PgTurn extends Turn {
     }
 
     private void deliverError(RelayError error, @Nullable Object ending) {
-        if ((text.control().isLocal() || isCopy()) && !describesOnly && !BEFORE_EXECUTE.contains(error.sqlState())) {
+        boolean isOutOfBlock = ending == null
+                && text.control().needsBlock()
+                && error.sqlState().equals("25P01");
+        if ((text.control().isLocal() || isCopy() || isOutOfBlock)
+                && !describesOnly
+                && !BEFORE_EXECUTE.contains(error.sqlState())) {
             payUp(); // It would have failed only when it was executed.
         }
         if (owesParse) {
             link.names.close(statement.name);
+        }
+        if (owesBind && describesOnly && portal != null) {
+            link.names.closePortal(portal.name);
         }
         if (!(ending instanceof byte[] message)) {
             PgErrors.write(

@@ -17,7 +17,7 @@ import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.route.RouteErrors;
 
-/** A statement with its bound values. No member hears of it until it is executed. */
+/** A statement with its bound values. No member keeps it until it is executed. */
 final class Portal {
     final String name;
     final Prepared statement;
@@ -29,6 +29,9 @@ final class Portal {
     /** Once it has run: the rows that the client has yet to fetch, unless a member keeps them. */
     @Nullable
     Remainder remainder;
+
+    /** How many savepoints were made before it and still stand. */
+    int depth;
 
     boolean hasRun;
     boolean returnsRows;

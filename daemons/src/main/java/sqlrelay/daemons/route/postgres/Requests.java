@@ -102,6 +102,12 @@ final class Requests {
             next.owesParameters = found.describe >= 0;
             next.owesDescription = found.describe >= 0;
             conversation.start(next, false);
+        } else if (portal != null
+                && !portal.statement.text.control().isLocal()
+                && !portal.statement.text.control().isCopy()) {
+            PgTurn next = description(portal.statement, portal);
+            next.owesBind = true;
+            conversation.start(next, false);
         } else if (conversation.transactionStatus() == TransactionStatus.FAILED
                 && portal != null
                 && !portal.statement.text.control().endsFailure()) {

@@ -5,6 +5,7 @@ import io.netty.buffer.Unpooled;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -55,6 +56,10 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
     private Lookahead lookahead = new Lookahead(0);
     private @Nullable ByteBuf notifications;
     private @Nullable Spool spool;
+
+    /** The first member to have had a notice about the end of the transaction. Those that hold copies would repeat it. */
+    private @Nullable PgLeg speaker;
+
     private @Nullable StraightReads straightReads;
 
     /** Whether nothing has happened since a ReadyForQuery that said "idle". */
@@ -62,6 +67,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
 
     private boolean owesReady;
     private boolean skipsToSync;
+    private boolean isUndoing;
 
     private RoutedPgLink(
             RouteHost host,
@@ -95,6 +101,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
 
     @Override
     public void onIdle() {
+        speaker = null;
 
         upload = null;
         if (conversation.transactionStatus() == TransactionStatus.IDLE) {
@@ -121,7 +128,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
 
     @Override
     protected boolean needsInput() {
-        return (upload != null && upload.isFlowing()) ? upload.takesInput() : super.needsInput();
+        return (upload != null && upload.isFlowing()) ? upload.takesInput() : !isUndoing && super.needsInput();
     }
 
     @Override
@@ -129,7 +136,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
         if (input.isInPieces() || (upload != null && upload.isFlowing())) {
             return takeData();
         }
-        if (conversation.isBusy() || !output.isWritable()) {
+        if (conversation.isBusy() || isUndoing || !output.isWritable()) {
             return false;
         }
         if (requests.hasMore()) {
@@ -190,6 +197,21 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
         if (name.equals(Profile.APPLICATION_NAME)) {
             conversation.client().setLabel(Utf8View.toText(value));
         }
+    }
+
+    void onNotice(PgLeg leg, ByteBuf message) {
+        speaker = speaker == null ? leg : speaker;
+        if (speaker == leg) {
+            if (conversation.turn() instanceof PgTurn turn) {
+                turn.beforeNotice();
+            }
+            PgWriter.copy(output.out(), message);
+        }
+    }
+
+    /** Before version 18, a pipeline is a transaction but not a block. */
+    boolean isPipelineABlock() {
+        return !reported.getOrDefault("server_version", "").matches("(\\d|1[0-7])(\\D.*)?");
     }
 
     boolean takesNotifications() {
@@ -270,8 +292,18 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
             });
             return;
         }
+        CompletableFuture<Void> undone = conversation.undoFailed();
+        if (undone != null) {
+            isUndoing = true;
+            undone.thenRun(() -> {
+                isUndoing = false;
+                proceed();
+            });
+            return;
+        }
         owesReady = false;
         skipsToSync = false;
+        speaker = null;
         TransactionStatus status = conversation.transactionStatus();
         if (status == TransactionStatus.IDLE) {
             names.closePortals();

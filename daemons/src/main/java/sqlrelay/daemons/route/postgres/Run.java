@@ -158,6 +158,11 @@ final class Run extends MemberRun<PgTurn, PgLeg> implements Replies {
             writeEnd(out, portal.name, turn.isDescription(), !turn.isDescription());
         } else if (describes()) {
             String name = prepare(out);
+            if (isForwarded && turn.owesBind && portal != null) {
+                // Only to have the values checked: they may choose another member once it is executed.
+                portal.writeBind(out, portal.name, name, null, false);
+                PgWriter.close(out, PgProtocol.PORTAL, portal.name);
+            }
             // A member whose pool is full can still answer a lone Parse, for which some drivers block.
             if (purpose == Purpose.ADOPT || turn.owesColumns()) {
                 PgWriter.describe(out, PgProtocol.STATEMENT, name);

@@ -1,8 +1,12 @@
 package sqlrelay.daemons.route.router;
 
+import static java.util.Map.entry;
+
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.PlainReads;
@@ -14,11 +18,45 @@ import sqlrelay.core.sql.Unquote;
  *
  * @param tidy the text without comments, with one blank for each run of space
  * @param name of the cursor or prepared statement that it makes or uses
+ * @param isWrite whether it may change rows, and so belongs where the rules put it
+ * @param drawsId whether it is one after which a client would ask for the generated id
  */
-record Reading(String tidy, Reading.Tie tie, String name) {
-    private static final String[] AFTER_WRITE = {"lastval", "currval", "last_insert_id", "last_insert_rowid", "changes"
-    };
-    private static final String[] AFTER_ANY = {"found_rows", "row_count", "warning_count", "error_count"};
+record Reading(String tidy, Reading.Tie tie, String name, boolean isWrite, boolean drawsId) {
+    private static final Set<String> ASKING = Set.of("select", "values", "set", "do", "(");
+    private static final Set<String> CHANGING = Set.of("update", "delete", "with");
+    private static final Set<String> INSERTS =
+            Set.of("insert", "replace", "merge", "load", "copy", "call", "execute", "exec");
+
+    private static final Map<String, Tie> NAMING = Map.of(
+            "declare", Tie.MAKES_NAME,
+            "prepare", Tie.MAKES_NAME,
+            "execute", Tie.USES_NAME,
+            "fetch", Tie.USES_NAME,
+            "move", Tie.USES_NAME,
+            "close", Tie.ENDS_NAME,
+            "deallocate", Tie.ENDS_NAME);
+
+    /** These are spelt as {@link #useOf} gives them. */
+    private static final Map<String, Tie> QUESTIONS = Map.ofEntries(
+            entry("lastval()", Tie.LAST_ID),
+            entry("last_insert_id()", Tie.LAST_ID),
+            entry("last_insert_rowid()", Tie.LAST_ID),
+            entry("@last_insert_id", Tie.LAST_ID),
+            entry("@identity", Tie.LAST_ID),
+            entry("currval(", Tie.SEQUENCE),
+            entry("lastval(", Tie.SEQUENCE),
+            entry("changes()", Tie.LAST_WRITE),
+            entry("found_rows()", Tie.LAST_STATEMENT),
+            entry("row_count()", Tie.LAST_STATEMENT),
+            entry("@warning_count", Tie.LAST_STATEMENT),
+            entry("@error_count", Tie.LAST_STATEMENT));
+
+    private static final Set<String> DRAWS = Set.of("nextval(", "last_insert_id(", "insert");
+    private static final String[] TELLING = Stream.concat(QUESTIONS.keySet().stream(), DRAWS.stream())
+            .map(use -> use.replaceAll("\\W", ""))
+            .distinct()
+            .toArray(String[]::new);
+
     private static final Pattern RECALL = Pattern.compile("(?i)(?<=[ ,(])(last_insert_id|found_rows|row_count)\\(\\)");
     private static final Set<String> QUERIES = Set.of("select", "with", "values", "table", "show", "explain", "(");
 
@@ -28,6 +66,9 @@ record Reading(String tidy, Reading.Tie tie, String name) {
         MAKES_NAME,
         USES_NAME,
         ENDS_NAME,
+        /** It asks for a named sequence's value, which a write may have on its own member. */
+        SEQUENCE,
+        LAST_ID,
         LAST_WRITE,
         LAST_STATEMENT
     }
@@ -41,7 +82,7 @@ record Reading(String tidy, Reading.Tie tie, String name) {
 
     static Reading of(String sql, LexicalRules rules) {
         if (isTidySelect(sql)) {
-            return new Reading(sql, Tie.NONE, "");
+            return new Reading(sql, Tie.NONE, "", false, false);
         }
         StringBuilder tidy = new StringBuilder(sql.length());
         Lexer lexer = new Lexer(sql, rules);
@@ -49,32 +90,35 @@ record Reading(String tidy, Reading.Tie tie, String name) {
         String firstName = "";
         String lastName = "";
         Tie tie = Tie.NONE;
+        boolean draws = false;
         int previousEnd = 0;
         for (int count = 0; lexer.next() != TokenKind.END; count++) {
             tidy.append(count > 0 && lexer.start() > previousEnd ? " " : "").append(sql, lexer.start(), lexer.end());
             previousEnd = lexer.end();
             if (count == 0) {
                 verb = Unquote.lowerCase(lexer.text());
-            } else if (verb.equals("select")) {
-                tie = isCall(lexer, AFTER_WRITE) ? Tie.LAST_WRITE : isCall(lexer, AFTER_ANY) ? Tie.LAST_STATEMENT : tie;
-            } else if (lexer.kind() == TokenKind.WORD || lexer.kind() == TokenKind.QUOTED_IDENTIFIER) {
+            } else if (lexer.isAnyWord(TELLING)) {
+                String use = useOf(lexer);
+                draws |= DRAWS.contains(use);
+                Tie asked = QUESTIONS.getOrDefault(use, Tie.NONE);
+                tie = asked.compareTo(tie) > 0 ? asked : tie;
+            }
+            boolean isName = lexer.kind() == TokenKind.WORD || lexer.kind() == TokenKind.QUOTED_IDENTIFIER;
+            if (count > 0 && isName && NAMING.containsKey(verb)) {
                 lastName = Unquote.identifier(lexer).toLowerCase(Locale.ROOT);
                 firstName = count == 1 ? lastName : firstName;
             }
         }
-        return switch (verb) {
-            case "declare", "prepare" -> new Reading(tidy.toString(), Tie.MAKES_NAME, firstName);
-            case "execute" -> new Reading(tidy.toString(), Tie.USES_NAME, firstName);
-            case "fetch", "move" -> new Reading(tidy.toString(), Tie.USES_NAME, lastName);
-            case "close", "deallocate" -> new Reading(tidy.toString(), Tie.ENDS_NAME, lastName);
-            default -> new Reading(tidy.toString(), tie, "");
-        };
-    }
-
-    /** Whether a later question about the last generated id may concern it. */
-    boolean mayDrawAnId() {
-        return !tidy.regionMatches(true, 0, "select", 0, "select".length())
-                || (tidy.indexOf('(') >= 0 && tidy.toLowerCase(Locale.ROOT).contains("nextval"));
+        boolean inserts = INSERTS.contains(verb) || (verb.equals("do") && rules.family() != LexicalRules.Family.MYSQL);
+        boolean runsNow = inserts || CHANGING.contains(verb) || ASKING.contains(verb);
+        boolean drawsId = inserts || (draws && runsNow);
+        Tie naming = NAMING.get(verb);
+        return new Reading(
+                tidy.toString(),
+                naming != null ? naming : runsNow ? tie : Tie.NONE,
+                naming == Tie.MAKES_NAME || verb.equals("execute") ? firstName : lastName,
+                drawsId || CHANGING.contains(verb),
+                drawsId);
     }
 
     Access access(LexicalRules rules) {
@@ -110,8 +154,19 @@ record Reading(String tidy, Reading.Tie tie, String name) {
         return previous != ' ';
     }
 
-    private static boolean isCall(Lexer lexer, String[] names) {
-        return lexer.isAnyWord(names)
-                && (lexer.sql().startsWith("(", lexer.end()) || lexer.sql().startsWith("@", lexer.start() - 1));
+    /** The word with what makes it a variable, a call, or a call without arguments. */
+    private static String useOf(Lexer at) {
+        String word = Unquote.lowerCase(at.text());
+        String sql = at.sql();
+        if (sql.startsWith("@@", at.start() - 2) || sql.regionMatches(true, at.start() - 10, "@@session.", 0, 10)) {
+            return "@" + word;
+        }
+        Lexer ahead = new Lexer(sql, at.rules()).seek(at.end());
+        ahead.next();
+        if (!ahead.isSymbol('(')) {
+            return word;
+        }
+        ahead.next();
+        return word + (ahead.isSymbol(')') ? "()" : "(");
     }
 }

@@ -3,9 +3,7 @@ package sqlrelay.daemons.route.router;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,16 +24,16 @@ import sqlrelay.daemons.session.TransactionStatus;
 
 /** Sends each statement to the member of the first rule that takes it. A transaction may write on one member only. */
 final class RulePolicy implements Policy {
-    private static final int MOST_NAMES = 10_000;
+
     private static final String HAS_WRITTEN = "SELECT pg_catalog.txid_current_if_assigned() IS NOT NULL";
 
     /** A statement's place, for as long as the client's rules stay the same. */
     private record Choice(
-            List<Rule> rules, Reading reading, @Nullable Rule rule, boolean mayDraw) {}
+            List<Rule> rules, Reading reading, @Nullable Rule rule) {}
 
     private final Route route;
     private final Supplier<List<Rule>> configured;
-    private final Map<String, Member> names = new HashMap<>();
+    private final Ties ties = new Ties();
     private final List<Member> possibleWriters = new ArrayList<>();
     private List<Rule> source = List.of();
     private String label = "";
@@ -44,8 +42,6 @@ final class RulePolicy implements Policy {
     private List<Rule> rules = List.of();
 
     private @Nullable Member writer;
-    private @Nullable Member lastUsed;
-    private @Nullable Member lastWriter;
 
     RulePolicy(Route route, Supplier<List<Rule>> configured) {
         this.route = route;
@@ -85,19 +81,20 @@ final class RulePolicy implements Policy {
         }
         Choice choice = choose(statement);
         Reading reading = choice.reading;
-        Member member = memberFor(choice);
+        Member member = memberFor(choice, true);
 
         if (route.transactionStatus() != TransactionStatus.IDLE) {
             noteAccess(member, reading.access(route.reading().rules()));
         }
-        if (reading.tie() == Tie.MAKES_NAME && (names.size() < MOST_NAMES || names.containsKey(reading.name()))) {
-            names.put(reading.name(), member);
-        } else if (reading.tie() == Tie.ENDS_NAME) {
-            names.remove(reading.name());
-        }
-        lastUsed = member;
-        lastWriter = choice.mayDraw ? member : lastWriter;
+        ties.onSent(reading, member);
         statement.forward(member);
+    }
+
+    @Override
+    public void onStatementEnd(boolean failed) {
+        if (route.mayHaveDrawn()) {
+            ties.onMayHaveDrawn();
+        }
     }
 
     @Override
@@ -109,7 +106,7 @@ final class RulePolicy implements Policy {
 
     @Override
     public void describe(Statement statement) {
-        statement.forward(memberFor(choose(statement)));
+        statement.forward(memberFor(choose(statement), false));
     }
 
     @Override
@@ -185,7 +182,7 @@ final class RulePolicy implements Policy {
                 break;
             }
         }
-        Choice choice = new Choice(own, reading, taker, reading.mayDrawAnId());
+        Choice choice = new Choice(own, reading, taker);
         statement.setMemo(choice);
         return choice;
     }
@@ -196,23 +193,30 @@ final class RulePolicy implements Policy {
         }
     }
 
-    private Member memberFor(Choice choice) {
+    /** What a statement asks about may be elsewhere by the time that it runs, so a description is never refused for it. */
+    private Member memberFor(Choice choice, boolean runs) {
         requireAllowed(choice);
-        Member tied =
-                switch (choice.reading.tie()) {
-                    case NONE, MAKES_NAME -> null;
-                    case USES_NAME, ENDS_NAME -> names.get(choice.reading.name());
-                    case LAST_WRITE -> lastWriter;
-                    case LAST_STATEMENT -> lastUsed;
-                };
-        if (tied != null) {
+        Reading reading = choice.reading;
+        Member tied = ties.memberFor(reading);
+        if (runs) {
+            ties.requireCertain(reading);
+        }
+        if (tied != null && (!reading.isWrite() || reading.tie() == Tie.USES_NAME)) {
             return tied;
         }
         if (choice.rule == null || choice.rule.destination == null) {
             throw RouteErrors.unsupported(
                     "no router takes this statement", "End the <routers> with one that takes all the rest.");
         }
-        return route.member(choice.rule.destination);
+        Member ruled = route.member(choice.rule.destination);
+        if (runs && tied != null && tied != ruled && reading.tie() != Tie.SEQUENCE) {
+            throw RouteErrors.unsupported(
+                    "this statement is for \"%s\", but asks about one that ran on \"%s\""
+                            .formatted(
+                                    ruled.destination().id(), tied.destination().id()),
+                    "Fetch the value with a SELECT first, and pass it in.");
+        }
+        return ruled;
     }
 
     /** PostgreSQL can be asked at the commit whether a function wrote; elsewhere one that may have counts. */

@@ -165,6 +165,9 @@ final class Preflight {
             session.client()
                     .noteSettings(
                             statement.sql(), facts.settings(), facts.has(Effect.RESETS) || facts.has(Effect.OPAQUE));
+            if (!facts.sequences().isEmpty() || facts.has(Effect.DRAWS_UNNAMED_SEQUENCES) || facts.has(Effect.OPAQUE)) {
+                session.client().noteMayDraw();
+            }
         }
         if (facts.has(Effect.NOTIFIES)) {
             monitor.hub().noteSender((int) wire.connection.processId(), session.processId());

@@ -71,6 +71,32 @@ class PgDifferentialTest {
     }
 
     @Test
+    void aRouterChecksABindAndEndsItsPortalAsTheServerDoes() {
+        throughRouter().check("""
+                0 P s:23 select $1 | B* - s x | S
+                0 Q begin; savepoint p | B c s 1 | S | Q release p; savepoint p | B d s 2 | B e s x | S
+                0 Q rollback to p | E c 0 | E d 0 | S | Q rollback to p | E e 0 | S
+                0 Q rollback to p | B f s 3 | S | Q commit and chain | E f 0 | S""");
+    }
+
+    @Test
+    void aRoutersOwnErrorUndoesSettingsAndModes() {
+        throughRouter().check("""
+                0 Q begin isolation level repeatable read; set timezone = 'Asia/Tokyo'
+                0 D S unknown | S
+                0 Q commit and chain | Q set transaction read only; set constraints all deferred; commit and chain
+                0 Q release p | Q commit and chain | Q show transaction_isolation; show transaction_read_only""");
+    }
+
+    @Test
+    void aPipelineThroughARouterIsNoTransactionBlock() {
+        throughRouter().check("""
+                0 P - declare c cursor for select 1 | B - - | E - 0
+                0 S | P - select 1 | B - - | E - 0 | P - lock keyed | B - - | E - 0 | S
+                0 P - vacuum keyed | B - - | E - 0 | P - declare c cursor with hold for select 1 | B - - | E - 0 | S""");
+    }
+
+    @Test
     void aTemporaryTableShadowsTheTableOfAKeptPlan() {
         through(oneLoop).check("""
                 0 Q create temp table mine (n int) | wait | settle
