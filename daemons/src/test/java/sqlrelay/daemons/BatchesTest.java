@@ -350,12 +350,13 @@ class BatchesTest {
     void insertsReachMariaDbInBulkWithTheOutcomeOfSingleOnes(String table, String oddity, boolean isBulk)
             throws Exception {
         List<Long> executions = new ArrayList<>();
-        List<Object> batched = insertOnMariaDb(table, oddity, true, executions);
+        List<Object> single = insertOnMariaDb(table, oddity, false, executions);
 
-        assertThat(batched).isEqualTo(insertOnMariaDb(table, oddity, false, executions));
-        if (isBulk) {
-            assertThat(executions.get(0)).isLessThan(executions.get(1) / 2);
-        }
+        // Rows go singly while the relay reads the catalog anew.
+        Await.until("the rows travel together", () -> {
+            assertThat(insertOnMariaDb(table, oddity, true, executions)).isEqualTo(single);
+            return !isBulk || executions.get(executions.size() - 1) < executions.get(0) / 2;
+        });
     }
 
     private static List<Object> insertOnMariaDb(String table, String oddity, boolean isBatch, List<Long> executions)
@@ -456,16 +457,26 @@ class BatchesTest {
         begin(database, "mysql").close();
         try (RunningRelay guarded = RunningRelay.inFrontOf(database(database))
                         .listener("mysql")
-                        .element("<filters><filter module='regex' pattern='delete from tally'/></filters>")
+                        .element(
+                                "<filters><filter module='regex' pattern='delete from tally'/>"
+                                        + "<filter module='patterns'><pattern pattern='secret' type='string' scope='insidequotes'/></filter></filters>")
                         .start();
-                Connection connection = connect(guarded, "mysql");
+                Connection connection = connect(guarded, "mysql-bulk");
+                PreparedStatement insert = connection.prepareStatement(INSERT);
                 Statement statement = connection.createStatement()) {
             for (int row = 0; row < ROWS; row++) {
                 statement.addBatch(row == BAD_ROW ? "delete from tally" : "update tally set total = total + 1");
             }
             assertThatThrownBy(statement::executeBatch).isInstanceOf(BatchUpdateException.class);
+            for (String name : List.of("plain", "secret")) {
+                insert.setInt(1, name.length());
+                insert.setString(2, name);
+                insert.addBatch();
+            }
+            assertThatThrownBy(insert::executeBatch).isInstanceOf(BatchUpdateException.class);
             connection.commit();
         }
+        assertThat(stored(database)).containsExactly("5plain");
         assertThat(database(database).queryLong("select sum(total) from tally")).isEqualTo(4 * (ROWS - 1));
     }
 

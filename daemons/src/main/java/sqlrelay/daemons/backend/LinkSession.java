@@ -12,7 +12,7 @@ import sqlrelay.daemons.session.Session;
 
 /** A neutral session that is a small client on a link, so that every front end gets the link's sharing. */
 public abstract class LinkSession implements Session {
-    protected static final Set<String> ISOLATION_LEVELS =
+    public static final Set<String> ISOLATION_LEVELS =
             Set.of("read uncommitted", "read committed", "repeatable read", "serializable");
 
     protected abstract LinkConversation conversation();

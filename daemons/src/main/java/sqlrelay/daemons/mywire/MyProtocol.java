@@ -91,8 +91,6 @@ public final class MyProtocol {
     public static final int TYPE_BIT = 16;
     public static final int TYPE_JSON = 245;
     public static final int TYPE_NEWDECIMAL = 246;
-    public static final int TYPE_ENUM = 247;
-    public static final int TYPE_SET = 248;
     public static final int TYPE_TINY_BLOB = 249;
     public static final int TYPE_MEDIUM_BLOB = 250;
     public static final int TYPE_LONG_BLOB = 251;
@@ -112,7 +110,6 @@ public final class MyProtocol {
     public static final int ENUM_FLAG = 1 << 8;
     public static final int AUTO_INCREMENT_FLAG = 1 << 9;
     public static final int SET_FLAG = 1 << 11;
-    public static final int NUM_FLAG = 1 << 15;
 
     // Collations.
     public static final int UTF8MB4_GENERAL_CI = 45;

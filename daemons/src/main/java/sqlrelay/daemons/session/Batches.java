@@ -74,7 +74,8 @@ public final class Batches {
     /** The results of a request that was run ahead, once its notices have gone to the listener. */
     public SpooledResults takeAnswer(Request request) {
         Answer answer = answers.remove();
-        if (!answer.sql.equals(request.sql())) {
+        if (!answer.request.equals(request)) {
+            // Going on would lose one write and double another.
             throw new IllegalStateException("the request that was run ahead is not the client's next");
         }
         answer.isTaken = true;
@@ -181,7 +182,7 @@ public final class Batches {
             if (index++ > 0) {
                 sink.onEnd(null);
             }
-            Answer answer = new Answer(session, current().sql());
+            Answer answer = new Answer(session, current());
             sink = answer.results;
             if (isDropped) {
                 sink.discard();
@@ -243,13 +244,13 @@ public final class Batches {
 
     /** Keeps a request's results and notices from the front end until it takes them. */
     private final class Answer implements SpooledResults.Listener {
-        private final String sql;
+        private final Request request;
         private final SpooledResults results;
         private final List<Runnable> notices = new ArrayList<>(0);
         private boolean isTaken;
 
-        Answer(Session session, String sql) {
-            this.sql = sql;
+        Answer(Session session, Request request) {
+            this.request = request;
             results = new SpooledResults(session, spool, this);
             results.setAside();
         }

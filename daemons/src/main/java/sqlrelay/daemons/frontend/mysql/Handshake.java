@@ -85,7 +85,7 @@ final class Handshake extends LoginHandler<MyFramer> {
         }
         tlsToStart = tls;
         MyLink.Greeting greeting = frontEnd.greeting();
-        boolean offersBulk = frontEnd.takesBulk();
+        boolean offersBulk = frontEnd.offersBulk();
         int offered = (offersBulk ? MyLink.CAPABILITIES & ~MyProtocol.CLIENT_LONG_PASSWORD : MyLink.CAPABILITIES)
                 | CLIENT_CONNECT_ATTRS
                 | CLIENT_PLUGIN_AUTH_LENENC_CLIENT_DATA

@@ -3,6 +3,7 @@ package sqlrelay.daemons.frontend.mysql;
 import io.netty.channel.Channel;
 import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.config.Elements;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.daemons.auth.ServerTls;
 import sqlrelay.daemons.cancel.ClientIds;
@@ -44,9 +45,12 @@ public final class MyFrontEnd implements FrontEnd {
         return known == null ? NeutralSource.greeting(instance.config()) : known;
     }
 
-    boolean takesBulk() {
-        return (instance.backend() instanceof MyLink.Source server ? server : new NeutralSource(instance, false))
-                .takesBulk();
+    /** The offer has drivers bind the values that they would paste, which would hide them from filters and translations. */
+    boolean offersBulk() {
+        return instance.config().section().children(Elements.FILTER).isEmpty()
+                && instance.translator().isEmpty()
+                && (instance.backend() instanceof MyLink.Source server ? server : new NeutralSource(instance, false))
+                        .takesBulk();
     }
 
     /** Where a client that asks for this database is served. It throws if there is no such database here. */

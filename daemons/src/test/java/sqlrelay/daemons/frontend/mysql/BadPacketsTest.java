@@ -28,6 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.mywire.MyErrors;
+import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyValues;
 import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.testkit.Await;
@@ -48,7 +49,7 @@ class BadPacketsTest {
         return bytes;
     }
 
-    private static List<byte[]> commands(int statement) {
+    private static List<byte[]> commands(int statement, int insert) {
         List<byte[]> commands = new ArrayList<>();
         for (String sql : List.of(
                 "select @@session.autocommit as a, version() limit 1",
@@ -72,6 +73,14 @@ class BadPacketsTest {
             MyValues.write(out, TYPE_TIME, "-100:05:00.25");
             MyWriter.string(out, "text");
         }));
+        commands.add(RawClient.payload(out -> {
+            out.writeByte(MyProtocol.COM_STMT_BULK_EXECUTE).writeIntLE(insert).writeShortLE(MyProtocol.BULK_SEND_TYPES);
+            out.writeShortLE(TYPE_LONG).writeShortLE(TYPE_VAR_STRING);
+            for (int row = 0; row < 3; row++) {
+                out.writeByte(MyProtocol.INDICATOR_NONE).writeIntLE(row);
+                MyWriter.string(out.writeByte(MyProtocol.INDICATOR_NONE), "text");
+            }
+        }));
         for (int command : new int[] {COM_STMT_FETCH, COM_STMT_SEND_LONG_DATA, COM_STMT_RESET, COM_SET_OPTION}) {
             commands.add(RawClient.payload(
                     out -> out.writeByte(command).writeIntLE(statement).writeIntLE(4)));
@@ -84,6 +93,7 @@ class BadPacketsTest {
     void damagedLoginsAndCommandsHarmNobodyElse(boolean onMariaDb) throws Exception {
         Random random = new Random(11);
         TestDatabase database = onMariaDb ? MariaDbServer.shared().createDatabase() : EmbeddedDatabases.sqlite();
+        database.execute("create table pair (number integer, words text)");
         try (RunningRelay relay = RunningRelay.inFrontOf(database)
                         .listener("mysql")
                         .poolSize(1)
@@ -92,7 +102,9 @@ class BadPacketsTest {
             for (int round = 0; round < 60; round++) {
                 try (RawClient client = RawClient.loggedIn(relay)) {
                     client.command(COM_STMT_PREPARE, SELECT);
-                    List<byte[]> commands = commands(client.read().skip(1).int4());
+                    client.command(COM_STMT_PREPARE, "insert into pair values (?, ?)");
+                    int select = client.read().skip(1).int4();
+                    List<byte[]> commands = commands(select, select + 1);
                     assertThat(sendDamaged(client, commands, random)).doesNotContain("internal error");
                 }
             }

@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.mysql.connection;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.util.HexFormat;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -10,6 +11,9 @@ import java.util.SortedMap;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.LinkSession;
 import sqlrelay.daemons.backend.mysql.connection.ServerDefaults.Collation;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.sharing.Mode;
@@ -67,6 +71,19 @@ public final class MySettings {
 
     public static String identifier(String name) {
         return "`" + name.replace("`", "``") + "`";
+    }
+
+    /** A level as SQL spells it. It throws an error of this kind if there is no such level. */
+    public static String isolationLevel(String given, ErrorKind fault) {
+        String level = given.strip().toLowerCase(Locale.ROOT).replaceAll("[-_\\s]+", " ");
+        if (!LinkSession.ISOLATION_LEVELS.contains(level)) {
+            throw new RelayError(
+                    fault,
+                    "\"" + given + "\" is not an isolation level",
+                    "",
+                    "Use read uncommitted, read committed, repeatable read or serializable.");
+        }
+        return level.toUpperCase(Locale.ROOT);
     }
 
     /** The literal for a system variable's text. */

@@ -24,6 +24,9 @@ final class BulkInserts {
     /** Fewer rows don't repay the round trips around them. */
     private static final int FEWEST_ROWS = 6;
 
+    /** What stood in the way may pass, as a stale catalog does. */
+    private static final int ROWS_BETWEEN_TRIES = 1000;
+
     private static final int MOST_BYTES = 256 << 10;
     private static final Pattern EXPLICIT_KEY = Pattern.compile("[1-9]\\d*");
     private static final Completion ONE_ROW = new Completion("INSERT", 1);
@@ -70,7 +73,7 @@ final class BulkInserts {
         }
         PlainInsert insert = PlainInsert.of(sql, conversation.rules());
         if (insert == null || !conversation.insertsPlainlyInBulk(insert.bareName())) {
-            rowsToGoAlone = Integer.MAX_VALUE;
+            rowsToGoAlone = ROWS_BETWEEN_TRIES;
             return false;
         }
         conversation.firstRow("SHOW CREATE TABLE " + insert.table()).whenComplete((row, failure) -> {
@@ -81,7 +84,7 @@ final class BulkInserts {
                 keyParameter = key.getAsInt();
                 send(batch, keyParameter);
             } else {
-                goAlone(batch, Integer.MAX_VALUE, failure);
+                goAlone(batch, ROWS_BETWEEN_TRIES, failure);
             }
         });
         return true;

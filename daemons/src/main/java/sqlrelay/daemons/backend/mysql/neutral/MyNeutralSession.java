@@ -11,6 +11,7 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.daemons.backend.LinkConversation;
 import sqlrelay.daemons.backend.LinkSession;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.session.Batch;
@@ -114,8 +115,7 @@ public final class MyNeutralSession extends LinkSession {
     public CompletableFuture<Void> set(SessionProperty property, String value) {
         return switch (property) {
             case CATALOG -> run("USE " + Database.MYSQL.quote(value));
-            case ISOLATION ->
-                setIsolation(value.strip().toLowerCase(Locale.ROOT).replaceAll("[-_\\s]+", " "));
+            case ISOLATION -> setIsolation(value);
             case SCHEMA, USER, DATABASE_VERSION, LAST_INSERT_ID ->
                 conversation.failLater(new RelayError(ErrorKind.UNSUPPORTED, property + " can't be set on MySQL"));
         };
@@ -128,12 +128,11 @@ public final class MyNeutralSession extends LinkSession {
     }
 
     private CompletableFuture<Void> setIsolation(String level) {
-        return ISOLATION_LEVELS.contains(level)
-                ? run("SET SESSION TRANSACTION ISOLATION LEVEL " + level)
-                : conversation.failLater(new RelayError(
-                        ErrorKind.INVALID_INPUT,
-                        "MySQL has no isolation level \"" + level + "\"",
-                        "",
-                        "Use read uncommitted, read committed, repeatable read or serializable."));
+        try {
+            return run("SET SESSION TRANSACTION ISOLATION LEVEL "
+                    + MySettings.isolationLevel(level, ErrorKind.INVALID_INPUT));
+        } catch (RelayError unknown) {
+            return conversation.failLater(unknown);
+        }
     }
 }

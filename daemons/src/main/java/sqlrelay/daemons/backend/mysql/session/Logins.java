@@ -6,7 +6,6 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -15,7 +14,6 @@ import sqlrelay.config.ConnectString;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.core.ErrorKind;
-import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.MyEndpoint;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
@@ -29,9 +27,6 @@ import sqlrelay.daemons.sharing.Profile;
 
 /** The settings that a login starts with, and which logins the server has lately accepted. */
 public final class Logins {
-    private static final Set<String> ISOLATION_LEVELS =
-            Set.of("READ-UNCOMMITTED", "READ-COMMITTED", "REPEATABLE-READ", "SERIALIZABLE");
-
     private static final Set<String> WIDE_CHARSETS = Set.of("ucs2", "utf16", "utf16le", "utf32");
 
     private record Key(@Nullable Credentials login, Profile settings) {}
@@ -60,15 +55,9 @@ public final class Logins {
     /** The instance's level as the server spells it, or empty. It throws if there is no such level. */
     public static String isolationLevel(InstanceConfig instance) {
         String given = instance.get(Settings.ISOLATION_LEVEL);
-        String level = given.strip().toUpperCase(Locale.ROOT).replaceAll("[-_\\s]+", "-");
-        if (!level.isEmpty() && !ISOLATION_LEVELS.contains(level)) {
-            throw new RelayError(
-                    ErrorKind.CONFIGURATION,
-                    "\"" + given + "\" is not an isolation level",
-                    "",
-                    "Use read uncommitted, read committed, repeatable read or serializable.");
-        }
-        return level;
+        return given.isBlank()
+                ? ""
+                : MySettings.isolationLevel(given, ErrorKind.CONFIGURATION).replace(' ', '-');
     }
 
     /** Whatever decides how texts are read is stated even if it is the default, so that the relay always knows it. */

@@ -33,6 +33,7 @@ final class BulkExecution implements Batch {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final boolean isInTransaction;
     private @Nullable RelayError unreadable;
+    private boolean hasRun;
     private int index;
     private long affectedRows;
     private long insertId;
@@ -106,10 +107,10 @@ final class BulkExecution implements Batch {
         return window.get(index);
     }
 
-    /** Rows go alone until one has been inserted, since only the first key is told and asking for keys takes time. */
+    /** An insert's first row goes alone: only the first key is told, and asking for the others' would take time. */
     @Override
     public @Nullable Request ahead(int places) {
-        if (places > 0 && (current().wantsGeneratedKeys() || !sql.changesRows())) {
+        if (places > 0 && ((sql.isInsert() && !hasRun) || !sql.changesRows())) {
             return null;
         }
         while (index + places >= window.size() && window.size() < MOST_AHEAD && unreadable == null && rows.hasNext()) {
@@ -137,6 +138,7 @@ final class BulkExecution implements Batch {
 
     @Override
     public void onComplete(Completion completion) {
+        hasRun = true;
         insertId = affectedRows == 0 ? Delivery.insertId(completion) : insertId;
         affectedRows += Math.max(0, completion.rowCount());
     }
