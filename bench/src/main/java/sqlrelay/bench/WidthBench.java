@@ -48,11 +48,13 @@ public final class WidthBench {
             new Workload("batch", "A batch of 1,000 inserts", Kind.LOAD, 1000, 1));
     private static final long TURN_NANOS = TimeUnit.SECONDS.toNanos(Race.SECONDS) / 15;
     private static final long WARM_UP_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final long MOST_WARM_UP_NANOS = TimeUnit.SECONDS.toNanos(5L * Race.SECONDS);
+    private static final long MOST_WARM_UP_NANOS = TimeUnit.SECONDS.toNanos(3L * Race.SECONDS);
+    private static final int HOT_ROWS = 20_000;
+
     /** The code is warm once the compilers of both processes work for less than this part of a round. */
     private static final double WARM_SHARE = 0.05;
 
-    private record Turn(double perSecond, double relayMicros) {}
+    private record Turn(double steps, double perSecond, double relayMicros) {}
 
     /** A database, and the port of each front end of its instance. */
     private record Target(String name, TestDatabase database, Map<String, Integer> ports) {
@@ -88,6 +90,9 @@ public final class WidthBench {
     private final List<String> frontEnds;
     private final ExecutorService threads;
 
+    /** The most that a contender spends on its hot rows. After the first database, most of its code is hot already. */
+    private long heatingNanos = TimeUnit.SECONDS.toNanos(2L * Race.SECONDS);
+
     private WidthBench(RelayProcess relay, List<String> frontEnds, ExecutorService threads) {
         this.relay = relay;
         this.frontEnds = frontEnds;
@@ -119,6 +124,7 @@ public final class WidthBench {
                         bench.race(target, workload);
                     }
                 }
+                bench.heatingNanos = TimeUnit.SECONDS.toNanos(Race.SECONDS) / 3;
             }
         } finally {
             threads.shutdownNow();
@@ -162,7 +168,10 @@ public final class WidthBench {
             ways.put(frontEnd, clients(target, frontEnd, workload, opened));
         }
         ways.put(DIRECT, clients(target, DIRECT, workload, opened));
-        boolean isWarm = warmUp(ways.values());
+        for (List<Step> clients : ways.values()) {
+            makeHot(clients, workload);
+        }
+        boolean isWarm = awaitCompilers(ways.values());
         Race<Turn> race = new Race<>();
         ways.forEach((way, clients) -> race.add(way, () -> turn(clients, TURN_NANOS)));
         double direct = race.run().median(DIRECT, Turn::perSecond);
@@ -197,8 +206,16 @@ public final class WidthBench {
         return clients;
     }
 
+    /** The optimizing compiler starts on a method only after thousands of calls, so its silence alone proves nothing. */
+    private void makeHot(List<Step> clients, Workload workload) throws Exception {
+        long deadline = System.nanoTime() + heatingNanos;
+        for (double rows = 0; rows < HOT_ROWS && System.nanoTime() - deadline < 0; ) {
+            rows += turn(clients, WARM_UP_TURN_NANOS).steps() * workload.rows();
+        }
+    }
+
     /** False if the time ran out first. */
-    private boolean warmUp(Collection<List<Step>> ways) throws Exception {
+    private boolean awaitCompilers(Collection<List<Step>> ways) throws Exception {
         long deadline = System.nanoTime() + MOST_WARM_UP_NANOS;
         for (long began = System.nanoTime(); began - deadline < 0; began = System.nanoTime()) {
             long compiled = compilerNanos();
@@ -236,6 +253,6 @@ public final class WidthBench {
             steps += turn.get();
         }
         double seconds = (System.nanoTime() - began) / 1e9;
-        return new Turn(steps / seconds, (relay.cpuNanos("") - relay.cpuNanos("Compiler") - cpu) / 1e3 / steps);
+        return new Turn(steps, steps / seconds, (relay.cpuNanos("") - relay.cpuNanos("Compiler") - cpu) / 1e3 / steps);
     }
 }
