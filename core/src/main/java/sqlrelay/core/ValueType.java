@@ -34,6 +34,28 @@ public enum ValueType {
         return compareTo(SMALLINT) >= 0 && compareTo(DOUBLE) <= 0;
     }
 
+    /** Its code in {@link Types}. */
+    public int jdbcCode() {
+        return switch (this) {
+            case BOOLEAN -> Types.BOOLEAN;
+            case SMALLINT -> Types.SMALLINT;
+            case INTEGER -> Types.INTEGER;
+            case BIGINT -> Types.BIGINT;
+            case DECIMAL -> Types.NUMERIC;
+            case REAL -> Types.REAL;
+            case DOUBLE -> Types.DOUBLE;
+            case CHAR -> Types.CHAR;
+            case VARCHAR, TEXT -> Types.VARCHAR;
+            case BINARY -> Types.VARBINARY;
+            case DATE -> Types.DATE;
+            case TIME -> Types.TIME;
+            case TIME_WITH_ZONE -> Types.TIME_WITH_TIMEZONE;
+            case TIMESTAMP -> Types.TIMESTAMP;
+            case TIMESTAMP_WITH_ZONE -> Types.TIMESTAMP_WITH_TIMEZONE;
+            case UNKNOWN, INTERVAL, UUID, JSON -> Types.OTHER;
+        };
+    }
+
     /** The type for a code of {@link Types}. */
     public static ValueType ofJdbc(int sqlType) {
         return switch (sqlType) {

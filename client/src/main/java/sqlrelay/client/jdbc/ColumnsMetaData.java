@@ -49,9 +49,7 @@ final class ColumnsMetaData implements ResultSetMetaData, Unwrapping {
 
     @Override
     public int getColumnType(int column) throws SQLException {
-        return JdbcArray.isArray(at(column))
-                ? Types.ARRAY
-                : JdbcTypes.code(at(column).type());
+        return JdbcArray.isArray(at(column)) ? Types.ARRAY : at(column).type().jdbcCode();
     }
 
     @Override
@@ -63,7 +61,7 @@ final class ColumnsMetaData implements ResultSetMetaData, Unwrapping {
     public String getColumnClassName(int column) throws SQLException {
         return (JdbcArray.isArray(at(column))
                         ? Array.class
-                        : JdbcTypes.javaClass(at(column).type()))
+                        : ToJava.usualClass(at(column).type()))
                 .getName();
     }
 
@@ -103,7 +101,7 @@ final class ColumnsMetaData implements ResultSetMetaData, Unwrapping {
 
     @Override
     public boolean isCaseSensitive(int column) throws SQLException {
-        return JdbcTypes.javaClass(at(column).type()) == String.class;
+        return ToJava.usualClass(at(column).type()) == String.class;
     }
 
     @Override

@@ -54,7 +54,7 @@ final class JdbcArray implements Array {
                                 : ToJava.natural(value, type));
             }
         }
-        Class<?> usual = JdbcTypes.javaClass(type);
+        Class<?> usual = ToJava.usualClass(type);
         boolean uniform = elements.stream().allMatch(element -> element == null || usual.isInstance(element));
         Object[] array =
                 (Object[]) java.lang.reflect.Array.newInstance(uniform ? usual : Object.class, elements.size());
@@ -87,7 +87,7 @@ final class JdbcArray implements Array {
 
     @Override
     public int getBaseType() {
-        return JdbcTypes.code(Fields.typeNamed(baseTypeName));
+        return Fields.typeNamed(baseTypeName).jdbcCode();
     }
 
     @Override

@@ -20,7 +20,7 @@ final class ParametersMetaData implements ParameterMetaData, Unwrapping {
 
     @Override
     public int getParameterType(int parameter) throws SQLException {
-        return JdbcTypes.code(at(parameter));
+        return at(parameter).jdbcCode();
     }
 
     @Override
@@ -30,7 +30,7 @@ final class ParametersMetaData implements ParameterMetaData, Unwrapping {
 
     @Override
     public String getParameterClassName(int parameter) throws SQLException {
-        return JdbcTypes.javaClass(at(parameter)).getName();
+        return ToJava.usualClass(at(parameter)).getName();
     }
 
     @Override

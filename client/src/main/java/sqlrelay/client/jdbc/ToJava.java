@@ -1,5 +1,6 @@
 package sqlrelay.client.jdbc;
 
+import java.math.BigDecimal;
 import java.sql.Date;
 import java.sql.Time;
 import java.sql.Timestamp;
@@ -26,10 +27,28 @@ import sqlrelay.core.ValueType;
 final class ToJava {
     private ToJava() {}
 
+    /** What {@code getObject} gives. */
+    static Class<?> usualClass(ValueType type) {
+        return switch (type) {
+            case BOOLEAN -> Boolean.class;
+            case SMALLINT, INTEGER -> Integer.class;
+            case BIGINT -> Long.class;
+            case DECIMAL -> BigDecimal.class;
+            case REAL -> Float.class;
+            case DOUBLE -> Double.class;
+            case BINARY -> byte[].class;
+            case DATE -> Date.class;
+            case TIME, TIME_WITH_ZONE -> Time.class;
+            case TIMESTAMP, TIMESTAMP_WITH_ZONE -> Timestamp.class;
+            case UUID -> UUID.class;
+            case UNKNOWN, CHAR, VARCHAR, TEXT, INTERVAL, JSON -> String.class;
+        };
+    }
+
     /** The type's usual class, or the text itself where that can't hold it, as with NaN or SQLite's loose types. */
     static Object natural(String text, ValueType type) {
         try {
-            Class<?> usual = JdbcTypes.javaClass(type);
+            Class<?> usual = usualClass(type);
             if (usual == Integer.class || usual == Long.class) {
                 long number = Long.parseLong(text);
                 return usual == Integer.class && number == (int) number ? (Object) (int) number : (Object) number;

@@ -12,7 +12,6 @@ public final class ErrorCode {
     public static final int STRING_BIND_TOO_LONG = 900005;
     public static final int LOB_BIND_TOO_LONG = 900006;
     public static final int DUPLICATE_BIND_NAME = 900007;
-    public static final int TOO_MANY_COLUMNS = 900008;
     public static final int RESULT_NOT_SUSPENDED = 900009;
     public static final int QUEUE_FULL = 900010;
     public static final int NO_WORKER = 900011;
@@ -31,9 +30,6 @@ public final class ErrorCode {
 
     public static final int AUTOCOMMIT_ON_IN_TRANSACTION = 999995;
     public static final int AUTOCOMMIT_OFF_IN_TRANSACTION = 999996;
-    public static final int ROLLBACK_OUTSIDE_TRANSACTION = 999997;
-    public static final int COMMIT_OUTSIDE_TRANSACTION = 999998;
-    public static final int BEGIN_IN_TRANSACTION = 999999;
 
     private ErrorCode() {}
 }

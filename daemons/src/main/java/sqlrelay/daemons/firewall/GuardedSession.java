@@ -14,9 +14,9 @@ import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.FirstRow;
+import sqlrelay.daemons.session.ForwardingSession;
 import sqlrelay.daemons.session.ForwardingSink;
 import sqlrelay.daemons.session.Link.Reading;
-import sqlrelay.daemons.session.Listing;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.RowPackets;
@@ -26,7 +26,7 @@ import sqlrelay.daemons.session.TransactionStatus;
 import sqlrelay.daemons.translate.InterceptingLink;
 
 /** The guard on a neutral session. Listings, properties and transaction control pass, since the relay writes their SQL. */
-final class GuardedSession implements Session {
+final class GuardedSession extends ForwardingSession {
     private final Guard guard;
     private final Runnable onClosed;
     private final Reading reading;
@@ -75,43 +75,8 @@ final class GuardedSession implements Session {
     }
 
     @Override
-    public void resume() {
-        session.resume();
-    }
-
-    @Override
-    public void list(Listing listing, ResultSink sink) {
-        session.list(listing, sink);
-    }
-
-    @Override
-    public CompletableFuture<Void> begin() {
-        return session.begin();
-    }
-
-    @Override
-    public CompletableFuture<Void> commit() {
-        return session.commit();
-    }
-
-    @Override
-    public CompletableFuture<Void> rollback() {
-        return session.rollback();
-    }
-
-    @Override
-    public TransactionStatus transactionStatus() {
-        return session.transactionStatus();
-    }
-
-    @Override
-    public CompletableFuture<String> get(SessionProperty property) {
-        return session.get(property);
-    }
-
-    @Override
-    public void cancel() {
-        session.cancel();
+    protected Session next() {
+        return session;
     }
 
     @Override

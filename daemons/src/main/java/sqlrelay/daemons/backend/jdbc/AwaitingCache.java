@@ -3,20 +3,16 @@ package sqlrelay.daemons.backend.jdbc;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import sqlrelay.core.ValueType;
 import sqlrelay.daemons.cache.CacheSlot;
 import sqlrelay.daemons.session.Batch;
 import sqlrelay.daemons.session.BulkLoad;
-import sqlrelay.daemons.session.Description;
-import sqlrelay.daemons.session.Listing;
+import sqlrelay.daemons.session.ForwardingSession;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Session;
-import sqlrelay.daemons.session.SessionProperty;
-import sqlrelay.daemons.session.TransactionStatus;
 
 /** A session of an instance without a cache. If a reload brings one, it goes behind that between two transactions. */
-final class AwaitingCache implements Session {
+final class AwaitingCache extends ForwardingSession {
     private final CacheSlot slot;
     private final Supplier<Session> behindCache;
     private Session session;
@@ -28,7 +24,12 @@ final class AwaitingCache implements Session {
         this.session = plain;
         this.slot = slot;
         this.behindCache = behindCache;
-        plain.afterEachTransaction(this::onTransactionEnded);
+        plain.dispatcher().afterEachTransaction(this::onTransactionEnded);
+    }
+
+    @Override
+    protected Session next() {
+        return session;
     }
 
     /** The session for work that may write. */
@@ -61,56 +62,6 @@ final class AwaitingCache implements Session {
     @Override
     public CompletableFuture<BulkLoad> load(String quotedTable, List<String> quotedColumns) {
         return writer().load(quotedTable, quotedColumns);
-    }
-
-    @Override
-    public void resume() {
-        session.resume();
-    }
-
-    @Override
-    public CompletableFuture<Description> describe(String sql, List<ValueType> parameterTypes) {
-        return session.describe(sql, parameterTypes);
-    }
-
-    @Override
-    public void list(Listing listing, ResultSink sink) {
-        session.list(listing, sink);
-    }
-
-    @Override
-    public CompletableFuture<Void> begin() {
-        return session.begin();
-    }
-
-    @Override
-    public CompletableFuture<Void> commit() {
-        return session.commit();
-    }
-
-    @Override
-    public CompletableFuture<Void> rollback() {
-        return session.rollback();
-    }
-
-    @Override
-    public TransactionStatus transactionStatus() {
-        return session.transactionStatus();
-    }
-
-    @Override
-    public CompletableFuture<String> get(SessionProperty property) {
-        return session.get(property);
-    }
-
-    @Override
-    public CompletableFuture<Void> set(SessionProperty property, String value) {
-        return session.set(property, value);
-    }
-
-    @Override
-    public void cancel() {
-        session.cancel();
     }
 
     @Override

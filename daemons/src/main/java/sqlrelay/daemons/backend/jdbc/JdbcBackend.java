@@ -71,7 +71,10 @@ public final class JdbcBackend implements Backend {
         return sessions == null
                 ? session
                 : sessions.wrap(
-                        session, client, session.ended(), context.config().get());
+                        session,
+                        client,
+                        session.dispatcher().ended(),
+                        context.config().get());
     }
 
     @Override
@@ -81,8 +84,8 @@ public final class JdbcBackend implements Backend {
 
     private JdbcSession open(Client client, StatementObserver observer) {
         boolean keepsConnection = context.config().get().get(Settings.POOLING) == Pooling.SESSION;
-        return new JdbcSession(
-                client, new Tenancy(database, keepsConnection, client.isReadOnly()), database, pool, workers, observer);
+        Tenancy tenancy = new Tenancy(database, keepsConnection, client.isReadOnly());
+        return new JdbcSession(client, tenancy, database, new Dispatcher(client, tenancy, pool, workers), observer);
     }
 
     @Override

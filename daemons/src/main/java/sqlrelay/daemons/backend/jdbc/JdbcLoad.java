@@ -12,31 +12,33 @@ import sqlrelay.daemons.session.TransactionStatus;
 
 /** A bulk load's calls, each one an operation of its session. The load's open transaction holds the connection. */
 final class JdbcLoad implements BulkLoad {
-    private final JdbcSession session;
+    private final Dispatcher dispatcher;
     private final Loader loader;
     private @Nullable RelayError failure;
 
-    JdbcLoad(JdbcSession session, Loader loader) {
-        this.session = session;
+    JdbcLoad(Dispatcher dispatcher, Loader loader) {
+        this.dispatcher = dispatcher;
         this.loader = loader;
     }
 
     @Override
     public CompletableFuture<Void> add(List<? extends Row> rows) {
         return failure != null
-                ? session.answer(failure)
-                : undoingOnFailure(session.perform(results -> loader.add(rows, results)));
+                ? dispatcher.answer(failure)
+                : undoingOnFailure(dispatcher.perform(results -> loader.add(rows, results)));
     }
 
     @Override
     public CompletableFuture<Long> finish() {
-        return failure != null ? session.answer(failure) : undoingOnFailure(session.submit(results -> loader.finish()));
+        return failure != null
+                ? dispatcher.answer(failure)
+                : undoingOnFailure(dispatcher.submit(results -> loader.finish()));
     }
 
     @Override
     public CompletableFuture<Void> abort() {
         if (failure != null) {
-            return session.answer(null);
+            return dispatcher.answer(null);
         }
         failure = new RelayError(ErrorKind.CANCELLED, "the load was aborted");
         return undo();
@@ -44,9 +46,9 @@ final class JdbcLoad implements BulkLoad {
 
     /** Once the transaction has ended there is nothing to undo, and the connection is no longer this load's. */
     private CompletableFuture<Void> undo() {
-        return session.transactionStatus() == TransactionStatus.IDLE
-                ? session.answer(null)
-                : session.perform(results -> loader.abort());
+        return dispatcher.status() == TransactionStatus.IDLE
+                ? dispatcher.answer(null)
+                : dispatcher.perform(results -> loader.abort());
     }
 
     private <T> CompletableFuture<T> undoingOnFailure(CompletableFuture<T> step) {

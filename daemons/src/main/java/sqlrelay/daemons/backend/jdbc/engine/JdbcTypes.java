@@ -97,22 +97,12 @@ final class JdbcTypes {
         };
     }
 
+    /** The code to declare a NULL or an output with. Every driver takes VARCHAR, and few take OTHER. */
     static int sqlType(ValueType type) {
-        return switch (type) {
-            case BOOLEAN -> Types.BOOLEAN;
-            case SMALLINT -> Types.SMALLINT;
-            case INTEGER -> Types.INTEGER;
-            case BIGINT -> Types.BIGINT;
-            case DECIMAL -> Types.DECIMAL;
-            case REAL -> Types.REAL;
-            case DOUBLE -> Types.DOUBLE;
-            case BINARY -> Types.VARBINARY;
-            case DATE -> Types.DATE;
-            case TIME -> Types.TIME;
-            case TIME_WITH_ZONE -> Types.TIME_WITH_TIMEZONE;
-            case TIMESTAMP -> Types.TIMESTAMP;
-            case TIMESTAMP_WITH_ZONE -> Types.TIMESTAMP_WITH_TIMEZONE;
-            case UNKNOWN, CHAR, VARCHAR, TEXT, INTERVAL, UUID, JSON -> Types.VARCHAR;
+        return switch (type.jdbcCode()) {
+            case Types.NUMERIC -> Types.DECIMAL;
+            case Types.CHAR, Types.OTHER -> Types.VARCHAR;
+            default -> type.jdbcCode();
         };
     }
 
