@@ -11,16 +11,13 @@ enum CatalogQuery {
     TRIGGERS("""
             select event_object_schema, event_object_table, event_manipulation, trigger_name, action_statement, sql_mode
             from information_schema.triggers where %s""", "event_object_schema"),
-    TRIGGER_WARNINGS("show warnings"),
     /** Unlike referential_constraints, this view shows a key to a login that may only read its table. */
     FOREIGN_KEYS("""
             select distinct table_schema, table_name, referenced_table_schema, referenced_table_name
             from information_schema.key_column_usage where %s and referenced_table_name is not null""", "table_schema"),
-    FOREIGN_KEY_WARNINGS("show warnings"),
     VIRTUAL_COLUMNS("""
             select table_schema, table_name, generation_expression from information_schema.columns
             where %s and extra rlike 'VIRTUAL'""", "table_schema"),
-    VIRTUAL_COLUMN_WARNINGS("show warnings"),
     TABLES(
             "select table_schema, table_name, table_type, engine from information_schema.tables where %s",
             "table_schema"),
@@ -46,5 +43,10 @@ enum CatalogQuery {
 
     CatalogQuery(String form, String databaseColumn) {
         this(form.formatted(databaseColumn + " not in ('" + String.join("', '", MyCatalog.SYSTEM_DATABASES) + "')"));
+    }
+
+    /** Whether its answer lacks the rows of a table that DDL holds, with only a warning to say so. */
+    boolean losesHeldTables() {
+        return this == TRIGGERS || this == FOREIGN_KEYS || this == VIRTUAL_COLUMNS;
     }
 }

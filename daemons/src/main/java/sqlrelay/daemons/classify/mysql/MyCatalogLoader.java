@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -104,27 +103,26 @@ public final class MyCatalogLoader {
         CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
         for (CatalogQuery query : CatalogQuery.values()) {
             done = done.thenCompose(ignored -> applies(query, answers)
-                    ? stream(queries, query.sql, values).thenAccept(rows -> answers.put(query, rows))
+                    ? read(queries, query, before.getOrDefault(query, Set.of()), values)
+                            .thenAccept(rows -> answers.put(query, rows))
                     : CompletableFuture.completedFuture(null));
         }
-        return done.thenApply(ignored -> {
-            keepPassedOver(CatalogQuery.TRIGGERS, CatalogQuery.TRIGGER_WARNINGS, answers, before);
-            keepPassedOver(CatalogQuery.FOREIGN_KEYS, CatalogQuery.FOREIGN_KEY_WARNINGS, answers, before);
-            keepPassedOver(CatalogQuery.VIRTUAL_COLUMNS, CatalogQuery.VIRTUAL_COLUMN_WARNINGS, answers, before);
-            return answers;
-        });
+        return done.thenApply(ignored -> answers);
     }
 
-    /** A table that was passed over keeps what it had. */
-    private static void keepPassedOver(
-            CatalogQuery query,
-            CatalogQuery warnings,
-            Map<CatalogQuery, Set<List<String>>> answers,
-            Map<CatalogQuery, Set<List<String>>> before) {
-        if (has(answers, warnings, 1, LOCK_WAIT_TIMEOUT)) {
-            Objects.requireNonNull(answers.get(query)).addAll(before.getOrDefault(query, Set.of()));
+    /** A table that was passed over keeps what it had. The warnings are asked for at once, before another query clears them. */
+    private static CompletableFuture<Set<List<String>>> read(
+            Queries queries, CatalogQuery query, Set<List<String>> before, Map<String, String> values) {
+        CompletableFuture<Set<List<String>>> answer = stream(queries, query.sql, values);
+        if (!query.losesHeldTables()) {
+            return answer;
         }
-        answers.remove(warnings);
+        return answer.thenCombine(ask(queries, "show warnings"), (rows, warnings) -> {
+            if (has(warnings, 1, LOCK_WAIT_TIMEOUT)) {
+                rows.addAll(before);
+            }
+            return rows;
+        });
     }
 
     private static boolean applies(CatalogQuery query, Map<CatalogQuery, Set<List<String>>> answers) {
@@ -132,13 +130,12 @@ public final class MyCatalogLoader {
             return new Grants(List.copyOf(answers.getOrDefault(CatalogQuery.GRANTS, Set.of())))
                     .hasAny(LOADABLE_FUNCTIONS, "select");
         }
-        return query != CatalogQuery.SEQUENCE_DEFAULTS || has(answers, CatalogQuery.TABLES, 2, "SEQUENCE");
+        return query != CatalogQuery.SEQUENCE_DEFAULTS
+                || has(answers.getOrDefault(CatalogQuery.TABLES, Set.of()), 2, "SEQUENCE");
     }
 
-    private static boolean has(
-            Map<CatalogQuery, Set<List<String>>> answers, CatalogQuery query, int column, String value) {
-        return answers.getOrDefault(query, Set.of()).stream()
-                .anyMatch(row -> row.get(column).equals(value));
+    private static boolean has(Set<List<String>> rows, int column, String value) {
+        return rows.stream().anyMatch(row -> row.get(column).equals(value));
     }
 
     private static boolean isUptime(List<String> row) {
