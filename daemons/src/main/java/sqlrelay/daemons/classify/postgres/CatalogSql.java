@@ -210,14 +210,22 @@ final class CatalogSql {
      * pages that stay are of one snapshot.
      */
     static String load(String serverVersion, List<String> checksums) {
-        String changed = """
-                , changed AS (SELECT page, sum(term)::text AS checksum FROM (%s) terms GROUP BY page
-                    HAVING sum(term)::text <> ('{"%s"}'::text[])[page + 1])
-                """.formatted(String.join("\nUNION ALL ", TERMS), String.join("\",\"", checksums));
         String sections =
                 Arrays.stream(Section.values()).map(CatalogSql::select).collect(Collectors.joining("\nUNION ALL "));
         boolean parsedBodies = Integer.parseInt(serverVersion) >= OLDEST_WITH_PARSED_BODIES;
-        return PREAMBLE + changed + sections.replace("prosqlbody", parsedBodies ? "prosqlbody" : "NULL");
+        return withChanged(checksums) + sections.replace("prosqlbody", parsedBodies ? "prosqlbody" : "NULL");
+    }
+
+    /** Gives a row if {@link #load} would, for a fraction of its planning. */
+    static String anyChange(List<String> checksums) {
+        return withChanged(checksums) + "SELECT page FROM changed LIMIT 1";
+    }
+
+    private static String withChanged(List<String> checksums) {
+        return PREAMBLE + """
+                , changed AS (SELECT page, sum(term)::text AS checksum FROM (%s) terms GROUP BY page
+                    HAVING sum(term)::text <> ('{"%s"}'::text[])[page + 1])
+                """.formatted(String.join("\nUNION ALL ", TERMS), String.join("\",\"", checksums));
     }
 
     private static String select(Section section) {

@@ -18,10 +18,15 @@ public final class PgCatalogLoader {
         }
     }
 
-    private record Loaded(Seen seen, PgCatalog catalog) {}
+    /** @param inVain whether the last rows that changed were none that matter, such as a temporary table's */
+    private record Loaded(Seen seen, PgCatalog catalog, boolean inVain) {
+        CompletableFuture<Loaded> stillCurrentAt(Seen later) {
+            return CompletableFuture.completedFuture(new Loaded(later, catalog, inVain));
+        }
+    }
 
     private final Set<String> harmlessFunctions;
-    private volatile Loaded loaded = new Loaded(new Seen("", "", "", ""), PgCatalog.EMPTY);
+    private volatile Loaded loaded = new Loaded(new Seen("", "", "", ""), PgCatalog.EMPTY, false);
 
     /** @param harmlessFunctions each {@code name} or {@code schema.name}, spelled as in the catalog */
     public PgCatalogLoader(Set<String> harmlessFunctions) {
@@ -50,17 +55,26 @@ public final class PgCatalogLoader {
         if (last.seen().snapshot().equals(now.snapshot())) {
             return CompletableFuture.completedFuture(last);
         }
-        return queries.run(CatalogSql.ROW_VERSIONS).thenCompose(rows -> {
-            Seen later = now.with(rows.get(0)[0]);
-            return last.seen().rowVersions().equals(later.rowVersions())
-                    ? CompletableFuture.completedFuture(new Loaded(later, last.catalog()))
-                    : load(queries, later, last.catalog());
-        });
+        return queries.run(CatalogSql.ROW_VERSIONS)
+                .thenCompose(rows -> compare(queries, last, now.with(rows.get(0)[0])));
+    }
+
+    /** Loading computes the checksums too, so they are asked for alone only when they are likely to be unchanged. */
+    private CompletableFuture<Loaded> compare(Queries queries, Loaded last, Seen now) {
+        if (last.seen().rowVersions().equals(now.rowVersions())) {
+            return last.stillCurrentAt(now);
+        }
+        if (!last.inVain()) {
+            return load(queries, now, last.catalog());
+        }
+        return queries.run(CatalogSql.anyChange(last.catalog().checksums()))
+                .thenCompose(rows -> rows.isEmpty() ? last.stillCurrentAt(now) : load(queries, now, last.catalog()));
     }
 
     private CompletableFuture<Loaded> load(Queries queries, Seen now, PgCatalog previous) {
         CatalogBuilder builder = new CatalogBuilder(harmlessFunctions, previous);
         return queries.stream(CatalogSql.load(now.serverVersion(), previous.checksums()), builder::add)
-                .thenApply(done -> new Loaded(now, builder.build()));
+                .thenApply(done -> builder.build())
+                .thenApply(catalog -> new Loaded(now, catalog, catalog == previous));
     }
 }
