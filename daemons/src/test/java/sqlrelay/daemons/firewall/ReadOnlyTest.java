@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import org.postgresql.fastpath.FastpathArg;
@@ -203,6 +204,29 @@ class ReadOnlyTest {
             try (Connection reader = site.connect("mysql", READER, "useResetConnection=true")) {
                 reader.unwrap(org.mariadb.jdbc.Connection.class).reset();
                 assertThat(failure(reader, "select wipe()").getErrorCode()).isEqualTo(1792);
+            }
+            site.assertUnchanged();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            postgresql | postgresql | language plpgsql as 'begin %s return 1; end' | reset transaction_read_only; delete from t;
+            mariadb    | mysql      | deterministic begin %s return 1; end         | set session tx_read_only = 0;
+            """)
+    void codeThatWasJustMadeOrReplacedIsReadFirst(String kind, String protocol, String body, String escape)
+            throws Exception {
+        String define = "create or replace function %s() returns int " + body;
+        try (Site site = site(Site.database(kind));
+                Connection reader = site.connect(protocol, READER);
+                Connection writer = site.connect(protocol, RunningRelay.USER)) {
+            for (int round = 0; round < 2; round++) {
+                execute(writer, define.formatted("replaced", ""));
+                assertThat(first(reader, "select replaced()")).isEqualTo("1");
+                execute(writer, define.formatted("replaced", escape));
+                assertAllRefused(reader, "select replaced()");
+                site.database.execute(define.formatted("made" + round, escape));
+                assertAllRefused(reader, "select made" + round + "()");
             }
             site.assertUnchanged();
         }

@@ -35,7 +35,8 @@ final class MyAttachment extends Attachment<MyConnection> {
         this.session = session;
         this.input = session.input();
         this.wire = new Wire(session, connection);
-        this.statements = new Statements(wire, traces, batcher.monitor(), logins, this::publishCatalogChanges);
+        this.statements =
+                new Statements(wire, traces, batcher.monitor(), logins, this::publishCatalogChanges, this::onProgress);
         this.answers = new RelayedAnswers(wire);
         this.conversation = new Conversation(answers, batcher.monitor(), local, statements);
     }

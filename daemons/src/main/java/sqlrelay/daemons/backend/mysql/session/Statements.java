@@ -15,7 +15,7 @@ import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.Words;
-import sqlrelay.daemons.sharing.ReadOnlyClients;
+import sqlrelay.daemons.sharing.session.ReadOnlyGuard;
 import sqlrelay.daemons.sharing.session.Traces;
 
 /** What must be done before and after each of a client's statements, so that its session stays its own. */
@@ -26,19 +26,22 @@ final class Statements {
     private final MyMonitor monitor;
     private final Logins logins;
     private final Runnable publishCatalogChanges;
+    private final @Nullable ReadOnlyGuard guard;
     final StateProbe probe;
     final Anchors anchors;
 
     /** Whether the running statement may do more than its facts say. */
     private boolean wary;
 
-    Statements(Wire wire, Traces traces, MyMonitor monitor, Logins logins, Runnable publishCatalogChanges) {
+    Statements(
+            Wire wire, Traces traces, MyMonitor monitor, Logins logins, Runnable publishCatalogChanges, Runnable wake) {
         this.wire = wire;
         this.session = wire.session;
         this.traces = traces;
         this.monitor = monitor;
         this.logins = logins;
         this.publishCatalogChanges = publishCatalogChanges;
+        this.guard = ReadOnlyGuard.of(session, monitor.catalog(), wake);
         this.probe = new StateProbe(wire, traces, logins);
         this.anchors = new Anchors(wire, traces);
     }
@@ -46,9 +49,6 @@ final class Statements {
     /** Why no server may see it, or null. */
     @Nullable
     RelayError refusal(Facts facts) {
-        if (session.client().isReadOnly() && ReadOnlyClients.mayEscapeBy(facts)) {
-            return ReadOnlyClients.refusal(facts);
-        }
         if (facts.has(Effect.KILLS)) {
             return LocalAnswers.hiddenKill();
         }
@@ -60,8 +60,11 @@ final class Statements {
                 : null;
     }
 
-    /** Whether it can go now; if not, the client is held while its diagnostics are read. */
+    /** Whether it can go now; if not, the client waits while its diagnostics or the catalog are read. */
     boolean isReady(Statement statement) {
+        if (guard != null && !guard.isReady(statement.facts())) {
+            return false;
+        }
         return !statement.facts().has(Effect.READS_DIAGNOSTICS)
                 || (readsConditions(statement) && wire.hasClientsConditions())
                 || wire.saveDiagnostics();
@@ -82,6 +85,13 @@ final class Statements {
     /** Writes what has to go just ahead of it. Returns why it must not be sent, or null. */
     @Nullable
     RelayError before(Statement statement) {
+        if (guard != null) {
+            RelayError refusal = guard.refusal(monitor.classifier().classify(statement.sql(), statement.rules()));
+            guard.onSent();
+            if (refusal != null) {
+                return refusal;
+            }
+        }
         Facts facts = statement.facts();
         var knowledge = monitor.catalog().knowledge();
         // XA names nothing in the catalog, and a prepared transaction would refuse the relay's precautions.

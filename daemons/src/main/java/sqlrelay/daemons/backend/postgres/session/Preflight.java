@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
@@ -16,7 +17,7 @@ import sqlrelay.daemons.classify.postgres.PgClassifier;
 import sqlrelay.daemons.classify.postgres.PgCommand;
 import sqlrelay.daemons.classify.postgres.SequenceCall;
 import sqlrelay.daemons.classify.postgres.TextRules;
-import sqlrelay.daemons.sharing.ReadOnlyClients;
+import sqlrelay.daemons.sharing.session.ReadOnlyGuard;
 import sqlrelay.daemons.sharing.session.Traces;
 import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 
@@ -29,6 +30,7 @@ final class Preflight {
     private final Sequences sequences;
     private final StatementCopies copies;
     private final SqlNames names;
+    private final @Nullable ReadOnlyGuard guard;
 
     Preflight(Wire wire, PgMonitor monitor, Traces traces, Sequences sequences) {
         this.wire = wire;
@@ -36,6 +38,7 @@ final class Preflight {
         this.monitor = monitor;
         this.traces = traces;
         this.sequences = sequences;
+        this.guard = ReadOnlyGuard.of(session, monitor.catalog(), wire.wake);
         this.copies = new StatementCopies(wire, monitor);
         this.names = new SqlNames(wire, copies, statement -> edit(statement).text());
     }
@@ -67,16 +70,16 @@ final class Preflight {
 
     /** True once the statement can be run; until then the client is held. */
     boolean clear(ClientStatement statement) {
-        Facts facts = classify(statement).facts();
-        if (refusesToReader(facts)) {
+        if (!passesGuard(statement)) {
             return false;
         }
+        Facts facts = classify(statement).facts();
         if (facts.effects().isEmpty()) {
             return true;
         }
         List<PgCommand> commands = commands(statement);
         for (ClientStatement executed : executedBy(commands)) {
-            if (refusesToReader(classify(executed).facts())) {
+            if (!passesGuard(executed)) {
                 return false;
             }
             if (!sequences.prepareFor(classify(executed).facts(), executed.sql())) {
@@ -118,6 +121,9 @@ final class Preflight {
                 .facts();
         noteFacts(statement, facts, knowledge, boundSettings);
         session.noteStatement(facts.fingerprint());
+        if (guard != null) {
+            guard.onSent();
+        }
         if (facts.has(Effect.NAMES_STATEMENTS)) {
             for (ClientStatement executed : executedBy(commands(statement))) {
                 noteFacts(executed, classify(executed).facts(), knowledge, Map.of());
@@ -125,12 +131,19 @@ final class Preflight {
         }
     }
 
-    private boolean refusesToReader(Facts facts) {
-        boolean refuses = session.client().isReadOnly() && ReadOnlyClients.mayEscapeBy(facts);
-        if (refuses) {
-            wire.refuse(ReadOnlyClients.refusal(facts));
+    /** False if a read-only client has to wait for the catalog, or has been refused. */
+    private boolean passesGuard(ClientStatement statement) {
+        if (guard == null) {
+            return true;
         }
-        return refuses;
+        if (!guard.isReady(classify(statement).facts())) {
+            return false;
+        }
+        RelayError refusal = guard.refusal(classify(statement).facts());
+        if (refusal != null) {
+            wire.refuse(refusal);
+        }
+        return refusal == null;
     }
 
     private Facts factsOf(String sql) {

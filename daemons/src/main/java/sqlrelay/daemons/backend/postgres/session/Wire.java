@@ -21,7 +21,7 @@ import sqlrelay.daemons.sharing.KeptStatements;
 final class Wire {
     final SessionState session;
     final PgConnection connection;
-    private final Runnable wake;
+    final Runnable wake;
     private boolean draining;
     private int waits;
     private boolean failedAhead;
