@@ -3,17 +3,14 @@ package sqlrelay.federation.sql;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.federation.sql.Expression.Call;
 import sqlrelay.federation.sql.Expression.Operator;
-import sqlrelay.federation.sql.Expression.SortKey;
 import sqlrelay.federation.sql.Expression.Special;
 import sqlrelay.federation.sql.Expression.Untyped;
-import sqlrelay.federation.sql.Expression.Window;
 import sqlrelay.federation.value.Errors;
 
 /** Reads expressions, with PostgreSQL's precedence of operators. */
@@ -26,7 +23,7 @@ final class ExpressionParser {
     private static final Set<String> LONG_TYPE_WORDS = Set.of("with", "without", "precision", "varying");
 
     /** From the loosest to the tightest. */
-    private enum Level {
+    enum Level {
         NONE,
         OR,
         AND,
@@ -46,10 +43,16 @@ final class ExpressionParser {
 
     private final Tokens tokens;
     private final QueryParser queries;
+    private final CallParser calls;
 
     ExpressionParser(Tokens tokens, QueryParser queries) {
         this.tokens = tokens;
         this.queries = queries;
+        this.calls = new CallParser(tokens, this);
+    }
+
+    CallParser calls() {
+        return calls;
     }
 
     Expression expression() {
@@ -60,20 +63,7 @@ final class ExpressionParser {
         return tokens.list(this::expression);
     }
 
-    List<SortKey> orderBy() {
-        return tokens.accept("order", "by") ? tokens.list(this::sortKey) : List.of();
-    }
-
-    private SortKey sortKey() {
-        Expression value = expression();
-        tokens.refuse("using", "ORDER BY with USING");
-        boolean isDescending = !tokens.accept("asc") && tokens.accept("desc");
-        boolean nullsFirst =
-                tokens.accept("nulls") ? tokens.oneOf("first", "last").equals("first") : isDescending;
-        return new SortKey(value, isDescending, nullsFirst);
-    }
-
-    private Expression tighterThan(Level floor) {
+    Expression tighterThan(Level floor) {
         return tokens.nested(() -> {
             Expression value = prefixed();
             for (Level level = nextLevel(); level.compareTo(floor) > 0; level = nextLevel()) {
@@ -303,8 +293,8 @@ final class ExpressionParser {
             case "exists" -> new Expression.Exists(tokens.inParentheses(queries::query));
             case "row" -> new Expression.Tuple(tokens.inParentheses(this::list));
             case "cast" -> tokens.inParentheses(this::cast);
-            case "extract", "position", "substring", "trim" -> tokens.inParentheses(() -> worded(word));
-            default -> call("", word);
+            case "extract", "position", "substring", "trim" -> tokens.inParentheses(() -> calls.worded(word));
+            default -> calls.call("", word);
         };
     }
 
@@ -329,38 +319,6 @@ final class ExpressionParser {
             type = new Expression.TypeName("interval", List.of(), "interval " + fields, false);
         }
         return new Expression.Cast(new Untyped(text), type);
-    }
-
-    /** The functions that have words between their arguments. */
-    private Expression worded(String function) {
-        List<Expression> arguments = new ArrayList<>();
-        String name = function;
-        switch (function) {
-            case "extract" -> {
-                arguments.add(new Untyped(tokens.take().text()));
-                tokens.expect("from");
-                arguments.add(expression());
-            }
-            case "position" -> {
-                arguments.add(tighterThan(Level.PREDICATE));
-                tokens.expect("in");
-                arguments.add(0, expression());
-            }
-            case "trim" -> {
-                name = tokens.accept("leading") ? "ltrim" : tokens.accept("trailing") ? "rtrim" : "btrim";
-                tokens.accept("both");
-                arguments.addAll(tokens.isAt(0, "from") ? List.of() : list());
-                arguments.addAll(0, tokens.accept("from") ? list() : List.of());
-            }
-            default -> {
-                arguments.addAll(list());
-                if (tokens.isAny("from", "for")) {
-                    arguments.add(tokens.accept("from") ? expression() : new Expression.Numeral("1"));
-                    arguments.addAll(tokens.accept("for") ? List.of(expression()) : List.of());
-                }
-            }
-        }
-        return Call.of(name, arguments);
     }
 
     private Expression choice() {
@@ -396,69 +354,7 @@ final class ExpressionParser {
             parts.add(tokens.label());
         }
         return tokens.isAt(0, "(") && parts.size() <= 2
-                ? call(parts.size() == 1 ? "" : parts.get(0), parts.get(parts.size() - 1))
+                ? calls.call(parts.size() == 1 ? "" : parts.get(0), parts.get(parts.size() - 1))
                 : new Expression.Name(parts, position);
-    }
-
-    /** A call whose name has been read. */
-    Call call(String schema, String name) {
-        tokens.expect("(");
-        boolean isDistinct = !tokens.accept("all") && tokens.accept("distinct");
-        List<Expression> arguments = tokens.accept("*") || tokens.isAt(0, ")") ? List.of() : list();
-        List<SortKey> order = orderBy();
-        tokens.expect(")");
-        boolean isWithinGroup = tokens.accept("within", "group");
-        if (isWithinGroup) {
-            order = tokens.inParentheses(this::orderBy);
-        }
-        Expression filter = null;
-        if (tokens.accept("filter", "(", "where")) {
-            filter = expression();
-            tokens.expect(")");
-        }
-        Window over = null;
-        if (tokens.accept("over")) {
-            over = tokens.isName() ? new Window(tokens.name(), List.of(), List.of(), "", List.of()) : window();
-        }
-        return new Call(
-                schema, name, arguments, new Expression.Clauses(isDistinct, order, isWithinGroup, filter, over));
-    }
-
-    Window window() {
-        tokens.expect("(");
-        String base = tokens.isName() && !tokens.isAny("partition", "rows", "range", "groups") ? tokens.name() : "";
-        List<Expression> partition = tokens.accept("partition", "by") ? list() : List.of();
-        List<SortKey> order = orderBy();
-        List<Expression> offsets = new ArrayList<>();
-        String frame = tokens.isAt(0, ")") ? "" : frame(offsets);
-        tokens.expect(")");
-        return new Window(base, partition, order, frame.toUpperCase(Locale.ROOT), offsets);
-    }
-
-    private String frame(List<Expression> offsets) {
-        String frame = tokens.oneOf("rows", "range", "groups") + " between ";
-        if (tokens.accept("between")) {
-            frame += bound(offsets);
-            tokens.expect("and");
-            frame += " and " + bound(offsets);
-        } else {
-            frame += bound(offsets) + " and current row";
-        }
-        if (!tokens.accept("exclude") || tokens.accept("no", "others")) {
-            return frame;
-        }
-        return frame + " exclude " + (tokens.accept("current", "row") ? "current row" : tokens.oneOf("group", "ties"));
-    }
-
-    private String bound(List<Expression> offsets) {
-        if (tokens.accept("current", "row")) {
-            return "current row";
-        }
-        String distance = "unbounded";
-        if (!tokens.accept(distance)) {
-            distance = "{" + offsets.size() + "}";
-            offsets.add(tighterThan(Level.AND));
-        }
-        return distance + " " + tokens.oneOf("preceding", "following");
     }
 }

@@ -116,7 +116,7 @@ public final class QueryParser {
             tokens.deepen();
             query = Query.of(new Query.SetOperation(tokens.take().text(), quantifier(), query, intersections(term())));
         }
-        List<SortKey> order = expressions.orderBy();
+        List<SortKey> order = expressions.calls().orderBy();
         Expression offset = null;
         Expression limit = null;
         while (tokens.isAny("limit", "offset", "fetch")) {
@@ -206,7 +206,7 @@ public final class QueryParser {
         while (windows.isEmpty() ? tokens.accept("window") : tokens.accept(",")) {
             String name = tokens.name();
             tokens.expect("as");
-            windows.put(name, expressions.window());
+            windows.put(name, expressions.calls().window());
         }
         return new Query.Select(isDistinct && on.isEmpty(), on, items, from, where, groups, having, windows);
     }
@@ -304,7 +304,9 @@ public final class QueryParser {
         boolean isLateral = tokens.accept("lateral");
         if (!tokens.isAt(0, "(")) {
             tokens.refuse("only", "ONLY");
-            return tokens.isAt(1, "(") ? new Query.Produced(expressions.call("", tokens.name()), alias()) : named();
+            return tokens.isAt(1, "(")
+                    ? new Query.Produced(expressions.calls().call("", tokens.name()), alias())
+                    : named();
         }
         From inside = tokens.inParentheses(this::parenthesized);
         if (inside instanceof Query.Derived derived) {
