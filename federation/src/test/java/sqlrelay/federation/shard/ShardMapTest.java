@@ -87,6 +87,13 @@ class ShardMapTest {
         assertRefused(List.of(PostgresServer.shared().createDatabase()), "", "max_prepared_transactions");
     }
 
+    @Test
+    void refusesShardsThatSortTextDifferently() {
+        PostgresDatabase first = Stage.newShards(1).get(0);
+        first.execute("create database swedish template template0 locale_provider icu icu_locale 'sv-SE'");
+        assertRefused(List.of(first, Stage.server().database("swedish")), "", "would compare text otherwise");
+    }
+
     private static String run(List<PostgresDatabase> shards, String tables, String sql) throws SQLException {
         try (RunningRelay relay = RunningRelay.start(Stage.xml(shards, "", tables), 1);
                 Connection connection = relay.connect()) {
