@@ -146,6 +146,31 @@ class SameAnswersTest {
         assertSameAnswers(relay, single, queries);
     }
 
+    /** The server's library may know letters that Java does not. */
+    @Test
+    void everyLetterChangesCaseAsOnTheServer() {
+        federation.execute(
+                "lite",
+                "create table letters (id int, v text)",
+                IntStream.range(1, 0x1F000 / 64)
+                        .filter(row -> !Character.isSurrogate((char) (row * 64)) || row * 64 > Character.MAX_VALUE)
+                        .mapToObj(row -> "(%d, '%s')"
+                                .formatted(
+                                        row,
+                                        new String(
+                                                IntStream.range(row * 64, row * 64 + 64)
+                                                        .toArray(),
+                                                0,
+                                                64)))
+                        .collect(Collectors.joining(", ", "insert into letters values ", "")));
+        assertSameAnswers(
+                relay,
+                single,
+                List.of(
+                        "select upper(v), lower(v) from lite.letters where id < 13 order by id",
+                        "select upper(v), lower(v), upper('ⱟ') from lite.letters order by id"));
+    }
+
     @Test
     void boundValuesReachEverySourceAndKeptPlansTakeNewOnes() {
         String sql = """

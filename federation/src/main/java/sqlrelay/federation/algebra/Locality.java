@@ -13,6 +13,8 @@ import sqlrelay.federation.value.Type;
  */
 public record Locality(String collation, String characterType, String timeZone) {
     private static final Pattern BYTEWISE = Pattern.compile("(?i)\"?(C|POSIX|C\\.UTF-?8|ucs_basic)\"?");
+    /** Nothing from here on has a case. */
+    private static final int FIRST_EMOJI = 0x1F000;
 
     /** Whether texts of this type sort by their code points. */
     public boolean sortsBytewise(Type type) {
@@ -26,6 +28,11 @@ public record Locality(String collation, String characterType, String timeZone) 
 
     public static boolean isUtc(String zone) {
         return zone.matches("(?i)(Etc/)?(UTC|GMT)");
+    }
+
+    /** Whether a server may know this character's case although Java does not. */
+    public static boolean mayBeNewLetter(int character) {
+        return character < FIRST_EMOJI && !Character.isDefined(character);
     }
 
     /** The mapping of one character to upper or lower case, if the relay has the server's. */

@@ -2,6 +2,7 @@ package sqlrelay.federation.bind;
 
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -10,6 +11,7 @@ import java.util.Set;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.federation.algebra.Dialect;
+import sqlrelay.federation.algebra.Locality;
 import sqlrelay.federation.algebra.Operation;
 import sqlrelay.federation.algebra.Operation.Trait;
 import sqlrelay.federation.algebra.Rex;
@@ -198,6 +200,7 @@ final class Functions {
     private @Nullable RexNode letterCase(String name, RexNode given) {
         RexNode value = binding.casts.toText(given);
         Type type = Type.TEXT.collated(Rex.type(value).collation());
+        boolean hasServer = binding.server.isThere();
         return binding.catalog
                 .locality()
                 .caseMapping(type, name.equals("upper"))
@@ -205,6 +208,9 @@ final class Functions {
                         .computed(texts -> {
                             int[] letters =
                                     texts.get(0).codePoints().map(mapping).toArray();
+                            if (hasServer && Arrays.stream(letters).anyMatch(Locality::mayBeNewLetter)) {
+                                throw Errors.unsupported("a letter that is newer than the relay's Java");
+                            }
                             return new String(letters, 0, letters.length);
                         }))
                 .map(operation -> Binding.apply(operation, type, value))

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.federation.Placement;
@@ -26,14 +27,14 @@ import sqlrelay.federation.value.Type;
 
 /** What the servers say during one statement. It remembers the answers, so that a kept plan can be checked against them. */
 public final class ServerCatalog implements Catalog {
-    /** The first two values are equal for two databases only if they treat text alike. The columns vary by version. */
+    /** The first two values and the last are equal for two databases only if they treat text alike. The columns vary by version. */
     private static final String SETTINGS = """
             SELECT CASE WHEN provider = 'c' AND getdatabaseencoding() IN ('UTF8', 'LATIN1', 'SQL_ASCII') THEN datcollate
                         ELSE concat_ws(' ', 'other', provider, getdatabaseencoding(), datcollate, j ->> 'daticulocale',
                                        j ->> 'datlocale', j ->> 'daticurules', j ->> 'datcollversion') END,
                    CASE WHEN provider = 'c' THEN datctype ELSE 'other' END,
                    current_setting('TimeZone'), current_setting('DateStyle'), current_setting('extra_float_digits'),
-                   current_setting('IntervalStyle'), current_setting('search_path'), current_user
+                   current_setting('IntervalStyle'), current_setting('search_path'), current_user, j ->> 'datcollversion'
             FROM pg_catalog.pg_database d, to_jsonb(d) j, coalesce(j ->> 'datlocprovider', 'c') provider
             WHERE datname = current_database()""";
 
@@ -193,12 +194,12 @@ public final class ServerCatalog implements Catalog {
         if (database != Database.POSTGRESQL) {
             return new Site(source, database, false);
         }
-        Locality wanted = locality();
+        List<@Nullable String> wanted = settings(reference().orElseThrow().source());
         List<@Nullable String> own = settings(source);
         return new Site(
                 source,
                 database,
-                text(own, 0).equals(wanted.collation()) && text(own, 1).equals(wanted.characterType()));
+                IntStream.of(0, 1, own.size() - 1).allMatch(at -> text(own, at).equals(text(wanted, at))));
     }
 
     private List<@Nullable String> settings(int source) {

@@ -73,7 +73,7 @@ final class Callouts implements AutoCloseable {
         Callout callout = callouts.get(in.vector(1).getInt(0));
         try {
             if (callout instanceof Callout.InJava local) {
-                write(compute(local, arguments(in, local.arguments())), local.result(), out);
+                write(computeOrAsk(local, arguments(in, local.arguments())), local.result(), out);
             } else if (callout instanceof Callout.OnServer remote) {
                 write(ask(remote, arguments(in, remote.arguments()), (int) in.rowCount()), remote.result(), out);
             } else {
@@ -87,6 +87,17 @@ final class Callouts implements AutoCloseable {
         } catch (RuntimeException problem) {
             failure = RelayError.from(problem);
             throw problem;
+        }
+    }
+
+    private List<@Nullable String> computeOrAsk(Callout.InJava callout, List<List<@Nullable String>> columns) {
+        try {
+            return compute(callout, columns);
+        } catch (RelayError refusal) {
+            if (callout.otherwise() == null) {
+                throw refusal;
+            }
+            return ask(callout.otherwise(), columns, columns.get(0).size());
         }
     }
 

@@ -1,5 +1,7 @@
 package sqlrelay.federation.write;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -94,9 +96,10 @@ public final class EngineTarget implements Target {
         }
         List<Type> types = operands.stream().map(Term::type).toList();
         Function<List<String>, String> code = operation.code();
-        Callout callout = code == null
+        Callout.OnServer onServer = code == null || operation.is(Operation.Trait.LOCAL)
                 ? new Callout.OnServer(operation.home(), operation.postgres(), types, result)
-                : new Callout.InJava(code, types, result);
+                : null;
+        Callout callout = code == null ? requireNonNull(onServer) : new Callout.InJava(code, types, result, onServer);
         String function = operation.is(Operation.Trait.VOLATILE) ? VOLATILE_CALLOUT : CALLOUT;
         return Optional.of(as(
                 result,
