@@ -14,7 +14,6 @@ import sqlrelay.daemons.classify.postgres.Code.Link;
 
 /** Builds the pages that {@link CatalogSql#load} sends, row by row, and puts them in place of their old versions. */
 final class CatalogBuilder {
-    private static final List<Section> SECTIONS = List.of(Section.values());
     private static final List<Use> STORES = List.of(Use.INSERT, Use.UPDATE);
     private static final List<Use> WRITES = List.of(Use.INSERT, Use.UPDATE, Use.DELETE);
     private static final Map<Use, Integer> TRIGGER_BITS =
@@ -64,7 +63,7 @@ final class CatalogBuilder {
     }
 
     void add(String[] values) {
-        Section next = SECTIONS.get(Integer.parseInt(values[0]));
+        Section next = Section.valueOf(values[0]);
         Row row = new Row(values);
         int number = CatalogPage.numberOf(next.isCommon() ? CatalogPage.COMMON : row.number(1));
         page = pages.get(number);

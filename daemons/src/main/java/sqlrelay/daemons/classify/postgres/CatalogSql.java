@@ -97,7 +97,7 @@ final class CatalogSql {
             versions(COMMON, "oid", "pg_extension"));
 
     /**
-     * One kind of row in the answer to {@link #load}. Its values follow the section's ordinal, and the first is the id
+     * One kind of row in the answer to {@link #load}. Its values follow the section's name, and the first is the id
      * of the object that the row belongs to.
      */
     @SuppressWarnings("ImmutableEnumChecker") // List.of is immutable.
@@ -232,9 +232,9 @@ final class CatalogSql {
         List<String> columns = IntStream.range(0, section.values.size())
                 .mapToObj(at -> "c" + at)
                 .toList();
-        String select = "SELECT %s, %s::text%s FROM (SELECT %s FROM %s) s (%s)"
+        String select = "SELECT '%s'::text, %s::text%s FROM (SELECT %s FROM %s) s (%s)"
                 .formatted(
-                        section.ordinal(),
+                        section.name(),
                         String.join("::text, ", columns),
                         ", NULL::text".repeat(Section.ROUTINES.values.size() - columns.size()),
                         String.join(", ", section.values),

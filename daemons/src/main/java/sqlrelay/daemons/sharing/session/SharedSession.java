@@ -288,7 +288,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         }
         Placement placing = placement();
         Server replica = placing == null || needsThePrimary() ? null : placing.choose(state.busySinceNanos());
-        return placing == null || replica == null ? submit(readAtHome()) : offerOnReplicasTurn(placing, replica);
+        return (placing == null || replica == null) ? submit(readAtHome()) : offerOnReplicasTurn(placing, replica);
     }
 
     /**

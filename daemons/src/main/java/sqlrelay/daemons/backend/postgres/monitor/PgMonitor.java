@@ -27,7 +27,7 @@ public final class PgMonitor extends ServerMonitor<PgClassifier> {
 
     public PgMonitor(Access access) {
         super(access, SET_UP, new PgClassifier(PgCatalog.EMPTY));
-        this.hub = new NotificationHub(access.loop(), this::run);
+        this.hub = new NotificationHub(access.loop(), this);
     }
 
     public NotificationHub hub() {
