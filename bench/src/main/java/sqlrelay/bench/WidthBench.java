@@ -90,9 +90,6 @@ public final class WidthBench {
     private final List<String> frontEnds;
     private final ExecutorService threads;
 
-    /** The most that a contender spends on its hot rows. After the first database, most of its code is hot already. */
-    private long heatingNanos = TimeUnit.SECONDS.toNanos(2L * Race.SECONDS);
-
     private WidthBench(RelayProcess relay, List<String> frontEnds, ExecutorService threads) {
         this.relay = relay;
         this.frontEnds = frontEnds;
@@ -106,6 +103,9 @@ public final class WidthBench {
                 throw new IllegalArgumentException("the cases are " + List.of(DATABASES, works, FRONT_ENDS));
             }
         }
+        List<Workload> workloads = WORKLOADS.stream()
+                .filter(workload -> chosen(arguments, works).contains(workload.id()))
+                .toList();
         List<Target> targets =
                 chosen(arguments, DATABASES).stream().map(WidthBench::target).toList();
         Path endpoints = Files.writeString(Files.createTempFile("sqlrelay-endpoints-", ".conf"), Workload.ENDPOINTS);
@@ -119,12 +119,9 @@ public final class WidthBench {
             System.out.println("| Database | Work | Direct, a second | " + String.join(" | ", bench.frontEnds) + " |");
             for (Target target : targets) {
                 fill(target);
-                for (Workload workload : WORKLOADS) {
-                    if (chosen(arguments, works).contains(workload.id())) {
-                        bench.race(target, workload);
-                    }
+                for (Workload workload : workloads) {
+                    bench.race(target, workload, workload.equals(workloads.get(0)));
                 }
-                bench.heatingNanos = TimeUnit.SECONDS.toNanos(Race.SECONDS) / 3;
             }
         } finally {
             threads.shutdownNow();
@@ -161,7 +158,7 @@ public final class WidthBench {
         }
     }
 
-    private void race(Target target, Workload workload) throws Exception {
+    private void race(Target target, Workload workload, boolean isFirst) throws Exception {
         List<AutoCloseable> opened = new ArrayList<>();
         Map<String, List<Step>> ways = new LinkedHashMap<>();
         for (String frontEnd : frontEnds) {
@@ -169,7 +166,7 @@ public final class WidthBench {
         }
         ways.put(DIRECT, clients(target, DIRECT, workload, opened));
         for (List<Step> clients : ways.values()) {
-            makeHot(clients, workload);
+            makeHot(clients, workload, isFirst);
         }
         boolean isWarm = awaitCompilers(ways.values());
         Race<Turn> race = new Race<>();
@@ -207,8 +204,9 @@ public final class WidthBench {
     }
 
     /** The optimizing compiler starts on a method only after thousands of calls, so its silence alone proves nothing. */
-    private void makeHot(List<Step> clients, Workload workload) throws Exception {
-        long deadline = System.nanoTime() + heatingNanos;
+    private void makeHot(List<Step> clients, Workload workload, boolean isFirst) throws Exception {
+        // A database's first work is the one that meets new code.
+        long deadline = System.nanoTime() + (isFirst ? MOST_WARM_UP_NANOS / 2 : MOST_WARM_UP_NANOS / 10);
         for (double rows = 0; rows < HOT_ROWS && System.nanoTime() - deadline < 0; ) {
             rows += turn(clients, WARM_UP_TURN_NANOS).steps() * workload.rows();
         }
