@@ -95,6 +95,11 @@ public abstract class Leg implements Member {
     /** How the member reads SQL now, or null if it can't tell. */
     protected abstract Link.@Nullable Reading reading();
 
+    /** The names of the settings that the client gave at login. */
+    protected Set<String> loginSettings() {
+        return Set.of();
+    }
+
     /** What {@link Policy#begin} is offered for the client's BEGIN, which is empty if it had no options. */
     protected String beginning(String begin) {
         return begin.isEmpty() ? "BEGIN" : begin;

@@ -44,7 +44,7 @@ final class MySettingsDialect implements SettingsDialect {
 
     /** For each: its bytes; its character set, or none for a number; and its collation, or a number's kind. */
     @Override
-    public String read(List<String> names) {
+    public String read(List<String> names, Leg source) {
         StringJoiner sql = new StringJoiner(", ", "SELECT ", " LIMIT 1");
         for (String name : names) {
             String value =

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +30,11 @@ final class PgSettingsDialect implements SettingsDialect {
     }
 
     @Override
-    public String read(List<String> names) {
-        return names.stream().map(PgSettingsDialect::valueOf).collect(Collectors.joining(", ", "SELECT ", ""));
+    public String read(List<String> names, Leg source) {
+        Set<String> given = source.loginSettings();
+        return names.stream()
+                .map(name -> valueOf(name, given.contains(name)))
+                .collect(Collectors.joining(", ", "SELECT ", ""));
     }
 
     @Override
@@ -61,10 +65,13 @@ final class PgSettingsDialect implements SettingsDialect {
         return hex.equals("-") ? DEFAULT : Sql.fromHex(hex);
     }
 
-    /** Roles and an application's own settings are not listed, and have no default but the same everywhere. */
-    private static String valueOf(String name) {
+    /**
+     * Roles and an application's own settings are not listed, and have no default but the same everywhere. One that the login
+     * gave is at the server's default only because the client chose that.
+     */
+    private static String valueOf(String name, boolean isGiven) {
         String value = Sql.hex("pg_catalog.current_setting(" + Sql.literal(name) + ", true)");
-        return name.contains(".") || SettingsSql.isRole(name)
+        return isGiven || name.contains(".") || SettingsSql.isRole(name)
                 ? value
                 : "CASE WHEN EXISTS (SELECT FROM pg_catalog.pg_settings WHERE pg_catalog.lower(name) = %s AND source <> 'session') THEN '-' ELSE %s END"
                         .formatted(Sql.literal(name), value);

@@ -119,7 +119,7 @@ final class ReadBackMirror extends Mirror {
     }
 
     private CompletableFuture<Void> read(Leg source, List<String> names) {
-        return source.send(dialect.read(names)).thenCompose(outcome -> {
+        return source.send(dialect.read(names, source)).thenCompose(outcome -> {
             RelayError error = outcome.error();
             if (error == null || error.number() != UNKNOWN_VARIABLE) {
                 keep(

@@ -19,7 +19,7 @@ interface SettingsDialect {
     List<String> affected(List<String> names);
 
     /** A query of one row. */
-    String read(List<String> names);
+    String read(List<String> names, Leg source);
 
     /** One for each name, in a form that {@link #apply} takes. */
     List<String> values(List<String> names, Row row, Destination source);

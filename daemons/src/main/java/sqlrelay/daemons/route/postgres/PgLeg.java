@@ -5,11 +5,13 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.postgres.neutral.PgNeutralSession;
+import sqlrelay.daemons.backend.postgres.session.Logins;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
@@ -149,6 +151,11 @@ final class PgLeg extends LinkLeg<Replies> {
     @Override
     protected CompletableFuture<Void> join(List<String> statements) {
         return sendInTurn(List.of(String.join("\n; ", statements)));
+    }
+
+    @Override
+    protected Set<String> loginSettings() {
+        return Logins.settingsOf(owner.startup, false).settings().keySet();
     }
 
     @Override

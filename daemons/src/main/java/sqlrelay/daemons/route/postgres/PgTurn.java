@@ -19,6 +19,7 @@ import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgType;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.route.Answer;
+import sqlrelay.daemons.route.Control.Kind;
 import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.CopySplitter;
 import sqlrelay.daemons.route.Leg;
@@ -31,6 +32,7 @@ import sqlrelay.daemons.route.postgres.Run.Purpose;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.ResultSink;
+import sqlrelay.daemons.session.TransactionStatus;
 
 /**
  * One statement of a Query, an Execute with the messages that led up to it, or a Parse or Describe. It keeps count of the
@@ -202,6 +204,21 @@ final class PgTurn extends Turn {
 
     @Override
     protected void deliver(Outcome outcome) {
+        writeEnding(outcome);
+        if (describesOnly || outcome.failed()) {
+            return;
+        }
+        Kind kind = text.control().kind();
+        if (kind == Kind.RELEASE || kind == Kind.ROLLBACK_TO) {
+            link.names.onSavepointEnd(kind == Kind.ROLLBACK_TO);
+        } else if (kind == Kind.COMMIT
+                || kind == Kind.ROLLBACK
+                || conversation.transactionStatus() == TransactionStatus.IDLE) {
+            link.names.closePortals();
+        }
+    }
+
+    private void writeEnding(Outcome outcome) {
         RelayError error = outcome.error();
         if (error != null) {
             deliverError(error, outcome.ending());
@@ -210,12 +227,6 @@ final class PgTurn extends Turn {
         payUp();
         if (describesOnly || functionCall != null) {
             return;
-        }
-        switch (text.control().kind()) {
-            case RELEASE -> link.names.onSavepointEnd(false);
-            case ROLLBACK_TO -> link.names.onSavepointEnd(true);
-            case COMMIT, ROLLBACK -> link.names.closePortals();
-            default -> {}
         }
         if (portal != null) {
             portal.returnsRows = rows > 0 || sql().regionMatches(true, 0, "select", 0, "select".length());

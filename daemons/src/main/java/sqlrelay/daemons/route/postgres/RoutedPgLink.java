@@ -104,9 +104,6 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
         speaker = null;
 
         upload = null;
-        if (conversation.transactionStatus() == TransactionStatus.IDLE) {
-            names.closePortals();
-        }
         proceed();
     }
 

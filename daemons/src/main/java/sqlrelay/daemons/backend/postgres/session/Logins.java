@@ -29,7 +29,7 @@ public final class Logins {
             .build();
 
     /** The settings that a StartupMessage asks for. As in the server, its parameters override its {@code options}. */
-    static Profile settingsOf(Map<String, String> startup, boolean readOnly) {
+    public static Profile settingsOf(Map<String, String> startup, boolean readOnly) {
         Map<String, String> settings = new HashMap<>();
         List<String> words = words(startup.getOrDefault("options", ""));
         for (int index = 0; index < words.size(); index++) {

@@ -76,7 +76,8 @@ class PgDifferentialTest {
                 0 P s:23 select $1 | B* - s x | S
                 0 Q begin; savepoint p | B c s 1 | S | Q release p; savepoint p | B d s 2 | B e s x | S
                 0 Q rollback to p | E c 0 | E d 0 | S | Q rollback to p | E e 0 | S
-                0 Q rollback to p | B f s 3 | S | Q commit and chain | E f 0 | S""");
+                0 Q rollback to p | B f s 3 | S | Q commit and chain | E f 0 | S
+                0 Q rollback | B g s 4 | D P g | H | wait | E g 0 | S | E g 0 | S""");
     }
 
     @Test
@@ -86,6 +87,14 @@ class PgDifferentialTest {
                 0 D S unknown | S
                 0 Q commit and chain | Q set transaction read only; set constraints all deferred; commit and chain
                 0 Q release p | Q commit and chain | Q show transaction_isolation; show transaction_read_only""");
+    }
+
+    @Test
+    void aRouterCopiesAChangeFromTheLoginsSettingToTheServersDefault() {
+        throughRouter().check("""
+                0 connect work_mem 7MB
+                0 Q set work_mem = '4MB' | wait | settle | stir
+                0 Q select current_setting('work_mem') | Q reset work_mem | Q select current_setting('work_mem')""");
     }
 
     @Test

@@ -14,7 +14,7 @@ final class RouterLimits {
     }
 
     static String comparable(String reply) {
-        if (reply.matches("E \\{C=(25P02|34000|42P05),.*")) {
+        if (reply.matches("E \\{C=(25P02|34000|42P03|42P05),.*")) {
             return "E a failed transaction, or a wrong name";
         }
         return reply.matches("N .*SET \\w+ can only be used in transaction blocks.*")
