@@ -43,8 +43,9 @@ public final class OperationsBench {
                     bench.commands(relay);
                 }
                 if (Race.isChosen(arguments, "scripts")) {
-                    bench.script(1000);
+                    // The longer comes first, since its turns also warm the relay.
                     bench.script(10_000);
+                    bench.script(1000);
                 }
                 if (Race.isChosen(arguments, "metrics")) {
                     bench.metrics();

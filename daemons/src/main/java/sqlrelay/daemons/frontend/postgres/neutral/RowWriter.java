@@ -30,10 +30,11 @@ public final class RowWriter {
         formats.check(told.size(), "result formats", "columns");
         this.told = told;
         this.actual = actual;
-        this.types = told.stream().map(column -> wireType(column)).toArray(PgType[]::new);
+        this.types = new PgType[told.size()];
         this.isBinary = new boolean[types.length];
         this.forms = new BinaryForm[types.length];
         for (int column = 0; column < types.length; column++) {
+            types[column] = wireType(told.get(column));
             isBinary[column] = formats.isBinary(column);
             forms[column] = isBinary[column] ? requireNonNull(BinaryForm.of(types[column])) : BinaryForm.TEXT;
         }
