@@ -328,6 +328,14 @@ class CrossDatabaseTest {
     }
 
     @Test
+    void onlyTheRouterHasThePlannersMetrics() {
+        String url = "http://127.0.0.1:" + federation.relay.port("metrics") + "/metrics";
+        assertThat(Command.of("curl", "-s", url).output())
+                .contains("sqlrelay_ready{id=\"pg\"}", "sqlrelay_planner_running{id=\"relay\"}")
+                .doesNotContain("sqlrelay_planner_running{id=\"pg\"}", "sqlrelay_shards");
+    }
+
+    @Test
     void aDriverThatAsksForBinaryValuesGetsThem() {
         String script = """
                 import asyncio, asyncpg, sys

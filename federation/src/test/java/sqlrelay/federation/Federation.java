@@ -66,7 +66,7 @@ final class Federation implements AutoCloseable {
                                     database.connectString()));
             named.append("<source name='%s' instance='%s'/>".formatted(name, name));
         });
-        String listeners = Stream.of("postgresql", "mysql", "sqlrclient")
+        String listeners = Stream.of("postgresql", "mysql", "sqlrclient", "metrics")
                 .map(protocol -> "<listener protocol='%s' port='%d'/>".formatted(protocol, Ports.free()))
                 .collect(Collectors.joining());
         relay = RunningRelay.start(
