@@ -5,14 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 
 /** A write buffer without locks. A failed write is an {@link UncheckedIOException}. */
 final class Output {
-    private static final int SIZE = 64 << 10;
+    /** Each result has one, and most results are small. */
+    private static final int FIRST_SIZE = 1 << 10;
+
+    private static final int FULL_SIZE = 64 << 10;
     private static final byte[] DIGITS = "0123456789abcdef".getBytes(UTF_8);
 
     private final OutputStream target;
-    private final byte[] buffer = new byte[SIZE];
+    private byte[] buffer = new byte[FIRST_SIZE];
     private int size;
 
     Output(OutputStream target) {
@@ -20,20 +24,20 @@ final class Output {
     }
 
     void put(int value) {
-        if (size == SIZE) {
-            drain();
+        if (size == buffer.length) {
+            makeRoom();
         }
         buffer[size++] = (byte) value;
     }
 
     void put(byte[] bytes, int from, int to) {
         int at = from;
-        while (to - at > SIZE - size) {
-            int part = SIZE - size;
+        while (to - at > buffer.length - size) {
+            int part = buffer.length - size;
             System.arraycopy(bytes, at, buffer, size, part);
             at += part;
-            size = SIZE;
-            drain();
+            size = buffer.length;
+            makeRoom();
         }
         System.arraycopy(bytes, at, buffer, size, to - at);
         size += to - at;
@@ -66,6 +70,14 @@ final class Output {
             target.flush();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private void makeRoom() {
+        if (buffer.length < FULL_SIZE) {
+            buffer = Arrays.copyOf(buffer, FULL_SIZE);
+        } else {
+            drain();
         }
     }
 
