@@ -10,7 +10,6 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.core.sql.Fingerprint;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.route.Control.Kind;
 import sqlrelay.daemons.route.Transaction.Scope;
@@ -39,6 +38,7 @@ public final class Conversation implements Route {
     private final RouteHost host;
     private final Client client;
     private final Adaptor adaptor;
+    private final Meter meter;
     private final Transaction transaction = new Transaction(this);
     private final Steering steering = new Steering(this, transaction);
 
@@ -52,7 +52,6 @@ public final class Conversation implements Route {
 
     private @Nullable Leg lastUsed;
     private @Nullable Leg listening;
-    private long startedNanos;
 
     private boolean mayHaveDrawn;
     private boolean manual;
@@ -63,6 +62,7 @@ public final class Conversation implements Route {
         this.host = host;
         this.client = client;
         this.adaptor = adaptor;
+        this.meter = new Meter(this, host.observer());
         this.legs = new Legs(adaptor::newLeg);
         this.reading = new Link.Reading(rules, "");
     }
@@ -158,9 +158,10 @@ public final class Conversation implements Route {
      */
     public void start(Turn next, boolean moreMayFollow) {
         turn = next;
-        setToWork();
-        if (host.gate().isClosed() && !transaction.isOpen()) {
-            client.setActivity(Activity.WAITING, startedNanos);
+        mayHaveDrawn = false;
+        boolean isHeld = host.gate().isClosed() && !transaction.isOpen();
+        meter.onStart(isHeld ? Activity.WAITING : Activity.ACTIVE);
+        if (isHeld) {
             hold = new Hold(next, host.gate(), () -> start(next, moreMayFollow));
             return;
         }
@@ -178,7 +179,7 @@ public final class Conversation implements Route {
         }
         reader = leg;
         leg.countClientStatement(1);
-        setToWork();
+        meter.onStart(Activity.ACTIVE);
         return true;
     }
 
@@ -193,9 +194,7 @@ public final class Conversation implements Route {
             adoptReading(leg);
         }
         if (!left) {
-            long now = System.nanoTime();
-            observe(sql, leg, failed, now);
-            rest(now);
+            meter.onEnd(sql, leg, failed);
         }
     }
 
@@ -221,9 +220,7 @@ public final class Conversation implements Route {
 
     /** Ends the transaction that a pipeline or text implied. The future fails if its commit does. */
     public CompletableFuture<Void> endGroup() {
-        return transaction
-                .end(!transaction.hasFailed(), false)
-                .whenComplete((done, failure) -> rest(System.nanoTime()));
+        return transaction.end(!transaction.hasFailed(), false).whenComplete((done, failure) -> meter.rest());
     }
 
     /** Rolls back, and drops every connection and with it all state but the choice of database. */
@@ -233,7 +230,7 @@ public final class Conversation implements Route {
         Leg last = lastUsed();
         return ended.thenCompose(done -> last.mirror.bringUp(last, false)).whenComplete((done, failure) -> {
             legs.reset();
-            rest(System.nanoTime());
+            meter.rest();
         });
     }
 
@@ -307,17 +304,6 @@ public final class Conversation implements Route {
         return transaction;
     }
 
-    /** A policy's future, completed on the client's event loop whichever thread the policy used. */
-    CompletableFuture<Void> onLoop(Supplier<CompletableFuture<Void>> work) {
-        return attempt(work).whenCompleteAsync((done, failure) -> {}, task -> {
-            if (client.loop().inEventLoop()) {
-                task.run();
-            } else {
-                client.loop().execute(task);
-            }
-        });
-    }
-
     void onMayDraw() {
         mayHaveDrawn = true;
         client.noteMayDraw();
@@ -357,15 +343,13 @@ public final class Conversation implements Route {
         if (leg != null) {
             noteForwarded(ended, leg, outcome);
         }
-        if (transaction.scope() == Scope.ATOMIC) {
-            deliverAfter(transaction.end(!outcome.failed(), false), ended, outcome);
-        } else if (ended.isRouted && ended.text.control().kind() == Kind.PREPARE_TRANSACTION) {
-            deliverAfter(transaction.forget(), ended, outcome);
-        } else if (leg != null && leg.hasJoined && leg.status == TransactionStatus.IDLE && !isStrict()) {
-            // The database has ended it: a deadlock rolled it back, or a procedure committed.
-            deliverAfter(transaction.end(!outcome.failed(), false), ended, outcome);
-        } else {
+        CompletableFuture<Void> end = transaction.onStatementEnd(ended, leg, outcome);
+        if (end == null) {
             deliver(ended, outcome);
+        } else {
+            end.whenComplete((done, failure) -> deliver(
+                    ended,
+                    failure == null ? outcome : Outcome.failure(RelayError.from(failure), TransactionStatus.IDLE)));
         }
     }
 
@@ -376,22 +360,6 @@ public final class Conversation implements Route {
             listening = ended.text.control().name().equals("listen") ? leg : listening;
         }
         adoptReading(leg);
-        if (leg.hasJoined && leg.status == TransactionStatus.IDLE && isStrict()) {
-            // A member of another kind has ended its part, as MySQL does for DDL or a deadlock. It joins afresh.
-            transaction.leave(leg);
-            if (outcome.error() != null) {
-                transaction.doom(outcome.error());
-            }
-        }
-        if (leg.status != TransactionStatus.IDLE && !transaction.isOpen() && !leg.isApart) {
-            transaction.open(Scope.EXPLICIT, ""); // A procedure has begun one.
-            transaction.adopt(leg);
-        }
-    }
-
-    private void deliverAfter(CompletableFuture<Void> end, Turn ended, Outcome outcome) {
-        end.whenComplete((done, failure) -> deliver(
-                ended, failure == null ? outcome : Outcome.failure(RelayError.from(failure), TransactionStatus.IDLE)));
     }
 
     private void deliver(Turn ended, Outcome outcome) {
@@ -405,38 +373,17 @@ public final class Conversation implements Route {
         if (error != null && error.kind() == ErrorKind.INTERNAL) {
             LOG.error("a statement of client {} failed with an internal error", client.id(), error);
         }
-        long now = System.nanoTime();
-        if (!ended.isDescription()) {
-            observe(ended.sql(), ended.forwardedTo, error != null, now);
+        if (ended.isDescription()) {
+            meter.rest();
+        } else {
+            meter.onEnd(ended.sql(), ended.forwardedTo, error != null);
         }
         if (ended.isRouted) {
             policy().onStatementEnd(error != null);
         }
         turn = null;
         hold = null;
-        rest(now);
         ended.deliver(outcome);
         adaptor.onIdle();
-    }
-
-    private void observe(String sql, @Nullable Leg forwardedTo, boolean failed, long now) {
-        Client member = forwardedTo == null ? null : forwardedTo.client();
-        // The member has it already, unless it refused the statement unread.
-        String fingerprint = member == null || failed ? Fingerprint.of(sql, reading.rules()) : member.statement();
-        client.setStatement(fingerprint);
-        if (member != null && !member.pinReason().equals(client.pinReason())) {
-            client.setPinReason(legs.pinReason());
-        }
-        host.observer().onStatement(client, fingerprint, now - startedNanos, failed, !transaction.isOpen());
-    }
-
-    private void setToWork() {
-        mayHaveDrawn = false;
-        startedNanos = System.nanoTime();
-        client.setActivity(Activity.ACTIVE, startedNanos);
-    }
-
-    private void rest(long now) {
-        client.setActivity(transaction.isOpen() ? Activity.IDLE_IN_TRANSACTION : Activity.IDLE, now);
     }
 }

@@ -2,9 +2,11 @@ package sqlrelay.daemons.route;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.route.Control.Kind;
@@ -134,7 +136,7 @@ final class Transaction {
         });
     }
 
-    void adopt(Leg leg) {
+    private void adopt(Leg leg) {
         leg.hasJoined = true;
         joined.add(leg);
     }
@@ -182,14 +184,31 @@ final class Transaction {
                 .toArray(CompletableFuture[]::new));
     }
 
+    /**
+     * Ends it if it ends with this statement, and otherwise gives null.
+     *
+     * @param leg the one that the statement was left to, if any
+     */
+    @Nullable
+    CompletableFuture<Void> onStatementEnd(Turn ended, @Nullable Leg leg, Outcome outcome) {
+        if (leg != null) {
+            follow(leg, outcome);
+        }
+        // A deadlock has rolled it back, or a procedure has committed.
+        boolean isOverThere = leg != null && leg.hasJoined && leg.status == TransactionStatus.IDLE;
+        if (scope == Scope.ATOMIC || isOverThere) {
+            return end(!outcome.failed(), false);
+        }
+        return ended.isRouted && ended.text.control().kind() == Kind.PREPARE_TRANSACTION ? forget() : null;
+    }
+
     /** Fails if it was to commit and did not. */
     CompletableFuture<Void> end(boolean commit, boolean chain) {
         ending = true;
         RelayError obstacle = doom;
         CompletableFuture<Void> ended;
         if (commit && obstacle == null) {
-            ended = conversation
-                    .onLoop(() -> conversation.policy().commit(joined()))
+            ended = onLoop(() -> conversation.policy().commit(joined()))
                     .exceptionallyCompose(
                             failure -> rollBack(true).thenCompose(done -> CompletableFuture.failedFuture(failure)));
         } else {
@@ -200,7 +219,7 @@ final class Transaction {
     }
 
     /** The policy has ended it in its own way. */
-    CompletableFuture<Void> forget() {
+    private CompletableFuture<Void> forget() {
         ending = true;
         boolean isLeftOpen = joined.stream().anyMatch(leg -> leg.status != TransactionStatus.IDLE);
         return (isLeftOpen ? rollBack(true) : CompletableFuture.<Void>completedFuture(null))
@@ -214,6 +233,32 @@ final class Transaction {
         return sent.thenAccept(outcome -> {
             if (leg.hasJoined) {
                 outcome.orThrow();
+            }
+        });
+    }
+
+    private void follow(Leg leg, Outcome outcome) {
+        if (leg.hasJoined && leg.status == TransactionStatus.IDLE && conversation.isStrict()) {
+            // A member of another kind has ended its part, as MySQL does for DDL or a deadlock. It joins afresh.
+            leave(leg);
+            if (outcome.error() != null) {
+                doom(outcome.error());
+            }
+        }
+        if (leg.status != TransactionStatus.IDLE && !isOpen() && !leg.isApart) {
+            open(Scope.EXPLICIT, ""); // A procedure has begun one.
+            adopt(leg);
+        }
+    }
+
+    /** A policy's future, completed on the client's event loop whichever thread the policy used. */
+    private CompletableFuture<Void> onLoop(Supplier<CompletableFuture<Void>> work) {
+        EventLoop loop = conversation.client().loop();
+        return Conversation.attempt(work).whenCompleteAsync((done, failure) -> {}, task -> {
+            if (loop.inEventLoop()) {
+                task.run();
+            } else {
+                loop.execute(task);
             }
         });
     }
@@ -270,9 +315,7 @@ final class Transaction {
         List<Member> members = joined().stream()
                 .filter(member -> !onlyOpen || member.transactionStatus() != TransactionStatus.IDLE)
                 .toList();
-        return conversation
-                .onLoop(() -> conversation.policy().rollback(members))
-                .exceptionally(failure -> null);
+        return onLoop(() -> conversation.policy().rollback(members)).exceptionally(failure -> null);
     }
 
     private void close(boolean committed, boolean chain) {

@@ -1,7 +1,6 @@
 package sqlrelay.daemons.route.postgres;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -29,7 +28,6 @@ import sqlrelay.daemons.route.Turn;
 import sqlrelay.daemons.route.Upload;
 import sqlrelay.daemons.route.Watched;
 import sqlrelay.daemons.route.postgres.Run.Purpose;
-import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.TransactionStatus;
@@ -236,15 +234,11 @@ final class PgTurn extends Turn {
         }
         if (limit > 0 && rows > limit) {
             if (portal != null && portal.remainder != null) {
-                portal.remainder.end(tag(outcome.completion()));
+                portal.remainder.end(Endings.tag(outcome.completion(), rows));
             }
             PgWriter.empty(out(), PgProtocol.PORTAL_SUSPENDED);
-        } else if (outcome.ending() instanceof byte[] message) {
-            out().writeBytes(message);
-        } else if (outcome.completion().command().isEmpty()) {
-            PgWriter.empty(out(), PgProtocol.EMPTY_QUERY);
         } else {
-            PgWriter.text(out(), PgProtocol.COMMAND_COMPLETE, tag(outcome.completion()));
+            Endings.writeSuccess(out(), outcome, rows);
         }
     }
 
@@ -418,29 +412,7 @@ final class PgTurn extends Turn {
         if (owesBind && describesOnly && portal != null) {
             link.names.closePortal(portal.name);
         }
-        if (!(ending instanceof byte[] message)) {
-            PgErrors.write(
-                    out(),
-                    PgErrors.ERROR,
-                    error.position() > 0 ? error.withPosition(error.position() + position) : error);
-        } else if (position == 0) {
-            out().writeBytes(message);
-        } else {
-            PgErrors.copyChanging(
-                    out(),
-                    Unpooled.wrappedBuffer(message),
-                    'P',
-                    at -> Integer.toString(Integer.parseInt(at) + position));
-        }
+        Endings.writeError(out(), error, ending, position);
         link.skipRest();
-    }
-
-    private String tag(Completion completion) {
-        String command = completion.command();
-        long count = completion.rowCount() < 0 && command.equals("SELECT") ? rows : completion.rowCount();
-        if (count < 0 || !command.matches("SELECT|INSERT|UPDATE|DELETE|MERGE|COPY|FETCH|MOVE")) {
-            return command;
-        }
-        return command + (command.equals("INSERT") ? " 0 " : " ") + count;
     }
 }
