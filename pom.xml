@@ -169,6 +169,10 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
+            <!-- In the POSIX locale the JVM passes "?" to a program for each character beyond ASCII. -->
+            <environmentVariables>
+              <LC_ALL>C.UTF-8</LC_ALL>
+            </environmentVariables>
             <systemPropertyVariables>
               <sqlrelay.checkout>${maven.multiModuleProjectDirectory}</sqlrelay.checkout>
               <junit.jupiter.execution.timeout.default>120 s</junit.jupiter.execution.timeout.default>

@@ -132,6 +132,9 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx512m</argLine>
+          <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
+          </environmentVariables>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
             <sqlrelay.checkout>${maven.multiModuleProjectDirectory}</sqlrelay.checkout>
