@@ -82,6 +82,9 @@ public final class CsvRows implements Cells {
             if (cause instanceof RelayError error) {
                 throw error;
             }
+            if (String.valueOf(cause.getMessage()).contains("maximum buffer size")) {
+                throw tooLarge();
+            }
             throw error(
                     "the quotes are out of order",
                     String.valueOf(cause.getMessage()).lines().findFirst().orElse(""),
@@ -173,6 +176,13 @@ public final class CsvRows implements Cells {
         return fallback;
     }
 
+    private RelayError tooLarge() {
+        return error(
+                "the row is larger than " + (MAX_RECORD >> 20) + " MB, or a quote in it never closes",
+                "",
+                "A row may take a sixteenth of the heap, up to 512 MB. Raise -Xmx in SQLRELAY_JAVA_OPTS.");
+    }
+
     private RelayError unreadable(IOException cause) {
         if (cause instanceof CharacterCodingException) {
             return new RelayError(
@@ -205,7 +215,7 @@ public final class CsvRows implements Cells {
     private void reserve(int length) {
         if (length > bytes.length - used) {
             if ((long) used + length > MAX_RECORD) {
-                throw error("the row is larger than " + (MAX_RECORD >> 20) + " MB", "", "Give Java a larger heap.");
+                throw tooLarge();
             }
             bytes = Arrays.copyOf(bytes, Math.max(used + length, Math.min(MAX_RECORD, 2 * bytes.length)));
         }
