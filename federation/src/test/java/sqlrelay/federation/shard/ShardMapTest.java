@@ -94,6 +94,21 @@ class ShardMapTest {
         assertRefused(List.of(first, Stage.server().database("swedish")), "", "would compare text otherwise");
     }
 
+    @Test
+    void refusesShardsThatReadTimesDifferently() throws SQLException {
+        List<PostgresDatabase> shards = Stage.newShards(2);
+        String alter = "do $$ begin execute format('alter database %%I set %s', current_database()); end $$";
+        shards.get(0).execute(alter.formatted("timezone = ''Etc/UTC''"));
+        shards.get(1).execute(alter.formatted("timezone = ''Asia/Tokyo''"));
+        assertRefused(shards, "", "another default for TimeZone");
+
+        shards.get(1).execute(alter.formatted("timezone = ''UTC''"), alter.formatted("datestyle = ''ISO, DMY''"));
+        assertRefused(shards, "", "another default for DateStyle");
+
+        shards.get(1).execute(alter.formatted("datestyle = default"));
+        assertThat(run(shards, "", "select 1")).isEqualTo("1");
+    }
+
     private static String run(List<PostgresDatabase> shards, String tables, String sql) throws SQLException {
         try (RunningRelay relay = RunningRelay.start(Stage.xml(shards, "", tables), 1);
                 Connection connection = relay.connect()) {

@@ -29,12 +29,6 @@ import sqlrelay.federation.shard.catalog.Relation;
  * done, and notices DDL that came another way.
  */
 final class Keeper {
-    /** The columns vary by version, and en_US.UTF-8 may be spelled en_US.utf8. */
-    private static final String LOCALE = """
-            SELECT translate(lower(concat_ws(' ', getdatabaseencoding(), datcollate, datctype, j ->> 'daticulocale',
-                                             j ->> 'datlocale', j ->> 'daticurules')), '-', '')
-            FROM pg_catalog.pg_database d, to_jsonb(d) j WHERE datname = current_database()""";
-
     private static final Logger LOG = LoggerFactory.getLogger(Keeper.class);
     private static final int SETTLING_ATTEMPTS = 3;
 
@@ -161,14 +155,8 @@ final class Keeper {
             throw new RelayError(
                     ErrorKind.CONFIGURATION, "shard \"" + cluster.name(shard) + "\" needs PostgreSQL 14 or later");
         }
-        String locale = query(shard, LOCALE).get(0)[0];
-        String wanted = shard == 0 ? locale : query(0, LOCALE).get(0)[0];
-        if (!locale.equals(wanted)) {
-            throw new RelayError(
-                    ErrorKind.CONFIGURATION,
-                    "shard \"%s\" would compare text otherwise than the first".formatted(cluster.name(shard)),
-                    "its encoding and locale are %s, and the first shard's are %s".formatted(locale, wanted),
-                    "Dump its database, and restore it into one that is created like the first shard's.");
+        if (shard > 0) {
+            Likeness.require(shard, cluster.name(shard), this::query);
         }
         await(cluster.log().setUp(cluster.name(shard), sessions.get(shard)));
         settle(shard);
