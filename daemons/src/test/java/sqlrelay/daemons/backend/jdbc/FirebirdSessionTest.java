@@ -49,6 +49,18 @@ class FirebirdSessionTest extends SessionContract {
     }
 
     @Test
+    void aChangeDoesNotHoldUpItsOwnTransactionsDdl() {
+        database.execute("create table indexed (n integer)", "create index by_n on indexed (n)");
+        a.run("begin");
+        a.run("drop index by_n");
+        a.run("update indexed set n = 2 where n = ?", number(1));
+        a.run("commit");
+
+        assertThat(database.queryLong("select count(*) from rdb$indices where rdb$index_name = 'BY_N'"))
+                .isZero();
+    }
+
+    @Test
     void stateFromATriggerBehindACascadeStaysWithItsClient() {
         a.run("""
                 create table parents (id integer primary key);

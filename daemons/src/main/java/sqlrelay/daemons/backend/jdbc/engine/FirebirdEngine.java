@@ -95,6 +95,13 @@ final class FirebirdEngine extends Engine {
         return sql.changesRows() && inTransaction();
     }
 
+    /** The transaction's own DDL takes effect only now. */
+    @Override
+    public void commit() throws SQLException {
+        compiled.forget();
+        super.commit();
+    }
+
     @Override
     public void onIdle() throws SQLException {
         compiled.forget();
