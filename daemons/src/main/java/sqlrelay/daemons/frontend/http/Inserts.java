@@ -25,6 +25,7 @@ final class Inserts {
     private final Queue<CompletableFuture<Void>> outcomes = new ArrayDeque<>(0);
 
     private int place;
+    private boolean hasFailed;
 
     Inserts(Session session) {
         this.session = session;
@@ -39,6 +40,11 @@ final class Inserts {
         return !planned.isEmpty();
     }
 
+    /** Whether an insert has failed, maybe ahead of its turn. The transaction may then refuse every statement. */
+    boolean hasFailed() {
+        return hasFailed;
+    }
+
     /** Call it for each planned insert in order, up to the first failure. It completes when the session is free. */
     CompletableFuture<Void> run(Sql insert) {
         if (!outcomes.isEmpty()) {
@@ -47,6 +53,7 @@ final class Inserts {
         place += planned.subList(place, planned.size()).indexOf(insert);
         CompletableFuture<Void> ended = new CompletableFuture<>();
         session.executeBatch(new Run(ResultSink.dropping(failure -> {
+            hasFailed = failure != null;
             outcomes.add(
                     failure == null
                             ? CompletableFuture.completedFuture(null)

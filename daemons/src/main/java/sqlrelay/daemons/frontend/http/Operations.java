@@ -119,7 +119,7 @@ record Operations(
      * are checked once more, against the columns that they went into.
      */
     private CompletableFuture<Reply> confirm(Call call, Sql written, Consumer<TablePlan> check) {
-        if (!written.restsOnSizes()) {
+        if (!written.restsOnSizes() || inserts.hasFailed()) {
             return completedFuture(Reply.empty(204));
         }
         TableView table = requireNonNull(call.endpoint().table());

@@ -470,6 +470,10 @@ abstract class EndpointsContract {
         assertThat(batch(add.formatted(201), add.formatted(202), add.formatted(109), add.formatted(203))
                         .toString())
                 .startsWith("409 Operation 3 failed");
+        // A narrower column would trim this title, so the columns are read again after its insert.
+        assertThat(batch(add.formatted(201).replace("t201", "t "), add.formatted(109))
+                        .toString())
+                .startsWith("409 Operation 2 failed");
         assertThat(database.queryLong("select count(*) from books where id > 200"))
                 .isZero();
 
