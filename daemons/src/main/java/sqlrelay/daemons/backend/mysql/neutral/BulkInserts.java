@@ -2,7 +2,9 @@ package sqlrelay.daemons.backend.mysql.neutral;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +78,7 @@ final class BulkInserts {
             rowsToGoAlone = ROWS_BETWEEN_TRIES;
             return false;
         }
-        conversation.firstRow("SHOW CREATE TABLE " + insert.table()).whenComplete((row, failure) -> {
+        definitionIfWithoutTriggers(insert).whenComplete((row, failure) -> {
             OptionalInt key = failure == null && row.size() > 1
                     ? insert.keyParameter(row.get(1), conversation.rules())
                     : OptionalInt.empty();
@@ -88,6 +90,15 @@ final class BulkInserts {
             }
         });
         return true;
+    }
+
+    /** The catalog may not know of a trigger yet. The server's word holds while the transaction has the table. */
+    private CompletableFuture<List<String>> definitionIfWithoutTriggers(PlainInsert insert) {
+        return conversation
+                .firstRow(insert.triggerQuery())
+                .thenCompose(trigger -> trigger.isEmpty()
+                        ? conversation.firstRow("SHOW CREATE TABLE " + insert.table())
+                        : CompletableFuture.completedFuture(List.of()));
     }
 
     /** Where some keys are given and some generated, the last row might not be the one to set LAST_INSERT_ID(). */

@@ -6,16 +6,18 @@ import java.util.Locale;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.mywire.Words;
 
 /**
  * {@code INSERT INTO table [(columns)] VALUES (?, ...)} and nothing more, so each execution that succeeds adds one row.
  *
  * @param table as written
- * @param bareName the table's, in lower case, without its database or quotes
+ * @param name the table's, without quotes, after its database's if that is given
  * @param columns in lower case; none if it names none
  */
-record PlainInsert(String table, String bareName, List<String> columns) {
+record PlainInsert(String table, List<String> name, List<String> columns) {
     /** For {@link #keyParameter}: the table has no AUTO_INCREMENT column. */
     static final int NO_KEY = -1;
 
@@ -32,7 +34,7 @@ record PlainInsert(String table, String bareName, List<String> columns) {
         String table = words.since(start);
         List<String> columns = List.of();
         if (words.take('(')) {
-            columns = takeNames(words, ',');
+            columns = takeNames(words, ',').stream().map(PlainInsert::lowerCase).toList();
             words.take(')');
         }
         if (name.isEmpty() || !words.take("values") || !words.take('(')) {
@@ -43,7 +45,21 @@ record PlainInsert(String table, String bareName, List<String> columns) {
                 return null;
             }
         } while (words.take(','));
-        return words.take(')') && words.takeEnd() ? new PlainInsert(table, name.get(name.size() - 1), columns) : null;
+        return words.take(')') && words.takeEnd() ? new PlainInsert(table, name, columns) : null;
+    }
+
+    /** The table's name in lower case, without its database. */
+    String bareName() {
+        return lowerCase(name.get(name.size() - 1));
+    }
+
+    /** A query that gives a row if the table has an insert trigger. */
+    String triggerQuery() {
+        return "SELECT 1 FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s"
+                        .formatted(
+                                name.size() > 1 ? literal(name.get(0)) : "DATABASE()",
+                                literal(name.get(name.size() - 1)))
+                + " AND event_manipulation = 'INSERT' LIMIT 1";
     }
 
     /**
@@ -59,7 +75,7 @@ record PlainInsert(String table, String bareName, List<String> columns) {
             key = depth == 1 && words.is("auto_increment") ? column : key;
             depth += words.token().isSymbol('(') ? 1 : words.token().isSymbol(')') ? -1 : 0;
             if (depth == 1 && (words.take('(') || words.take(','))) {
-                column = words.isIdentifier() ? takeName(words) : "";
+                column = words.isIdentifier() ? lowerCase(takeName(words)) : "";
             } else {
                 words.next();
             }
@@ -82,6 +98,14 @@ record PlainInsert(String table, String bareName, List<String> columns) {
     }
 
     private static String takeName(Words words) {
-        return String.valueOf(words.takeValue()).toLowerCase(Locale.ROOT);
+        return String.valueOf(words.takeValue());
+    }
+
+    private static String lowerCase(String name) {
+        return name.toLowerCase(Locale.ROOT);
+    }
+
+    private static String literal(String name) {
+        return MySettings.literal(Utf8View.of(name));
     }
 }

@@ -20,7 +20,8 @@ class PlainInsertTest {
 
     @Test
     void findsTheTableAndItsKey() {
-        assertThat(read(INSERT)).isEqualTo(new PlainInsert("shop.`Or``der`", "or`der", List.of("name", "id")));
+        assertThat(read(INSERT))
+                .isEqualTo(new PlainInsert("shop.`Or``der`", List.of("shop", "Or`der"), List.of("name", "id")));
         assertThat(key(INSERT, TABLE)).hasValue(1);
         assertThat(key("insert into t (name) values (?)", TABLE)).hasValue(PlainInsert.GENERATED_KEY);
         assertThat(key(INSERT, TABLE.replace("NULL AUTO_INCREMENT", "NULL"))).hasValue(PlainInsert.NO_KEY);
