@@ -12,6 +12,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.sql.Timestamp;
 import java.sql.Types;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -65,6 +66,7 @@ class BatchesTest {
                     "create table entry_myisam (id " + key + ", code integer unique, name varchar(20)) engine = myisam",
                     "create table entry_keyed (code " + key + ", id integer, name varchar(20))",
                     "create table entry_audited like entry",
+                    "create table entry_late like entry",
                     "create table audit (code integer) engine = myisam",
                     "create trigger audit before insert on entry_audited for each row insert into audit values (new.code)");
         }
@@ -91,7 +93,7 @@ class BatchesTest {
 
     @ParameterizedTest
     @MethodSource("paths")
-    @CsvSource({"postgresql,mysql-bulk", "mysql,mysql-bulk", "sqlite,mysql-bulk"})
+    @CsvSource({"postgresql,mysql-bulk", "mysql,mysql-bulk"})
     void storesEveryRowOnceAndInOrder(String database, String driver) throws Exception {
         int rows = 1100;
         try (Connection connection = begin(database, driver);
@@ -257,11 +259,7 @@ class BatchesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "mysql,autocommit", "mysql,first", "mysql,later",
-        "sqlite,autocommit", "sqlite,first", "sqlite,later",
-        "postgresql,autocommit"
-    })
+    @CsvSource({"mysql,autocommit", "mysql,first", "mysql,later", "postgresql,autocommit"})
     void aBulkExecutionFailsWholeAsOnMariaDb(String database, String place) throws Exception {
         begin("mysql", "mysql").close();
         List<Object> expected;
@@ -359,6 +357,17 @@ class BatchesTest {
         });
     }
 
+    @Test
+    void aTriggerThatIsNewToTheRelayFiresOnceForEachRow() throws Exception {
+        insertsReachMariaDbInBulkWithTheOutcomeOfSingleOnes("entry_late", "nothing", true);
+        database("mysql")
+                .execute("create trigger late before insert on entry_late for each row insert into audit values (1)");
+
+        insertOnMariaDb("entry_late", "duplicate", true, new ArrayList<>());
+
+        assertThat(database("mysql").queryLong("select count(*) from audit")).isEqualTo(BAD_ROW);
+    }
+
     private static List<Object> insertOnMariaDb(String table, String oddity, boolean isBatch, List<Long> executions)
             throws Exception {
         database("mysql").execute("truncate " + table, "truncate audit");
@@ -428,6 +437,23 @@ class BatchesTest {
 
             sqlite.execute("drop table moving");
             assertThatThrownBy(insert::executeUpdate).hasMessageContaining("no such table");
+        }
+    }
+
+    @Test
+    void aTimeFromABatchIsFoundAgainOnSqlite() throws Exception {
+        Timestamp time = Timestamp.valueOf("2024-03-09 08:05:00.25");
+        try (Connection connection = begin("sqlite", "mysql-bulk");
+                PreparedStatement insert = connection.prepareStatement(INSERT);
+                PreparedStatement find = connection.prepareStatement("select code from entry where name = ?")) {
+            for (int code = 1; code <= 2; code++) {
+                insert.setInt(1, code);
+                insert.setTimestamp(2, time);
+                insert.addBatch();
+            }
+            insert.executeBatch();
+            find.setTimestamp(1, time);
+            assertThat(column(find.executeQuery())).containsExactly("1", "2");
         }
     }
 

@@ -34,6 +34,7 @@ import sqlrelay.daemons.mywire.MyWriter;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.MariaDbServer;
+import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** A bad packet costs only its own client. */
@@ -92,7 +93,9 @@ class BadPacketsTest {
     @ValueSource(booleans = {true, false})
     void damagedLoginsAndCommandsHarmNobodyElse(boolean onMariaDb) throws Exception {
         Random random = new Random(11);
-        TestDatabase database = onMariaDb ? MariaDbServer.shared().createDatabase() : EmbeddedDatabases.sqlite();
+        TestDatabase database = onMariaDb
+                ? MariaDbServer.shared().createDatabase()
+                : PostgresServer.shared().createDatabase();
         database.execute("create table pair (number integer, words text)");
         try (RunningRelay relay = RunningRelay.inFrontOf(database)
                         .listener("mysql")

@@ -12,7 +12,6 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
-import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Batch;
 import sqlrelay.daemons.session.Completion;
@@ -63,22 +62,15 @@ final class BulkExecution implements Batch {
         return !isInTransaction && context.transactions.autocommit();
     }
 
-    /** On PostgreSQL an error fails the transaction anyway, and many savepoints in one would slow the server. */
-    private boolean needsSavepoint() {
-        return isInTransaction && context.database != Database.POSTGRESQL;
-    }
-
     private CompletableFuture<Void> begin() {
-        return commitsByItself() ? session.begin() : needsSavepoint() ? Savepoint.set(session) : completedFuture(null);
+        return commitsByItself() ? session.begin() : completedFuture(null);
     }
 
     private CompletableFuture<Void> keep() {
-        return commitsByItself()
-                ? session.commit()
-                : needsSavepoint() ? Savepoint.release(session) : completedFuture(null);
+        return commitsByItself() ? session.commit() : completedFuture(null);
     }
 
-    /** Where no savepoint was set, going back to it is the error that fails the transaction. */
+    /** PostgreSQL's own errors fail the transaction. After one of the relay's, going back to no savepoint does that. */
     private CompletableFuture<Void> undo(Throwable failure) {
         if (commitsByItself()
                 ? !context.turns.isInTransaction()

@@ -31,11 +31,14 @@ public record NeutralSource(Instance instance, boolean isConsole) implements MyL
         return greeting(instance.config());
     }
 
-    /** Only where the relay's own transactions and savepoints can undo a failed one, and a driver's packets fit. */
+    /**
+     * Only where the relay can undo a failed one, and a driver's packets fit. SQLite would store a batch's bound times as
+     * other text than the driver pastes into its queries.
+     */
     @Override
     public boolean takesBulk() {
         InstanceConfig config = instance.config();
-        return (config.dbase() == Dbase.POSTGRESQL || config.dbase() == Dbase.SQLITE)
+        return config.dbase() == Dbase.POSTGRESQL
                 && !isConsole
                 && !Replication.isOn(config)
                 && !Restrictions.areIn(config.section())

@@ -18,7 +18,6 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.BoundSql;
-import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyErrors;
@@ -105,10 +104,7 @@ final class PreparedStatements {
     /** Where PostgreSQL can't infer a parameter's type, the values will bring theirs. */
     private CompletableFuture<Description> describe(Session session, SqlText sql) {
         // Offered bulk execution, a driver prepares a batch that it would have sent as text, so that must not fail.
-        boolean isGuarded = session.transactionStatus() == TransactionStatus.OPEN
-                && context.database == Database.POSTGRESQL
-                && sql.mayWrite()
-                && takesBulk;
+        boolean isGuarded = session.transactionStatus() == TransactionStatus.OPEN && sql.mayWrite() && takesBulk;
         CompletableFuture<Void> done = completedFuture(null);
         return (isGuarded ? Savepoint.set(session) : done)
                 .thenCompose(set -> session.describe(sql.text(), List.of()))
