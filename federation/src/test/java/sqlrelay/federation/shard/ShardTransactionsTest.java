@@ -326,6 +326,34 @@ class ShardTransactionsTest {
     }
 
     @Test
+    void writeThatFetchesRowsDoesNotWaitForAKeyedWriteThatHasNoConnection() throws Exception {
+        String keyed = "update t set n = n + 1 where k = 11";
+        value(stage.sharded, keyed);
+        List<Connection> holders = new ArrayList<>();
+        try {
+            while (holders.size() < 4) {
+                holders.add(stage.relay.connect());
+                value(holders.get(holders.size() - 1), "begin; select count(*) from t");
+            }
+            long before = stage.relay.instance().backend().shards().keyed();
+            Future<?> waiter = THREADS.submit(() -> value(stage.sharded, keyed));
+            Await.until(
+                    "it has arrived",
+                    () -> stage.relay.instance().backend().shards().keyed() > before);
+
+            value(holders.get(0), "update t set n = (select n from t where k = 11) where k = 21; commit");
+
+            waiter.get();
+        } finally {
+            for (Connection holder : holders) {
+                holder.close();
+            }
+        }
+        assertThat(outcome(stage.sharded, "select n from t where k in (11, 21) order by k"))
+                .containsExactly("n int4", "2", "1");
+    }
+
+    @Test
     void statementsThatReadAShardTwiceSeeItsOwnCommitsWholly() throws Exception {
         String balance = "(select sum(n) from t where k % 2 = 0) + (select sum(n) from t where k % 2 = 1)";
         List<Future<?>> readers = Stream.of(

@@ -42,6 +42,10 @@ final class Seats {
         return wish.granted;
     }
 
+    synchronized boolean isFull(int shard) {
+        return taken[shard] >= capacity.applyAsInt(shard);
+    }
+
     /** Gives back the owner's seats, and forgets what it waits for. */
     void leave(Object owner) {
         List<Wish> seated = new ArrayList<>();
@@ -57,10 +61,10 @@ final class Seats {
     }
 
     private boolean tryToSeat(Wish wish) {
-        if (taken[wish.shard] >= capacity.applyAsInt(wish.shard)) {
-            return false;
-        }
         BitSet own = held.getOrDefault(wish.owner, new BitSet());
+        if (own.get(wish.shard) || isFull(wish.shard)) {
+            return own.get(wish.shard);
+        }
         own.set(wish.shard);
         taken[wish.shard]++;
         if (hasAllFull(own) || held.values().stream().anyMatch(this::hasAllFull)) {
@@ -74,7 +78,7 @@ final class Seats {
 
     private boolean hasAllFull(BitSet seats) {
         for (int shard = 0; shard < taken.length; shard++) {
-            if (taken[shard] >= capacity.applyAsInt(shard) && !seats.get(shard)) {
+            if (isFull(shard) && !seats.get(shard)) {
                 return false;
             }
         }

@@ -37,6 +37,7 @@ public final class Transaction {
     private int clockShard = -1;
     private boolean isOwnSnapshot;
     private boolean hasSnapshot;
+    private boolean isSeatedAlone;
     private boolean hasDefined;
     private boolean mayHaveUndone;
     private @Nullable Edition ownEdition;
@@ -201,9 +202,23 @@ public final class Transaction {
         CompletableFuture<Void> entered = enterWithSnapshots(shards);
         return isOpen()
                 ? entered.thenRun(() -> noteWrite(shards, tables))
-                : entered.thenCompose(
-                                ready -> pass(Fence.Kind.LONE_COMMIT, Writes.reach(shards.get(0), tables), shards))
-                        .thenApply(pass -> null);
+                : entered.thenCompose(ready -> passAlone(shards, tables));
+    }
+
+    /** A write must not wait inside the fence for a connection, since those that have them all may be waiting for it. */
+    private CompletableFuture<Void> passAlone(List<Integer> shards, Set<Long> tables) {
+        int shard = shards.get(0);
+        Set<Long> reach = Writes.reach(shard, tables);
+        return pass(Fence.Kind.LONE_COMMIT, reach, shards).thenCompose(pass -> {
+            if (!cluster.seats().isFull(shard)) {
+                return Steps.done();
+            }
+            pass.close();
+            isSeatedAlone = true;
+            return seat(shard)
+                    .thenCompose(seated -> pass(Fence.Kind.LONE_COMMIT, reach, shards))
+                    .thenApply(again -> null);
+        });
     }
 
     public void noteWrite(Collection<Integer> shards, Set<Long> tables) {
@@ -228,6 +243,10 @@ public final class Transaction {
             passes.forEach(Fence.Pass::close);
             passes.clear();
         }
+        if (isSeatedAlone && !isOpen()) {
+            cluster.seats().leave(this);
+        }
+        isSeatedAlone = false;
     }
 
     public void onSavepointRollback() {
