@@ -109,6 +109,17 @@ class SameAnswersTest {
     }
 
     @Test
+    void fetchesOfOneSourceMayTogetherHaveMoreTablesThanItCanJoin() {
+        String part = """
+                select a.id from lite.t a join lite.t b using (id) join lite.t c using (id) join lite.t d using (id)
+                join pg.t e using (id) where a.id <> %d""";
+        String sql = IntStream.range(0, 17)
+                .mapToObj(part::formatted)
+                .collect(Collectors.joining(" union all ", "", " order by 1"));
+        assertThat(Federation.answer(relay, sql)).hasSizeGreaterThan(600).isEqualTo(Federation.answer(single, sql));
+    }
+
+    @Test
     void rowsReachTheEngineUnchangedAcrossItsChunks() {
         federation.execute("pg", """
                 create table many as select n as id, nullif(n % 7, 0)::int2 as s, (nullif(n % 5, 0) * -1e25)::numeric(38,9) as wide,

@@ -163,7 +163,8 @@ final class Fetches {
         Joint joint = new Joint(
                 own.stream().map(part -> sql(part, Integer.MAX_VALUE)).toList(),
                 own.stream().map(this::width).toList());
-        channel(own.get(0)).stream(joint.sql(), batch -> joint.deal(batch, consumers));
+        String sql = joint.sql(plan.fetches().get(own.get(0).fetch).site().dialect());
+        channel(own.get(0)).stream(sql, batch -> joint.deal(batch, consumers));
     }
 
     private void take(Part part, Map<Integer, Keys> found, Taker taker, Consumer<Consumer<Batch>> rows) {

@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import sqlrelay.federation.algebra.Dialect;
 
 /**
  * Several queries as one statement, so that the server answers them all from one snapshot. Each row has its query's
@@ -14,20 +16,18 @@ import java.util.stream.IntStream;
  * @param widths how many columns each query has
  */
 record Joint(List<String> queries, List<Integer> widths) {
-    String sql() {
+    String sql(Dialect dialect) {
+        StringJoiner branches = new StringJoiner(" UNION ALL ");
         // A first branch without rows gives the columns their types, which the NULLs of the next two would make text.
-        StringBuilder sql = new StringBuilder("SELECT 0, %s FROM %s WHERE 1 = 0"
-                .formatted(
-                        numbers().mapToObj(at -> "q" + at + ".*").collect(joining(", ")),
-                        numbers().mapToObj(this::table).collect(joining(", "))));
-        for (int own = 0; own < queries.size(); own++) {
-            sql.append(" UNION ALL SELECT ").append(own);
-            for (int at = 0; at < queries.size(); at++) {
-                sql.append(at == own ? ", q" + at + ".*" : ", NULL".repeat(widths.get(at)));
-            }
-            sql.append(" FROM ").append(table(own));
+        // The other databases need none, and join only about 60 tables.
+        if (dialect == Dialect.POSTGRES) {
+            branches.add("SELECT 0, %s FROM %s WHERE 1 = 0"
+                    .formatted(
+                            numbers().mapToObj(at -> "q" + at + ".*").collect(joining(", ")),
+                            numbers().mapToObj(this::table).collect(joining(", "))));
         }
-        return sql.toString();
+        numbers().mapToObj(this::branch).forEach(branches::add);
+        return branches.toString();
     }
 
     /** Gives each query's consumer its own rows and columns of a batch. */
@@ -46,6 +46,12 @@ record Joint(List<String> queries, List<Integer> widths) {
             }
         }
         numbers().forEach(at -> consumers.get(at).accept(dealt.get(at)));
+    }
+
+    private String branch(int own) {
+        return numbers()
+                .mapToObj(at -> at == own ? ", q" + at + ".*" : ", NULL".repeat(widths.get(at)))
+                .collect(joining("", "SELECT " + own, " FROM " + table(own)));
     }
 
     private IntStream numbers() {
