@@ -94,6 +94,10 @@ final class Legs {
         }
     }
 
+    void onRollback() {
+        mirrors.forEach(Mirror::onRollback);
+    }
+
     void onUndo(boolean transactionEnded) {
         for (int index = 0; index < mirrors.size(); index++) {
             mirrors.get(index).onUndo(transactionEnded);

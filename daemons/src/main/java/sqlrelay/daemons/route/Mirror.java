@@ -58,6 +58,9 @@ abstract class Mirror {
 
     void onStatementEnd(boolean inTransaction) {}
 
+    /** The whole transaction has been rolled back. {@link #onUndo} follows. */
+    void onRollback() {}
+
     /** The transaction has ended, or gone back to a savepoint, which may undo settings. */
     void onUndo(boolean transactionEnded) {}
 }

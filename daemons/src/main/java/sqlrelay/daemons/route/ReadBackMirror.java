@@ -25,6 +25,10 @@ final class ReadBackMirror extends Mirror {
     private final Map<String, Leg> changing = new HashMap<>();
     private final Map<String, Leg> unread = new HashMap<>();
     private final Map<String, Leg> changedInTransaction = new HashMap<>();
+
+    /** Only these go back to the old value, since a leg that joins later starts with the changed one. */
+    private final Map<String, Leg> firstChanged = new HashMap<>();
+
     private final List<Leg> legs;
 
     ReadBackMirror(SettingsDialect dialect, List<Leg> legs) {
@@ -60,6 +64,7 @@ final class ReadBackMirror extends Mirror {
         changing.values().removeIf(source -> source == leg);
         unread.values().removeIf(source -> source == leg);
         changedInTransaction.values().removeIf(source -> source == leg);
+        firstChanged.values().removeIf(source -> source == leg);
     }
 
     @Override
@@ -70,7 +75,7 @@ final class ReadBackMirror extends Mirror {
 
     @Override
     boolean dependsOn(Leg leg) {
-        return unread.containsValue(leg) || changedInTransaction.containsValue(leg);
+        return unread.containsValue(leg) || changedInTransaction.containsValue(leg) || firstChanged.containsValue(leg);
     }
 
     @Override
@@ -96,6 +101,7 @@ final class ReadBackMirror extends Mirror {
         if (!changing.isEmpty()) {
             if (inTransaction && dialect.rollsBack()) {
                 changedInTransaction.putAll(changing);
+                changing.forEach(firstChanged::putIfAbsent);
             }
             doubt(changing);
             changing.clear();
@@ -103,12 +109,18 @@ final class ReadBackMirror extends Mirror {
     }
 
     @Override
+    void onRollback() {
+        changedInTransaction.putAll(firstChanged);
+    }
+
+    @Override
     void onUndo(boolean transactionEnded) {
         if (!changedInTransaction.isEmpty()) {
             doubt(changedInTransaction);
-            if (transactionEnded) {
-                changedInTransaction.clear();
-            }
+        }
+        if (transactionEnded) {
+            changedInTransaction.clear();
+            firstChanged.clear();
         }
     }
 

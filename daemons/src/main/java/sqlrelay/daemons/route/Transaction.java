@@ -335,6 +335,9 @@ final class Transaction {
         isUndone = false;
         ending = false;
         doom = null;
+        if (!committed) {
+            conversation.legs.onRollback();
+        }
         conversation.onUndo(true);
         for (Leg leg : legs) {
             if (leg.status == TransactionStatus.IDLE || leg.isBusy()) {

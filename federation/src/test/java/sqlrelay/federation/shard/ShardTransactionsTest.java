@@ -23,6 +23,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import sqlrelay.testkit.Await;
@@ -351,6 +352,27 @@ class ShardTransactionsTest {
         }
         assertThat(outcome(stage.sharded, "select n from t where k in (11, 21) order by k"))
                 .containsExactly("n int4", "2", "1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, rollback", "true, rollback", "false, commit"})
+    void settingThatChangedOnTwoShardsEndsAsOnOneServer(boolean isLocal, String end) {
+        String change = "select set_config('app.tenant', 'of ' || k, " + isLocal + ") from t where k = ";
+        stage.run("set app.tenant = 'old'", "begin", change + 11, change + 21, end);
+        List.of(1, 11, 21).forEach(key -> stage.run("select current_setting('app.tenant') from t where k = " + key));
+    }
+
+    @Test
+    void localSettingThatChangesTwiceEndsWithItsTransaction() {
+        stage.run(
+                "set app.tenant = 'old'",
+                "begin",
+                "select n from t where k = 21",
+                "select set_config('app.tenant', 'a', true)",
+                "select n from t where k = 11",
+                "select set_config('app.tenant', 'b', true)",
+                "commit",
+                "select current_setting('app.tenant') from t where k = 11");
     }
 
     @Test

@@ -58,10 +58,13 @@ public final class Transaction {
         return route.transactionStatus() != TransactionStatus.IDLE;
     }
 
-    /** A shard for what any can do: one that is in use already, or else this client's share of those that answer. */
+    /**
+     * A shard for what any can do: the transaction's first, so that its calls of set_config stay together, or else this
+     * client's share of those that answer.
+     */
     public int anyShard() {
         int own = (int) (route.client().id() % members.size());
-        return !entered.isEmpty() ? entered.nextSetBit(0) : cluster.keeper().answers(own) ? own : 0;
+        return clockShard >= 0 ? clockShard : cluster.keeper().answers(own) ? own : 0;
     }
 
     /** The first shard, which alone has temporary tables and notifications; or another while that is down. */
