@@ -3,6 +3,7 @@ package sqlrelay.daemons.classify;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A connection for reading the catalog, in UTF-8; on PostgreSQL, with search_path pg_catalog. */
 @FunctionalInterface
@@ -20,5 +21,10 @@ public interface Queries {
      */
     default CompletableFuture<Void> stream(String sql, Consumer<String[]> taker) {
         return run(sql).thenAccept(rows -> rows.forEach(taker));
+    }
+
+    /** Lets nobody else's query come between those that the work asks for before it returns. */
+    default <T> CompletableFuture<T> together(Supplier<CompletableFuture<T>> work) {
+        return work.get();
     }
 }

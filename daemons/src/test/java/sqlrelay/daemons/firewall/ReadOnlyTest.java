@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -229,6 +230,21 @@ class ReadOnlyTest {
                 assertAllRefused(reader, "select made" + round + "()");
             }
             site.assertUnchanged();
+        }
+    }
+
+    @Test
+    @EnabledIfSystemProperty(named = "sqlrelay.slow", matches = "true", disabledReason = "it waits for 10 s")
+    void aReaderIsRefusedWhileTheCatalogCannotBeReadAndThenGoesOn() throws Exception {
+        try (Site site = site(Site.database("postgresql"));
+                Connection reader = site.connect("postgresql", READER);
+                Connection holder = site.database.connect()) {
+            holder.setAutoCommit(false);
+            execute(holder, "lock table pg_catalog.pg_policy");
+            site.database.execute("create function unread() returns int language sql as 'select 7'");
+            assertThat(failure(reader, "select unread()").getMessage()).contains("has not read the catalog in 10 s");
+            holder.rollback();
+            assertThat(first(reader, "select unread()")).isEqualTo("7");
         }
     }
 

@@ -113,16 +113,16 @@ public final class MyCatalogLoader {
     /** A table that was passed over keeps what it had. The warnings are asked for at once, before another query clears them. */
     private static CompletableFuture<Set<List<String>>> read(
             Queries queries, CatalogQuery query, Set<List<String>> before, Map<String, String> values) {
-        CompletableFuture<Set<List<String>>> answer = stream(queries, query.sql, values);
         if (!query.losesHeldTables()) {
-            return answer;
+            return stream(queries, query.sql, values);
         }
-        return answer.thenCombine(ask(queries, "show warnings"), (rows, warnings) -> {
-            if (has(warnings, 1, LOCK_WAIT_TIMEOUT)) {
-                rows.addAll(before);
-            }
-            return rows;
-        });
+        return queries.together(
+                () -> stream(queries, query.sql, values).thenCombine(ask(queries, "show warnings"), (rows, warnings) -> {
+                    if (has(warnings, 1, LOCK_WAIT_TIMEOUT)) {
+                        rows.addAll(before);
+                    }
+                    return rows;
+                }));
     }
 
     private static boolean applies(CatalogQuery query, Map<CatalogQuery, Set<List<String>>> answers) {

@@ -29,7 +29,7 @@ final class CatalogSql {
                     pg_extension""").stream()
                     .map(catalog -> "SELECT xmin FROM " + catalog)
                     .collect(Collectors.joining(" UNION ALL "))
-            + ") versions";
+            + " UNION ALL SELECT xmin FROM pg_depend WHERE refclassid = 'pg_extension'::regclass) versions";
 
     private static final String PREAMBLE = SETTINGS + """
             WITH nsp AS (SELECT oid, nspname FROM pg_namespace WHERE nspname !~ '^pg_(toast|temp_)'),
@@ -62,8 +62,8 @@ final class CatalogSql {
             term(COMMON, "hashnameextended(nspname, oid::int8)", "nsp"),
             term(
                     "oid",
-                    "hashnameextended(relname, (oid::int8 << 31) + relnamespace::int8 * 512"
-                            + " + ascii(relkind::text) * 2 + relrowsecurity::int4)",
+                    "hashnameextended(relname, (oid::int8 << 31) # (relnamespace::int8 * 512"
+                            + " + ascii(relkind::text) * 2 + relrowsecurity::int4))",
                     "rel"),
             term(
                     "attrelid",

@@ -62,6 +62,13 @@ public final class ReadOnlyGuard {
                     "",
                     "Try again. The relay's log says what keeps it from the catalog.");
         }
+        if (facts.has(Effect.HELD_TABLES)) {
+            return new RelayError(
+                    ErrorKind.FORBIDDEN,
+                    "a read-only user's statement can't be checked while DDL holds one of its tables",
+                    "",
+                    "Try again when that has ended.");
+        }
         return mayEscapeBy(facts) ? mayWrite(facts) : null;
     }
 
@@ -72,9 +79,7 @@ public final class ReadOnlyGuard {
 
     /** A plain SET is the firewall's to judge. */
     private static boolean mayEscapeBy(Facts facts) {
-        if (facts.has(Effect.OPAQUE)
-                || facts.has(Effect.HELD_TABLES)
-                || facts.reach().evadesReadOnly()) {
+        if (facts.has(Effect.OPAQUE) || facts.reach().evadesReadOnly()) {
             return true;
         }
         return !facts.effects().isEmpty()

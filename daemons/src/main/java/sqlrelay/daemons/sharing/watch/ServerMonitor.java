@@ -102,12 +102,19 @@ public abstract class ServerMonitor<K> implements Queries {
     /** Runs one query on the maintenance connection, after those that were asked for earlier. */
     @Override
     public final CompletableFuture<List<String[]>> run(String sql) {
-        return onLoop(() -> maintenance.run(sql));
+        return together(() -> maintenance.run(sql));
     }
 
     @Override
     public final CompletableFuture<Void> stream(String sql, Consumer<String[]> taker) {
-        return onLoop(() -> maintenance.stream(sql, taker));
+        return together(() -> maintenance.stream(sql, taker));
+    }
+
+    @Override
+    public final <T> CompletableFuture<T> together(Supplier<CompletableFuture<T>> work) {
+        return loop.inEventLoop()
+                ? work.get()
+                : CompletableFuture.supplyAsync(work, loop).thenCompose(done -> done);
     }
 
     /** Calls back, on its loop, if the server has given no sign of life for about this long. Call it often. */
@@ -142,12 +149,6 @@ public abstract class ServerMonitor<K> implements Queries {
                         },
                         loop)
                 .thenCompose(done -> done);
-    }
-
-    private <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {
-        return loop.inEventLoop()
-                ? work.get()
-                : CompletableFuture.supplyAsync(work, loop).thenCompose(done -> done);
     }
 
     private void onMaintenanceLost(RelayError reason) {

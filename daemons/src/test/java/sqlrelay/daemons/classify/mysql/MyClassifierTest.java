@@ -12,6 +12,8 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
@@ -20,8 +22,9 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import sqlrelay.daemons.classify.ConnectionQueries;
 import sqlrelay.daemons.classify.Effect;
-import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.Facts.Verb;
+import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.classify.mysql.MyCommand.Kind;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.MariaDbServer;
@@ -228,6 +231,55 @@ class MyClassifierTest {
             ddl.join();
             assertThat(describe(new MyClassifier(loader.refresh(queries).join()).classify(insert, RULES)))
                     .isEqualTo("SETS_INSERT_ID");
+        }
+    }
+
+    @Test
+    void aTableKeepsTheTriggersThatDdlHidThoughOthersShareTheConnection() throws Exception {
+        database.execute(
+                "create table hidden (n int)",
+                "create table later (n int)",
+                "create trigger kept before insert on hidden for each row set @kept = 1");
+        MyCatalogLoader loader = new MyCatalogLoader(Set.of());
+        try (ConnectionQueries queries = new ConnectionQueries(database.connect());
+                ConnectionQueries holder = new ConnectionQueries(database.connect())) {
+            loader.refresh(queries).join();
+            holder.run("lock tables later read").join();
+            CompletableFuture<Void> ddl = CompletableFuture.runAsync(
+                    () -> database.execute("rename table hidden to x, x to hidden, later to x, x to later"));
+            Await.until(
+                    "the DDL holds one table and waits for the other",
+                    () -> database.queryLong(
+                                    "select count(*) from information_schema.processlist where state like '%metadata lock'")
+                            > 0);
+            Queries shared = new Queries() {
+                private boolean reserved;
+
+                @Override
+                public CompletableFuture<List<String[]>> run(String sql) {
+                    if (!reserved) {
+                        queries.run("select count(*) from information_schema.processlist")
+                                .join();
+                    }
+                    if (sql.equals("show warnings")) {
+                        holder.run("unlock tables").join();
+                        ddl.join();
+                    }
+                    return queries.run(sql);
+                }
+
+                @Override
+                public <T> CompletableFuture<T> together(Supplier<CompletableFuture<T>> work) {
+                    reserved = true;
+                    CompletableFuture<T> done = work.get();
+                    reserved = false;
+                    return done;
+                }
+            };
+            assertThat(new MyClassifier(loader.refresh(shared).join())
+                            .classify("insert into hidden values (1)", RULES)
+                            .settings())
+                    .containsExactly("@kept");
         }
     }
 

@@ -108,6 +108,8 @@ class PgCatalogLoaderTest {
                 "alter view s.w set schema public",
                 "create function s.f(int) returns int language sql as 'select 1'",
                 "create or replace function s.f(int) returns int language sql as 'select 2'",
+                "alter extension plpgsql add function s.f(int)",
+                "alter extension plpgsql drop function s.f(int)",
                 "create operator s.!! (rightarg = int, function = s.f)",
                 "create domain s.d as int",
                 "alter domain s.d add check (value > 0)",

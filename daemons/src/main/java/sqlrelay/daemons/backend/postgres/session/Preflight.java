@@ -141,6 +141,7 @@ final class Preflight {
         }
         RelayError refusal = guard.refusal(classify(statement).facts());
         if (refusal != null) {
+            guard.onSent();
             wire.refuse(refusal);
         }
         return refusal == null;
