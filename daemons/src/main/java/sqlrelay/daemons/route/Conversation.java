@@ -159,9 +159,9 @@ public final class Conversation implements Route {
     public void start(Turn next, boolean moreMayFollow) {
         turn = next;
         mayHaveDrawn = false;
-        boolean isHeld = host.gate().isClosed() && !transaction.isOpen();
-        meter.onStart(isHeld ? Activity.WAITING : Activity.ACTIVE);
-        if (isHeld) {
+        meter.onStart(Activity.ACTIVE); // First, so that a pause either sees this statement or is seen by it.
+        if (host.gate().isClosed() && !transaction.isOpen()) {
+            meter.onStart(Activity.WAITING);
             hold = new Hold(next, host.gate(), () -> start(next, moreMayFollow));
             return;
         }

@@ -10,6 +10,8 @@ import java.io.StringWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +22,12 @@ import org.postgresql.fastpath.FastpathArg;
 import sqlrelay.client.ConnectionSettings;
 import sqlrelay.client.RelayConnection;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.backend.mysql.MyBackend;
+import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
+import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.mysql.MyTextRules;
 import sqlrelay.daemons.frontend.postgres.Wire;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.TestDatabase;
 
 class ReadOnlyTest {
@@ -230,6 +237,35 @@ class ReadOnlyTest {
                 assertAllRefused(reader, "select made" + round + "()");
             }
             site.assertUnchanged();
+        }
+    }
+
+    @Test
+    void aReaderWaitsForATableThatDdlHolds() throws Exception {
+        try (Site site = site(Site.database("mariadb"));
+                Connection reader = site.connect("mysql", READER);
+                Connection holder = site.database.connect()) {
+            site.database.execute("create table z (n int)");
+            execute(holder, "lock tables z read");
+            CompletableFuture<Void> ddl = CompletableFuture.runAsync(
+                    () -> site.database.execute("rename table t to x, x to t, z to x, x to z"));
+            MyBackend backend = (MyBackend) site.relay.instance().backend();
+            MyMonitor monitor = backend.monitorOf(backend.pool().servers().get(0));
+            Await.until(
+                    "the relay finds the table held",
+                    () -> monitor.classifier()
+                            .classify("select id from t", MyTextRules.DEFAULT)
+                            .has(Effect.HELD_TABLES));
+            FutureTask<String> read = new FutureTask<>(() -> first(reader, "select id from t"));
+            new Thread(read).start();
+            Await.until(
+                    "the reader has a connection",
+                    () -> read.isDone() || site.relay.pool().active() > 0);
+            monitor.catalog().reread().join();
+            monitor.catalog().reread().join();
+            execute(holder, "unlock tables");
+            ddl.join();
+            assertThat(read.get()).isEqualTo("1");
         }
     }
 

@@ -116,8 +116,8 @@ public final class MyCatalogLoader {
         if (!query.losesHeldTables()) {
             return stream(queries, query.sql, values);
         }
-        return queries.together(
-                () -> stream(queries, query.sql, values).thenCombine(ask(queries, "show warnings"), (rows, warnings) -> {
+        return queries.together(() -> stream(queries, query.sql, values)
+                .thenCombine(ask(queries, "show warnings"), (rows, warnings) -> {
                     if (has(warnings, 1, LOCK_WAIT_TIMEOUT)) {
                         rows.addAll(before);
                     }

@@ -1,7 +1,10 @@
 package sqlrelay.daemons.sharing.session;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -23,7 +26,9 @@ public final class ReadOnlyGuard {
     /** For the statement at hand: whether the catalog has been read in time. */
     private @Nullable CompletableFuture<Boolean> reading;
 
+    private @Nullable Facts judged;
     private long readingForRequest;
+    private long deadlineNanos;
 
     private ReadOnlyGuard(ClientState client, CatalogWatch<?> catalog, Runnable wake) {
         this.client = client;
@@ -36,24 +41,44 @@ public final class ReadOnlyGuard {
         return client.client().isReadOnly() ? new ReadOnlyGuard(client, catalog, wake) : null;
     }
 
-    /** Whether the statement may be classified for {@link #refusal} now. If not, the client is woken when it may. */
-    public boolean isReady(Facts facts) {
+    /**
+     * Whether {@link #refusal} can be asked now. If not, the client is woken when it may be.
+     *
+     * @param latest classifies the statement by the catalog as it then is
+     */
+    public boolean isReady(Supplier<Facts> latest) {
         if (readingForRequest != client.busySinceNanos()) {
             reading = null; // That request was cancelled.
         }
-        boolean doubtful = !catalog.knowledge().current() || facts.has(Effect.UNKNOWN_NAMES);
-        if (reading == null && doubtful && facts.mayNameObjects()) {
-            readingForRequest = client.busySinceNanos();
-            reading = catalog.reread()
-                    .thenApply(read -> true)
-                    .completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS);
-            reading.thenRunAsync(wake, client.client().loop());
+        // In this order, so that the facts are no older than the reading that vouches for them.
+        if (reading != null && !reading.isDone()) {
+            return false;
         }
-        return reading == null || reading.isDone();
+        boolean current = catalog.knowledge().current();
+        Facts facts = latest.get();
+        judged = facts;
+        if (reading == null && (!current || facts.has(Effect.UNKNOWN_NAMES)) && facts.mayNameObjects()) {
+            readingForRequest = client.busySinceNanos();
+            deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+            return waitFor(catalog.reread());
+        }
+        if (reading != null && reading.getNow(false) && facts.has(Effect.HELD_TABLES)) {
+            return waitFor(catalog.nextReading());
+        }
+        return true;
     }
 
-    /** Why the statement must not run, or null. */
-    public @Nullable RelayError refusal(Facts facts) {
+    /** Why the statement that was just found ready must not run, or null. */
+    public @Nullable RelayError refusal() {
+        Facts facts = requireNonNull(judged);
+        if (facts.has(Effect.HELD_TABLES)) {
+            return new RelayError(
+                    ErrorKind.FORBIDDEN,
+                    "a read-only user's statement can't be checked, since DDL has held one of its tables for %d s"
+                            .formatted(PATIENCE_SECONDS),
+                    "",
+                    "Try again when that has ended.");
+        }
         if (reading != null && !reading.getNow(false)) {
             return new RelayError(
                     ErrorKind.FORBIDDEN,
@@ -62,19 +87,19 @@ public final class ReadOnlyGuard {
                     "",
                     "Try again. The relay's log says what keeps it from the catalog.");
         }
-        if (facts.has(Effect.HELD_TABLES)) {
-            return new RelayError(
-                    ErrorKind.FORBIDDEN,
-                    "a read-only user's statement can't be checked while DDL holds one of its tables",
-                    "",
-                    "Try again when that has ended.");
-        }
         return mayEscapeBy(facts) ? mayWrite(facts) : null;
     }
 
     /** The statement has been sent or refused, so the next one is judged afresh. */
     public void onSent() {
         reading = null;
+    }
+
+    private boolean waitFor(CompletableFuture<Void> next) {
+        reading = next.thenApply(read -> true)
+                .completeOnTimeout(false, deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+        reading.thenRunAsync(wake, client.client().loop());
+        return false;
     }
 
     /** A plain SET is the firewall's to judge. */

@@ -62,7 +62,7 @@ final class Statements {
 
     /** Whether it can go now; if not, the client waits while its diagnostics or the catalog are read. */
     boolean isReady(Statement statement) {
-        if (guard != null && !guard.isReady(statement.facts())) {
+        if (guard != null && !guard.isReady(() -> monitor.classifier().classify(statement.sql(), statement.rules()))) {
             return false;
         }
         return !statement.facts().has(Effect.READS_DIAGNOSTICS)
@@ -86,7 +86,7 @@ final class Statements {
     @Nullable
     RelayError before(Statement statement) {
         if (guard != null) {
-            RelayError refusal = guard.refusal(monitor.classifier().classify(statement.sql(), statement.rules()));
+            RelayError refusal = guard.refusal();
             guard.onSent();
             if (refusal != null) {
                 return refusal;

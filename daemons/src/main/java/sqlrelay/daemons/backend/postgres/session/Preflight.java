@@ -136,10 +136,10 @@ final class Preflight {
         if (guard == null) {
             return true;
         }
-        if (!guard.isReady(classify(statement).facts())) {
+        if (!guard.isReady(() -> classify(statement).facts())) {
             return false;
         }
-        RelayError refusal = guard.refusal(classify(statement).facts());
+        RelayError refusal = guard.refusal();
         if (refusal != null) {
             guard.onSent();
             wire.refuse(refusal);
