@@ -91,7 +91,7 @@ final class MySettingsDialect implements SettingsDialect {
     }
 
     @Override
-    public List<String> apply(Map<String, String> values, Destination target) {
+    public List<String> apply(Map<String, String> values, Set<String> local, Destination target) {
         List<String> statements = new ArrayList<>();
         StringJoiner variables = new StringJoiner(", ", "SET ", "").setEmptyValue("");
         values.forEach((name, value) -> {

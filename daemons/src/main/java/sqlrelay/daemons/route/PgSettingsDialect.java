@@ -45,15 +45,16 @@ final class PgSettingsDialect implements SettingsDialect {
     }
 
     @Override
-    public List<String> apply(Map<String, String> values, Destination target) {
+    public List<String> apply(Map<String, String> values, Set<String> local, Destination target) {
         List<String> statements = new ArrayList<>();
         Map<String, String> chosen = new HashMap<>(values);
         values.forEach((name, value) -> {
             if (chosen.remove(name, DEFAULT)) {
-                statements.add("RESET " + Sql.identifier(name));
+                statements.add((local.contains(name) ? "SET LOCAL %s TO DEFAULT" : "RESET %s")
+                        .formatted(Sql.identifier(name)));
             }
         });
-        statements.addAll(SettingsSql.applyOneByOne(Profile.of(chosen), false));
+        statements.addAll(SettingsSql.applyOneByOne(Profile.of(chosen), local::contains));
         return List.of(String.join("; ", statements));
     }
 

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 
@@ -24,10 +26,10 @@ final class ReadBackMirror extends Mirror {
     private final Map<String, String> wanted = new HashMap<>();
     private final Map<String, Leg> changing = new HashMap<>();
     private final Map<String, Leg> unread = new HashMap<>();
-    private final Map<String, Leg> changedInTransaction = new HashMap<>();
+    private final Map<String, SettingHistory> inTransaction = new HashMap<>();
 
-    /** Only these go back to the old value, since a leg that joins later starts with the changed one. */
-    private final Map<String, Leg> firstChanged = new HashMap<>();
+    /** Those of an ended transaction whose settings may have to be read from more than one leg. */
+    private final Map<String, SettingHistory> unsettled = new HashMap<>();
 
     private final List<Leg> legs;
 
@@ -47,15 +49,16 @@ final class ReadBackMirror extends Mirror {
         long target = version;
         Map<Leg, List<String>> sources = new HashMap<>();
         unread.forEach((name, source) -> {
-            if (source != leg || !alone) {
+            if (source != leg || !alone || unsettled.containsKey(name)) {
                 sources.computeIfAbsent(source, any -> new ArrayList<>()).add(name);
             }
         });
         List<CompletableFuture<Void>> reads = new ArrayList<>();
         sources.forEach((source, names) -> reads.add(read(source, names)));
         return CompletableFuture.allOf(reads.toArray(CompletableFuture[]::new))
-                .thenCompose(done -> apply(leg))
-                .thenRun(() -> leg.settings.version = target);
+                .thenCompose(done -> unsettled.isEmpty()
+                        ? apply(leg).thenRun(() -> leg.settings.version = target)
+                        : bringUp(leg, alone));
     }
 
     @Override
@@ -63,8 +66,9 @@ final class ReadBackMirror extends Mirror {
         super.forget(leg);
         changing.values().removeIf(source -> source == leg);
         unread.values().removeIf(source -> source == leg);
-        changedInTransaction.values().removeIf(source -> source == leg);
-        firstChanged.values().removeIf(source -> source == leg);
+        inTransaction.values().removeIf(history -> !history.goOnWithout(leg));
+        unsettled.values().removeIf(history -> !history.goOnWithout(leg));
+        unsettled.keySet().retainAll(unread.keySet());
     }
 
     @Override
@@ -75,7 +79,9 @@ final class ReadBackMirror extends Mirror {
 
     @Override
     boolean dependsOn(Leg leg) {
-        return unread.containsValue(leg) || changedInTransaction.containsValue(leg) || firstChanged.containsValue(leg);
+        return unread.containsValue(leg)
+                || Stream.concat(inTransaction.values().stream(), unsettled.values().stream())
+                        .anyMatch(history -> history.wasChangedOn(leg));
     }
 
     @Override
@@ -97,11 +103,12 @@ final class ReadBackMirror extends Mirror {
     }
 
     @Override
-    void onStatementEnd(boolean inTransaction) {
+    void onStatementEnd(boolean isInTransaction) {
         if (!changing.isEmpty()) {
-            if (inTransaction && dialect.rollsBack()) {
-                changedInTransaction.putAll(changing);
-                changing.forEach(firstChanged::putIfAbsent);
+            if (isInTransaction && dialect.rollsBack()) {
+                changing.forEach((name, leg) -> inTransaction
+                        .computeIfAbsent(name, any -> new SettingHistory(leg))
+                        .onChanged(leg));
             }
             doubt(changing);
             changing.clear();
@@ -110,17 +117,22 @@ final class ReadBackMirror extends Mirror {
 
     @Override
     void onRollback() {
-        changedInTransaction.putAll(firstChanged);
+        inTransaction.values().forEach(history -> history.onChanged(history.first()));
     }
 
     @Override
     void onUndo(boolean transactionEnded) {
-        if (!changedInTransaction.isEmpty()) {
-            doubt(changedInTransaction);
+        if (inTransaction.isEmpty()) {
+            return;
         }
+        Map<String, Leg> sources = new HashMap<>();
+        inTransaction.forEach(
+                (name, history) -> sources.put(name, transactionEnded ? history.latest() : history.first()));
+        doubt(sources);
         if (transactionEnded) {
-            changedInTransaction.clear();
-            firstChanged.clear();
+            inTransaction.values().removeIf(history -> history.latest() == history.first());
+            unsettled.putAll(inTransaction);
+            inTransaction.clear();
         }
     }
 
@@ -151,6 +163,15 @@ final class ReadBackMirror extends Mirror {
     private void keep(Leg source, List<String> names, List<String> values) {
         for (int index = 0; index < names.size(); index++) {
             String name = names.get(index);
+            if (unread.get(name) != source) {
+                continue; // Another leg's use has asked the same, and moved on.
+            }
+            SettingHistory history = unsettled.get(name);
+            if (history != null && history.passesOver(values.get(index))) {
+                unread.put(name, history.latest());
+                continue;
+            }
+            unsettled.remove(name);
             unread.remove(name);
             if (values.get(index).equals(SettingsDialect.UNKNOWN)) {
                 wanted.remove(name);
@@ -177,7 +198,16 @@ final class ReadBackMirror extends Mirror {
             }
         }
         leg.settings.changed.addAll(lacking.keySet());
-        return leg.sendInTurn(dialect.apply(lacking, leg.destination()))
+        Set<String> local = new HashSet<>();
+        lacking.forEach((name, value) -> {
+            SettingHistory history = inTransaction.get(name);
+            if (history != null && history.wasChangedOn(leg)) {
+                local.add(name);
+            } else if (history != null) {
+                history.onCopied(leg, value);
+            }
+        });
+        return leg.sendInTurn(dialect.apply(lacking, local, leg.destination()))
                 .thenRun(() -> leg.settings.values.putAll(lacking));
     }
 }

@@ -2,6 +2,7 @@ package sqlrelay.daemons.route;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import sqlrelay.daemons.session.Row;
 
 /** The SQL with which one kind of database's settings are read on one member and made on another. */
@@ -24,5 +25,6 @@ interface SettingsDialect {
     /** One for each name, in a form that {@link #apply} takes. */
     List<String> values(List<String> names, Row row, Destination source);
 
-    List<String> apply(Map<String, String> values, Destination target);
+    /** @param local those that are to end with the transaction; none unless it {@link #rollsBack} */
+    List<String> apply(Map<String, String> values, Set<String> local, Destination target);
 }

@@ -23,7 +23,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import sqlrelay.testkit.Await;
@@ -354,12 +353,38 @@ class ShardTransactionsTest {
                 .containsExactly("n int4", "2", "1");
     }
 
+    /** Each step is S for the session or L for local, and the key on whose shard it runs; or else a statement. */
     @ParameterizedTest
-    @CsvSource({"false, rollback", "true, rollback", "false, commit"})
-    void settingThatChangedOnTwoShardsEndsAsOnOneServer(boolean isLocal, String end) {
-        String change = "select set_config('app.tenant', 'of ' || k, " + isLocal + ") from t where k = ";
-        stage.run("set app.tenant = 'old'", "begin", change + 11, change + 21, end);
-        List.of(1, 11, 21).forEach(key -> stage.run("select current_setting('app.tenant') from t where k = " + key));
+    @ValueSource(
+            strings = {
+                "S11,S21,rollback",
+                "L11,L21,rollback",
+                "S11,S21,commit",
+                "L11,L21,commit",
+                "S11,L21,commit",
+                "L11,S21,commit",
+                "L11,L21,L1,L12,L22,commit",
+                "S11,L21,L12,L1,commit",
+                "L11,S21,L1,L22,commit",
+                "set local app.tenant = 'first',L21,commit",
+                "L11,savepoint a,L12,S21,rollback to a,commit",
+                "S11,L21,savepoint a,S1,rollback to a,L22,commit"
+            })
+    void settingThatChangesOnSeveralShardsIsAsOnOneServer(String steps) {
+        String show = "select current_setting('app.tenant') from t where k = ";
+        for (boolean looksBetween : List.of(false, true)) {
+            stage.run("set app.tenant = 'old'", "begin");
+            for (String step : steps.split(",", -1)) {
+                stage.run(
+                        step.matches("[SL]\\d+")
+                                ? "select set_config('app.tenant', 'of ' || k, %s) from t where k = %s"
+                                        .formatted(step.startsWith("L"), step.substring(1))
+                                : step);
+                if (looksBetween || step.matches("commit|rollback.*")) {
+                    stage.run(show + 21, show + 1, show + 11);
+                }
+            }
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -38,15 +39,15 @@ public final class SettingsSql {
     }
 
     /** The same inside a client's transaction, where a query would take the snapshot too early and SET does not. */
-    public static List<String> applyOneByOne(Profile profile, boolean local) {
+    public static List<String> applyOneByOne(Profile profile, Predicate<String> isLocal) {
         return inOrder(profile)
                 .map(setting -> isSettable(setting)
                         ? "SET %s%s = %s"
                                 .formatted(
-                                        local ? "LOCAL " : "",
+                                        isLocal.test(setting.getKey()) ? "LOCAL " : "",
                                         Sql.identifier(setting.getKey()),
                                         Sql.literal(setting.getValue()))
-                        : "SELECT " + call(setting, local))
+                        : "SELECT " + call(setting, isLocal.test(setting.getKey())))
                 .toList();
     }
 

@@ -54,7 +54,7 @@ final class Outcomes implements Reply {
                     case RESET, RESET_LOCAL -> startup.only(command.name()::equals);
                     default -> Profile.DEFAULT;
                 };
-        return SettingsSql.applyOneByOne(undone, command.kind() == PgCommand.Kind.RESET_LOCAL);
+        return SettingsSql.applyOneByOne(undone, name -> command.kind() == PgCommand.Kind.RESET_LOCAL);
     }
 
     void expect(PgCommand command) {
