@@ -63,7 +63,7 @@ final class Member {
     CompletableFuture<Report> ask(Dialect dialect, ServerMonitor<?> through) {
         askedMark = server.signsOfLife().mark();
         if (probe == null || probeLosses != through.losses()) {
-            probe = dialect.probe(through::run);
+            probe = dialect.probe(through);
             probeLosses = through.losses();
         }
         return probe.report();
