@@ -1,7 +1,5 @@
 package sqlrelay.bench;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -13,6 +11,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
@@ -86,17 +86,23 @@ public final class OperationsBench {
                 .collect(Collectors.joining());
         Race<Double> race = new Race<Double>()
                 .add("sqlrsh", () -> millis(Command.of(words("sqlrsh LOGIN")).input(script)))
-                .add("psql", () -> millis(Command.of("psql", "-X").env(database.environment()).input(script)))
+                .add(
+                        "psql",
+                        () -> millis(Command.of("psql", "-X")
+                                .env(database.environment())
+                                .input(script)))
                 .run();
         double ours = race.median("sqlrsh", each -> each);
         double peer = race.median("psql", each -> each);
-        System.out.printf("%,d statements: sqlrsh %.0f ms, psql %.0f ms, %.2fx its speed%n", statements, ours, peer, peer / ours);
+        System.out.printf(
+                "%,d statements: sqlrsh %.0f ms, psql %.0f ms, %.2fx its speed%n", statements, ours, peer, peer / ours);
     }
 
     /** One of our commands, in which LOGIN stands for the five words that reach the relay. */
     private List<Object> words(String line) {
         String login = "127.0.0.1 %d  %s %s".formatted(shellPort, database.user(), database.password());
-        List<Object> words = new ArrayList<>(List.of(line.replace("LOGIN", login).split(" ")));
+        List<Object> words =
+                new ArrayList<>(List.of(line.replace("LOGIN", login).split(" ")));
         words.set(0, RelayProcess.BIN.resolve(words.get(0).toString()));
         return words;
     }

@@ -25,6 +25,6 @@ interface SettingsDialect {
     /** One for each name, in a form that {@link #apply} takes. */
     List<String> values(List<String> names, Row row, Destination source);
 
-    /** @param local those that are to end with the transaction; none unless it {@link #rollsBack} */
+    /** The local ones are to end with the transaction. There are none unless it {@link #rollsBack}. */
     List<String> apply(Map<String, String> values, Set<String> local, Destination target);
 }

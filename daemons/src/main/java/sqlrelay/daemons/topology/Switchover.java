@@ -183,7 +183,7 @@ final class Switchover {
         Site(Member member) {
             server = member.server;
             endpoint = member.endpoint;
-            queries = Objects.requireNonNull(member.monitor)::run;
+            queries = Objects.requireNonNull(member.monitor);
             probe = dialect.probe(queries);
         }
 
