@@ -348,7 +348,7 @@ public abstract class SessionContract {
     @Test
     void aCancelAtAnyMomentSparesTheTransaction() {
         Random random = new Random(5);
-        for (int round = 0; round < 9; round++) {
+        for (int round = 0; round < Integer.getInteger("sqlrelay.cancels", 9); round++) {
             a.run("begin");
             Answer slow = a.start(slowQuery());
             LockSupport.parkNanos(random.nextInt(1 << (14 + round % 9)));
