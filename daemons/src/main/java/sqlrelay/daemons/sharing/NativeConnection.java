@@ -31,6 +31,7 @@ import sqlrelay.daemons.pool.PooledConnection;
 public abstract class NativeConnection implements PooledConnection {
     private static final Logger LOG = LoggerFactory.getLogger(NativeConnection.class);
     private static final long RECANCEL_MILLIS = 50;
+    private static final long HEAD_START_NANOS = TimeUnit.MILLISECONDS.toNanos(15);
     private static final long CLOSE_PATIENCE_SECONDS = 30;
 
     /** Whoever holds the connection. */
@@ -50,6 +51,8 @@ public abstract class NativeConnection implements PooledConnection {
     private @Nullable Owner owner;
     private @Nullable ByteBuf out;
     private volatile @Nullable RelayError lastWords;
+    private long sentNanos = System.nanoTime();
+    private @Nullable Future<?> cancelDue;
     private int cancelsUnderWay;
     private boolean reading = true;
     private volatile boolean usable = true;
@@ -161,6 +164,7 @@ public abstract class NativeConnection implements PooledConnection {
     public void flush() {
         ByteBuf pending = takeOutput();
         if (pending != null) {
+            sentNanos = System.nanoTime();
             channel.writeAndFlush(pending, channel.voidPromise());
         }
     }
@@ -188,8 +192,23 @@ public abstract class NativeConnection implements PooledConnection {
         work.whenCompleteAsync((done, failure) -> setReading(true), channel.eventLoop());
     }
 
-    /** Cancels what the server is running. Send nothing more while {@link #isCancelling}, or that may be hit instead. */
+    /**
+     * Cancels what the server is running. Send nothing more while {@link #isCancelling}, or that may be hit instead.
+     *
+     * <p>A server ignores a cancel that overtakes its statement, and the relay may have sent that long after the client
+     * did. So the statement gets a head start.
+     */
     public void cancel() {
+        long early = sentNanos + HEAD_START_NANOS - System.nanoTime();
+        if (early <= 0) {
+            cancelNow();
+        } else if (cancelDue == null) {
+            cancelDue = channel.eventLoop().schedule(this::cancelNow, early, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void cancelNow() {
+        dropDueCancel();
         cancelsUnderWay++;
         requestCancel(channel.eventLoop())
                 .whenCompleteAsync(
@@ -204,7 +223,14 @@ public abstract class NativeConnection implements PooledConnection {
     }
 
     public boolean isCancelling() {
-        return cancelsUnderWay > 0;
+        return cancelsUnderWay > 0 || cancelDue != null;
+    }
+
+    private void dropDueCancel() {
+        if (cancelDue != null) {
+            cancelDue.cancel(false);
+            cancelDue = null;
+        }
     }
 
     @Override
@@ -335,6 +361,9 @@ public abstract class NativeConnection implements PooledConnection {
         @Override
         public void channelRead(ChannelHandlerContext context, Object bytes) {
             read((ByteBuf) bytes);
+            if (cancelDue != null && !isExpectingAnswers()) {
+                dropDueCancel();
+            }
             tellOwner();
         }
 
@@ -354,6 +383,7 @@ public abstract class NativeConnection implements PooledConnection {
             }
             releaseInput();
             dropOutput();
+            dropDueCancel();
         }
 
         @Override

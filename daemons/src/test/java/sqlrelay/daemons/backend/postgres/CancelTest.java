@@ -11,6 +11,7 @@ import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
 import sqlrelay.daemons.session.Client.Activity;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.Command;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
@@ -35,6 +36,10 @@ class CancelTest {
         return database.queryLong(
                 "select count(*) from pg_stat_activity where datname = current_database()"
                         + " and state = 'active' and backend_type = 'client backend' and query ~ '^select (count|pg_)' and pid <> pg_backend_pid()");
+    }
+
+    private boolean anyClientIsActive() {
+        return relay.instance().clients().stream().anyMatch(client -> client.activity() == Activity.ACTIVE);
     }
 
     @ParameterizedTest
@@ -64,6 +69,27 @@ class CancelTest {
             Await.until("it runs", () -> running() == 1);
             a.cancel(0);
             assertThat(a.untilReady()).endsWith("E 57014", "Z I");
+        }
+    }
+
+    @Test
+    void aCancelOutlastsTheRelaysOwnWorkAheadOfTheStatement() throws IOException {
+        start(1);
+        try (Wire a = Wire.to(relay)) {
+            a.parse("slow", "select pg_sleep(60)").sync().untilReady();
+            a.query("create table t (id int)").untilReady(); // The relay must now prepare it again.
+            a.query("begin").untilReady();
+            String server = a.query("select pg_backend_pid()").untilReady().get(1).substring(2);
+            Command.of("kill", "-STOP", server).run();
+            try {
+                a.bind("", "slow").execute("", 0).sync().send();
+                Await.until("it has begun", this::anyClientIsActive);
+                a.cancel(0);
+            } finally {
+                Command.of("kill", "-CONT", server).run();
+            }
+            assertThat(a.untilReady()).containsExactly("E 57014", "Z E");
+            assertThat(a.query("rollback").untilReady()).containsExactly("C ROLLBACK", "Z I");
         }
     }
 
@@ -110,9 +136,7 @@ class CancelTest {
             pinned.query("create temp table t (id int)").untilReady();
             relay.instance().backend().pool().pause().join();
             pinned.query("insert into t values (1)").send();
-            Await.until(
-                    "it is held",
-                    () -> relay.instance().clients().stream().anyMatch(client -> client.activity() == Activity.ACTIVE));
+            Await.until("it is held", this::anyClientIsActive);
             pinned.cancel(0);
             relay.instance().backend().pool().resume();
             assertThat(pinned.untilReady()).containsExactly("E 57014", "Z I");

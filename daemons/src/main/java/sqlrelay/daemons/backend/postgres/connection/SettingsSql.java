@@ -29,6 +29,13 @@ public final class SettingsSql {
 
     private SettingsSql() {}
 
+    /** Readies a connection for the relay's own queries, whatever its login's defaults. */
+    public static String forOwnUse(String purpose) {
+        return "SET application_name = 'sqlrelay " + purpose + "'; SET client_encoding = UTF8;"
+                + " SET search_path = pg_catalog; SET standard_conforming_strings = on; SET statement_timeout = 0;"
+                + " SET default_transaction_isolation = 'read committed'; SET jit = off";
+    }
+
     public static boolean isRole(String name) {
         return ROLES.contains(name);
     }

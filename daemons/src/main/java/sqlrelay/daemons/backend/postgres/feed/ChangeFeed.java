@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
 import sqlrelay.daemons.cache.ResultCache;
 import sqlrelay.daemons.sharing.NativeConnection;
 import sqlrelay.daemons.sharing.watch.MaintenanceConnection;
@@ -62,7 +63,7 @@ final class ChangeFeed {
         }
         if (decoding == null) {
             connection = new MaintenanceConnection(
-                    connector, Decoding.SET_UP, message -> {}, reason -> freshUntilNanos = System.nanoTime());
+                    connector, SettingsSql.forOwnUse("change feed"), message -> {}, reason -> freshUntilNanos = System.nanoTime());
             decoding = new Decoding(connection::run, cache);
         }
         polling = true;

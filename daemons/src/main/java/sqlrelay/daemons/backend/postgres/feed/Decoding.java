@@ -21,10 +21,6 @@ import sqlrelay.daemons.classify.Queries;
  * slot is temporary, so a relay that dies makes the server keep no log.
  */
 final class Decoding {
-    static final String SET_UP = "SET application_name = 'sqlrelay change feed'; SET client_encoding = UTF8;"
-            + " SET search_path = pg_catalog; SET standard_conforming_strings = on; SET statement_timeout = 0;"
-            + " SET default_transaction_isolation = 'read committed'; SET jit = off";
-
     /** The server logs two lines for each reading. Only some logins may stop that. */
     private static final String QUIETEN = """
             DO $$BEGIN SET log_min_messages = fatal; EXCEPTION WHEN insufficient_privilege THEN NULL; END$$""";

@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.postgres.connection.SettingsSql;
 import sqlrelay.daemons.classify.postgres.PgCatalog;
 import sqlrelay.daemons.classify.postgres.PgCatalogLoader;
 import sqlrelay.daemons.classify.postgres.PgClassifier;
@@ -13,10 +14,6 @@ import sqlrelay.daemons.sharing.watch.ServerMonitor;
 
 /** Watches one PostgreSQL server: its catalog, its locks and its notifications. */
 public final class PgMonitor extends ServerMonitor<PgClassifier> {
-    private static final String SET_UP = "SET application_name = 'sqlrelay maintenance'; SET client_encoding = UTF8;"
-            + " SET search_path = pg_catalog; SET standard_conforming_strings = on; SET statement_timeout = 0;"
-            + " SET default_transaction_isolation = 'read committed'; SET jit = off";
-
     private static final String LOCKS = """
             SELECT relation::text, CASE WHEN NOT granted THEN pid::text END, mode FROM pg_locks
              WHERE locktype = 'relation' AND (mode = 'AccessExclusiveLock' OR NOT granted)
@@ -26,7 +23,7 @@ public final class PgMonitor extends ServerMonitor<PgClassifier> {
     private final KnownStatements statements = new KnownStatements();
 
     public PgMonitor(Access access) {
-        super(access, SET_UP, new PgClassifier(PgCatalog.EMPTY));
+        super(access, SettingsSql.forOwnUse("maintenance"), new PgClassifier(PgCatalog.EMPTY));
         this.hub = new NotificationHub(access.loop(), this);
     }
 

@@ -129,11 +129,14 @@ final class Conversation {
     }
 
     void cancel() {
-        if (!replies.isEmpty() && (flow.hasUnanswered() || replies.isUnsynced()) && session.isBusy()) {
-            connection.cancel();
-        } else {
-            cancelNext = session.isBusy() && input.hasHeader();
+        if (!session.isBusy()) {
+            return;
         }
+        if (!replies.isEmpty() && (flow.hasUnanswered() || replies.isUnsynced())) {
+            connection.cancel();
+        }
+        // What runs may be only the relay's own, and end before the cancel arrives.
+        cancelNext = !flow.hasUnanswered() && input.hasHeader();
     }
 
     /** Takes the client's names and passing copies off the connection. */
@@ -189,6 +192,7 @@ final class Conversation {
 
     private boolean skip(byte type) {
         flow.onSkippingToSync();
+        cancelNext = false;
         boolean answered = wire.takeFailedAhead();
         if (type == PgProtocol.SYNC) {
             return endRequest();

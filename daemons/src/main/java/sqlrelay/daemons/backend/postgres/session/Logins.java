@@ -50,7 +50,7 @@ public final class Logins {
                     setting.substring(equals + 1));
         }
         startup.forEach((name, value) -> {
-            if (!List.of("user", "database", "options", "replication").contains(name) && !name.startsWith("_pq_.")) {
+            if (!List.of("user", "database", "options").contains(name)) {
                 settings.put(ExtendedMessages.lowerAscii(name), value);
             }
         });
