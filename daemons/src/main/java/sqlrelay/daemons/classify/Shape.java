@@ -2,19 +2,19 @@ package sqlrelay.daemons.classify;
 
 import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
 
 /**
- * A text with each literal and comment replaced by a mark of its class: the key under which classifications are
- * cached. Each thread fills one again and again to look up, so only a {@link #snapshot} may be stored.
+ * A text with each literal and comment replaced by a mark of its class: the key under which classifications and
+ * the firewall's verdicts are cached. Each thread fills one again and again to look up, so only a {@link #snapshot} may
+ * be stored.
  */
 public final class Shape {
     // The marks lie above any view of bytes.
-    private static final char RULES = 0x200;
     private static final char LITERAL = 0x110;
     private static final char COMMENT = 0x120;
     private static final char HINT = 0x121;
@@ -22,32 +22,56 @@ public final class Shape {
     /** Unknown to clients, so that they can't choose texts that collide. */
     private static final long MULTIPLIER = ThreadLocalRandom.current().nextLong() | 1;
 
+    private static final ThreadLocal<Shape> OF_THREAD = ThreadLocal.withInitial(Shape::new);
+
+    /** The text that it is the shape of, unless values have been added. */
+    private @Nullable String source;
+
+    private LexicalRules rules = LexicalRules.STANDARD;
+    private int variant;
     private char[] chars = {};
     private int length;
     private int hash;
     private int[] starts = {};
     private int[] ends = {};
-    private int[] literals = {};
+    private Literal[] literals = {};
     private int literalCount;
     private boolean irregular;
 
-    void read(String sql, LexicalRules rules, int variant, ToIntFunction<Lexer> literalClass) {
-        if (chars.length < 3 * sql.length() + 1) { // Room for every value to be added again.
-            chars = new char[4 * sql.length() + 1];
+    private Shape() {}
+
+    /**
+     * This thread's one shape, filled again. The text that it had last is not lexed again, so the firewall and the
+     * classifier behind it share one reading.
+     *
+     * @param variant tells apart whatever else changes how the text is read
+     */
+    public static Shape of(String sql, LexicalRules rules, int variant) {
+        Shape shape = OF_THREAD.get();
+        if (!sql.equals(shape.source) || !rules.equals(shape.rules)) {
+            shape.rules = rules;
+            shape.read(sql);
         }
-        chars[0] = (char)
-                (RULES + (rules.backslashEscapes() ? 1 : 0) + (rules.doubleQuotedStrings() ? 2 : 0) + 4 * variant);
-        length = 1;
+        shape.variant = variant;
+        return shape;
+    }
+
+    private void read(String sql) {
+        if (chars.length < 3 * sql.length()) { // Room for every value to be added again.
+            chars = new char[4 * sql.length()];
+        }
+        source = null;
+        length = 0;
         literalCount = 0;
         irregular = false;
         Lexer lexer = new Lexer(sql, rules);
         int copied = 0;
         for (TokenKind kind; (kind = lexer.nextWithComments()) != TokenKind.END; ) {
-            if (lexer.unterminated()) {
+            if (lexer.unterminated() || kind == TokenKind.EXECUTABLE_MARK) {
                 irregular = true;
             } else if (kind == TokenKind.NUMBER || kind == TokenKind.STRING || kind == TokenKind.COMMENT) {
                 append(sql, copied, lexer.start());
-                chars[length++] = mark(lexer, literalClass);
+                chars[length++] = mark(lexer);
                 copied = lexer.end();
             } else if (kind == TokenKind.QUOTED_IDENTIFIER) {
                 irregular |= Character.isLetter(sql.charAt(lexer.start()));
@@ -55,10 +79,12 @@ public final class Shape {
         }
         append(sql, copied, sql.length());
         rehash();
+        source = sql;
     }
 
     /** Narrows the key to texts that also share the values of these literals. */
     void addValues(String sql, int[] ordinals) {
+        source = null;
         for (int ordinal : ordinals) {
             chars[length++] = VALUE;
             append(sql, starts[ordinal], ends[ordinal]);
@@ -66,9 +92,11 @@ public final class Shape {
         rehash();
     }
 
-    Shape snapshot() {
+    public Shape snapshot() {
         Shape copy = new Shape();
         copy.chars = Arrays.copyOf(chars, length);
+        copy.rules = rules;
+        copy.variant = variant;
         copy.length = length;
         copy.hash = hash;
         return copy;
@@ -82,7 +110,7 @@ public final class Shape {
         return literalCount;
     }
 
-    public int literalClass(int ordinal) {
+    public Literal literalClass(int ordinal) {
         return literals[ordinal];
     }
 
@@ -94,7 +122,10 @@ public final class Shape {
         return sql.substring(starts[ordinal], ends[ordinal]);
     }
 
-    /** Whether the text has a planner's hint, a name that a literal's UESCAPE could change, or an unclosed token. */
+    /**
+     * Whether the text has a planner's hint, an executable comment, a name that a literal's UESCAPE could change, or an
+     * unclosed token.
+     */
     public boolean isIrregular() {
         return irregular;
     }
@@ -106,7 +137,8 @@ public final class Shape {
                 : otherwise;
     }
 
-    private char mark(Lexer lexer, ToIntFunction<Lexer> literalClass) {
+    @SuppressWarnings("EnumOrdinal") // The mark never leaves this process.
+    private char mark(Lexer lexer) {
         if (lexer.kind() == TokenKind.COMMENT) {
             boolean hint = lexer.sql().startsWith("/*+", lexer.start());
             irregular |= hint;
@@ -117,11 +149,11 @@ public final class Shape {
             ends = Arrays.copyOf(ends, starts.length);
             literals = Arrays.copyOf(literals, starts.length);
         }
-        int literal = literalClass.applyAsInt(lexer);
+        Literal literal = Literal.of(lexer);
         starts[literalCount] = lexer.start();
         ends[literalCount] = lexer.end();
         literals[literalCount++] = literal;
-        return (char) (LITERAL + literal);
+        return (char) (LITERAL + literal.ordinal());
     }
 
     private void append(String sql, int from, int to) {
@@ -150,6 +182,9 @@ public final class Shape {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Shape shape && Arrays.equals(chars, 0, length, shape.chars, 0, shape.length);
+        return other instanceof Shape shape
+                && variant == shape.variant
+                && rules.equals(shape.rules)
+                && Arrays.equals(chars, 0, length, shape.chars, 0, shape.length);
     }
 }

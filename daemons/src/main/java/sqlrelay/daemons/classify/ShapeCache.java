@@ -2,10 +2,7 @@ package sqlrelay.daemons.classify;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.sql.Lexer;
-import sqlrelay.core.sql.LexicalRules;
 
 /**
  * Remembers what was found in texts. Safe for any number of threads.
@@ -23,8 +20,6 @@ public final class ShapeCache<R, X> {
     private static final int NAME_BYTES = 32;
     /** The key's two bytes a character, and as much again for a plan's text. */
     private static final int BYTES_PER_CHARACTER = 4;
-
-    private static final ThreadLocal<Shape> SHAPES = ThreadLocal.withInitial(Shape::new);
 
     /**
      * What was found in one text.
@@ -53,18 +48,6 @@ public final class ShapeCache<R, X> {
 
     public static boolean admits(String sql) {
         return sql.length() <= LONGEST_TEXT;
-    }
-
-    /**
-     * This thread's one shape, filled again.
-     *
-     * @param variant tells apart whatever else changes how the text is read
-     * @param literalClass tells apart, by a number below 16, literals that can't stand in for each other
-     */
-    public static Shape shapeOf(String sql, LexicalRules rules, int variant, ToIntFunction<Lexer> literalClass) {
-        Shape shape = SHAPES.get();
-        shape.read(sql, rules, variant, literalClass);
-        return shape;
     }
 
     public Entry<X> get(String sql, R rules, Shape shape) {

@@ -212,7 +212,7 @@ public final class Firewall {
                 now.builtIn,
                 database,
                 Sharing.of(now.config).longestSql(),
-                new Passed());
+                Passed.under(now.filters, database));
     }
 
     private @Nullable AllowList allowListOf(InstanceConfig config) {

@@ -58,7 +58,14 @@ final class Guard {
     @Nullable
     RelayError run(String sql, Reading reading, boolean isSettled) {
         Rules rules = user.rules();
+        if (rules.passed().hasShapeOf(sql, reading)
+                && readings.besides(reading, isSettled, sql, rules.database()).isEmpty()) {
+            return conclude(admit(1, rules), sql, reading);
+        }
         Refusal refusal = check(sql, reading, isSettled, rules);
+        if (refusal == null && isPlain) {
+            rules.passed().addShapeOf(sql, reading);
+        }
         return conclude(refusal == null ? admit(countWork(), rules) : refusal, sql, reading);
     }
 
@@ -66,14 +73,10 @@ final class Guard {
     @Nullable
     RelayError prepare(@Nullable String name, String sql, Reading reading, boolean isSettled) {
         Rules rules = user.rules();
-        boolean isKnown = rules.passed().has(sql);
+        boolean isKnown = rules.passed().hasText(sql);
         Refusal refusal = isKnown ? null : check(sql, reading, isSettled, rules);
-        // What a double quote means on MySQL depends on the session.
-        if (!isKnown
-                && refusal == null
-                && isPlain
-                && (reading.rules().family() != Family.MYSQL || !sql.contains("\""))) {
-            rules.passed().add(sql);
+        if (!isKnown && refusal == null && isPlain) {
+            rules.passed().addText(sql, reading);
         }
         if (refusal == null && name != null) {
             // The server keeps the first of two statements with one name.

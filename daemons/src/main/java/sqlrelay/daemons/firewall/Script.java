@@ -49,7 +49,10 @@ final class Script {
 
     boolean changesEncoding;
 
-    /** Whether it neither changes the session nor names a prepared statement. */
+    /**
+     * Whether it neither changes the session nor names a prepared statement. No literal of such a text is looked into,
+     * here or by {@link Reads}.
+     */
     boolean isPlain = true;
 
     private final LexicalRules rules;
@@ -207,6 +210,7 @@ final class Script {
         changesQuoting |= quoting;
         changesEncoding |= encoding;
         changedReading |= quoting || encoding;
+        isPlain &= !quoting && !encoding;
     }
 
     private void noteAnySetting(boolean changes) {

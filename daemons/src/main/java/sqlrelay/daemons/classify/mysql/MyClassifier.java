@@ -30,8 +30,7 @@ public final class MyClassifier {
             return read(sql, rules, new Code(""));
         }
         int variant = (rules.isUtf8() ? 1 : 0) + (rules.isOracle() ? 2 : 0);
-        return cache.get(sql, rules, ShapeCache.shapeOf(sql, rules.lexical(), variant, literal -> 0))
-                .facts();
+        return cache.get(sql, rules, Shape.of(sql, rules.lexical(), variant)).facts();
     }
 
     /**

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.classify.Literal;
 import sqlrelay.daemons.classify.postgres.Phrase.Token;
 import sqlrelay.daemons.classify.postgres.Scope.ColumnUse;
 import sqlrelay.daemons.classify.postgres.Scope.Source;

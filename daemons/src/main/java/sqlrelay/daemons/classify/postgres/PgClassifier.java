@@ -50,7 +50,7 @@ public final class PgClassifier {
         if (!ShapeCache.admits(sql) || (!rules.isUtf8() && rules.embedsAscii() && !Utf8View.isAscii(sql))) {
             return new Classification(Analysis.of(sql, rules, catalog).facts(), null);
         }
-        Shape shape = ShapeCache.shapeOf(sql, rules.lexical(), rules.isUtf8() ? 1 : 0, Literal::classOf);
+        Shape shape = Shape.of(sql, rules.lexical(), rules.isUtf8() ? 1 : 0);
         ShapeCache.Entry<Found> entry = cache.get(sql, rules, shape);
         if (entry.extra() == FOR_ANY_BRANCH) {
             return new Classification(entry.facts().withBranch(shape.literal(sql, 0)), null);

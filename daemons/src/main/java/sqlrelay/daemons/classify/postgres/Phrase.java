@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.classify.Literal;
 import sqlrelay.daemons.classify.Shape;
 
 /** A run of a short statement's tokens, which can be cut up and consumed from the front. */
@@ -69,7 +70,7 @@ final class Phrase {
                         tokens.word(),
                         tokens.identifier(),
                         tokens.isName(),
-                        isLiteral ? Literal.in(shape, ordinal) : null,
+                        isLiteral ? shape.literalClass(ordinal) : null,
                         ordinal,
                         tokens.start(),
                         tokens.end(),

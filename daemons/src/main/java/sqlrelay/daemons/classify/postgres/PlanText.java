@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import sqlrelay.daemons.classify.Literal;
 import sqlrelay.daemons.classify.postgres.Phrase.Token;
 
 /** A statement's text on its way to being a {@link ReusePlan}: without comments, with literals lifted and guards. */

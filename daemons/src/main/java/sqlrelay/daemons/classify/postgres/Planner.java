@@ -8,6 +8,7 @@ import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.Literal;
 import sqlrelay.daemons.classify.Shape;
 import sqlrelay.daemons.classify.postgres.Phrase.Token;
 import sqlrelay.daemons.classify.postgres.Scope.Source;

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.classify.Literal;
 import sqlrelay.daemons.classify.postgres.Relation.Column;
 import sqlrelay.daemons.classify.postgres.Scope.ColumnUse;
 import sqlrelay.daemons.classify.postgres.Scope.Source;

@@ -1,11 +1,14 @@
-package sqlrelay.daemons.classify.postgres;
+package sqlrelay.daemons.classify;
 
 import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.LexicalRules.Family;
 import sqlrelay.core.sql.TokenKind;
-import sqlrelay.daemons.classify.Shape;
 
-/** A literal's class, which with the tokens around it fixes the type that the server gives it. */
-enum Literal {
+/**
+ * A literal's class, which with the tokens around it fixes the type that PostgreSQL gives it. Of other servers' literals
+ * it only tells numbers from strings.
+ */
+public enum Literal {
     INT4(23),
     INT8(20),
     /** An integer too large for int8. */
@@ -17,7 +20,6 @@ enum Literal {
     /** Any other string, which is never lifted. */
     OTHER_STRING(0);
 
-    private static final Literal[] ALL = values();
     private static final String INT4_LIMIT = "2147483648";
     private static final String INT8_LIMIT = "9223372036854775808";
 
@@ -28,25 +30,18 @@ enum Literal {
     }
 
     /** The type to declare for a parameter that stands in for it. */
-    int type() {
+    public int type() {
         return type;
     }
 
-    boolean isInteger() {
+    public boolean isInteger() {
         return type != 0;
     }
 
-    /** A number for the literal's class, for a {@link Shape} to keep. */
-    @SuppressWarnings("EnumOrdinal") // The number never leaves this process.
-    static int classOf(Lexer lexer) {
-        return of(lexer).ordinal();
-    }
-
-    static Literal in(Shape shape, int ordinal) {
-        return ALL[shape.literalClass(ordinal)];
-    }
-
     static Literal of(Lexer lexer) {
+        if (lexer.rules().family() != Family.POSTGRESQL) {
+            return lexer.kind() == TokenKind.STRING ? OTHER_STRING : OTHER_NUMBER;
+        }
         String sql = lexer.sql();
         int start = lexer.start();
         if (lexer.kind() == TokenKind.STRING) {
