@@ -86,6 +86,11 @@ public final class ConsoleSession implements Session {
     }
 
     @Override
+    public CompletableFuture<Boolean> renew() {
+        return database.renew();
+    }
+
+    @Override
     public void close() {
         run = null;
         database.close();

@@ -124,6 +124,11 @@ public abstract class LinkConversation implements LinkChannel.Listener {
         });
     }
 
+    public CompletableFuture<Boolean> renew() {
+        Link link = link();
+        return link == null ? CompletableFuture.completedFuture(false) : link.renew();
+    }
+
     public void cancel() {
         Object target = cancellable();
         later(() -> {

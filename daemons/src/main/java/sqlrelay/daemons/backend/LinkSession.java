@@ -47,6 +47,11 @@ public abstract class LinkSession implements Session {
     }
 
     @Override
+    public final CompletableFuture<Boolean> renew() {
+        return conversation().renew();
+    }
+
+    @Override
     public void cancel() {
         conversation().cancel();
     }

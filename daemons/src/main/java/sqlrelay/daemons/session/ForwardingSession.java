@@ -54,6 +54,11 @@ public abstract class ForwardingSession implements Session {
     }
 
     @Override
+    public CompletableFuture<Boolean> renew() {
+        return next().renew();
+    }
+
+    @Override
     public void cancel() {
         next().cancel();
     }

@@ -29,6 +29,11 @@ public class ForwardingSink implements ResultSink {
     }
 
     @Override
+    public void onMatched(long rows) {
+        next.onMatched(rows);
+    }
+
+    @Override
     public void onComplete(Completion completion) {
         next.onComplete(completion);
     }

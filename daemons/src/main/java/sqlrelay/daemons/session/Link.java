@@ -1,6 +1,7 @@
 package sqlrelay.daemons.session;
 
 import io.netty.buffer.ByteBuf;
+import java.util.concurrent.CompletableFuture;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
 
@@ -24,6 +25,11 @@ public interface Link {
 
     /** The peer can take output again. */
     void onPeerWritable();
+
+    /** As {@link Session#renew}, once every request has been answered. The protocol's own prepared statements may stay. */
+    default CompletableFuture<Boolean> renew() {
+        return CompletableFuture.completedFuture(false);
+    }
 
     /** Cancels the running or queued request. */
     void cancel();

@@ -48,6 +48,9 @@ public interface ResultSink {
         return null;
     }
 
+    /** Just before an update's completion, where that counts only the rows which changed: how many rows it found. */
+    default void onMatched(long rows) {}
+
     /** One statement or result has ended. */
     void onComplete(Completion completion);
 

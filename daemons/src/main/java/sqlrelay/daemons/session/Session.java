@@ -56,6 +56,14 @@ public interface Session {
 
     CompletableFuture<Void> set(SessionProperty property, String value);
 
+    /**
+     * Makes an idle session just like a new one of the same client, and tells whether that worked; if not, close it. The
+     * future may be complete at once.
+     */
+    default CompletableFuture<Boolean> renew() {
+        return CompletableFuture.completedFuture(false);
+    }
+
     /** Asks the running or queued operation to end with SQLSTATE 57014. It does nothing to an idle session. */
     void cancel();
 

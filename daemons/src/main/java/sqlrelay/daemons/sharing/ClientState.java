@@ -33,6 +33,9 @@ public abstract class ClientState {
     /** Lets go of the input that has been dealt with, and may write what the client gets unasked. */
     public abstract void endRound();
 
+    /** Forgets what statements have left here, or returns false if that is more than counts, keys and warnings. */
+    public abstract boolean renew();
+
     /** The session is over. */
     public abstract void release();
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.daemons.database.Database;
@@ -22,6 +23,7 @@ public final class Sql {
     private final List<Request.Parameter> parameters = new ArrayList<>(4);
     private final List<String> unchecked = new ArrayList<>(0);
     private final List<Guard> guards = new ArrayList<>(0);
+    private @Nullable Request request;
     private boolean restsOnSizes;
 
     Sql(Database database, String start) {
@@ -29,8 +31,12 @@ public final class Sql {
         this.text = new StringBuilder(start.length() + 64).append(start);
     }
 
+    /** Only once the statement is whole. */
     public Request request() {
-        return new Request(text.toString(), parameters, false);
+        if (request == null) {
+            request = new Request(text.toString(), parameters, false);
+        }
+        return request;
     }
 
     /** The names of the values that only the database can judge. */

@@ -50,6 +50,7 @@ public final class TablePlan {
     private final Part<Assignments> assignments;
     private final IdentityHashMap<Access, Part<Route>> routes = new IdentityHashMap<>();
     private final Map<String, Part<Test>> filters = new LinkedHashMap<>();
+    private volatile boolean tellsMatches;
 
     TablePlan(Endpoint endpoint, TableView view, Shape shape, Database database) {
         if (shape.fields().isEmpty()) {
@@ -74,6 +75,15 @@ public final class TablePlan {
     /** Whether reading it can run no code of the user's, as a view might. */
     public boolean isBaseTable() {
         return !shape.primaryKey().isEmpty();
+    }
+
+    /** Whether an update has been seen to report the rows that it found, apart from those that it changed. */
+    public boolean tellsMatches() {
+        return tellsMatches;
+    }
+
+    public void onMatchesTold() {
+        tellsMatches = true;
     }
 
     public Presentation presentation() {

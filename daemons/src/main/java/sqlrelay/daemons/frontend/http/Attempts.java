@@ -51,7 +51,8 @@ final class Attempts {
         }
         try {
             caller.takeSession()
-                    .thenCompose(session -> prepare.apply(new Operations(session, catalog, caller.user(), isInDoubt))
+                    .thenCompose(session -> prepare.apply(
+                                    new Operations(session, catalog, caller.user(), isInDoubt, service.joinsInserts()))
                             .thenCompose(operation -> transact(session, operation)))
                     .whenComplete((reply, failure) -> {
                         if (failure == null) {

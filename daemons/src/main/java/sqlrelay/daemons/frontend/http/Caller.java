@@ -32,7 +32,7 @@ import sqlrelay.daemons.session.Session;
 
 /**
  * Who is behind a connection's current request, and that request's session. Each request proves its own login, as a
- * proxy may send many users' down one connection. A session outlives a request only if that can have left no state.
+ * proxy may send many users' down one connection. A session outlives a request only if it is then as good as new.
  */
 final class Caller implements Client.Control {
     private static final Logger LOG = LoggerFactory.getLogger(Caller.class);
@@ -59,6 +59,7 @@ final class Caller implements Client.Control {
     private @Nullable Trust trust;
     private @Nullable Client client;
     private @Nullable Session session;
+    private CompletableFuture<Void> renewal = DONE;
     private boolean keepsSessions;
     private boolean isBusy;
     private boolean isClosed;
@@ -109,6 +110,10 @@ final class Caller implements Client.Control {
     /** The session for one attempt at a request. End the attempt with {@link #giveBack} or {@link #abandon}. */
     CompletableFuture<Session> takeSession() {
         isBusy = true;
+        if (!renewal.isDone()) {
+            // As with a session that is closed at its work, nothing more is heard once the caller has gone.
+            return renewal.thenCompose(renewed -> isClosed ? new CompletableFuture<>() : takeSession());
+        }
         if (session != null) {
             return completedFuture(session);
         }
@@ -119,11 +124,18 @@ final class Caller implements Client.Control {
 
     void giveBack(boolean isStateless) {
         isBusy = false;
-        if (!isStateless
+        Session used = session;
+        if (used == null
                 || !keepsSessions
-                || client == null
-                || !client.pinReason().isEmpty()) {
+                || !client().pinReason().isEmpty()
+                || (!isStateless && hasSessionQueries())) {
             endSession();
+        } else if (!isStateless) {
+            renewal = used.renew().thenAccept(isAsNew -> {
+                if (!isAsNew && used.equals(session)) {
+                    endSession();
+                }
+            });
         }
     }
 
@@ -206,6 +218,12 @@ final class Caller implements Client.Control {
             instance.leave(client);
             client = null;
         }
+    }
+
+    private boolean hasSessionQueries() {
+        InstanceConfig config = instance.config();
+        return !config.sessionStartQueries().isEmpty()
+                || !config.sessionEndQueries().isEmpty();
     }
 
     private void endSession() {

@@ -18,15 +18,19 @@ import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
 
-/** Runs a write and gives its count of rows. It fails where a lenient MySQL would only warn that it changed a value. */
+/** Runs a write and gives its counts of rows. It fails where a lenient MySQL would only warn that it changed a value. */
 final class ExactWrite implements ResultSink {
+    /** {@code matched} is -1 unless the database tells it apart. */
+    record Counts(long changed, long matched) {}
+
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private long count;
+    private long matched = -1;
     private boolean hasWarnings;
 
     private ExactWrite() {}
 
-    static CompletableFuture<Long> run(Session session, Sql sql, boolean isMysql) {
+    static CompletableFuture<Counts> run(Session session, Sql sql, boolean isMysql) {
         CompletableFuture<Void> guarded = completedFuture(null);
         for (Sql.Guard guard : sql.guards()) {
             guarded = guarded.thenCompose(earlier -> FirstRow.of(session, guard.request()))
@@ -37,10 +41,13 @@ final class ExactWrite implements ResultSink {
                     session.execute(sql.request(), sink);
                     return sink.ended;
                 })
-                .thenCompose(done -> isMysql && sink.hasWarnings
-                        ? AllRows.of(session, Request.of("SHOW WARNINGS")).thenAccept(ExactWrite::requireHarmless)
-                        : completedFuture(null))
-                .thenApply(checked -> sink.count);
+                .thenCompose(done -> isMysql && sink.hasWarnings ? checkWarnings(session) : completedFuture(null))
+                .thenApply(checked -> new Counts(sink.count, sink.matched));
+    }
+
+    /** Those of MySQL's last statement. */
+    static CompletableFuture<Void> checkWarnings(Session session) {
+        return AllRows.of(session, Request.of("SHOW WARNINGS")).thenAccept(ExactWrite::requireHarmless);
     }
 
     @Override
@@ -49,6 +56,11 @@ final class ExactWrite implements ResultSink {
     @Override
     public boolean onRow(Row row) {
         return true;
+    }
+
+    @Override
+    public void onMatched(long rows) {
+        matched = rows;
     }
 
     @Override

@@ -8,15 +8,22 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.endpoints.plan.Sql;
 import sqlrelay.daemons.session.ForwardingSink;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Session;
 
-/** Sends a batch's consecutive inserts to the database together, and gives each its outcome when its turn comes. */
+/**
+ * Sends a batch's consecutive inserts to the database together, and gives each its outcome when its turn comes. The MySQL
+ * back end runs nothing behind an insert that has warnings, so those can still be read.
+ */
 final class Inserts {
+    private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+
     private final Session session;
+    private final boolean isMysql;
 
     /** For each operation its insert, or null if it is anything else. */
     private final List<@Nullable Sql> planned = new ArrayList<>();
@@ -27,7 +34,8 @@ final class Inserts {
     private int place;
     private boolean hasFailed;
 
-    Inserts(Session session) {
+    Inserts(Session session, boolean isMysql) {
+        this.isMysql = isMysql;
         this.session = session;
     }
 
@@ -52,19 +60,26 @@ final class Inserts {
         }
         place += planned.subList(place, planned.size()).indexOf(insert);
         CompletableFuture<Void> ended = new CompletableFuture<>();
-        session.executeBatch(new Run(ResultSink.dropping(failure -> {
-            hasFailed = failure != null;
-            outcomes.add(
-                    failure == null
-                            ? CompletableFuture.completedFuture(null)
-                            : CompletableFuture.failedFuture(failure));
-            ended.complete(null);
-        })));
-        return ended.thenCompose(free -> outcomes.remove());
+        Run run = new Run(ResultSink.dropping(failure -> {
+            if (failure == null) {
+                ended.complete(null);
+            } else {
+                ended.completeExceptionally(failure);
+            }
+        }));
+        session.executeBatch(run);
+        CompletableFuture<Void> last =
+                ended.thenCompose(done -> isMysql && run.hasWarnings ? ExactWrite.checkWarnings(session) : DONE);
+        return last.handle((checked, failure) -> {
+                    hasFailed = failure != null;
+                    return outcomes.add(last);
+                })
+                .thenCompose(free -> outcomes.remove());
     }
 
     private final class Run extends ForwardingSink implements sqlrelay.daemons.session.Batch {
         private final int end;
+        private boolean hasWarnings;
 
         Run(ResultSink sink) {
             super(sink);
@@ -85,8 +100,13 @@ final class Inserts {
         }
 
         @Override
+        public void onNotice(String severity, RelayError notice) {
+            hasWarnings = true;
+        }
+
+        @Override
         public void onNext() {
-            outcomes.add(CompletableFuture.completedFuture(null));
+            outcomes.add(DONE);
             place++;
         }
     }

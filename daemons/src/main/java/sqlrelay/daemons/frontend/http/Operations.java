@@ -29,6 +29,7 @@ import sqlrelay.daemons.session.Session;
  * Prepares calls to run on one session.
  *
  * @param isInDoubt whether an earlier attempt failed in a way that DDL could explain
+ * @param joinsInserts whether a batch's inserts may go to the database together
  * @param confirmed the tables whose columns were read after the transaction had written to them
  */
 record Operations(
@@ -36,10 +37,18 @@ record Operations(
         Catalog catalog,
         String user,
         boolean isInDoubt,
+        boolean joinsInserts,
         Set<TableView.Name> confirmed,
         Inserts inserts) {
-    Operations(Session session, Catalog catalog, String user, boolean isInDoubt) {
-        this(session, catalog, user, isInDoubt, new HashSet<>(), new Inserts(session));
+    Operations(Session session, Catalog catalog, String user, boolean isInDoubt, boolean joinsInserts) {
+        this(
+                session,
+                catalog,
+                user,
+                isInDoubt,
+                joinsInserts,
+                new HashSet<>(),
+                new Inserts(session, catalog.database() == Database.MYSQL));
     }
 
     CompletableFuture<Operation> prepare(Call call, @Nullable Outlet outlet) {
@@ -88,8 +97,7 @@ record Operations(
         if (call.conditions().ifMatch() != null) {
             throw Conditions.failure();
         }
-        // MySQL's warnings must be read before its next statement.
-        boolean mayJoin = !isMysql() && sql.guards().isEmpty();
+        boolean mayJoin = joinsInserts && sql.guards().isEmpty();
         return new Operation(isMysql() || sql.restsOnSizes(), false, mayJoin ? sql : null, () -> {
             CompletableFuture<?> written =
                     mayJoin && inserts.arePlanned() ? Failures.naming(sql, inserts.run(sql)) : write(sql);
@@ -97,19 +105,27 @@ record Operations(
         });
     }
 
-    /** MySQL counts only the rows whose values change, so there the row is looked for first. */
+    /** MySQL counts only the rows whose values change. Unless it also tells how many it found, the row is looked for first. */
     private Operation change(Call call, TablePlan plan, Choice choice) {
         boolean isDelete = call.method().equals("DELETE");
         Sql sql = isDelete ? plan.delete(choice) : plan.update(choice, call.fields());
-        boolean locks = call.conditions().areGiven() || (isMysql() && !isDelete);
-        Supplier<CompletableFuture<Reply>> write = () -> write(sql).thenCompose(count -> {
-            if (count == 0 && !(locks && isMysql())) {
-                throw Refusal.noData();
+        boolean countsChanges = isMysql() && !isDelete;
+        boolean locks = call.conditions().areGiven() || (countsChanges && !plan.tellsMatches());
+        Supplier<CompletableFuture<Reply>> write = () -> write(sql).thenCompose(counts -> {
+            if (counts.matched() >= 0 && !plan.tellsMatches()) {
+                plan.onMatchesTold();
             }
-            return confirm(call, sql, now -> now.update(choice, call.fields()));
+            Supplier<CompletableFuture<Reply>> done =
+                    () -> confirm(call, sql, now -> now.update(choice, call.fields()));
+            if (counts.changed() > 0 || counts.matched() > 0 || (locks && isMysql())) {
+                return done.get();
+            } else if (countsChanges && counts.matched() < 0) {
+                return lock(call, plan, choice).thenCompose(found -> done.get());
+            }
+            throw Refusal.noData();
         });
         return new Operation(
-                locks || sql.restsOnSizes(),
+                locks || countsChanges || sql.restsOnSizes(),
                 false,
                 locks ? () -> lock(call, plan, choice).thenCompose(met -> write.get()) : write);
     }
@@ -167,7 +183,7 @@ record Operations(
         return Failures.naming(sql, new PageSink(session, call, presentation, paging, outlet).run(sql.request()));
     }
 
-    private CompletableFuture<Long> write(Sql sql) {
+    private CompletableFuture<ExactWrite.Counts> write(Sql sql) {
         return Failures.naming(sql, ExactWrite.run(session, sql, isMysql()));
     }
 

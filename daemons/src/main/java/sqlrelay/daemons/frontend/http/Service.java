@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sqlrelay.config.Dbase;
 import sqlrelay.config.ListenerConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.daemons.auth.ServerTls;
@@ -26,6 +27,7 @@ record Service(
         Database database,
         @Nullable ServerTls tls,
         boolean hasClientCertificates,
+        boolean joinsInserts,
         Map<String, Catalog> catalogs) {
     private static final Logger LOG = LoggerFactory.getLogger(Service.class);
 
@@ -34,12 +36,16 @@ record Service(
         EndpointsFile.Result file = EndpointsFile.load(Path.of(listener.get(Settings.ENDPOINTS)), database);
         Site site = file.orThrow();
         file.problems().forEach(warning -> LOG.warn("{}", warning));
+        // MySQL's warnings must be read before its next statement, and the JDBC back end would not stop for them.
+        boolean joinsInserts = database != Database.MYSQL
+                || instance.config().withMembers().noneMatch(each -> each.dbase() == Dbase.JDBC);
         return new Service(
                 instance,
                 site,
                 database,
                 ServerTls.load(listener),
                 listener.tls() && listener.get(Settings.TLS_VALIDATE),
+                joinsInserts,
                 new ConcurrentHashMap<>());
     }
 

@@ -188,6 +188,11 @@ public abstract class Attachment<C extends NativeConnection> implements NativeCo
         }
     }
 
+    /** Whether the relay's own questions are still on their way. */
+    final boolean isAsking() {
+        return isHeld() || !isAtRest();
+    }
+
     final void paceReading() {
         if (!ended) {
             connection.setReading(client.output().isWritable());

@@ -2,6 +2,7 @@ package sqlrelay.daemons.sharing.session;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.EventLoop;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,6 +49,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
     private @Nullable BatchedRead<C> read;
     private @Nullable Ticket<C> ticket;
     private @Nullable Attachment<C> attachment;
+    private @Nullable CompletableFuture<Boolean> renewal;
     private boolean started;
     private boolean connectionArriving;
     private boolean cancelOnArrival;
@@ -160,6 +162,27 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         advance();
     }
 
+    /** All that is left of a session without a connection is in its state. */
+    @Override
+    public final CompletableFuture<Boolean> renew() {
+        if (closed || attachment == null || !attachment.isAsking()) {
+            return CompletableFuture.completedFuture(renewNow());
+        }
+        renewal = new CompletableFuture<>();
+        return renewal;
+    }
+
+    private boolean renewNow() {
+        return started && !closed && attachment == null && read == null && state.renew();
+    }
+
+    private void answerRenewal() {
+        if (renewal != null && (closed || attachment == null || !attachment.isAsking())) {
+            renewal.completeAsync(this::renewNow, loop);
+            renewal = null;
+        }
+    }
+
     @Override
     public final void cancel() {
         if (closed || !started) {
@@ -193,6 +216,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             attachment.abandon();
         }
         state.output().close();
+        answerRenewal();
         if (!advancing) {
             state.release();
         }
@@ -245,6 +269,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             notePrimaryAnswer();
         }
         state.endRound();
+        answerRenewal();
         if (read == null || !read.hasBeenSent()) {
             state.output().flush();
         }

@@ -1,11 +1,15 @@
 package sqlrelay.daemons.frontend.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static sqlrelay.daemons.frontend.http.Http.JSON;
 
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.TestDatabase;
 
@@ -13,11 +17,19 @@ class MariaDbEndpointsTest extends EndpointsContract {
     @Override
     TestDatabase createDatabase() {
         TestDatabase created = MariaDbServer.shared().createDatabase();
-        created.execute("""
+        created.execute(
+                """
                 create table own (id bigint unsigned primary key, tiny tinyint, bits bit(64), f float, y year,
                   stamp timestamp null, span time, padded int(5) zerofill, size enum('s', 'm'),
-                  latin varchar(5) character set latin1)""", """
-                create procedure clash() signal sqlstate '40001' set mysql_errno = 1213""");
+                  latin varchar(5) character set latin1)""",
+                """
+                create procedure clash() signal sqlstate '40001' set mysql_errno = 1213""",
+                "create table fired (n int) engine myisam",
+                "create table watched (id int primary key, n int)",
+                "create trigger watch after update on watched for each row begin insert into fired values (new.n); if new.n = 7 then set @mine = 7; end if; end",
+                "create table counted (id int primary key, n int)",
+                "create trigger counting after update on counted for each row insert into fired values (new.n)",
+                "create table loose (id int primary key, size enum('s', 'm')) engine myisam");
         return created;
     }
 
@@ -42,6 +54,22 @@ class MariaDbEndpointsTest extends EndpointsContract {
                   Filter id = id
                   Filter stamp > after
                   Filter stamp < before
+                </Location>
+                <Location /watched>
+                  SELECT * FROM watched WHERE PRIMARY KEY = $id;
+                  AllowUpdate n
+                </Location>
+                <Location /counted>
+                  SELECT * FROM counted WHERE PRIMARY KEY = $id;
+                  AllowUpdate n
+                </Location>
+                <Location /loose>
+                  Table loose
+                  AllowUpdate *
+                </Location>
+                <Location /counts>
+                  SQL GET SELECT last_insert_id() AS id, found_rows() AS found, @@warning_count AS warnings, 1/0 AS warns;
+                  SingleRow On
                 </Location>
                 <Location /state>
                   SQL GET SELECT @mine AS was, last_insert_id() AS id, (@mine := 1) AS now;
@@ -68,7 +96,7 @@ class MariaDbEndpointsTest extends EndpointsContract {
         database.execute("insert into own (id, tiny) values (1, 127)");
         try (RunningRelay lenient = RunningRelay.inFrontOf(database)
                         .element("<session><start><runquery>set sql_mode = ''</runquery></start></session>")
-                        .listener("http", Http.endpoints(folder.resolve("endpoints"), file))
+                        .listener("http", Http.endpoints(folder.resolve("endpoints"), file.replace("LimitBatch 5", "")))
                         .start();
                 Http client = new Http(lenient)) {
             String before = client.get("/own?id=1").body();
@@ -83,6 +111,67 @@ class MariaDbEndpointsTest extends EndpointsContract {
             }
             assertThat(client.post("/library", "year=1").status()).isEqualTo(403);
             assertThat(client.get("/own?id=1").body()).isEqualTo(before);
+
+            assertThat(client.post("/batch", inserts("/own", 17), JSON).toString())
+                    .startsWith("400 Operation 17 failed")
+                    .contains("size");
+            assertThat(database.queryLong("select count(*) from own where id between 101 and 130"))
+                    .isZero();
+            assertThat(client.post("/batch", inserts("/loose", 17), JSON).toString())
+                    .startsWith("400 Operation 17 failed");
+            assertThat(database.queryLong("select max(id) from loose"))
+                    .as("the last that ran")
+                    .isEqualTo(117);
+            assertInsertsGoInBulk(client);
+        }
+    }
+
+    private void assertInsertsGoInBulk(Http client) {
+        String executions =
+                "select variable_value from information_schema.global_status where variable_name = 'com_stmt_execute'";
+        Await.until("the catalog is read, and few statements are needed", () -> {
+            database.execute("delete from own where id between 101 and 130");
+            long before = database.queryLong(executions);
+            assertThat(client.post("/batch", inserts("/own", 0), JSON).status()).isEqualTo(200);
+            return database.queryLong(executions) - before < 10;
+        });
+        assertThat(database.queryLong("select count(*) from own where id between 101 and 130 and size = 'm'"))
+                .isEqualTo(30);
+        database.execute("delete from own where id between 101 and 130 and id <> 120");
+        assertThat(client.post("/batch", inserts("/own", 0), JSON).toString()).startsWith("409 Operation 20 failed");
+        database.execute("delete from own where id = 120");
+        assertThat(database.queryLong("select count(*) from own where id between 101 and 130"))
+                .isZero();
+    }
+
+    /** Thirty, of which one may have a size that does not exist. */
+    private static String inserts(String url, int misfit) {
+        return IntStream.rangeClosed(1, 30)
+                .mapToObj(row -> "{\"method\":\"POST\",\"url\":\"%s\",\"body\":{\"id\":%d,\"size\":\"%s\"}}"
+                        .formatted(url, 100 + row, row == misfit ? "x" : "m"))
+                .collect(Collectors.joining(",", "[", "]"));
+    }
+
+    @Test
+    void anUpdateThatChangesNothingFindsItsRowAndRunsOnce() {
+        database.execute("delete from fired", "insert into counted values (1, 5)");
+        for (int turn = 0; turn < 3; turn++) {
+            assertThat(http.post("/counted?id=1", "n=5")).hasToString("204 ");
+            assertThat(http.post("/counted?id=2", "n=5").status()).isEqualTo(404);
+        }
+        assertThat(database.queryLong("select count(*) from fired")).isEqualTo(3);
+    }
+
+    @Test
+    void aSessionThatIsKeptIsAsNew() {
+        database.execute("insert into watched values (1, 0)");
+        String fresh = http.get("/counts").compact();
+        for (int turn = 0; turn < 3; turn++) {
+            assertThat(http.post("/library", "title=x").status()).isEqualTo(204);
+            assertThat(http.get("/counts").compact()).isEqualTo(fresh);
+            assertThat(http.get("/counts").compact()).isEqualTo(fresh);
+            assertThat(http.post("/watched?id=1", "n=7").status()).isEqualTo(204);
+            assertThat(http.get("/state").compact()).startsWith("{\"was\":null");
         }
     }
 

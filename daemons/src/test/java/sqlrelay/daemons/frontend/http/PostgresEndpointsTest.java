@@ -22,6 +22,13 @@ class PostgresEndpointsTest extends EndpointsContract {
                 "create domain instant as timestamptz(0)",
                 "create domain birthday as date",
                 "create table derived (id int primary key, p price, c code, i instant, b birthday, a numeric(4,1)[], z timetz(0))",
+                "create table watched (id int primary key, n int)",
+                """
+                create function watch() returns trigger language plpgsql as $$begin
+                  if new.n = 1 then perform set_config('app.tenant', 'left', false); end if;
+                  if new.n = 2 then perform pg_advisory_lock(42); end if;
+                  return new; end$$""",
+                "create trigger watch before update on watched for each row execute function watch()",
                 "create function clash() returns int language plpgsql as $$begin raise serialization_failure; end$$");
         return created;
     }
@@ -47,6 +54,13 @@ class PostgresEndpointsTest extends EndpointsContract {
                 <Location /derived>
                   SELECT p, c, b, a, z FROM derived WHERE PRIMARY KEY = $id;
                   AllowUpdate *
+                </Location>
+                <Location /watched>
+                  SELECT * FROM watched WHERE PRIMARY KEY = $id;
+                  AllowUpdate n
+                </Location>
+                <Location /drawn>
+                  SQL GET SELECT lastval();
                 </Location>
                 <Location /state>
                   SQL GET SELECT coalesce(current_setting('app.tenant', true), '') AS was,
@@ -103,6 +117,22 @@ class PostgresEndpointsTest extends EndpointsContract {
         long client = relay.instance().monitor().status(1, 0).clients().get(0).id();
         new sqlrelay.daemons.instance.Operations(relay.instance()).kill(Long.toString(client));
         assertThat(answer.join().toString()).startsWith("503").contains("administrator; a write may or may not");
+    }
+
+    @Test
+    void aSessionThatIsKeptIsAsNew() {
+        database.execute("insert into watched values (1, 0)");
+        for (int turn = 0; turn < 3; turn++) {
+            assertThat(http.post("/library", "title=x").status()).isEqualTo(204);
+            assertThat(http.get("/drawn").status()).as("lastval is not defined").isEqualTo(500);
+            assertThat(http.post("/watched?id=1", "n=1").status()).isEqualTo(204);
+            assertThat(http.get("/state?tenant=a").compact()).startsWith("{\"was\":\"\"");
+            assertThat(http.post("/watched?id=1", "n=2").status()).isEqualTo(204);
+            Await.until(
+                    "the lock is gone",
+                    () -> database.queryLong("select count(*) from pg_locks where locktype = 'advisory' and objid = 42")
+                            == 0);
+        }
     }
 
     @Test

@@ -6,6 +6,8 @@ import static sqlrelay.daemons.mywire.MyProtocol.SERVER_PS_OUT_PARAMS;
 import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
@@ -26,6 +28,9 @@ import sqlrelay.daemons.session.RowPackets;
 
 /** One request on its way into its sink: statement by statement, as text, or prepared if it has parameters. */
 final class Execution implements MyAnswers.Handler {
+    /** The first in "Rows matched: 1  Changed: 0  Warnings: 0", which the server says in its own language. */
+    private static final Pattern NUMBER = Pattern.compile("\\d{1,18}");
+
     private final MyConversation conversation;
     private final Request request;
     private final ResultSink sink;
@@ -124,6 +129,12 @@ final class Execution implements MyAnswers.Handler {
                     "Warning",
                     0,
                     "the statement gave %d warning(s); SHOW WARNINGS lists them".formatted(outcome.warnings()));
+        }
+        if (sql.verb().equals("update") && !outcome.info().isEmpty()) {
+            Matcher number = NUMBER.matcher(outcome.info());
+            if (number.find()) {
+                sink.onMatched(Long.parseLong(number.group()));
+            }
         }
         long changed = isCounted ? outcome.affectedRows() : -1;
         boolean hasKey = request.wantsGeneratedKeys() && sql.isInsert() && outcome.insertId() != 0;

@@ -155,6 +155,15 @@ public final class SessionState extends ClientState {
     }
 
     @Override
+    public boolean renew() {
+        diagnostics.onWarnings(0);
+        diagnostics.setRowCount(0);
+        diagnostics.setFoundRows(0);
+        insertId = 0;
+        return profile().equals(atLogin);
+    }
+
+    @Override
     public void release() {
         input.framer().release();
     }

@@ -51,6 +51,16 @@ public final class SessionState extends ClientState {
     }
 
     @Override
+    public boolean renew() {
+        sequenceValues.clear();
+        lastSequence = 0;
+        return profile().equals(startup)
+                && inbox.channels().isEmpty()
+                && inbox.isEmpty()
+                && statements.named().isEmpty();
+    }
+
+    @Override
     public void release() {
         inbox.settle(Set.of());
         input.release();
