@@ -45,6 +45,15 @@ final class Cable implements AutoCloseable {
         next.set(mishap);
     }
 
+    boolean expectsMishap() {
+        return next.get() != null;
+    }
+
+    /** Whether the relay knows one of its connections by this address. */
+    boolean carries(String address) {
+        return sockets.stream().anyMatch(socket -> address.endsWith(":" + socket.getLocalPort()));
+    }
+
     void cut() {
         sockets.forEach(this::close);
     }

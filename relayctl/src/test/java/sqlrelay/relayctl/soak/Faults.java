@@ -34,12 +34,14 @@ final class Faults {
     private final Estate estate;
     private final RelayProcess relay;
     private final StateDisk disk;
+    private final List<Teller> tellers;
     private final Journal journal;
 
-    Faults(Estate estate, RelayProcess relay, StateDisk disk, Journal journal) {
+    Faults(Estate estate, RelayProcess relay, StateDisk disk, List<Teller> tellers, Journal journal) {
         this.estate = estate;
         this.relay = relay;
         this.disk = disk;
+        this.tellers = tellers;
         this.journal = journal;
     }
 
@@ -180,7 +182,7 @@ final class Faults {
         }
     }
 
-    /** One that is at work, if there is any. */
+    /** One that is at work, if there is any. Its teller is warned. */
     private long anyClient(int pick) {
         List<ClientStatus> all =
                 relay.status().stream().flatMap(each -> each.clients().stream()).toList();
@@ -188,7 +190,12 @@ final class Faults {
                 .filter(client -> client.state() != ClientStatus.State.IDLE)
                 .toList();
         List<ClientStatus> chosen = busy.isEmpty() ? all : busy;
-        return chosen.isEmpty() ? 0 : chosen.get(pick % chosen.size()).id();
+        if (chosen.isEmpty()) {
+            return 0;
+        }
+        ClientStatus client = chosen.get(pick % chosen.size());
+        tellers.forEach(teller -> teller.onOperatorChose(client.address()));
+        return client.id();
     }
 
     /** The relay may refuse a command while there are faults, but it must answer. */

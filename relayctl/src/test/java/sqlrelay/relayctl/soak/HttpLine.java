@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 /** A client of the HTTP endpoints. No request may find what an earlier one left in its session. */
 final class HttpLine implements Line {
     private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(Tls.clientContext()).build();
     private static final String LOGIN =
             "Basic " + Base64.getEncoder().encodeToString((Site.USER + ":" + Site.PASSWORD).getBytes(UTF_8));
     private static final Pattern NUMBER = Pattern.compile("\": ?\"?(-?\\d+)");
@@ -95,6 +95,11 @@ final class HttpLine implements Line {
     @Override
     public void pin() throws SQLException {
         post("pin", "{}");
+    }
+
+    @Override
+    public void cancel() {
+        throw new UnsupportedOperationException("an HTTP client can only hang up");
     }
 
     @Override

@@ -9,6 +9,8 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.postgresql.PGConnection;
+import sqlrelay.client.RelayConnection;
 
 /** A client that uses a JDBC driver. */
 final class JdbcLine implements Line {
@@ -90,6 +92,18 @@ final class JdbcLine implements Line {
         isPinned = !isPinned;
     }
 
+    /** Unlike a statement's cancel, these reach a commit too. */
+    @Override
+    public synchronized void cancel() throws SQLException {
+        if (connection instanceof PGConnection postgres) {
+            postgres.cancelQuery();
+        } else if (connection instanceof org.mariadb.jdbc.Connection mariaDb) {
+            mariaDb.cancelCurrentQuery();
+        } else {
+            connection.unwrap(RelayConnection.class).cancel();
+        }
+    }
+
     @Override
     public boolean recover() {
         try {
@@ -119,12 +133,24 @@ final class JdbcLine implements Line {
     }
 
     private void update(List<Call> calls) throws SQLException {
-        for (Call call : calls) {
-            try (PreparedStatement statement = prepare(call)) {
-                int count = statement.executeUpdate();
-                if (count != 1) {
-                    throw new AssertionError(call + " changed " + count + " rows");
+        for (int at = 0; at < calls.size(); at++) {
+            if (pastesValues && at == 0 && calls.size() > 1) {
+                // The driver sends BEGIN as a query of its own, without waiting. If a cancel hit that, even a direct
+                // connection would run this write in autocommit mode.
+                synchronized (this) {
+                    update(calls.get(at));
                 }
+            } else {
+                update(calls.get(at));
+            }
+        }
+    }
+
+    private void update(Call call) throws SQLException {
+        try (PreparedStatement statement = prepare(call)) {
+            int count = statement.executeUpdate();
+            if (count != 1) {
+                throw new AssertionError(call + " changed " + count + " rows");
             }
         }
     }

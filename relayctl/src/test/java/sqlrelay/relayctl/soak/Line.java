@@ -29,6 +29,9 @@ interface Line extends AutoCloseable {
     /** Makes a temporary table, which fails if another client's is still there. */
     void pin() throws SQLException;
 
+    /** The protocol's own cancel of whatever is running. Another thread calls it. */
+    void cancel() throws SQLException;
+
     /** After a failure, ends any transaction, and says whether the session goes on. */
     boolean recover();
 

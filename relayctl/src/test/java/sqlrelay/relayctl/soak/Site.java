@@ -32,6 +32,7 @@ final class Site {
     private final List<TestDatabase> databases;
     private final Map<String, Integer> ports = new HashMap<>();
     private final Ledger ledger = new Ledger();
+    private Door secured = Door.HTTP;
 
     Site(String id, Dialect dialect, Shape shape, TestDatabase... databases) {
         this.id = id;
@@ -56,6 +57,15 @@ final class Site {
         return ports.computeIfAbsent(door.protocol, protocol -> Ports.free());
     }
 
+    /** Chooses the one listener that demands TLS. */
+    void secure(long turn) {
+        secured = Door.ONE_FOR_EACH_LISTENER.get(Math.floorMod(turn, Door.ONE_FOR_EACH_LISTENER.size()));
+    }
+
+    boolean usesTls(Door door) {
+        return door.protocol.equals(secured.protocol);
+    }
+
     boolean hasFirewall() {
         return shape != Shape.PLAIN;
     }
@@ -75,8 +85,9 @@ final class Site {
     String xml(Path folder, Path state, int edition) throws IOException {
         Path endpoints = Files.writeString(folder.resolve(id + ".endpoints"), HttpLine.endpoints(dialect));
         StringBuilder front = new StringBuilder("<listeners>");
-        for (Door door : List.of(Door.POSTGRESQL_SIMPLE, Door.MYSQL_TEXT, Door.SQLRCLIENT, Door.HTTP)) {
-            String more = door == Door.HTTP ? "endpoints='" + endpoints + "'" : "";
+        for (Door door : Door.ONE_FOR_EACH_LISTENER) {
+            String more = door == Door.HTTP ? "endpoints='" + endpoints + "' " : "";
+            more += usesTls(door) ? Tls.listenerAttributes() : "";
             front.append("<listener protocol='%s' port='%d' %s/>".formatted(door.protocol, port(door), more));
         }
         // The limit on time lies beyond the longest wait, or it would end an endless one unnoticed.

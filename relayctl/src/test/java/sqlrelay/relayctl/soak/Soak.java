@@ -30,7 +30,7 @@ final class Soak implements AutoCloseable {
         this.estate = estate;
         this.sites = sites;
         this.relay = relay;
-        this.faults = new Faults(estate, relay, disk, journal);
+        this.faults = new Faults(estate, relay, disk, tellers, journal);
         this.journal = journal;
         this.random = new Random(seed);
         for (Site site : sites) {

@@ -32,6 +32,7 @@ class SoakTest {
             List<Site> sites = estate.sites().stream()
                     .filter(site -> site.id().matches(SITES))
                     .toList();
+            sites.forEach(site -> site.secure(SEED + sites.indexOf(site)));
             try (RelayProcess relay = new RelayProcess(folder, disk, sites, journal);
                     Soak soak = new Soak(estate, sites, relay, disk, SEED, journal)) {
                 if (SECONDS < BRIEF_SECONDS) {

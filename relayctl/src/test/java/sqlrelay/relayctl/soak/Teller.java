@@ -54,6 +54,7 @@ final class Teller implements AutoCloseable {
     private final Random random;
     private final Journal journal;
     private final Cable cable;
+    private final Cancels cancels;
     private @Nullable Line line;
     private long marker;
     private long markersSet;
@@ -70,6 +71,7 @@ final class Teller implements AutoCloseable {
         this.random = new Random(seed);
         this.journal = journal;
         this.cable = new Cable(site.port(door));
+        this.cancels = new Cancels(journal);
     }
 
     /** Takes each kind of step until it succeeds, as it soon must while nothing is wrong. */
@@ -93,15 +95,28 @@ final class Teller implements AutoCloseable {
         while (!storm.isOver()) {
             storm.awaitBurst();
             Step step = DECK.get(random.nextInt(DECK.size()));
-            if (random.nextInt(25) == 0) {
+            // Never both at once: a cancel whose cable broke may land at any time.
+            int dice = random.nextInt(25);
+            if (dice == 0 && !cancels.isUnderWay()) {
                 step = invite(storm, step);
+            } else if (dice == 1 && line != null && door != Door.HTTP) {
+                cancelSoon(line, random.nextInt(10));
             }
             if (attempt(step) != null) {
                 Threads.sleep(random.nextInt(300));
             }
         }
         cable.expect(null);
+        busySince = System.nanoTime();
+        cancels.awaitEnd();
+        busySince = 0;
         leave();
+    }
+
+    void onOperatorChose(String address) {
+        if (cable.carries(address)) {
+            cancels.expectOperators(true);
+        }
     }
 
     /** Reports a wait that has gone on for too long, has the scene described, and ends it. */
@@ -145,11 +160,19 @@ final class Teller implements AutoCloseable {
         return isLarge ? Step.BULK : planned;
     }
 
+    private void cancelSoon(Line open, int afterMillis) {
+        if (!cancels.isUnderWay() && !cable.expectsMishap()) {
+            cancels.send(open, afterMillis, site.id() + " " + door);
+        }
+    }
+
     private @Nullable SQLException attempt(Step step) {
+        boolean isCancelling = cancels.isUnderWay();
         current = step;
         busySince = System.nanoTime();
         try {
             if (line == null) {
+                cancels.expectOperators(false);
                 line = door.open(site, cable.port());
                 marker = 0;
             }
@@ -158,6 +181,9 @@ final class Teller implements AutoCloseable {
         } catch (SQLException failure) {
             if (isUnexplained(failure)) {
                 journal.found(this + " got " + describe(failure));
+            }
+            if (Cancels.isOutcome(failure) && !isCancelling && !cancels.isOperatorsExpected()) {
+                journal.found(this + " was hit by a cancel that was not meant for it: " + describe(failure));
             }
             journal.count("error: " + site.id() + " " + describe(failure));
             boolean isStateUnknown = step == Step.SET_MARKER || step == Step.PIN;
@@ -280,7 +306,7 @@ final class Teller implements AutoCloseable {
         return UNEXPLAINED.matcher(String.valueOf(failure.getSQLState())).matches();
     }
 
-    private static String describe(SQLException failure) {
+    static String describe(SQLException failure) {
         return "[" + failure.getSQLState() + "] "
                 + String.valueOf(failure.getMessage()).replaceFirst("\\(conn=\\d+\\) ", "");
     }

@@ -11,6 +11,14 @@ final class Threads {
         return thread;
     }
 
+    static void join(Thread thread) {
+        try {
+            thread.join();
+        } catch (InterruptedException e) {
+            throw new AssertionError("interrupted", e);
+        }
+    }
+
     /** For the length of a fault or a rest, and never to wait for something. */
     static void sleep(long millis) {
         try {
