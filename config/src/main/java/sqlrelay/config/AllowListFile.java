@@ -3,6 +3,8 @@ package sqlrelay.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -47,7 +49,7 @@ public final class AllowListFile {
         }
     }
 
-    /** Adds to the end, so that what a person wrote stays as it is. */
+    /** Adds all or none to the end, so that what a person wrote stays as it is. */
     public static void append(Path file, List<Entry> entries) throws IOException {
         boolean isNew =
                 !Files.exists(file) || Files.readString(file, UTF_8).lines().allMatch(line -> isBlank(clean(line)));
@@ -60,7 +62,15 @@ public final class AllowListFile {
             }
             text.append(entry.sql).append('\n');
         }
-        Files.writeString(file, text, UTF_8, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            long sizeBefore = channel.size();
+            try {
+                Channels.newOutputStream(channel).write(text.toString().getBytes(UTF_8));
+            } catch (IOException diskFull) {
+                channel.truncate(sizeBefore); // A statement that was cut off before its WHERE would be allowed so.
+                throw diskFull;
+            }
+        }
     }
 
     /** Whether the entry would be read back as it is. */
