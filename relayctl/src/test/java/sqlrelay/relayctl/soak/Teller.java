@@ -99,7 +99,7 @@ final class Teller implements AutoCloseable {
             int dice = random.nextInt(25);
             if (dice == 0 && !cancels.isUnderWay()) {
                 step = invite(storm, step);
-            } else if (dice == 1 && line != null && door != Door.HTTP) {
+            } else if (dice > 20 && line != null && door != Door.HTTP) {
                 cancelSoon(line, random.nextInt(10));
             }
             if (attempt(step) != null) {
