@@ -4,6 +4,10 @@ package sqlrelay.testkit;
 public interface DatabaseServer extends AutoCloseable {
     int port();
 
+    TestDatabase createDatabase();
+
+    void stop();
+
     void freeze();
 
     void thaw();

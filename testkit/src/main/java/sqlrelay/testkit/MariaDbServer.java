@@ -100,12 +100,14 @@ public final class MariaDbServer implements DatabaseServer {
         return scratch.folder().resolve("mariadb.sock");
     }
 
+    @Override
     public TestDatabase createDatabase() {
         String name = "test" + databases.incrementAndGet();
         database("mysql").execute("create database " + name);
         return database(name);
     }
 
+    @Override
     public void stop() {
         scratch.stop("TERM");
     }

@@ -93,6 +93,7 @@ public final class PostgresServer implements DatabaseServer {
     }
 
     /** A new, empty database, logged in to as the superuser. {@code -Dsqlrelay.locale} names an installed locale for it. */
+    @Override
     public PostgresDatabase createDatabase() {
         return createDatabase("test" + databases.incrementAndGet());
     }
@@ -133,6 +134,7 @@ public final class PostgresServer implements DatabaseServer {
     }
 
     /** A fast shutdown: clients are told, and transactions roll back. */
+    @Override
     public void stop() {
         host.stop("INT");
     }

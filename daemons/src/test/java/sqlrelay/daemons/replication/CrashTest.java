@@ -126,7 +126,7 @@ class CrashTest {
                     first.close();
                 } else {
                     wires.get(host).close();
-                    kind.host(host).kill().run();
+                    kind.host(host).killHard();
                 }
                 killed.complete(null);
             });
@@ -146,7 +146,7 @@ class CrashTest {
             check(kind, survivors);
 
             if (crash.victim() != Victim.RELAY) {
-                kind.host(host).resume().run();
+                kind.host(host).resume();
                 killed.obtrudeException(new IllegalStateException("resumed"));
                 wires.get(host).reopen();
                 Await.until(
@@ -158,7 +158,7 @@ class CrashTest {
             writing = false;
             wires.forEach(Tripwire::close);
             if (crash.victim() != Victim.RELAY && killed.isDone() && !killed.isCompletedExceptionally()) {
-                kind.host(host).resume().run();
+                kind.host(host).resume();
             }
         }
     }

@@ -5,8 +5,8 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.DatabaseServer;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -17,43 +17,20 @@ enum Kind {
     POSTGRESQL("postgresql"),
     MARIADB("mysql");
 
-    record Host(
-            int port,
-            Supplier<TestDatabase> newDatabase,
-            Runnable kill,
-            Runnable resume,
-            Runnable freeze,
-            Runnable thaw) {}
-
     final String protocol;
 
-    private final List<Host> hosts = new ArrayList<>();
+    private final List<DatabaseServer> hosts = new ArrayList<>();
 
     Kind(String protocol) {
         this.protocol = protocol;
     }
 
-    synchronized Host host(int index) {
+    synchronized DatabaseServer host(int index) {
         while (hosts.size() <= index) {
-            if (this == POSTGRESQL) {
-                PostgresServer server = PostgresServer.start("max_prepared_transactions=50");
-                hosts.add(new Host(
-                        server.port(),
-                        server::createDatabase,
-                        server::killHard,
-                        server::resume,
-                        server::freeze,
-                        server::thaw));
-            } else {
-                MariaDbServer server = MariaDbServer.start("innodb-flush-log-at-trx-commit=2");
-                hosts.add(new Host(
-                        server.port(),
-                        server::createDatabase,
-                        server::killHard,
-                        server::resume,
-                        server::freeze,
-                        server::thaw));
-            }
+            hosts.add(
+                    this == POSTGRESQL
+                            ? PostgresServer.start("max_prepared_transactions=50")
+                            : MariaDbServer.start("innodb-flush-log-at-trx-commit=2"));
         }
         return hosts.get(index);
     }
@@ -61,7 +38,7 @@ enum Kind {
     List<TestDatabase> newCopies(int count) {
         List<TestDatabase> copies = new ArrayList<>();
         for (int index = 0; index < count; index++) {
-            copies.add(host(index).newDatabase().get());
+            copies.add(host(index).createDatabase());
         }
         return copies;
     }

@@ -231,7 +231,7 @@ class PostgresReplicationTest extends ReplicationContract {
                         .set("servertimeout", "0.6")
                         .start()) {
             wire.arm("DROP SCHEMA", false, () -> {
-                kind.host(1).freeze().run();
+                kind.host(1).freeze();
                 thawed.join();
             });
             assertThatThrownBy(() -> Sql.backend(wired).reseed("db1").join()).hasMessageContaining("the reseed failed");
@@ -239,7 +239,7 @@ class PostgresReplicationTest extends ReplicationContract {
                 assertThat(run(writer, "insert into lone values (1)")).isEqualTo(1);
             }
         } finally {
-            kind.host(1).thaw().run();
+            kind.host(1).thaw();
             thawed.complete(null);
         }
     }

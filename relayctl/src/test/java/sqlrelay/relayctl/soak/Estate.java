@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import sqlrelay.relayctl.soak.Site.Shape;
+import sqlrelay.testkit.DatabaseServer;
 import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.PostgresServer;
@@ -12,16 +13,7 @@ import sqlrelay.testkit.TestDatabase;
 
 /** The database servers, and the sites that share them. */
 final class Estate implements AutoCloseable {
-    /** What can be done to a server. */
-    record Machine(String name, Runnable kill, Runnable stop, Runnable resume, Runnable freeze, Runnable thaw) {
-        static Machine of(String name, PostgresServer server) {
-            return new Machine(name, server::killHard, server::stop, server::resume, server::freeze, server::thaw);
-        }
-
-        static Machine of(String name, MariaDbServer server) {
-            return new Machine(name, server::killHard, server::stop, server::resume, server::freeze, server::thaw);
-        }
-    }
+    record Machine(String name, DatabaseServer server) {}
 
     static final String PAIRED_SITE = "standby";
 
@@ -68,12 +60,12 @@ final class Estate implements AutoCloseable {
 
     List<Machine> machines() {
         return List.of(
-                Machine.of("the first PostgreSQL", postgres.get(0)),
-                Machine.of("the second PostgreSQL", postgres.get(1)),
-                Machine.of("the first of the pair", postgres.get(2)),
-                Machine.of("the second of the pair", postgres.get(3)),
-                Machine.of("the first MariaDB", mariaDb.get(0)),
-                Machine.of("the second MariaDB", mariaDb.get(1)));
+                new Machine("the first PostgreSQL", postgres.get(0)),
+                new Machine("the second PostgreSQL", postgres.get(1)),
+                new Machine("the first of the pair", postgres.get(2)),
+                new Machine("the second of the pair", postgres.get(3)),
+                new Machine("the first MariaDB", mariaDb.get(0)),
+                new Machine("the second MariaDB", mariaDb.get(1)));
     }
 
     /** The transactions that the servers have open or prepared. */

@@ -125,13 +125,14 @@ final class Faults {
         journal.count("fault: " + blow + " " + machine.name());
         Runnable harm =
                 switch (blow) {
-                    case KILL -> machine.kill();
-                    case FREEZE -> machine.freeze();
-                    case RESTART -> machine.stop();
+                    case KILL -> machine.server()::killHard;
+                    case FREEZE -> machine.server()::freeze;
+                    case RESTART -> machine.server()::stop;
                 };
         harm.run();
         Threads.sleep(millis);
-        (blow == Blow.FREEZE ? machine.thaw() : machine.resume()).run();
+        Runnable cure = blow == Blow.FREEZE ? machine.server()::thaw : machine.server()::resume;
+        cure.run();
         journal.note(machine.name() + " is back");
     }
 

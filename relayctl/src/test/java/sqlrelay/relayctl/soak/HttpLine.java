@@ -17,8 +17,10 @@ import java.util.stream.IntStream;
 
 /** A client of the HTTP endpoints. No request may find what an earlier one left in its session. */
 final class HttpLine implements Line {
-    private static final HttpClient HTTP =
-            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).sslContext(Tls.clientContext()).build();
+    private static final HttpClient HTTP = HttpClient.newBuilder()
+            .version(HttpClient.Version.HTTP_1_1)
+            .sslContext(Tls.clientContext())
+            .build();
     private static final String LOGIN =
             "Basic " + Base64.getEncoder().encodeToString((Site.USER + ":" + Site.PASSWORD).getBytes(UTF_8));
     private static final Pattern NUMBER = Pattern.compile("\": ?\"?(-?\\d+)");

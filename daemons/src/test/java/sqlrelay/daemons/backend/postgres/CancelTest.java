@@ -79,7 +79,8 @@ class CancelTest {
             a.parse("slow", "select pg_sleep(60)").sync().untilReady();
             a.query("create table t (id int)").untilReady(); // The relay must now prepare it again.
             a.query("begin").untilReady();
-            String server = a.query("select pg_backend_pid()").untilReady().get(1).substring(2);
+            String server =
+                    a.query("select pg_backend_pid()").untilReady().get(1).substring(2);
             Command.of("kill", "-STOP", server).run();
             try {
                 a.bind("", "slow").execute("", 0).sync().send();
