@@ -63,7 +63,7 @@ final class Comparison {
     /** Two connect strings may lead to one database, which a reseed would then erase. */
     CompletableFuture<Void> requireApart(Copy copy) {
         return Steps.each(
-                membership.copies().stream()
+                membership.copies().all().stream()
                         .filter(other -> other != copy && other.silence == null)
                         .toList(),
                 other -> other.maintenance()

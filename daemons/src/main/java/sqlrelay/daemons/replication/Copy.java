@@ -53,6 +53,32 @@ final class Copy implements Destination {
         return silence == null && now - heardNanos < Membership.LEASE_NANOS && server.isInService();
     }
 
+    boolean belongsTo(Roster roster) {
+        return stored != null && stored.group().equals(roster.group());
+    }
+
+    /** Why what it has said since that time doesn't bear the roster out; or empty. */
+    String whyNoWitness(Roster roster, long sinceNanos) {
+        RelayError reason = silence;
+        if (reason != null) {
+            return "does not answer: " + reason.getMessage();
+        }
+        if (!hasAnswered || heardNanos - sinceNanos < 0) {
+            return "has not answered yet";
+        }
+        boolean agrees = id().equals(roster.lead()) ? roster.equals(stored) : belongsTo(roster);
+        return agrees ? "" : "holds another database than it did";
+    }
+
+    /** Whether it is drained, has been replaced, or its host says that no server there takes work. */
+    boolean isGone(Roster roster) {
+        RelayError reason = silence;
+        return !server.isInService()
+                || (reason == null
+                        ? !belongsTo(roster)
+                        : reason.fullText().matches("(?is).*(connection refused|no such file|database system is).*"));
+    }
+
     @Override
     public String id() {
         return server.id();

@@ -6,7 +6,6 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.netty.channel.EventLoop;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +18,6 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.CommitLog;
 import sqlrelay.daemons.commit.Steps;
-import sqlrelay.daemons.pool.Server;
 import sqlrelay.daemons.replication.engine.Engine;
 import sqlrelay.daemons.replication.engine.MariaDbEngine;
 
@@ -43,15 +41,14 @@ final class Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
     private static final long POLL_MILLIS = 200;
     private static final int ATTEMPTS = 3;
-    private static final String COMMITS = "copy_commits";
 
     private final Servers servers;
     private final Engine engine;
     private final EventLoop loop;
-    private final String table;
+    private final OwnTables tables;
+    private final Copies copies;
     private final Runnable onFounded;
     private final Teams teams;
-    private volatile List<Copy> copies = List.of();
     private volatile @Nullable Roster roster;
     private volatile long checkedVersion = -1;
 
@@ -72,7 +69,8 @@ final class Membership {
         this.servers = servers;
         this.engine = engine;
         this.loop = loop;
-        this.table = engine.commits().table("copies");
+        this.tables = new OwnTables(engine);
+        this.copies = new Copies(servers);
         this.onFounded = onFounded;
         this.teams = new Teams(servers);
     }
@@ -82,7 +80,7 @@ final class Membership {
         ticker = loop.scheduleWithFixedDelay(this::tick, POLL_MILLIS, POLL_MILLIS, MILLISECONDS);
         return refresh()
                 .thenCompose(polled -> refresh())
-                .thenRun(() -> copies.forEach(copy -> {
+                .thenRun(() -> copies.all().forEach(copy -> {
                     RelayError silence = copy.silence;
                     if (silence != null && silence.kind() == ErrorKind.CONFIGURATION && !teams.hasAny()) {
                         throw silence;
@@ -96,7 +94,7 @@ final class Membership {
         }
     }
 
-    List<Copy> copies() {
+    Copies copies() {
         return copies;
     }
 
@@ -112,8 +110,8 @@ final class Membership {
     /** The last lead known, whether or not it may serve now. */
     Copy lead() {
         Roster known = roster;
-        Copy lead = known == null ? null : find(known.lead());
-        return lead != null ? lead : follow().get(0);
+        Copy lead = known == null ? null : copies.find(known.lead());
+        return lead != null ? lead : copies.renewed().get(0);
     }
 
     /** A team that has every copy admitted up to this version of the schema, for a caller that holds the gate. */
@@ -131,7 +129,7 @@ final class Membership {
 
     /** Asks every copy afresh. The future never fails. */
     CompletableFuture<Void> refresh() {
-        return onLoop(() -> Steps.all(follow(), this::poll));
+        return onLoop(() -> Steps.all(copies.renewed(), this::poll));
     }
 
     CompletableFuture<Boolean> answers(Copy copy) {
@@ -141,18 +139,6 @@ final class Membership {
     /** @param forced by an operator, who vouches that the remaining copies have every write */
     CompletableFuture<Void> drop(String id, String reason, boolean forced) {
         return onLoop(() -> drop(id, reason, forced, ATTEMPTS));
-    }
-
-    /** The SQL that replaces a roster, unless another relay has done so first. */
-    String replace(@Nullable Roster old, Roster next) {
-        return old == null
-                ? "INSERT INTO %s VALUES (1, '%s')".formatted(table, next.line())
-                : "UPDATE %s SET roster = '%s' WHERE roster = '%s'".formatted(table, next.line(), old.line());
-    }
-
-    /** The SQL that gives a copy which is about to be admitted this roster, whatever it had. */
-    List<String> overwrite(Roster next) {
-        return List.of("DELETE FROM " + table, replace(null, next));
     }
 
     private CompletableFuture<Void> drop(String id, String reason, boolean forced, int attempts) {
@@ -175,32 +161,17 @@ final class Membership {
 
     /** Stores a roster on its own lead, from where polls spread it. The future never fails. */
     private CompletableFuture<Void> store(Roster next) {
-        Copy lead = find(next.lead());
+        Copy lead = copies.find(next.lead());
         if (lead == null) {
             return Steps.done();
         }
-        return ask(lead, replace(lead.stored, next))
+        return ask(lead, tables.replace(lead.stored, next))
                 .handle((rows, failure) -> lead)
                 .thenCompose(this::poll);
     }
 
     private void tick() {
-        follow().stream().filter(copy -> copy.polls == 0).forEach(this::poll);
-    }
-
-    /** A reload may have changed the pool's servers. */
-    private synchronized List<Copy> follow() {
-        List<Server> configured = servers.backend().pool().servers();
-        if (!configured.equals(copies.stream().map(copy -> copy.server).toList())) {
-            List<Copy> old = copies;
-            copies = configured.stream()
-                    .map(server -> old.stream()
-                            .filter(copy -> copy.server == server)
-                            .findFirst()
-                            .orElseGet(() -> new Copy(server, servers)))
-                    .toList();
-        }
-        return copies;
+        copies.renewed().stream().filter(copy -> copy.polls == 0).forEach(this::poll);
     }
 
     private CompletableFuture<Void> poll(Copy copy) {
@@ -210,7 +181,7 @@ final class Membership {
             return judge();
         }
         copy.polls++;
-        return (copy.isSetUp ? Steps.done() : setUp(copy))
+        return (copy.isSetUp ? Steps.done() : tables.setUp(copy).thenRunAsync(() -> copy.isSetUp = true, loop))
                 .thenCompose(ready -> ask(copy, engine.poll()))
                 .thenAccept(rows -> onAnswer(copy, started, rows.get(0)))
                 .exceptionallyAsync(failure -> onSilence(copy, RelayError.from(failure)), loop)
@@ -222,20 +193,11 @@ final class Membership {
                         loop);
     }
 
-    private CompletableFuture<Void> setUp(Copy copy) {
-        return new CommitLog(engine.commits(), COMMITS, "")
-                .setUp(copy.id(), copy.maintenance())
-                .thenCompose(logged -> copy.maintenance()
-                        .run(engine.poll())
-                        .thenAccept(rows -> {})
-                        .exceptionallyCompose(missing -> Steps.each(engine.setUp(), copy.maintenance()::run)))
-                .thenRunAsync(() -> copy.isSetUp = true, loop);
-    }
-
     private void onAnswer(Copy copy, long started, String[] row) {
         Roster stored = row[0] == null ? null : Roster.parse(row[0]);
         Roster known = roster;
-        if (known != null && copy.id().equals(known.lead()) && !copy.connection.equals(row[2])) {
+        boolean isLead = known != null && copy.id().equals(known.lead());
+        if (isLead && !copy.connection.equals(row[2])) {
             doubt(started);
         }
         copy.stored = stored;
@@ -243,18 +205,12 @@ final class Membership {
         copy.hasAnswered = true;
         copy.heardNanos = started;
         copy.silence = null;
-        if (stored != null
-                && (known == null || (stored.group().equals(known.group()) && stored.epoch() > known.epoch()))) {
+        if (stored != null && (known == null || stored.succeeds(known))) {
             adopt(stored, started);
-        } else if (stored != null
-                && known != null
-                && isConfirmed
-                && stored.group().equals(known.group())
-                && stored.epoch() < known.epoch()
-                && !copy.id().equals(known.lead())) {
-            ask(copy, replace(stored, known));
+        } else if (stored != null && known != null && isConfirmed && known.succeeds(stored) && !isLead) {
+            ask(copy, tables.replace(stored, known));
         }
-        if (!"0".equals(row[1]) && known != null && isConfirmed && copy.id().equals(known.lead())) {
+        if (!"0".equals(row[1]) && known != null && isConfirmed && isLead) {
             clearAbandonedChange(copy, known);
         }
     }
@@ -279,7 +235,7 @@ final class Membership {
         roster = next;
         adoptedNanos = System.nanoTime();
         if (old == null) {
-            log = new CommitLog(engine.commits(), COMMITS, next.group());
+            log = tables.commitLog(next.group());
         } else if (!old.lead().equals(next.lead())) {
             doubt(started);
             promotesUntilNanos = started;
@@ -287,8 +243,7 @@ final class Membership {
         }
         if (old == null
                 ? !next.out().isEmpty()
-                : !next.out().equals(old.out())
-                        && !old.out().entrySet().containsAll(next.out().entrySet())) {
+                : !old.out().entrySet().containsAll(next.out().entrySet())) {
             commitsFromNanos = System.nanoTime() + LEASE_NANOS;
         }
         next.out().forEach((id, reason) -> {
@@ -309,7 +264,7 @@ final class Membership {
             return found();
         }
         String obstacle = obstacle(known);
-        Copy lead = find(known.lead());
+        Copy lead = copies.find(known.lead());
         if (obstacle.isEmpty() && lead != null) {
             isConfirmed = true;
             promotesUntilNanos = lead.heardNanos + LEASE_NANOS;
@@ -319,17 +274,14 @@ final class Membership {
             return Steps.done();
         }
         if (!isConfirmed) {
-            boolean isGone = lead == null
-                    || !lead.server.isInService()
-                    || isDead(lead.silence)
-                    || (lead.silence == null && !belongs(lead, known));
+            boolean isGone = lead == null || lead.isGone(known);
             return isGone && System.nanoTime() - promotesUntilNanos < 0
                     ? change(() -> store(known.without(known.lead(), "it stopped while it was the lead")))
                     : Steps.done();
         }
         for (String id : known.followers()) {
-            Copy copy = find(id);
-            if (copy == null || (copy.heardNanos - adoptedNanos > 0 && !belongs(copy, known))) {
+            Copy copy = copies.find(id);
+            if (copy == null || (copy.heardNanos - adoptedNanos > 0 && !copy.belongsTo(known))) {
                 return change(() -> drop(id, "its server was removed or replaced", false, ATTEMPTS));
             }
         }
@@ -338,18 +290,8 @@ final class Membership {
 
     private String obstacle(Roster known) {
         for (String id : isConfirmed ? List.of(known.lead()) : known.serving()) {
-            Copy copy = find(id);
-            boolean isLead = id.equals(known.lead());
-            RelayError silence = copy == null ? null : copy.silence;
-            String why = copy == null
-                    ? "is not in the configuration"
-                    : silence != null
-                            ? "does not answer: " + silence.getMessage()
-                            : !copy.hasAnswered || copy.heardNanos - doubtedNanos < 0
-                                    ? "has not answered yet"
-                                    : !belongs(copy, known) || (isLead && !known.equals(copy.stored))
-                                            ? "holds another database than it did"
-                                            : "";
+            Copy copy = copies.find(id);
+            String why = copy == null ? "is not in the configuration" : copy.whyNoWitness(known, doubtedNanos);
             if (!why.isEmpty()) {
                 if (isConfirmed) {
                     doubt(System.nanoTime());
@@ -361,29 +303,23 @@ final class Membership {
     }
 
     private void publish(Roster known, String obstacle) {
-        List<Copy> serving = new ArrayList<>();
-        known.serving().stream().map(this::find).filter(Objects::nonNull).forEach(serving::add);
+        List<Copy> serving = known.serving().stream()
+                .map(copies::find)
+                .filter(Objects::nonNull)
+                .toList();
         boolean isWhole = isConfirmed
                 && serving.size() == known.serving().size()
-                && serving.stream()
-                        .allMatch(copy -> copy.silence != null || (copy.hasAnswered && belongs(copy, known)));
+                && serving.stream().allMatch(copy -> copy.silence != null || copy.belongsTo(known));
         Team team = isWhole && log != null
                 ? new Team(known, serving, log, serving.get(0).heardNanos + LEASE_NANOS, commitsFromNanos)
                 : null;
         teams.publish(team, obstacle.isEmpty() ? "its copies are changing" : obstacle);
-        for (Copy copy : copies) {
-            String reason = known.serving().contains(copy.id())
-                    ? ""
-                    : known.out().getOrDefault(copy.id(), "it has not been verified");
-            if (!reason.equals(copy.server.withheldReason()) && !copy.server.isRemoved()) {
-                servers.backend().pool().withhold(copy.id(), reason);
-            }
-        }
+        copies.withholdAllBut(known);
     }
 
     /** A server that has not answered may hold a roster. */
     private CompletableFuture<Void> found() {
-        for (Copy copy : copies) {
+        for (Copy copy : copies.all()) {
             RelayError silence = copy.silence;
             if (silence != null || !copy.hasAnswered) {
                 teams.publish(
@@ -393,7 +329,7 @@ final class Membership {
                 return Steps.done();
             }
         }
-        Roster first = Roster.first(copies.get(0).id());
+        Roster first = Roster.first(copies.all().get(0).id());
         return isChanging
                 ? Steps.done()
                 : change(() -> store(first).thenRun(() -> {
@@ -425,20 +361,6 @@ final class Membership {
             isChanging = false;
             return null;
         });
-    }
-
-    private static boolean belongs(Copy copy, Roster known) {
-        return copy.stored != null && copy.stored.group().equals(known.group());
-    }
-
-    /** Its host answers, and says that no server runs there, or none that takes work. */
-    private static boolean isDead(@Nullable RelayError silence) {
-        return silence != null
-                && silence.fullText().matches("(?is).*(connection refused|no such file|database system is).*");
-    }
-
-    private @Nullable Copy find(String id) {
-        return copies.stream().filter(copy -> copy.id().equals(id)).findFirst().orElse(null);
     }
 
     private CompletableFuture<List<String[]>> ask(Copy copy, String sql) {

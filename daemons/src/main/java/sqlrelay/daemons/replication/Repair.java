@@ -76,7 +76,8 @@ final class Repair {
      */
     CompletableFuture<List<String>> verify(String id) {
         return inTurn(comparison -> comparison.holdAll().thenCompose(team -> {
-            List<Copy> chosen = id.isEmpty() || require(id) == team.lead() ? membership.copies() : List.of(require(id));
+            Copy named = id.isEmpty() ? team.lead() : membership.copies().require(id);
+            List<Copy> chosen = named == team.lead() ? membership.copies().all() : List.of(named);
             return verify(
                     comparison,
                     team,
@@ -87,7 +88,7 @@ final class Repair {
     /** Replaces a copy's database with the lead's. Writes wait meanwhile. */
     CompletableFuture<List<String>> reseed(String id) {
         return inTurn(comparison -> comparison.holdAll().thenCompose(team -> {
-            Copy copy = require(id);
+            Copy copy = membership.copies().require(id);
             if (team.copies().contains(copy)) {
                 throw new RelayError(
                         ErrorKind.INVALID_INPUT,
@@ -102,17 +103,6 @@ final class Repair {
                     .thenCompose(copied -> membership.answers(copy))
                     .thenComposeAsync(polled -> verify(comparison, team, List.of(copy)), loop);
         }));
-    }
-
-    Copy require(String id) {
-        return membership.copies().stream()
-                .filter(copy -> copy.id().equals(id))
-                .findFirst()
-                .orElseThrow(() -> new RelayError(
-                        ErrorKind.INVALID_INPUT,
-                        "there is no copy \"%s\"".formatted(id),
-                        "",
-                        "See \"relayctl copies\"."));
     }
 
     private CompletableFuture<List<String>> verify(Comparison comparison, Team team, List<Copy> chosen) {
@@ -163,14 +153,15 @@ final class Repair {
         if (copies.isEmpty()) {
             return Steps.done();
         }
+        OwnTables tables = new OwnTables(engine);
         return membership.teams().ready(loop, false).thenCompose(team -> {
             Roster next = team.roster().with(copies.stream().map(Copy::id).toList());
             return Steps.each(
                             copies,
-                            copy -> Steps.each(membership.overwrite(team.roster()), copy.maintenance()::run)
+                            copy -> Steps.each(tables.overwrite(team.roster()), copy.maintenance()::run)
                                     .thenCompose(written -> membership.answers(copy)))
                     .thenCompose(told -> comparison.commit(
-                            team, List.of(engine.raiseVersion(), membership.replace(team.roster(), next))))
+                            team, List.of(engine.raiseVersion(), tables.replace(team.roster(), next))))
                     .thenCompose(committed -> membership.refresh())
                     .thenRun(() -> {
                         Roster now = membership.roster();

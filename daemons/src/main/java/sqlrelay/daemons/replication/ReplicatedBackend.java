@@ -147,7 +147,9 @@ public abstract class ReplicatedBackend implements Backend {
         Roster roster = membership.roster();
         Recovery current = recovery;
         return new ReplicationStatus(
-                membership.copies().stream().map(copy -> describe(copy, roster)).toList(),
+                membership.copies().all().stream()
+                        .map(copy -> describe(copy, roster))
+                        .toList(),
                 membership.teams().problem(),
                 group.counts().commits.sum(),
                 group.counts().comparisons.sum(),
@@ -168,7 +170,7 @@ public abstract class ReplicatedBackend implements Backend {
     public final CompletableFuture<List<String>> drop(String id) {
         Roster roster = membership.roster();
         if (roster == null || !roster.serving().contains(id)) {
-            group.repair().require(id);
+            membership.copies().require(id);
         }
         return membership
                 .drop(id, "an operator took it out", true)

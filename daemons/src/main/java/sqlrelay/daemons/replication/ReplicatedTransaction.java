@@ -199,7 +199,7 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
                 .thenRun(() -> {
                     group.counts().commits.increment();
                     if (hasChangedSchema) {
-                        group.membership().copies().forEach(group.servers()::forgetCatalog);
+                        group.membership().copies().all().forEach(group.servers()::forgetCatalog);
                     }
                 });
     }

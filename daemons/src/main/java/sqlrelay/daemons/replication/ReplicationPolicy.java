@@ -20,6 +20,7 @@ import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
+import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.route.Statement;
 import sqlrelay.daemons.session.TransactionStatus;
 
@@ -269,7 +270,7 @@ final class ReplicationPolicy implements Policy {
             Statement statement, CompletableFuture<T> ready, Function<T, CompletableFuture<Void>> next) {
         ready.thenCompose(value -> {
                     if (cancelled) {
-                        throw new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
+                        throw RouteErrors.cancelled();
                     }
                     return next.apply(value);
                 })

@@ -65,6 +65,10 @@ record Roster(String group, long epoch, List<String> serving, Map<String, String
         return serving.subList(1, serving.size());
     }
 
+    boolean succeeds(Roster other) {
+        return group.equals(other.group) && epoch > other.epoch;
+    }
+
     Roster without(String id, String reason) {
         Map<String, String> others = new TreeMap<>(out);
         others.put(id, reason.substring(0, Math.min(reason.length(), LONGEST_REASON)));

@@ -185,7 +185,7 @@ public final class Planner {
         }
         int from = Vocabulary.SCHEMA_VERBS.contains(verb) ? words.find(verbAt, Set.of("as", "select")) : verbAt + 1;
         new Scanner(effects, words, Source.CLIENT, new Template("")).scan(from, words.size());
-        if (verb.equals("truncate") || verb.equals("drop") || verb.equals("alter")) {
+        if (verb.equals("drop") || verb.equals("alter")) {
             effects.unknownTargets.add(words.name(words.afterPath(words.skip(verbAt + 1, BEFORE_NAME)) - 1));
         }
     }
