@@ -118,7 +118,7 @@ public record InstanceConfig(
     }
 
     private boolean hasSources() {
-        return section.children().stream().anyMatch(child -> child.isNamed("source"));
+        return !section.children(Elements.SOURCE).isEmpty();
     }
 
     private List<String> queries(Element kind) {

@@ -92,10 +92,9 @@ final class Members {
 
     /** The original's routers name a member by its socket or port. */
     private Optional<String> instanceAt(ConnectString keys, Place place, Problems own) {
-        Optional<Path> socket =
-                keys.get("socket").filter(text -> !text.isEmpty()).map(Path::of);
+        Optional<Path> socket = keys.get("socket").map(Path::of);
         String port = keys.get("port").orElse("");
-        String server = keys.get("server").filter(text -> !text.isEmpty()).orElse("localhost");
+        String server = keys.get("server").orElse("localhost");
         Optional<String> found = keys.get("instance")
                 .or(() -> withListener(listener -> socket.isPresent() && socket.equals(listener.socket())))
                 .or(() -> withListener(listener -> listener.port().isPresent()

@@ -30,7 +30,7 @@ public enum Replication {
         if (dbase != Dbase.POSTGRESQL && dbase != Dbase.MYSQL) {
             problems.error(place, "replication=\"statement\" needs PostgreSQL or MariaDB servers");
         } else if (servers.stream()
-                .anyMatch(server -> server.connectString().get("db").orElse("").isEmpty())) {
+                .anyMatch(server -> server.connectString().get("db").isEmpty())) {
             problems.error(place, "replication=\"statement\" needs a db in each connect string");
         }
         if (pool.maxConnections() < 2 * servers.size()) {

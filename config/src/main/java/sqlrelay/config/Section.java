@@ -62,10 +62,6 @@ public final class Section {
         return element.equals(kind);
     }
 
-    boolean isNamed(String tag) {
-        return element.name().equals(tag);
-    }
-
     public String text() {
         return text;
     }

@@ -1,5 +1,6 @@
 package sqlrelay.core;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,15 @@ public final class RelayError extends RuntimeException {
         RelayError internal = new RelayError(ErrorKind.INTERNAL, "internal error: " + cause);
         internal.initCause(cause);
         return internal;
+    }
+
+    /** Blocks until the future is done, and throws the error behind it if it has failed. */
+    public static <T> T await(CompletableFuture<T> future) {
+        try {
+            return future.join();
+        } catch (CompletionException failure) {
+            throw from(failure);
+        }
     }
 
     /** This error with a database's own SQLSTATE and error number. */

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ListenerConfig;
@@ -50,15 +49,9 @@ final class Change {
 
     /** Lets the new instances try their databases, then moves to the new ports. */
     void open() {
-        try {
-            for (List<Instance> tier : Instance.membersFirst(newInstances)) {
-                CompletableFuture.allOf(tier.stream()
-                                .map(instance -> instance.backend().start())
-                                .toArray(CompletableFuture[]::new))
-                        .join();
-            }
-        } catch (CompletionException refused) {
-            throw RelayError.from(refused);
+        for (List<Instance> tier : Instance.membersFirst(newInstances)) {
+            RelayError.await(CompletableFuture.allOf(
+                    tier.stream().map(instance -> instance.backend().start()).toArray(CompletableFuture[]::new)));
         }
         // A new listener may want an old one's port.
         oldListeners.forEach(Listener::unbind);

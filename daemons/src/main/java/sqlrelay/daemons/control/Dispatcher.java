@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import sqlrelay.config.control.ControlReply;
 import sqlrelay.config.control.ControlRequest;
@@ -30,14 +29,14 @@ record Dispatcher(Daemon daemon) {
             case STOP -> notes(daemon.stop(running(request), timeout));
             case PAUSE -> pause(chosen(request), timeout);
             case RESUME -> each(chosen(request), Operations::resume);
-            case DRAIN -> each(withServer(request), operations -> await(operations.drain(target, timeout)));
+            case DRAIN -> each(withServer(request), operations -> RelayError.await(operations.drain(target, timeout)));
             case SWITCH_OVER -> notes(switchOver(withServer(request).get(0).instance(), target, timeout));
             case ENABLE -> each(withServer(request), operations -> operations.enable(target));
             case ADD_CONNECTION -> each(withServer(request), operations -> operations.addConnection(target));
             case CLEAR_CACHE -> each(chosen(request), operations -> operations.clearCache(target));
-            case VERIFY_COPY -> notes(await(copies(request).verify(target)));
-            case RESEED_COPY -> notes(await(copies(request).reseed(target)));
-            case DROP_COPY -> notes(await(copies(request).drop(target)));
+            case VERIFY_COPY -> notes(RelayError.await(copies(request).verify(target)));
+            case RESEED_COPY -> notes(RelayError.await(copies(request).reseed(target)));
+            case DROP_COPY -> notes(RelayError.await(copies(request).drop(target)));
             case CANCEL -> each(withClient(request), operations -> operations.cancel(target));
             case KILL -> each(withClient(request), operations -> operations.kill(target));
         };
@@ -57,7 +56,7 @@ record Dispatcher(Daemon daemon) {
                 List<CompletableFuture<String>> pauses = tier.stream()
                         .map(instance -> new Operations(instance).pause(timeout))
                         .toList();
-                pauses.forEach(pause -> outcomes.add(await(pause)));
+                pauses.forEach(pause -> outcomes.add(RelayError.await(pause)));
             }
             return notes(outcomes);
         } catch (RelayError failure) {
@@ -123,13 +122,5 @@ record Dispatcher(Daemon daemon) {
 
     private static ControlReply notes(List<String> notes) {
         return new ControlReply(notes, null, null);
-    }
-
-    private static <T> T await(CompletableFuture<T> outcome) {
-        try {
-            return outcome.join();
-        } catch (CompletionException e) {
-            throw RelayError.from(e);
-        }
     }
 }

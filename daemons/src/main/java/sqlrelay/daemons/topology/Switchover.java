@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -59,14 +58,6 @@ final class Switchover {
         this.heir = new Site(heir);
         this.others = others.stream().map(Site::new).toList();
         this.timeout = timeout;
-    }
-
-    static <T> T join(CompletableFuture<T> future) {
-        try {
-            return future.join();
-        } catch (CompletionException e) {
-            throw RelayError.from(e);
-        }
     }
 
     List<String> run() {
@@ -229,7 +220,7 @@ final class Switchover {
             if (!asked.isDone()) {
                 throw timeUp("server \"%s\" answers".formatted(name()));
             }
-            return join(asked);
+            return RelayError.await(asked);
         }
 
         private RelayError timeUp(String what) {

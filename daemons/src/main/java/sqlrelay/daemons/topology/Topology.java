@@ -137,7 +137,7 @@ public final class Topology {
             throw new RelayError(ErrorKind.INVALID_INPUT, name() + ": another switchover is under way");
         }
         try {
-            return Switchover.join(CompletableFuture.supplyAsync(() -> plan(heir, timeout), loop))
+            return RelayError.await(CompletableFuture.supplyAsync(() -> plan(heir, timeout), loop))
                     .run();
         } finally {
             switching.set(false);

@@ -63,7 +63,10 @@ final class ChangeFeed {
         }
         if (decoding == null) {
             connection = new MaintenanceConnection(
-                    connector, SettingsSql.forOwnUse("change feed"), message -> {}, reason -> freshUntilNanos = System.nanoTime());
+                    connector,
+                    SettingsSql.forOwnUse("change feed"),
+                    message -> {},
+                    reason -> freshUntilNanos = System.nanoTime());
             decoding = new Decoding(connection::run, cache);
         }
         polling = true;
