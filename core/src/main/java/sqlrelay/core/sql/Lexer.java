@@ -149,7 +149,7 @@ public final class Lexer {
             return wordOrPrefixedLiteral(first);
         }
         if (isDigit(first)) {
-            return number();
+            return isQualifyingDot(start - 1) ? token(TokenKind.WORD, wordEnd(start)) : number();
         }
         char second = peek(start + 1);
         return switch (first) {
@@ -161,7 +161,7 @@ public final class Lexer {
             case '#' -> family == Family.MYSQL ? lineComment() : symbol(1);
             case '/' -> second == '*' ? blockComment() : symbol(1);
             case '*' -> second == '/' && inExecutableComment ? executableMark(start + 2) : symbol(1);
-            case '.' -> isDigit(second) ? number() : symbol(1);
+            case '.' -> isDigit(second) && !isQualifyingDot(start) ? number() : symbol(1);
             case ':' -> symbol(second == ':' ? 2 : 1);
             case '$' -> isDigit(second) ? token(TokenKind.PARAMETER, digitsEnd(start + 1)) : dollar();
             default -> symbol(1);
@@ -292,14 +292,17 @@ public final class Lexer {
         return cutOff(TokenKind.QUOTED_IDENTIFIER);
     }
 
+    /** On MySQL a name may begin with digits, so in {@code db.2024_sales} the dot starts no fraction. */
+    private boolean isQualifyingDot(int at) {
+        return family == Family.MYSQL && at > 0 && sql.charAt(at) == '.' && isWordPart(sql.charAt(at - 1));
+    }
+
     private TokenKind number() {
-        int at = digitsEnd(start);
-        if (at == start + 1 && peek(start) == '0' && hasRadix(lower(peek(at)), peek(at + 1))) {
-            do {
-                at++;
-            } while (Character.digit(peek(at), 16) >= 0 || peek(at) == '_');
+        int at = peek(start) == '0' ? radixEnd() : -1;
+        if (at >= 0) {
             return token(TokenKind.NUMBER, at);
         }
+        at = digitsEnd(start);
         boolean whole = peek(at) != '.' || peek(at + 1) == '.';
         if (!whole) {
             at = digitsEnd(at + 1);
@@ -310,14 +313,23 @@ public final class Lexer {
                 return token(TokenKind.NUMBER, digitsEnd(digits));
             }
         }
-        if (whole && family == Family.MYSQL && isLetter(peek(at))) {
+        if (whole && family == Family.MYSQL && isWordPart(peek(at))) {
             return token(TokenKind.WORD, wordEnd(at));
         }
         return token(TokenKind.NUMBER, at);
     }
 
-    private static boolean hasRadix(char mark, char digit) {
-        return mark == 'x' ? Character.digit(digit, 16) >= 0 : (mark == 'o' || mark == 'b') && isDigit(digit);
+    /** The end of a number such as {@code 0x1f}, or -1. On MySQL whatever only begins like one is a name. */
+    private int radixEnd() {
+        boolean isMysql = family == Family.MYSQL;
+        char mark = isMysql ? peek(start + 1) : lower(peek(start + 1));
+        int radix = mark == 'x' ? 16 : mark == 'b' ? 2 : mark == 'o' && !isMysql ? 8 : 0;
+        int digits = start + 2;
+        int at = digits;
+        while (Character.digit(peek(at), radix) >= 0 || (peek(at) == '_' && at > digits && !isMysql)) {
+            at++;
+        }
+        return at == digits || (isMysql && isWordPart(peek(at))) ? -1 : at;
     }
 
     private TokenKind lineComment() {
@@ -364,7 +376,7 @@ public final class Lexer {
 
     private int wordEnd(int from) {
         int at = from;
-        for (char c = peek(at); isLetter(c) || isDigit(c) || c == '$'; c = peek(at)) {
+        while (isWordPart(peek(at))) {
             at++;
         }
         return at;
@@ -372,7 +384,7 @@ public final class Lexer {
 
     private int digitsEnd(int from) {
         int at = from;
-        while (isDigit(peek(at)) || (peek(at) == '_' && at > from && isDigit(peek(at + 1)))) {
+        while (isDigit(peek(at)) || (peek(at) == '_' && family != Family.MYSQL && at > from && isDigit(peek(at + 1)))) {
             at++;
         }
         return at;
@@ -402,6 +414,10 @@ public final class Lexer {
 
     private static boolean isLetter(char c) {
         return (char) ((c | 0x20) - 'a') < 26 || c == '_' || c >= 0x80;
+    }
+
+    private static boolean isWordPart(char c) {
+        return isLetter(c) || isDigit(c) || c == '$';
     }
 
     private static boolean isDigit(char c) {

@@ -10,6 +10,8 @@ final class Nesting {
             Set.of("or", "replace", "alter", "temp", "temporary", "aggregate", "editionable", "noneditionable");
     private static final Set<String> BEFORE_STATEMENT =
             Set.of(";", ":", "begin", "atomic", "then", "else", "do", "loop", "repeat", "row");
+    private static final Set<String> BEFORE_COLUMN = Set.of(
+            ",", "=", "<", ">", "+", "-", "select", "distinct", "where", "on", "and", "or", "between", "by", "set");
     private static final Set<String> CONTROL_BLOCKS = Set.of("if", "loop", "while", "repeat", "for");
     private static final Set<String> TRANSACTION_WORDS = Set.of("tran", "transaction", "distributed");
     private static final int LONGEST_KEYWORD = 14;
@@ -108,13 +110,16 @@ final class Nesting {
         }
     }
 
-    /** IF, REPEAT and END are also functions or names, so they count only where a statement starts. */
+    /** IF, REPEAT, BEGIN and END are also functions or names, so they count only where a statement can start. */
     private void onCompoundToken(String token) {
         if (parentheses > 0) {
             return;
         }
         if (previous.equals("end") && (CONTROL_BLOCKS.contains(token) || token.equals("case"))) {
             blocks -= token.equals("repeat") ? 1 : 0; // Its END follows the UNTIL condition, so was not counted.
+            return;
+        }
+        if (token.equals("begin") && BEFORE_COLUMN.contains(previous)) {
             return;
         }
         boolean starts =

@@ -12,9 +12,10 @@ public final class StatementSplitter {
      *
      * @param terminated whether a semicolon ended it. Only the last can lack one, and it may then stop inside a
      *     string, a comment or a body
+     * @param inBody whether the text ended before its body did
      * @param next the position after the semicolon, or the end of the text
      */
-    public record Statement(int start, int end, boolean terminated, int next) {
+    public record Statement(int start, int end, boolean terminated, boolean inBody, int next) {
         public String text(String sql) {
             return sql.substring(start, end);
         }
@@ -40,6 +41,6 @@ public final class StatementSplitter {
             nesting.onToken(lexer);
             end = lexer.end();
         } while (lexer.next() != TokenKind.END && (!lexer.isSymbol(';') || nesting.isOpen()));
-        return new Statement(start, end, lexer.kind() != TokenKind.END, lexer.end());
+        return new Statement(start, end, lexer.kind() != TokenKind.END, nesting.isOpen(), lexer.end());
     }
 }

@@ -70,6 +70,21 @@ class LexerTest {
     }
 
     @Test
+    void namesOnMysqlMayBeginWithDigits() {
+        assertThat(tokens("db.2024_sales t.1e5 1.5_0", MYSQL))
+                .containsExactly("db", ".", "2024_sales", "t", ".", "1e5", "1.5", "_0");
+        for (String name : List.of("2024_01", "0b2b", "0x1g", "0X1", "0o7", "1$")) {
+            assertThat(first(name, MYSQL).isWord(Unquote.lowerCase(name)))
+                    .as(name)
+                    .isTrue();
+        }
+        for (String number : List.of("0", "0x1f", "0b01", "1e+2", ".5", "0.5")) {
+            Lexer lexer = first(number, MYSQL);
+            assertThat(List.of(lexer.kind(), lexer.text())).containsExactly(TokenKind.NUMBER, number);
+        }
+    }
+
+    @Test
     void reportsWhatNeverEnds() {
         for (String sql : List.of("'a''", "E'a\\'", "\"a", "$a$ $b$", "/* /* */", "x'1")) {
             Lexer lexer = first(sql, POSTGRESQL);
@@ -119,6 +134,7 @@ class LexerTest {
                         + " set b = case when c then if(1, 2, 3) end; end case; end",
                 "create trigger t before insert on a for each row if new.a then set new.b = 1; end if",
                 "create trigger t before insert on a for each row set new.b = 1",
+                "create procedure p() begin select begin, end from periods where begin > 1 order by begin; end",
                 "begin not atomic select 1; end",
                 "begin",
                 "/*!40101 set a = 1 */");
@@ -136,7 +152,7 @@ class LexerTest {
             assertThat(StatementSplitter.split(sql, POSTGRESQL)).last().matches(last -> !last.terminated(), sql);
         }
         assertThat(StatementSplitter.split(";; a; -- b", POSTGRESQL))
-                .containsExactly(new StatementSplitter.Statement(3, 4, true, 5));
+                .containsExactly(new StatementSplitter.Statement(3, 4, true, false, 5));
     }
 
     @Property(tries = 5000, seed = "1")

@@ -36,6 +36,17 @@ public abstract class TokenCursor<T extends TokenCursor<T>> {
         return false;
     }
 
+    /** Whether every literal, name and comment in the text ends. */
+    public static boolean isWhole(String sql, LexicalRules rules) {
+        Lexer tokens = new Lexer(sql, rules);
+        while (tokens.next() != TokenKind.END) {
+            if (tokens.unterminated()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     /** A cursor with the same rules, on the first token of this range. */
     protected abstract T over(String sql, int from, int to);
 

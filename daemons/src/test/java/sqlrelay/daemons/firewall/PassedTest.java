@@ -47,6 +47,7 @@ class PassedTest {
             "select %v",
             "select %v%v",
             "select %v-%v",
+            "select a from db.%v",
             "insert into t values (%v, %v),%c(%v, -%v)",
             "update t set a = %v where b = %v",
             "update {set sql_mode = %v",

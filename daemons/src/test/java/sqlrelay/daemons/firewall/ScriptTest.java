@@ -8,6 +8,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import sqlrelay.core.ErrorKind;
@@ -25,6 +26,12 @@ class ScriptTest {
             """)
     void signatureKeepsTheShapeAlone(String sql, String signature) {
         assertThat(AllowList.signaturesOf(sql, LexicalRules.POSTGRESQL)).containsExactly(signature);
+    }
+
+    @Test
+    void nameThatBeginsWithDigitsIsNoValue() {
+        assertThat(AllowList.signaturesOf("select 1 from db.2024_sales, 2024_01", LexicalRules.MYSQL))
+                .containsExactly("select ? from db.2024_sales, 2024_01");
     }
 
     @ParameterizedTest

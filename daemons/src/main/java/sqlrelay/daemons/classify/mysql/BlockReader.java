@@ -43,6 +43,9 @@ final class BlockReader {
             if (definesCode(tokens.copy())) {
                 count(statements.read(tokens));
                 codeChanged = true;
+                if (statement.inBody()) {
+                    code.opaque("a definition of code whose end can't be found"); // Statements may follow it.
+                }
                 continue;
             }
             readPieces(tokens);

@@ -1,8 +1,7 @@
 package sqlrelay.daemons.classify.mysql;
 
 import java.util.List;
-import sqlrelay.core.sql.Lexer;
-import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.classify.TokenCursor;
 
 /**
  * The text of a routine, a trigger or a view.
@@ -19,7 +18,7 @@ record Body(String label, String text, String sqlMode, List<String> parameters) 
         for (String mode : modes) {
             MyTextRules rules = new MyTextRules(mode, MyTextRules.DEFAULT.characterSet());
             String sql = PlainText.of(text, rules, catalog.server());
-            if (!text.isEmpty() && !sqlMode.contains("ORACLE") && isWhole(sql, rules)) {
+            if (!text.isEmpty() && !sqlMode.contains("ORACLE") && TokenCursor.isWhole(sql, rules.lexical())) {
                 new BlockReader(code, catalog, rules, false).readBody(sql, parameters);
                 wasRead = true;
             }
@@ -27,15 +26,5 @@ record Body(String label, String text, String sqlMode, List<String> parameters) 
         if (!wasRead) {
             code.opaque(label + (text.isEmpty() ? ", whose definition the relay's login may not read" : ""));
         }
-    }
-
-    private static boolean isWhole(String sql, MyTextRules rules) {
-        Lexer lexer = new Lexer(sql, rules.lexical());
-        while (lexer.next() != TokenKind.END) {
-            if (lexer.unterminated()) {
-                return false;
-            }
-        }
-        return true;
     }
 }

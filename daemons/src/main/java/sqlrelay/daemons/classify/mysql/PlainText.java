@@ -40,11 +40,7 @@ final class PlainText {
                 int digits = start + (forMariaDb ? 4 : 3);
                 int count = lexer.end() - digits;
                 end = count < SHORT_VERSION ? digits : digits + Math.min(count, LONG_VERSION);
-                if (server.runs(
-                        end == digits
-                                ? 0
-                                : Integer.parseInt(sql.substring(digits, end).replace('_', '0')),
-                        forMariaDb)) {
+                if (server.runs(end == digits ? 0 : Integer.parseInt(sql, digits, end, 10), forMariaDb)) {
                     running = true;
                 } else {
                     end = skippedEnd(sql, end, server.mariaDb() || !forMariaDb);

@@ -1,10 +1,10 @@
 package sqlrelay.daemons.classify.postgres;
 
-import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Unquote;
+import sqlrelay.daemons.classify.TokenCursor;
 
 /** Reads code that is held in a string: a routine's body, a DO block or dynamic SQL. */
 final class Bodies {
@@ -57,7 +57,7 @@ final class Bodies {
         read(language, body, LexicalRules.POSTGRESQL, context);
         // A body is lexed when it runs, under the session's or the routine's standard_conforming_strings.
         LexicalRules escaping = LexicalRules.postgresql(false);
-        if (body.contains("\\'") && isWhole(body, escaping)) {
+        if (body.contains("\\'") && TokenCursor.isWhole(body, escaping)) {
             read(language, body, escaping, context);
         }
     }
@@ -70,15 +70,5 @@ final class Bodies {
         for (StatementSplitter.Statement statement : StatementSplitter.split(body, rules)) {
             StatementReader.read(new Tokens(body, rules, statement), context);
         }
-    }
-
-    private static boolean isWhole(String body, LexicalRules rules) {
-        Lexer lexer = new Lexer(body, rules);
-        while (lexer.next() != TokenKind.END) {
-            if (lexer.unterminated()) {
-                return false;
-            }
-        }
-        return true;
     }
 }

@@ -6,6 +6,8 @@ create trigger audit_it before update on audited for each row begin declare old_
 insert into audited values (1, 1)
 create table marked (id int primary key)
 create trigger mark_it after insert on marked for each row set @marked = new.id
+create table 2024_01 (id int)
+create trigger mark_month after insert on 2024_01 for each row set @month = 1
 create table deleting (id int primary key)
 create trigger pass_on after delete on deleting for each row insert ignore into marked values (old.id)
 insert into deleting values (7)
