@@ -28,6 +28,7 @@ public record SqlText(String text, List<String> head, String command, Set<String
     private static final int HEAD_LENGTH = 8;
     private static final int LONGEST_KEPT = 4096;
     private static final Set<String> CHANGES = Set.of("insert", "update", "delete", "merge", "replace");
+    private static final Set<String> CHANGE_COMMANDS = Set.of("INSERT", "UPDATE", "DELETE", "MERGE");
     private static final Set<String> DEFINITIONS = Set.of("create", "alter", "drop", "recreate", "rename");
     private static final Set<String> MODIFIERS =
             Set.of("or replace alter temp temporary global local unique virtual cached memory force".split(" "));
@@ -86,7 +87,8 @@ public record SqlText(String text, List<String> head, String command, Set<String
 
     private static String token(Lexer lexer) {
         return switch (lexer.kind()) {
-            case WORD, QUOTED_IDENTIFIER -> Unquote.identifier(lexer).toLowerCase(Locale.ROOT);
+            case WORD -> lexer.text().toLowerCase(Locale.ROOT);
+            case QUOTED_IDENTIFIER -> Unquote.identifier(lexer).toLowerCase(Locale.ROOT);
             // SQLite takes a string for a name, as in 'temp'.t; only short ones matter.
             case STRING -> lexer.end() - lexer.start() < 8 ? Unquote.lowerCase(lexer.text()) : "''";
             case NUMBER -> "0";
@@ -157,12 +159,12 @@ public record SqlText(String text, List<String> head, String command, Set<String
 
     /** Whether its count of changed rows means something. */
     public boolean changesRows() {
-        return CHANGES.contains(command.toLowerCase(Locale.ROOT)) || verb().equals("load");
+        return CHANGE_COMMANDS.contains(command) || verb().equals("load");
     }
 
     /** Whether any part of it might fire a trigger. */
     public boolean mayWrite() {
-        return !Collections.disjoint(CHANGES, words);
+        return !Collections.disjoint(words, CHANGES);
     }
 
     public boolean changesSchema() {

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.jdbc;
 
+import sqlrelay.daemons.backend.jdbc.engine.FirebirdReuse;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.sql.Connection;
@@ -49,6 +50,7 @@ final class JdbcConnector implements Connector<JdbcConnection> {
     private final Supplier<InstanceConfig> config;
     private final Database database;
     private final Executor workers;
+    private final FirebirdReuse reuse;
     private final Drivers drivers = Drivers.installed();
     private final MemoryDatabases memory = new MemoryDatabases();
     private final AtomicLong schemaChanges = new AtomicLong();
@@ -60,6 +62,7 @@ final class JdbcConnector implements Connector<JdbcConnection> {
         this.config = config;
         this.database = database;
         this.workers = workers;
+        reuse = new FirebirdReuse(workers);
     }
 
     void validate(InstanceConfig instance) {
@@ -106,7 +109,7 @@ final class JdbcConnector implements Connector<JdbcConnection> {
         Connection handle = null;
         try {
             handle = keeper.adopt(physical);
-            Engine engine = Engine.open(handle, database, keys);
+            Engine engine = Engine.open(handle, database, keys, reuse);
             String isolation = instance.get(Settings.ISOLATION_LEVEL);
             if (!isolation.isEmpty()) {
                 Metadata.setIsolation(engine, isolation);

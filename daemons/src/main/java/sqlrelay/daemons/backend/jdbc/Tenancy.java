@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.jdbc;
 
+import sqlrelay.daemons.database.LastStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -33,14 +34,11 @@ final class Tenancy {
     private final boolean keepsConnection;
     private final boolean readOnly;
     private final ClientState client = new ClientState();
+    private final LastStatement last = new LastStatement();
     private @Nullable Lease<JdbcConnection> lease;
     private boolean unchecked;
     private boolean inTransaction;
     private boolean changedSchema;
-    private @Nullable Reading lastReading;
-
-    /** What was made of a text with parameters, since a client tends to repeat it. */
-    private record Reading(String sql, LexicalRules rules, List<SqlText> statements) {}
 
     Tenancy(Database database, boolean keepsConnection, boolean readOnly) {
         this.readOnly = readOnly;
@@ -86,7 +84,7 @@ final class Tenancy {
 
     void execute(Request request, Results results) throws SQLException {
         List<SqlText> statements =
-                request.parameters().isEmpty() ? engine().split(request.sql()) : single(request.sql());
+                request.parameters().isEmpty() ? split(request.sql()) : single(request.sql());
         statements.forEach(engine()::check);
         if (statements.isEmpty()) {
             results.complete(new Completion("", -1));
@@ -126,14 +124,21 @@ final class Tenancy {
         });
     }
 
-    private List<SqlText> single(String sql) {
+    private List<SqlText> split(String sql) {
         LexicalRules rules = engine().rules();
-        if (lastReading != null
-                && lastReading.sql().equals(sql)
-                && lastReading.rules().equals(rules)) {
-            return lastReading.statements();
+        SqlText known = last.recall(sql, rules);
+        if (known != null) {
+            return List.of(known);
         }
         List<SqlText> statements = engine().split(sql);
+        if (statements.size() == 1) {
+            last.remember(sql, rules, statements.get(0));
+        }
+        return statements;
+    }
+
+    private List<SqlText> single(String sql) {
+        List<SqlText> statements = split(sql);
         if (statements.size() > 1) {
             throw new RelayError(
                             ErrorKind.INVALID_INPUT,
@@ -142,7 +147,6 @@ final class Tenancy {
                             "Send them one at a time.")
                     .withCodes("42601", 0);
         }
-        lastReading = SqlText.isWorthKeeping(sql) ? new Reading(sql, rules, statements) : null;
         return statements;
     }
 

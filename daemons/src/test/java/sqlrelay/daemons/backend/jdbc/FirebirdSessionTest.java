@@ -2,6 +2,8 @@ package sqlrelay.daemons.backend.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import sqlrelay.daemons.RunningRelay;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import sqlrelay.core.Column;
@@ -46,6 +48,101 @@ class FirebirdSessionTest extends SessionContract {
 
         assertThat(database.queryLong("select sum(n) from fleeting")).isEqualTo(3);
         database.execute("drop table fleeting");
+    }
+
+    @Test
+    void aRepeatedQueryNeitherOutlastsNorPreventsDdl() {
+        database.execute("create table doomed (n integer)", "create table doomed_too (n integer)");
+        String query = "select n from doomed where n = ?";
+        try (RunningRelay wide = RunningRelay.inFrontOf(database).poolSize(2).start();
+                TestSession definer = new TestSession(wide);
+                TestSession reader = new TestSession(wide)) {
+            definer.run("begin");
+            repeat(reader, query);
+            definer.run("alter table doomed alter n to renamed");
+            repeat(reader, query);
+            definer.run("commit");
+
+            assertThat(reader.failure(query, number(1))).hasMessageContaining("Column unknown");
+        }
+
+        repeat(b, "select n from doomed_too where n = ?");
+        database.execute("drop table doomed_too");
+        assertThat(b.failure("select n from doomed_too where n = ?", number(1)))
+                .hasMessageContaining("Table unknown");
+    }
+
+    @Test
+    void aRepeatedQueryFollowsItsTable() {
+        a.run("create table growing (n integer, price numeric(5, 2)); insert into growing values (1, 1)");
+        String query = "select price from growing where n = ?";
+        repeat(b, query);
+        a.run("alter table growing alter price type numeric(7, 2)");
+        assertThat(repeat(b, query).columns.get(0).get(0).precision()).isEqualTo(7);
+
+        repeat(b, "select * from growing where n = ?");
+        database.execute("alter table growing add more integer");
+        assertThat(repeat(b, "select * from growing where n = ?").row(0)).hasSize(3);
+
+        repeat(b, query);
+        database.execute("alter table growing alter price type numeric(18, 4)");
+        Await.until("it is prepared again", () -> "1.0000".equals(b.text(query, number(1))));
+    }
+
+    @Test
+    void aRepeatedQueryIsKeptBetweenTransactions() {
+        String query = "select count(1) from mon$statements where mon$sql_text starting with 'select id from items'"
+                + " and mon$attachment_id <> current_connection";
+        Await.until("it is kept", () -> {
+            repeat(b, "select id from items where id = ?");
+            return database.queryLong(query) > 0;
+        });
+        Await.until("it is closed", () -> database.queryLong(query) == 0);
+    }
+
+    /** The first answer of several. */
+    private static Answer repeat(TestSession session, String query) {
+        Answer first = session.run(query, number(1));
+        session.run(query, number(1));
+        session.run(query, number(1));
+        return first;
+    }
+
+    /** A literal in parentheses is left as written. */
+    @Test
+    void anInsertsLiteralsHaveTheSameEffectAsParameters() {
+        List<String> types = List.of(
+                "smallint", "numeric(9, 1)", "float", "double precision", "char(4)", "varchar(30) character set ascii",
+                "varchar(4) character set octets", "timestamp", "boolean", "blob sub_type text", "blob");
+        List<String> literals = List.of(
+                "0", "-7", "007", "40000", "999999999999999999", "1.25", "-0.050", "0.1", "12345678901234.567", "''",
+                "'it''s'", "'ab    '", "'\u00e9\u20ac'", "'1.5'", "'true'", "'01-JAN-2007 7:00'", "'{fn x}?'",
+                "'" + "x".repeat(300) + "'");
+        for (int column = 0; column < types.size(); column++) {
+            a.run("create table lifted%d (v %s)".formatted(column, types.get(column)));
+        }
+        a.run("begin");
+        List<String> differences = new ArrayList<>();
+        for (int column = 0; column < types.size(); column++) {
+            for (String literal : literals) {
+                outcome(a, "lifted" + column, literal);
+                String lifted = outcome(a, "lifted" + column, literal);
+                String written = outcome(a, "lifted" + column, "(" + literal + ")");
+                if (!lifted.equals(written)) {
+                    differences.add("%.20s into %s: %s, not %s".formatted(literal, types.get(column), lifted, written));
+                }
+            }
+        }
+        a.run("rollback");
+        assertThat(differences).isEmpty();
+    }
+
+    private static String outcome(TestSession session, String table, String value) {
+        Answer insert = session.start("insert into %s values (%s)".formatted(table, value));
+        Throwable failure = insert.end.handle((done, thrown) -> thrown).join();
+        return failure != null
+                ? failure.toString()
+                : session.text("delete from %s returning v".formatted(table));
     }
 
     @Test

@@ -22,7 +22,7 @@ final class CompiledStatements {
         this.jdbc = jdbc;
     }
 
-    PreparedStatement take(SqlText sql, boolean returnsKeys) throws SQLException {
+    synchronized PreparedStatement take(SqlText sql, boolean returnsKeys) throws SQLException {
         PreparedStatement statement = kept.isEmpty() ? null : kept.remove(new Key(sql.text(), returnsKeys));
         if (statement != null) {
             return statement;
@@ -33,13 +33,14 @@ final class CompiledStatements {
     }
 
     /** Takes back a statement that has succeeded, and whose results are closed. */
-    void keep(PreparedStatement statement, SqlText sql, boolean returnsKeys) throws SQLException {
+    synchronized void keep(PreparedStatement statement, SqlText sql, boolean returnsKeys) throws SQLException {
         statement.clearParameters();
         kept.put(new Key(sql.text(), returnsKeys), statement);
         closeBeyond(MOST_KEPT);
     }
 
-    void forget() throws SQLException {
+    /** Any thread may call this, if the driver allows it. */
+    synchronized void forget() throws SQLException {
         closeBeyond(0);
     }
 

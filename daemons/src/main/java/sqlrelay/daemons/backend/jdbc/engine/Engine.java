@@ -75,12 +75,12 @@ public class Engine {
         compiled = new CompiledStatements(jdbc);
     }
 
-    public static Engine open(Connection jdbc, Database database, ConnectString keys) throws SQLException {
+    public static Engine open(Connection jdbc, Database database, ConnectString keys, FirebirdReuse reuse) throws SQLException {
         return switch (database) {
             case SQLITE -> new SqliteEngine(jdbc, keys);
             case MYSQL -> new MysqlEngine(jdbc, keys);
             case H2 -> new H2Engine(jdbc, keys);
-            case FIREBIRD -> new FirebirdEngine(jdbc, keys);
+            case FIREBIRD -> new FirebirdEngine(jdbc, keys, reuse);
             case SQL_SERVER, SYBASE -> new TransactSqlEngine(jdbc, database, keys);
             case ORACLE -> new OracleEngine(jdbc, keys);
             case POSTGRESQL, DB2, INFORMIX, OTHER -> new Engine(jdbc, database, keys);

@@ -1,5 +1,9 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
+import org.firebirdsql.gds.ng.FbDatabase;
+import org.firebirdsql.jdbc.FirebirdConnection;
+import org.firebirdsql.jdbc.AbstractFieldMetaData;
+import java.util.Map;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
@@ -46,12 +50,26 @@ final class FirebirdEngine extends Engine {
     /** A second cancel sent too soon would hit the rollback that follows the first. */
     private static final int RESEND_EVERY = 20;
 
+    private static final DriverField<Object> ROW =
+            new DriverField<>(AbstractFieldMetaData.class, "rowDescriptor", Object.class);
+
+    private final FirebirdReuse reuse;
+
+    /** In dialect 1, a literal with a decimal point is not exact. */
+    private final boolean isDialect3;
+
     private final AtomicInteger cancelRequests = new AtomicInteger();
     private volatile Thread caller = FirebirdCalls.caller();
+    private FirebirdReuse.@Nullable Spell spell;
+    private boolean isRepeatedQuery;
+    private boolean isDefining;
     private boolean retriesWithCasts;
 
-    FirebirdEngine(Connection jdbc, ConnectString keys) {
+    FirebirdEngine(Connection jdbc, ConnectString keys, FirebirdReuse reuse) throws SQLException {
         super(jdbc, Database.FIREBIRD, keys);
+        this.reuse = reuse;
+        FbDatabase attached = jdbc.unwrap(FirebirdConnection.class).getFbDatabase();
+        isDialect3 = attached.getConnectionDialect() == 3 && attached.getDatabaseDialect() == 3;
     }
 
     /** Raised before a statement runs, if text is bound where Firebird expects something else. */
@@ -89,10 +107,16 @@ final class FirebirdEngine extends Engine {
         }
     }
 
-    /** A prepared statement keeps DDL off its tables, so it lasts no longer than a transaction that has changed them. */
+    /** A kept change would miss a new trigger or default, so it lasts no longer than its transaction. */
     @Override
     boolean keeps(SqlText sql) throws SQLException {
-        return sql.changesRows() && inTransaction();
+        return isRepeatedQuery || (sql.changesRows() && inTransaction());
+    }
+
+    @Override
+    public void begin() throws SQLException {
+        compiled.forget();
+        super.begin();
     }
 
     /** The transaction's own DDL takes effect only now. */
@@ -102,10 +126,35 @@ final class FirebirdEngine extends Engine {
         super.commit();
     }
 
+    /** Also the last call before the connection is closed. */
+    @Override
+    public void rollback() throws SQLException {
+        try {
+            compiled.forget();
+            super.rollback();
+        } finally {
+            endDefinition();
+        }
+    }
+
     @Override
     public void onIdle() throws SQLException {
-        compiled.forget();
+        endDefinition();
         super.onIdle();
+    }
+
+    private void endDefinition() {
+        if (isDefining) {
+            isDefining = false;
+            reuse.afterDefinition();
+        }
+    }
+
+    private FirebirdReuse.Spell spell() {
+        if (spell == null || spell.isOver()) {
+            spell = reuse.begin(compiled);
+        }
+        return spell;
     }
 
     @Override
@@ -126,11 +175,52 @@ final class FirebirdEngine extends Engine {
         return JdbcTypes.toJava(value) instanceof String text && text.length() <= LONGEST_CONVERTED;
     }
 
-    /** The driver would convert text by Java's rules; a cast leaves that to the server, which knows '01-JAN-2007'. */
     @Override
     Completion execute(SqlText sql, Request request, ClientState client, Results results) throws SQLException {
         caller = FirebirdCalls.caller();
         cancelRequests.set(0);
+        if (!isDefining && (sql.changesSchema() || sql.mentions("statement", "revoke"))) {
+            isDefining = true;
+            reuse.beforeDefinition();
+        }
+        FirebirdReuse.Spell current = spell();
+        // A star's columns must be the table's of this moment.
+        isRepeatedQuery = sql.isQuery()
+                && !sql.mentions("*", "lock")
+                && SqlText.isWorthKeeping(sql.text())
+                && !current.texts.add(sql.text());
+        if (!isRepeatedQuery && !inTransaction()) {
+            compiled.forget(); // This one may take long, and nothing can be closed meanwhile.
+        }
+        FirebirdInsert lifted = sql.isInsert() && request.parameters().isEmpty() ? lift(sql, current) : null;
+        if (lifted != null) {
+            Request bound = Request.of(lifted.text(), lifted.values(), request.wantsGeneratedKeys());
+            return super.execute(sql.withText(lifted.text()), bound, client, results);
+        }
+        Completion done = executeConverting(sql, request, client, results);
+        if (isRepeatedQuery && current.isOver()) {
+            compiled.forget();
+        }
+        return done;
+    }
+
+    /** Null if the insert is to go as written. One that follows no other of its form isn't worth the trouble. */
+    private @Nullable FirebirdInsert lift(SqlText sql, FirebirdReuse.Spell current) throws SQLException {
+        FirebirdInsert insert = isDialect3 && SqlText.isWorthKeeping(sql.text()) && inTransaction() ? FirebirdInsert.of(sql.text()) : null;
+        if (insert == null || current.texts.add(insert.text())) {
+            return null;
+        }
+        int[] room = current.room.get(insert.text());
+        if (room == null) {
+            room = insert.readRoom(jdbc);
+            current.room.put(insert.text(), room);
+        }
+        return insert.fits(room) ? insert : null;
+    }
+
+    /** The driver would convert text by Java's rules; a cast leaves that to the server, which knows '01-JAN-2007'. */
+    private Completion executeConverting(SqlText sql, Request request, ClientState client, Results results)
+            throws SQLException {
         boolean[] takesText;
         retriesWithCasts = true;
         try {
@@ -186,8 +276,19 @@ final class FirebirdEngine extends Engine {
         return value == null ? null : value.toString();
     }
 
+    /** The driver queries the catalog for each description that has a number in it. */
     @Override
     List<Column> columns(ResultSetMetaData meta) throws SQLException {
+        Map<Object, List<Column>> known = spell().columns;
+        List<Column> columns = known.get(ROW.of(meta));
+        if (columns == null) {
+            columns = List.copyOf(readColumns(meta));
+            known.put(ROW.of(meta), columns);
+        }
+        return columns;
+    }
+
+    private List<Column> readColumns(ResultSetMetaData meta) throws SQLException {
         List<Column> columns = super.columns(meta);
         columns.replaceAll(column -> {
             boolean single = column.typeName().equals("FLOAT");
@@ -220,7 +321,7 @@ final class FirebirdEngine extends Engine {
 
     @Override
     boolean isKey(ResultSetMetaData meta, int position) throws SQLException {
-        return meta.isAutoIncrement(position);
+        return columns(meta).get(position - 1).flags().contains(Column.Flag.AUTO_INCREMENT);
     }
 
     @Override

@@ -28,6 +28,7 @@ final class H2Engine extends TextTransactionEngine {
 
     private static final Pattern FILE_SETTING =
             Pattern.compile("trace_.*|java_object_serializer|database_event_listener");
+    private static final Pattern PLAIN_VERB = Pattern.compile("[a-z]+|[{?]");
     private static final Pattern POSTGRES_STRING = Pattern.compile("[eE]|\\$[^$]");
     private static final Set<String> FILE_VERBS =
             Set.of("script", "runscript", "backup", "shutdown", "execute", "exec", "prepare");
@@ -52,7 +53,10 @@ final class H2Engine extends TextTransactionEngine {
 
     private void requireFileAccessIfUsed(SqlText sql) {
         Matcher function = FILE_FUNCTION.matcher(sql.text());
-        if (function.find()) {
+        // The pattern is slow, and each of its matches holds one of these.
+        String upper = sql.text().toUpperCase(Locale.ROOT);
+        boolean mayMatch = upper.contains("LE_") || upper.contains("CSV") || upper.contains("_SCHEMA") || upper.contains("U&");
+        if (mayMatch && function.find()) {
             FileAccess.require(keys, function.group().toUpperCase(Locale.ROOT));
         }
         if (FILE_VERBS.contains(sql.command().toLowerCase(Locale.ROOT))
@@ -65,7 +69,7 @@ final class H2Engine extends TextTransactionEngine {
         // H2 runs every statement in a text, and reads these forms differently from the relay's lexer.
         boolean mayHideStatement =
                 sql.text().indexOf(';') >= 0 && (sql.mentions(";", "`", "[", "{") || hasPostgresString(sql.text()));
-        boolean mayHideVerb = !sql.verb().matches("[a-z]+|[{?]") || (sql.verb().equals("{") && !sql.mentions("call"));
+        boolean mayHideVerb = !PLAIN_VERB.matcher(sql.verb()).matches() || (sql.verb().equals("{") && !sql.mentions("call"));
         if (mayHideStatement
                 || sql.mentions("//")
                 || (mayHideVerb && !sql.verb().isEmpty())) {

@@ -3,6 +3,7 @@ package sqlrelay.daemons.frontend.mysql.neutral;
 import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_MULTI_STATEMENTS;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_MORE_RESULTS_EXISTS;
 
+import sqlrelay.daemons.database.LastStatement;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -18,6 +19,7 @@ import sqlrelay.daemons.session.Request;
 /** Runs statements: in the database, or in the relay if only a MySQL server would know them. */
 final class Statements {
     private final Context context;
+    private final LastStatement last = new LastStatement();
     private boolean allowsSeveral;
 
     Statements(Context context) {
@@ -31,25 +33,51 @@ final class Statements {
 
     /** Answers COM_QUERY. */
     CompletableFuture<Void> query(String text, Batches.Lookahead lookahead) {
+        SqlText known = recall(text);
+        if (known != null) {
+            return answer(known, 0, lookahead);
+        }
         List<String> statements = split(text, allowsSeveral);
+        if (statements.size() == 1) {
+            return answer(read(text, statements.get(0)), 0, lookahead);
+        }
         Iterator<String> later = statements.iterator();
         return Sequence.each(statements, statement -> {
             later.next();
-            int flags = later.hasNext() ? SERVER_MORE_RESULTS_EXISTS : 0;
             SqlText sql = SqlText.of(statement, context.database.rules());
-            LocalCommand command = LocalCommands.find(context, sql);
-            return command != null
-                    ? run(command, false, flags)
-                    : startText(sql, later.hasNext() ? Batches.Lookahead.NONE : lookahead)
-                            .thenCompose(delivery -> deliver(delivery, () -> delivery.advance(flags)));
+            return later.hasNext()
+                    ? answer(sql, SERVER_MORE_RESULTS_EXISTS, Batches.Lookahead.NONE)
+                    : answer(sql, 0, lookahead);
         });
+    }
+
+    private CompletableFuture<Void> answer(SqlText sql, int flags, Batches.Lookahead lookahead) {
+        LocalCommand command = sql.changesRows() ? null : LocalCommands.find(context, sql);
+        return command != null
+                ? run(command, false, flags)
+                : startText(sql, lookahead).thenCompose(delivery -> deliver(delivery, () -> delivery.advance(flags)));
+    }
+
+    private @Nullable SqlText recall(String text) {
+        SqlText known = last.recall(text, context.database.rules());
+        if (known != null) {
+            Quoting.requireOneReading(text, context.database.rules());
+        }
+        return known;
+    }
+
+    private SqlText read(String text, String onlyStatement) {
+        SqlText sql = SqlText.of(onlyStatement, context.database.rules());
+        last.remember(text, context.database.rules(), sql);
+        return sql;
     }
 
     /** The request that {@link #query} will make of a text, if that is one change of rows; or else null. */
     @Nullable
-    Request foresee(byte[] text) {
-        List<String> statements = split(context.variables.client().decode(text), false);
-        SqlText sql = SqlText.of(statements.get(0), context.database.rules());
+    Request foresee(byte[] bytes) {
+        String text = context.variables.client().decode(bytes);
+        SqlText known = recall(text);
+        SqlText sql = known != null ? known : read(text, split(text, false).get(0));
         return sql.changesRows() && HexLiterals.find(context, sql) == null ? request(sql, List.of()) : null;
     }
 

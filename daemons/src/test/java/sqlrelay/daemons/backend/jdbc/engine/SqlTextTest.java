@@ -2,6 +2,8 @@ package sqlrelay.daemons.backend.jdbc.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import sqlrelay.daemons.database.LastStatement;
+import java.util.function.Predicate;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -58,6 +60,59 @@ class SqlTextTest {
             assertThat(SqliteInference.columns(sqlite, "select " + sql, 2, List.of(ValueType.BIGINT)))
                     .hasSize(2);
         }
+    }
+
+    @Property(tries = 3000, seed = "4")
+    void aTextWithOtherValuesIsRecalledAsItWouldBeRead(
+            @ForAll("soup") String soup, @ForAll("values") String first, @ForAll("values") String second) {
+        for (Database database : Database.values()) {
+            String shape = "select " + soup.replace("1", "#").replace("'a'", "#") + " x#.t, # from t where n=#";
+            String known = shape.replace("#", first);
+            String other = shape.replace("#", second);
+            LastStatement last = new LastStatement();
+            last.remember(known, database.rules(), SqlText.of(known, database.rules()));
+
+            SqlText recalled = last.recall(other, database.rules());
+            if (recalled != null) {
+                assertThat(withoutStrings(recalled)).isEqualTo(withoutStrings(SqlText.of(other, database.rules())));
+            }
+        }
+    }
+
+    private static List<Object> withoutStrings(SqlText sql) {
+        Predicate<String> counts = word -> !word.startsWith("'") || word.endsWith(".");
+        return List.of(
+                sql.text(),
+                sql.command(),
+                sql.placeholders(),
+                sql.head().stream().filter(counts).toList(),
+                sql.words().stream().filter(counts).sorted().toList());
+    }
+
+    @Provide
+    Arbitrary<String> values() {
+        return Arbitraries.of(
+                " 1", " 22", " 1.5", " 1e", " 1e5", " 0x1f", " 1a", " 1;drop", " 'a'", " 'temp'", " 'a''b'", " '\\'",
+                " '", " ';'", " 'a'--", " '*/'", " -1", " x'1'");
+    }
+
+    @Test
+    void onlyValuesMayDifferFromTheLastStatement() {
+        LexicalRules rules = LexicalRules.SQLITE;
+        String sql = "insert into 'main'.t1 values (1, 'a')";
+        LastStatement last = new LastStatement();
+        last.remember(sql, rules, SqlText.of(sql, rules));
+
+        assertThat(last.recall("insert into 'main'.t1 values (2.5, 'it''s; more')", rules))
+                .isNotNull();
+        assertThat(List.of(
+                        "insert into 'temp'.t1 values (1, 'a')",
+                        "insert into 'main'.t2 values (1, 'a')",
+                        "insert into 'main'.t1 values (1, 'a'); drop table t",
+                        "insert into 'main'.t1 values (1, 'a'||f('b')",
+                        "insert into 'main'.t1 values (1, 'a)",
+                        "insert into 'main'.t1 values ("))
+                .allMatch(other -> last.recall(other, rules) == null);
     }
 
     @Provide
