@@ -3,13 +3,9 @@ package sqlrelay.daemons.session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
-import sqlrelay.core.Column;
-import sqlrelay.core.RelayError;
 
 /** A sink that keeps the whole of a small result. */
-public final class AllRows implements ResultSink {
-    private final CompletableFuture<List<Row>> result = new CompletableFuture<>();
+public final class AllRows extends Gathering<List<Row>> {
     private final List<Row> rows = new ArrayList<>();
 
     private AllRows() {}
@@ -27,22 +23,12 @@ public final class AllRows implements ResultSink {
     }
 
     @Override
-    public void onColumns(List<Column> columns) {}
-
-    @Override
     public boolean onRow(Row row) {
         return rows.add(ArrayRow.copyOf(row));
     }
 
     @Override
-    public void onComplete(Completion completion) {}
-
-    @Override
-    public void onEnd(@Nullable RelayError failure) {
-        if (failure == null) {
-            result.complete(rows);
-        } else {
-            result.completeExceptionally(failure);
-        }
+    protected List<Row> value() {
+        return rows;
     }
 }

@@ -1,15 +1,11 @@
 package sqlrelay.daemons.session;
 
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.Column;
-import sqlrelay.core.RelayError;
 
 /** A sink for the relay's own small queries: it keeps the first row and drops the rest. */
-public final class FirstRow implements ResultSink {
-    private final CompletableFuture<Optional<Row>> result = new CompletableFuture<>();
+public final class FirstRow extends Gathering<Optional<Row>> {
     private @Nullable Row first;
 
     private FirstRow() {}
@@ -21,9 +17,6 @@ public final class FirstRow implements ResultSink {
     }
 
     @Override
-    public void onColumns(List<Column> columns) {}
-
-    @Override
     public boolean onRow(Row row) {
         if (first == null) {
             first = ArrayRow.copyOf(row);
@@ -32,14 +25,7 @@ public final class FirstRow implements ResultSink {
     }
 
     @Override
-    public void onComplete(Completion completion) {}
-
-    @Override
-    public void onEnd(@Nullable RelayError failure) {
-        if (failure == null) {
-            result.complete(Optional.ofNullable(first));
-        } else {
-            result.completeExceptionally(failure);
-        }
+    protected Optional<Row> value() {
+        return Optional.ofNullable(first);
     }
 }

@@ -1,6 +1,5 @@
 package sqlrelay.daemons.backend.jdbc;
 
-import sqlrelay.daemons.backend.jdbc.engine.FirebirdReuse;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.sql.Connection;
@@ -24,6 +23,7 @@ import sqlrelay.config.Settings;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.jdbc.engine.Engine;
+import sqlrelay.daemons.backend.jdbc.engine.FirebirdReuse;
 import sqlrelay.daemons.backend.jdbc.engine.Metadata;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.DriverTarget;

@@ -1,6 +1,5 @@
 package sqlrelay.daemons.backend.jdbc;
 
-import sqlrelay.daemons.database.LastStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -14,9 +13,11 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.backend.jdbc.engine.ClientState;
 import sqlrelay.daemons.backend.jdbc.engine.Engine;
 import sqlrelay.daemons.backend.jdbc.engine.Loader;
+import sqlrelay.daemons.backend.jdbc.engine.ReadOnlyUse;
 import sqlrelay.daemons.backend.jdbc.engine.Results;
 import sqlrelay.daemons.backend.jdbc.engine.Sharing;
 import sqlrelay.daemons.database.Database;
+import sqlrelay.daemons.database.LastStatement;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.pool.Lease;
 import sqlrelay.daemons.session.Completion;
@@ -32,7 +33,7 @@ final class Tenancy {
 
     private final Sharing sharing;
     private final boolean keepsConnection;
-    private final boolean readOnly;
+    private final @Nullable ReadOnlyUse readOnly;
     private final ClientState client = new ClientState();
     private final LastStatement last = new LastStatement();
     private @Nullable Lease<JdbcConnection> lease;
@@ -41,7 +42,7 @@ final class Tenancy {
     private boolean changedSchema;
 
     Tenancy(Database database, boolean keepsConnection, boolean readOnly) {
-        this.readOnly = readOnly;
+        this.readOnly = readOnly ? new ReadOnlyUse() : null;
         this.sharing = Sharing.of(database);
         this.keepsConnection = keepsConnection;
     }
@@ -83,8 +84,7 @@ final class Tenancy {
     }
 
     void execute(Request request, Results results) throws SQLException {
-        List<SqlText> statements =
-                request.parameters().isEmpty() ? split(request.sql()) : single(request.sql());
+        List<SqlText> statements = request.parameters().isEmpty() ? split(request.sql()) : single(request.sql());
         statements.forEach(engine()::check);
         if (statements.isEmpty()) {
             results.complete(new Completion("", -1));
@@ -94,8 +94,8 @@ final class Tenancy {
             noteEffects(statement);
             try {
                 results.complete(
-                        readOnly
-                                ? engine().runReadOnly(statement, request, client, results)
+                        readOnly != null
+                                ? readOnly.run(engine(), statement, request, client, results)
                                 : engine().run(statement, request, client, results));
             } finally {
                 if (statement.changesSchema()) {
@@ -172,11 +172,7 @@ final class Tenancy {
         if (inTransaction) {
             return;
         }
-        engine().onIdle();
-        if (changedSchema) {
-            changedSchema = false;
-            connection().catalog().onSchemaChanged(); // Once more, now that the others can see it.
-        }
+        onIdle();
         if (client.isPinned() || keepsConnection) {
             Objects.requireNonNull(lease).park();
         } else {
@@ -184,11 +180,22 @@ final class Tenancy {
         }
     }
 
+    private void onIdle() throws SQLException {
+        engine().onIdle();
+        if (readOnly != null) {
+            readOnly.end(engine());
+        }
+        if (changedSchema) {
+            changedSchema = false;
+            connection().catalog().onSchemaChanged(); // Once more, now that the others can see it.
+        }
+    }
+
     /** The client has left. A connection that may hold its state is replaced, since no reset is sure to be complete. */
     void end() {
         try {
             engine().rollback();
-            engine().onIdle();
+            onIdle();
             giveBack(!client.isPinned() && !engine().inTransaction());
         } catch (SQLException | RuntimeException e) {
             LOG.debug("rolling back for a departed client failed: {}", e.toString());

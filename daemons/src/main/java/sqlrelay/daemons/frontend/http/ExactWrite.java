@@ -4,8 +4,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
-import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.endpoints.Refusal;
@@ -13,17 +11,16 @@ import sqlrelay.daemons.endpoints.plan.Sql;
 import sqlrelay.daemons.session.AllRows;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.FirstRow;
+import sqlrelay.daemons.session.Gathering;
 import sqlrelay.daemons.session.Request;
-import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
 
 /** Runs a write and gives its counts of rows. It fails where a lenient MySQL would only warn that it changed a value. */
-final class ExactWrite implements ResultSink {
+final class ExactWrite extends Gathering<ExactWrite.Counts> {
     /** {@code matched} is -1 unless the database tells it apart. */
     record Counts(long changed, long matched) {}
 
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private long count;
     private long matched = -1;
     private boolean hasWarnings;
@@ -39,23 +36,15 @@ final class ExactWrite implements ResultSink {
         ExactWrite sink = new ExactWrite();
         return guarded.thenCompose(passed -> {
                     session.execute(sql.request(), sink);
-                    return sink.ended;
+                    return sink.result;
                 })
                 .thenCompose(done -> isMysql && sink.hasWarnings ? checkWarnings(session) : completedFuture(null))
-                .thenApply(checked -> new Counts(sink.count, sink.matched));
+                .thenApply(checked -> sink.value());
     }
 
     /** Those of MySQL's last statement. */
     static CompletableFuture<Void> checkWarnings(Session session) {
         return AllRows.of(session, Request.of("SHOW WARNINGS")).thenAccept(ExactWrite::requireHarmless);
-    }
-
-    @Override
-    public void onColumns(List<Column> columns) {}
-
-    @Override
-    public boolean onRow(Row row) {
-        return true;
     }
 
     @Override
@@ -74,12 +63,8 @@ final class ExactWrite implements ResultSink {
     }
 
     @Override
-    public void onEnd(@Nullable RelayError failure) {
-        if (failure == null) {
-            ended.complete(null);
-        } else {
-            ended.completeExceptionally(failure);
-        }
+    protected Counts value() {
+        return new Counts(count, matched);
     }
 
     private static void requireExact(Sql.Guard guard, boolean passed) {

@@ -2,13 +2,12 @@ package sqlrelay.daemons.backend.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import sqlrelay.daemons.RunningRelay;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import sqlrelay.core.Column;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.Request.Direction;
 import sqlrelay.daemons.session.Request.Parameter;
@@ -68,8 +67,7 @@ class FirebirdSessionTest extends SessionContract {
 
         repeat(b, "select n from doomed_too where n = ?");
         database.execute("drop table doomed_too");
-        assertThat(b.failure("select n from doomed_too where n = ?", number(1)))
-                .hasMessageContaining("Table unknown");
+        assertThat(b.failure("select n from doomed_too where n = ?", number(1))).hasMessageContaining("Table unknown");
     }
 
     @Test
@@ -108,41 +106,22 @@ class FirebirdSessionTest extends SessionContract {
         return first;
     }
 
-    /** A literal in parentheses is left as written. */
     @Test
     void anInsertsLiteralsHaveTheSameEffectAsParameters() {
-        List<String> types = List.of(
-                "smallint", "numeric(9, 1)", "float", "double precision", "char(4)", "varchar(30) character set ascii",
-                "varchar(4) character set octets", "timestamp", "boolean", "blob sub_type text", "blob");
-        List<String> literals = List.of(
-                "0", "-7", "007", "40000", "999999999999999999", "1.25", "-0.050", "0.1", "12345678901234.567", "''",
-                "'it''s'", "'ab    '", "'\u00e9\u20ac'", "'1.5'", "'true'", "'01-JAN-2007 7:00'", "'{fn x}?'",
-                "'" + "x".repeat(300) + "'");
-        for (int column = 0; column < types.size(); column++) {
-            a.run("create table lifted%d (v %s)".formatted(column, types.get(column)));
-        }
-        a.run("begin");
-        List<String> differences = new ArrayList<>();
-        for (int column = 0; column < types.size(); column++) {
-            for (String literal : literals) {
-                outcome(a, "lifted" + column, literal);
-                String lifted = outcome(a, "lifted" + column, literal);
-                String written = outcome(a, "lifted" + column, "(" + literal + ")");
-                if (!lifted.equals(written)) {
-                    differences.add("%.20s into %s: %s, not %s".formatted(literal, types.get(column), lifted, written));
-                }
-            }
-        }
-        a.run("rollback");
-        assertThat(differences).isEmpty();
-    }
-
-    private static String outcome(TestSession session, String table, String value) {
-        Answer insert = session.start("insert into %s values (%s)".formatted(table, value));
-        Throwable failure = insert.end.handle((done, thrown) -> thrown).join();
-        return failure != null
-                ? failure.toString()
-                : session.text("delete from %s returning v".formatted(table));
+        LiftedLiterals.check(
+                a,
+                "v",
+                "smallint",
+                "numeric(9, 1)",
+                "float",
+                "double precision",
+                "char(4)",
+                "varchar(30) character set ascii",
+                "varchar(4) character set octets",
+                "timestamp",
+                "boolean",
+                "blob sub_type text",
+                "blob");
     }
 
     @Test

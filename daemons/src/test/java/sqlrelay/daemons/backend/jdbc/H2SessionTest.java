@@ -30,6 +30,26 @@ class H2SessionTest extends SessionContract {
     }
 
     @Test
+    void anInsertsLiteralsHaveTheSameEffectAsParameters() {
+        LiftedLiterals.check(
+                a,
+                "cast(v as varchar)",
+                "smallint",
+                "numeric(9, 1)",
+                "real",
+                "double precision",
+                "decfloat",
+                "char(4)",
+                "varchar",
+                "varbinary",
+                "timestamp",
+                "boolean",
+                "clob",
+                "json",
+                "enum('ab', 'true')");
+    }
+
+    @Test
     void aSequencesCurrentValueIsTheClientsOwn() {
         a.run("create sequence tickets");
         a.close();

@@ -48,6 +48,20 @@ class SqliteSessionTest extends SessionContract {
     }
 
     @Test
+    void anInsertsLiteralsHaveTheSameEffectAsParameters() {
+        LiftedLiterals.check(
+                a,
+                "typeof(v) || quote(v)",
+                "integer",
+                "real",
+                "numeric",
+                "text",
+                "blob",
+                "integer primary key",
+                "check (v > 0)");
+    }
+
+    @Test
     void aRepeatedQueryFollowsOutsideDdlAndKeepsNeitherLocksNorValues() {
         String sql = "select *, ?2 from shifting where n >= ?1";
         database.execute("create table shifting (n integer)", "insert into shifting values (1), (2)");

@@ -39,8 +39,6 @@ import sqlrelay.daemons.session.Request;
  */
 public class Engine {
     private static final int VALIDATION_SECONDS = 5;
-    private static final Set<String> STEERING_VERBS =
-            Set.of("begin", "start", "savepoint", "release", "rollback", "set", "use");
     private static final Set<String> OPENING_VERBS = Set.of("set", "start", "begin");
     private static final Set<String> OPENING_WORDS = Set.of("transaction", "work", "isolation", "read");
 
@@ -49,10 +47,10 @@ public class Engine {
     final ConnectString keys;
     final CompiledStatements compiled;
 
+    private final Lifting lifting = new Lifting(this);
     private final Object cancelLock = new Object();
     private @Nullable Statement running;
     private volatile boolean everCancelled;
-    private boolean readOnly;
     private @Nullable Boolean driverHasKeys;
 
     /** A way back to an earlier point of the open transaction. */
@@ -75,7 +73,8 @@ public class Engine {
         compiled = new CompiledStatements(jdbc);
     }
 
-    public static Engine open(Connection jdbc, Database database, ConnectString keys, FirebirdReuse reuse) throws SQLException {
+    public static Engine open(Connection jdbc, Database database, ConnectString keys, FirebirdReuse reuse)
+            throws SQLException {
         return switch (database) {
             case SQLITE -> new SqliteEngine(jdbc, keys);
             case MYSQL -> new MysqlEngine(jdbc, keys);
@@ -121,35 +120,9 @@ public class Engine {
         return completion;
     }
 
-    /** The same, for a client that may only read. Not every server can enforce that, so nothing is ever committed. */
-    public final Completion runReadOnly(SqlText sql, Request request, ClientState client, Results results)
-            throws SQLException {
-        boolean wasOpen = inTransaction();
-        if (!wasOpen && !readOnly) {
-            readOnly = true;
-            setReadOnly(true);
-        }
-        if (sql.verb().equals("commit") || sql.verb().equals("end")) {
-            rollback();
-            return new Completion(sql.command(), -1);
-        }
-        if (wasOpen || STEERING_VERBS.contains(sql.verb())) {
-            return run(sql, request, client, results);
-        }
-        begin();
-        try {
-            return run(sql, request, client, results);
-        } finally {
-            rollback();
-        }
-    }
-
-    /** Call it between transactions: it lets the next client write, and frees whatever would hold up others. */
-    public void onIdle() throws SQLException {
-        if (readOnly) {
-            setReadOnly(false);
-            readOnly = false;
-        }
+    /** Call it between transactions: it frees whatever would hold up others. */
+    public void onIdle() {
+        lifting.onIdle();
     }
 
     void setReadOnly(boolean only) throws SQLException {
@@ -165,7 +138,7 @@ public class Engine {
             begin();
         }
         try {
-            return new StatementRun(this, sql, request, results).run();
+            return lifting.run(sql, request, results);
         } catch (SQLException e) {
             if (opens) {
                 rollback();
@@ -306,6 +279,12 @@ public class Engine {
         return false;
     }
 
+    /** The insert with parameters that have exactly its literals' effect, or null if it is to go as written. */
+    @Nullable
+    Request lift(LiteralInsert insert, boolean wantsKeys) throws SQLException {
+        return null;
+    }
+
     /** Inserts a batch. A failure's update counts must show which row was at fault, or be null. */
     void insertAll(String insert, int rows, Binder binder) throws SQLException {
         try (PreparedStatement statement = jdbc.prepareStatement(insert)) {
@@ -376,35 +355,11 @@ public class Engine {
     }
 
     Rows read(ResultSet rows, SqlText sql) throws SQLException {
-        return readStandard(rows, columns(rows.getMetaData()));
+        return new StandardRows(this, rows, columns(rows.getMetaData()));
     }
 
     Rows readListing(ResultSet rows, ListKind kind) throws SQLException {
-        return readStandard(rows, JdbcTypes.columns(rows.getMetaData()));
-    }
-
-    private Rows readStandard(ResultSet rows, List<Column> columns) {
-        return new Rows() {
-            @Override
-            public List<Column> columns() {
-                return columns;
-            }
-
-            @Override
-            public byte @Nullable [][] next() throws SQLException {
-                if (!rows.next()) {
-                    return null;
-                }
-                byte[][] values = new byte[columns.size()][];
-                for (int index = 0; index < values.length; index++) {
-                    ValueType type = columns.get(index).type();
-                    values[index] = type == ValueType.BINARY
-                            ? rows.getBytes(index + 1)
-                            : Value.of(type, text(rows, index + 1, type)).bytes();
-                }
-                return values;
-            }
-        };
+        return new StandardRows(this, rows, JdbcTypes.columns(rows.getMetaData()));
     }
 
     @Nullable

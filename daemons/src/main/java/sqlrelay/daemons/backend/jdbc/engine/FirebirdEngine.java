@@ -1,9 +1,5 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
-import org.firebirdsql.gds.ng.FbDatabase;
-import org.firebirdsql.jdbc.FirebirdConnection;
-import org.firebirdsql.jdbc.AbstractFieldMetaData;
-import java.util.Map;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
@@ -21,8 +17,12 @@ import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.firebirdsql.gds.ng.FbDatabase;
+import org.firebirdsql.jdbc.AbstractFieldMetaData;
+import org.firebirdsql.jdbc.FirebirdConnection;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.Column;
@@ -138,7 +138,7 @@ final class FirebirdEngine extends Engine {
     }
 
     @Override
-    public void onIdle() throws SQLException {
+    public void onIdle() {
         endDefinition();
         super.onIdle();
     }
@@ -188,14 +188,9 @@ final class FirebirdEngine extends Engine {
         isRepeatedQuery = sql.isQuery()
                 && !sql.mentions("*", "lock")
                 && SqlText.isWorthKeeping(sql.text())
-                && !current.texts.add(sql.text());
+                && !current.queries.add(sql.text());
         if (!isRepeatedQuery && !inTransaction()) {
             compiled.forget(); // This one may take long, and nothing can be closed meanwhile.
-        }
-        FirebirdInsert lifted = sql.isInsert() && request.parameters().isEmpty() ? lift(sql, current) : null;
-        if (lifted != null) {
-            Request bound = Request.of(lifted.text(), lifted.values(), request.wantsGeneratedKeys());
-            return super.execute(sql.withText(lifted.text()), bound, client, results);
         }
         Completion done = executeConverting(sql, request, client, results);
         if (isRepeatedQuery && current.isOver()) {
@@ -204,18 +199,10 @@ final class FirebirdEngine extends Engine {
         return done;
     }
 
-    /** Null if the insert is to go as written. One that follows no other of its form isn't worth the trouble. */
-    private @Nullable FirebirdInsert lift(SqlText sql, FirebirdReuse.Spell current) throws SQLException {
-        FirebirdInsert insert = isDialect3 && SqlText.isWorthKeeping(sql.text()) && inTransaction() ? FirebirdInsert.of(sql.text()) : null;
-        if (insert == null || current.texts.add(insert.text())) {
-            return null;
-        }
-        int[] room = current.room.get(insert.text());
-        if (room == null) {
-            room = insert.readRoom(jdbc);
-            current.room.put(insert.text(), room);
-        }
-        return insert.fits(room) ? insert : null;
+    @Override
+    @Nullable
+    Request lift(LiteralInsert insert, boolean wantsKeys) throws SQLException {
+        return isDialect3 ? FirebirdLiterals.lift(insert, wantsKeys, jdbc, spell().room) : null;
     }
 
     /** The driver would convert text by Java's rules; a cast leaves that to the server, which knows '01-JAN-2007'. */

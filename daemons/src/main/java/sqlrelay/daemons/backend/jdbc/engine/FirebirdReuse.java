@@ -38,12 +38,12 @@ public final class FirebirdReuse {
 
     /** What one connection has met lately. Only whoever holds the connection uses the collections. */
     final class Spell {
-        final Set<String> texts = new HashSet<>();
+        final Set<String> queries = new HashSet<>();
 
         /** By the driver's description of a row. */
         final Map<Object, List<Column>> columns = new HashMap<>();
 
-        /** {@link FirebirdInsert#readRoom}, by the insert's text. */
+        /** For {@link FirebirdLiterals#lift}. */
         final Map<String, int[]> room = new HashMap<>();
 
         private final CompiledStatements compiled;

@@ -55,7 +55,8 @@ final class H2Engine extends TextTransactionEngine {
         Matcher function = FILE_FUNCTION.matcher(sql.text());
         // The pattern is slow, and each of its matches holds one of these.
         String upper = sql.text().toUpperCase(Locale.ROOT);
-        boolean mayMatch = upper.contains("LE_") || upper.contains("CSV") || upper.contains("_SCHEMA") || upper.contains("U&");
+        boolean mayMatch =
+                upper.contains("LE_") || upper.contains("CSV") || upper.contains("_SCHEMA") || upper.contains("U&");
         if (mayMatch && function.find()) {
             FileAccess.require(keys, function.group().toUpperCase(Locale.ROOT));
         }
@@ -69,7 +70,8 @@ final class H2Engine extends TextTransactionEngine {
         // H2 runs every statement in a text, and reads these forms differently from the relay's lexer.
         boolean mayHideStatement =
                 sql.text().indexOf(';') >= 0 && (sql.mentions(";", "`", "[", "{") || hasPostgresString(sql.text()));
-        boolean mayHideVerb = !PLAIN_VERB.matcher(sql.verb()).matches() || (sql.verb().equals("{") && !sql.mentions("call"));
+        boolean mayHideVerb =
+                !PLAIN_VERB.matcher(sql.verb()).matches() || (sql.verb().equals("{") && !sql.mentions("call"));
         if (mayHideStatement
                 || sql.mentions("//")
                 || (mayHideVerb && !sql.verb().isEmpty())) {
@@ -85,6 +87,11 @@ final class H2Engine extends TextTransactionEngine {
             }
         }
         return false;
+    }
+
+    @Override
+    Request lift(LiteralInsert insert, boolean wantsKeys) {
+        return Request.of(insert.text(value -> "?"), insert.values(), wantsKeys);
     }
 
     /** H2 tells an insert's key only if asked at the time. */

@@ -103,6 +103,16 @@ final class SqliteEngine extends TextTransactionEngine {
         return sql.isQuery() || sql.changesRows();
     }
 
+    /** A fraction goes as text, because SQLite may round it to another double than Java would. */
+    @Override
+    Request lift(LiteralInsert insert, boolean wantsKeys) {
+        List<Value> values = new ArrayList<>(insert.values());
+        values.replaceAll(
+                value -> value.type() == ValueType.DECIMAL ? new Value(ValueType.TEXT, value.bytes()) : value);
+        return Request.of(
+                insert.text(value -> value.type() == ValueType.DECIMAL ? "cast(? as real)" : "?"), values, wantsKeys);
+    }
+
     @Override
     void carryIn(SqlText sql, ClientState state) throws SQLException {
         client = state;
@@ -185,12 +195,12 @@ final class SqliteEngine extends TextTransactionEngine {
 
         /** The other tables are those that triggers filled. */
         List<Value> keys(SqlText sql) {
-            return byTable.entrySet().stream()
-                    .filter(table ->
-                            sql.verb().equals("with") ? sql.mentions(table.getKey()) : isTarget(sql, table.getKey()))
-                    .map(Map.Entry::getValue)
-                    .findFirst()
-                    .orElse(List.of());
+            for (Map.Entry<String, List<Value>> table : byTable.entrySet()) {
+                if (sql.verb().equals("with") ? sql.mentions(table.getKey()) : isTarget(sql, table.getKey())) {
+                    return table.getValue();
+                }
+            }
+            return List.of();
         }
 
         private static boolean isTarget(SqlText sql, String table) {

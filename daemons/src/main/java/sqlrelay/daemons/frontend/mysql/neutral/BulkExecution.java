@@ -8,20 +8,20 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Batch;
 import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.ForwardingSink;
 import sqlrelay.daemons.session.Request;
-import sqlrelay.daemons.session.Row;
+import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Session;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** COM_STMT_BULK_EXECUTE: a statement runs for each row of values, and as in MariaDB they all succeed or none does. */
-final class BulkExecution implements Batch {
+final class BulkExecution extends ForwardingSink implements Batch {
     private static final int MOST_AHEAD = 1024;
 
     private final Context context;
@@ -38,6 +38,7 @@ final class BulkExecution implements Batch {
     private long insertId;
 
     private BulkExecution(Context context, Session session, SqlText sql, Iterator<List<Value>> rows) {
+        super(ResultSink.dropping(failure -> {}));
         this.context = context;
         this.session = session;
         this.sql = sql;
@@ -118,14 +119,6 @@ final class BulkExecution implements Batch {
     @Override
     public void onNext() {
         index++;
-    }
-
-    @Override
-    public void onColumns(List<Column> columns) {}
-
-    @Override
-    public boolean onRow(Row row) {
-        return true;
     }
 
     @Override

@@ -3,7 +3,6 @@ package sqlrelay.daemons.frontend.mysql.neutral;
 import static sqlrelay.daemons.mywire.MyProtocol.CLIENT_MULTI_STATEMENTS;
 import static sqlrelay.daemons.mywire.MyProtocol.SERVER_MORE_RESULTS_EXISTS;
 
-import sqlrelay.daemons.database.LastStatement;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +10,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Value;
 import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.daemons.database.LastStatement;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.frontend.Sequence;
 import sqlrelay.daemons.session.Batches;

@@ -2,13 +2,12 @@ package sqlrelay.daemons.backend.jdbc.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import sqlrelay.daemons.database.LastStatement;
-import java.util.function.Predicate;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -19,6 +18,7 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.FloatText;
+import sqlrelay.daemons.database.LastStatement;
 import sqlrelay.daemons.database.SqlText;
 
 class SqlTextTest {
