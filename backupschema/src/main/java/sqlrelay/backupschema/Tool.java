@@ -64,6 +64,10 @@ abstract class Tool implements Callable<Integer> {
         failure = ExitStatus.NO_CONNECTION;
         RelayConnection connection = new RelayConnection(settings).connect();
         failure = ExitStatus.FAILED;
+        // The instance may turn it off, and each dialect must choose for itself where a transaction begins.
+        if (!connection.getAutoCommit()) {
+            connection.autoCommitOn();
+        }
         return connection;
     }
 

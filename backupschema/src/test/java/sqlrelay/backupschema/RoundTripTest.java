@@ -22,6 +22,7 @@ import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
+import sqlrelay.testkit.TestDatabase;
 
 /** Into the same kind of database. */
 class RoundTripTest {
@@ -89,6 +90,20 @@ class RoundTripTest {
             if (!kind.equals("sqlite")) {
                 compareOddities(kind, original, copy);
             }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgresql", "sqlite"})
+    void worksThroughAnInstanceThatTurnsAutocommitOff(String kind) {
+        TestDatabase database = Site.database(kind);
+        database.execute("create table t (n int)", "insert into t values (7)");
+        try (Site site = new Site(
+                database, RunningRelay.of(database.dbase()).server(database.connectString() + ";autocommit=no", 1))) {
+            site.backup(folder).succeeds();
+            database.execute("delete from t");
+            site.restore(folder, "--overwrite").succeeds();
+            assertThat(database.queryLong("select n from t")).isEqualTo(7);
         }
     }
 

@@ -51,15 +51,18 @@ final class Site implements AutoCloseable {
         this.relay = builder.listener("sqlrclient").start();
     }
 
+    static TestDatabase database(String kind) {
+        return switch (kind) {
+            case "postgresql" -> PostgresServer.shared().createDatabase();
+            case "mariadb" -> MariaDbServer.shared().createDatabase();
+            case "firebird" -> FirebirdServer.shared().createDatabase();
+            case "sqlite" -> EmbeddedDatabases.sqlite();
+            default -> EmbeddedDatabases.h2();
+        };
+    }
+
     static Site of(String kind, String... statements) {
-        TestDatabase database =
-                switch (kind) {
-                    case "postgresql" -> PostgresServer.shared().createDatabase();
-                    case "mariadb" -> MariaDbServer.shared().createDatabase();
-                    case "firebird" -> FirebirdServer.shared().createDatabase();
-                    case "sqlite" -> EmbeddedDatabases.sqlite();
-                    default -> EmbeddedDatabases.h2();
-                };
+        TestDatabase database = database(kind);
         database.execute(statements);
         return new Site(database);
     }
