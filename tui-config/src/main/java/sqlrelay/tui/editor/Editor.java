@@ -192,11 +192,16 @@ public final class Editor implements Layer {
     }
 
     private void runWizard(String title, ConfigDocument.Added added, Runnable afterwards) {
-        ui.open(new Wizard(ui, title, added, edited -> {
+        Consumer<ConfigDocument> finish = edited -> {
             change(edited, added.node());
             form.reset();
             afterwards.run();
-        }));
+        };
+        if (Question.about(added.document().find(added.node()).orElseThrow()).isEmpty()) {
+            finish.accept(added.document());
+        } else {
+            ui.open(new Wizard(ui, title, added, finish));
+        }
     }
 
     private void copy(Node node) {

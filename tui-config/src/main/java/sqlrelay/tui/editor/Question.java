@@ -2,6 +2,8 @@ package sqlrelay.tui.editor;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -18,7 +20,8 @@ import sqlrelay.config.edit.SettingField;
 
 /** One step of the wizard. */
 record Question(String topic, Field field, String suggested, boolean needsAnswer) {
-    private static final int POSTGRESQL_PORT = 6432;
+    private static final Map<String, Integer> USUAL_PORTS =
+            Map.of(Protocol.POSTGRESQL.toString(), 6432, Protocol.MYSQL.toString(), 6033);
 
     /** A new instance, with the one listener, user and connection that the wizard fills in. */
     static ConfigDocument.Added newInstance(ConfigDocument document) {
@@ -48,16 +51,15 @@ record Question(String topic, Field field, String suggested, boolean needsAnswer
                             field.name().matches("db|url"))));
         } else if (node.kind().equals(Elements.LISTENER)) {
             String topic = "Choose how clients connect to the relay";
-            questions.add(ask(topic, node, Settings.PROTOCOL, Protocol.POSTGRESQL.toString()));
+            questions.add(
+                    ask(topic, node, Settings.PROTOCOL, likelyProtocol(node).toString()));
             questions.add(ask(topic, node, Settings.PORT, unusedPort(node)));
         } else if (node.kind().settings().contains(Settings.USER)) {
             String topic = "Make a login to the relay";
             questions.add(ask(topic, node, Settings.USER, ""));
             questions.add(ask(topic + "; only its hash is stored", node, Settings.PASSWORD, ""));
         } else {
-            Field.of(node).stream()
-                    .filter(Field::isCommon)
-                    .forEach(field -> questions.add(new Question("Describe the " + node.kindName(), field, "", true)));
+            Field.of(node).stream().filter(Field::isCommon).forEach(field -> questions.add(describe(node, field)));
         }
         return questions;
     }
@@ -66,13 +68,24 @@ record Question(String topic, Field field, String suggested, boolean needsAnswer
         return new Question(topic, new SettingField(node, setting), suggested, true);
     }
 
+    /** A setting that has a default, or that another can stand in for, may be passed over. */
+    private static Question describe(Node node, Field field) {
+        boolean needed = node.kind().holdsText() || field.fault("").isPresent();
+        boolean suggests = needed || !field.type().choices().isEmpty();
+        return new Question("Describe the " + node.kindName(), field, suggests ? field.fallback() : "", needed);
+    }
+
+    private static Protocol likelyProtocol(Node listener) {
+        boolean mysql = listener.instance().written(Settings.DBASE).equals(Optional.of(Dbase.MYSQL.toString()));
+        return mysql ? Protocol.MYSQL : Protocol.POSTGRESQL;
+    }
+
     private static String unusedPort(Node listener) {
         Set<String> used = listener.instance().parent().orElseThrow().children().stream()
                 .flatMap(instance -> Stream.concat(Stream.of(instance), instance.children(Elements.LISTENER).stream()))
                 .flatMap(node -> node.written(Settings.PORT).stream())
                 .collect(Collectors.toSet());
-        int port =
-                listener.name().equals(Protocol.POSTGRESQL.toString()) ? POSTGRESQL_PORT : Settings.PORT.defaultValue();
+        int port = USUAL_PORTS.getOrDefault(listener.name(), Settings.PORT.defaultValue());
         while (used.contains(Integer.toString(port))) {
             port++;
         }

@@ -110,7 +110,12 @@ public final class Ui {
         Optional<Action> bound = top.actions().stream()
                 .filter(action -> action.keys().contains(key))
                 .findFirst();
-        bound.ifPresentOrElse(action -> action.effect().run(), () -> top.onOtherKey(key));
+        try {
+            bound.ifPresentOrElse(action -> action.effect().run(), () -> top.onOtherKey(key));
+        } catch (RuntimeException e) {
+            // Ending here would take the user's unsaved work with it.
+            showError("That failed", RelayError.from(e));
+        }
         stale = true;
     }
 

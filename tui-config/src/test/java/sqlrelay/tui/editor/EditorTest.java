@@ -124,6 +124,22 @@ class EditorTest {
     }
 
     @Test
+    void anElementIsAddedWithOnlyTheAnswersThatItNeeds() throws IOException {
+        VirtualScreen screen = open(SHOP).type("aroute").press(ArrowDown).type("\n");
+        screen.press(KeyType.Home).type("acache\n\n\n").press(KeyType.Home).type("atable\nregions\n\n\ns!");
+
+        assertThat(Files.readString(file()))
+                .contains("<route/>", "<cache changefeed=\"no\"/>", "<table name=\"regions\" method=\"hash\"/>");
+    }
+
+    @Test
+    void theWizardOffersMySqlsClientsTheirOwnProtocol() throws IOException {
+        open(true).type("\nmysql\n\n\nshop\n\n\n\n\nweb\nsecret\ny");
+
+        assertThat(Files.readString(file())).contains("<listener protocol=\"mysql\" port=\"6033\"/>");
+    }
+
+    @Test
     void quittingWithUnsavedWorkAsks() throws IOException {
         VirtualScreen screen = open(SHOP).press(End).type("dq").await("Quit without saving?");
 
@@ -219,7 +235,7 @@ class EditorTest {
             for (int i = 0; i < 100; i++) {
                 screen.press(keys.get(random.nextInt(keys.size())));
                 screen.type(String.valueOf(characters.charAt(random.nextInt(characters.length()))));
-                assertThat(screen.text()).doesNotContain("-secret");
+                assertThat(screen.text()).doesNotContain("-secret", "That failed");
             }
             screen.resize(60 + random.nextInt(9), 18);
         }
