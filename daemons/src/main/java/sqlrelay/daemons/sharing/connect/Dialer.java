@@ -88,7 +88,9 @@ public class Dialer {
         while (!(cause instanceof RelayError) && cause.getCause() != null) {
             cause = cause.getCause();
         }
-        return cause instanceof RelayError error ? error : unreachable(String.valueOf(cause.getMessage()));
+        // Netty's native transport puts its system call and error number before the reason.
+        String reason = String.valueOf(cause.getMessage()).replaceFirst("^\\w+\\(\\.\\.\\) failed[^:]*: ", "");
+        return cause instanceof RelayError error ? error : unreachable(reason);
     }
 
     public final RelayError unreachable(String reason) {
