@@ -87,7 +87,11 @@ public final class Commands {
     /** Every program with all its subcommands. */
     public static List<CommandLine> all() {
         List<CommandLine> programs = new ArrayList<>(List.of(relayctl(SUBCOMMANDS)));
-        PROGRAMS.forEach(entry -> programs.add(entry.load()));
+        for (Entry entry : PROGRAMS) {
+            CommandLine program = entry.load();
+            program.parseArgs("--help"); // The shell makes most of its flags only when they may be needed.
+            programs.add(program);
+        }
         return programs;
     }
 

@@ -5,29 +5,44 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.Arrays;
-import java.util.OptionalInt;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.IExecutionExceptionHandler;
 import picocli.CommandLine.ParseResult;
 import sqlrelay.core.RelayError;
+import sqlrelay.sqlrsh.Sqlrsh;
 import sqlrelay.sqlrsh.query.Query;
+import sqlrelay.sqlrsh.tool.ConnectionOptions;
 
 /** The jar's entry point. The first argument names the program; without one of those names it is {@code relayctl}. */
 public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
-        if (arguments.length > 0 && arguments[0].equals("query")) {
-            // Scripts call it in loops, and its plain form needs no option parser.
-            OptionalInt status = Query.runWithoutFlags(Arrays.asList(arguments).subList(1, arguments.length));
-            if (status.isPresent()) {
-                System.exit(status.getAsInt());
+        if (arguments.length > 0 && !hasFlags(arguments)) {
+            // Scripts call these in loops, and their plain form needs no option parser.
+            List<String> words = Arrays.asList(arguments).subList(1, arguments.length);
+            switch (arguments[0]) {
+                case "query" -> System.exit(Query.runWithoutFlags(words));
+                case "sqlrsh" -> System.exit(Sqlrsh.runWithoutFlags(words));
+                default -> {}
             }
         }
+        // No option has these types, and loading their converters slows every start.
+        System.setProperty("picocli.converters.excludes", "java.(sql|time).*");
         System.exit(run(
                 new PrintWriter(new OutputStreamWriter(System.out, UTF_8), true),
                 new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
                 arguments));
+    }
+
+    private static boolean hasFlags(String[] arguments) {
+        for (String word : arguments) {
+            if (ConnectionOptions.isFlag(word)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     static int run(PrintWriter out, PrintWriter err, String... arguments) {

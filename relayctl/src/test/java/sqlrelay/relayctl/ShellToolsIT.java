@@ -143,6 +143,16 @@ class ShellToolsIT {
     }
 
     @Test
+    void aScriptOfPlainSqlLoadsNeitherTheOptionParserNorTheCommands() {
+        assertThat(tool("sqlrsh", PASSWORD)
+                        .env("SQLRELAY_JAVA_OPTS", "-verbose:class")
+                        .input("select 6 * 7 as answer")
+                        .output())
+                .contains("answer")
+                .doesNotContain("picocli.CommandLine$Model", "SessionCommands");
+    }
+
+    @Test
     void copyLoadsWhatIsPipedIn() {
         String load = "create temporary table piped (id int); \\copy piped from stdin\nselect sum(id) from piped";
 

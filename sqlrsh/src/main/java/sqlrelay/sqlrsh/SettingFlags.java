@@ -2,7 +2,10 @@ package sqlrelay.sqlrsh;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Stack;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IParameterPreprocessor;
+import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
@@ -21,13 +24,26 @@ public final class SettingFlags extends ConnectionOptions.Parsing {
         return false;
     };
 
+    /** Building the table takes a quarter of the shell's start-up, so a command line without such flags is spared it. */
     @Override
-    public CommandSpec transform(CommandSpec spec) {
+    public boolean preprocess(Stack<String> words, CommandSpec spec, @Nullable ArgSpec none, Map<String, Object> info) {
+        for (String word : words) {
+            OptionSpec known = spec.optionsMap().get(word.split("=", -1)[0]);
+            if (known == null ? ConnectionOptions.isFlag(word) : known.usageHelp()) {
+                addTo(spec);
+                break;
+            }
+        }
+        return super.preprocess(words, spec, none, info);
+    }
+
+    private static void addTo(CommandSpec spec) {
         for (Command command : CommandTable.ALL.commands()) {
             if (command.isFlag() && spec.findOption("-" + command.names().get(0)) == null) {
                 String name = command.names().get(0);
                 String label = command.usage().replaceAll("[\\[\\]]", "");
                 OptionSpec.Builder flag = OptionSpec.builder("-" + name, "--" + name)
+                        .userObject(command)
                         .type(String.class)
                         .arity("1")
                         .paramLabel(name.equals("format") ? "FORMAT" : label)
@@ -36,17 +52,15 @@ public final class SettingFlags extends ConnectionOptions.Parsing {
                 spec.addOption((command.isSwitch() ? flag.preprocessor(ON_UNLESS_SAID) : flag).build());
             }
         }
-        return super.transform(spec);
     }
 
     /** The settings on a command line, in their order. */
     static Map<Command, String> given(ParseResult parsed) {
         Map<Command, String> settings = new LinkedHashMap<>();
         for (OptionSpec flag : parsed.matchedOptions()) {
-            CommandTable.ALL.commands().stream()
-                    .filter(command -> command.isFlag()
-                            && flag.longestName().equals("--" + command.names().get(0)))
-                    .forEach(command -> settings.put(command, flag.getValue()));
+            if (flag.userObject() instanceof Command setting) {
+                settings.put(setting, flag.getValue());
+            }
         }
         return settings;
     }

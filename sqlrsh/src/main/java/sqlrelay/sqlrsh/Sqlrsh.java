@@ -88,6 +88,13 @@ public final class Sqlrsh implements Callable<Integer> {
         return sqlrsh.run(relay, label);
     }
 
+    /** Runs a command line that has no flags, sparing it picocli's start-up. */
+    public static int runWithoutFlags(List<String> words) {
+        Sqlrsh sqlrsh = new Sqlrsh();
+        sqlrsh.options = ConnectionOptions.ofWords(words);
+        return sqlrsh.start(words);
+    }
+
     @Option(
             names = {"-c", "-command", "--command"},
             paramLabel = "TEXT",
@@ -123,8 +130,12 @@ public final class Sqlrsh implements Callable<Integer> {
         CommandLine.ParseResult parsed =
                 Objects.requireNonNull(spec).commandLine().getParseResult();
         settings = SettingFlags.given(parsed);
+        return start(parsed.originalArgs());
+    }
+
+    private int start(List<String> arguments) {
         try {
-            parsed.originalArgs().forEach(TextFiles::intact);
+            arguments.forEach(TextFiles::intact);
             return run(options.settings(), options.address());
         } catch (RelayError error) {
             return report(error, ExitStatus.USAGE);

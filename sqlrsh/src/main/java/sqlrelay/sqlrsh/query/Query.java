@@ -3,7 +3,6 @@ package sqlrelay.sqlrsh.query;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -73,16 +72,11 @@ public final class Query extends OneShot {
         super("query");
     }
 
-    /** Runs a command line that has no flags, sparing it picocli's start-up; gives nothing for any other. */
-    public static OptionalInt runWithoutFlags(List<String> words) {
-        for (String word : words) {
-            if (ConnectionOptions.isFlag(word)) {
-                return OptionalInt.empty();
-            }
-        }
+    /** Runs a command line that has no flags, sparing it picocli's start-up. */
+    public static int runWithoutFlags(List<String> words) {
         Query query = new Query();
         query.options = ConnectionOptions.ofWords(words);
-        return OptionalInt.of(query.call());
+        return query.call();
     }
 
     @Override

@@ -43,11 +43,7 @@ final class BasicCommands {
                         shell.input().buffer().isEmpty()
                                 ? shell.runner.lastSql
                                 : shell.input().buffer()));
-        table.add(
-                "\\r",
-                "",
-                "Drop the unfinished statement.",
-                (shell, none) -> shell.input().takeBuffer());
+        table.add("\\r", "", "Drop the unfinished statement.", BasicCommands::reset);
         table.add("\\i, run, @", "FILE", "Run a script.", (shell, file) -> shell.runFile(TextFiles.path(file.word())));
         table.add(
                 "\\ir",
@@ -106,6 +102,11 @@ final class BasicCommands {
         return buffer.isEmpty()
                 ? shell.runner.lastSql
                 : shell.variables.expand(buffer, shell.session().rules());
+    }
+
+    private static void reset(Shell shell, Arguments none) {
+        shell.input().takeBuffer();
+        shell.runner.binds.setForNext(List.of());
     }
 
     private static void runVertically(Shell shell, Arguments none) {

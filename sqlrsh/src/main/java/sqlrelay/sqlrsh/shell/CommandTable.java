@@ -14,6 +14,7 @@ import sqlrelay.config.Names;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.sqlrsh.shell.Command.Topic;
+import sqlrelay.sqlrsh.tool.Statements;
 
 /** Every command of the shell. */
 public final class CommandTable {
@@ -105,8 +106,8 @@ public final class CommandTable {
     private void add(Command command) {
         commands.add(command);
         for (String name : command.names()) {
-            if (byName.put(name, command) != null) {
-                throw new IllegalStateException("two commands are named " + name);
+            if (byName.put(name, command) != null || Statements.isSurelySql(name)) {
+                throw new IllegalStateException("the name " + name + " is taken");
             }
         }
     }

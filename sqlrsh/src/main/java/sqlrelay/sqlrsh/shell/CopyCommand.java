@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import sqlrelay.sqlrsh.format.Style;
 import sqlrelay.sqlrsh.load.CsvImport;
 import sqlrelay.sqlrsh.load.CsvImport.Header;
@@ -23,6 +24,9 @@ import sqlrelay.sqlrsh.tool.TextFiles;
 final class CopyCommand {
     static final String USAGE = "TABLE [(COLUMNS)] from|to FILE [header] [delimiter C] [null TEXT] [encoding NAME]"
             + "\n        [blank skip|load] [format NAME]";
+
+    /** These lead to a plain file where the stream was sent to one, and that file must not be replaced. */
+    private static final Pattern DESCRIPTOR = Pattern.compile("/dev/std(out|err)|(/dev|/proc/self)/fd/\\d+");
 
     private CopyCommand() {}
 
@@ -87,9 +91,11 @@ final class CopyCommand {
 
     private static void save(Shell shell, CopyRequest request, Path file) throws IOException {
         boolean exists = Files.exists(file);
-        if (exists && (!Files.isRegularFile(file) || file.startsWith("/dev"))) {
+        if (exists
+                && (!Files.isRegularFile(file)
+                        || DESCRIPTOR.matcher(file.toString()).matches())) {
             try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.APPEND)) {
-                write(shell, request, out);
+                write(shell, request, out, shell.screen != null && file.startsWith("/dev"));
             }
             return;
         }
@@ -105,7 +111,7 @@ final class CopyCommand {
                 if (exists) {
                     Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(target));
                 }
-                write(shell, request, out);
+                write(shell, request, out, false);
             }
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
@@ -113,8 +119,8 @@ final class CopyCommand {
         }
     }
 
-    private static void write(Shell shell, CopyRequest request, OutputStream out) throws IOException {
-        Style style = style(request).terminal(request.file.startsWith("/dev/") && shell.screen != null);
+    private static void write(Shell shell, CopyRequest request, OutputStream out, boolean terminal) throws IOException {
+        Style style = style(request).terminal(terminal);
         try {
             quietly(shell, () -> shell.runner.run(request.query, columns -> request.format.open(columns, out, style)));
         } catch (UncheckedIOException e) {

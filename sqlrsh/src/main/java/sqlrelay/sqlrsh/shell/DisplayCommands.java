@@ -40,7 +40,11 @@ final class DisplayCommands {
                 look((look, on) -> look.headers = on.toggle(look.headers)));
         table.setting("stats", "on|off", "Show row counts.", look((look, on) -> look.stats = on.toggle(look.stats)));
         table.setting("quiet", "on|off", "Show neither names, counts nor times.", look(DisplayCommands::quiet));
-        table.add("\\pset", "null|format VALUE", "Set the text for NULL, or the format.", look(DisplayCommands::pset));
+        table.add(
+                "\\pset",
+                "null|format|pager VALUE",
+                "Set the text for NULL, the format, or the pager on or off.",
+                look(DisplayCommands::pset));
 
         table.topic(Topic.RESULTS);
         table.setting(
@@ -108,10 +112,12 @@ final class DisplayCommands {
 
     private static void pset(Appearance look, Arguments arguments) {
         List<String> words = arguments.words(2, 2);
-        if (arguments.choice(words.get(0), new String[] {"null", "format"}).equals("null")) {
-            look.chosenNullText = words.get(1);
-        } else {
-            look.chosenFormat = arguments.choice(words.get(1), Format.values());
+        String value = words.get(1);
+        switch (arguments.choice(words.get(0), new String[] {"null", "format", "pager"})) {
+            case "null" -> look.chosenNullText = value;
+            case "format" -> look.chosenFormat = arguments.choice(value, Format.values());
+            default ->
+                look.pager = arguments.choice(value, new String[] {"on", "off"}).equals("on");
         }
     }
 

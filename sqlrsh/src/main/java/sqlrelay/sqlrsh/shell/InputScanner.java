@@ -16,6 +16,8 @@ final class InputScanner {
     private static final Pattern LINE_COMMAND =
             Pattern.compile("(?im)delimiter[ \\t]+\\S+|(help|quit|exit)(?=[ \\t]*$)|@[^;\\n]+(?=\\n)");
 
+    private static final String SANDBOX = "!999999\\-";
+
     private static final Pattern BACKSLASH_NAME = Pattern.compile("\\\\([a-zA-Z]+\\+?|\\S?)");
 
     /**
@@ -115,8 +117,7 @@ final class InputScanner {
         int bodyEnd = -1;
         int lastEnd = position;
         for (; lexer.kind() != TokenKind.END; lexer.next()) {
-            // MySQL spells NULL as \N.
-            if (lexer.isSymbol('\\') && !text.startsWith("N", lexer.end())) {
+            if (lexer.isSymbol('\\') && !isMySqls(lexer.start())) {
                 return backslashCommand(lexer.start());
             }
             int at = findDelimiter(lexer, delimiter);
@@ -132,6 +133,11 @@ final class InputScanner {
             }
         }
         return ended ? take(lastEnd, text.length()) : null;
+    }
+
+    /** MySQL spells NULL with a backslash, and MariaDB's dumps open with a comment that only its own shell obeys. */
+    private boolean isMySqls(int backslash) {
+        return text.startsWith("\\N", backslash) || text.startsWith(SANDBOX, backslash - SANDBOX.indexOf('\\'));
     }
 
     /** A delimiter such as {@code $$} may be the tail of a word. */

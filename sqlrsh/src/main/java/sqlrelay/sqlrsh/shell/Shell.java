@@ -243,7 +243,8 @@ public final class Shell {
     }
 
     private void runUnit(String text) {
-        Optional<Call> call = CommandTable.ALL.find(text);
+        // A script of plain SQL is spared the building of the table.
+        Optional<Call> call = Statements.isSurelySql(text) ? Optional.empty() : CommandTable.ALL.find(text);
         if (call.isEmpty()) {
             runner.run(variables.expand(text, session.rules()));
             return;

@@ -1,5 +1,7 @@
 package sqlrelay.sqlrsh.tool;
 
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
@@ -14,7 +16,19 @@ public final class Statements {
 
     private static final Pattern SECRET_NAME = Pattern.compile("(?i)pass|pw|secret|token");
 
+    private static final Set<String> NO_COMMANDS =
+            Set.of("select", "insert", "update", "delete", "with", "values", "create", "alter", "drop", "set", "call");
+
     private Statements() {}
+
+    /** Whether it begins with one of the common words of SQL that begin no command of the shell. */
+    public static boolean isSurelySql(String text) {
+        int end = 0;
+        while (end < text.length() && Character.isLetter(text.charAt(end))) {
+            end++;
+        }
+        return NO_COMMANDS.contains(text.substring(0, end).toLowerCase(Locale.ROOT));
+    }
 
     /** Whether a variable or bind of this name may hold a password. */
     public static boolean isSecretName(String name) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -55,6 +56,19 @@ class CopyTest {
         assertThat(load(text, encoding, options).output()).isEqualTo("COPY 2\n");
         assertThat(database.queryColumn("select id || quote(name) || quote(price) || quote(day) from t"))
                 .containsExactly("1'Zoë'1234.5'2024-02-01'", "2NULLNULLNULL");
+    }
+
+    @Test
+    void aPlainFileUnderDevIsReplacedLikeAnyOther() throws IOException {
+        Path memory = Path.of("/dev/shm");
+        assumeTrue(Files.isWritable(memory));
+        Path file = Files.writeString(Files.createTempFile(memory, "sqlrsh", ".csv"), "old\n");
+        try {
+            ShellRun.of(relay, "\\copy (select 1) to '" + file + "'").output();
+            assertThat(file).hasContent("1");
+        } finally {
+            Files.delete(file);
+        }
     }
 
     private static ShellRun script(String text) {

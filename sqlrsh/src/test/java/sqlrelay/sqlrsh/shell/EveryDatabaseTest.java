@@ -89,11 +89,15 @@ class EveryDatabaseTest {
                 RunningRelay.inFrontOf(create("mariadb")).listener("sqlrclient").start()) {
             assertThat(ShellRun.of(relay, """
                     quiet on;
+                    /*M!999999\\- enable the sandbox mode */
+                    -- MariaDB dump
                     /*!40101 SET @a = 'it\\'s; fine' */;
                     DELIMITER ;;
                     /*!50003 CREATE*/ /*!50003 PROCEDURE two() BEGIN SELECT @a; SELECT 2; END */;;
                     DELIMITER ;
                     # a comment;
+                    \\pset pager off
+                    select ? \\bind 1 \\r
                     call two();
                     \\set v '\\''\\'
                     use `information_schema`;
