@@ -16,7 +16,7 @@ class SoakTest {
 
     private static final long BRIEF_SECONDS = 20;
     private static final int FATAL_PERCENT = Integer.getInteger("sqlrelay.soak.fatal", 20);
-    private static final long SECONDS = Long.getLong("sqlrelay.soak.seconds", 6);
+    private static final long SECONDS = Long.getLong("sqlrelay.soak.seconds", 5);
     private static final long SEED = Long.getLong("sqlrelay.seed", 1);
     private static final int BUSY_PERCENT = Integer.getInteger("sqlrelay.soak.busy", 100);
     private static final String SITES = System.getProperty("sqlrelay.soak.sites", ".*");

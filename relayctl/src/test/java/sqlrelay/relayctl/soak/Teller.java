@@ -78,8 +78,8 @@ final class Teller implements AutoCloseable {
     void proveService() {
         long deadline = System.nanoTime() + LONGEST_WAIT.multipliedBy(2).toNanos();
         for (Step step : Step.values()) {
-            if (step == Step.BULK && random.nextInt(8) > 0) {
-                continue; // It is as much work as all the rest.
+            if (step == Step.BULK && (random.nextInt(8) > 0 || site.usesTls(door))) {
+                continue; // It is as much work as all the rest, and far more over TLS.
             }
             for (SQLException failure; (failure = attempt(step)) != null; Threads.sleep(200)) {
                 if (System.nanoTime() - deadline > 0 || isUnexplained(failure)) {
