@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.Socket;
+import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -150,7 +151,7 @@ final class TlsHandshake implements TcpTransport.Handshake {
         KeyStore store = null;
         if (settings.authority != null) {
             store = emptyStore();
-            try (Stream<Path> files = Files.walk(settings.authority, 1)) {
+            try (Stream<Path> files = Files.walk(settings.authority, 1, FileVisitOption.FOLLOW_LINKS)) {
                 for (Path file : files.filter(Files::isRegularFile).toList()) {
                     for (Certificate certificate : certificates(file)) {
                         store.setCertificateEntry(Integer.toString(store.size()), certificate);

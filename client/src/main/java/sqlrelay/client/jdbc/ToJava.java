@@ -138,8 +138,12 @@ final class ToJava {
     private static Timestamp timestamp(String text, ZoneId zone) {
         LocalDateTime fields = inZone(text, zone);
         boolean hasOffset = TimeTexts.parse(text) instanceof OffsetDateTime;
+        // The old time zones take an offset that has seconds, as those before standard time do, for GMT.
         Timestamp stamp = new Timestamp(
-                hasOffset ? millis(local(text), withOffset(text, zone).getOffset()) : millis(fields, zone));
+                hasOffset
+                        ? millis(local(text), ZoneOffset.UTC)
+                                - 1000L * withOffset(text, zone).getOffset().getTotalSeconds()
+                        : millis(fields, zone));
         stamp.setNanos(fields.get(ChronoField.NANO_OF_SECOND));
         return stamp;
     }

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.SQLException;
+import java.sql.Timestamp;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -88,6 +91,16 @@ class JdbcTextTest {
         assertThat(JdbcArray.parse(JdbcArray.literal(elements, Product.POSTGRESQL), column)
                         .getArray())
                 .isEqualTo(elements);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "1880-01-01 00:00:00-04:56:02, 1880-01-01T04:56:02Z",
+        "1971-06-01 12:00:00.25-00:44:30, 1971-06-01T12:44:30.25Z",
+        "2024-03-09 08:05:00+05:30, 2024-03-09T02:35:00Z"
+    })
+    void aTimestampIsAtItsOffsetToTheSecond(String text, Instant instant) {
+        assertThat(ToJava.as(text, Timestamp.class, ZoneId.of("Asia/Tokyo"))).isEqualTo(Timestamp.from(instant));
     }
 
     @Test
