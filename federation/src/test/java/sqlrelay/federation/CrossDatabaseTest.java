@@ -361,6 +361,13 @@ class CrossDatabaseTest {
                                     "select hired, hired::date from pg.staff e join lite.notes n on n.id = e.eid where n.id = 1"))
                     .endsWith("2024-01-02 08:30:00+09|2024-01-02");
         }
+        String url = "postgresql://app:%s@127.0.0.1:%d/relay"
+                .formatted(RunningRelay.PASSWORD, federation.relay.port("postgresql"));
+        String day = "select hired::date from pg.staff e join lite.notes n on n.id = e.eid where n.id = 1";
+        assertThat(Command.of("env", "PGTZ=Asia/Tokyo", "psql", "-XAtc", day, url)
+                        .output())
+                .as("a zone that is given at login")
+                .contains("2024-01-02");
     }
 
     @Test

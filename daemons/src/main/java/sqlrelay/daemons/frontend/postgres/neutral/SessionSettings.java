@@ -51,7 +51,6 @@ final class SessionSettings {
             parameters.put(Unquote.lowerCase(parameter.name()), parameter);
             values.put(parameter.name(), parameter.initial());
         }
-        client.setTimeZone(get("timezone"));
     }
 
     /** Takes the start-up parameters, as raw text, and gives the values to report, likewise. */
@@ -66,6 +65,7 @@ final class SessionSettings {
             }
         });
         defaults.putAll(values);
+        client.setTimeZone(get("timezone"));
         Map<String, String> reported = new LinkedHashMap<>(values);
         reported.keySet().removeIf(name -> !find(name).isReported());
         reported.replaceAll((name, value) -> Utf8View.of(value));
