@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static sqlrelay.daemons.javaclient.Relays.POSTGRESQL;
 import static sqlrelay.daemons.javaclient.Relays.column;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -80,7 +81,7 @@ class ConnectingTest {
     }
 
     @Test
-    void tlsChecksTheRelaysCertificateAsFarAsItIsAsked() {
+    void tlsChecksTheRelaysCertificateAsFarAsItIsAsked(@TempDir Path folder) throws Exception {
         try (RunningRelay relay = withTls(AUTHORITY.issue("other.example.org"), "")) {
             assertThatThrownBy(() -> ping(relay, trusting())).hasMessageContaining("could not connect");
             assertThatThrownBy(() -> ping(relay, trusting().validation(TlsSettings.Validation.CA_AND_DOMAIN)))
@@ -88,6 +89,10 @@ class ConnectingTest {
             assertThatThrownBy(() -> ping(relay, new TlsSettings().validation(TlsSettings.Validation.CA)))
                     .hasMessageContaining("could not connect");
             ping(relay, trusting().validation(TlsSettings.Validation.CA).version("TLS1.2"));
+            Path trusted = Files.createDirectory(folder.resolve("trusted"));
+            Files.copy(AUTHORITY.certificate(), trusted.resolve("ca.pem"));
+            Path link = Files.createSymbolicLink(folder.resolve("link"), trusted);
+            ping(relay, new TlsSettings().validation(TlsSettings.Validation.CA).authority(link));
             ping(relay, new TlsSettings().validation(TlsSettings.Validation.NO).ciphers("TLS_AES_128_GCM_SHA256"));
         }
     }

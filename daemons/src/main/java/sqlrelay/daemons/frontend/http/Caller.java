@@ -61,6 +61,7 @@ final class Caller implements Client.Control {
     private @Nullable Session session;
     private CompletableFuture<Void> renewal = DONE;
     private boolean keepsSessions;
+    private boolean hasSessionQueries;
     private boolean isBusy;
     private boolean isClosed;
 
@@ -90,6 +91,8 @@ final class Caller implements Client.Control {
             if (!isClosed) {
                 become(identity);
                 keepsSessions = asked.config.get(Settings.POOLING) != Pooling.SESSION;
+                hasSessionQueries = !asked.config.sessionStartQueries().isEmpty()
+                        || !asked.config.sessionEndQueries().isEmpty();
                 trust = asked;
             }
         });
@@ -122,17 +125,15 @@ final class Caller implements Client.Control {
         return run(opened, instance.config().sessionStartQueries()).thenApply(ready -> opened);
     }
 
+    /** A session that can't be renewed is kept only if its work {@code isStateless}. */
     void giveBack(boolean isStateless) {
         isBusy = false;
         Session used = session;
-        if (used == null
-                || !keepsSessions
-                || !client().pinReason().isEmpty()
-                || (!isStateless && hasSessionQueries())) {
+        if (used == null || !keepsSessions || !client().pinReason().isEmpty() || (hasSessionQueries && !isStateless)) {
             endSession();
-        } else if (!isStateless) {
+        } else if (!hasSessionQueries) {
             renewal = used.renew().thenAccept(isAsNew -> {
-                if (!isAsNew && used.equals(session)) {
+                if (!isAsNew && !isStateless && used.equals(session)) {
                     endSession();
                 }
             });
@@ -218,12 +219,6 @@ final class Caller implements Client.Control {
             instance.leave(client);
             client = null;
         }
-    }
-
-    private boolean hasSessionQueries() {
-        InstanceConfig config = instance.config();
-        return !config.sessionStartQueries().isEmpty()
-                || !config.sessionEndQueries().isEmpty();
     }
 
     private void endSession() {

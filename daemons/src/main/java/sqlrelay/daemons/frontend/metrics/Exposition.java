@@ -12,9 +12,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import sqlrelay.config.control.FirewallStatus;
+import sqlrelay.config.control.HttpStatus;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.InstanceStatus.State;
 import sqlrelay.config.control.Latency;
@@ -94,8 +97,8 @@ final class Exposition {
         those(it -> it.shards().exists()).ifPresent(Exposition::shards);
         those(it -> it.planner().exists()).ifPresent(Exposition::planner);
         latency();
-        metrics.metricSnapshot(HttpMetrics.collect(instances));
-        FirewallMetrics.collect(instances).forEach(metrics::metricSnapshot);
+        http();
+        firewall();
         return metrics.build();
     }
 
@@ -112,12 +115,8 @@ final class Exposition {
     }
 
     private void counter(String name, String help, ToDoubleFunction<InstanceStatus> value) {
-        CounterSnapshot.Builder counter =
-                CounterSnapshot.builder().name(PREFIX + name).help(help);
-        instances.forEach(instance -> counter.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()
-                .labels(labels(instance))
-                .value(value.applyAsDouble(instance))
-                .build()));
+        CounterSnapshot.Builder counter = counterNamed(name, help);
+        instances.forEach(instance -> add(counter, labels(instance), value.applyAsDouble(instance)));
         metrics.metricSnapshot(counter.build());
     }
 
@@ -126,8 +125,7 @@ final class Exposition {
         GaugeSnapshot.Builder connections = gaugeNamed("server_connections", "Open connections by state.");
         GaugeSnapshot.Builder roles = gaugeNamed("server_role", "1 for the role that the server has.");
         GaugeSnapshot.Builder lag = gaugeNamed("replica_lag_seconds", "How far a replica is behind its primary.");
-        CounterSnapshot.Builder reads =
-                CounterSnapshot.builder().name(PREFIX + "replica_reads").help("Reads sent to the server as a replica.");
+        CounterSnapshot.Builder reads = counterNamed("replica_reads", "Reads sent to the server as a replica.");
         for (InstanceStatus instance : instances) {
             for (ServerStatus server : instance.servers()) {
                 Labels labels = labels(instance).add("server", server.id());
@@ -140,15 +138,42 @@ final class Exposition {
                 }
                 if (!server.role().isEmpty() && !instance.replication().exists()) {
                     add(lag, labels, server.lagMillis() / 1e3);
-                    reads.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()
-                            .labels(labels)
-                            .value((double) server.replicaReads())
-                            .build());
+                    add(reads, labels, (double) server.replicaReads());
                 }
             }
         }
         metrics.metricSnapshot(up.build()).metricSnapshot(connections.build());
         metrics.metricSnapshot(roles.build()).metricSnapshot(lag.build()).metricSnapshot(reads.build());
+    }
+
+    /** A metric without samples is not written. */
+    private void http() {
+        CounterSnapshot.Builder responses = counterNamed("http_responses", "Answers of http listeners, by status.");
+        for (InstanceStatus instance : instances) {
+            for (HttpStatus status : instance.http()) {
+                add(responses, labels(instance).add("code", Integer.toString(status.code())), (double)
+                        status.responses());
+            }
+        }
+        metrics.metricSnapshot(responses.build());
+    }
+
+    private void firewall() {
+        CounterSnapshot.Builder refusals =
+                counterNamed("firewall_refusals", "Logins and statements that the firewall refused or cancelled.");
+        GaugeSnapshot.Builder listed =
+                gaugeNamed("firewall_listed_statements", "Statements on a user's own allow-list.");
+        for (InstanceStatus instance : instances) {
+            for (FirewallStatus user : instance.firewall()) {
+                Labels labels = labels(instance).add("user", user.user());
+                add(listed, labels, user.listed());
+                for (FirewallStatus.Refusals count : user.refusals()) {
+                    add(refusals, labels.add("reason", count.reason().name().toLowerCase(Locale.ROOT)), (double)
+                            count.count());
+                }
+            }
+        }
+        metrics.metricSnapshot(refusals.build()).metricSnapshot(listed.build());
     }
 
     private void planner() {
@@ -282,7 +307,7 @@ final class Exposition {
     }
 
     /** Prometheus keeps the label {@code instance} for the scraped address. */
-    static Labels labels(InstanceStatus instance) {
+    private static Labels labels(InstanceStatus instance) {
         return Labels.of("id", instance.id());
     }
 
@@ -292,6 +317,17 @@ final class Exposition {
 
     private static void add(GaugeSnapshot.Builder gauge, Labels labels, double value) {
         gauge.dataPoint(GaugeSnapshot.GaugeDataPointSnapshot.builder()
+                .labels(labels)
+                .value(value)
+                .build());
+    }
+
+    private static CounterSnapshot.Builder counterNamed(String name, String help) {
+        return CounterSnapshot.builder().name(PREFIX + name).help(help);
+    }
+
+    private static void add(CounterSnapshot.Builder counter, Labels labels, double value) {
+        counter.dataPoint(CounterSnapshot.CounterDataPointSnapshot.builder()
                 .labels(labels)
                 .value(value)
                 .build());

@@ -127,13 +127,11 @@ class MariaDbEndpointsTest extends EndpointsContract {
     }
 
     private void assertInsertsGoInBulk(Http client) {
-        String executions =
-                "select variable_value from information_schema.global_status where variable_name = 'com_stmt_execute'";
         Await.until("the catalog is read, and few statements are needed", () -> {
             database.execute("delete from own where id between 101 and 130");
-            long before = database.queryLong(executions);
+            long before = serversCount("com_stmt_execute");
             assertThat(client.post("/batch", inserts("/own", 0), JSON).status()).isEqualTo(200);
-            return database.queryLong(executions) - before < 10;
+            return serversCount("com_stmt_execute") - before < 10;
         });
         assertThat(database.queryLong("select count(*) from own where id between 101 and 130 and size = 'm'"))
                 .isEqualTo(30);
@@ -142,6 +140,11 @@ class MariaDbEndpointsTest extends EndpointsContract {
         database.execute("delete from own where id = 120");
         assertThat(database.queryLong("select count(*) from own where id between 101 and 130"))
                 .isZero();
+    }
+
+    private long serversCount(String name) {
+        return database.queryLong(
+                "select variable_value from information_schema.global_status where variable_name = '" + name + "'");
     }
 
     /** Thirty, of which one may have a size that does not exist. */
@@ -163,12 +166,28 @@ class MariaDbEndpointsTest extends EndpointsContract {
     }
 
     @Test
+    void writesKeepTheirSessionAndItsStatements() {
+        database.execute("insert into own (id) values (3)");
+        Await.until("a run of writes prepares nothing and looks for no row", () -> {
+            long prepared = serversCount("com_stmt_prepare");
+            long executed = serversCount("com_stmt_execute");
+            for (int turn = 0; turn < 5; turn++) {
+                assertThat(http.post("/library", "title=x").status()).isEqualTo(204);
+                assertThat(http.post("/own?id=3", "tiny=" + turn).status()).isEqualTo(204);
+            }
+            return serversCount("com_stmt_prepare") == prepared && serversCount("com_stmt_execute") == executed + 10;
+        });
+    }
+
+    @Test
     void aSessionThatIsKeptIsAsNew() {
         database.execute("insert into watched values (1, 0)");
         String fresh = http.get("/counts").compact();
         for (int turn = 0; turn < 3; turn++) {
             assertThat(http.post("/library", "title=x").status()).isEqualTo(204);
             assertThat(http.get("/counts").compact()).isEqualTo(fresh);
+            assertThat(http.get("/counts").compact()).isEqualTo(fresh);
+            assertThat(http.get("/watched?id=1").status()).isEqualTo(200);
             assertThat(http.get("/counts").compact()).isEqualTo(fresh);
             assertThat(http.post("/watched?id=1", "n=7").status()).isEqualTo(204);
             assertThat(http.get("/state").compact()).startsWith("{\"was\":null");
