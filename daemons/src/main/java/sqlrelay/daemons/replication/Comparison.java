@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.commit.Likeness;
 import sqlrelay.daemons.commit.SessionQueries;
 import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.Engine;
@@ -81,23 +82,27 @@ final class Comparison {
     }
 
     CompletableFuture<String> everything(Copy copy) {
-        return one(lead, engine.settings())
-                .thenCompose(wanted -> one(copy, engine.settings()).thenCompose(found -> {
-                    if (!found.equals(wanted)) {
-                        return completedFuture("its settings are %s, and the lead's %s".formatted(found, wanted));
-                    }
-                    return begin(copy)
-                            .thenCompose(begun -> Catalogs.rows(engine, session(copy)))
-                            .thenCompose(rows -> {
-                                Set<String> other = Catalog.outline(rows);
-                                return Stream.concat(outline.stream(), other.stream())
-                                        .filter(line -> !outline.contains(line) || !other.contains(line))
-                                        .findFirst()
-                                        .map(line -> completedFuture("the definition of %s differs"
-                                                .formatted(Utf8View.toText(line.split("\t", 2)[0]))))
-                                        .orElseGet(() -> tables(copy));
-                            });
-                }));
+        return session(lead)
+                .run(engine.settings())
+                .thenCompose(wanted ->
+                        session(copy).run(engine.settings()).thenApply(own -> Likeness.firstDifference(own, wanted)))
+                .thenCompose(found -> found.map(difference -> completedFuture("it has the %s %s, and the lead %s"
+                                .formatted(difference.setting(), difference.own(), difference.wanted())))
+                        .orElseGet(() -> definitionsAndRows(copy)));
+    }
+
+    private CompletableFuture<String> definitionsAndRows(Copy copy) {
+        return begin(copy)
+                .thenCompose(begun -> Catalogs.rows(engine, session(copy)))
+                .thenCompose(rows -> {
+                    Set<String> other = Catalog.outline(rows);
+                    return Stream.concat(outline.stream(), other.stream())
+                            .filter(line -> !outline.contains(line) || !other.contains(line))
+                            .findFirst()
+                            .map(line -> completedFuture(
+                                    "the definition of %s differs".formatted(Utf8View.toText(line.split("\t", 2)[0]))))
+                            .orElseGet(() -> tables(copy));
+                });
     }
 
     CompletableFuture<String> rows(Copy copy) {

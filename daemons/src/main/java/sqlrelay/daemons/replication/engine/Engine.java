@@ -60,7 +60,7 @@ public interface Engine {
     /** Their rows together make a {@link sqlrelay.daemons.replication.plan.Catalog}. */
     List<String> catalog();
 
-    /** One row of the settings that decide what a statement stores. */
+    /** The settings that decide what a statement stores, as {@link sqlrelay.daemons.commit.Likeness} compares them. */
     String settings();
 
     /** One row that no other database gives, and that stays the same while its server runs. */

@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import sqlrelay.config.ConnectString;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MyEndpoint;
@@ -66,8 +68,16 @@ public final class MariaDbEngine implements Engine {
 
     @Override
     public String settings() {
-        return "SELECT CONCAT_WS(', ', @@time_zone, @@system_time_zone, @@sql_mode, @@collation_database,"
-                + " @@auto_increment_increment, @@auto_increment_offset, @@innodb_autoinc_lock_mode)";
+        return Stream.of(
+                        "time_zone",
+                        "system_time_zone",
+                        "sql_mode",
+                        "collation_database",
+                        "auto_increment_increment",
+                        "auto_increment_offset",
+                        "innodb_autoinc_lock_mode")
+                .map("SELECT '%1$s', CONCAT(@@%1$s), CONCAT(@@%1$s)"::formatted)
+                .collect(Collectors.joining(" UNION ALL ", "", " ORDER BY 1"));
     }
 
     /** All its reads are then locking ones, which wait for a transaction that is still prepared. */

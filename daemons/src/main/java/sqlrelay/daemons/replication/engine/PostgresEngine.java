@@ -15,6 +15,7 @@ import sqlrelay.config.ConnectString;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.postgres.connection.PgEndpoint;
 import sqlrelay.daemons.commit.CommitDialect;
+import sqlrelay.daemons.commit.Likeness;
 import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.Relation;
 import sqlrelay.daemons.replication.plan.WritePlan;
@@ -71,10 +72,7 @@ public final class PostgresEngine implements Engine {
 
     @Override
     public String settings() {
-        return "SELECT current_setting('TimeZone') || ', ' || current_setting('DateStyle') || ', '"
-                + " || current_setting('search_path') || ', ' || getdatabaseencoding() || ', ' || datcollate"
-                + " || ', ' || current_setting('default_transaction_isolation')"
-                + " FROM pg_database WHERE datname = current_database()";
+        return Likeness.POSTGRESQL;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package sqlrelay.federation.shard.cluster;
 
+import com.google.common.base.Suppliers;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -13,12 +14,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.commit.Likeness;
 import sqlrelay.daemons.commit.Recovery;
 import sqlrelay.daemons.commit.SessionQueries;
 import sqlrelay.federation.shard.catalog.Catalog;
@@ -63,9 +66,10 @@ final class Keeper {
     CompletableFuture<Void> start() {
         return CompletableFuture.runAsync(
                 () -> {
+                    Supplier<List<String[]>> wanted = Suppliers.memoize(() -> settings(0));
                     // Nothing is recorded until all have passed, so a refused map leaves no trace.
                     List<Integer> checked = cluster.all().stream()
-                            .filter(shard -> unlessDown(shard, () -> check(shard)))
+                            .filter(shard -> unlessDown(shard, () -> check(shard, wanted)))
                             .toList();
                     checked.forEach(shard -> unlessDown(shard, () -> admit(shard, doubts.get(shard))));
                     cluster.edition().ifPresent(edition -> warnOfFaults(edition.catalog()));
@@ -145,22 +149,44 @@ final class Keeper {
             if (shard > 0 && cluster.edition().isEmpty()) {
                 review(0);
             }
-            check(shard);
+            check(shard, () -> settings(0));
             admit(shard, doubt);
         }
     }
 
-    private void check(int shard) {
+    /** @param wanted the first shard's {@link #settings} */
+    private void check(int shard, Supplier<List<String[]>> wanted) {
         if (Integer.parseInt(query(shard, "SHOW server_version_num").get(0)[0]) < 140_000) {
             throw new RelayError(
                     ErrorKind.CONFIGURATION, "shard \"" + cluster.name(shard) + "\" needs PostgreSQL 14 or later");
         }
         if (shard > 0) {
-            Likeness.require(shard, cluster.name(shard), this::query);
+            Likeness.firstDifference(settings(shard), wanted.get()).ifPresent(difference -> {
+                throw unlike(cluster.name(shard), difference);
+            });
         }
         await(cluster.log().setUp(cluster.name(shard), sessions.get(shard)));
         settle(shard);
         new StoredMap(cluster.config(), refresh().catalog(), this::onPrimary).check(shard);
+    }
+
+    private List<String[]> settings(int shard) {
+        return query(shard, Likeness.POSTGRESQL);
+    }
+
+    private static RelayError unlike(String shard, Likeness.Difference difference) {
+        boolean isLocale = difference.setting().equals(Likeness.LOCALE);
+        return new RelayError(
+                ErrorKind.CONFIGURATION,
+                isLocale
+                        ? "shard \"%s\" would compare text otherwise than the first".formatted(shard)
+                        : "shard \"%s\" has another default for %s than the first"
+                                .formatted(shard, difference.setting()),
+                "it has the %s %s, and the first shard %s"
+                        .formatted(difference.setting(), difference.own(), difference.wanted()),
+                isLocale
+                        ? "Dump its database, and restore it into one that is created like the first shard's."
+                        : "Make them agree with ALTER DATABASE ... SET " + difference.setting() + ".");
     }
 
     private void admit(int shard, int doubt) {
