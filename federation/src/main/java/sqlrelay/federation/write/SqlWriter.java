@@ -1,19 +1,13 @@
 package sqlrelay.federation.write;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.calcite.plan.RelOptUtil;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.Aggregate;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -24,15 +18,12 @@ import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.Union;
 import org.apache.calcite.rel.core.Values;
 import org.apache.calcite.rex.RexInputRef;
-import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.SqlKind;
 import sqlrelay.federation.algebra.Aggregation;
 import sqlrelay.federation.algebra.Dialect;
 import sqlrelay.federation.algebra.Lateral;
 import sqlrelay.federation.algebra.Locality;
 import sqlrelay.federation.algebra.Meaning;
-import sqlrelay.federation.algebra.Operation;
 import sqlrelay.federation.algebra.Ordered;
 import sqlrelay.federation.algebra.Rel;
 import sqlrelay.federation.algebra.Remote;
@@ -44,25 +35,25 @@ import sqlrelay.federation.algebra.Types;
 import sqlrelay.federation.algebra.Windows;
 import sqlrelay.federation.sql.Template;
 import sqlrelay.federation.sql.Template.Form;
-import sqlrelay.federation.value.Errors;
 import sqlrelay.federation.value.Type;
 import sqlrelay.federation.write.Block.Stage;
 import sqlrelay.federation.write.Block.Term;
 
 /** Writes a plan as one statement, with as few nested queries as keep its meaning. */
 public final class SqlWriter {
-    private static final int MOST_CHARACTERS = 16 << 20;
+
     /** A longer expression gets a name, so that repeating it can't multiply the text. */
     private static final int LONGEST_REPEATED = 1000;
 
     private final Target target;
     private final Dialect dialect;
-    private final Map<Integer, Term> outer = new HashMap<>();
+    private final TermWriter expressions;
     private int aliases;
 
     SqlWriter(Target target) {
         this.target = target;
         this.dialect = target.dialect();
+        this.expressions = new TermWriter(target, this);
     }
 
     /** The plan in a site's SQL, with {@link Holes}; nothing if the site would not give PostgreSQL's answer. */
@@ -83,13 +74,13 @@ public final class SqlWriter {
         return block.sql();
     }
 
-    private Block block(RelNode rel) {
+    Block block(RelNode rel) {
         if (rel instanceof Project project) {
             return project(project);
         }
         if (rel instanceof Filter filter) {
             Block block = open(filter.getInput());
-            block.conditions.addAll(conditions(filter.getCondition(), block.terms));
+            block.conditions.addAll(expressions.conditions(filter.getCondition(), block.terms));
             return block;
         }
         if (rel instanceof Join join) {
@@ -115,7 +106,7 @@ public final class SqlWriter {
                 ? rel.getInputs().stream().map(input -> "(" + block(input).sql() + ")")
                 : rows(rel).stream()
                         .map(row -> row.stream()
-                                .map(value -> term(value, List.of()).sql())
+                                .map(value -> expressions.term(value, List.of()).sql())
                                 .collect(Collectors.joining(", ", "(", ")")));
         String query = rel instanceof Union
                 ? parts.collect(Collectors.joining(" UNION ALL "))
@@ -161,7 +152,7 @@ public final class SqlWriter {
                 "(" + block.sql() + ")", block.terms.stream().map(Term::type).toList());
     }
 
-    private Block nestedIf(boolean isNeeded, Block block) {
+    Block nestedIf(boolean isNeeded, Block block) {
         return isNeeded ? nested(block) : block;
     }
 
@@ -193,8 +184,9 @@ public final class SqlWriter {
                         .allMatch(value ->
                                 Rex.columnOf(value) >= 0 || Rex.text(value).isPresent()));
         List<Term> inputs = block.terms;
-        block.terms =
-                project.getProjects().stream().map(value -> term(value, inputs)).toList();
+        block.terms = project.getProjects().stream()
+                .map(value -> expressions.term(value, inputs))
+                .toList();
         return block;
     }
 
@@ -209,7 +201,7 @@ public final class SqlWriter {
         List<Term> both = new ArrayList<>();
         left.terms.forEach(term -> both.add(type.generatesNullsOnLeft() ? term.nullable() : term));
         right.terms.forEach(term -> both.add(type.generatesNullsOnRight() ? term.nullable() : term));
-        List<String> on = conditions(join.getCondition(), both);
+        List<String> on = expressions.conditions(join.getCondition(), both);
         if (!type.projectsRight()) {
             right.conditions.addAll(on);
             left.conditions.add((type == JoinRelType.ANTI ? "NOT " : "") + "EXISTS (" + right.sql("1") + ")");
@@ -225,7 +217,7 @@ public final class SqlWriter {
 
     private Block lateral(Lateral lateral) {
         Block left = nested(block(lateral.getLeft()));
-        lateral.passed().forEach((id, column) -> outer.put(id, left.terms.get(column)));
+        lateral.passed().forEach((id, column) -> expressions.pass(id, left.terms.get(column)));
         Block right = nested(block(lateral.getRight()));
         left.from += (lateral.isOuter() ? " LEFT" : "") + " JOIN LATERAL " + right.from + " ON TRUE";
         left.isJoin = true;
@@ -238,9 +230,9 @@ public final class SqlWriter {
         Block block = open(rel);
         // An aggregate of outer references alone would belong to the outer query.
         return nestedIf(
-                outer.isEmpty()
-                        ? !columns.stream().allMatch(at -> block.terms.get(at).isPlain())
-                        : !block.isPlain(),
+                expressions.mayHaveOuterReferences()
+                        ? !block.isPlain()
+                        : !columns.stream().allMatch(at -> block.terms.get(at).isPlain()),
                 block);
     }
 
@@ -329,89 +321,5 @@ public final class SqlWriter {
             parts.add(target.key(term, Form.ORDER) + (key.isDescending() ? " DESC" : ""));
         }
         return parts.isEmpty() ? "" : " ORDER BY " + String.join(", ", parts);
-    }
-
-    private List<String> conditions(RexNode condition, List<Term> inputs) {
-        return RelOptUtil.conjunctions(condition).stream()
-                .map(part -> condition(part, inputs))
-                .collect(Collectors.toCollection(ArrayList::new));
-    }
-
-    private String condition(RexNode node, List<Term> inputs) {
-        Unwritable.unless(dialect != Dialect.STANDARD || !Rex.operands(node).isEmpty());
-        return term(node, inputs).sql();
-    }
-
-    private Term term(RexNode node, List<Term> inputs) {
-        if (node instanceof RexInputRef column) {
-            return inputs.get(column.getIndex());
-        }
-        if (Rex.is(node, Operation.Trait.RELABEL) && dialect != Dialect.POSTGRES && dialect != Dialect.ENGINE) {
-            Term same = term(Rex.operands(node).get(0), inputs);
-            return new Term(same.sql(), Rex.type(node), same.isPlain(), same.isNullable());
-        }
-        String sql = sql(node, inputs);
-        if (sql.length() > MOST_CHARACTERS) {
-            throw Errors.tooComplex("its SQL grows to over " + MOST_CHARACTERS + " characters");
-        }
-        return Term.computed(sql, Rex.type(node));
-    }
-
-    private String sql(RexNode node, List<Term> inputs) {
-        Type type = Rex.type(node);
-        Meaning meaning = Rex.meaning(node);
-        if (node instanceof RexLiteral) {
-            return !type.is(Type.Kind.BOOL) ? "0" : node.isAlwaysTrue() ? "(1 = 1)" : "(1 = 0)";
-        }
-        if (meaning == null) {
-            Unwritable.unless(node.isA(Set.of(SqlKind.AND, SqlKind.OR, SqlKind.NOT)));
-            return Rex.operands(node).stream()
-                    .map(operand -> condition(operand, inputs))
-                    .collect(
-                            Collectors.joining(" " + node.getKind() + " ", node.isA(SqlKind.NOT) ? "(NOT " : "(", ")"));
-        }
-        List<Term> operands = Rex.operands(node).stream()
-                .map(operand -> term(operand, inputs))
-                .toList();
-        if (meaning instanceof Operation operation) {
-            return target.indirect(operation, operands, type)
-                    .orElseGet(
-                            () -> target.fill(requireNonNull(operation.forms().get(dialect)), operands));
-        }
-        if (meaning instanceof Meaning.Constant constant) {
-            return dialect.literal(constant.text(), type).orElseThrow(Unwritable::new);
-        }
-        if (meaning instanceof Meaning.Parameter parameter) {
-            Unwritable.unless(dialect.computesWith(type));
-            return Holes.parameter(parameter.index(), type);
-        }
-        if (meaning instanceof Meaning.KeyFilter filter) {
-            Unwritable.unless(dialect.computesWith(operands.get(0).type()));
-            return Holes.keyFilter(filter.link(), operands.get(0).sql());
-        }
-        if (meaning instanceof Meaning.Outer reference) {
-            return Optional.ofNullable(outer.get(reference.id()))
-                    .orElseThrow(Unwritable::new)
-                    .sql();
-        }
-        return subquery((Meaning.Subquery) meaning, operands);
-    }
-
-    private String subquery(Meaning.Subquery subquery, List<Term> operands) {
-        Unwritable.unless(dialect.isComplete());
-        int first = operands.size() - subquery.outerIds().size();
-        for (int at = first; at < operands.size(); at++) {
-            outer.put(subquery.outerIds().get(at - first), operands.get(at));
-        }
-        Block block = block(subquery.plan());
-        return switch (subquery.use()) {
-            case SCALAR -> "(" + block.sql() + ")";
-            case EXISTS -> "(EXISTS (" + block.sql() + "))";
-            case IN -> {
-                Block rows = nestedIf(block.stage != Stage.FILTERED, block);
-                String sought = target.key(operands.get(0), Form.EQUALITY);
-                yield "(" + sought + " IN (" + rows.sql(target.key(rows.terms.get(0), Form.EQUALITY)) + "))";
-            }
-        };
     }
 }
