@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries over three kinds of database give what one PostgreSQL server with all the rows gives. */
 class SameAnswersTest {
@@ -55,7 +57,7 @@ class SameAnswersTest {
         }
         federation.execute("pg", "create type mood as enum ('sad', 'ok', 'happy')", """
                 create table odd (id int primary key, x numeric, z timestamptz, i interval, j jsonb, e mood, u uuid, y bytea,
-                    w text collate "en-x-icu", r real, o boolean, d date, a int[])""", """
+                    w text collate "en-x-icu", r real, o boolean, d date, a int[], doc json default '{"b":  1}')""", """
                 insert into odd values
                 (1, 1.50, '2024-03-09 08:05:00.25+01', '1 day', '{"a": 1}', 'happy', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '\\x00ff', 'b', 0.1, true, '0044-03-15 BC', '{1,2}'),
                 (2, -7, '1999-12-31 23:00:00-05', '25 hours', '{"a": "x"}', 'sad', null, '', 'B', 1e10, false, 'infinity', '{}'),
@@ -108,6 +110,20 @@ class SameAnswersTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select 'x' as a, count(*) from my.t group by rollup (a)",
+                "select ntile(abs(k) + 1) over (order by id) from my.t",
+                "select id from my.t where floor(random() * 9) in (select k from lite.t)",
+                "select percentile_disc(abs(k) / 10.0) within group (order by id) from my.t group by k"
+            })
+    void whatItWouldAnswerOtherwiseIsRefused(String sql) {
+        assertThat(Federation.answer(relay, sql).get(0))
+                .startsWith("error 0A000")
+                .contains("is not supported");
+    }
+
     @Test
     void fetchesOfOneSourceMayTogetherHaveMoreTablesThanItCanJoin() {
         String part = """
@@ -119,13 +135,15 @@ class SameAnswersTest {
         assertThat(Federation.answer(relay, sql)).hasSizeGreaterThan(600).isEqualTo(Federation.answer(single, sql));
     }
 
+    /** Also guards EngineColumn, which depends on the private fields of one version of DuckDB's driver. */
     @Test
     void rowsReachTheEngineUnchangedAcrossItsChunks() {
         federation.execute("pg", """
                 create table many as select n as id, nullif(n % 7, 0)::int2 as s, (nullif(n % 5, 0) * -1e25)::numeric(38,9) as wide,
                     (array['infinity', '-infinity', null, '0044-03-15 12:00 BC', '200000-01-01 00:00:00.000001']::timestamp[])[n % 5 + 1] as t,
                     (array['infinity', '-infinity', null, '0044-03-15 BC']::date[])[n % 4 + 1] as d,
-                    repeat('é', nullif(n % 90, 1)) as v
+                    repeat('é', nullif(n % 90, 1)) as v, nullif(n % 3, 0) = 1 as o, nullif(n % 11, 0) * -5000000000 as b,
+                    (nullif(n % 13, 0) / 8.0)::real as r, nullif(n % 17, 0) / 7::float8 as f, (n / -4.0)::numeric(8,2) as short
                 from generate_series(1, 15000) n""");
         String sql = "select m.* from pg.many m left join lite.t l on l.id = m.id order by m.id";
         assertThat(Federation.answer(relay, sql)).hasSize(15_001);

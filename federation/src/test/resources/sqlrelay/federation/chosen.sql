@@ -93,3 +93,40 @@ select nosuch from my.t
 select id from my.t a, pg.t b
 select * from my.nosuch
 select id from my.t limit -1
+
+-- NOT belongs to each comparison, and clauses to the query in parentheses.
+select id, v not like any (array['a%', '%b']), v not like all (array['a%', '%b']), v not ilike all (array['a%', '%b']) from my.t order by 1
+select id, v not like all (select c::text from lite.t where id < 3 and c is not null) from my.t order by 1
+(select id from my.t order by id limit 5) offset 2
+(with a as (select id, k from my.t) select id from a) order by k, id
+(select id from my.t order by id) order by k
+select overlay(v placing 'x' from 2 for 1), (select k from lite.t where id = 1 union select 1 limit 0), (values (1)) from my.t order by id
+
+-- A volatile function is called once for each row.
+select count(distinct a.id) from pg.t a, my.t b where random() < 0.5
+select a = a from (values (random())) v (a), my.t where id = 1
+select count(case floor(random() * 2) when 0 then 'a' when 1 then 'b' end) from my.t
+select count(case floor(random() * 2) when 0 then 'a' when 1 then 'b' end) from pg.t
+select count(*) from my.t where floor(random() * 2) in (0, 1)
+select count(distinct random()) from my.t
+select max(nullif(floor(random() * 2), 1)) from my.t
+select count(*) from my.t where greatest(random()::numeric, 0.5) < 0.5
+select count(*) from (select atan2(random(), random()) r from my.t) s where r = atan2(1, 1)
+
+-- LATERAL sees every table before it.
+select a.id, x.y from my.t a, lite.t b join lateral (select a.k + b.k y) x on true where a.id = b.id order by 1
+select id, (select max(x.y) from my.t a, lite.t b join lateral (select a.k + b.k y) x on true where a.id = b.id) from pg.t a order by 1
+select id, (select max(x.y) from my.t a, (select id i from lite.t) b left join lateral (select k + i y) x on true where a.id = b.i) from pg.t order by 1
+select a.id, x.y, z.w from my.t a, (lite.t b join lateral (select a.k + b.k y) x on true) left join lateral (select x.y + a.id w from pg.t c where c.id = b.k) z on true where a.id = b.id order by 1
+
+-- Groups and frames at their edges.
+select count(*), max((select min(k) from lite.t)), count(distinct (select 1 from lite.t where id = 1)) from my.t where id < 0
+select 'x', k, count(*) from my.t group by 1, rollup (k) order by 2, 3
+select o.id, doc::text, count(*) from pg.odd o join my.t t on t.k = o.id group by o.id order by 1
+select id, doc::text from pg.odd group by id order by 1
+select k, grouping(s) from my.t group by k
+select distinct on (k) id from my.t order by id
+select id, nth_value(k, 0) over (order by id) from my.t order by id
+select id, count(*) over (order by s range between 32767 preceding and 32767 following) from my.t order by id
+select id, count(*) over (order by s range between 100000 preceding and current row) from my.t order by id
+select id, o.d - t.d from pg.odd o join my.t t using (id) order by 1

@@ -118,6 +118,11 @@ public final class Rex {
         return meaning(node) instanceof Operation operation && operation.is(trait);
     }
 
+    /** Whether it calls a volatile function, other than in a subquery. */
+    public static boolean isVolatile(RexNode node) {
+        return !RexUtil.isDeterministic(node);
+    }
+
     /** The column whose value this is, or -1. */
     public static int columnOf(RexNode node) {
         if (is(node, Operation.Trait.RELABEL)) {

@@ -11,12 +11,14 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.federation.algebra.Dialect;
 import sqlrelay.federation.algebra.Meaning;
 import sqlrelay.federation.algebra.Operation;
+import sqlrelay.federation.algebra.Ordered;
 import sqlrelay.federation.algebra.Rel;
 import sqlrelay.federation.algebra.Rex;
 import sqlrelay.federation.sql.Template;
@@ -90,6 +92,14 @@ final class Binding {
                             Type.TIMESTAMPTZ);
         }
         return now;
+    }
+
+    /** A projection, behind a barrier if it calls a volatile function: copies of it would each make that call anew. */
+    RelNode computedOnce(RelNode input, List<RexNode> values) {
+        return values.stream().anyMatch(Rex::isVolatile)
+                ? new Ordered(
+                        Rel.project(input, values.stream().map(casts::resolved).toList()), List.of(), 0, Ordered.ALL)
+                : Rel.project(input, Rex.orOne(values));
     }
 
     /** A constant, with the narrowest description of a numeric. */

@@ -69,6 +69,9 @@ final class CallBinder {
         if (!traits.contains(FunctionTrait.AGGREGATE) && clauses.equals(Expression.Clauses.NONE)) {
             return binding.server.call(binding.server.function(call, list + ")", traits, arguments), arguments);
         }
+        if (clauses.isWithinGroup() && !Rex.columnsIn(arguments).isEmpty()) {
+            throw Errors.unsupported("a column in the arguments before WITHIN GROUP");
+        }
         List<RexNode> operands = new ArrayList<>(arguments);
         StringJoiner order = new StringJoiner(
                         ", ", clauses.isWithinGroup() ? ") WITHIN GROUP (ORDER BY " : " ORDER BY ", "")
@@ -177,6 +180,9 @@ final class CallBinder {
         if (type == null) {
             return null;
         }
+        if (call.clauses().filter() != null) {
+            throw Errors.unsupported("FILTER on a window function that is no aggregate");
+        }
         if (count == 3) {
             List<RexNode> values = binding.casts.unify(List.of(arguments.get(0), arguments.get(2)), call.name());
             arguments.set(0, values.get(0));
@@ -192,9 +198,23 @@ final class CallBinder {
         if (count > 1) {
             arguments.set(1, binding.casts.to(arguments.get(1), Type.INT4));
         }
+        if (call.name().equals("ntile") && !Rex.columnsIn(arguments).isEmpty()) {
+            throw Errors.unsupported("a column as the argument of ntile");
+        }
+        if (call.name().equals("ntile") || call.name().equals("nth_value")) {
+            requirePositive(call.name(), binding.settled(arguments.get(count - 1)));
+        }
         Operation operation = Operation.of(call.name() + "(" + Template.holes(0, count) + ")");
         Type result = type.is(Kind.UNKNOWN) ? Rex.type(arguments.get(0)) : type;
         return pending(call, new Aggregation(Method.WINDOW, result, operation), arguments, false);
+    }
+
+    private static void requirePositive(String function, RexNode argument) {
+        if (Rex.text(argument).filter(text -> Integer.parseInt(text) <= 0).isPresent()) {
+            throw Errors.of(
+                    function.equals("ntile") ? "22014" : "22016",
+                    "argument of " + function + " must be greater than zero");
+        }
     }
 
     private RexNode pending(Expression.Call call, Aggregation function, List<RexNode> arguments, boolean isDistinct) {
@@ -218,7 +238,12 @@ final class CallBinder {
         List<Ordered.Key> order = new ArrayList<>();
         for (Expression.SortKey key : window.order()) {
             order.add(new Ordered.Key(operands.size(), key.isDescending(), key.nullsFirst()));
-            operands.add(expressions.typed(key.value()));
+            RexNode value = expressions.typed(key.value());
+            // The engine adds an offset in the key's own type, where it could overflow.
+            boolean widens = Rex.type(value).isInteger()
+                    && window.frame().startsWith("RANGE")
+                    && !window.offsets().isEmpty();
+            operands.add(widens ? binding.casts.to(value, Type.INT8) : value);
         }
         Type sorted = order.isEmpty()
                 ? Type.UNKNOWN
@@ -252,15 +277,22 @@ final class CallBinder {
         boolean isRange = window.frame().startsWith("RANGE");
         if (isRange && (sorted.is(Kind.DATE) || sorted.is(Kind.TIMESTAMP))) {
             return Binding.interval(binding.casts.to(expressions.bind(distance), Type.INTERVAL))
-                    .orElseThrow(
-                            () -> Errors.unsupported("a RANGE offset other than a constant interval in whole units"))
+                    .filter(interval -> interval.months() >= 0 && interval.days() >= 0 && interval.seconds() >= 0)
+                    .orElseThrow(() -> Errors.unsupported(
+                            "a RANGE offset other than a constant, positive interval in whole units"))
                     .sql();
         }
         if (isRange && !sorted.isInteger() && !sorted.isFixed() && !sorted.is(Kind.FLOAT8)) {
             throw Errors.unsupported("a RANGE offset on a " + sorted.sql() + " column without a declared precision");
         }
-        RexNode value = binding.settled(
-                binding.casts.to(binding.settled(expressions.bind(distance)), isRange ? sorted : Type.INT8));
+        RexNode given = binding.settled(expressions.bind(distance));
+        if (isRange
+                && sorted.isInteger()
+                && Rex.type(given).isNumber()
+                && !Rex.type(given).isInteger()) {
+            throw Errors.unsupported("a RANGE offset of type " + Rex.type(given).sql() + " on an integer");
+        }
+        RexNode value = binding.settled(binding.casts.to(given, isRange ? sorted : Type.INT8));
         if (!Rex.isConstant(value)) {
             throw Errors.unsupported("a frame offset that is not a constant");
         }

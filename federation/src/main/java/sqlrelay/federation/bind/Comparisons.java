@@ -53,6 +53,10 @@ final class Comparisons {
     RexNode in(RexNode value, List<RexNode> list) {
         List<RexNode> all = new ArrayList<>(List.of(value));
         all.addAll(list);
+        if (Rex.isVolatile(value)) {
+            // The engine would call it again for each comparison.
+            return binding.server.call("({0} IN (" + Template.holes(1, all.size()) + "))", all);
+        }
         boolean isPlainList = list.size() > 1 && Rex.columnsIn(list).isEmpty();
         Optional<List<RexNode>> alike = isPlainList ? alike(all) : Optional.empty();
         if (alike.isEmpty()) {
@@ -91,6 +95,17 @@ final class Comparisons {
             operands.add(conditions.get(branch - 1));
         }
         return Rex.call(Operation.common(template + " ELSE {0} END"), Rex.type(operands.get(0)), operands);
+    }
+
+    /** A CASE with a subject that must be computed only once, as only a server does. */
+    RexNode chooseByVolatile(RexNode subject, List<RexNode> values, List<RexNode> results, RexNode otherwise) {
+        List<RexNode> operands = new ArrayList<>(List.of(subject, otherwise));
+        StringBuilder template = new StringBuilder("CASE {0}");
+        for (int branch = 0; branch < values.size(); branch++) {
+            template.append(" WHEN {%d} THEN {%d}".formatted(operands.size(), operands.size() + 1));
+            operands.addAll(List.of(values.get(branch), results.get(branch)));
+        }
+        return binding.server.call(template + " ELSE {1} END", operands);
     }
 
     /** The values in types that compare directly; nothing if only a server knows how they compare. */

@@ -90,10 +90,7 @@ final class ExpressionBinder {
                     : binding.comparisons.in(bind(in.value()), bindAll(in.list()));
         }
         if (expression instanceof Expression.Case choice) {
-            List<RexNode> conditions = choice.conditions().stream()
-                    .map(each -> condition(each, "CASE/WHEN"))
-                    .toList();
-            return binding.comparisons.choose(conditions, bindAll(choice.results()), bind(choice.otherwise()));
+            return choice(choice);
         }
         if (expression instanceof Expression.Special special) {
             return binding.server.call(special.template(), bindAll(special.operands()));
@@ -137,6 +134,18 @@ final class ExpressionBinder {
             return binding.functions.sessionValue(value.word());
         }
         throw Errors.unsupported("a whole row as a value", "Name its columns one by one.");
+    }
+
+    private RexNode choice(Expression.Case choice) {
+        List<RexNode> subject = choice.subject() == null ? List.of() : fields(choice.subject());
+        if (subject.size() == 1 && Rex.isVolatile(subject.get(0))) {
+            return binding.comparisons.chooseByVolatile(
+                    subject.get(0), bindAll(choice.conditions()), bindAll(choice.results()), bind(choice.otherwise()));
+        }
+        List<RexNode> conditions = choice.conditions().stream()
+                .map(each -> subject.isEmpty() ? condition(each, "CASE/WHEN") : compare("=", subject, fields(each)))
+                .toList();
+        return binding.comparisons.choose(conditions, bindAll(choice.results()), bind(choice.otherwise()));
     }
 
     private RexNode operator(Expression.Operator operator) {
@@ -223,6 +232,11 @@ final class ExpressionBinder {
     private RexNode test(Expression.Quantified quantified, RelNode rows, Correlation correlation) {
         List<RexNode> left = new ArrayList<>();
         for (RexNode value : fields(quantified.value())) {
+            if (Rex.isVolatile(value)) {
+                throw Errors.unsupported(
+                        "comparing a volatile function with a subquery's rows",
+                        "Select its value in a subquery first.");
+            }
             boolean isAggregate = Rex.contains(value, part -> Rex.meaning(part) instanceof Meaning.Pending);
             left.add(
                     isAggregate || !Rex.columnsIn(List.of(value)).isEmpty()

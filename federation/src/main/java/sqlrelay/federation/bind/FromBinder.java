@@ -46,10 +46,19 @@ final class FromBinder {
     private final QueryBinder queries;
     private final @Nullable Correlation outer;
 
+    /** What a LATERAL table sees: all the tables before it, and then the outer query. */
+    private final @Nullable Correlation earlier;
+
     FromBinder(Binding binding, QueryBinder queries, @Nullable Correlation outer) {
+        this(binding, queries, outer, outer);
+    }
+
+    private FromBinder(
+            Binding binding, QueryBinder queries, @Nullable Correlation outer, @Nullable Correlation earlier) {
         this.binding = binding;
         this.queries = queries;
         this.outer = outer;
+        this.earlier = earlier;
     }
 
     Input bind(Query.@Nullable From from) {
@@ -57,7 +66,11 @@ final class FromBinder {
             return join(joined);
         }
         if (from instanceof Query.Derived derived) {
-            return aliased(queries.bind(derived.query(), outer), derived.alias(), List.of(""), List.of());
+            return aliased(
+                    queries.bind(derived.query(), derived.isLateral() ? earlier : outer),
+                    derived.alias(),
+                    List.of(""),
+                    List.of());
         }
         if (from instanceof Query.Named named) {
             return named(named);
@@ -211,9 +224,9 @@ final class FromBinder {
 
     private Input join(Query.Joined joined) {
         Input left = bind(joined.left());
-        Correlation lateral = new Correlation(binding, left.scope(), true);
-        boolean isLateral = joined.right() instanceof Query.Derived derived && derived.isLateral();
-        Input right = (isLateral ? new FromBinder(binding, queries, lateral) : this).bind(joined.right());
+        Correlation lateral = new Correlation(
+                binding, new Scope(left.scope().visible(), left.scope().ranges(), earlier), true);
+        Input right = new FromBinder(binding, queries, outer, lateral).bind(joined.right());
         int width = Rel.width(left.plan());
         List<RexNode> conditions = new ArrayList<>();
         Scope scope = merge(joined, left.scope(), right.scope().shifted(width), conditions);

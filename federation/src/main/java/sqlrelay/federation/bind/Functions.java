@@ -91,7 +91,10 @@ final class Functions {
         List<RexNode> values = binding.casts.unify(arguments, name.toUpperCase(Locale.ROOT));
         Type type = Rex.type(values.get(0));
         String template = name + "(" + Template.holes(0, values.size()) + ")";
-        if (type.is(Kind.NUMERIC) && !type.isFixed() && values.size() == 2) {
+        if (type.is(Kind.NUMERIC)
+                && !type.isFixed()
+                && values.size() == 2
+                && values.stream().noneMatch(Rex::isVolatile)) {
             RexNode isBetter =
                     binding.comparisons.compare(name.equals("least") ? "<" : ">", values.get(1), values.get(0));
             return binding.comparisons.choose(List.of(isBetter), List.of(values.get(1)), coalesce(values));
@@ -104,6 +107,9 @@ final class Functions {
     }
 
     private RexNode nullIf(RexNode value, RexNode unwanted) {
+        if (Rex.isVolatile(value)) {
+            return binding.server.call("NULLIF({0}, {1})", List.of(value, unwanted));
+        }
         Type type = Rex.type(value);
         boolean keepsType = type.isFloat() || type.isMoment();
         RexNode promoted = keepsType

@@ -7,11 +7,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.core.AggregateCall;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import sqlrelay.federation.algebra.Meaning;
+import sqlrelay.federation.algebra.Operation;
 import sqlrelay.federation.algebra.Rel;
 import sqlrelay.federation.algebra.Rex;
 import sqlrelay.federation.algebra.Rows;
@@ -24,12 +26,19 @@ final class Grouping {
     /** A plan, and values that are computed from its columns. */
     record Lowered(RelNode plan, List<RexNode> values) {}
 
+    private static final Pattern WITHOUT_EQUALITY = Pattern.compile("(json|xml|point|polygon)(\\[])?");
+
+    private final Binding binding;
     private final Scope scope;
     private final List<RexNode> keys = new ArrayList<>();
     private final List<Set<RexNode>> sets = new ArrayList<>();
     private final List<RexNode> calls = new ArrayList<>();
 
-    private Grouping(Scope scope) {
+    /** Keys that only come along with their table's primary key, and that PostgreSQL can't group by. */
+    private final Set<RexNode> passengers = new HashSet<>();
+
+    private Grouping(Binding binding, Scope scope) {
+        this.binding = binding;
         this.scope = scope;
     }
 
@@ -61,10 +70,14 @@ final class Grouping {
 
     static Lowered aggregate(
             Binding binding, RelNode input, Scope scope, List<List<RexNode>> sets, List<RexNode> values) {
-        Grouping grouping = new Grouping(scope);
+        Grouping grouping = new Grouping(binding, scope);
         for (List<RexNode> set : sets) {
             grouping.sets.add(new HashSet<>(plain(set, "GROUP BY")));
             set.forEach(key -> Rex.indexIn(grouping.keys, key));
+        }
+        if (grouping.keys.stream()
+                .anyMatch(key -> Rex.isConstant(key) && !sets.stream().allMatch(set -> set.contains(key)))) {
+            throw Errors.unsupported("a constant in only some of the grouping sets", "Select it in a subquery first.");
         }
         binding.countTables(sets.size() - 1);
         values.forEach(grouping::collect);
@@ -75,7 +88,7 @@ final class Grouping {
                 values.stream().map(value -> referTo(columns, value)).toList());
     }
 
-    static Lowered windows(Lowered grouped) {
+    static Lowered windows(Binding binding, Lowered grouped) {
         List<RexNode> calls = new ArrayList<>();
         List<RexNode> inputs = new ArrayList<>();
         for (RexNode value : grouped.values()) {
@@ -101,7 +114,7 @@ final class Grouping {
                     requireNonNull(pending.window()),
                     Rex.operands(call).stream().map(inputs::indexOf).toList()));
         }
-        RelNode plan = new Windows(Rel.project(grouped.plan(), Rex.orOne(inputs)), lowered);
+        RelNode plan = new Windows(binding.computedOnce(grouped.plan(), inputs), lowered);
         List<RexNode> columns = new ArrayList<>(Rex.orOne(inputs));
         columns.addAll(calls);
         return new Lowered(
@@ -113,11 +126,18 @@ final class Grouping {
     private void collect(RexNode node) {
         if (isAggregate(node)) {
             plain(Rex.operands(node), "an aggregate's arguments");
+            if (CallBinder.GROUPING.equals(Rex.meaning(node)) && !keys.containsAll(Rex.operands(node))) {
+                throw Errors.of(
+                        "42803", "arguments to GROUPING must be grouping expressions of the associated query level");
+            }
             Rex.indexIn(calls, node);
         } else if (node instanceof RexInputRef && !keys.contains(node)) {
             requireDependent(node);
             keys.add(node);
             sets.forEach(set -> set.add(node));
+            if (WITHOUT_EQUALITY.matcher(Rex.type(node).sql()).matches()) {
+                passengers.add(node);
+            }
         } else if (!keys.contains(node)) {
             Rex.operands(node).forEach(this::collect);
         }
@@ -149,13 +169,12 @@ final class Grouping {
         List<RelNode> branches = new ArrayList<>();
         for (Set<RexNode> set : sets) {
             List<RexNode> grouped = keys.stream().filter(set::contains).toList();
-            List<RexNode> inputs = new ArrayList<>(grouped);
+            List<RexNode> inputs =
+                    new ArrayList<>(grouped.stream().map(this::comparable).toList());
             List<AggregateCall> aggregates = new ArrayList<>();
             List<RexNode> outputs = new ArrayList<>();
             keys.forEach(key -> outputs.add(
-                    set.contains(key)
-                            ? Rex.column(grouped.indexOf(key), Rex.type(key))
-                            : Rex.constant(null, Rex.type(key))));
+                    set.contains(key) ? restored(key, grouped.indexOf(key)) : Rex.constant(null, Rex.type(key))));
             for (RexNode call : calls) {
                 if (Rex.meaning(call) instanceof Meaning.Pending pending) {
                     outputs.add(Rex.column(grouped.size() + aggregates.size(), Rex.type(call)));
@@ -174,10 +193,25 @@ final class Grouping {
             }
             RelNode rows = grouped.isEmpty() && aggregates.isEmpty()
                     ? Rows.one(input.getCluster())
-                    : Rel.aggregate(Rel.project(input, Rex.orOne(inputs)), grouped.size(), aggregates);
+                    : Rel.aggregate(binding.computedOnce(input, inputs), grouped.size(), aggregates);
             branches.add(Rel.project(rows, Rex.orOne(outputs)));
         }
         return Rel.union(branches);
+    }
+
+    private RexNode comparable(RexNode key) {
+        return passengers.contains(key) ? viaText(key, Type.TEXT) : key;
+    }
+
+    private RexNode restored(RexNode key, int column) {
+        return passengers.contains(key)
+                ? viaText(Rex.column(column, Type.TEXT), Rex.type(key))
+                : Rex.column(column, Rex.type(key));
+    }
+
+    /** The engine keeps both types as the same text. */
+    private static RexNode viaText(RexNode value, Type target) {
+        return Rex.call(Operation.of("CAST({0} AS " + target.sql() + ")").inEngine("{0}"), target, value);
     }
 
     private static RexNode referTo(List<RexNode> columns, RexNode value) {

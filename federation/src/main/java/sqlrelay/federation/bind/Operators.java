@@ -165,7 +165,9 @@ final class Operators {
         String plain = "({0} " + symbol + " {1})";
         Operation operation = Operation.of(plain, Trait.STRICT, Trait.FALLIBLE);
         if (type.is(Kind.DATE) && Rex.type(distance).is(Kind.DATE) && symbol.equals("-")) {
-            return Optional.of(Rex.call(operation.inEngine("CAST({0} - {1} AS INT4)"), Type.INT4, moment, distance));
+            String engine =
+                    "CASE WHEN isinf({0}) OR isinf({1}) THEN error('cannot subtract infinite dates') ELSE CAST({0} - {1} AS INT4) END";
+            return Optional.of(Rex.call(operation.inEngine(engine), Type.INT4, moment, distance));
         }
         if (type.is(Kind.DATE)
                 && EnumSet.of(Kind.INT2, Kind.INT4).contains(Rex.type(distance).kind())) {

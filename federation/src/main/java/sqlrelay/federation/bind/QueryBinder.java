@@ -190,9 +190,7 @@ public final class QueryBinder {
     }
 
     private Relation body(Query.Body body, @Nullable Correlation outer) {
-        if (body instanceof Query.Nested nested) {
-            return open(nested.query(), outer);
-        }
+
         if (body instanceof Query.SetOperation operation) {
             return combined(operation, open(operation.left(), outer), open(operation.right(), outer));
         }
@@ -202,7 +200,7 @@ public final class QueryBinder {
                         .map(row -> Grouping.plain(expressions.bindAll(row), "VALUES"))
                         .toList();
         RelNode plan = rows.size() == 1
-                ? Rel.project(Rows.one(binding.cluster), rows.get(0))
+                ? binding.computedOnce(Rows.one(binding.cluster), rows.get(0))
                 : new Rows(binding.cluster, unified(rows, "VALUES"));
         List<Slot> slots = new ArrayList<>();
         for (RexNode column : Rex.columns(plan)) {

@@ -7,7 +7,6 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.rex.RexUtil;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.federation.algebra.Ordered;
 import sqlrelay.federation.algebra.Rel;
@@ -52,20 +51,20 @@ final class SelectBinder {
         if (select.isDistinct() && values.size() > outputs.size()) {
             throw Errors.of("42P10", "for SELECT DISTINCT, ORDER BY expressions must appear in select list");
         }
-        Grouping.Lowered lowered = Grouping.windows(grouped(plan));
-        boolean isVolatile = lowered.values().stream().anyMatch(value -> !RexUtil.isDeterministic(value));
-        boolean isFinal = !isVolatile && !select.isDistinct() && distinctOn.isEmpty();
-        plan = Rel.project(
-                lowered.plan(),
-                Rex.orOne(
-                        isFinal
-                                ? lowered.values()
-                                : lowered.values().stream()
-                                        .map(binding.casts::resolved)
-                                        .toList()));
-        if (isVolatile) {
-            plan = new Ordered(plan, List.of(), 0, Ordered.ALL);
+        List<Integer> leading = keys.stream()
+                .map(Ordered.Key::column)
+                .takeWhile(distinctOn::contains)
+                .toList();
+        if (leading.size() < keys.size() && !leading.containsAll(distinctOn)) {
+            throw Errors.of("42P10", "SELECT DISTINCT ON expressions must match initial ORDER BY expressions");
         }
+        Grouping.Lowered lowered = Grouping.windows(binding, grouped(plan));
+        boolean isFinal = !select.isDistinct() && distinctOn.isEmpty();
+        plan = binding.computedOnce(
+                lowered.plan(),
+                isFinal
+                        ? lowered.values()
+                        : lowered.values().stream().map(binding.casts::resolved).toList());
         if (select.isDistinct()) {
             plan = Rel.distinct(plan);
         } else if (!distinctOn.isEmpty()) {
@@ -129,11 +128,8 @@ final class SelectBinder {
         if (expression instanceof Expression.Collate collate) {
             return nameOf(collate.value(), mayBeWeak);
         }
-        if (expression instanceof Expression.Scalar scalar
-                && scalar.query().body() instanceof Query.Select inner
-                && !inner.items().isEmpty()) {
-            Query.Item item = inner.items().get(0);
-            return item.alias().isEmpty() ? nameOf(item.value(), true) : item.alias();
+        if (expression instanceof Expression.Scalar scalar) {
+            return nameOf(scalar.query());
         }
         if (expression instanceof Expression.Special special && !special.label().isEmpty()) {
             return special.label();
@@ -144,6 +140,19 @@ final class SelectBinder {
         return expression instanceof Expression.Call call
                 ? call.name()
                 : expression instanceof Expression.Exists ? "exists" : NO_NAME;
+    }
+
+    private static String nameOf(Query query) {
+        if (query.body() instanceof Query.SetOperation operation) {
+            return nameOf(operation.left());
+        }
+        if (!(query.body() instanceof Query.Select select)) {
+            return "column1";
+        }
+        return select.items().stream()
+                .findFirst()
+                .map(item -> item.alias().isEmpty() ? nameOf(item.value(), true) : item.alias())
+                .orElse(NO_NAME);
     }
 
     /** In GROUP BY a bare name means an input column first, and only then an output. */
@@ -175,6 +184,7 @@ final class SelectBinder {
             }
             return OptionalInt.of(position - 1);
         }
+
         if (!(key instanceof Expression.Name name) || name.parts().size() > 1) {
             return OptionalInt.empty();
         }

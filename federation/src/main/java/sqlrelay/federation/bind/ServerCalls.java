@@ -135,10 +135,10 @@ final class ServerCalls {
                 return Template.verbatim(literal);
             }
             return Binding.interval(operand).map(Interval::sql).orElseGet(() -> {
-                if (!kept.contains(operand)) {
+                if (!kept.contains(operand) || Rex.isVolatile(operand)) {
                     kept.add(operand);
                 }
-                return "{" + kept.indexOf(operand) + "}";
+                return "{" + kept.lastIndexOf(operand) + "}";
             });
         });
         Operation operation =

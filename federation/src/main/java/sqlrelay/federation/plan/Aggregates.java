@@ -70,7 +70,7 @@ final class Aggregates {
         }
         carried.forEach(value -> need(value, isComputable(value)));
         block.remaining().forEach(condition -> need(condition, false));
-        if (!isWorthwhile()) {
+        if (!isWorthwhile(early)) {
             return Optional.empty();
         }
         List<RexNode> inputs = new ArrayList<>(keys);
@@ -155,10 +155,10 @@ final class Aggregates {
         }
     }
 
-    private boolean isWorthwhile() {
+    private boolean isWorthwhile(List<AggregateCall> early) {
         if (keys.isEmpty()) {
             // It would give a row even for no rows, which only the query's own total may.
-            return isAlone && aggregate.getGroupCount() == 0;
+            return isAlone && aggregate.getGroupCount() == 0 && early.equals(aggregate.getAggCallList());
         }
         boolean onlyEqualities = block.remaining().stream()
                 .allMatch(condition -> Rex.is(condition, Operation.Trait.EQUALITY)

@@ -207,7 +207,11 @@ final class JoinBlock {
     }
 
     private boolean accepts(Part part, RexNode condition) {
+        boolean isForEachJoinedRow = parts.size() > 1
+                && Rex.isVolatile(condition)
+                && Rex.columnsIn(List.of(condition)).isEmpty();
         return part.covers(condition)
+                && !isForEachJoinedRow
                 && splitter.pushed(Rel.filter(part.plan(), List.of(part.own(condition))))
                         .isPresent();
     }

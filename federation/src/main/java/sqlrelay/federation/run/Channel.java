@@ -109,7 +109,7 @@ public final class Channel {
             job.loop().execute(reader::onTaken);
         }
         job.check();
-        Job.join(ended);
+        RelayError.await(ended);
     }
 
     private final class Reader implements ResultSink, RowPackets {

@@ -31,6 +31,9 @@ final class EngineErrors {
         if (message.contains("must not end with escape character")) {
             return Errors.of("22025", "LIKE pattern must not end with escape character");
         }
+        if (message.matches("(?s).*(Date out of range|not in timestamp range|subtract infinite dates).*")) {
+            return Errors.of("22008", "date or timestamp out of range");
+        }
         if (message.contains("max_temp_directory_size") || message.contains("No space left")) {
             return noRoomToSpill();
         }

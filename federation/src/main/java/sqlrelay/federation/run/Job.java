@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -15,6 +14,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
@@ -61,7 +61,7 @@ public final class Job implements Running {
         try {
             completion = work.get();
             send(List.of());
-            join(lastSent);
+            RelayError.await(lastSent);
         } catch (StackOverflowError tooDeep) {
             stop(Errors.tooComplex("it is nested too deeply"));
         } catch (RuntimeException | AssertionError | LinkageError | OutOfMemoryError failure) {
@@ -86,7 +86,7 @@ public final class Job implements Running {
     /** Hands rows to the client, once it has taken those before. */
     public void send(List<Row> rows) {
         synchronized (sending) {
-            join(lastSent);
+            RelayError.await(lastSent);
             List<Column> columns = unsentColumns;
             unsentColumns = null;
             lastSent = start(() -> {
@@ -129,7 +129,7 @@ public final class Job implements Running {
 
     @Override
     public void cancel() {
-        stop(Errors.cancelled());
+        stop(RouteErrors.cancelled());
     }
 
     @Override
@@ -188,7 +188,7 @@ public final class Job implements Running {
     }
 
     <T> T await(Supplier<CompletableFuture<T>> operation) {
-        return join(start(operation));
+        return RelayError.await(start(operation));
     }
 
     /** Starts something on the loop, unless the job has stopped. */
@@ -202,23 +202,17 @@ public final class Job implements Running {
     /** The future also ends if the client leaves, after which its sessions complete nothing. */
     <T> CompletableFuture<T> always(Supplier<CompletableFuture<T>> operation) {
         CompletableFuture<T> future = CompletableFuture.supplyAsync(
-                        () -> isAbandoned ? CompletableFuture.<T>failedFuture(Errors.cancelled()) : operation.get(),
+                        () -> isAbandoned
+                                ? CompletableFuture.<T>failedFuture(RouteErrors.cancelled())
+                                : operation.get(),
                         loop())
                 .thenCompose(Function.identity());
-        Runnable release = () -> future.completeExceptionally(Errors.cancelled());
+        Runnable release = () -> future.completeExceptionally(RouteErrors.cancelled());
         releases.add(release);
         future.whenComplete((value, failure) -> releases.remove(release));
         if (isAbandoned) {
             release.run();
         }
         return future;
-    }
-
-    static <T> T join(CompletableFuture<T> future) {
-        try {
-            return future.join();
-        } catch (CompletionException failure) {
-            throw RelayError.from(failure);
-        }
     }
 }

@@ -55,6 +55,7 @@ final class CallParser {
             }
             default -> {
                 arguments.addAll(expressions.list());
+                arguments.addAll(tokens.accept("placing") ? List.of(expressions.expression()) : List.of());
                 if (tokens.isAny("from", "for")) {
                     arguments.add(tokens.accept("from") ? expressions.expression() : new Expression.Numeral("1"));
                     arguments.addAll(tokens.accept("for") ? List.of(expressions.expression()) : List.of());

@@ -41,7 +41,10 @@ public sealed interface Expression {
 
     record Exists(Query query) implements Expression {}
 
-    record Case(List<Expression> conditions, List<Expression> results, Expression otherwise) implements Expression {}
+    /** With a subject, the conditions are the values that it is compared with. */
+    record Case(
+            @Nullable Expression subject, List<Expression> conditions, List<Expression> results, Expression otherwise)
+            implements Expression {}
 
     record Tuple(List<Expression> values) implements Expression {}
 

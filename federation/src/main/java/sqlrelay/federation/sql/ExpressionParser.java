@@ -115,8 +115,8 @@ final class ExpressionParser {
             case IS -> word.equals("is") ? test(left) : negatedIf(word.equals("notnull"), Operator.of("is null", left));
             case PREDICATE ->
                 word.equals("not")
-                        ? negatedIf(true, predicate(left, tokens.take().text()))
-                        : predicate(left, word);
+                        ? negatedIf(true, predicate(left, tokens.take().text(), true))
+                        : predicate(left, word, false);
             case ZONE -> {
                 tokens.expect("time", "zone");
                 yield Call.of("timezone", List.of(tighterThan(level), left));
@@ -128,15 +128,16 @@ final class ExpressionParser {
                         left, name.stream().map(Database.POSTGRESQL::quote).collect(Collectors.joining(".")));
             }
             case SUFFIX -> word.equals("[") ? subscript(left) : new Expression.Cast(left, TypeParser.read(tokens));
-            default -> binary(left, word.equals("!=") ? "<>" : word, level);
+            default -> binary(left, word.equals("!=") ? "<>" : word, level, false);
         };
     }
 
-    private Expression binary(Expression left, String symbol, Level level) {
+    /** @param isNegated whether NOT will be put before it, although it was written for each of the right side's values */
+    private Expression binary(Expression left, String symbol, Level level, boolean isNegated) {
         if (!tokens.isAny("any", "some", "all")) {
             return Operator.of(symbol, left, tighterThan(level));
         }
-        boolean isAll = tokens.take().text().equals("all");
+        boolean isAll = tokens.take().text().equals("all") != isNegated;
         Expression right = tokens.inParentheses(this::parenthesized);
         return right instanceof Expression.Scalar rows
                 ? new Expression.Quantified(left, symbol, isAll, rows.query())
@@ -164,7 +165,7 @@ final class ExpressionParser {
         return negatedIf(isNegated, Operator.of(word.equals("unknown") ? "is null" : "is " + word, value));
     }
 
-    private Expression predicate(Expression value, String word) {
+    private Expression predicate(Expression value, String word, boolean isNegated) {
         if (word.equals("in")) {
             Expression right = tokens.inParentheses(this::parenthesized);
             return right instanceof Expression.Scalar rows
@@ -187,7 +188,7 @@ final class ExpressionParser {
             }
             return Operator.of("~", value, Call.of("similar_to_escape", pattern));
         }
-        Expression like = binary(value, word.equals("like") ? "~~" : "~~*", Level.PREDICATE);
+        Expression like = binary(value, word.equals("like") ? "~~" : "~~*", Level.PREDICATE, isNegated);
         if (like instanceof Operator plain && tokens.accept("escape")) {
             List<Expression> arguments = List.of(plain.operands().get(1), tighterThan(Level.PREDICATE));
             return Operator.of(plain.symbol(), value, Call.of("like_escape", arguments));
@@ -293,7 +294,8 @@ final class ExpressionParser {
             case "exists" -> new Expression.Exists(tokens.inParentheses(queries::query));
             case "row" -> new Expression.Tuple(tokens.inParentheses(this::list));
             case "cast" -> tokens.inParentheses(this::cast);
-            case "extract", "position", "substring", "trim" -> tokens.inParentheses(() -> calls.worded(word));
+            case "extract", "overlay", "position", "substring", "trim" ->
+                tokens.inParentheses(() -> calls.worded(word));
             default -> calls.call("", word);
         };
     }
@@ -327,13 +329,13 @@ final class ExpressionParser {
         List<Expression> results = new ArrayList<>();
         do {
             tokens.expect("when");
-            conditions.add(subject == null ? expression() : Operator.of("=", subject, expression()));
+            conditions.add(expression());
             tokens.expect("then");
             results.add(expression());
         } while (tokens.isAt(0, "when"));
         Expression otherwise = tokens.accept("else") ? expression() : new Untyped(null);
         tokens.expect("end");
-        return new Expression.Case(conditions, results, otherwise);
+        return new Expression.Case(subject, conditions, results, otherwise);
     }
 
     private Expression array() {

@@ -1,7 +1,5 @@
 package sqlrelay.federation.sql;
 
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,10 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param queryStart where the query begins in the text
  * @param target for INSERT, its table, with the columns in the alias
- * @param tables every name in a FROM clause, including those that WITH defines
  */
-public record ParsedStatement(
-        Mode mode, Query.@Nullable Named target, Query query, int queryStart, Set<List<String>> tables) {
+public record ParsedStatement(Mode mode, Query.@Nullable Named target, Query query, int queryStart) {
     public enum Mode {
         RUN,
         EXPLAIN,

@@ -5,6 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.federation.sql.Expression.SortKey;
 import sqlrelay.federation.sql.Expression.Window;
+import sqlrelay.federation.value.Errors;
 
 /** A query as it was written. */
 public record Query(
@@ -45,9 +46,6 @@ public record Query(
 
     public record SetOperation(String word, boolean isAll, Query left, Query right) implements Body {}
 
-    /** A query in parentheses with clauses of its own. */
-    public record Nested(Query query) implements Body {}
-
     public sealed interface From {}
 
     public record Named(List<String> parts, Alias alias, int position) implements From {}
@@ -71,7 +69,27 @@ public record Query(
         return new Query(List.of(), body, List.of(), null, null);
     }
 
-    boolean hasClauses() {
-        return !with.isEmpty() || !order.isEmpty() || offset != null || limit != null;
+    /** As in PostgreSQL, the clauses around a query in parentheses become its own, whatever their order. */
+    Query adding(
+            List<Common> moreWith,
+            List<SortKey> moreOrder,
+            @Nullable Expression moreOffset,
+            @Nullable Expression moreLimit) {
+        refuseTwice("WITH", !with.isEmpty() && !moreWith.isEmpty());
+        refuseTwice("ORDER BY", !order.isEmpty() && !moreOrder.isEmpty());
+        refuseTwice("OFFSET", offset != null && moreOffset != null);
+        refuseTwice("LIMIT", limit != null && moreLimit != null);
+        return new Query(
+                with.isEmpty() ? moreWith : with,
+                body,
+                order.isEmpty() ? moreOrder : order,
+                offset == null ? moreOffset : offset,
+                limit == null ? moreLimit : limit);
+    }
+
+    private static void refuseTwice(String clause, boolean isTwice) {
+        if (isTwice) {
+            throw Errors.of("42601", "multiple " + clause + " clauses not allowed");
+        }
     }
 }

@@ -1,11 +1,9 @@
 package sqlrelay.federation.sql;
 
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.federation.sql.Expression.SortKey;
@@ -26,7 +24,6 @@ public final class QueryParser {
 
     private final Tokens tokens;
     private final ExpressionParser expressions;
-    private final Set<List<String>> tables = new LinkedHashSet<>();
 
     private QueryParser(String sql) {
         tokens = new Tokens(sql);
@@ -52,7 +49,7 @@ public final class QueryParser {
         while (tokens.kind() != TokenKind.END) {
             tokens.expect(";");
         }
-        return new ParsedStatement(mode, target, query, start, tables);
+        return new ParsedStatement(mode, target, query, start);
     }
 
     private Mode explainOptions() {
@@ -102,10 +99,7 @@ public final class QueryParser {
                 tokens.refuse("recursive", "WITH RECURSIVE");
                 with = tokens.list(this::common);
             }
-            Query rest = queryFrom(term());
-            return with.isEmpty() || !rest.with().isEmpty()
-                    ? with.isEmpty() ? rest : new Query(with, new Query.Nested(rest), List.of(), null, null)
-                    : new Query(with, rest.body(), rest.order(), rest.offset(), rest.limit());
+            return queryFrom(term()).adding(with, List.of(), null, null);
         });
     }
 
@@ -132,10 +126,7 @@ public final class QueryParser {
             }
         }
         tokens.refuse("for", "locking rows");
-        if (order.isEmpty() && offset == null && limit == null) {
-            return query;
-        }
-        return new Query(List.of(), query.hasClauses() ? new Query.Nested(query) : query.body(), order, offset, limit);
+        return query.adding(List.of(), order, offset, limit);
     }
 
     private Expression fetch() {
@@ -335,7 +326,7 @@ public final class QueryParser {
     private From named() {
         int position = tokens.position();
         List<String> parts = tokens.qualifiedName();
-        tables.add(parts);
+
         Query.Named named = new Query.Named(parts, alias(), position);
         tokens.refuse("tablesample", "TABLESAMPLE");
         return named;

@@ -33,10 +33,6 @@ public final class Errors {
                 .withCodes("54001", 0);
     }
 
-    public static RelayError cancelled() {
-        return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
-    }
-
     public static RelayError divisionByZero() {
         return of("22012", "division by zero");
     }

@@ -11,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ValueType;
+import sqlrelay.federation.value.Texts;
 
 /**
  * The types that a key may have, and each one's canonical text: the same for all keys that compare equal. It is a stored
@@ -96,7 +97,7 @@ public enum KeyType {
         return switch (this) {
             case INTEGER, NUMERIC -> isPlainInteger(text) ? text : number(text.strip());
             case TEXT -> text;
-            case CHAR -> withoutPadding(text);
+            case CHAR -> Texts.withoutPadding(text);
             case UUID -> uuid(text);
             case BOOLEAN -> bool(text.strip().toLowerCase(Locale.ROOT));
             case BYTEA -> text.matches("\\\\x\\p{XDigit}*") ? text.substring(2).toLowerCase(Locale.ROOT) : null;
@@ -120,14 +121,6 @@ public enum KeyType {
 
     private static String plain(BigDecimal number) {
         return number.stripTrailingZeros().toPlainString();
-    }
-
-    private static String withoutPadding(String text) {
-        int end = text.length();
-        while (end > 0 && text.charAt(end - 1) == ' ') {
-            end--;
-        }
-        return text.substring(0, end);
     }
 
     private static @Nullable String uuid(String text) {

@@ -22,6 +22,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.federation.shard.sql.Sql;
+import sqlrelay.federation.value.Texts;
 
 /** How the keys of one sharded table are dealt to the shards. A NULL key belongs to the first. */
 public final class Partitioning {
@@ -145,7 +146,7 @@ public final class Partitioning {
         List<String> cases = new ArrayList<>();
         parts.descendingMap()
                 .forEach((bound, shard) -> cases.add("WHEN " + key + operator
-                        + (type.isNumber() ? bound : Sql.literal(Sql.hex(bound.getBytes(ISO_8859_1)))) + " THEN "
+                        + (type.isNumber() ? bound : Sql.literal(Texts.ofBytes(bound.getBytes(ISO_8859_1)))) + " THEN "
                         + shard));
         return cases.isEmpty() ? Integer.toString(rest) : "CASE " + String.join(" ", cases) + " ELSE " + rest + " END";
     }

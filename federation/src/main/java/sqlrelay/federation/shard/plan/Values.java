@@ -13,7 +13,7 @@ import sqlrelay.federation.shard.catalog.Attribute;
 import sqlrelay.federation.shard.map.KeyType;
 import sqlrelay.federation.shard.sql.Operand;
 import sqlrelay.federation.shard.sql.Shape;
-import sqlrelay.federation.shard.sql.Sql;
+import sqlrelay.federation.value.Texts;
 
 /** The literals of a text and the bound values of a statement, read as keys. */
 public final class Values {
@@ -55,7 +55,7 @@ public final class Values {
         if (value == null || bytes == null || !type.takes(value.type()) || !type.takes(operand.cast())) {
             return null;
         }
-        String text = value.type() == ValueType.BINARY ? Sql.hex(bytes) : new String(bytes, ISO_8859_1);
+        String text = value.type() == ValueType.BINARY ? Texts.ofBytes(bytes) : new String(bytes, ISO_8859_1);
         boolean mayRound = operand.cast().isNumber() && operand.cast() != ValueType.DECIMAL && !text.matches("-?\\d+");
         boolean mayTrim = value.type() == ValueType.CHAR && operand.cast() != ValueType.UNKNOWN;
         return mayRound || mayTrim || !isUtf8(text, reading) ? null : text;

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +15,8 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.session.Row;
+import sqlrelay.federation.algebra.Dialect;
+import sqlrelay.federation.value.Texts;
 
 /** Writes SQL for the shards. What it writes reads the same under any setting. */
 public final class Sql {
@@ -31,11 +32,7 @@ public final class Sql {
 
     /** An untyped literal. */
     public static String literal(@Nullable String text) {
-        if (text == null) {
-            return "NULL";
-        }
-        String quoted = "'" + text.replace("'", "''") + "'";
-        return text.indexOf('\\') < 0 ? quoted : "E" + quoted.replace("\\", "\\\\");
+        return Dialect.POSTGRES.quoted(text);
     }
 
     /** A result's value as raw text. */
@@ -47,12 +44,7 @@ public final class Sql {
     /** A result's value, as an untyped literal. */
     public static String literal(Row row, int index, Column column) {
         byte[] bytes = column.type() == ValueType.BINARY ? row.bytes(index) : null;
-        return literal(bytes == null ? raw(row, index) : hex(bytes));
-    }
-
-    /** The text of a bytea. */
-    public static String hex(byte[] bytes) {
-        return "\\x" + HexFormat.of().formatHex(bytes);
+        return literal(bytes == null ? raw(row, index) : Texts.ofBytes(bytes));
     }
 
     public static String cast(String expression, String type) {
