@@ -28,22 +28,22 @@ final class Assignments {
 
     void read(Tokens tokens, Consumer<Tokens> expression) {
         do {
-            boolean scoped = GLOBAL_SCOPES.contains(tokens.word()) || tokens.is("session") || tokens.is("local");
+            boolean startsGlobal = GLOBAL_SCOPES.contains(tokens.word());
+            boolean scoped = tokens.takeKeyword("session", "local", "global", "persist", "persist_only");
             if (scoped) {
-                global = GLOBAL_SCOPES.contains(tokens.word());
-                tokens.advance();
+                global = startsGlobal;
             }
             if (global) {
                 code.evadeReadOnly();
             }
-            if (tokens.take("transaction")) {
+            if (tokens.takeKeyword("transaction")) {
                 readTransaction(tokens, scoped);
-            } else if (tokens.take("role")) {
+            } else if (tokens.takeKeyword("role")) {
                 set("role");
                 return;
             } else if (tokens.take("default", "role")) {
                 return;
-            } else if (tokens.takeAny("authorization", "resource")) {
+            } else if (tokens.takeKeyword("authorization", "resource")) {
                 code.opaque("SET of the session's user or resource group");
                 return;
             } else {

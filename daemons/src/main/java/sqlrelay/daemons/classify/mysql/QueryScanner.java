@@ -13,7 +13,7 @@ final class QueryScanner {
     private static final Set<String> ENDS_TABLES = Words.of("""
             where group having order limit union except intersect select set into update returning values procedure""");
     private static final Set<String> STARTS_QUERY = Words.of("select with values table");
-    private static final Set<String> MODIFIERS = Words.of("low_priority quick ignore lateral oj {");
+    private static final Set<String> MODIFIERS = Words.of("low_priority ignore");
     /** After these, a name and a parenthesis are no call. */
     private static final Set<String> BEFORE_COLUMN_LIST = Words.of("as )");
 
@@ -94,8 +94,12 @@ final class QueryScanner {
     }
 
     private void onTable() {
-        if (MODIFIERS.contains(tokens.word())) {
+        if (MODIFIERS.contains(tokens.word())
+                || (tokens.is("lateral") && tokens.peek().equals("("))) {
             tokens.advance();
+            return;
+        }
+        if (tokens.take("{", "oj")) {
             return;
         }
         level.expectsTable = false;
@@ -157,8 +161,13 @@ final class QueryScanner {
             }
             case "from" -> {
                 inInto = false;
-                if (level.inQuery && !previous.equals("system_time")) {
+                if (level.inQuery) {
                     startTables();
+                }
+            }
+            case "system_time" -> {
+                if (afterFor) {
+                    tokens.take("from");
                 }
             }
             case "join", "straight_join" -> level.expectsTable = level.inTables && !afterFor;

@@ -38,7 +38,7 @@ final class StatementReader {
     /** Passes MariaDB's SET STATEMENT ... FOR, whose settings end with the statement. */
     static boolean takeTemporarySettings(Tokens tokens) {
         boolean found = false;
-        while (tokens.take("set", "statement")) {
+        while (tokens.is("set") && tokens.ahead().takeKeyword("statement")) {
             tokens.takeUntil("for");
             tokens.advance();
             found = true;

@@ -36,6 +36,11 @@ final class Tokens extends TokenCursor<Tokens> {
         return Name.of(path.size() > 1 ? path.get(0) : "", path.get(Math.min(1, path.size() - 1)));
     }
 
+    /** Passes one of these words unless it is a variable that is being assigned, as a routine's {@code role} may be. */
+    boolean takeKeyword(String... words) {
+        return !peek().equals("=") && !peek().equals(":") && takeAny(words);
+    }
+
     /** Passes what follows an at sign. Unquoted, it runs on through digits and dots. */
     String takeVariable() {
         if (kind() == TokenKind.STRING || kind() == TokenKind.QUOTED_IDENTIFIER) {

@@ -18,6 +18,8 @@ create view locking as select locker() as held
 create view doubled as select twice(n) as n, 'it\'s \\' as s from plain
 create function counting() returns int begin insert into history (n) values (0); return 1; end
 create procedure ordinary(in x int, out total int) body: begin declare done, i int default 0; declare c cursor for select n from plain; declare continue handler for not found, sqlstate '23000' set done = 1; open c; again: loop fetch c into i; if done then leave again; elseif case when i then 1 else 0 end then set total = i; else set x = 1; end if; end loop again; close c; update plain set n = n where id = x; set total = row_count(); repeat set i = 1; until i end repeat; while i < 2 do set i = i + 1; end while; case i when 1 then set i = 2; else set i = 3; end case; end
+create procedure wordy() begin declare role, session, resource, statement int; set role = 1, session := 2, resource = 3; set statement = locker(); end
+create view quick as select held from locking
 create procedure stager() begin create temporary table if not exists stage (n int); insert into stage values (1); end
 create procedure zoner() begin if case when 1 then 1 end then set time_zone = '+03:00'; end if; end
 create procedure handled() begin declare exit handler for sqlexception set @failed = 1; signal sqlstate '45000'; end
