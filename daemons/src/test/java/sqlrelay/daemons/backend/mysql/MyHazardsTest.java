@@ -135,6 +135,22 @@ class MyHazardsTest {
         }
     }
 
+    /** A KILL ends a DO without an error, so the server goes on to the next statement. */
+    @Test
+    void aKillSparesTheLaterStatementsOfItsText() throws IOException {
+        List<List<String>> answers = new ArrayList<>();
+        for (boolean isDirect : List.of(true, false)) {
+            try (MyClient victim = isDirect ? stage.direct(0, MyProtocol.UTF8MB4_GENERAL_CI) : client();
+                    MyClient killer = isDirect ? stage.direct(0, MyProtocol.UTF8MB4_GENERAL_CI) : client()) {
+                victim.start("do sleep(30); select sleep(0.2)");
+                stage.awaitRunning(1, "do sleep");
+                killer.query("kill query " + victim.id());
+                answers.add(victim.results(false));
+            }
+        }
+        assertThat(answers.get(1)).isEqualTo(answers.get(0));
+    }
+
     @Test
     void lateKillHitsNobodyElse() throws IOException {
         MyClient target = client();

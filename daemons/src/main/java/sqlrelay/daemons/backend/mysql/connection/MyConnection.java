@@ -184,6 +184,11 @@ public final class MyConnection extends NativeConnection {
         return impliedTransaction || (replies.status() & MyProtocol.SERVER_STATUS_IN_TRANS) != 0;
     }
 
+    /** Whether the oldest command that is unanswered is one of the relay's. */
+    public boolean isRunningOwnStatement() {
+        return replies.isOwnNext();
+    }
+
     /** Whether the last answer was an error, which may have begun or ended a transaction without saying so. */
     public boolean isStatusStale() {
         return replies.isStatusStale();

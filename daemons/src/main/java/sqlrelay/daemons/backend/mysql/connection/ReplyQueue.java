@@ -52,6 +52,10 @@ final class ReplyQueue {
         return expected.isEmpty();
     }
 
+    boolean isOwnNext() {
+        return !expected.isEmpty() && expected.element().reply() instanceof Answer;
+    }
+
     /** Whether some but not all of an answer has been handed on. */
     boolean isMidAnswer() {
         return begun;

@@ -3,7 +3,6 @@ package sqlrelay.daemons.backend.mysql.session;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MyConnection;
@@ -21,9 +20,6 @@ import sqlrelay.daemons.mywire.MyWriter;
 
 /** A client's commands on a connection of its own: one at a time, but for a run of like statements in a transaction. */
 final class Conversation {
-    private static final long FIRST_RECANCEL_MILLIS = 50;
-    private static final long LAST_RECANCEL_MILLIS = 1600;
-
     private static final int MOST_RUNNING = 1024;
 
     private final Wire wire;
@@ -74,26 +70,7 @@ final class Conversation {
         if (answers.count() == 0) {
             cancelNext = session.isBusy();
         } else {
-            kill(FIRST_RECANCEL_MILLIS);
-        }
-    }
-
-    /** The server forgets a KILL that comes before it has begun the command, so one without effect is repeated. */
-    private void kill(long recancelMillis) {
-        Relayed target = answers.last();
-        // With others behind it, a second KILL might hit one of those.
-        boolean repeats = answers.count() == 1 && recancelMillis <= LAST_RECANCEL_MILLIS;
-        // One that hit the BEGIN, which the client has been told of already, would cost it the connection.
-        if (!connection.isCancelling() && !(repeats && beginUnanswered)) {
-            connection.cancel();
-        }
-        if (repeats) {
-            Runnable again = () -> {
-                if (answers.count() == 1 && answers.last() == target && answers.areWanted()) {
-                    kill(2 * recancelMillis);
-                }
-            };
-            session.client().loop().schedule(again, recancelMillis, TimeUnit.MILLISECONDS);
+            Kill.start(answers);
         }
     }
 

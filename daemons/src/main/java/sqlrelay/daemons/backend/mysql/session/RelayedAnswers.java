@@ -25,6 +25,15 @@ final class RelayedAnswers {
         return awaited.size();
     }
 
+    boolean awaits(Relayed answer) {
+        return !unwanted && awaited.contains(answer);
+    }
+
+    @Nullable
+    Relayed first() {
+        return awaited.peekFirst();
+    }
+
     @Nullable
     Relayed last() {
         return awaited.peekLast();
