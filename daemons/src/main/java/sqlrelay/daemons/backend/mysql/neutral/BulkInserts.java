@@ -40,6 +40,7 @@ final class BulkInserts {
     private String sql = "";
     private @Nullable Integer keyParameter;
     private int rowsToGoAlone;
+    private int mostBytes;
 
     private boolean cancelled;
 
@@ -95,10 +96,13 @@ final class BulkInserts {
     /** The catalog may not know of a trigger yet. The server's word holds while the transaction has the table. */
     private CompletableFuture<List<String>> definitionIfWithoutTriggers(PlainInsert insert) {
         return conversation
-                .firstRow(insert.triggerQuery())
-                .thenCompose(trigger -> trigger.isEmpty()
-                        ? conversation.firstRow("SHOW CREATE TABLE " + insert.table())
-                        : CompletableFuture.completedFuture(List.of()));
+                .firstRow("SELECT @@max_allowed_packet, " + insert.hasTrigger() + " LIMIT 1")
+                .thenCompose(row -> {
+                    mostBytes = Math.min(MOST_BYTES, Integer.parseInt(row.get(0)));
+                    return row.get(1).equals("0")
+                            ? conversation.firstRow("SHOW CREATE TABLE " + insert.table())
+                            : CompletableFuture.completedFuture(List.of());
+                });
     }
 
     /** Where some keys are given and some generated, the last row might not be the one to set LAST_INSERT_ID(). */
@@ -122,7 +126,7 @@ final class BulkInserts {
         Request next = batch.current();
         while (true) {
             Request behind = batch.ahead(rows.count() + 1);
-            if (!fits(next) || !fits(behind) || !rows.add(next.parameters(), MOST_BYTES)) {
+            if (!fits(next) || !fits(behind) || !rows.add(next.parameters(), mostBytes)) {
                 break;
             }
             next = requireNonNull(behind);

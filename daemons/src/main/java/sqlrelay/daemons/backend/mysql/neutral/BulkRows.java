@@ -12,6 +12,9 @@ import sqlrelay.daemons.session.Request;
 
 /** The rows of a COM_STMT_BULK_EXECUTE, which has one type for each parameter. */
 final class BulkRows {
+    /** The command's code, statement id and flags. */
+    private static final int HEAD_BYTES = 7;
+
     private final ByteBuf values = Unpooled.buffer();
     private final List<Integer> ends = new ArrayList<>();
     private final int[] types;
@@ -25,7 +28,7 @@ final class BulkRows {
         return ends.size();
     }
 
-    /** False means that the row is of other types or too long, and that no more may be added. */
+    /** False means that the row is of other types or would take the command to this size, and that no more may be added. */
     boolean add(List<Request.Parameter> row, int mostBytes) {
         if (row.size() != types.length) {
             return false;
@@ -45,7 +48,7 @@ final class BulkRows {
                 types[index] = type;
             }
         }
-        return ends.add(values.writerIndex());
+        return HEAD_BYTES + 2 * types.length + values.writerIndex() < mostBytes && ends.add(values.writerIndex());
     }
 
     /** Writes the command for this many of the first rows. */

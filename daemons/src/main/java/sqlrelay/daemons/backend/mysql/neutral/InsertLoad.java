@@ -10,6 +10,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.session.BulkLoad;
 import sqlrelay.daemons.session.Row;
 
@@ -19,6 +20,9 @@ final class InsertLoad implements BulkLoad {
     private static final int MOST_BYTES = 1 << 20;
     private static final int MOST_ROWS = 512;
 
+    /** The most that a value's type, length and bit for NULL take, which is more than its placeholder does. */
+    private static final int BYTES_AROUND_VALUE = 12;
+
     private final MyConversation conversation;
     private final String insert;
     private final String tuple;
@@ -27,6 +31,7 @@ final class InsertLoad implements BulkLoad {
     private @Nullable RelayError failed;
     private boolean cancelled;
     private long stored;
+    private int mostBytes;
 
     InsertLoad(MyConversation conversation, String target, List<Column> columns) {
         this.conversation = conversation;
@@ -39,7 +44,8 @@ final class InsertLoad implements BulkLoad {
     CompletableFuture<BulkLoad> start() {
         return conversation
                 .run(ownsTransaction ? "BEGIN" : "SAVEPOINT sqlrelay_load")
-                .thenApply(begun -> this);
+                .thenCompose(begun -> learnLimit().exceptionallyCompose(failure -> undo(RelayError.from(failure))))
+                .thenApply(ready -> this);
     }
 
     void cancel() {
@@ -74,6 +80,13 @@ final class InsertLoad implements BulkLoad {
         return undo(Execution.cancellation()).exceptionally(expected -> null);
     }
 
+    /** Each connection has its own, so it is asked for inside the transaction. */
+    private CompletableFuture<Void> learnLimit() {
+        return conversation
+                .firstRow("SELECT @@max_allowed_packet LIMIT 1")
+                .thenAccept(row -> mostBytes = Math.min(MOST_BYTES, Integer.parseInt(row.get(0))));
+    }
+
     private CompletableFuture<Void> insert(List<? extends Row> rows, int mostRows) {
         CompletableFuture<Void> done = new CompletableFuture<>();
         insertFrom(rows, 0, mostRows, done);
@@ -102,12 +115,12 @@ final class InsertLoad implements BulkLoad {
     /** How many go in one statement: a power of two, so that few are ever prepared. */
     private int fitting(List<? extends Row> rows) {
         int count = 0;
-        long bytes = 0;
+        long bytes = Utf8View.of(insert).length();
         for (Row row : rows) {
             for (int column = 0; column < row.size(); column++) {
-                bytes += row.length(column);
+                bytes += row.length(column) + BYTES_AROUND_VALUE;
             }
-            if (bytes > MOST_BYTES || (count + 1) * columns.size() > MOST_PARAMETERS) {
+            if (bytes >= mostBytes || (count + 1) * columns.size() > MOST_PARAMETERS) {
                 break;
             }
             count++;

@@ -11,6 +11,7 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.daemons.backend.LinkConversation;
 import sqlrelay.daemons.backend.LinkSession;
+import sqlrelay.daemons.backend.mysql.connection.MyServer;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.mywire.MyLink;
@@ -101,8 +102,9 @@ public final class MyNeutralSession extends LinkSession {
             case SCHEMA -> ask("");
             case ISOLATION -> {
                 MyLink.Greeting greeting = source.greeting();
-                boolean isMariaDb = greeting == null || greeting.version().contains("MariaDB");
-                yield ask(isMariaDb ? "SELECT @@tx_isolation" : "SELECT @@transaction_isolation")
+                yield ask("SELECT @@"
+                                + MyServer.of(greeting == null ? "" : greeting.version())
+                                        .isolationName())
                         .thenApply(level -> level.toLowerCase(Locale.ROOT).replace('-', ' '));
             }
             case USER -> ask("SELECT CURRENT_USER()").thenApply(user -> user.replaceFirst("@[^@]*$", ""));

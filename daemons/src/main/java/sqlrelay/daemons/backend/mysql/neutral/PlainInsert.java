@@ -53,13 +53,13 @@ record PlainInsert(String table, List<String> name, List<String> columns) {
         return lowerCase(name.get(name.size() - 1));
     }
 
-    /** A query that gives a row if the table has an insert trigger. */
-    String triggerQuery() {
-        return "SELECT 1 FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s"
+    /** An expression for whether the table has an insert trigger. */
+    String hasTrigger() {
+        return "EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = %s AND event_object_table = %s"
                         .formatted(
                                 name.size() > 1 ? literal(name.get(0)) : "DATABASE()",
                                 literal(name.get(name.size() - 1)))
-                + " AND event_manipulation = 'INSERT' LIMIT 1";
+                + " AND event_manipulation = 'INSERT')";
     }
 
     /**

@@ -6,6 +6,11 @@ import static sqlrelay.daemons.session.TestSession.failureOf;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -228,6 +233,39 @@ class MariaDbSessionTest extends SessionContract {
         assertThat(failureOf(() -> a.call(session -> load.add(rows))).position())
                 .isZero();
         assertThat(database.queryColumn("select m from kept")).containsExactly("1", "2");
+    }
+
+    @Test
+    void batchesAndLoadsKeepWithinTheServersPacketLimit() throws SQLException {
+        database.execute("create table wide (n int, v text)");
+        String limit = database.queryText("select @@global.max_allowed_packet");
+        database.execute("set global max_allowed_packet = 16384");
+        try (RunningRelay small =
+                        RunningRelay.inFrontOf(database).listener("sqlrclient").start();
+                Connection connection = DriverManager.getConnection(
+                        "jdbc:sqlrelay://127.0.0.1:" + small.port("sqlrclient"),
+                        RunningRelay.USER,
+                        RunningRelay.PASSWORD);
+                PreparedStatement insert = connection.prepareStatement("insert into wide values (?, ?)");
+                TestSession loader = new TestSession(small)) {
+            connection.setAutoCommit(false);
+            List<Row> rows = new ArrayList<>();
+            for (int n = 0; n < 500; n++) {
+                String value = "x".repeat(n < 400 ? 100 : 4000);
+                rows.add(ArrayRow.ofTexts("" + n, value));
+                insert.setInt(1, n);
+                insert.setString(2, value);
+                insert.addBatch();
+            }
+            assertThat(insert.executeBatch()).containsOnly(1);
+            connection.commit();
+            BulkLoad load = loader.call(session -> session.load("wide", List.of("n", "v")));
+            loader.call(session -> load.add(rows));
+            loader.call(session -> load.finish());
+        } finally {
+            database.execute("set global max_allowed_packet = " + limit);
+        }
+        assertThat(database.queryLong("select sum(length(v)) from wide")).isEqualTo(2 * 440_000);
     }
 
     @Test
