@@ -142,7 +142,7 @@ public final class TwoPhaseCommit {
                             : member.query(record()));
         }
         for (String step : dialect.prepare(branch(member).toString())) {
-            steps.add(member.query(discardsSequences ? "DISCARD SEQUENCES; " + step : step));
+            steps.add(member.queryForClient(discardsSequences ? "DISCARD SEQUENCES; " + step : step));
         }
         CompletableFuture<Outcome> all =
                 steps.stream().reduce(Steps::firstFailure).orElseThrow().thenApply(TwoPhaseCommit::noticeRollback);

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.mywire.InsertId;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyProtocol;
 
@@ -34,6 +35,11 @@ final class GuardedMyLink implements MyLink, MyLink.Screen {
     @Override
     public boolean translateWith(UnaryOperator<String> translation) {
         return link.translateWith(translation);
+    }
+
+    @Override
+    public @Nullable InsertId insertId() {
+        return link.insertId();
     }
 
     @Override

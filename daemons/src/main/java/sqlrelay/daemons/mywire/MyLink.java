@@ -107,6 +107,11 @@ public interface MyLink extends Link {
         return false;
     }
 
+    /** Null if the link can be asked for it, and given it, only in SQL. */
+    default @Nullable InsertId insertId() {
+        return null;
+    }
+
     /** The client's side of a link. */
     interface Peer extends Link.Peer {
         /** The session has started. The peer ends the login with an OK packet that has these status flags. */

@@ -26,7 +26,7 @@ record OuterCommit(Group group, Route route) {
                 transaction.hasWritten() ? transaction.readyToCommit() : completedFuture(List.of());
         return ready.thenCompose(followers -> transaction
                 .lead
-                .query("PREPARE TRANSACTION " + branch(name, transaction.lead))
+                .queryForClient("PREPARE TRANSACTION " + branch(name, transaction.lead))
                 .thenApply(Outcome::orThrow)
                 .thenCompose(outcome -> Steps.each(
                                 followers,

@@ -164,8 +164,9 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
 
     /** The followers to commit on, once that is safe. */
     CompletableFuture<List<Member>> readyToCommit() {
-        CompletableFuture<?> checked =
-                defers ? lead.query("SET CONSTRAINTS ALL IMMEDIATE").thenApply(Outcome::orThrow) : Steps.done();
+        CompletableFuture<?> checked = defers
+                ? lead.queryForClient("SET CONSTRAINTS ALL IMMEDIATE").thenApply(Outcome::orThrow)
+                : Steps.done();
         return checked.thenCompose(passed -> group.membership().teams().ready(loop, true))
                 .thenCompose(team -> followersIn(team)
                         .thenCompose(

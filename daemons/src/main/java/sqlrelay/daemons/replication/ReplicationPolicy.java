@@ -104,6 +104,11 @@ final class ReplicationPolicy implements Policy {
     }
 
     @Override
+    public boolean membersAreCopies() {
+        return true;
+    }
+
+    @Override
     public boolean preparesTransactions() {
         return true;
     }

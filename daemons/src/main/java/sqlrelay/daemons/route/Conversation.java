@@ -54,6 +54,7 @@ public final class Conversation implements Route {
     private @Nullable Leg listening;
 
     private boolean mayHaveDrawn;
+    private boolean cannotDraw;
     private boolean manual;
     private boolean left;
     private boolean over;
@@ -116,6 +117,11 @@ public final class Conversation implements Route {
     }
 
     @Override
+    public boolean hasDrawnNothing() {
+        return cannotDraw && !mayHaveDrawn;
+    }
+
+    @Override
     public Link.Reading reading() {
         return reading;
     }
@@ -159,6 +165,7 @@ public final class Conversation implements Route {
     public void start(Turn next, boolean moreMayFollow) {
         turn = next;
         mayHaveDrawn = false;
+        cannotDraw = false;
         meter.onStart(Activity.ACTIVE); // First, so that a pause either sees this statement or is seen by it.
         if (host.gate().isClosed() && !transaction.isOpen()) {
             meter.onStart(Activity.WAITING);
@@ -174,7 +181,7 @@ public final class Conversation implements Route {
 
     /** Begins one of the policy's {@link StraightReads}, unless it would have to wait. */
     public boolean startRead(Leg leg) {
-        if (host.gate().isClosed() || !leg.canStart(true)) {
+        if (host.gate().isClosed() || !leg.jobs.canStart(true)) {
             return false;
         }
         reader = leg;
@@ -309,6 +316,10 @@ public final class Conversation implements Route {
         client.noteMayDraw();
     }
 
+    void onCannotDraw() {
+        cannotDraw = true;
+    }
+
     void onClosed(Leg leg) {
         transaction.leave(leg);
         legs.onClosed(leg);
@@ -338,7 +349,7 @@ public final class Conversation implements Route {
     }
 
     void onEnded(Turn ended, Outcome outcome) {
-        legs.onStatementEnd(outcome.failed() && ended.text.control().kind() == Kind.SESSION, transaction.isOpen());
+        legs.onStatementEnd(ended.text.control().kind() == Kind.SESSION, outcome.failed(), transaction.isOpen());
         Leg leg = ended.isDescription() ? null : ended.forwardedTo;
         if (leg != null) {
             noteForwarded(ended, leg, outcome);

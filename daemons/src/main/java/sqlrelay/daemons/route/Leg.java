@@ -3,10 +3,8 @@ package sqlrelay.daemons.route;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import io.netty.channel.EventLoop;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -14,16 +12,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.config.Dbase;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.mywire.InsertId;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
 import sqlrelay.daemons.session.TransactionStatus;
 
-/**
- * A member, apart from its protocol. Work waits here until the member is connected, has the client's settings and has
- * joined the client's transaction.
- */
+/** A member, apart from its protocol: its connection's life, and the relay's own SQL on it. */
 public abstract class Leg implements Member {
     private static final long END_QUERIES_SECONDS = 30;
 
@@ -45,13 +42,14 @@ public abstract class Leg implements Member {
     /** As of the end of the last thing that ran. */
     protected TransactionStatus status = TransactionStatus.IDLE;
 
+    final Jobs jobs;
+    final boolean isMysql;
     final Mirror mirror;
     final Mirror.Copy settings = new Mirror.Copy();
     boolean isApart;
     boolean hasJoined;
 
     private final Destination destination;
-    private final Queue<Job> waiting = new ArrayDeque<>(2);
     private final List<String> ownSql = new ArrayList<>(2);
     private @Nullable Client client;
     private @Nullable CompletableFuture<Void> connecting;
@@ -60,13 +58,14 @@ public abstract class Leg implements Member {
     private @Nullable RelayError loss;
 
     private boolean connected;
-    private boolean preparing;
     private int clientStatements;
 
     protected Leg(Conversation conversation, Destination destination) {
         this.conversation = conversation;
         this.destination = destination;
         this.loop = conversation.client().loop();
+        this.jobs = new Jobs(this, conversation);
+        this.isMysql = destination.config().dialect() == Dbase.MYSQL;
         this.mirror = conversation.legs.mirrorFor(destination);
     }
 
@@ -98,6 +97,11 @@ public abstract class Leg implements Member {
     /** The names of the settings that the client gave at login. */
     protected Set<String> loginSettings() {
         return Set.of();
+    }
+
+    /** Null if the member has to be asked for it, and given it, in SQL. */
+    protected @Nullable InsertId insertId() {
+        return null;
     }
 
     /** What {@link Policy#begin} is offered for the client's BEGIN, which is empty if it had no options. */
@@ -136,6 +140,11 @@ public abstract class Leg implements Member {
     }
 
     @Override
+    public final CompletableFuture<Outcome> queryForClient(String sql) {
+        return whenReady(() -> sendForClient(sql));
+    }
+
+    @Override
     public final CompletableFuture<Outcome> queryKept(String sql, List<String> values) {
         return whenReady(() -> send(sql, text -> transmitKept(text, values)));
     }
@@ -166,7 +175,7 @@ public abstract class Leg implements Member {
 
     @Override
     public final void cancel() {
-        refuseWaiting(RouteErrors.cancelled());
+        jobs.refuseAll(RouteErrors.cancelled());
         if (connected && isBusy()) {
             interrupt();
         }
@@ -185,12 +194,7 @@ public abstract class Leg implements Member {
 
     /** Starts the job when the leg is ready, and after those that came before it. */
     public final void use(Job job) {
-        if (canStart(job.isAlone())) {
-            job.start();
-        } else {
-            waiting.add(job);
-            prepare();
-        }
+        jobs.add(job);
     }
 
     public final boolean isConnected() {
@@ -235,7 +239,7 @@ public abstract class Leg implements Member {
 
     /** Whether the settings that the member reports are the client's, rather than on their way there. */
     protected final boolean speaksForClient() {
-        return !preparing && !isApart;
+        return !jobs.isPreparing() && !isApart;
     }
 
     /** The relay's own SQL, past the queue. */
@@ -279,11 +283,6 @@ public abstract class Leg implements Member {
         return result;
     }
 
-    /** Whether work need not wait. */
-    final boolean canStart(boolean alone) {
-        return !preparing && waiting.isEmpty() && isReady(alone);
-    }
-
     /** The member's own record of this client, while it is connected. */
     final @Nullable Client client() {
         return client;
@@ -293,7 +292,7 @@ public abstract class Leg implements Member {
     final void retire() {
         RelayError reason = RouteErrors.lost(destination, "the client has left");
         List<String> queries = destination.endQueries();
-        if (queries.isEmpty() || !connected || preparing || isBusy()) {
+        if (queries.isEmpty() || !connected || jobs.isPreparing() || isBusy()) {
             drop(reason);
             return;
         }
@@ -311,14 +310,14 @@ public abstract class Leg implements Member {
     final void drop(RelayError reason) {
         Client member = client;
         CompletableFuture<Void> started = connecting;
-        List<Job> refused = List.copyOf(waiting);
-        waiting.clear();
+        List<Job> refused = jobs.takeAll();
         client = null;
         connecting = null;
         connected = false;
         hasJoined = false;
         status = TransactionStatus.IDLE;
         mirror.forget(this);
+        conversation.legs.insertId.forget(this);
         if (member != null) {
             destination.leave(member);
             disconnect(reason);
@@ -329,47 +328,7 @@ public abstract class Leg implements Member {
         refused.forEach(job -> job.refuse(reason));
     }
 
-    private boolean isReady(boolean alone) {
-        return connected && !lacksSettings(alone) && !conversation.transaction().lacks(this);
-    }
-
-    private boolean lacksSettings(boolean alone) {
-        return !mirror.isCurrent(this, alone)
-                && status != TransactionStatus.FAILED
-                && !(hasJoined && conversation.transaction().isEnding());
-    }
-
-    /** Takes one step at a time, and then looks afresh: the transaction may have ended meanwhile. */
-    private void prepare() {
-        while (!preparing && !waiting.isEmpty()) {
-            Job next = waiting.element();
-            if (conversation.isOver()) {
-                refuseWaiting(RouteErrors.lost(destination, "the client has left"));
-            } else if (isReady(next.isAlone())) {
-                waiting.remove().start();
-            } else {
-                preparing = true;
-                Conversation.attempt(() -> nextStep(next.isAlone())).whenComplete((done, failure) -> {
-                    preparing = false;
-                    if (failure != null) {
-                        refuseWaiting(RelayError.from(failure));
-                    }
-                    prepare();
-                });
-            }
-        }
-    }
-
-    private CompletableFuture<Void> nextStep(boolean alone) {
-        if (!connected) {
-            return open();
-        }
-        return lacksSettings(alone)
-                ? mirror.bringUp(this, alone)
-                : conversation.transaction().admit(this);
-    }
-
-    private CompletableFuture<Void> open() {
+    final CompletableFuture<Void> open() {
         Client owner = conversation.client();
         Handle handle = new Handle();
         Client member = new Client(destination.identityOf(owner.identity()), loop, handle);
@@ -400,12 +359,6 @@ public abstract class Leg implements Member {
         return ready;
     }
 
-    private void refuseWaiting(RelayError reason) {
-        List<Job> refused = List.copyOf(waiting);
-        waiting.clear();
-        refused.forEach(job -> job.refuse(reason));
-    }
-
     /** What the member instance, and its operator, can tell this leg about one connection. */
     private final class Handle implements Client.Control, Client.Witness {
         private @Nullable Client member;
@@ -425,10 +378,10 @@ public abstract class Leg implements Member {
         }
 
         @Override
-        public void onSettings(String sql, Set<String> names, boolean orOthers) {
+        public void onSettings(String sql, Set<String> names, boolean orOthers, boolean mayLast) {
             if (clientStatements > 0 && !isApart && !ownSql.contains(sql)) {
-                mirror.onChanging(Leg.this, names, orOthers);
-                conversation.client().noteSettings(sql, names, orOthers);
+                mirror.onChanging(Leg.this, names, orOthers, mayLast);
+                conversation.client().noteSettings(sql, names, orOthers, mayLast);
             }
         }
 
@@ -436,6 +389,13 @@ public abstract class Leg implements Member {
         public void onMayDraw() {
             if (clientStatements > 0 && ownSql.isEmpty()) {
                 conversation.onMayDraw();
+            }
+        }
+
+        @Override
+        public void onCannotDraw() {
+            if (clientStatements > 0 && ownSql.isEmpty()) {
+                conversation.onCannotDraw();
             }
         }
     }

@@ -4,11 +4,14 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import sqlrelay.config.Dbase;
 
 /** One client's legs, and the mirrors that keep their settings alike. */
 final class Legs {
+    final LastInsertId insertId = new LastInsertId();
+
     private final Function<Destination, Leg> maker;
     private final List<Leg> legs = new ArrayList<>();
     private final Map<Dbase, Mirror> byDialect = new EnumMap<>(Dbase.class);
@@ -69,6 +72,7 @@ final class Legs {
     void reset() {
         all().forEach(leg -> leg.drop(RouteErrors.lost(leg.destination(), "the session was reset")));
         mirrors.forEach(Mirror::clear);
+        insertId.clear();
     }
 
     Mirror mirrorFor(Destination destination) {
@@ -84,18 +88,26 @@ final class Legs {
         });
     }
 
-    /** @param changedNothing whether it was to change a setting, and failed */
-    void onStatementEnd(boolean changedNothing, boolean inTransaction) {
+    /** @param isSet whether it concerned only the session, and so has done either all that it says or nothing */
+    void onStatementEnd(boolean isSet, boolean failed, boolean inTransaction) {
         for (int index = 0; index < mirrors.size(); index++) {
-            if (changedNothing) {
-                mirrors.get(index).onUnchanged();
+            if (isSet) {
+                mirrors.get(index).onSetEnd(failed);
             }
             mirrors.get(index).onStatementEnd(inTransaction);
         }
     }
 
-    void onRollback() {
-        mirrors.forEach(Mirror::onRollback);
+    CompletableFuture<Void> beforeCommit() {
+        CompletableFuture<Void> done = CompletableFuture.completedFuture(null);
+        for (Mirror mirror : mirrors) {
+            done = done.thenCompose(previous -> mirror.beforeCommit());
+        }
+        return done;
+    }
+
+    void onSavepointEnd(int depth, boolean isRollback) {
+        mirrors.forEach(mirror -> mirror.onSavepointEnd(depth, isRollback));
     }
 
     void onUndo(boolean transactionEnded) {

@@ -22,6 +22,9 @@ public interface Member {
      */
     CompletableFuture<Outcome> query(String sql);
 
+    /** Like {@link #query}, for a step of the client's commit that may fire deferred triggers. The client gets its notices. */
+    CompletableFuture<Outcome> queryForClient(String sql);
+
     /**
      * Like {@link #query}, for one statement that runs again and again with other values for {@code $1} and so on. Neither
      * the relay nor the server reads its text anew. Only a PostgreSQL link offers it.

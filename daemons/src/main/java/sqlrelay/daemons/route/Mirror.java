@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import sqlrelay.daemons.session.Client;
 
 /** Keeps one client's session state the same on all its members of one kind of database. */
 abstract class Mirror {
@@ -47,19 +48,27 @@ abstract class Mirror {
         return false;
     }
 
-    /** The running statement may change these settings on this leg, and perhaps others. */
-    void onChanging(Leg leg, Set<String> names, boolean orOthers) {}
+    /** The running statement may change these settings on this leg, and perhaps others. See {@link Client.Witness}. */
+    void onChanging(Leg leg, Set<String> names, boolean orOthers, boolean mayLast) {}
 
     /** A statement that concerns only the session has succeeded on this leg. */
     void onSessionStatement(Leg leg, String sql) {}
 
-    /** The running statement has changed nothing after all. */
-    void onUnchanged() {}
+    /** The running statement, which concerns only the session, has ended. {@link #onStatementEnd} follows. */
+    void onSetEnd(boolean failed) {}
 
     void onStatementEnd(boolean inTransaction) {}
 
-    /** The whole transaction has been rolled back. {@link #onUndo} follows. */
-    void onRollback() {}
+    CompletableFuture<Void> beforeCommit() {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    /**
+     * A savepoint has been released or rolled back to. {@link #onUndo} follows a rollback.
+     *
+     * @param depth how many savepoints stand now; or 0 for the rollback of the whole transaction
+     */
+    void onSavepointEnd(int depth, boolean isRollback) {}
 
     /** The transaction has ended, or gone back to a savepoint, which may undo settings. */
     void onUndo(boolean transactionEnded) {}

@@ -74,7 +74,6 @@ final class PgSettingsDialect implements SettingsDialect {
         String value = Sql.hex("pg_catalog.current_setting(" + Sql.literal(name) + ", true)");
         return isGiven || name.contains(".") || SettingsSql.isRole(name)
                 ? value
-                : "CASE WHEN EXISTS (SELECT FROM pg_catalog.pg_settings WHERE pg_catalog.lower(name) = %s AND source <> 'session') THEN '-' ELSE %s END"
-                        .formatted(Sql.literal(name), value);
+                : "CASE WHEN NOT %s THEN '-' ELSE %s END".formatted(SettingsSql.isChosen(name), value);
     }
 }

@@ -75,6 +75,14 @@ public interface Policy {
         return CompletableFuture.allOf(joined.stream().map(Member::rollback).toArray(CompletableFuture[]::new));
     }
 
+    /**
+     * Whether each member repeats the others' writes. The client then hears the notices of only one at a commit, and the
+     * policy keeps MySQL's LAST_INSERT_ID() right itself.
+     */
+    default boolean membersAreCopies() {
+        return false;
+    }
+
     /** On PostgreSQL, how the ids in this member's descriptions are to be shown to the client. */
     default ObjectIds objectIds(Member member) {
         return ObjectIds.SAME;

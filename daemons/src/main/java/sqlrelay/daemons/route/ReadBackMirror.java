@@ -3,6 +3,7 @@ package sqlrelay.daemons.route;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -10,9 +11,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiPredicate;
+import java.util.function.BinaryOperator;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
+import sqlrelay.daemons.route.SettingHistory.Lasting;
 
 /**
  * Reads changed settings from the member where they changed, and only when another needs them. So rollbacks, functions and
@@ -25,6 +30,7 @@ final class ReadBackMirror extends Mirror {
     private final SettingsDialect dialect;
     private final Map<String, String> wanted = new HashMap<>();
     private final Map<String, Leg> changing = new HashMap<>();
+    private final Map<String, Lasting> lasting = new HashMap<>();
     private final Map<String, Leg> unread = new HashMap<>();
     private final Map<String, SettingHistory> inTransaction = new HashMap<>();
 
@@ -47,15 +53,10 @@ final class ReadBackMirror extends Mirror {
     @Override
     CompletableFuture<Void> bringUp(Leg leg, boolean alone) {
         long target = version;
-        Map<Leg, List<String>> sources = new HashMap<>();
-        unread.forEach((name, source) -> {
-            if (source != leg || !alone || unsettled.containsKey(name)) {
-                sources.computeIfAbsent(source, any -> new ArrayList<>()).add(name);
-            }
-        });
-        List<CompletableFuture<Void>> reads = new ArrayList<>();
-        sources.forEach((source, names) -> reads.add(read(source, names)));
-        return CompletableFuture.allOf(reads.toArray(CompletableFuture[]::new))
+        return readUnread((name, source) -> source != leg
+                        || !alone
+                        || unsettled.containsKey(name)
+                        || isInHistory(name, SettingHistory::isContested))
                 .thenCompose(done -> unsettled.isEmpty()
                         ? apply(leg).thenRun(() -> leg.settings.version = target)
                         : bringUp(leg, alone));
@@ -81,25 +82,24 @@ final class ReadBackMirror extends Mirror {
     boolean dependsOn(Leg leg) {
         return unread.containsValue(leg)
                 || Stream.concat(inTransaction.values().stream(), unsettled.values().stream())
-                        .anyMatch(history -> history.wasChangedOn(leg));
+                        .anyMatch(history -> history.needs(leg));
     }
 
     @Override
-    void onChanging(Leg leg, Set<String> names, boolean orOthers) {
-        List<String> all = new ArrayList<>(names);
+    void onChanging(Leg leg, Set<String> names, boolean orOthers, boolean mayLast) {
+        note(leg, names, mayLast ? Lasting.LIKELY : Lasting.NO);
         if (orOthers) {
-            all.addAll(wanted.keySet());
-            all.addAll(unread.keySet());
+            note(leg, wanted.keySet(), Lasting.UNNAMED);
+            note(leg, unread.keySet(), Lasting.UNNAMED);
         }
-        dialect.affected(all).forEach(name -> {
-            changing.put(name, leg);
-            leg.settings.changed.add(name);
-        });
     }
 
     @Override
-    void onUnchanged() {
-        changing.clear();
+    void onSetEnd(boolean failed) {
+        if (failed) {
+            changing.clear();
+        }
+        lasting.replaceAll((name, told) -> told == Lasting.LIKELY ? Lasting.YES : told);
     }
 
     @Override
@@ -108,16 +108,27 @@ final class ReadBackMirror extends Mirror {
             if (isInTransaction && dialect.rollsBack()) {
                 changing.forEach((name, leg) -> inTransaction
                         .computeIfAbsent(name, any -> new SettingHistory(leg))
-                        .onChanged(leg));
+                        .onChanged(
+                                leg,
+                                requireNonNull(lasting.get(name)),
+                                wanted.getOrDefault(name, SettingsDialect.UNKNOWN)));
             }
             doubt(changing);
             changing.clear();
         }
+        lasting.clear();
     }
 
     @Override
-    void onRollback() {
-        inTransaction.values().forEach(history -> history.onChanged(history.first()));
+    CompletableFuture<Void> beforeCommit() {
+        return inTransaction.isEmpty()
+                ? super.beforeCommit()
+                : readUnread((name, source) -> isInHistory(name, SettingHistory::awaitsReading));
+    }
+
+    @Override
+    void onSavepointEnd(int depth, boolean isRollback) {
+        inTransaction.values().forEach(history -> history.onSavepointEnd(depth, isRollback));
     }
 
     @Override
@@ -130,10 +141,35 @@ final class ReadBackMirror extends Mirror {
                 (name, history) -> sources.put(name, transactionEnded ? history.latest() : history.first()));
         doubt(sources);
         if (transactionEnded) {
-            inTransaction.values().removeIf(history -> history.latest() == history.first());
+            inTransaction.values().removeIf(history -> !history.isContested());
             unsettled.putAll(inTransaction);
             inTransaction.clear();
         }
+    }
+
+    private void note(Leg leg, Set<String> names, Lasting told) {
+        for (String name : dialect.affected(List.copyOf(names))) {
+            changing.put(name, leg);
+            lasting.merge(name, told, BinaryOperator.maxBy(Comparator.naturalOrder()));
+            leg.settings.changed.add(name);
+        }
+    }
+
+    private boolean isInHistory(String name, Predicate<SettingHistory> state) {
+        SettingHistory history = inTransaction.get(name);
+        return history != null && state.test(history);
+    }
+
+    private CompletableFuture<Void> readUnread(BiPredicate<String, Leg> isNeeded) {
+        Map<Leg, List<String>> sources = new HashMap<>();
+        unread.forEach((name, source) -> {
+            if (isNeeded.test(name, source)) {
+                sources.computeIfAbsent(source, any -> new ArrayList<>()).add(name);
+            }
+        });
+        List<CompletableFuture<Void>> reads = new ArrayList<>();
+        sources.forEach((source, names) -> reads.add(read(source, names)));
+        return CompletableFuture.allOf(reads.toArray(CompletableFuture[]::new));
     }
 
     private void doubt(Map<String, Leg> sources) {
@@ -171,6 +207,15 @@ final class ReadBackMirror extends Mirror {
                 unread.put(name, history.latest());
                 continue;
             }
+            if (history != null && !history.isCertain(values.get(index))) {
+                RelayError reason = RouteErrors.uncertainSetting(name);
+                source.conversation.fail(reason);
+                throw reason;
+            }
+            SettingHistory open = inTransaction.get(name);
+            if (open != null) {
+                open.onRead(values.get(index));
+            }
             unsettled.remove(name);
             unread.remove(name);
             if (values.get(index).equals(SettingsDialect.UNKNOWN)) {
@@ -201,7 +246,7 @@ final class ReadBackMirror extends Mirror {
         Set<String> local = new HashSet<>();
         lacking.forEach((name, value) -> {
             SettingHistory history = inTransaction.get(name);
-            if (history != null && history.wasChangedOn(leg)) {
+            if (history != null && history.needs(leg)) {
                 local.add(name);
             } else if (history != null) {
                 history.onCopied(leg, value);

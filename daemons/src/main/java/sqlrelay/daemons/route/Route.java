@@ -24,6 +24,9 @@ public interface Route {
     /** Whether a PostgreSQL member found that the latest statement may draw from a sequence, if only in a trigger or function. */
     boolean mayHaveDrawn();
 
+    /** Whether a PostgreSQL member found that it can't. */
+    boolean hasDrawnNothing();
+
     /** How the client's SQL is to be read now. The character set is as the server names it, or empty if unknown. */
     Link.Reading reading();
 }

@@ -33,6 +33,13 @@ public final class RouteErrors {
                 "Run \"relayctl resume\", or raise listenertimeout.");
     }
 
+    static RelayError uncertainSetting(String name) {
+        return unsupported(
+                "the last transaction has committed, but the relay can't tell which value of \"%s\" it left"
+                        .formatted(name),
+                "Connect again. Use SET to change a setting for the session, if the transaction also changes it on another member.");
+    }
+
     static RelayError lost(Destination destination, String why) {
         return new RelayError(
                 ErrorKind.CONNECTION_LOST, "the connection to \"%s\" has ended: %s".formatted(destination.id(), why));

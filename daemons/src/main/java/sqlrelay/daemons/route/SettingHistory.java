@@ -1,22 +1,60 @@
 package sqlrelay.daemons.route;
 
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Which legs changed one setting in a transaction, and so which has its value afterwards. No server tells whether a change
- * was local. But after the commit, a leg that is back at a value which was only copied to it made no lasting change.
+ * The changes to one setting in a transaction, and so which leg has its value afterwards. No server tells whether a change
+ * was local, and a text doesn't always. But a change has lasted if its leg still has the new value after the commit.
  */
 final class SettingHistory {
-    private record Copy(Leg leg, String value) {}
+    private static final int MOST_CHANGES = 1000;
 
-    /** In the order of their last changes. */
-    private final List<Leg> changers = new ArrayList<>();
+    /** What a statement's text tells of whether it changes the setting for the session, from least to most. */
+    enum Lasting {
+        NO,
+        /** It may change any setting. */
+        UNNAMED,
+        /** It names this one, but may be local after all, or not be evaluated. */
+        LIKELY,
+        YES
+    }
 
-    private final Set<Copy> copies = new HashSet<>();
+    private static final class Change {
+        final Leg leg;
+        final Lasting lasting;
+        final String before;
+
+        /** How many savepoints were made before it and still stand. */
+        int depth;
+
+        @Nullable
+        String after;
+
+        Change(Leg leg, Lasting lasting, String before) {
+            this.leg = leg;
+            this.lasting = lasting;
+            this.before = before;
+            this.depth = leg.conversation.savepoints().size();
+        }
+    }
+
     private final Leg first;
+
+    /** Those that may last, from the earliest one on another leg than the first. */
+    private final Deque<Change> changes = new ArrayDeque<>(0);
+
+    /** What legs were last given for the session, which they keep whether or not they set it themselves. */
+    private final Map<Leg, String> copies = new HashMap<>();
+
+    /** The value of a change that was passed over, although it may have lasted. */
+    private @Nullable String rival;
+
+    private boolean hasSeveralRivals;
+    private boolean isIncomplete;
 
     SettingHistory(Leg first) {
         this.first = first;
@@ -28,31 +66,90 @@ final class SettingHistory {
     }
 
     Leg latest() {
-        return changers.get(changers.size() - 1);
+        return changes.isEmpty() ? first : changes.getLast().leg;
+    }
+
+    /** Whether another leg than the first may have the lasting value. Each change must then be read before the next. */
+    boolean isContested() {
+        return !changes.isEmpty();
+    }
+
+    boolean awaitsReading() {
+        return isContested() && changes.getLast().after == null && changes.getLast().lasting != Lasting.YES;
     }
 
     /** A copy to such a leg must be local, or it would hide what that leg's own change leaves. */
-    boolean wasChangedOn(Leg leg) {
-        return changers.contains(leg);
+    boolean needs(Leg leg) {
+        return leg == first || changes.stream().anyMatch(change -> change.leg == leg);
     }
 
-    void onChanged(Leg leg) {
-        changers.remove(leg);
-        changers.add(leg);
+    void onChanged(Leg leg, Lasting lasting, String before) {
+        if (lasting != Lasting.NO && (leg != first || isContested())) {
+            changes.add(new Change(leg, lasting, before));
+        }
+        if (changes.size() > MOST_CHANGES) {
+            changes.remove();
+            isIncomplete = true;
+        }
+    }
+
+    void onRead(String value) {
+        if (awaitsReading()) {
+            Change last = changes.getLast();
+            last.after = value;
+            if (last.lasting == Lasting.UNNAMED && isSame(value, last.before)) {
+                changes.removeLast();
+            }
+        }
     }
 
     void onCopied(Leg leg, String value) {
-        copies.add(new Copy(leg, value));
+        copies.put(leg, value);
+    }
+
+    /** @param depth how many savepoints stand now; or 0 for the rollback of the whole transaction */
+    void onSavepointEnd(int depth, boolean isRollback) {
+        if (isRollback) {
+            changes.removeIf(change -> change.depth >= depth);
+            isIncomplete &= depth > 0;
+        }
+        changes.forEach(change -> change.depth = Math.min(change.depth, depth));
     }
 
     /** Returns false if the history is of no use without that leg. */
     boolean goOnWithout(Leg leg) {
-        changers.remove(leg);
+        changes.removeIf(change -> change.leg == leg);
         return leg != first;
     }
 
-    /** After the commit: drops the latest leg if this value of its own shows no lasting change, and tells whether it did. */
+    /** After the commit: drops the latest change unless this value of its leg's shows that it lasted, and tells if it did. */
     boolean passesOver(String value) {
-        return latest() != first && copies.contains(new Copy(latest(), value)) && changers.remove(latest());
+        Change last = changes.peekLast();
+        if (last == null || last.lasting == Lasting.YES) {
+            return false;
+        }
+        if (isSame(value, last.after)) {
+            if (!isSame(value, last.before) && !isSame(value, copies.get(last.leg))) {
+                return false;
+            }
+            hasSeveralRivals |= rival != null && !isSame(value, rival);
+            rival = value;
+        }
+        changes.removeLast();
+        return true;
+    }
+
+    /** Whether the value that was not passed over is the only one that the setting can have. */
+    boolean isCertain(String value) {
+        return (rival == null || isSame(value, rival)) && !hasSeveralRivals && (isContested() || !isIncomplete);
+    }
+
+    /** An application's setting that has been emptied doesn't exist on the pool's other connections. */
+    private static boolean isSame(String value, @Nullable String other) {
+        return value.equals(other) || (other != null && isUnset(value) && isUnset(other));
+    }
+
+    private static boolean isUnset(String value) {
+        return value.isEmpty() || value.equals(SettingsDialect.DEFAULT);
     }
 }

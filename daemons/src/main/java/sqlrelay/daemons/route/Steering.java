@@ -2,7 +2,6 @@ package sqlrelay.daemons.route;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
@@ -137,7 +136,7 @@ record Steering(Conversation conversation, Transaction transaction) {
             begun.run();
         } else if (transaction.isOpen() && (isAgain || !transaction.isUntouched())) {
             Text modes = new Text("SET TRANSACTION " + control.spelling(), conversation.reading());
-            then(turn, () -> transaction.apply(modes), begun);
+            turn.after(() -> transaction.apply(modes), begun);
         } else {
             transaction.open(Scope.EXPLICIT, turn.sql());
             begun.run();
@@ -154,7 +153,7 @@ record Steering(Conversation conversation, Transaction transaction) {
             turn.notice("WARNING", RouteErrors.of("25P01", "there is no transaction in progress"));
         }
         if (transaction.isOpen()) {
-            then(turn, () -> transaction.end(commits, chain), () -> complete(turn, tag));
+            turn.after(() -> transaction.end(commits, chain), () -> complete(turn, tag));
         } else {
             transaction.open(chain ? Scope.EXPLICIT : Scope.NONE, "");
             complete(turn, tag);
@@ -176,7 +175,7 @@ record Steering(Conversation conversation, Transaction transaction) {
             transaction.open(Scope.EXPLICIT, "");
         }
         if (transaction.scope() == Scope.EXPLICIT) {
-            then(turn, () -> transaction.apply(turn.text), () -> complete(turn, tag));
+            turn.after(() -> transaction.apply(turn.text), () -> complete(turn, tag));
         } else if (conversation.isStrict()) {
             throw onlyInTransactions(statement);
         } else if (conversation.isMysql()) {
@@ -194,8 +193,7 @@ record Steering(Conversation conversation, Transaction transaction) {
             toHome(turn);
         } else {
             boolean isConstraints = turn.text.control().setsConstraints();
-            then(
-                    turn,
+            turn.after(
                     () -> transaction.apply(turn.text),
                     () -> complete(turn, isConstraints ? "SET CONSTRAINTS" : "SET"));
         }
@@ -228,8 +226,7 @@ record Steering(Conversation conversation, Transaction transaction) {
         Member home = conversation.policy().home();
         List<Leg> others =
                 conversation.connectedLegs().stream().filter(leg -> leg != home).toList();
-        then(
-                turn,
+        turn.after(
                 () -> CompletableFuture.allOf(others.stream()
                         .map(leg -> (transaction.isOpen() ? leg.query(turn.sql()) : leg.send(turn.sql()))
                                 .thenAccept(outcome -> {
@@ -250,23 +247,10 @@ record Steering(Conversation conversation, Transaction transaction) {
 
     private void afterCommit(Turn turn, Runnable next) {
         if (transaction.isOpen()) {
-            then(turn, () -> transaction.end(true, false), next);
+            turn.after(() -> transaction.end(true, false), next);
         } else {
             next.run();
         }
-    }
-
-    private static void then(Turn turn, Supplier<CompletableFuture<Void>> work, Runnable next) {
-        Conversation.attempt(work)
-                .thenRun(() -> {
-                    if (!turn.hasEnded()) {
-                        next.run();
-                    }
-                })
-                .exceptionally(failure -> {
-                    turn.fail(RelayError.from(failure));
-                    return null;
-                });
     }
 
     private static void complete(Turn turn, String tag) {

@@ -208,7 +208,10 @@ final class Transaction {
         RelayError obstacle = doom;
         CompletableFuture<Void> ended;
         if (commit && obstacle == null) {
-            ended = onLoop(() -> conversation.policy().commit(joined()))
+            ended = conversation
+                    .legs
+                    .beforeCommit()
+                    .thenCompose(ready -> onLoop(() -> conversation.policy().commit(joined())))
                     .exceptionallyCompose(
                             failure -> rollBack(true).thenCompose(done -> CompletableFuture.failedFuture(failure)));
         } else {
@@ -297,12 +300,15 @@ final class Transaction {
 
     private void record(Text text, int at) {
         switch (text.control().kind()) {
-            case RELEASE ->
+            case RELEASE -> {
                 log.subList(at, log.size()).removeIf(each -> each.control().kind() == Kind.SAVEPOINT);
+                conversation.legs.onSavepointEnd(savepoints().size(), false);
+            }
             case ROLLBACK_TO -> {
                 log.subList(at + 1, log.size()).clear();
                 failed = false;
                 isUndone = false;
+                conversation.legs.onSavepointEnd(savepoints().size(), true);
                 conversation.onUndo(false);
                 conversation.policy().onSavepointRollback();
             }
@@ -336,7 +342,7 @@ final class Transaction {
         ending = false;
         doom = null;
         if (!committed) {
-            conversation.legs.onRollback();
+            conversation.legs.onSavepointEnd(0, true);
         }
         conversation.onUndo(true);
         for (Leg leg : legs) {

@@ -1,6 +1,7 @@
 package sqlrelay.daemons.route;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.session.Completion;
@@ -86,14 +87,21 @@ public abstract class Turn implements Statement {
 
     @Override
     public final void forward(Member member) {
-        if (!ended) {
-            Leg leg = (Leg) member;
-            forwardedTo = leg;
-            try {
-                pass(leg);
-            } catch (RelayError unfit) {
-                fail(unfit);
-            }
+        if (ended) {
+            return;
+        }
+        Leg leg = (Leg) member;
+        forwardedTo = leg;
+        boolean needsInsertId =
+                leg.isMysql && !isDescription() && !conversation.policy().membersAreCopies();
+        if (needsInsertId && !conversation.legs.insertId.isHeldBy(leg)) {
+            after(() -> conversation.legs.insertId.carryTo(leg, sql()), () -> pass(leg));
+            return;
+        }
+        try {
+            pass(leg);
+        } catch (RelayError unfit) {
+            fail(unfit);
         }
     }
 
@@ -143,6 +151,20 @@ public abstract class Turn implements Statement {
 
     protected final boolean hasEnded() {
         return ended;
+    }
+
+    /** Goes on when the work has succeeded, unless it has ended meanwhile. A failure of either ends it. */
+    final void after(Supplier<CompletableFuture<Void>> work, Runnable next) {
+        Conversation.attempt(work)
+                .thenRun(() -> {
+                    if (!ended) {
+                        next.run();
+                    }
+                })
+                .exceptionally(failure -> {
+                    fail(RelayError.from(failure));
+                    return null;
+                });
     }
 
     final void onClientWritable() {

@@ -52,11 +52,19 @@ public final class Client {
 
     /** Told, on the client's event loop, of each statement that may change its session, as it is sent to run. */
     public interface Witness {
-        /** The names are those that a back end keeps; {@code orOthers} means that any other may change too. */
-        void onSettings(String sql, Set<String> names, boolean orOthers);
+        /**
+         * The names are those that a back end keeps.
+         *
+         * @param orOthers whether any other may change too
+         * @param mayLast false if the named ones change only until the transaction ends
+         */
+        void onSettings(String sql, Set<String> names, boolean orOthers, boolean mayLast);
 
         /** On PostgreSQL, the statement may draw from a sequence, if only in a trigger or function. */
         void onMayDraw();
+
+        /** On PostgreSQL, it surely draws from none. */
+        void onCannotDraw();
     }
 
     private final long id = IDS.incrementAndGet();
@@ -137,9 +145,15 @@ public final class Client {
         return witness != null;
     }
 
-    public void noteSettings(String sql, Set<String> names, boolean orOthers) {
+    public void noteSettings(String sql, Set<String> names, boolean orOthers, boolean mayLast) {
         if (witness != null && (orOthers || !names.isEmpty())) {
-            witness.onSettings(sql, names, orOthers);
+            witness.onSettings(sql, names, orOthers, mayLast);
+        }
+    }
+
+    public void noteCannotDraw() {
+        if (witness != null) {
+            witness.onCannotDraw();
         }
     }
 

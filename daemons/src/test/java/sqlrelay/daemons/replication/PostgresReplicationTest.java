@@ -9,6 +9,7 @@ import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.sql.Types;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -165,6 +166,22 @@ class PostgresReplicationTest extends ReplicationContract {
         client.commit();
 
         assertThat(alike("child")).containsExactly("2");
+    }
+
+    @Test
+    void aDeferredTriggersNoticeReachesTheClientOnce() throws SQLException {
+        run(
+                client,
+                "create table noisy (id int primary key)",
+                "create function tell() returns trigger language plpgsql as $$ begin raise notice 'told'; return null; end $$",
+                "create constraint trigger tell after insert on noisy initially deferred for each row execute function tell()");
+        for (String sql : List.of("insert into noisy values (1)", "begin; insert into noisy values (2); commit")) {
+            try (Statement statement = client.createStatement()) {
+                statement.execute(sql);
+                assertThat((Throwable) statement.getWarnings()).hasMessage("told");
+                assertThat((Throwable) statement.getWarnings().getNextWarning()).isNull();
+            }
+        }
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -30,6 +31,7 @@ class MyRouterTest {
     private static TestDatabase postgres;
     private static RunningRelay relay;
     private static RunningRelay mixed;
+    private static RunningRelay nested;
 
     @BeforeAll
     static void start() {
@@ -37,14 +39,24 @@ class MyRouterTest {
         b = MariaDbServer.shared().createDatabase();
         postgres = PostgresServer.shared().createDatabase();
         List.of(a, b, postgres).forEach(each -> each.execute("create table t (id serial primary key, v text)"));
+        List.of(a, b).forEach(each -> each.execute("create function own_id() returns bigint return last_insert_id()"));
         relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b), 1);
         mixed = RunningRelay.start(Routers.xml(Routers.BY_WORD, postgres, b), 1);
+        String inner = """
+                <instance id='inner' dbase='router'><connections><connection connectionid='b' string='instance=b'/></connections>
+                <routers><router module='userlist' connectionid='b'><user user='*'/></router></routers></instance>""";
+        nested = RunningRelay.start(
+                Routers.xml(Routers.BY_WORD, a, b)
+                        .replace("instance=b", "instance=inner")
+                        .replace("</instances>", inner + "</instances>"),
+                1);
     }
 
     @AfterAll
     static void stop() {
         relay.close();
         mixed.close();
+        nested.close();
     }
 
     @BeforeEach
@@ -76,6 +88,58 @@ class MyRouterTest {
         try (Connection direct = DriverManager.getConnection(a.jdbcUrl(), a.user(), a.password());
                 Connection routed = connect()) {
             assertThat(run(routed, script.split("\\|"))).isEqualTo(run(direct, script.split("\\|")));
+        }
+    }
+
+    /** A is an insert on "a" that draws an id, and a one that draws none; B and b are the same on "b". */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "A|b",
+                "B|A|b",
+                "A|B|a|b",
+                "B|begin|A|select 1 on_b|commit|b",
+                "A|insert into far select null, 0 from dual where false -- on_b",
+                "A|insert into far (v) values (last_insert_id()) -- on_b|select v from far on_b",
+                "A|select own_id() on_b",
+                "A|update far set v = 0 -- on_b|select last_insert_id(), row_count()",
+                "A|set @id = @@identity|select @id",
+                "A|set last_insert_id = 77",
+                "B|do last_insert_id(0)|b"
+            })
+    void theLastInsertIdIsTheSessionsWhicheverMemberDrewIt(String steps) throws SQLException {
+        List<String> script = new ArrayList<>(List.of(
+                "create temporary table near (id serial, v int) auto_increment = 100",
+                "create temporary table far (id serial, v int) auto_increment = 200 -- on_b"));
+        for (String step : steps.split("\\|", -1)) {
+            script.add(
+                    switch (step) {
+                        case "A" -> "insert into near values ()";
+                        case "B" -> "insert into far values () -- on_b";
+                        case "a" -> "insert into near values (" + script.size() + ", 0)";
+                        case "b" -> "insert into far values (" + script.size() + ", 0) -- on_b";
+                        default -> step;
+                    });
+        }
+        script.add("select last_insert_id()");
+        for (RunningRelay router : List.of(relay, nested)) {
+            try (Connection direct = DriverManager.getConnection(a.jdbcUrl(), a.user(), a.password());
+                    Connection routed = Routers.connect(router, "mysql", RunningRelay.USER, OPTIONS)) {
+                for (String sql : script) {
+                    assertThat(run(routed, sql)).as(sql).isEqualTo(run(direct, sql));
+                }
+            }
+        }
+    }
+
+    @Test
+    void theLastInsertIdOutlastsItsConnectionButNotAReset() throws SQLException {
+        try (Connection connection =
+                Routers.connect(relay, "mysql", RunningRelay.USER, OPTIONS + "&useResetConnection=true")) {
+            run(connection, "insert into t (v) values ('drawn')", "insert into t values (9000, 'given') -- on_b");
+            assertThat(run(connection, "select last_insert_id()")).isEqualTo(a.queryColumn("select id from t"));
+            connection.unwrap(org.mariadb.jdbc.Connection.class).reset();
+            assertThat(run(connection, "select own_id() on_b")).containsExactly("0");
         }
     }
 

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -54,6 +55,7 @@ class PgRouterTest {
                     "create function put(int) returns int language sql as 'insert into t values ($1) returning id'",
                     "create function log_in(text) returns text language sql as $$ select set_config('app.who', $1, true) $$");
         }
+        b.execute("alter database %s set cursor_tuple_fraction = 0.5".formatted(b.name()));
         relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b), 1);
     }
 
@@ -150,6 +152,9 @@ class PgRouterTest {
                         .query("update t set id = 0 where false -- on_b")
                         .query("select count(pg_backend_pid()) on_b")
                         .query("select lastval ( ) on_b"),
+                wire -> wire.query("create temp sequence drawn start 7; select nextval('drawn')")
+                        .query("insert into t select 1 where false -- on_b")
+                        .query("select lastval()"),
                 wire -> wire.query("""
                                 create temp table noisy (id int);
                                 create function pg_temp.tell() returns trigger language plpgsql
@@ -192,6 +197,76 @@ class PgRouterTest {
         }
         assertThat(a.queryColumn("select id from t order by 1")).containsExactly("0", "2", "4");
         assertThat(b.queryColumn("select id from t order by 1")).containsExactly("1", "3", "5");
+    }
+
+    @Test
+    void aValueThatIsOneMembersDefaultIsCopiedAndAResetLeavesEachItsOwn() throws SQLException {
+        String onA = "select current_setting('cursor_tuple_fraction')";
+        String onB = onA + " on_b";
+        try (Connection connection = relay.connect();
+                Connection other = relay.connect()) {
+            run(connection, "set cursor_tuple_fraction = 0.5", "select 1 on_b");
+            run(other, "begin", "select 1 on_b"); // It takes the server connection on which the SET ran.
+            assertThat(run(connection, onA)).containsExactly("0.5");
+            assertThat(run(connection, "begin", "reset all", "rollback", onA)).containsExactly("0.5");
+            assertThat(run(connection, "reset cursor_tuple_fraction", onA)).containsExactly("0.1");
+            assertThat(run(connection, "select set_config('cursor_tuple_fraction', '0.1', false)", onB))
+                    .containsExactly("0.1");
+            assertThat(run(connection, "discard all", onA)).containsExactly("0.1");
+            assertThat(run(connection, onB)).containsExactly("0.5");
+        }
+    }
+
+    /** The few values make for coincidences, in which the router may give up but must not guess. */
+    @Test
+    void randomChangesToASettingLastAsOnOneServer() throws SQLException {
+        List<String> steps = List.of(
+                "set @ = '#'",
+                "set local @ = '#'",
+                "reset @",
+                "select set_config('@', '#', false) %",
+                "select set_config('@', '#', true) %",
+                "select set_config('@', '#', 1 = 1) %",
+                "select set_config('@', '#', false) % where false",
+                "/* % */ do $$ begin execute 'sel' || 'ect 1'; end $$",
+                "select coalesce(current_setting('@', true), '') %",
+                "savepoint s",
+                "rollback to s",
+                "release s; savepoint s");
+        Random random = new Random(3);
+        int rounds = Integer.getInteger("sqlrelay.rounds", 20);
+        int refused = 0;
+        for (int round = 0; round < rounds; round++) {
+            List<String> script = new ArrayList<>(List.of(steps.get(0), "begin", "savepoint s"));
+            random.ints(6, 0, steps.size()).mapToObj(steps::get).forEach(script::add);
+            script.addAll(List.of(round % 8 == 7 ? "rollback" : "commit", steps.get(8), steps.get(8)));
+            String name = round % 2 == 0 ? "app.x" : "work_mem";
+            script.replaceAll(step -> step.replace("@", name)
+                    .replace("#", (3 + random.nextInt(4)) + "MB")
+                    .replace("%", random.nextBoolean() ? "on_a" : "on_b")
+                    .replace("/* on_a */ do", "/* on_b */ do"));
+            try (Connection direct = a.connect();
+                    Connection routed = relay.connect()) {
+                for (String sql : script) {
+                    assertThat(run(routed, sql)).as("%s in %s", sql, script).isEqualTo(run(direct, sql));
+                }
+            } catch (SQLException refusal) {
+                assertThat((Throwable) refusal).as("%s", script).hasMessageContaining("can't tell which value");
+                refused++;
+            }
+        }
+        assertThat(refused).isLessThanOrEqualTo(rounds / 10);
+    }
+
+    @Test
+    void aSettingWhoseLastingValueCannotBeToldEndsTheSession() throws SQLException {
+        try (Connection connection = relay.connect()) {
+            run(connection, "begin", "set local app.x = 'same'", "select set_config('app.x', 'same', false)");
+            run(connection, "insert into t values (1)", "commit");
+
+            assertThatThrownBy(() -> run(connection, "show app.x")).hasMessageContaining("can't tell which value");
+        }
+        assertThat(a.queryColumn("table t")).containsExactly("1");
     }
 
     @Test

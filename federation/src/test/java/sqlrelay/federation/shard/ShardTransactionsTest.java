@@ -7,8 +7,11 @@ import static sqlrelay.federation.shard.Stage.value;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -201,6 +204,37 @@ class ShardTransactionsTest {
     }
 
     @Test
+    void noticesOfEveryShardsDeferredTriggersReachTheClient() throws SQLException {
+        stage.run(
+                "create function tell() returns trigger language plpgsql"
+                        + " as $$ begin raise notice 'row %', new.k; return null; end $$",
+                "create constraint trigger tell after update on t initially deferred"
+                        + " for each row execute function tell()");
+        String update = "update t set n = 1 where k in (1, 11, 21)";
+        try {
+            for (String sql : List.of(
+                    update,
+                    "begin; " + update + "; commit",
+                    "begin; " + update + "; set constraints all immediate; commit")) {
+                assertThat(notices(stage.sharded, sql))
+                        .containsExactlyInAnyOrderElementsOf(notices(stage.single, sql))
+                        .hasSize(3);
+            }
+        } finally {
+            stage.run("drop function tell() cascade");
+        }
+    }
+
+    private static List<String> notices(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+            return Stream.iterate(statement.getWarnings(), Objects::nonNull, SQLWarning::getNextWarning)
+                    .map(SQLWarning::getMessage)
+                    .toList();
+        }
+    }
+
+    @Test
     void serializableIsKeptOnOneShardAndRefusedAcrossThem() {
         value(stage.sharded, "begin isolation level serializable");
         value(stage.sharded, "update t set n = 1 where k = 21");
@@ -367,6 +401,13 @@ class ShardTransactionsTest {
                 "S11,L21,L12,L1,commit",
                 "L11,S21,L1,L22,commit",
                 "set local app.tenant = 'first',L21,commit",
+                "S11,S21,L12,commit",
+                "S11,S21,S11,commit",
+                "L11,S21,S12,L22,commit",
+                "L21,S11,S22,L12,L21,commit",
+                "L21,set app.tenant = 'of 21',commit",
+                "L21,savepoint a,set app.tenant = 'undone',rollback to a,commit",
+                "S11,savepoint a,S21,release a,savepoint b,S12,rollback to b,commit",
                 "L11,savepoint a,L12,S21,rollback to a,commit",
                 "S11,L21,savepoint a,S1,rollback to a,L22,commit"
             })

@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.neutral.MyNeutralSession;
+import sqlrelay.daemons.mywire.InsertId;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyFramer;
 import sqlrelay.daemons.mywire.MyLink;
@@ -41,6 +42,7 @@ final class MyLeg extends LinkLeg<Replies> {
     private final RoutedMyLink owner;
     private MyFramer input = new MyFramer();
 
+    private @Nullable InsertId insertId;
     private int loginStatus;
     private int nextSequence;
 
@@ -82,8 +84,15 @@ final class MyLeg extends LinkLeg<Replies> {
         input = new MyFramer();
         expected = null;
         Peer peer = new Peer();
-        peer.attach(destination().mysql().link(member, owner.memberStartup, peer));
+        MyLink link = destination().mysql().link(member, owner.memberStartup, peer);
+        insertId = link.insertId();
+        peer.attach(link);
         return peer;
+    }
+
+    @Override
+    protected @Nullable InsertId insertId() {
+        return insertId;
     }
 
     @Override

@@ -198,7 +198,7 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
 
     void onNotice(PgLeg leg, ByteBuf message) {
         speaker = speaker == null ? leg : speaker;
-        if (speaker == leg) {
+        if (speaker == leg || !conversation.policy().membersAreCopies()) {
             if (conversation.turn() instanceof PgTurn turn) {
                 turn.beforeNotice();
             }

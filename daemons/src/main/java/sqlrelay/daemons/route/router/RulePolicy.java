@@ -94,6 +94,8 @@ final class RulePolicy implements Policy {
     public void onStatementEnd(boolean failed) {
         if (route.mayHaveDrawn()) {
             ties.onMayHaveDrawn();
+        } else if (route.hasDrawnNothing() && !failed && onlyMember() == null) {
+            ties.onDrewNothing();
         }
     }
 
@@ -209,7 +211,10 @@ final class RulePolicy implements Policy {
                     "no router takes this statement", "End the <routers> with one that takes all the rest.");
         }
         Member ruled = route.member(choice.rule.destination);
-        if (runs && tied != null && tied != ruled && reading.tie() != Tie.SEQUENCE) {
+        // The route takes MySQL's last id along to each member.
+        boolean hasOwn = reading.tie() == Tie.SEQUENCE
+                || (reading.tie() == Tie.LAST_ID && tied != null && isMysql(tied) && isMysql(ruled));
+        if (runs && tied != null && tied != ruled && !hasOwn) {
             throw RouteErrors.unsupported(
                     "this statement is for \"%s\", but asks about one that ran on \"%s\""
                             .formatted(
@@ -248,6 +253,10 @@ final class RulePolicy implements Policy {
             }
         }
         return writers;
+    }
+
+    private static boolean isMysql(Member member) {
+        return member.destination().config().dialect() == Dbase.MYSQL;
     }
 
     private void endTransaction() {

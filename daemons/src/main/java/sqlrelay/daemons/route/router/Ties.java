@@ -19,6 +19,11 @@ final class Ties {
     /** Another member, whose trigger or function may have drawn an id since. */
     private @Nullable Member rival;
 
+    /** What those two were before the last statement. */
+    private @Nullable Member earlierDrawer;
+
+    private @Nullable Member earlierRival;
+
     void requireCertain(Reading reading) {
         if (reading.tie() == Tie.LAST_ID && rival != null && lastDrawer != null) {
             throw RouteErrors.unsupported(
@@ -50,10 +55,18 @@ final class Ties {
         }
         lastUsed = member;
         lastWriter = reading.isWrite() ? member : lastWriter;
+        earlierDrawer = lastDrawer;
+        earlierRival = rival;
         if (reading.drawsId()) {
             lastDrawer = member;
             rival = null;
         }
+    }
+
+    /** The last statement can't have drawn an id, whatever its text suggested. */
+    void onDrewNothing() {
+        lastDrawer = earlierDrawer;
+        rival = earlierRival;
     }
 
     /** The last statement may have drawn an id although its text did not show it. */

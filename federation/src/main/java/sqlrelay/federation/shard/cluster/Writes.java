@@ -93,7 +93,7 @@ final class Writes {
             }
         };
         // The lead's deferred checks may wait for locks, which nothing may do inside the fence.
-        return lead.query("SET CONSTRAINTS ALL IMMEDIATE; " + commit.record())
+        return lead.queryForClient("SET CONSTRAINTS ALL IMMEDIATE; " + commit.record())
                 .thenApply(Outcome::orThrow)
                 .thenCompose(recorded -> commit.commitRecorded(others, hooks))
                 .whenComplete((done, failure) -> {

@@ -14,6 +14,7 @@ import sqlrelay.daemons.backend.mysql.state.SessionState;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.mysql.MyCatalog;
 import sqlrelay.daemons.classify.mysql.MyClassifier;
+import sqlrelay.daemons.mywire.InsertId;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyProtocol;
@@ -70,6 +71,11 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     @Override
     public Reading reading() {
         return new Reading(state.rules().lexical(), state.rules().characterSet());
+    }
+
+    @Override
+    public InsertId insertId() {
+        return state.insertId();
     }
 
     @Override

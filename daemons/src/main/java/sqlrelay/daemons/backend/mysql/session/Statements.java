@@ -116,9 +116,9 @@ final class Statements {
         session.noteStatement(facts.fingerprint());
         traces.note(facts, knowledge, statement.sql().length(), () -> newsOf(statement));
         if (session.client().hasWitness()) {
-            session.client().noteSettings(statement.sql(), facts.settings(), facts.has(Effect.OPAQUE));
+            session.client().noteSettings(statement.sql(), facts.settings(), facts.has(Effect.OPAQUE), true);
             if (facts.has(Effect.CHANGES_DATABASE)) {
-                session.client().noteSettings(statement.sql(), Set.of(MySettings.DATABASE), false);
+                session.client().noteSettings(statement.sql(), Set.of(MySettings.DATABASE), false, true);
             }
         }
         return null;

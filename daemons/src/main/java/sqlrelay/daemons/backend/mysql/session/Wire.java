@@ -185,10 +185,15 @@ final class Wire {
 
     /** Gives the server the client's LAST_INSERT_ID(), before a statement that may read it or leave it as it is. */
     void carryInsertId() {
+        if (session.insertId().takeGiven()) {
+            insertIdCarried = false;
+            insertIdUnread = false;
+        }
+        long id = session.insertId().saved();
         Long onServer = connection.insertId();
-        if (!insertIdCarried && (onServer == null || onServer != session.insertId())) {
+        if (!insertIdCarried && (onServer == null || onServer != id)) {
             interpose();
-            connection.require("DO LAST_INSERT_ID(" + Long.toUnsignedString(session.insertId()) + ")");
+            connection.require("DO LAST_INSERT_ID(" + Long.toUnsignedString(id) + ")");
         }
         insertIdCarried = true;
         connection.setInsertId(null);
@@ -196,6 +201,9 @@ final class Wire {
 
     void onInsertIdChanged() {
         insertIdUnread = insertIdCarried;
+        if (insertIdUnread) {
+            session.insertId().onChangedOnServer();
+        }
     }
 
     /** Spares a round trip by asking right behind a COMMIT. In MySQL that would wipe out the COMMIT's warnings. */
@@ -203,7 +211,7 @@ final class Wire {
         if (insertIdUnread && !foundRowsUnread && session.isMariaDb()) {
             insertIdUnread = false;
             readNumber("LAST_INSERT_ID()", id -> {
-                session.setInsertId(id);
+                session.insertId().save(id);
                 clientSpokeLast = false;
             });
             waiting = true;
@@ -215,11 +223,11 @@ final class Wire {
         if (insertIdUnread) {
             insertIdUnread = false;
             interpose();
-            readNumber("LAST_INSERT_ID()", session::setInsertId);
+            readNumber("LAST_INSERT_ID()", session.insertId()::save);
             return drain();
         }
         if (insertIdCarried) {
-            connection.setInsertId(session.insertId());
+            connection.setInsertId(session.insertId().saved());
         }
         return true;
     }

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.classify.mysql.MyTextRules;
+import sqlrelay.daemons.mywire.InsertId;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyOk;
@@ -30,7 +31,7 @@ public final class SessionState extends ClientState {
     private boolean mariaDb;
     private int idleStatus;
     private boolean multiStatements;
-    private long insertId;
+    private final InsertId insertId = new InsertId();
 
     public SessionState(Client client, MyLink.Startup startup, StatementObserver observer, MyLink.Peer peer) {
         super(client, observer, new ClientOutput(peer));
@@ -52,7 +53,7 @@ public final class SessionState extends ClientState {
         setProfile(Profile.of(settings));
         statements.clear();
         diagnostics.onWarnings(0);
-        insertId = 0;
+        insertId.reset();
     }
 
     @Override
@@ -117,12 +118,8 @@ public final class SessionState extends ClientState {
         multiStatements = allowed;
     }
 
-    public long insertId() {
+    public InsertId insertId() {
         return insertId;
-    }
-
-    public void setInsertId(long id) {
-        insertId = id;
     }
 
     /** Consumes the next command and answers it with OK. */
@@ -159,7 +156,7 @@ public final class SessionState extends ClientState {
         diagnostics.onWarnings(0);
         diagnostics.setRowCount(0);
         diagnostics.setFoundRows(0);
-        insertId = 0;
+        insertId.reset();
         return profile().equals(atLogin);
     }
 

@@ -40,6 +40,13 @@ public final class SettingsSql {
         return ROLES.contains(name);
     }
 
+    /** An expression for whether the session has set it. It is null for one that pg_settings doesn't list. */
+    public static String isChosen(String name) {
+        return ("(SELECT source OPERATOR(pg_catalog.=) 'session' FROM pg_catalog.pg_settings"
+                        + " WHERE pg_catalog.lower(name) OPERATOR(pg_catalog.=) %s)")
+                .formatted(Sql.literal(name));
+    }
+
     /** One statement that makes these settings. */
     private static String apply(Profile profile) {
         return inOrder(profile).map(setting -> call(setting, false)).collect(Collectors.joining(", ", "SELECT ", ""));

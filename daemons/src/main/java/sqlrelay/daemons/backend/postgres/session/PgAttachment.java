@@ -224,7 +224,8 @@ final class PgAttachment extends Attachment<PgConnection> {
     }
 
     private boolean probe() {
-        StateProbe probe = new StateProbe(traces, session.profile(), session.startup());
+        StateProbe probe = new StateProbe(
+                traces, session.profile(), session.startup(), session.client().hasWitness());
         traces.onProbed();
         if (probe.isEmpty()) {
             return false;

@@ -170,7 +170,7 @@ final class Preflight {
             String name = boundSettings.get(parameter);
             if (name != null) {
                 traces.noteSetting(name);
-                session.client().noteSettings(statement.sql(), Set.of(name), false);
+                session.client().noteSettings(statement.sql(), Set.of(name), false, facts.has(Effect.SETS));
             } else if (facts.has(Effect.SETS)) {
                 traces.setOpaque("it changed a setting whose name the relay can't see");
             }
@@ -178,9 +178,14 @@ final class Preflight {
         if (session.client().hasWitness()) {
             session.client()
                     .noteSettings(
-                            statement.sql(), facts.settings(), facts.has(Effect.RESETS) || facts.has(Effect.OPAQUE));
+                            statement.sql(),
+                            facts.settings(),
+                            facts.has(Effect.RESETS) || facts.has(Effect.OPAQUE),
+                            facts.has(Effect.SETS) || facts.has(Effect.RESETS));
             if (!facts.sequences().isEmpty() || facts.has(Effect.DRAWS_UNNAMED_SEQUENCES) || facts.has(Effect.OPAQUE)) {
                 session.client().noteMayDraw();
+            } else if (!traces.wasEverDirty()) {
+                session.client().noteCannotDraw(); // Neither a stale catalog nor a temporary table can mislead.
             }
         }
         if (facts.has(Effect.NOTIFIES)) {

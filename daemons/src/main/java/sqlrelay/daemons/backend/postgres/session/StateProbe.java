@@ -48,7 +48,11 @@ final class StateProbe {
     private final List<Anchor> anchors = new ArrayList<>();
     private final boolean channels;
 
-    StateProbe(Traces traces, Profile profile, Profile startup) {
+    /** The settings that are kept even at their defaults, if the client chose those. */
+    private final List<String> choosable = new ArrayList<>();
+
+    /** @param isRouted whether the client has other servers too, which may have other defaults */
+    StateProbe(Traces traces, Profile profile, Profile startup, boolean isRouted) {
         Set<String> names = new HashSet<>(traces.settings());
         if (traces.has(Effect.RESETS)) {
             names.addAll(profile.settings().keySet());
@@ -59,6 +63,8 @@ final class StateProbe {
         }
         names.removeIf(name -> name.startsWith("transaction_") && !name.equals("transaction_timeout"));
         settings.addAll(names);
+        names.removeIf(name -> !isRouted || name.contains(".") || SettingsSql.isRole(name));
+        choosable.addAll(names);
         for (Anchor anchor : Anchor.values()) {
             if (traces.has(anchor.effect)) {
                 anchors.add(anchor);
@@ -77,7 +83,9 @@ final class StateProbe {
         sql.add("BEGIN ISOLATION LEVEL READ COMMITTED");
         StringJoiner values = new StringJoiner(", ", "SELECT ", "");
         settings.forEach(name -> values.add(Sql.hex("pg_catalog.current_setting(" + Sql.literal(name) + ", true)")));
-        sql.add(values.toString()).add(SettingsSql.RESET_ALL).add(values.toString());
+        String defaults = values.toString();
+        choosable.forEach(name -> values.add(SettingsSql.isChosen(name)));
+        sql.add(values.toString()).add(SettingsSql.RESET_ALL).add(defaults);
         sql.add("SET LOCAL search_path = pg_catalog, pg_temp");
         StringJoiner held = new StringJoiner(", ", "SELECT ", "");
         anchors.forEach(anchor -> held.add("EXISTS (SELECT FROM " + anchor.source + ")"));
@@ -98,7 +106,9 @@ final class StateProbe {
                     && value.isEmpty()
                     && name.contains(".")
                     && before.settings().containsKey(name);
-            if (value == null || (value.equals(rows.get(1)[index]) && !onlyExists)) {
+            boolean isChosen =
+                    choosable.contains(name) && "t".equals(rows.get(0)[settings.size() + choosable.indexOf(name)]);
+            if (value == null || (value.equals(rows.get(1)[index]) && !onlyExists && !isChosen)) {
                 after.remove(name);
             } else {
                 after.put(name, Sql.fromHex(value));
