@@ -135,14 +135,36 @@ class CancelTest {
         start(1);
         try (Wire pinned = Wire.to(relay)) {
             pinned.query("create temp table t (id int)").untilReady();
-            relay.instance().backend().pool().pause().join();
-            pinned.query("insert into t values (1)").send();
-            Await.until("it is held", this::anyClientIsActive);
-            pinned.cancel(0);
-            relay.instance().backend().pool().resume();
+            cancelDuringAPause(pinned.query("insert into t values (1)"));
             assertThat(pinned.untilReady()).containsExactly("E 57014", "Z I");
             assertThat(pinned.query("select count(*) from t").untilReady()).contains("D 0");
         }
+    }
+
+    /** As pgjdbc sends them in its simple mode. Without the BEGIN, the write would be committed by itself. */
+    @ParameterizedTest
+    @ValueSource(strings = {"begin", "begin isolation level serializable"})
+    void aCancelPassesFromABeginThatIsHeldToTheWriteBehindIt(String begin) throws IOException {
+        start(1);
+        try (Wire pinned = Wire.to(relay)) {
+            pinned.query("create temp table t (id int)").untilReady();
+            cancelDuringAPause(pinned.query(begin).query("insert into t values (1)"));
+            assertThat(pinned.untilReady()).containsExactly("C BEGIN", "Z T");
+            assertThat(pinned.untilReady()).containsExactly("E 57014", "Z E");
+            pinned.query("rollback").untilReady();
+
+            cancelDuringAPause(pinned.query(begin));
+            assertThat(pinned.untilReady()).containsExactly("C BEGIN", "Z T");
+            assertThat(pinned.query("select count(*) from t").untilReady()).contains("D 0");
+        }
+    }
+
+    private void cancelDuringAPause(Wire withUnsentRequests) throws IOException {
+        relay.instance().backend().pool().pause().join();
+        withUnsentRequests.send();
+        Await.until("it is held", this::anyClientIsActive);
+        withUnsentRequests.cancel(0);
+        relay.instance().backend().pool().resume();
     }
 
     @ParameterizedTest

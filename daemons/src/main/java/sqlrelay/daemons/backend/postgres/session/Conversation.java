@@ -87,7 +87,7 @@ final class Conversation {
             return false;
         }
         session.beginRequest();
-        if (cancelNext && type != PgProtocol.SYNC) {
+        if (cancelNext && type != PgProtocol.SYNC && !(type == PgProtocol.QUERY && queries.isTakenForGranted())) {
             cancelNext = false;
             wire.refuse(SharedSession.cancelled());
             queries.onBeginSent();
@@ -98,6 +98,8 @@ final class Conversation {
             if (!sent) {
                 queries.onBeginSent();
             }
+            // A cancel that has spared this one goes on to what was sent with it.
+            cancelNext &= !sent || input.hasHeader();
             return sent && afterRequest();
         }
         queries.onBeginSent();
