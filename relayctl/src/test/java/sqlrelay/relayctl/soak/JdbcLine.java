@@ -94,7 +94,7 @@ final class JdbcLine implements Line {
 
     /** Unlike a statement's cancel, these reach a commit too. */
     @Override
-    public synchronized void cancel() throws SQLException {
+    public void cancel() throws SQLException {
         if (connection instanceof PGConnection postgres) {
             postgres.cancelQuery();
         } else if (connection instanceof org.mariadb.jdbc.Connection mariaDb) {
@@ -133,24 +133,12 @@ final class JdbcLine implements Line {
     }
 
     private void update(List<Call> calls) throws SQLException {
-        for (int at = 0; at < calls.size(); at++) {
-            if (pastesValues && at == 0 && calls.size() > 1) {
-                // The driver sends BEGIN as a query of its own, without waiting. If a cancel hit that, even a direct
-                // connection would run this write in autocommit mode.
-                synchronized (this) {
-                    update(calls.get(at));
+        for (Call call : calls) {
+            try (PreparedStatement statement = prepare(call)) {
+                int count = statement.executeUpdate();
+                if (count != 1) {
+                    throw new AssertionError(call + " changed " + count + " rows");
                 }
-            } else {
-                update(calls.get(at));
-            }
-        }
-    }
-
-    private void update(Call call) throws SQLException {
-        try (PreparedStatement statement = prepare(call)) {
-            int count = statement.executeUpdate();
-            if (count != 1) {
-                throw new AssertionError(call + " changed " + count + " rows");
             }
         }
     }
