@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
+import sqlrelay.daemons.session.Description;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
@@ -155,6 +156,15 @@ final class FirebirdEngine extends Engine {
             spell = reuse.begin(compiled);
         }
         return spell;
+    }
+
+    /** A client that prepares anew must get what it has just been told. */
+    @Override
+    public Description describe(SqlText sql, List<ValueType> given, ClientState client) throws SQLException {
+        if (!inTransaction()) {
+            compiled.forget();
+        }
+        return super.describe(sql, given, client);
     }
 
     @Override

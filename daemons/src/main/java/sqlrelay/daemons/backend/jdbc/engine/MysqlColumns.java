@@ -1,5 +1,7 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
+import sqlrelay.daemons.mywire.MyValues;
+import sqlrelay.daemons.mywire.MyProtocol;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -15,32 +17,17 @@ import sqlrelay.core.ValueType;
 
 /** MySQL's column definitions, with the server's own type names, sizes and flags. */
 final class MysqlColumns {
-    static final int ZERO_FILL = 64;
-
-    /** Decimals from here up mean that their number is not fixed. */
-    static final int NOT_FIXED = 31;
-
     static final DriverField<ColumnDecoder[]> DEFINITIONS = new DriverField<>(
             org.mariadb.jdbc.client.result.ResultSetMetaData.class, "fieldPackets", ColumnDecoder[].class);
 
-    private static final int NOT_NULL = 1;
-    private static final int ENUM = 256;
-    private static final int SET = 2048;
     private static final Map<Integer, Flag> FLAGS = Map.of(
-            2,
-            Flag.PRIMARY_KEY,
-            4,
-            Flag.UNIQUE,
-            8,
-            Flag.PART_OF_KEY,
-            32,
-            Flag.UNSIGNED,
-            ZERO_FILL,
-            Flag.ZERO_FILLED,
-            128,
-            Flag.BINARY,
-            512,
-            Flag.AUTO_INCREMENT);
+            MyProtocol.PRI_KEY_FLAG, Flag.PRIMARY_KEY,
+            MyProtocol.UNIQUE_KEY_FLAG, Flag.UNIQUE,
+            MyProtocol.MULTIPLE_KEY_FLAG, Flag.PART_OF_KEY,
+            MyProtocol.UNSIGNED_FLAG, Flag.UNSIGNED,
+            MyProtocol.ZEROFILL_FLAG, Flag.ZERO_FILLED,
+            MyProtocol.BINARY_FLAG, Flag.BINARY,
+            MyProtocol.AUTO_INCREMENT_FLAG, Flag.AUTO_INCREMENT);
 
     private MysqlColumns() {}
 
@@ -50,7 +37,7 @@ final class MysqlColumns {
             int position = columns.size() + 1;
             Set<Flag> flags = EnumSet.noneOf(Flag.class);
             FLAGS.forEach((bit, flag) -> JdbcTypes.addIf(flags, flag, (definition.getFlags() & bit) != 0));
-            JdbcTypes.addIf(flags, Flag.NULLABLE, (definition.getFlags() & NOT_NULL) == 0);
+            JdbcTypes.addIf(flags, Flag.NULLABLE, (definition.getFlags() & MyProtocol.NOT_NULL_FLAG) == 0);
             String name = typeName(definition, meta.getColumnTypeName(position));
             int precision = Math.max(0, meta.getPrecision(position));
             int decimals = Byte.toUnsignedInt(definition.getDecimals());
@@ -61,15 +48,15 @@ final class MysqlColumns {
                     name,
                     length(definition, precision),
                     precision,
-                    decimals < NOT_FIXED ? decimals : 0,
+                    decimals < MyValues.NOT_FIXED ? decimals : 0,
                     flags));
         }
         return columns;
     }
 
     private static String typeName(ColumnDecoder definition, String driverName) {
-        if ((definition.getFlags() & (ENUM | SET)) != 0) {
-            return (definition.getFlags() & ENUM) != 0 ? "ENUM" : "SET";
+        if ((definition.getFlags() & (MyProtocol.ENUM_FLAG | MyProtocol.SET_FLAG)) != 0) {
+            return (definition.getFlags() & MyProtocol.ENUM_FLAG) != 0 ? "ENUM" : "SET";
         }
         return driverName.replace(" UNSIGNED", "").replace("INTEGER", "INT").toUpperCase(Locale.ROOT);
     }

@@ -41,12 +41,10 @@ final class SqliteRows implements Rows {
     private static final DriverField<boolean[][]> CONSTRAINTS =
             new DriverField<>(CoreResultSet.class, "meta", boolean[][].class);
 
-    private static final Pattern SIZE = Pattern.compile("\\s*\\(\\s*(\\d{1,9})\\s*(?:,\\s*(\\d{1,9})\\s*)?\\)");
-
     private final PreparedStatement statement;
     private final CoreStatement core;
     private final SqlText sql;
-    private final String[] declarations;
+    private final SqliteDeclaration[] declarations;
     private final ValueType[] types;
     private final Deque<byte[][]> ahead = new ArrayDeque<>();
     private List<Column> columns = List.of();
@@ -57,9 +55,11 @@ final class SqliteRows implements Rows {
         this.statement = statement;
         this.sql = sql;
         core = statement.unwrap(CoreStatement.class);
-        declarations = declarations(statement);
+        String[] declared = declarations(statement);
+        declarations = new SqliteDeclaration[declared.length];
+        Arrays.setAll(declarations, index -> SqliteDeclaration.of(declared[index]));
         types = new ValueType[declarations.length];
-        Arrays.setAll(types, index -> SqliteTypes.declared(declarations[index]));
+        Arrays.setAll(types, index -> declarations[index].type());
     }
 
     /** Each column's declared type, which is empty for an expression. */
@@ -192,17 +192,14 @@ final class SqliteRows implements Rows {
         for (int index = 0; index < types.length; index++) {
             int at = index;
             String table = core.pointer.safeRun((db, pointer) -> db.column_table_name(pointer, at));
-            Matcher size = SIZE.matcher(declarations[index]);
-            boolean sized = declarations[index].indexOf('(') >= 0 && size.find();
-            int precision = sized ? Integer.parseInt(size.group(1)) : 0;
             Column column = new Column(
                     core.pointer.safeRun((db, pointer) -> db.column_name(pointer, at)),
                     Objects.requireNonNullElse(table, ""),
                     ValueType.UNKNOWN,
                     "",
                     0,
-                    precision,
-                    sized && size.group(2) != null ? Integer.parseInt(size.group(2)) : 0,
+                    declarations[index].precision(),
+                    declarations[index].scale(),
                     table == null ? Set.of(Flag.NULLABLE) : flags(index));
             made.add(retyped(column, index));
         }
@@ -211,8 +208,7 @@ final class SqliteRows implements Rows {
 
     private Column retyped(Column column, int index) {
         ValueType type = types[index];
-        String declared = declarations[index].toUpperCase(Locale.ROOT);
-        declared = declared.indexOf('(') < 0 ? declared : SIZE.matcher(declared).replaceFirst("");
+        String declared = declarations[index].name();
         return new Column(
                 column.name(),
                 column.table(),
