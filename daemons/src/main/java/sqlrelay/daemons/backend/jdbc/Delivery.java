@@ -24,6 +24,11 @@ import sqlrelay.daemons.session.ResultSink;
 final class Delivery implements Results {
     private static final int CHUNK_BYTES = 64 * 1024;
     private static final int BYTES_PER_VALUE = 16;
+    private static final int BYTES_PER_MESSAGE = 1024;
+
+    /** A batch has two for each statement, and every chunk wakes the event loop. */
+    private static final int BYTES_PER_STEP = 128;
+
     private static final int CHUNKS_AHEAD = 2;
 
     /** Tests false if the sink asked for a pause. */
@@ -57,7 +62,7 @@ final class Delivery implements Results {
 
     @Override
     public void columns(List<Column> columns) {
-        add(to -> to.onColumns(columns));
+        tell(to -> to.onColumns(columns), BYTES_PER_MESSAGE);
     }
 
     @Override
@@ -71,12 +76,12 @@ final class Delivery implements Results {
 
     @Override
     public void complete(Completion completion) {
-        add(to -> to.onComplete(completion));
+        tell(to -> to.onComplete(completion), BYTES_PER_STEP);
     }
 
     @Override
     public void notice(RelayError warning) {
-        add(to -> to.onNotice("WARNING", warning));
+        tell(to -> to.onNotice("WARNING", warning), BYTES_PER_MESSAGE);
     }
 
     @Override
@@ -89,16 +94,16 @@ final class Delivery implements Results {
 
     /** Has the event loop run a step, in its place among the results. */
     void interpose(Runnable step) {
-        add(to -> step.run());
+        tell(to -> step.run(), BYTES_PER_STEP);
     }
 
-    private void add(Consumer<ResultSink> call) {
+    private void tell(Consumer<ResultSink> call, int weight) {
         add(
                 to -> {
                     call.accept(to);
                     return true;
                 },
-                CHUNK_BYTES / 64);
+                weight);
     }
 
     private void add(Event event, int weight) {

@@ -1,6 +1,5 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
-import sqlrelay.daemons.session.Description;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ParameterMetaData;
@@ -35,6 +34,7 @@ import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.FloatText;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.Request;
 
 /** Firebird, which sends no text: numbers and times are written here, exactly and whatever the JVM's time zone. */

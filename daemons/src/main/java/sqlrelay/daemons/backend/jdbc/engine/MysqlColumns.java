@@ -1,33 +1,21 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
-import sqlrelay.daemons.mywire.MyValues;
-import sqlrelay.daemons.mywire.MyProtocol;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Set;
 import org.mariadb.jdbc.client.ColumnDecoder;
 import sqlrelay.core.Column;
-import sqlrelay.core.Column.Flag;
 import sqlrelay.core.ValueType;
+import sqlrelay.daemons.mywire.MyColumn;
+import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.mywire.MyValues;
 
 /** MySQL's column definitions, with the server's own type names, sizes and flags. */
 final class MysqlColumns {
     static final DriverField<ColumnDecoder[]> DEFINITIONS = new DriverField<>(
             org.mariadb.jdbc.client.result.ResultSetMetaData.class, "fieldPackets", ColumnDecoder[].class);
-
-    private static final Map<Integer, Flag> FLAGS = Map.of(
-            MyProtocol.PRI_KEY_FLAG, Flag.PRIMARY_KEY,
-            MyProtocol.UNIQUE_KEY_FLAG, Flag.UNIQUE,
-            MyProtocol.MULTIPLE_KEY_FLAG, Flag.PART_OF_KEY,
-            MyProtocol.UNSIGNED_FLAG, Flag.UNSIGNED,
-            MyProtocol.ZEROFILL_FLAG, Flag.ZERO_FILLED,
-            MyProtocol.BINARY_FLAG, Flag.BINARY,
-            MyProtocol.AUTO_INCREMENT_FLAG, Flag.AUTO_INCREMENT);
 
     private MysqlColumns() {}
 
@@ -35,9 +23,6 @@ final class MysqlColumns {
         List<Column> columns = new ArrayList<>();
         for (ColumnDecoder definition : DEFINITIONS.of(meta)) {
             int position = columns.size() + 1;
-            Set<Flag> flags = EnumSet.noneOf(Flag.class);
-            FLAGS.forEach((bit, flag) -> JdbcTypes.addIf(flags, flag, (definition.getFlags() & bit) != 0));
-            JdbcTypes.addIf(flags, Flag.NULLABLE, (definition.getFlags() & MyProtocol.NOT_NULL_FLAG) == 0);
             String name = typeName(definition, meta.getColumnTypeName(position));
             int precision = Math.max(0, meta.getPrecision(position));
             int decimals = Byte.toUnsignedInt(definition.getDecimals());
@@ -49,7 +34,7 @@ final class MysqlColumns {
                     length(definition, precision),
                     precision,
                     decimals < MyValues.NOT_FIXED ? decimals : 0,
-                    flags));
+                    MyColumn.meaningOf(definition.getFlags())));
         }
         return columns;
     }

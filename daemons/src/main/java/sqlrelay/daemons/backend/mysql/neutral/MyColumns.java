@@ -1,11 +1,6 @@
 package sqlrelay.daemons.backend.mysql.neutral;
 
-import static sqlrelay.daemons.mywire.MyProtocol.AUTO_INCREMENT_FLAG;
-import static sqlrelay.daemons.mywire.MyProtocol.BINARY_FLAG;
 import static sqlrelay.daemons.mywire.MyProtocol.ENUM_FLAG;
-import static sqlrelay.daemons.mywire.MyProtocol.MULTIPLE_KEY_FLAG;
-import static sqlrelay.daemons.mywire.MyProtocol.NOT_NULL_FLAG;
-import static sqlrelay.daemons.mywire.MyProtocol.PRI_KEY_FLAG;
 import static sqlrelay.daemons.mywire.MyProtocol.SET_FLAG;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_BIT;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_BLOB;
@@ -30,14 +25,10 @@ import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TIMESTAMP;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TINY;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TINY_BLOB;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_YEAR;
-import static sqlrelay.daemons.mywire.MyProtocol.UNIQUE_KEY_FLAG;
 import static sqlrelay.daemons.mywire.MyProtocol.UNSIGNED_FLAG;
-import static sqlrelay.daemons.mywire.MyProtocol.ZEROFILL_FLAG;
 
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import sqlrelay.core.Column;
 import sqlrelay.core.ValueType;
@@ -50,15 +41,6 @@ import sqlrelay.daemons.mywire.MyValues;
 final class MyColumns {
     /** Results are in utf8mb4, and lengths in its bytes. */
     private static final int BYTES_PER_CHARACTER = 4;
-
-    private static final Map<Integer, Column.Flag> FLAGS = Map.of(
-            PRI_KEY_FLAG, Column.Flag.PRIMARY_KEY,
-            UNIQUE_KEY_FLAG, Column.Flag.UNIQUE,
-            MULTIPLE_KEY_FLAG, Column.Flag.PART_OF_KEY,
-            UNSIGNED_FLAG, Column.Flag.UNSIGNED,
-            ZEROFILL_FLAG, Column.Flag.ZERO_FILLED,
-            BINARY_FLAG, Column.Flag.BINARY,
-            AUTO_INCREMENT_FLAG, Column.Flag.AUTO_INCREMENT);
 
     /** {@code bytes} is the storage size of a fixed-width type, or 0. */
     private record Kind(String name, ValueType type, int bytes) {}
@@ -74,15 +56,7 @@ final class MyColumns {
     }
 
     private static Column of(MyColumn definition) {
-        Set<Column.Flag> flags = EnumSet.noneOf(Column.Flag.class);
-        FLAGS.forEach((bit, flag) -> {
-            if (definition.has(bit)) {
-                flags.add(flag);
-            }
-        });
-        if (!definition.has(NOT_NULL_FLAG)) {
-            flags.add(Column.Flag.NULLABLE);
-        }
+        Set<Column.Flag> flags = MyColumn.meaningOf(definition.flags());
         long size = size(definition);
         Kind kind = kind(definition, size);
         return new Column(
