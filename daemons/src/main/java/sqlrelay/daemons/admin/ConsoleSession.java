@@ -86,8 +86,8 @@ public final class ConsoleSession implements Session {
     }
 
     @Override
-    public CompletableFuture<Boolean> renew() {
-        return database.renew();
+    public CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return database.renew(seemsClean);
     }
 
     @Override

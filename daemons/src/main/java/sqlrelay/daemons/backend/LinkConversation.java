@@ -124,9 +124,9 @@ public abstract class LinkConversation implements LinkChannel.Listener {
         });
     }
 
-    public CompletableFuture<Boolean> renew() {
+    public CompletableFuture<Boolean> renew(boolean seemsClean) {
         Link link = link();
-        return link == null ? CompletableFuture.completedFuture(false) : link.renew();
+        return link == null ? CompletableFuture.completedFuture(seemsClean) : link.renew(seemsClean);
     }
 
     public void cancel() {

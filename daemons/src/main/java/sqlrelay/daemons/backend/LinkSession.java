@@ -47,8 +47,8 @@ public abstract class LinkSession implements Session {
     }
 
     @Override
-    public final CompletableFuture<Boolean> renew() {
-        return conversation().renew();
+    public final CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return conversation().renew(seemsClean);
     }
 
     @Override

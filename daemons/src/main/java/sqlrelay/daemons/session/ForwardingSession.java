@@ -54,8 +54,8 @@ public abstract class ForwardingSession implements Session {
     }
 
     @Override
-    public CompletableFuture<Boolean> renew() {
-        return next().renew();
+    public CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return next().renew(seemsClean);
     }
 
     @Override

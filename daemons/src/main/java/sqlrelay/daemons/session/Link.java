@@ -27,8 +27,8 @@ public interface Link {
     void onPeerWritable();
 
     /** As {@link Session#renew}, once every request has been answered. The protocol's own prepared statements may stay. */
-    default CompletableFuture<Boolean> renew() {
-        return CompletableFuture.completedFuture(false);
+    default CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return CompletableFuture.completedFuture(seemsClean);
     }
 
     /** Cancels the running or queued request. */

@@ -59,9 +59,11 @@ public interface Session {
     /**
      * Makes an idle session just like a new one of the same client, and tells whether that worked; if not, close it. The
      * future may be complete at once.
+     *
+     * @param seemsClean the answer of a session that can't tell what its statements have left
      */
-    default CompletableFuture<Boolean> renew() {
-        return CompletableFuture.completedFuture(false);
+    default CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return CompletableFuture.completedFuture(seemsClean);
     }
 
     /** Asks the running or queued operation to end with SQLSTATE 57014. It does nothing to an idle session. */

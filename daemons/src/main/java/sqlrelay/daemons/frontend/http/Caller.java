@@ -125,15 +125,14 @@ final class Caller implements Client.Control {
         return run(opened, instance.config().sessionStartQueries()).thenApply(ready -> opened);
     }
 
-    /** A session that can't be renewed is kept only if its work {@code isStateless}. */
     void giveBack(boolean isStateless) {
         isBusy = false;
         Session used = session;
         if (used == null || !keepsSessions || !client().pinReason().isEmpty() || (hasSessionQueries && !isStateless)) {
             endSession();
         } else if (!hasSessionQueries) {
-            renewal = used.renew().thenAccept(isAsNew -> {
-                if (!isAsNew && !isStateless && used.equals(session)) {
+            renewal = used.renew(isStateless).thenAccept(isAsNew -> {
+                if (!isAsNew && used.equals(session)) {
                     endSession();
                 }
             });

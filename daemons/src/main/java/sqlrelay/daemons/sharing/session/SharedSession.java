@@ -164,7 +164,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
     /** All that is left of a session without a connection is in its state. */
     @Override
-    public final CompletableFuture<Boolean> renew() {
+    public final CompletableFuture<Boolean> renew(boolean seemsClean) {
         if (closed || attachment == null || !attachment.isAsking()) {
             return CompletableFuture.completedFuture(renewNow());
         }

@@ -3,9 +3,13 @@ package sqlrelay.daemons.frontend.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.daemons.frontend.http.Http.JSON;
 
+import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
@@ -29,6 +33,10 @@ class PostgresEndpointsTest extends EndpointsContract {
                   if new.n = 2 then perform pg_advisory_lock(42); end if;
                   return new; end$$""",
                 "create trigger watch before update on watched for each row execute function watch()",
+                "create table policed as select 1 as id",
+                "alter table policed add primary key (id), enable row level security",
+                "create function admit() returns bool language sql as $$select set_config('app.tenant', 'left', false) > ''$$",
+                "create policy leaves on policed using (admit())",
                 "create function clash() returns int language plpgsql as $$begin raise serialization_failure; end$$");
         return created;
     }
@@ -58,6 +66,9 @@ class PostgresEndpointsTest extends EndpointsContract {
                 <Location /watched>
                   SELECT * FROM watched WHERE PRIMARY KEY = $id;
                   AllowUpdate n
+                </Location>
+                <Location /policed>
+                  SELECT * FROM policed WHERE PRIMARY KEY = $id;
                 </Location>
                 <Location /drawn>
                   SQL GET SELECT lastval();
@@ -132,6 +143,21 @@ class PostgresEndpointsTest extends EndpointsContract {
                     "the lock is gone",
                     () -> database.queryLong("select count(*) from pg_locks where locktype = 'advisory' and objid = 42")
                             == 0);
+        }
+    }
+
+    @Test
+    void aReadsRowPolicyLeavesNothingEither(@TempDir Path folder) throws Exception {
+        database.execute(
+                "create role policed_reader login password 'secret'", "grant select on policed to policed_reader");
+        try (RunningRelay plain = RunningRelay.inFrontOf(((PostgresDatabase) database).as("policed_reader", "secret"))
+                        .listener("http", Http.endpoints(folder.resolve("endpoints"), file))
+                        .start();
+                Http client = new Http(plain)) {
+            for (int turn = 0; turn < 10; turn++) {
+                assertThat(client.get("/policed?id=1").status()).isEqualTo(200);
+                assertThat(client.get("/state?tenant=a").compact()).startsWith("{\"was\":\"\"");
+            }
         }
     }
 
