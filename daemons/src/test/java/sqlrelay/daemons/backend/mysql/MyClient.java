@@ -98,6 +98,11 @@ final class MyClient implements AutoCloseable {
         command(MyProtocol.COM_QUERY, out -> MyWriter.text(out, sql));
     }
 
+    /** Between the answers to commands that were sent together. */
+    void expectNextAnswer() {
+        sequence = 1;
+    }
+
     void command(int code, Consumer<ByteBuf> argument) throws IOException {
         sequence = 0;
         send(out -> argument.accept(out.writeByte(code)));

@@ -17,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyWriter;
+import sqlrelay.daemons.session.Client.Activity;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.MariaDbServer;
 
@@ -133,6 +134,31 @@ class MyHazardsTest {
             assertThat(victim.value("select group_concat(name) from item where id in (100, 101)"))
                     .isEqualTo("other");
         }
+    }
+
+    /** Without the first statement, the write would be committed by itself. */
+    @ParameterizedTest
+    @ValueSource(strings = {"begin", "set autocommit = 0"})
+    void aKillPassesFromABeginThatIsHeldToTheWriteBehindIt(String begin) throws IOException {
+        MyClient killer = client();
+        MyClient pinned = client();
+        pinned.query("create temporary table mine (id int)");
+        stage.relay.instance().backend().pool().pause().join();
+        try {
+            pinned.start(begin);
+            pinned.start("insert into mine values (1)");
+            Await.until(
+                    "it is held",
+                    () -> stage.relay.instance().clients().stream()
+                            .anyMatch(each -> each.activity() == Activity.ACTIVE));
+            assertThat(killer.value("kill query " + pinned.id())).isEqualTo("OK");
+        } finally {
+            stage.relay.instance().backend().pool().resume();
+        }
+        assertThat(MyClient.valueOf(pinned.results(false))).isEqualTo("OK");
+        pinned.expectNextAnswer();
+        assertThat(MyClient.valueOf(pinned.results(false))).startsWith(INTERRUPTED);
+        assertThat(pinned.value("select count(*) from mine")).isEqualTo("0");
     }
 
     /** A KILL ends a DO without an error, so the server goes on to the next statement. */

@@ -86,6 +86,11 @@ final class Conversation {
         int code = input.code();
         boolean cancelled = cancelNext;
         cancelNext = false;
+        if (cancelled && code == MyProtocol.COM_QUERY && isTakenForGranted()) {
+            boolean stepped = step(mayDeferBegin);
+            cancelNext = !stepped || input.framer().hasHeader(); // It goes on to what was sent with this one.
+            return stepped;
+        }
         // Closing has no answer, so the client would take an error for the answer to its next command.
         if (cancelled && code != MyProtocol.COM_STMT_CLOSE) {
             copies.dropPrepared();
@@ -159,6 +164,12 @@ final class Conversation {
         return last.executed == null
                 ? sendQuery(new Statement(input.text(), session.rules(), last.statement.facts()))
                 : sendExecute(last.statement, null, last.executed);
+    }
+
+    /** Whether the next query is a lone BEGIN or SET: see {@link Facts#takenForGranted}. */
+    private boolean isTakenForGranted() {
+        Facts facts = monitor.classifier().classify(input.text(), session.rules());
+        return facts.takenForGranted() && facts.verb() != Facts.Verb.SEVERAL;
     }
 
     private boolean isSettled() {
