@@ -8,8 +8,9 @@ import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One column of a chunk that is being filled for the engine. The driver's setters take a lock for each number, leave the
- * JVM for each text, and have no infinite timestamp. So numbers go straight into the vector's memory, and texts all at once.
+ * One column of a chunk that is being filled for the engine. The driver's setters take a lock for each number, which makes
+ * them some thirty times as slow as a store; they leave the JVM for each text, and have no infinite timestamp. So numbers go
+ * straight into the vector's memory, and texts all at once. SameAnswersTest fails if a new driver lays that out otherwise.
  */
 final class EngineColumn {
     private static final Field MEMORY = field("data");
