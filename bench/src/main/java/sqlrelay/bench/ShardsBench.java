@@ -14,7 +14,7 @@ import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
 /**
- * Two shards beside one database with all the rows. Keyed selects go through the same relay either way; the scan's peer is
+ * Two shards beside one database with all the rows. Keyed statements go through the same relay either way; the scan's peer is
  * a direct connection. One server holds all three databases, with parallel workers off.
  */
 public final class ShardsBench {
@@ -24,6 +24,8 @@ public final class ShardsBench {
     private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
     private static final String KEYED =
             "\\set aid random(1, " + ROWS + ")\nSELECT abalance FROM accounts WHERE aid = :aid;\n";
+    private static final String UPDATE =
+            "\\set aid random(1, " + ROWS + ")\nUPDATE accounts SET abalance = abalance + 1 WHERE aid = :aid;\n";
     private static final String SCAN =
             "SELECT bid, count(*), sum(abalance), avg(abalance) FROM accounts WHERE filler <> 'x' GROUP BY bid ORDER BY bid;\n";
 
@@ -63,6 +65,10 @@ public final class ShardsBench {
                 }
                 if (Race.isChosen(arguments, "scan")) {
                     bench.race("scan", SCAN, sharded, new Target(whole.port(), whole.name()), "-c", "1");
+                }
+                // Last, since it leaves dead rows.
+                if (Race.isChosen(arguments, "update")) {
+                    bench.race("update", UPDATE, sharded, plain, "-c", "64", "-M", "extended");
                 }
             }
         } finally {

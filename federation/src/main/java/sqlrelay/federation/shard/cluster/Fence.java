@@ -5,7 +5,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -13,7 +12,10 @@ import java.util.function.Supplier;
 
 /**
  * Keeps statements on several shards apart from the commits that would show them a state that no one server could have.
- * Passes are admitted in their order of arrival. Any thread may call it, and futures complete on any thread.
+ * Any thread may call it, and futures complete on any thread.
+ *
+ * <p>Passes that must avoid each other are admitted in their order of arrival, except where that order could deadlock: an
+ * owner that is inside already goes first, and a {@link Kind#REREADER} lets some by, as {@link #awaitsLone} says.
  */
 public final class Fence {
     /** Stands for every table. */
@@ -24,7 +26,7 @@ public final class Fence {
 
     private static final long TICK_MILLIS = 10;
     private static final Duration WRITER_TURN = Duration.ofSeconds(1);
-    private static final Duration STUCK_AFTER = Duration.ofMillis(100);
+    private static final Duration FIRST_HOLD = Duration.ofMillis(100);
 
     public enum Kind {
         /** A statement that reads each shard once. */
@@ -42,8 +44,14 @@ public final class Fence {
         MOVE,
         /** On several shards. */
         COMMIT,
-        /** A commit on one shard, or a whole write outside a transaction. */
-        LONE_COMMIT;
+        /** On one shard. */
+        LONE_COMMIT,
+        /** A whole write on one shard, outside a transaction. */
+        LONE_WRITE;
+
+        boolean isLone() {
+            return this == LONE_COMMIT || this == LONE_WRITE;
+        }
 
         boolean reads() {
             return this == READER || this == SNAPSHOT || this == REREADER;
@@ -60,6 +68,12 @@ public final class Fence {
         private final CompletableFuture<Void> leaving = new CompletableFuture<>();
         private boolean isAdmitted;
         private long admittedAt;
+
+        // Of a rereader that waits.
+        private long hold = FIRST_HOLD.toNanos();
+        private long holdEnd = arrivedAt + hold;
+        private boolean letsCommitsBy;
+        private boolean letsAllBy;
 
         private Pass(Kind kind, Set<Long> tables, Object owner) {
             this.kind = kind;
@@ -98,11 +112,12 @@ public final class Fence {
 
         @Override
         public void close() {
-            change(() -> {
-                if (!loneCommits.remove(this)) {
-                    passes.remove(this);
+            synchronized (Fence.this) {
+                if (lone.remove(this) && !isAnyWaiting) {
+                    return;
                 }
-            });
+            }
+            change(() -> passes.remove(this));
             leaving.complete(null);
         }
 
@@ -110,11 +125,11 @@ public final class Fence {
             boolean byKind =
                     switch (kind) {
                         case READER, SNAPSHOT -> other.kind == Kind.COMMIT;
-                        case REREADER -> other.kind == Kind.COMMIT || other.kind == Kind.LONE_COMMIT;
+                        case REREADER -> other.kind == Kind.COMMIT || other.kind.isLone();
                         case WRITER -> other.kind == Kind.WRITER || other.kind == Kind.MOVE;
                         case MOVE -> other.kind == Kind.WRITER;
                         case COMMIT -> other.kind.reads();
-                        case LONE_COMMIT ->
+                        case LONE_COMMIT, LONE_WRITE ->
                             other.kind == Kind.REREADER
                                     || (other.kind == Kind.SNAPSHOT
                                             && other.isAdmitted
@@ -128,22 +143,25 @@ public final class Fence {
         }
     }
 
-    /** In their order of arrival, without the admitted lone commits, which may be many and concern few. */
+    /** In their order of arrival, without the lone ones that are admitted, which may be many and concern few. */
     private final List<Pass> passes = new ArrayList<>();
 
-    private final Set<Pass> loneCommits = new HashSet<>();
+    private final Set<Pass> lone = new HashSet<>();
     private final Supplier<Duration> patience;
     private volatile List<Pass> committing = List.of();
+    private boolean isAnyWaiting;
     private boolean isTicking;
 
-    /** @param patience how long a commit waits for a reader, and a reader for a lone commit; zero for ever */
+    /** @param patience how long a commit waits for a reader, and a rereader for a lone pass; zero for ever */
     Fence(Supplier<Duration> patience) {
         this.patience = patience;
     }
 
     public Pass enter(Kind kind, Set<Long> tables, Object owner) {
         Pass pass = new Pass(kind, tables, owner);
-        change(() -> passes.add(pass));
+        if (!kind.isLone() || !admitAtOnce(pass)) {
+            change(() -> passes.add(pass));
+        }
         return pass;
     }
 
@@ -156,8 +174,23 @@ public final class Fence {
      * client has seen on another shard is then there too.
      */
     public CompletableFuture<Void> calm() {
-        return CompletableFuture.allOf(
-                committing.stream().map(pass -> pass.leaving).toArray(CompletableFuture[]::new));
+        return isCalm()
+                ? CompletableFuture.completedFuture(null)
+                : CompletableFuture.allOf(
+                        committing.stream().map(pass -> pass.leaving).toArray(CompletableFuture[]::new));
+    }
+
+    /** The way of nearly every keyed write. */
+    private synchronized boolean admitAtOnce(Pass pass) {
+        for (Pass other : passes) {
+            if (pass.mustAvoid(other)) {
+                return false;
+            }
+        }
+        pass.isAdmitted = true;
+        pass.admittedAt = pass.arrivedAt;
+        pass.admission.complete(null); // Nothing depends on it yet.
+        return lone.add(pass);
     }
 
     private void change(Runnable change) {
@@ -165,17 +198,20 @@ public final class Fence {
         synchronized (this) {
             change.run();
             long now = System.nanoTime();
-            Set<Pass> asides = new HashSet<>();
+            List<Pass> commits = new ArrayList<>();
+            isAnyWaiting = false;
             for (Pass pass : passes) {
                 if (!pass.isAdmitted) {
-                    consider(pass, now, asides, due);
+                    consider(pass, now, due);
+                    isAnyWaiting |= !pass.isAdmitted;
+                }
+                if (pass.isAdmitted && pass.kind == Kind.COMMIT) {
+                    commits.add(pass);
                 }
             }
-            passes.removeIf(loneCommits::contains);
-            committing = passes.stream()
-                    .filter(pass -> pass.isAdmitted && pass.kind == Kind.COMMIT)
-                    .toList();
-            if (!isTicking && passes.stream().anyMatch(pass -> !pass.isAdmitted)) {
+            committing = commits;
+            passes.removeIf(pass -> pass.isAdmitted && pass.kind.isLone());
+            if (isAnyWaiting && !isTicking) {
                 isTicking = true;
                 CompletableFuture.delayedExecutor(TICK_MILLIS, TimeUnit.MILLISECONDS, Runnable::run)
                         .execute(() -> change(() -> isTicking = false));
@@ -184,28 +220,13 @@ public final class Fence {
         due.forEach(future -> future.complete(null));
     }
 
-    /**
-     * @param asides those that wait without holding up the line
-     * @param due gets the futures to complete
-     */
-    private void consider(Pass waiter, long now, Set<Pass> asides, List<CompletableFuture<Void>> due) {
-        Optional<Long> longestWrite = waiter.kind == Kind.REREADER
-                ? loneCommits.stream()
-                        .filter(waiter::mustAvoid)
-                        .map(write -> now - write.admittedAt)
-                        .max(Long::compare)
-                : Optional.empty();
-        if (longestWrite.isPresent() && isPatient(waiter, now)) {
-            // That write may be waiting for the locks of a commit that would stand in line behind this.
-            if (longestWrite.get() > STUCK_AFTER.toNanos()) {
-                asides.add(waiter);
-            }
+    /** @param due gets the futures to complete */
+    private void consider(Pass waiter, long now, List<CompletableFuture<Void>> due) {
+        boolean meetsLone = waiter.kind == Kind.REREADER && awaitsLone(waiter, now);
+        if ((meetsLone && isPatient(waiter, now)) || passes.stream().anyMatch(other -> blocks(other, waiter, now))) {
             return;
         }
-        if (passes.stream().anyMatch(other -> !asides.contains(other) && blocks(other, waiter, now))) {
-            return;
-        }
-        if (longestWrite.isPresent()) {
+        if (meetsLone) {
             due.add(waiter.overtaking);
         }
         passes.stream()
@@ -214,9 +235,26 @@ public final class Fence {
         waiter.isAdmitted = true;
         waiter.admittedAt = now;
         due.add(waiter.admission);
-        if (waiter.kind == Kind.LONE_COMMIT) {
-            loneCommits.add(waiter);
+        if (waiter.kind.isLone()) {
+            lone.add(waiter);
         }
+    }
+
+    /**
+     * Whether lone passes are inside that a rereader must wait for. A write among them may be waiting for the locks of a
+     * transaction, so commits go by until the writes have ended. If they are not all out when its hold on the line ends,
+     * everything goes by until they are. It then holds the line twice as long, so no stream of them starves it.
+     */
+    private boolean awaitsLone(Pass rereader, long now) {
+        List<Pass> awaited = lone.stream().filter(rereader::mustAvoid).toList();
+        boolean isHoldOver = now - rereader.holdEnd > 0;
+        rereader.letsCommitsBy = awaited.stream().anyMatch(pass -> pass.kind == Kind.LONE_WRITE);
+        rereader.letsAllBy = isHoldOver && awaited.stream().anyMatch(pass -> pass.admittedAt - rereader.holdEnd <= 0);
+        if (isHoldOver && !rereader.letsAllBy && !awaited.isEmpty()) {
+            rereader.hold *= 2;
+            rereader.holdEnd = now + rereader.hold;
+        }
+        return !awaited.isEmpty();
     }
 
     private boolean blocks(Pass other, Pass waiter, long now) {
@@ -224,15 +262,17 @@ public final class Fence {
             return false;
         }
         if (!other.isAdmitted) {
+            boolean isLetBy = other.letsAllBy || (other.letsCommitsBy && waiter.kind != Kind.LONE_WRITE);
             // What stands in line may be waiting for the owner's earlier pass.
-            return passes.indexOf(other) < passes.indexOf(waiter)
+            return !isLetBy
+                    && passes.indexOf(other) < passes.indexOf(waiter)
                     && passes.stream()
                             .noneMatch(own -> own.isAdmitted
                                     && (own.kind == waiter.kind || (own.kind.reads() && waiter.kind.reads()))
                                     && own.owner.equals(waiter.owner));
         }
         return switch (other.kind) {
-            case MOVE, COMMIT, LONE_COMMIT -> true;
+            case MOVE, COMMIT, LONE_COMMIT, LONE_WRITE -> true;
             case WRITER ->
                 now - (waiter.kind == Kind.MOVE ? waiter.arrivedAt : other.admittedAt) < WRITER_TURN.toNanos();
             case SNAPSHOT, READER, REREADER -> !other.overtaking.isDone() && isPatient(waiter, now);

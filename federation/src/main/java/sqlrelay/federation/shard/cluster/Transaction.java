@@ -202,6 +202,9 @@ public final class Transaction {
     }
 
     public CompletableFuture<Void> enterToWrite(List<Integer> shards, Set<Long> tables) {
+        if (!isOpen() && shards.size() == 1 && cluster.isClear(shards.get(0))) {
+            return passAlone(shards, tables); // As nearly every keyed write does, with nothing else to wait for.
+        }
         CompletableFuture<Void> entered = enterWithSnapshots(shards);
         return isOpen()
                 ? entered.thenRun(() -> noteWrite(shards, tables))
@@ -212,14 +215,14 @@ public final class Transaction {
     private CompletableFuture<Void> passAlone(List<Integer> shards, Set<Long> tables) {
         int shard = shards.get(0);
         Set<Long> reach = Writes.reach(shard, tables);
-        return pass(Fence.Kind.LONE_COMMIT, reach, shards).thenCompose(pass -> {
+        return pass(Fence.Kind.LONE_WRITE, reach, shards).thenCompose(pass -> {
             if (!cluster.seats().isFull(shard)) {
                 return Steps.done();
             }
             pass.close();
             isSeatedAlone = true;
             return seat(shard)
-                    .thenCompose(seated -> pass(Fence.Kind.LONE_COMMIT, reach, shards))
+                    .thenCompose(seated -> pass(Fence.Kind.LONE_WRITE, reach, shards))
                     .thenApply(again -> null);
         });
     }

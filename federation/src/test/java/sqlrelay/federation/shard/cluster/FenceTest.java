@@ -3,6 +3,7 @@ package sqlrelay.federation.shard.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.federation.shard.cluster.Fence.Kind.COMMIT;
 import static sqlrelay.federation.shard.cluster.Fence.Kind.LONE_COMMIT;
+import static sqlrelay.federation.shard.cluster.Fence.Kind.LONE_WRITE;
 import static sqlrelay.federation.shard.cluster.Fence.Kind.READER;
 import static sqlrelay.federation.shard.cluster.Fence.Kind.REREADER;
 import static sqlrelay.federation.shard.cluster.Fence.Kind.SNAPSHOT;
@@ -13,6 +14,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class FenceTest {
     private Duration patience = Duration.ZERO;
@@ -35,15 +38,36 @@ class FenceTest {
     }
 
     @Test
-    void rereaderLetsCommitsByWhileTheWriteThatItWaitsForIsStuck() {
-        Fence.Pass stuck = enter(LONE_COMMIT, 1);
+    void rereaderLetsCommitsByAtOnceWhileItWaitsForAWrite() {
+        Fence.Pass write = enter(LONE_WRITE, 1);
         Fence.Pass rereader = enter(REREADER, 1);
         Fence.Pass blocker = enter(COMMIT, 1);
+        assertThat(blocker.admitted()).isDone();
 
-        blocker.admitted().join();
+        write.close();
+        Fence.Pass later = enter(LONE_COMMIT, 1);
         blocker.close();
-        assertThat(rereader.admitted()).isNotDone();
+
+        assertThat(rereader.admitted()).isDone();
+        assertThat(rereader.overtaken()).isNotDone();
+        assertThat(later.admitted()).isNotDone();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"LONE_COMMIT", "LONE_WRITE"})
+    void rereaderLetsAllByWhileOneIsStuckAndThenHoldsTheLineForLonger(Fence.Kind kind) {
+        Fence.Pass stuck = enter(kind, 1);
+        Fence.Pass rereader = enter(REREADER, 1);
+        Fence.Pass second = enter(kind, 1);
+        second.admitted().join();
+        long start = System.nanoTime();
         stuck.close();
+
+        Fence.Pass third = enter(kind, 1);
+        third.admitted().join();
+        assertThat(Duration.ofNanos(System.nanoTime() - start)).isGreaterThan(Duration.ofMillis(200));
+        second.close();
+        third.close();
 
         assertThat(rereader.admitted()).isDone();
         assertThat(rereader.overtaken()).isNotDone();
@@ -73,12 +97,11 @@ class FenceTest {
             for (Entry reader : admitted) {
                 assertThat(admitted)
                         .filteredOn(other -> reader.kind.reads() && other.table == reader.table)
-                        .noneMatch(other ->
-                                other.kind == COMMIT || (other.kind == LONE_COMMIT && reader.kind == REREADER));
+                        .noneMatch(other -> other.kind == COMMIT || (other.kind.isLone() && reader.kind == REREADER));
             }
             if (step < 3000 && random.nextInt(12) >= open.size()) {
-                Fence.Kind kind =
-                        List.of(READER, SNAPSHOT, REREADER, COMMIT, LONE_COMMIT).get(random.nextInt(5));
+                Fence.Kind kind = List.of(READER, SNAPSHOT, REREADER, COMMIT, LONE_COMMIT, LONE_WRITE)
+                        .get(random.nextInt(6));
                 int table = 1 + random.nextInt(2);
                 open.add(new Entry(kind, table, enter(kind, table)));
             } else {
