@@ -13,6 +13,7 @@ import java.util.Set;
  *     next statement behind them, which without them would be committed by itself, or run under the old role
  * @param settings for {@link Effect#SETS} and {@link Effect#RESETS}: the names, in lower case; none for "all".
  *     Those set for the transaction alone are here too, with no effect
+ * @param maySetLocally whether any of those may be set for the transaction alone
  * @param settingParameters the placeholders, from 1, whose bound values name further settings
  * @param sequences for {@link Effect#DRAWS_SEQUENCES}: the sequences' object ids
  * @param relations the bare names of the tables that it reads or writes, through views too
@@ -25,6 +26,7 @@ public record Facts(
         boolean takenForGranted,
         Set<Effect> effects,
         Set<String> settings,
+        boolean maySetLocally,
         List<Integer> settingParameters,
         Set<Long> sequences,
         Set<String> relations,
@@ -57,6 +59,7 @@ public record Facts(
                 takenForGranted,
                 effects,
                 settings,
+                maySetLocally,
                 settingParameters,
                 sequences,
                 relations,

@@ -17,6 +17,7 @@ public class Outcome {
     public final Set<Long> sequences = new HashSet<>();
     public final Set<String> relations = new HashSet<>();
     public String opaqueReason = "";
+    public boolean maySetLocally;
 
     // The parts of Reach.
     public final Set<String> written = new HashSet<>();
@@ -76,6 +77,7 @@ public class Outcome {
         }
         effects.addAll(other.effects);
         settings.addAll(other.settings);
+        maySetLocally |= other.maySetLocally;
         settingParameters.addAll(other.settingParameters);
         sequences.addAll(other.sequences);
         relations.addAll(other.relations);
@@ -101,6 +103,7 @@ public class Outcome {
                 takenForGranted,
                 Collections.unmodifiableSet(effects),
                 Set.copyOf(settings),
+                maySetLocally,
                 settingParameters.stream().sorted().toList(),
                 Set.copyOf(sequences),
                 Set.copyOf(relations),

@@ -378,10 +378,10 @@ public abstract class Leg implements Member {
         }
 
         @Override
-        public void onSettings(String sql, Set<String> names, boolean orOthers, boolean mayLast) {
+        public void onSettings(String sql, Set<String> names, boolean orOthers, Scope scope) {
             if (clientStatements > 0 && !isApart && !ownSql.contains(sql)) {
-                mirror.onChanging(Leg.this, names, orOthers, mayLast);
-                conversation.client().noteSettings(sql, names, orOthers, mayLast);
+                mirror.onChanging(Leg.this, names, orOthers, scope);
+                conversation.client().noteSettings(sql, names, orOthers, scope);
             }
         }
 

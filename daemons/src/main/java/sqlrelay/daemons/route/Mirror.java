@@ -5,7 +5,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Client.Witness.Scope;
 
 /** Keeps one client's session state the same on all its members of one kind of database. */
 abstract class Mirror {
@@ -48,8 +48,8 @@ abstract class Mirror {
         return false;
     }
 
-    /** The running statement may change these settings on this leg, and perhaps others. See {@link Client.Witness}. */
-    void onChanging(Leg leg, Set<String> names, boolean orOthers, boolean mayLast) {}
+    /** The running statement may change these settings on this leg, and perhaps others. */
+    void onChanging(Leg leg, Set<String> names, boolean orOthers, Scope scope) {}
 
     /** A statement that concerns only the session has succeeded on this leg. */
     void onSessionStatement(Leg leg, String sql) {}

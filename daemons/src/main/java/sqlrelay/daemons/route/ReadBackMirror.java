@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.route.SettingHistory.Lasting;
+import sqlrelay.daemons.session.Client.Witness.Scope;
 
 /**
  * Reads changed settings from the member where they changed, and only when another needs them. So rollbacks, functions and
@@ -86,8 +87,12 @@ final class ReadBackMirror extends Mirror {
     }
 
     @Override
-    void onChanging(Leg leg, Set<String> names, boolean orOthers, boolean mayLast) {
-        note(leg, names, mayLast ? Lasting.LIKELY : Lasting.NO);
+    void onChanging(Leg leg, Set<String> names, boolean orOthers, Scope scope) {
+        note(leg, names, switch (scope) {
+            case TRANSACTION -> Lasting.NO;
+            case EITHER -> Lasting.PERHAPS;
+            case SESSION -> Lasting.IF_EVALUATED;
+        });
         if (orOthers) {
             note(leg, wanted.keySet(), Lasting.UNNAMED);
             note(leg, unread.keySet(), Lasting.UNNAMED);
@@ -99,7 +104,7 @@ final class ReadBackMirror extends Mirror {
         if (failed) {
             changing.clear();
         }
-        lasting.replaceAll((name, told) -> told == Lasting.LIKELY ? Lasting.YES : told);
+        lasting.replaceAll((name, told) -> told == Lasting.IF_EVALUATED ? Lasting.YES : told);
     }
 
     @Override
@@ -111,7 +116,7 @@ final class ReadBackMirror extends Mirror {
                         .onChanged(
                                 leg,
                                 requireNonNull(lasting.get(name)),
-                                wanted.getOrDefault(name, SettingsDialect.UNKNOWN)));
+                                unread.containsKey(name) ? null : wanted.get(name)));
             }
             doubt(changing);
             changing.clear();

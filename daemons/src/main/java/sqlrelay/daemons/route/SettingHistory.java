@@ -18,15 +18,16 @@ final class SettingHistory {
         NO,
         /** It may change any setting. */
         UNNAMED,
-        /** It names this one, but may be local after all, or not be evaluated. */
-        LIKELY,
+        /** It names this one, but the change may be local. */
+        PERHAPS,
+        IF_EVALUATED,
         YES
     }
 
     private static final class Change {
         final Leg leg;
-        final Lasting lasting;
-        final String before;
+        final @Nullable String before;
+        Lasting lasting;
 
         /** How many savepoints were made before it and still stand. */
         int depth;
@@ -34,7 +35,7 @@ final class SettingHistory {
         @Nullable
         String after;
 
-        Change(Leg leg, Lasting lasting, String before) {
+        Change(Leg leg, Lasting lasting, @Nullable String before) {
             this.leg = leg;
             this.lasting = lasting;
             this.before = before;
@@ -83,7 +84,8 @@ final class SettingHistory {
         return leg == first || changes.stream().anyMatch(change -> change.leg == leg);
     }
 
-    void onChanged(Leg leg, Lasting lasting, String before) {
+    /** @param before null if it has not been read */
+    void onChanged(Leg leg, Lasting lasting, @Nullable String before) {
         if (lasting != Lasting.NO && (leg != first || isContested())) {
             changes.add(new Change(leg, lasting, before));
         }
@@ -99,6 +101,8 @@ final class SettingHistory {
             last.after = value;
             if (last.lasting == Lasting.UNNAMED && isSame(value, last.before)) {
                 changes.removeLast();
+            } else if (last.lasting == Lasting.IF_EVALUATED && last.before != null && !isSame(value, last.before)) {
+                last.lasting = Lasting.YES;
             }
         }
     }
@@ -129,7 +133,7 @@ final class SettingHistory {
             return false;
         }
         if (isSame(value, last.after)) {
-            if (!isSame(value, last.before) && !isSame(value, copies.get(last.leg))) {
+            if (!mayHaveHad(last, value)) {
                 return false;
             }
             hasSeveralRivals |= rival != null && !isSame(value, rival);
@@ -142,6 +146,14 @@ final class SettingHistory {
     /** Whether the value that was not passed over is the only one that the setting can have. */
     boolean isCertain(String value) {
         return (rival == null || isSame(value, rival)) && !hasSeveralRivals && (isContested() || !isIncomplete);
+    }
+
+    /** Whether the change's leg may have had this value for the session already. */
+    private boolean mayHaveHad(Change last, String value) {
+        return last.leg == first
+                || isIncomplete
+                || changes.stream().anyMatch(earlier -> earlier != last && earlier.leg == last.leg)
+                || isSame(value, copies.getOrDefault(last.leg, SettingsDialect.DEFAULT));
     }
 
     /** An application's setting that has been emptied doesn't exist on the pool's other connections. */

@@ -52,13 +52,15 @@ public final class Client {
 
     /** Told, on the client's event loop, of each statement that may change its session, as it is sent to run. */
     public interface Witness {
-        /**
-         * The names are those that a back end keeps.
-         *
-         * @param orOthers whether any other may change too
-         * @param mayLast false if the named ones change only until the transaction ends
-         */
-        void onSettings(String sql, Set<String> names, boolean orOthers, boolean mayLast);
+        /** For how long a statement changes the settings that it names. */
+        enum Scope {
+            TRANSACTION,
+            EITHER,
+            SESSION
+        }
+
+        /** The names are those that a back end keeps; {@code orOthers} means that any other may change too. */
+        void onSettings(String sql, Set<String> names, boolean orOthers, Scope scope);
 
         /** On PostgreSQL, the statement may draw from a sequence, if only in a trigger or function. */
         void onMayDraw();
@@ -145,9 +147,9 @@ public final class Client {
         return witness != null;
     }
 
-    public void noteSettings(String sql, Set<String> names, boolean orOthers, boolean mayLast) {
+    public void noteSettings(String sql, Set<String> names, boolean orOthers, Witness.Scope scope) {
         if (witness != null && (orOthers || !names.isEmpty())) {
-            witness.onSettings(sql, names, orOthers, mayLast);
+            witness.onSettings(sql, names, orOthers, scope);
         }
     }
 

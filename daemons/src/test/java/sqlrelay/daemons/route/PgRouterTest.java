@@ -51,6 +51,7 @@ class PgRouterTest {
             database.execute(
                     "create table t (id int primary key)",
                     "create sequence hidden",
+                    "create function unreadable() returns void language plpgsql as $$ begin execute 'sel' || 'ect 1'; end $$",
                     "create function draw() returns int8 language sql as $$ select nextval('hidden') $$",
                     "create function put(int) returns int language sql as 'insert into t values ($1) returning id'",
                     "create function log_in(text) returns text language sql as $$ select set_config('app.who', $1, true) $$");
@@ -228,7 +229,7 @@ class PgRouterTest {
                 "select set_config('@', '#', true) %",
                 "select set_config('@', '#', 1 = 1) %",
                 "select set_config('@', '#', false) % where false",
-                "/* % */ do $$ begin execute 'sel' || 'ect 1'; end $$",
+                "select unreadable() %",
                 "select coalesce(current_setting('@', true), '') %",
                 "savepoint s",
                 "rollback to s",
@@ -238,13 +239,12 @@ class PgRouterTest {
         int refused = 0;
         for (int round = 0; round < rounds; round++) {
             List<String> script = new ArrayList<>(List.of(steps.get(0), "begin", "savepoint s"));
-            random.ints(6, 0, steps.size()).mapToObj(steps::get).forEach(script::add);
+            random.ints(7, 0, steps.size()).mapToObj(steps::get).forEach(script::add);
             script.addAll(List.of(round % 8 == 7 ? "rollback" : "commit", steps.get(8), steps.get(8)));
             String name = round % 2 == 0 ? "app.x" : "work_mem";
             script.replaceAll(step -> step.replace("@", name)
                     .replace("#", (3 + random.nextInt(4)) + "MB")
-                    .replace("%", random.nextBoolean() ? "on_a" : "on_b")
-                    .replace("/* on_a */ do", "/* on_b */ do"));
+                    .replace("%", random.nextBoolean() ? "on_a" : "on_b"));
             try (Connection direct = a.connect();
                     Connection routed = relay.connect()) {
                 for (String sql : script) {
@@ -255,6 +255,7 @@ class PgRouterTest {
                 refused++;
             }
         }
+System.out.println("DBG "+refused);
         assertThat(refused).isLessThanOrEqualTo(rounds / 10);
     }
 

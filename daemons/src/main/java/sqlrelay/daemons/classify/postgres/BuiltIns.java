@@ -26,6 +26,7 @@ final class BuiltIns {
     private static final Set<String> SEE_CONNECTION = Keywords.words("pg_show_all_settings pg_is_other_temp_schema");
 
     private static final Set<String> TRUE = Keywords.words("true t on yes y 1");
+    private static final Set<String> FALSE = Keywords.words("false f off no n 0");
 
     private BuiltIns() {}
 
@@ -76,7 +77,9 @@ final class BuiltIns {
     private static void setConfig(IntFunction<Argument> arguments, Context context) {
         Code code = context.code();
         Argument name = arguments.apply(0);
-        boolean local = TRUE.contains(Unquote.lowerCase(arguments.apply(2).text()));
+        String isLocal = Unquote.lowerCase(arguments.apply(2).text());
+        boolean local = TRUE.contains(isLocal);
+        code.maySetLocally |= !FALSE.contains(isLocal);
         if (name.kind() == Argument.Kind.CONSTANT) {
             SettingChange.of(name.text(), local).addTo(context);
         } else if (local) {

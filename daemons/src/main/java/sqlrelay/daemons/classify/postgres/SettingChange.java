@@ -56,6 +56,7 @@ record SettingChange(List<String> names, boolean reset, boolean local) {
     void addTo(Context context) {
         Code code = context.code();
         code.unproven = true;
+        code.maySetLocally |= local;
         if (context.isHidden()
                 && names.stream().anyMatch(name -> name.equals("transaction_read_only") || name.contains(Name.ANY))) {
             code.evadeReadOnly();

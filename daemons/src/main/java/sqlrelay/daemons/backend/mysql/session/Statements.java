@@ -15,6 +15,7 @@ import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.Words;
+import sqlrelay.daemons.session.Client.Witness.Scope;
 import sqlrelay.daemons.sharing.session.ReadOnlyGuard;
 import sqlrelay.daemons.sharing.session.Traces;
 
@@ -116,9 +117,9 @@ final class Statements {
         session.noteStatement(facts.fingerprint());
         traces.note(facts, knowledge, statement.sql().length(), () -> newsOf(statement));
         if (session.client().hasWitness()) {
-            session.client().noteSettings(statement.sql(), facts.settings(), facts.has(Effect.OPAQUE), true);
+            session.client().noteSettings(statement.sql(), facts.settings(), facts.has(Effect.OPAQUE), Scope.SESSION);
             if (facts.has(Effect.CHANGES_DATABASE)) {
-                session.client().noteSettings(statement.sql(), Set.of(MySettings.DATABASE), false, true);
+                session.client().noteSettings(statement.sql(), Set.of(MySettings.DATABASE), false, Scope.SESSION);
             }
         }
         return null;
@@ -193,6 +194,7 @@ final class Statements {
                 false,
                 effects,
                 sameSettings ? Set.of() : fresh.settings(),
+                fresh.maySetLocally(),
                 fresh.settingParameters(),
                 Set.of(),
                 fresh.relations(),

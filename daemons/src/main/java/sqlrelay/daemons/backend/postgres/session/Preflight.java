@@ -17,6 +17,7 @@ import sqlrelay.daemons.classify.postgres.PgClassifier;
 import sqlrelay.daemons.classify.postgres.PgCommand;
 import sqlrelay.daemons.classify.postgres.SequenceCall;
 import sqlrelay.daemons.classify.postgres.TextRules;
+import sqlrelay.daemons.session.Client.Witness.Scope;
 import sqlrelay.daemons.sharing.session.ReadOnlyGuard;
 import sqlrelay.daemons.sharing.session.Traces;
 import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
@@ -170,7 +171,7 @@ final class Preflight {
             String name = boundSettings.get(parameter);
             if (name != null) {
                 traces.noteSetting(name);
-                session.client().noteSettings(statement.sql(), Set.of(name), false, facts.has(Effect.SETS));
+                session.client().noteSettings(statement.sql(), Set.of(name), false, scopeOf(facts));
             } else if (facts.has(Effect.SETS)) {
                 traces.setOpaque("it changed a setting whose name the relay can't see");
             }
@@ -181,7 +182,7 @@ final class Preflight {
                             statement.sql(),
                             facts.settings(),
                             facts.has(Effect.RESETS) || facts.has(Effect.OPAQUE),
-                            facts.has(Effect.SETS) || facts.has(Effect.RESETS));
+                            scopeOf(facts));
             if (!facts.sequences().isEmpty() || facts.has(Effect.DRAWS_UNNAMED_SEQUENCES) || facts.has(Effect.OPAQUE)) {
                 session.client().noteMayDraw();
             } else if (!traces.wasEverDirty()) {
@@ -191,6 +192,16 @@ final class Preflight {
         if (facts.has(Effect.NOTIFIES)) {
             monitor.hub().noteSender((int) wire.connection.processId(), session.processId());
         }
+    }
+
+    private static Scope scopeOf(Facts facts) {
+        if (facts.has(Effect.OPAQUE)) {
+            return Scope.EITHER;
+        }
+        if (!facts.has(Effect.SETS) && !facts.has(Effect.RESETS)) {
+            return Scope.TRANSACTION;
+        }
+        return facts.maySetLocally() ? Scope.EITHER : Scope.SESSION;
     }
 
     private List<ClientStatement> executedBy(List<PgCommand> commands) {
