@@ -4,9 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What LAST_INSERT_ID() answers in one session, as far as the relay knows without asking a server. */
 public final class InsertId {
-    /** Gives it in digits, whatever the session's character sets and limit. */
-    public static final String QUERY = "SELECT CAST(CONVERT(LAST_INSERT_ID() USING ascii) AS BINARY) LIMIT 1";
-
     private long saved;
     private boolean isStale;
 

@@ -1,6 +1,7 @@
 package sqlrelay.daemons.route;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.HashMap;
@@ -10,6 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.mywire.InsertId;
 
 /**
@@ -17,7 +19,9 @@ import sqlrelay.daemons.mywire.InsertId;
  * leave it as it is. That takes SQL only where a member's session doesn't have it at hand.
  */
 final class LastInsertId {
+    /** Spares that SQL after a plain query. */
     private static final Pattern MAY_CHANGE = Pattern.compile("(?i)^(?!select)|last_insert_id");
+
     private static final long UNKNOWN = -1;
 
     /** What the legs other than the holder have. A new connection has 0. */
@@ -35,14 +39,16 @@ final class LastInsertId {
     /** Gives it to another leg, on which this statement is about to run. */
     CompletableFuture<Void> carryTo(Leg leg, String sql) {
         return fetch().thenCompose(fetched -> give(leg))
-                .thenRun(() -> holder = MAY_CHANGE.matcher(sql).find() ? leg : null);
+                .thenRun(() -> holder =
+                        leg.insertId() != null || MAY_CHANGE.matcher(sql).find() ? leg : null);
     }
 
     /** The leg has lost its connection. If that alone had the id, the session has none, as after a new login. */
     void forget(Leg leg) {
         onLegs.remove(leg);
         if (holder == leg) {
-            clear();
+            holder = null;
+            latest = requireNonNullElse(atHand(leg), 0L);
         }
     }
 
@@ -56,8 +62,7 @@ final class LastInsertId {
         if (source == null) {
             return completedFuture(null);
         }
-        InsertId atHand = source.insertId();
-        Long known = atHand == null ? null : atHand.current();
+        Long known = atHand(source);
         return (known != null ? completedFuture(known) : ask(source)).thenAccept(id -> {
             holder = null;
             latest = id;
@@ -65,9 +70,14 @@ final class LastInsertId {
         });
     }
 
+    private static @Nullable Long atHand(Leg leg) {
+        InsertId id = leg.insertId();
+        return id == null ? null : id.current();
+    }
+
     /** A member that can't answer fails one statement, and doesn't keep the client from the others. */
     private CompletableFuture<Long> ask(Leg source) {
-        return source.send(InsertId.QUERY).thenApply(outcome -> {
+        return source.send(MySettings.queryForNumber("LAST_INSERT_ID()")).thenApply(outcome -> {
             RelayError error = outcome.error();
             if (error != null && error.kind() != ErrorKind.CANCELLED) {
                 clear();

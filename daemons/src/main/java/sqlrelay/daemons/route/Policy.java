@@ -1,6 +1,7 @@
 package sqlrelay.daemons.route;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.session.Listing;
@@ -103,6 +104,11 @@ public interface Policy {
     default Member memberForFunctionCall() {
         throw RouteErrors.unsupported(
                 "this instance can't take the protocol's function calls", "Keep large values in bytea columns.");
+    }
+
+    /** The member that a neutral client's question for its last generated id goes to, if not the last one used. */
+    default Optional<Member> memberForLastId() {
+        return Optional.empty();
     }
 
     /** Answers a neutral client's question about the catalog, as {@code Session.list} does, unless bytes pass through. */

@@ -88,11 +88,14 @@ final class ReadBackMirror extends Mirror {
 
     @Override
     void onChanging(Leg leg, Set<String> names, boolean orOthers, Scope scope) {
-        note(leg, names, switch (scope) {
-            case TRANSACTION -> Lasting.NO;
-            case EITHER -> Lasting.PERHAPS;
-            case SESSION -> Lasting.IF_EVALUATED;
-        });
+        note(
+                leg,
+                names,
+                switch (scope) {
+                    case TRANSACTION -> Lasting.NO;
+                    case EITHER -> Lasting.PERHAPS;
+                    case SESSION -> Lasting.IF_EVALUATED;
+                });
         if (orOthers) {
             note(leg, wanted.keySet(), Lasting.UNNAMED);
             note(leg, unread.keySet(), Lasting.UNNAMED);

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.session.SessionProperty;
+import sqlrelay.daemons.session.TestSession;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -140,6 +142,16 @@ class MyRouterTest {
             assertThat(run(connection, "select last_insert_id()")).isEqualTo(a.queryColumn("select id from t"));
             connection.unwrap(org.mariadb.jdbc.Connection.class).reset();
             assertThat(run(connection, "select own_id() on_b")).containsExactly("0");
+        }
+    }
+
+    @Test
+    void aNeutralClientGetsTheLastIdFromTheMemberThatDrewIt() {
+        try (TestSession session = new TestSession(mixed)) {
+            session.run("insert into t (v) values ('drawn')");
+            session.run("select 1 on_b");
+
+            assertThat(session.get(SessionProperty.LAST_INSERT_ID)).isEqualTo(postgres.queryText("select id from t"));
         }
     }
 

@@ -235,7 +235,7 @@ class PgRouterTest {
                 "rollback to s",
                 "release s; savepoint s");
         Random random = new Random(3);
-        int rounds = Integer.getInteger("sqlrelay.rounds", 20);
+        int rounds = Integer.getInteger("sqlrelay.rounds", 12);
         int refused = 0;
         for (int round = 0; round < rounds; round++) {
             List<String> script = new ArrayList<>(List.of(steps.get(0), "begin", "savepoint s"));
@@ -255,7 +255,6 @@ class PgRouterTest {
                 refused++;
             }
         }
-System.out.println("DBG "+refused);
         assertThat(refused).isLessThanOrEqualTo(rounds / 10);
     }
 

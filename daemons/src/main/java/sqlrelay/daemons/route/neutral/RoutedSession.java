@@ -146,7 +146,9 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
 
     @Override
     public CompletableFuture<String> get(SessionProperty property) {
-        return onHome(home -> (property == SessionProperty.LAST_INSERT_ID ? conversation.lastUsed() : home)
+        return onHome(home -> (property == SessionProperty.LAST_INSERT_ID
+                        ? conversation.policy().memberForLastId().orElseGet(conversation::lastUsed)
+                        : home)
                 .session()
                 .get(property));
     }

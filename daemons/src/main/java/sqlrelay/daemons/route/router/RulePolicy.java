@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -112,6 +113,12 @@ final class RulePolicy implements Policy {
     }
 
     @Override
+    public Optional<Member> memberForLastId() {
+        ties.requireCertain(Tie.LAST_ID);
+        return Optional.ofNullable(ties.memberFor(Tie.LAST_ID, ""));
+    }
+
+    @Override
     public Member memberForFunctionCall() {
         Member home = home();
         if (route.transactionStatus() != TransactionStatus.IDLE) {
@@ -199,9 +206,9 @@ final class RulePolicy implements Policy {
     private Member memberFor(Choice choice, boolean runs) {
         requireAllowed(choice);
         Reading reading = choice.reading;
-        Member tied = ties.memberFor(reading);
+        Member tied = ties.memberFor(reading.tie(), reading.name());
         if (runs) {
-            ties.requireCertain(reading);
+            ties.requireCertain(reading.tie());
         }
         if (tied != null && (!reading.isWrite() || reading.tie() == Tie.USES_NAME)) {
             return tied;

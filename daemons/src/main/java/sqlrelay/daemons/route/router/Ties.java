@@ -24,8 +24,8 @@ final class Ties {
 
     private @Nullable Member earlierRival;
 
-    void requireCertain(Reading reading) {
-        if (reading.tie() == Tie.LAST_ID && rival != null && lastDrawer != null) {
+    void requireCertain(Tie tie) {
+        if (tie == Tie.LAST_ID && rival != null && lastDrawer != null) {
             throw RouteErrors.unsupported(
                     "the last generated id may be that of \"%s\" or of \"%s\""
                             .formatted(
@@ -37,10 +37,10 @@ final class Ties {
 
     /** The member that has what it depends on, if any. */
     @Nullable
-    Member memberFor(Reading reading) {
-        return switch (reading.tie()) {
+    Member memberFor(Tie tie, String name) {
+        return switch (tie) {
             case NONE, MAKES_NAME -> null;
-            case USES_NAME, ENDS_NAME -> names.get(reading.name());
+            case USES_NAME, ENDS_NAME -> names.get(name);
             case LAST_ID, SEQUENCE -> lastDrawer;
             case LAST_WRITE -> lastWriter;
             case LAST_STATEMENT -> lastUsed;

@@ -73,6 +73,11 @@ public final class MySettings {
         return "`" + name.replace("`", "``") + "`";
     }
 
+    /** It gives plain digits, whatever the session's character sets and limit. */
+    public static String queryForNumber(String expression) {
+        return "SELECT CAST(CONVERT(" + expression + " USING ascii) AS BINARY) LIMIT 1";
+    }
+
     /** A level as SQL spells it. It throws an error of this kind if there is no such level. */
     public static String isolationLevel(String given, ErrorKind fault) {
         String level = given.strip().toLowerCase(Locale.ROOT).replaceAll("[-_\\s]+", " ");

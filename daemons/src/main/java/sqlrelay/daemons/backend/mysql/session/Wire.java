@@ -234,7 +234,7 @@ final class Wire {
 
     private void readNumber(String call, Consumer<Long> done) {
         connection.require(
-                "SELECT CAST(CONVERT(" + call + " USING ascii) AS BINARY) LIMIT 1",
+                MySettings.queryForNumber(call),
                 answer -> done.accept(Long.parseUnsignedLong(answer.rows().get(0)[0])));
     }
 }
