@@ -12,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.frontend.postgres.Wire;
 import sqlrelay.daemons.instance.Operations;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.MariaDbServer;
@@ -51,6 +52,24 @@ class RefusedBeginTest {
                 Connection client = relay.connect()) {
             client.setAutoCommit(false);
             cancelWhileItWaits(relay, client, INSERT);
+            assertThat(database.queryLong("select count(*) from orders")).isZero();
+        }
+    }
+
+    @Test
+    void norOnAnotherDatabase() throws Exception {
+        TestDatabase database = withOrders(MariaDbServer.shared().createDatabase());
+        try (RunningRelay relay = RunningRelay.inFrontOf(database).start();
+                Wire client = Wire.to(relay)) {
+            var pool = relay.instance().backend().pool();
+            client.query("select 1").untilReady();
+            pool.pause().join();
+            client.query("begin isolation level serializable").query(INSERT).send();
+            Await.until("it waits", () -> relay.pool().waiting() == 1);
+            client.cancel(0);
+            assertThat(client.untilReady()).containsExactly("E 57014", "Z E");
+            pool.resume();
+            assertThat(client.untilReady()).containsExactly("E 25P02", "Z E");
             assertThat(database.queryLong("select count(*) from orders")).isZero();
         }
     }

@@ -153,6 +153,12 @@ class CancelTest {
             assertThat(pinned.untilReady()).containsExactly("E 57014", "Z E");
             pinned.query("rollback").untilReady();
 
+            cancelDuringAPause(
+                    pinned.run(begin).sync().run("insert into t values (1)").sync());
+            assertThat(pinned.untilReady()).endsWith("C BEGIN", "Z T");
+            assertThat(pinned.untilReady()).containsExactly("E 57014", "Z E");
+            pinned.query("rollback").untilReady();
+
             cancelDuringAPause(pinned.query(begin));
             assertThat(pinned.untilReady()).containsExactly("C BEGIN", "Z T");
             assertThat(pinned.query("select count(*) from t").untilReady()).contains("D 0");

@@ -9,6 +9,7 @@ import sqlrelay.daemons.backend.postgres.connection.ReplyQueue;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
 import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
@@ -35,6 +36,7 @@ final class Conversation {
     private final ExtendedMessages extended;
     private final Queries queries;
     private boolean cancelNext;
+    private boolean sparing;
 
     Conversation(
             Wire wire,
@@ -87,7 +89,7 @@ final class Conversation {
             return false;
         }
         session.beginRequest();
-        if (cancelNext && type != PgProtocol.SYNC && !(type == PgProtocol.QUERY && queries.isTakenForGranted())) {
+        if (cancelNext && type != PgProtocol.SYNC && !isSpared(type)) {
             cancelNext = false;
             wire.refuse(SharedSession.cancelled());
             queries.onBeginSent();
@@ -139,6 +141,7 @@ final class Conversation {
         }
         // What runs may be only the relay's own, and end before the cancel arrives.
         cancelNext = !flow.hasUnanswered() && input.hasHeader();
+        sparing = false;
     }
 
     /** Takes the client's names and passing copies off the connection. */
@@ -146,6 +149,15 @@ final class Conversation {
         flow.onTransactionEnded();
         extended.onTransactionEnded();
         preflight.names().withdrawAll();
+    }
+
+    /** Whether the next message is part of a lone BEGIN or SET: see {@link Facts#takenForGranted}. */
+    private boolean isSpared(byte type) {
+        if (type != PgProtocol.DESCRIBE && type != PgProtocol.EXECUTE) {
+            Facts facts = preflight.factsOf(session.nextSql());
+            sparing = facts.takenForGranted() && facts.verb() != Facts.Verb.SEVERAL;
+        }
+        return sparing;
     }
 
     private boolean beginRequest(boolean givesWay) {
@@ -177,8 +189,8 @@ final class Conversation {
     }
 
     private boolean endRequest() {
-        cancelNext = false;
         flow.pass(flow.toClient);
+        cancelNext &= sparing && input.hasHeader();
         flow.onRequestSent();
         return true;
     }

@@ -126,7 +126,7 @@ public final class PgSession extends SharedSession<PgConnection, PgMonitor> impl
     @Override
     protected Facts factsOfNext() {
         return new PgClassifier(PgCatalog.EMPTY)
-                .classify(unattached.nextSql(), state.context().rules())
+                .classify(state.nextSql(), state.context().rules())
                 .facts();
     }
 

@@ -148,7 +148,7 @@ final class Preflight {
         return refusal == null;
     }
 
-    private Facts factsOf(String sql) {
+    Facts factsOf(String sql) {
         return classify(new ClientStatement("", sql, List.of(), false)).facts();
     }
 

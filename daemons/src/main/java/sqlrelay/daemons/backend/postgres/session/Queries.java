@@ -66,14 +66,6 @@ final class Queries {
         beginUnsent = false;
     }
 
-    /** Whether the Query at the head of the input is a lone BEGIN or SET: see {@link Facts#takenForGranted}. */
-    boolean isTakenForGranted() {
-        Facts facts = preflight
-                .classify(ClientStatement.ofQuery(new PgReader(session.input().bytes())))
-                .facts();
-        return facts.takenForGranted() && facts.verb() != Facts.Verb.SEVERAL;
-    }
-
     /** Deals with the Query at the head of the input, or returns false if it has to wait. */
     boolean query() {
         ClientStatement statement =

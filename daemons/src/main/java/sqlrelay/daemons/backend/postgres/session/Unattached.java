@@ -49,24 +49,6 @@ final class Unattached {
         return true;
     }
 
-    /** The SQL that the next message runs or prepares, or empty. */
-    String nextSql() {
-        if (!input.hasMessage()) {
-            return "";
-        }
-        PgReader reader = new PgReader(input.bytes());
-        return switch (input.type()) {
-            case PgProtocol.QUERY -> reader.string();
-            case PgProtocol.PARSE -> ClientStatement.ofParse(reader).sql();
-            case PgProtocol.BIND -> {
-                reader.string(); // The portal.
-                ClientStatement bound = session.statements().find(ClientStatements.significant(reader.string()));
-                yield bound == null ? "" : bound.sql();
-            }
-            default -> "";
-        };
-    }
-
     /** Fails the next message, as the server would have. */
     void refuse(RelayError reason) {
         session.sendError(reason);

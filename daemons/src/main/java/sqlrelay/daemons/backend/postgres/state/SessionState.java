@@ -10,6 +10,7 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
+import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
@@ -85,6 +86,24 @@ public final class SessionState extends ClientState {
     /** The client's bytes that have not been dealt with. */
     public PgFramer input() {
         return input;
+    }
+
+    /** The SQL that the next message runs or prepares, or empty. */
+    public String nextSql() {
+        if (!input.hasMessage()) {
+            return "";
+        }
+        PgReader reader = new PgReader(input.bytes());
+        return switch (input.type()) {
+            case PgProtocol.QUERY -> reader.string();
+            case PgProtocol.PARSE -> ClientStatement.ofParse(reader).sql();
+            case PgProtocol.BIND -> {
+                reader.string(); // The portal.
+                ClientStatement bound = statements.find(ClientStatements.significant(reader.string()));
+                yield bound == null ? "" : bound.sql();
+            }
+            default -> "";
+        };
     }
 
     public Inbox inbox() {

@@ -119,7 +119,8 @@ final class Transactions {
         if (state == State.BLOCK) {
             replies.notice("WARNING", Errors.of("25001", "there is already a transaction in progress"));
         }
-        return applyModes(wanted).thenRun(() -> state = State.BLOCK);
+        state = State.BLOCK; // Even if the rest fails, or a write that was sent behind this would commit by itself.
+        return applyModes(wanted);
     }
 
     /** Gives the command's tag. */
