@@ -84,6 +84,9 @@ public interface Statement extends Bound {
 
     void fail(RelayError error);
 
+    /** Cancels all that runs for it, as its client could. If that ends it, the client gets this error instead. */
+    void cancel(RelayError reason);
+
     /** Fails it, and makes sure that the transaction can't commit, also where an error alone doesn't (MySQL). */
     void abort(RelayError error);
 

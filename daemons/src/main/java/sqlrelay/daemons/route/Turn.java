@@ -20,6 +20,7 @@ public abstract class Turn implements Statement {
     Leg forwardedTo;
 
     private @Nullable Answer answer;
+    private @Nullable RelayError cancelReason;
     private boolean ended;
 
     protected Turn(Conversation conversation, Text text) {
@@ -127,7 +128,20 @@ public abstract class Turn implements Statement {
     public final void finish(Outcome outcome) {
         if (!ended) {
             ended = true;
-            conversation.onEnded(this, outcome);
+            RelayError error = outcome.error();
+            conversation.onEnded(
+                    this,
+                    cancelReason != null && error != null && error.sqlState().equals("57014")
+                            ? Outcome.failure(cancelReason, outcome.status())
+                            : outcome);
+        }
+    }
+
+    @Override
+    public final void cancel(RelayError reason) {
+        if (!ended) {
+            cancelReason = reason;
+            conversation.cancel();
         }
     }
 

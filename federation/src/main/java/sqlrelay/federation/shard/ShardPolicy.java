@@ -56,6 +56,7 @@ final class ShardPolicy implements Policy, StraightReads {
 
     @Override
     public void route(Statement statement) {
+        transaction.onStatementStart(statement);
         Link.Reading reading = route.reading();
         Values values = new Values(statement.sql(), statement, reading);
         Shortcut shortcut = shortcut(statement, values, reading);

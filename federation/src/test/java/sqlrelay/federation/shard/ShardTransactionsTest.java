@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -175,17 +176,63 @@ class ShardTransactionsTest {
         assertThat(value(stage.sharded, "select n from t where k = 11")).isEqualTo("6");
     }
 
-    @Test
-    void deadlockAcrossShardsEndsInAnError() throws Exception {
+    /** One of them waits behind a third write. */
+    @ParameterizedTest
+    @ValueSource(strings = {"k = 11", "k in (11, 21)"})
+    void deadlockAcrossShardsFailsTheLastToCome(String keys) throws Exception {
         try (Connection one = stage.relay.connect();
                 Connection other = stage.relay.connect()) {
-            value(one, "begin; update t set n = 1 where k = 1");
+            value(one, "begin; set local lock_timeout = '1min'; update t set n = 1 where k = 1");
             value(other, "begin; set local lock_timeout = '1min'; update t set n = 2 where k = 11");
-            Future<List<String>> survivor = THREADS.submit(() -> outcome(other, "update t set n = 2 where k = 1"));
+            Future<?> between = client(connection -> value(connection, "update t set n = n + 10 where k = 1"));
+            awaitLockWait();
+            Future<List<String>> survivor =
+                    THREADS.submit(() -> outcome(other, "update t set n = 2 where k = 1; commit"));
+            Await.until(
+                    "both wait", () -> stage.whole.queryLong("select count(*) from pg_locks where not granted") == 2);
 
-            assertThat(outcome(one, "update t set n = 1 where k = 11")).startsWith("error 55P03");
+            assertThat(outcome(one, "update t set n = 1 where " + keys)).startsWith("error 40P01");
+            assertThat(outcome(one, "select 1")).startsWith("error 25P02");
             value(one, "rollback");
+            between.get();
             assertThat(survivor.get()).containsExactly("count 1");
+        }
+    }
+
+    @Test
+    void writersThatWaitForTheirTurnLeaveConnectionsForTheirBlocker() throws Exception {
+        value(stage.sharded, "begin; update t set n = 1 where k = 21");
+        CountDownLatch connected = new CountDownLatch(5);
+        List<Future<?>> writers = Stream.<Future<?>>generate(() -> client(connection -> {
+                    connected.countDown();
+                    value(connection, "update t set n = n + 1 where k in (11, 21)");
+                }))
+                .limit(5)
+                .toList();
+        connected.await();
+        awaitLockWait();
+
+        value(stage.sharded, "update t set n = 1 where k = 12; commit");
+
+        for (Future<?> each : writers) {
+            each.get();
+        }
+        assertThat(value(stage.sharded, "select n from t where k = 21")).isEqualTo("6");
+    }
+
+    @Test
+    void waitThatIsNoDeadlockLastsUntilTheLockTimeout() throws Exception {
+        try (Connection one = stage.relay.connect();
+                Connection other = stage.relay.connect();
+                Connection direct = stage.shards.get(0).connect()) {
+            value(direct, "begin; update t set n = 3 where k = 1");
+            value(one, "begin; update t set n = 1 where k = 11");
+            value(other, "begin; set local lock_timeout = '1min'; update t set n = 2 where k = 2");
+            Future<List<String>> behind = THREADS.submit(() -> outcome(other, "update t set n = 2 where k = 11"));
+
+            assertThat(outcome(one, "update t set n = 1 where k = 1")).startsWith("error 55P03");
+            value(one, "rollback");
+            assertThat(behind.get()).containsExactly("count 1");
         }
     }
 
@@ -242,6 +289,12 @@ class ShardTransactionsTest {
 
         stage.refused("select n from t where k = 1", "SERIALIZABLE");
         value(stage.sharded, "rollback");
+    }
+
+    @Test
+    void sampleIsTakenRowByRowOrRefused() {
+        stage.run("select k from t tablesample bernoulli (100)");
+        stage.refused("select count(*) from t as x tablesample bernoulli (100)", "TABLESAMPLE");
     }
 
     @Test

@@ -46,6 +46,7 @@ public final class Cluster {
     private final Map<Count, LongAdder> counts = new EnumMap<>(Count.class);
     private final Planner planner;
     private final Seats seats;
+    private final Deadlocks deadlocks;
     private final Keeper keeper;
     private final Sweeper sweeper;
     private volatile ShardsConfig config;
@@ -57,6 +58,7 @@ public final class Cluster {
         all = IntStream.range(0, destinations.size()).boxed().toList();
         seats = new Seats(all.size(), shard -> capacity(destinations.get(shard).config()));
         List.of(Count.values()).forEach(count -> counts.put(count, new LongAdder()));
+        deadlocks = new Deadlocks(this, loop);
         sweeper = new Sweeper(log, destinations, loop);
         keeper = new Keeper(this, loop);
     }
@@ -169,6 +171,10 @@ public final class Cluster {
 
     Keeper keeper() {
         return keeper;
+    }
+
+    Deadlocks deadlocks() {
+        return deadlocks;
     }
 
     Seats seats() {

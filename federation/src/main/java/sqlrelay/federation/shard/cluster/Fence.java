@@ -38,6 +38,8 @@ public final class Fence {
         SNAPSHOT,
         /** A statement that reads a shard again, and must find it unchanged. */
         REREADER,
+        /** A writer that has no connections yet. Were it to wait for its turn with them, a queue of writers would fill the pools. */
+        NEWCOMER,
         /** Writers take turns, since two that lock the same rows on shards in parallel would deadlock. */
         WRITER,
         /** A commit that moves rows between shards. A writer that is under way would find them on neither. */
@@ -127,6 +129,7 @@ public final class Fence {
                         case READER, SNAPSHOT -> other.kind == Kind.COMMIT;
                         case REREADER -> other.kind == Kind.COMMIT || other.kind.isLone();
                         case WRITER -> other.kind == Kind.WRITER || other.kind == Kind.MOVE;
+                        case NEWCOMER -> other.kind == Kind.NEWCOMER;
                         case MOVE -> other.kind == Kind.WRITER;
                         case COMMIT -> other.kind.reads();
                         case LONE_COMMIT, LONE_WRITE ->
@@ -273,7 +276,7 @@ public final class Fence {
         }
         return switch (other.kind) {
             case MOVE, COMMIT, LONE_COMMIT, LONE_WRITE -> true;
-            case WRITER ->
+            case NEWCOMER, WRITER ->
                 now - (waiter.kind == Kind.MOVE ? waiter.arrivedAt : other.admittedAt) < WRITER_TURN.toNanos();
             case SNAPSHOT, READER, REREADER -> !other.overtaking.isDone() && isPatient(waiter, now);
         };

@@ -5,9 +5,12 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
@@ -18,6 +21,7 @@ import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** One client's use of the shards, in whatever transaction it is in now. Use it on the client's event loop. */
@@ -33,6 +37,12 @@ public final class Transaction {
     private final BitSet limited = new BitSet();
     private final Writes writes;
     private final List<Fence.Pass> passes = new ArrayList<>();
+
+    /** The id of its server process on each shard, once it is on several. */
+    private final Map<Integer, String> processes = new ConcurrentHashMap<>();
+
+    private @Nullable Statement running;
+    private Deadlocks.@Nullable Suspect suspect;
     private String isolation = "";
     private int clockShard = -1;
     private boolean isOwnSnapshot;
@@ -169,7 +179,7 @@ public final class Transaction {
                 .thenCompose(ready ->
                         Steps.each(isOwnSnapshot ? List.<Integer>of() : seen, shard -> query(shard, SHOW_ISOLATION)))
                 .thenCompose(connected -> pass(Fence.Kind.SNAPSHOT, isOwnSnapshot ? tables : Fence.ALL, seen))
-                .thenCompose(pass -> Steps.all(seen, shard -> query(shard, lockLimit()))
+                .thenCompose(pass -> Steps.all(seen, this::limitLockWaits)
                         .thenRun(() -> {
                             if (pass.overtaken().isDone()) {
                                 throw overtaken();
@@ -190,6 +200,11 @@ public final class Transaction {
             }
             return pass;
         });
+    }
+
+    /** Has a write on several shards wait for those before it, if it can still do so without holding a connection. */
+    public CompletableFuture<?> queueToWrite(Set<Long> tables) {
+        return entered.isEmpty() ? pass(Fence.Kind.NEWCOMER, tables, List.of()) : Steps.done();
     }
 
     public static RelayError overtaken() {
@@ -244,7 +259,16 @@ public final class Transaction {
         }
     }
 
+    public void onStatementStart(Statement statement) {
+        running = statement;
+    }
+
     public void onStatementEnd() {
+        running = null;
+        if (suspect != null) {
+            cluster.deadlocks().forget(suspect);
+            suspect = null;
+        }
         if (!passes.isEmpty()) {
             passes.forEach(Fence.Pass::close);
             passes.clear();
@@ -288,6 +312,7 @@ public final class Transaction {
         entered.clear();
         used.clear();
         limited.clear();
+        processes.clear();
         writes.clear();
         isolation = "";
         clockShard = -1;
@@ -329,7 +354,17 @@ public final class Transaction {
                 .boxed()
                 .toList();
         limited.or(entered);
-        return Steps.all(unlimited, shard -> query(shard, lockLimit()));
+        watch();
+        return Steps.all(unlimited, this::limitLockWaits);
+    }
+
+    private void watch() {
+        Statement statement = running;
+        if (suspect == null && statement != null && !isOwnSnapshot) {
+            suspect = new Deadlocks.Suspect(
+                    processes, () -> route.client().loop().execute(() -> statement.cancel(Deadlocks.error())));
+            cluster.deadlocks().watch(suspect);
+        }
     }
 
     /** After the lock timeout the pool's own queue takes over, and its timeout. */
@@ -342,8 +377,16 @@ public final class Transaction {
                         : seat.completeOnTimeout(null, limit.toMillis(), TimeUnit.MILLISECONDS));
     }
 
-    private String lockLimit() {
-        return cluster.log().dialect().limitLockWaits(cluster.config().lockTimeout());
+    /** Also learns its process, unless that is a replica's, whose id means nothing on the primary. */
+    private CompletableFuture<Void> limitLockWaits(int shard) {
+        String sql = "SELECT pg_catalog.pg_backend_pid(), pg_catalog.pg_is_in_recovery(), ("
+                + cluster.log().dialect().limitLockWaits(cluster.config().lockTimeout()) + ")";
+        return query(shard, sql).thenAccept(outcome -> {
+            Row row = outcome.rows().get(0);
+            if ("f".equals(row.text(1))) {
+                processes.put(shard, Objects.requireNonNull(row.text(0)));
+            }
+        });
     }
 
     private CompletableFuture<Outcome> query(int shard, String sql) {

@@ -160,6 +160,11 @@ final class Gather {
     }
 
     private static Relation tableOf(Plan plan, Use use) {
+        Span text = plan.outline().text();
+        Span rest = text.after(use.item().to() - text.from()).skipping("as");
+        Refusal.when(
+                rest.has(0, "tablesample") || (!rest.name(0).isEmpty() && rest.has(1, "tablesample")),
+                "TABLESAMPLE of a sharded table works only in a query that goes row by row");
         return plan.tables()
                 .of(use)
                 .filter(any -> !use.isWritten())

@@ -120,22 +120,24 @@ final class Reads {
 
     private View open(Plan plan, List<Integer> shards, Fence.Kind kind, boolean locksTables) {
         Transaction transaction = job.transaction;
-        job.await(() -> transaction.enter(shards));
-        if (plan.mayWrite() && plan.outline().writes().isEmpty()) {
-            job.doOnLoop(() -> transaction.noteWrite(shards, Set.of()));
-        }
         List<Relation> tables = plan.outline().uses().stream()
                 .flatMap(use -> plan.tables().of(use).stream())
                 .distinct()
                 .toList();
         Set<Long> ids = fenced(plan, tables);
+        Set<Long> locked = plan.outline().locksRows() ? ids : plan.written();
+        boolean takesTurn = shards.size() > 1 && !locked.isEmpty();
+        if (takesTurn) {
+            job.await(() -> transaction.queueToWrite(locked));
+        }
+        job.await(() -> transaction.enter(shards));
+        if (plan.mayWrite() && plan.outline().writes().isEmpty()) {
+            job.doOnLoop(() -> transaction.noteWrite(shards, Set.of()));
+        }
         if (shards.size() > 1 && locksTables) {
             shards.forEach(shard -> lock(shard, tables));
         }
-        Set<Long> locked = plan.outline().locksRows() ? ids : plan.written();
-        Fence.Pass turn = shards.size() > 1 && !locked.isEmpty()
-                ? job.await(() -> transaction.pass(Fence.Kind.WRITER, locked, shards))
-                : null;
+        Fence.Pass turn = takesTurn ? job.await(() -> transaction.pass(Fence.Kind.WRITER, locked, shards)) : null;
         job.await(() -> transaction.takeSnapshots(shards, ids));
         if (shards.size() == 1 || job.onLoop(transaction::keepsSnapshot)) {
             return new View(job);
