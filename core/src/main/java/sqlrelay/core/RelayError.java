@@ -51,6 +51,11 @@ public final class RelayError extends RuntimeException {
         return internal;
     }
 
+    /** In PostgreSQL's words, which some drivers look for. */
+    public static RelayError cancelled() {
+        return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
+    }
+
     /** Blocks until the future is done, and throws the error behind it if it has failed. */
     public static <T> T await(CompletableFuture<T> future) {
         try {

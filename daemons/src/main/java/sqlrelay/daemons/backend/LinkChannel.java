@@ -67,7 +67,7 @@ public abstract class LinkChannel implements Link.Peer {
         if (link != null && started) {
             link.cancel();
         } else if (link != null) {
-            onFailed(new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request"));
+            onFailed(RelayError.cancelled());
         }
     }
 

@@ -131,7 +131,7 @@ public final class Turns implements SpooledResults.Listener {
 
     /** The error for a statement that would start now, if the client has cancelled. */
     public @Nullable RelayError cancellation() {
-        return cancelled ? new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request") : null;
+        return cancelled ? RelayError.cancelled() : null;
     }
 
     public void clearCancel() {

@@ -20,7 +20,6 @@ import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
-import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.route.Statement;
 import sqlrelay.daemons.session.TransactionStatus;
 
@@ -275,7 +274,7 @@ final class ReplicationPolicy implements Policy {
             Statement statement, CompletableFuture<T> ready, Function<T, CompletableFuture<Void>> next) {
         ready.thenCompose(value -> {
                     if (cancelled) {
-                        throw RouteErrors.cancelled();
+                        throw RelayError.cancelled();
                     }
                     return next.apply(value);
                 })

@@ -250,7 +250,7 @@ public final class Conversation implements Route {
         if (running == null || running.hasEnded() || transaction.isEnding()) {
             return;
         }
-        if (hold != null && hold.turnAway(RouteErrors.cancelled())) {
+        if (hold != null && hold.turnAway(RelayError.cancelled())) {
             return;
         }
         for (Leg leg : legs.all()) {

@@ -175,7 +175,7 @@ public abstract class Leg implements Member {
 
     @Override
     public final void cancel() {
-        jobs.refuseAll(RouteErrors.cancelled());
+        jobs.refuseAll(RelayError.cancelled());
         if (connected && isBusy()) {
             interrupt();
         }

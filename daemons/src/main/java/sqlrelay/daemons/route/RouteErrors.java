@@ -17,10 +17,6 @@ public final class RouteErrors {
         return new RelayError(ErrorKind.UNSUPPORTED, message, "", hint);
     }
 
-    public static RelayError cancelled() {
-        return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
-    }
-
     public static RelayError aborted() {
         return of("25P02", "current transaction is aborted, commands ignored until end of transaction block");
     }

@@ -3,11 +3,11 @@ package sqlrelay.daemons.translate;
 import io.netty.buffer.ByteBuf;
 import io.netty.util.ReferenceCountUtil;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.net.Framer;
 import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.sharing.session.Sharing;
 
 /** Looks at the messages of a client's stream on their way into a link. What it leaves alone streams through. */
 public abstract class InterceptingLink implements Link {
@@ -127,11 +127,7 @@ public abstract class InterceptingLink implements Link {
 
     protected final void requireHoldable(int size) {
         if (size - MARGIN > longestSql) {
-            throw new RelayError(
-                    ErrorKind.LIMIT_EXCEEDED,
-                    "the statement is longer than the limit of %d bytes".formatted(longestSql),
-                    "The limit is maxquerysize, or an eighth of the relay's heap if that is less.",
-                    "Send large values as parameters, or raise the limit.");
+            throw Sharing.tooLong("statement", longestSql, "Send large values as parameters");
         }
     }
 }

@@ -14,7 +14,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Row;
@@ -129,7 +128,7 @@ public final class Job implements Running {
 
     @Override
     public void cancel() {
-        stop(RouteErrors.cancelled());
+        stop(RelayError.cancelled());
     }
 
     @Override
@@ -202,12 +201,10 @@ public final class Job implements Running {
     /** The future also ends if the client leaves, after which its sessions complete nothing. */
     <T> CompletableFuture<T> always(Supplier<CompletableFuture<T>> operation) {
         CompletableFuture<T> future = CompletableFuture.supplyAsync(
-                        () -> isAbandoned
-                                ? CompletableFuture.<T>failedFuture(RouteErrors.cancelled())
-                                : operation.get(),
+                        () -> isAbandoned ? CompletableFuture.<T>failedFuture(RelayError.cancelled()) : operation.get(),
                         loop())
                 .thenCompose(Function.identity());
-        Runnable release = () -> future.completeExceptionally(RouteErrors.cancelled());
+        Runnable release = () -> future.completeExceptionally(RelayError.cancelled());
         releases.add(release);
         future.whenComplete((value, failure) -> releases.remove(release));
         if (isAbandoned) {

@@ -9,7 +9,6 @@ import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
-import sqlrelay.daemons.route.RouteErrors;
 import sqlrelay.daemons.route.Statement;
 import sqlrelay.daemons.route.StraightReads;
 import sqlrelay.daemons.session.Link;
@@ -125,7 +124,7 @@ final class ShardPolicy implements Policy, StraightReads {
 
     @Override
     public void cancel() {
-        RelayError reason = RouteErrors.cancelled();
+        RelayError reason = RelayError.cancelled();
         if (job != null) {
             job.stop(reason);
         }

@@ -244,7 +244,7 @@ final class Dispatcher implements Borrower<JdbcConnection> {
 
     void cancel() {
         if (!closed) {
-            cancel(new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request"));
+            cancel(RelayError.cancelled());
         }
     }
 

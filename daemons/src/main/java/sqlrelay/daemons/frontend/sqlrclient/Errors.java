@@ -43,10 +43,6 @@ final class Errors {
         return of(ErrorCode.NO_CURSOR, ErrorKind.INVALID_INPUT, why, hint);
     }
 
-    static RelayError cancelled() {
-        return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
-    }
-
     static long checkSize(long size, int limit, Setting<Integer> setting, int code) {
         if (size > limit) {
             throw of(

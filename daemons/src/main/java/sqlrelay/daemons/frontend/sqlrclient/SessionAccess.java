@@ -91,7 +91,7 @@ final class SessionAccess implements SpooledResults.Listener {
             if (failure != null && failure.kind() == ErrorKind.CONNECTION_LOST) {
                 return failedFuture(failure); // It may have come after the rows that the client read.
             }
-            return cancelled ? failedFuture(Errors.cancelled()) : DONE;
+            return cancelled ? failedFuture(RelayError.cancelled()) : DONE;
         }
         last.setAside();
         return until(last::hasEnded).thenCompose(ended -> free());
@@ -104,7 +104,7 @@ final class SessionAccess implements SpooledResults.Listener {
     /** Starts an operation that gives results. The session must be {@link #free}. */
     SpooledResults start(BiConsumer<Session, SpooledResults> operation) {
         if (cancelled) {
-            throw Errors.cancelled();
+            throw RelayError.cancelled();
         }
         SpooledResults results = new SpooledResults(session, spool, this);
         operation.accept(session, results);
@@ -195,7 +195,7 @@ final class SessionAccess implements SpooledResults.Listener {
         }
         if (awaited != null) {
             awaited = null;
-            waiting.completeExceptionally(Errors.cancelled());
+            waiting.completeExceptionally(RelayError.cancelled());
         }
     }
 
@@ -204,7 +204,7 @@ final class SessionAccess implements SpooledResults.Listener {
         session.close();
         if (running != null && !running.hasEnded()) {
             running.discard();
-            running.onEnd(Errors.cancelled());
+            running.onEnd(RelayError.cancelled());
         }
         spool.close();
     }

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Queue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.mywire.MyErrors;
@@ -30,6 +29,7 @@ import sqlrelay.daemons.route.Text;
 import sqlrelay.daemons.route.Upload;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.TransactionStatus;
+import sqlrelay.daemons.sharing.session.Sharing;
 
 /** A MySQL client over several MySQL or MariaDB members. It takes one statement at a time, in order. */
 public final class RoutedMyLink extends RoutedLink implements MyLink {
@@ -212,11 +212,7 @@ public final class RoutedMyLink extends RoutedLink implements MyLink {
         }
         int whole = input.wholeSize();
         if ((whole < 0 ? Math.max(input.size(), input.bytes().readableBytes()) : whole) - MARGIN > longest) {
-            throw new RelayError(
-                            ErrorKind.LIMIT_EXCEEDED,
-                            "the request is longer than the limit of %d bytes".formatted(longest),
-                            "The limit is maxquerysize, or an eighth of the relay's heap if that is less.",
-                            "Send less at once, use LOAD DATA LOCAL, or raise the limit.")
+            throw Sharing.tooLong("request", longest, "Send less at once, use LOAD DATA LOCAL")
                     .withCodes("08S01", 1153);
         }
         return whole >= 0;

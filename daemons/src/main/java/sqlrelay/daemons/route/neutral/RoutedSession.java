@@ -310,7 +310,7 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
             isQueued = false;
             isCancelled = false;
             if (broken != null || wasCancelled) {
-                end.accept(broken == null ? RouteErrors.cancelled() : broken);
+                end.accept(broken == null ? RelayError.cancelled() : broken);
             } else {
                 work.run();
             }

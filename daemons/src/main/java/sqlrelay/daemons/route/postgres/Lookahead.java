@@ -5,6 +5,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
+import sqlrelay.daemons.sharing.session.Sharing;
 
 /**
  * Finds the messages at the head of a client's input that belong together: {@code [[Parse] Bind [Describe]] Execute}, or
@@ -119,11 +120,7 @@ final class Lookahead {
             throw new RelayError(ErrorKind.PROTOCOL_VIOLATION, "invalid message length");
         }
         if (length > longest) {
-            throw new RelayError(
-                    ErrorKind.LIMIT_EXCEEDED,
-                    "a message of %d bytes is over the limit of %d".formatted(length, longest),
-                    "The limit is maxquerysize, or an eighth of the relay's heap if that is less.",
-                    "Send less at once, use COPY, or raise the limit.");
+            throw Sharing.tooLong("message", longest, "Send less at once, use COPY");
         }
         return input.writerIndex() - at > length ? type : MISSING;
     }

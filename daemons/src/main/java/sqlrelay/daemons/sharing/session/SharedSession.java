@@ -122,10 +122,6 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         hangUp();
     }
 
-    public static RelayError cancelled() {
-        return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
-    }
-
     protected final Sharing sharing() {
         return host.sharing();
     }
@@ -189,12 +185,12 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             return;
         }
         if (read != null) {
-            read.cancel(cancelled());
+            read.cancel(RelayError.cancelled());
         } else if (attachment != null) {
             attachment.cancel();
         } else if (ticket != null || isPaused()) {
             leaveQueue();
-            turnAway(cancelled());
+            turnAway(RelayError.cancelled());
         } else {
             cancelOnArrival = connectionArriving;
         }
@@ -410,7 +406,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
             lease.release();
             if (cancelOnArrival && !closed) {
                 cancelOnArrival = false;
-                turnAway(cancelled());
+                turnAway(RelayError.cancelled());
             } else if (!started && !closed) {
                 acquire();
             }

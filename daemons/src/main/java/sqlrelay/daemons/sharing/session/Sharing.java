@@ -3,6 +3,8 @@ package sqlrelay.daemons.sharing.session;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Pooling;
 import sqlrelay.config.Settings;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
 
 /**
  * The instance's settings that sessions consult for every request.
@@ -16,5 +18,14 @@ public record Sharing(boolean wholeSessions, boolean fastPath, int longestSql) {
                 config.get(Settings.POOLING) == Pooling.SESSION, config.get(Settings.FAST_PATH), (int) Math.min(
                         config.get(Settings.MAX_QUERY_SIZE),
                         Runtime.getRuntime().maxMemory() / 8));
+    }
+
+    /** The error for a request that is over {@link #longestSql}. */
+    public static RelayError tooLong(String what, long limit, String otherWay) {
+        return new RelayError(
+                ErrorKind.LIMIT_EXCEEDED,
+                "the %s is longer than the limit of %d bytes".formatted(what, limit),
+                "The limit is maxquerysize, or an eighth of the relay's heap if that is less.",
+                otherWay + ", or raise the limit.");
     }
 }

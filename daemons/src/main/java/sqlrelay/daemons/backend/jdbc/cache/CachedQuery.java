@@ -13,7 +13,6 @@ import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Request;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.Session;
-import sqlrelay.daemons.sharing.session.SharedSession;
 
 /** One cacheable read of a session: replayed, perhaps after another's query, or else run and recorded. */
 final class CachedQuery {
@@ -79,7 +78,7 @@ final class CachedQuery {
         if (state == State.LOOKING) {
             client.loop().execute(() -> {
                 if (state == State.LOOKING) {
-                    end(SharedSession.cancelled());
+                    end(RelayError.cancelled());
                 } else if (state == State.ON_DATABASE) {
                     session.cancel();
                 }

@@ -164,7 +164,7 @@ final class BulkInserts {
             batch.onNext();
         }
         if (cancelled) {
-            batch.onEnd(Execution.cancellation());
+            batch.onEnd(RelayError.cancelled());
         } else {
             session.executeBatch(batch);
         }
@@ -192,7 +192,7 @@ final class BulkInserts {
         if (error != null && (error.kind() != ErrorKind.DATABASE || !conversation.isInTransaction())) {
             batch.onEnd(error);
         } else if (cancelled) {
-            batch.onEnd(Execution.cancellation());
+            batch.onEnd(RelayError.cancelled());
         } else {
             rowsToGoAlone = rows;
             session.execute(batch.current(), batch);

@@ -80,10 +80,6 @@ final class Execution implements MyAnswers.Handler {
         cancelled = true;
     }
 
-    static RelayError cancellation() {
-        return new RelayError(ErrorKind.CANCELLED, "canceling statement due to user request");
-    }
-
     @Override
     public void onColumns(List<MyColumn> columns, int status) {
         row = new MyRow(columns, !request.parameters().isEmpty());
@@ -158,7 +154,7 @@ final class Execution implements MyAnswers.Handler {
         } else if (taken >= script.size()) {
             sink.onEnd(null);
         } else if (cancelled) {
-            sink.onEnd(cancellation());
+            sink.onEnd(RelayError.cancelled());
         } else {
             sql = take(script.step(taken, conversation.rules()));
             conversation.query(sql.text(), this);
@@ -190,7 +186,7 @@ final class Execution implements MyAnswers.Handler {
                     "the statement has %d placeholders but %d values"
                             .formatted(statement.parameterCount(), values.size())));
         } else if (cancelled) {
-            refuse(cancellation());
+            refuse(RelayError.cancelled());
         } else {
             conversation.execute(statement, values, this);
         }

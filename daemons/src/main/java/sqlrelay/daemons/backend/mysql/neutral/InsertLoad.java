@@ -77,7 +77,7 @@ final class InsertLoad implements BulkLoad {
 
     @Override
     public CompletableFuture<Void> abort() {
-        return undo(Execution.cancellation()).exceptionally(expected -> null);
+        return undo(RelayError.cancelled()).exceptionally(expected -> null);
     }
 
     /** Each connection has its own, so it is asked for inside the transaction. */
@@ -130,7 +130,7 @@ final class InsertLoad implements BulkLoad {
 
     private List<Value> values(List<? extends Row> rows) {
         if (cancelled) {
-            throw Execution.cancellation();
+            throw RelayError.cancelled();
         }
         List<Value> values = new ArrayList<>(rows.size() * columns.size());
         for (Row row : rows) {

@@ -15,7 +15,6 @@ import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
 import sqlrelay.daemons.pgwire.PgWriter;
 import sqlrelay.daemons.sharing.batch.Batcher;
-import sqlrelay.daemons.sharing.session.SharedSession;
 import sqlrelay.daemons.sharing.session.Traces;
 
 /** Takes a client's messages one by one while it holds a connection, by the protocol's rules for errors and COPY. */
@@ -91,7 +90,7 @@ final class Conversation {
         session.beginRequest();
         if (cancelNext && type != PgProtocol.SYNC && !isSpared(type)) {
             cancelNext = false;
-            wire.refuse(SharedSession.cancelled());
+            wire.refuse(RelayError.cancelled());
             queries.onBeginSent();
             return false;
         }

@@ -5,6 +5,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.daemons.pgwire.PgFramer;
 import sqlrelay.daemons.pgwire.PgProtocol;
 import sqlrelay.daemons.pgwire.PgReader;
+import sqlrelay.daemons.sharing.session.Sharing;
 
 /**
  * Which messages a client may send, and how large. SQL is held whole, since it must be read; values and COPY data stream.
@@ -55,11 +56,7 @@ record MessageLimits(int longestSql) {
 
     private void requireSql(int length) {
         if (length > longestSql) {
-            throw new RelayError(
-                    ErrorKind.LIMIT_EXCEEDED,
-                    "the statement is longer than the limit of %d bytes".formatted(longestSql),
-                    "The limit is maxquerysize, or an eighth of the relay's heap if that is less.",
-                    "Send large values as parameters or with COPY, or raise the limit.");
+            throw Sharing.tooLong("statement", longestSql, "Send large values as parameters or with COPY");
         }
     }
 
