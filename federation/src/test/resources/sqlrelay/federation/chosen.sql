@@ -125,8 +125,9 @@ select 'x', k, count(*) from my.t group by 1, rollup (k) order by 2, 3
 select o.id, doc::text, count(*) from pg.odd o join my.t t on t.k = o.id group by o.id order by 1
 select id, doc::text from pg.odd group by id order by 1
 select k, grouping(s) from my.t group by k
-select distinct on (k) id from my.t order by id
 select id, nth_value(k, 0) over (order by id) from my.t order by id
 select id, count(*) over (order by s range between 32767 preceding and 32767 following) from my.t order by id
 select id, count(*) over (order by s range between 100000 preceding and current row) from my.t order by id
 select id, o.d - t.d from pg.odd o join my.t t using (id) order by 1
+select o.d - (case when t.id > 0 then null else t.d end) from pg.odd o join my.t t using (id) order by 1
+select count(*) from (select distinct on ((select max(id) from lite.t b where b.k = a.k)) id from my.t a order by (select max(id) from lite.t b where b.k = a.k), id) q

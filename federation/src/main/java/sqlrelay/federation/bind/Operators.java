@@ -166,7 +166,7 @@ final class Operators {
         Operation operation = Operation.of(plain, Trait.STRICT, Trait.FALLIBLE);
         if (type.is(Kind.DATE) && Rex.type(distance).is(Kind.DATE) && symbol.equals("-")) {
             String engine =
-                    "CASE WHEN isinf({0}) OR isinf({1}) THEN error('cannot subtract infinite dates') ELSE CAST({0} - {1} AS INT4) END";
+                    "CASE WHEN isinf({0})::INT4 + isinf({1})::INT4 > 0 THEN error('cannot subtract infinite dates') ELSE CAST({0} - {1} AS INT4) END";
             return Optional.of(Rex.call(operation.inEngine(engine), Type.INT4, moment, distance));
         }
         if (type.is(Kind.DATE)

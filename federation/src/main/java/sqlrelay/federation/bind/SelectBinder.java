@@ -51,13 +51,6 @@ final class SelectBinder {
         if (select.isDistinct() && values.size() > outputs.size()) {
             throw Errors.of("42P10", "for SELECT DISTINCT, ORDER BY expressions must appear in select list");
         }
-        List<Integer> leading = keys.stream()
-                .map(Ordered.Key::column)
-                .takeWhile(distinctOn::contains)
-                .toList();
-        if (leading.size() < keys.size() && !leading.containsAll(distinctOn)) {
-            throw Errors.of("42P10", "SELECT DISTINCT ON expressions must match initial ORDER BY expressions");
-        }
         Grouping.Lowered lowered = Grouping.windows(binding, grouped(plan));
         boolean isFinal = !select.isDistinct() && distinctOn.isEmpty();
         plan = binding.computedOnce(
