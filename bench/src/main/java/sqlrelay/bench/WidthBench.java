@@ -120,7 +120,7 @@ public final class WidthBench {
             for (Target target : targets) {
                 fill(target);
                 for (Workload workload : workloads) {
-                    bench.race(target, workload, workload.equals(workloads.get(0)));
+                    bench.race(target, workload);
                 }
             }
         } finally {
@@ -158,7 +158,7 @@ public final class WidthBench {
         }
     }
 
-    private void race(Target target, Workload workload, boolean isFirst) throws Exception {
+    private void race(Target target, Workload workload) throws Exception {
         List<AutoCloseable> opened = new ArrayList<>();
         Map<String, List<Step>> ways = new LinkedHashMap<>();
         for (String frontEnd : frontEnds) {
@@ -166,7 +166,7 @@ public final class WidthBench {
         }
         ways.put(DIRECT, clients(target, DIRECT, workload, opened));
         for (List<Step> clients : ways.values()) {
-            makeHot(clients, workload, isFirst);
+            makeHot(clients, workload);
         }
         boolean isWarm = awaitCompilers(ways.values());
         Race<Turn> race = new Race<>();
@@ -204,9 +204,8 @@ public final class WidthBench {
     }
 
     /** The optimizing compiler starts on a method only after thousands of calls, so its silence alone proves nothing. */
-    private void makeHot(List<Step> clients, Workload workload, boolean isFirst) throws Exception {
-        // A database's first work is the one that meets new code.
-        long deadline = System.nanoTime() + (isFirst ? MOST_WARM_UP_NANOS / 2 : MOST_WARM_UP_NANOS / 10);
+    private void makeHot(List<Step> clients, Workload workload) throws Exception {
+        long deadline = System.nanoTime() + MOST_WARM_UP_NANOS / 2;
         for (double rows = 0; rows < HOT_ROWS && System.nanoTime() - deadline < 0; ) {
             rows += turn(clients, WARM_UP_TURN_NANOS).steps() * workload.rows();
         }
