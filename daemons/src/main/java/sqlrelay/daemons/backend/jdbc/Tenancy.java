@@ -168,6 +168,7 @@ final class Tenancy {
 
     /** Ends an operation, and gives the connection back unless the client still needs this one. */
     void settle() throws SQLException {
+        engine().onOperationEnd();
         inTransaction = engine().inTransaction();
         if (inTransaction) {
             return;

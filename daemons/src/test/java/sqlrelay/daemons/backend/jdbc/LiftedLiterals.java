@@ -3,7 +3,10 @@ package sqlrelay.daemons.backend.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.session.TestSession;
 
 /** Compares inserts whose literals the relay binds with ones that it leaves as written, being in parentheses. */
@@ -27,6 +30,10 @@ final class LiftedLiterals {
             "'\u00e9\u20ac'",
             "'1.5'",
             "'true'",
+            "'today'",
+            "'0x1F'",
+            "' '",
+            "'\ud83d\ude00'",
             "'2007-01-01 07:00:00'",
             "'{fn x}?'",
             "'" + "x".repeat(300) + "'");
@@ -42,13 +49,18 @@ final class LiftedLiterals {
         session.run("begin");
         for (int type = 0; type < types.length; type++) {
             String table = "lifted" + type;
-            // A form is lifted once it has succeeded.
+            // A form is lifted once it has succeeded, which on Firebird must be in the same request.
+            Map<Boolean, String> primers = new HashMap<>();
             for (String first : List.of("1", "'1'", "'true'", "'2007-01-01'")) {
-                outcome(session, table, first, shown);
+                String primer = insert(table, first) + "; delete from " + table + ";";
+                if (failure(session, primer) == null) {
+                    primers.put(first.startsWith("'"), primer);
+                }
             }
             for (String literal : LITERALS) {
-                String lifted = outcome(session, table, literal, shown);
-                String written = outcome(session, table, "(" + literal + ")", shown);
+                String primer = primers.getOrDefault(literal.startsWith("'"), "");
+                String lifted = outcome(session, table, primer + insert(table, literal), shown);
+                String written = outcome(session, table, insert(table, "(" + literal + ")"), shown);
                 if (!lifted.equals(written)) {
                     differences.add("%.20s into %s: %s, not %s".formatted(literal, types[type], lifted, written));
                 }
@@ -58,11 +70,16 @@ final class LiftedLiterals {
         assertThat(differences).isEmpty();
     }
 
-    private static String outcome(TestSession session, String table, String value, String shown) {
-        Throwable failure = session.start("insert into %s values (%s, null)".formatted(table, value))
-                .end
-                .handle((done, thrown) -> thrown)
-                .join();
+    private static String insert(String table, String value) {
+        return "insert into %s values (%s, null)".formatted(table, value);
+    }
+
+    private static @Nullable Throwable failure(TestSession session, String sql) {
+        return session.start(sql).end.handle((done, thrown) -> thrown).join();
+    }
+
+    private static String outcome(TestSession session, String table, String sql, String shown) {
+        Throwable failure = failure(session, sql);
         if (failure != null) {
             return failure.toString();
         }

@@ -46,8 +46,8 @@ public class Engine {
     final Database database;
     final ConnectString keys;
     final CompiledStatements compiled;
+    final Lifting lifting = new Lifting(this);
 
-    private final Lifting lifting = new Lifting(this);
     private final Object cancelLock = new Object();
     private @Nullable Statement running;
     private volatile boolean everCancelled;
@@ -120,9 +120,12 @@ public class Engine {
         return completion;
     }
 
+    /** Call it after each request, or batch of requests that had all arrived before the first was run. */
+    public void onOperationEnd() throws SQLException {}
+
     /** Call it between transactions: it frees whatever would hold up others. */
     public void onIdle() {
-        lifting.onIdle();
+        lifting.forget();
     }
 
     void setReadOnly(boolean only) throws SQLException {

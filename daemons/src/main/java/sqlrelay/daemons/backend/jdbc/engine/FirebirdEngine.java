@@ -16,6 +16,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
 import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,7 +35,6 @@ import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.FloatText;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
-import sqlrelay.daemons.session.Description;
 import sqlrelay.daemons.session.Request;
 
 /** Firebird, which sends no text: numbers and times are written here, exactly and whatever the JVM's time zone. */
@@ -59,10 +59,15 @@ final class FirebirdEngine extends Engine {
     /** In dialect 1, a literal with a decimal point is not exact. */
     private final boolean isDialect3;
 
+    /** The columns that the transaction's inserts have returned, by the driver's description of a row. */
+    private final Map<Object, List<Column>> returned = new HashMap<>();
+
+    /** For {@link FirebirdLiterals#lift}. */
+    private final Map<String, int[]> room = new HashMap<>();
+
     private final AtomicInteger cancelRequests = new AtomicInteger();
     private volatile Thread caller = FirebirdCalls.caller();
     private FirebirdReuse.@Nullable Spell spell;
-    private boolean isRepeatedQuery;
     private boolean isDefining;
     private boolean retriesWithCasts;
 
@@ -108,15 +113,18 @@ final class FirebirdEngine extends Engine {
         }
     }
 
-    /** A kept change would miss a new trigger or default, so it lasts no longer than its transaction. */
+    /**
+     * Firebird never compiles a statement again, so a kept query would go by a view, procedure or type that another
+     * connection has replaced. A change would miss a new default, and so lasts no longer than its transaction.
+     */
     @Override
     boolean keeps(SqlText sql) throws SQLException {
-        return isRepeatedQuery || (sql.changesRows() && inTransaction());
+        return sql.changesRows() && inTransaction();
     }
 
     @Override
     public void begin() throws SQLException {
-        compiled.forget();
+        returned.clear();
         super.begin();
     }
 
@@ -138,6 +146,16 @@ final class FirebirdEngine extends Engine {
         }
     }
 
+    /** A text that is sent after DDL must meet its triggers, checks and defaults, so only one batch's inserts share. */
+    @Override
+    public void onOperationEnd() throws SQLException {
+        lifting.forget();
+        if (!room.isEmpty()) {
+            room.clear();
+            compiled.forget();
+        }
+    }
+
     @Override
     public void onIdle() {
         endDefinition();
@@ -156,15 +174,6 @@ final class FirebirdEngine extends Engine {
             spell = reuse.begin(compiled);
         }
         return spell;
-    }
-
-    /** A client that prepares anew must get what it has just been told. */
-    @Override
-    public Description describe(SqlText sql, List<ValueType> given, ClientState client) throws SQLException {
-        if (!inTransaction()) {
-            compiled.forget();
-        }
-        return super.describe(sql, given, client);
     }
 
     @Override
@@ -193,17 +202,12 @@ final class FirebirdEngine extends Engine {
             isDefining = true;
             reuse.beforeDefinition();
         }
-        FirebirdReuse.Spell current = spell();
-        // A star's columns must be the table's of this moment.
-        isRepeatedQuery = sql.isQuery()
-                && !sql.mentions("*", "lock")
-                && SqlText.isWorthKeeping(sql.text())
-                && !current.queries.add(sql.text());
-        if (!isRepeatedQuery && !inTransaction()) {
-            compiled.forget(); // This one may take long, and nothing can be closed meanwhile.
+        if (!sql.changesRows() || !inTransaction()) {
+            returned.clear();
         }
+        FirebirdReuse.Spell current = spell();
         Completion done = executeConverting(sql, request, client, results);
-        if (isRepeatedQuery && current.isOver()) {
+        if (current.isOver()) {
             compiled.forget();
         }
         return done;
@@ -212,7 +216,7 @@ final class FirebirdEngine extends Engine {
     @Override
     @Nullable
     Request lift(LiteralInsert insert, boolean wantsKeys) throws SQLException {
-        return isDialect3 ? FirebirdLiterals.lift(insert, wantsKeys, jdbc, spell().room) : null;
+        return isDialect3 ? FirebirdLiterals.lift(insert, wantsKeys, jdbc, room) : null;
     }
 
     /** The driver would convert text by Java's rules; a cast leaves that to the server, which knows '01-JAN-2007'. */
@@ -276,7 +280,10 @@ final class FirebirdEngine extends Engine {
     /** The driver queries the catalog for each description that has a number in it. */
     @Override
     List<Column> columns(ResultSetMetaData meta) throws SQLException {
-        Map<Object, List<Column>> known = spell().columns;
+        return columns(meta, spell().columns);
+    }
+
+    private List<Column> columns(ResultSetMetaData meta, Map<Object, List<Column>> known) throws SQLException {
         List<Column> columns = known.get(ROW.of(meta));
         if (columns == null) {
             columns = List.copyOf(readColumns(meta));
@@ -318,7 +325,7 @@ final class FirebirdEngine extends Engine {
 
     @Override
     boolean isKey(ResultSetMetaData meta, int position) throws SQLException {
-        return columns(meta).get(position - 1).flags().contains(Column.Flag.AUTO_INCREMENT);
+        return columns(meta, returned).get(position - 1).flags().contains(Column.Flag.AUTO_INCREMENT);
     }
 
     @Override

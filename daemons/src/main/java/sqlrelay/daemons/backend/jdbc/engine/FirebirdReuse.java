@@ -36,15 +36,10 @@ public final class FirebirdReuse {
         this.workers = workers;
     }
 
-    /** What one connection has met lately. Only whoever holds the connection uses the collections. */
+    /** What one connection has met lately. Only whoever holds the connection uses the columns. */
     final class Spell {
-        final Set<String> queries = new HashSet<>();
-
         /** By the driver's description of a row. */
         final Map<Object, List<Column>> columns = new HashMap<>();
-
-        /** For {@link FirebirdLiterals#lift}. */
-        final Map<String, int[]> room = new HashMap<>();
 
         private final CompiledStatements compiled;
         private volatile boolean isOver;

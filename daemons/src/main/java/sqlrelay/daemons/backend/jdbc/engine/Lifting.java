@@ -39,7 +39,7 @@ final class Lifting {
         return done;
     }
 
-    void onIdle() {
+    void forget() {
         accepted.clear();
     }
 }

@@ -62,7 +62,7 @@ record LiteralInsert(List<String> around, List<Value> values) {
         for (lexer.next(); !lexer.isWord("values"); lexer.next()) {
             boolean fits =
                     switch (lexer.kind()) {
-                        case WORD -> !lexer.isWord("select");
+                        case WORD -> !lexer.isAnyWord("select", "table");
                         case QUOTED_IDENTIFIER -> true;
                         case SYMBOL -> "(,).".indexOf(lexer.sql().charAt(lexer.start())) >= 0;
                         case STRING, NUMBER, PARAMETER, COMMENT, EXECUTABLE_MARK, END -> false;
