@@ -200,6 +200,12 @@ public final class RelayConnection implements AutoCloseable {
         };
     }
 
+    /** The {@link #lexicalRules} as the session's settings have changed them: as of the last reply, without asking. */
+    public LexicalRules sessionRules(LexicalRules usual) {
+        Link current = link;
+        return current == null || !current.isOpen() ? usual : Extension.rules(usual, current.state);
+    }
+
     public String dbVersion() {
         return ask(Command.DB_VERSION);
     }

@@ -2,6 +2,7 @@ package sqlrelay.client.protocol;
 
 import java.util.List;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.LexicalRules;
 
 /** The numbers of the extension that docs/protocol-extension.md describes. */
 public final class Extension {
@@ -15,6 +16,8 @@ public final class Extension {
     public static final int IN_TRANSACTION = 1;
     public static final int TRANSACTION_FAILED = 2;
     public static final int AUTOCOMMIT = 4;
+    private static final int OTHER_BACKSLASHES = 8;
+    private static final int OTHER_DOUBLE_QUOTES = 16;
 
     // The bits of a query's options, which take the place of "want descriptions".
     public static final int WANT_DESCRIPTIONS = 1;
@@ -45,6 +48,20 @@ public final class Extension {
             ValueType.JSON);
 
     private Extension() {}
+
+    /** The state's bits for a session whose settings may have changed the database's usual rules. */
+    public static int quoting(LexicalRules usual, LexicalRules session) {
+        return (usual.backslashEscapes() == session.backslashEscapes() ? 0 : OTHER_BACKSLASHES)
+                | (usual.doubleQuotedStrings() == session.doubleQuotedStrings() ? 0 : OTHER_DOUBLE_QUOTES);
+    }
+
+    /** The reverse of {@link #quoting}. */
+    public static LexicalRules rules(LexicalRules usual, int state) {
+        return new LexicalRules(
+                usual.family(),
+                usual.backslashEscapes() ^ ((state & OTHER_BACKSLASHES) != 0),
+                usual.doubleQuotedStrings() ^ ((state & OTHER_DOUBLE_QUOTES) != 0));
+    }
 
     public static int code(ValueType type) {
         return TYPES.indexOf(type);

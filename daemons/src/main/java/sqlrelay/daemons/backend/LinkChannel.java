@@ -53,6 +53,10 @@ public abstract class LinkChannel implements Link.Peer {
         return link;
     }
 
+    boolean hasStarted() {
+        return started;
+    }
+
     boolean takesInput() {
         return writable && deferredWrites == 0;
     }

@@ -9,6 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.net.Framer;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
@@ -63,6 +64,12 @@ public abstract class LinkConversation implements LinkChannel.Listener {
     /** Null while there is none. */
     protected final @Nullable Link link() {
         return channel.link();
+    }
+
+    /** Null until the link has started. */
+    public final @Nullable LexicalRules rulesOfLink() {
+        Link link = link();
+        return link == null || !channel.hasStarted() ? null : link.reading().rules();
     }
 
     protected final boolean isBroken() {

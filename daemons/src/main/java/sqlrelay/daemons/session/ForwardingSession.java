@@ -2,7 +2,9 @@ package sqlrelay.daemons.session;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.LexicalRules;
 
 /** Passes calls on to another session, except for those that run a client's statements, which a subclass must see. */
 public abstract class ForwardingSession implements Session {
@@ -41,6 +43,11 @@ public abstract class ForwardingSession implements Session {
     @Override
     public TransactionStatus transactionStatus() {
         return next().transactionStatus();
+    }
+
+    @Override
+    public @Nullable LexicalRules rules() {
+        return next().rules();
     }
 
     @Override

@@ -2,7 +2,9 @@ package sqlrelay.daemons.session;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.LexicalRules;
 
 /**
  * The neutral session API: what one client sees of a database, whatever its protocol and whatever the database.
@@ -51,6 +53,11 @@ public interface Session {
      * its commit is tried and fails, rather than skipped as needless.
      */
     TransactionStatus transactionStatus();
+
+    /** How its settings have SQL read, as of the last operation's end; or null for the database's usual way. */
+    default @Nullable LexicalRules rules() {
+        return null;
+    }
 
     CompletableFuture<String> get(SessionProperty property);
 

@@ -22,22 +22,38 @@ public final class Session {
 
     private final RelayConnection connection;
     private final String address;
-    private final LexicalRules rules;
+    private final LexicalRules usualRules;
     private final Map<String, Consumer<RelayConnection>> choices = new LinkedHashMap<>();
     private final RelayCursor cursor;
     private boolean fresh;
+    private boolean isUnused = true;
     private @Nullable SuspendedSession suspended;
 
     /** Connects, or throws. The address is for people. */
     public Session(ConnectionSettings settings, String address) {
         this.connection = new RelayConnection(settings);
         this.address = address;
-        this.rules = connection.lexicalRules();
+        this.usualRules = connection.lexicalRules();
         this.cursor = connection.cursor();
     }
 
+    /** Any statement may change them. */
     public LexicalRules rules() {
-        return rules;
+        return connection.sessionRules(usualRules);
+    }
+
+    /** The relay learns a PostgreSQL server's own settings only with the session's first request. */
+    boolean mayHaveOtherRules() {
+        return isUnused && usualRules.family() == LexicalRules.Family.POSTGRESQL;
+    }
+
+    void learnRules() {
+        try {
+            connection().ping();
+        } catch (RelayError unreachable) {
+            // The statement reports it.
+        }
+        isUnused = false;
     }
 
     public String address() {
@@ -94,6 +110,7 @@ public final class Session {
 
     RelayCursor activeCursor() {
         connection();
+        isUnused = false;
         return cursor;
     }
 
@@ -132,6 +149,7 @@ public final class Session {
     /** Ends the session in this way. The next use starts another. */
     void end(Consumer<RelayConnection> how) {
         fresh = true;
+        isUnused = true;
         how.accept(connection);
         try {
             cursor.closeResultSet();

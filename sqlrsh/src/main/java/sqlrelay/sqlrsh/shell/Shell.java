@@ -211,6 +211,9 @@ public final class Shell {
     }
 
     private @Nullable Unit next(InputScanner scanner) {
+        if (session.mayHaveOtherRules() && scanner.rest().contains("\\'")) {
+            session.learnRules();
+        }
         return scanner.next(session.rules(), delimiter);
     }
 

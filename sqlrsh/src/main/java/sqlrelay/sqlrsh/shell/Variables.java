@@ -56,7 +56,6 @@ public final class Variables {
         return expanded.append(sql, copied, sql.length()).toString();
     }
 
-    /** Written so that no setting of the server about backslashes can end the string early. */
     private static String literal(String value, LexicalRules rules) {
         String quoted = "'" + value.replace("'", "''") + "'";
         if (value.indexOf('\\') < 0) {
@@ -64,7 +63,7 @@ public final class Variables {
         }
         return switch (rules.family()) {
             case POSTGRESQL -> " E" + quoted.replace("\\", "\\\\");
-            case MYSQL -> quoted.replace("\\", "\\\\");
+            case MYSQL -> rules.backslashEscapes() ? quoted.replace("\\", "\\\\") : quoted;
             case STANDARD, SQLITE, SQL_SERVER, ORACLE -> quoted;
         };
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import sqlrelay.client.RelayConnection;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.route.Routers;
 import sqlrelay.sqlrsh.catalog.SchemaNames;
 import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.FirebirdServer;
@@ -103,6 +105,65 @@ class EveryDatabaseTest {
                     use `information_schema`;
                     select database(), :'v';
                     """).output()).isEqualTo("it's; fine\n2\ninformation_schema \\'\\\n");
+        }
+    }
+
+    @Test
+    void followsMariaDbsRulesForQuotes() {
+        assertThat(outputOn(create("mariadb"), """
+                quiet on;
+                \\set v a\\b
+                /*!40101 SET @old = @@sql_mode, sql_mode = 'NO_BACKSLASH_ESCAPES' */; select 'a\\', ';:x', :'v';
+                set sql_mode = 'ANSI_QUOTES';
+                select 1 as "a\\", 'b\\';';
+                set sql_mode = @old;
+                select 'c\\';', "d\\";", :'v';
+                """)).isEqualTo("a\\ ;:x a\\b\n1 b';\nc'; d\"; a\\b\n");
+    }
+
+    @Test
+    void followsPostgresRulesForQuotes() {
+        assertThat(outputOn(create("postgresql"), """
+                quiet on;
+                set escape_string_warning = off;
+                set standard_conforming_strings = off; select 'a\\'; :x';
+                begin;
+                select set_config('standard_conforming_strings', 'on', true);
+                select 'b\\', ';';
+                rollback;
+                select 'c\\';';
+                reset all;
+                select 'd\\', ';';
+                """)).isEqualTo("a'; :x\non\nb\\ ;\nc';\nd\\ ;\n");
+    }
+
+    @Test
+    void followsAPostgresDatabasesOwnRulesFromTheFirstStatement() {
+        TestDatabase database = create("postgresql");
+        for (String setting : List.of("standard_conforming_strings", "escape_string_warning")) {
+            database.execute("do $$ begin execute format('alter database %I set " + setting
+                    + " = off', current_database()); end $$");
+        }
+
+        assertThat(outputOn(database, "quiet on; select 'a\\'; :x';")).isEqualTo("a'; :x\n");
+    }
+
+    @Test
+    void followsTheRulesThroughARouter() {
+        try (RunningRelay router = Routers.overOne(create("mariadb"), ".*on_b")) {
+            assertThat(ShellRun.of(router, """
+                    quiet on;
+                    set sql_mode = 'NO_BACKSLASH_ESCAPES';
+                    select 'a\\', ';' as on_b;
+                    select 'b\\', ';';
+                    """).output()).isEqualTo("a\\ ;\nb\\ ;\n");
+        }
+    }
+
+    private static String outputOn(TestDatabase database, String script) {
+        try (RunningRelay relay =
+                RunningRelay.inFrontOf(database).listener("sqlrclient").start()) {
+            return ShellRun.of(relay, script).output();
         }
     }
 

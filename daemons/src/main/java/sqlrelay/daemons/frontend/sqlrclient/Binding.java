@@ -18,6 +18,7 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.BoundSql;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.frontend.sqlrclient.Message.Bind;
 import sqlrelay.daemons.frontend.sqlrclient.Message.Binds;
@@ -41,7 +42,7 @@ final class Binding {
     /** For each parameter, its bind. */
     private final int[] sources;
 
-    Binding(String sql, Binds binds, Profile profile) {
+    Binding(String sql, Binds binds, Profile profile, LexicalRules rules) {
         database = profile.database();
         inputCount = binds.inputs().size();
         outputCount = binds.outputs().size();
@@ -61,7 +62,7 @@ final class Binding {
                 names.add(bind.name());
             }
         }
-        bound = rewrite(sql, List.copyOf(offered.keySet()), profile);
+        bound = rewrite(sql, List.copyOf(offered.keySet()), profile, rules);
         List<Integer> offeredBinds = List.copyOf(offered.values());
         sources = new int[bound.parameterCount()];
         boolean[] used = new boolean[names.size()];
@@ -115,10 +116,9 @@ final class Binding {
         return bound.locate(error);
     }
 
-    private static BoundSql rewrite(String sql, List<String> offered, Profile profile) {
+    private static BoundSql rewrite(String sql, List<String> offered, Profile profile, LexicalRules rules) {
         try {
-            return BoundSql.of(
-                    sql, offered, profile.rules(), profile.database().placeholders(), profile.placeholderMarks());
+            return BoundSql.of(sql, offered, rules, profile.database().placeholders(), profile.placeholderMarks());
         } catch (RelayError unbound) {
             throw unbound.withCodes(unbound.sqlState(), ErrorCode.INVALID_BIND_NAME);
         }

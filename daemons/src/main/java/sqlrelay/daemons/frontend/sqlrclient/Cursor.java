@@ -45,14 +45,19 @@ final class Cursor {
     }
 
     /** The match of the SQL's placeholders to these binds, which is kept for as long as their names stay the same. */
-    Binding bind(Message.Binds binds, Profile profile) {
+    Binding bind(Message.Binds binds, Profile profile, LexicalRules rules) {
         Binding known = binding;
         if (known == null || !known.fits(binds)) {
             binding = null;
-            known = new Binding(requireNonNull(sql), binds, profile);
+            known = new Binding(requireNonNull(sql), binds, profile, rules);
             binding = known;
         }
         return known;
+    }
+
+    /** That of the latest run. */
+    Binding binding() {
+        return requireNonNull(binding);
     }
 
     /** The error with its position in the SQL as the client wrote it. */

@@ -44,7 +44,7 @@ final class OutputValues {
 
     /** Encodes both lists for a request that has ended. Null means that its first row has yet to be read back. */
     static @Nullable ByteBuf encode(Binds binds, Cursor cursor, Cursors cursors, Profile profile, Dialect dialect) {
-        Binding binding = cursor.bind(binds, profile);
+        Binding binding = cursor.binding();
         OutputValues outputs = new OutputValues(binds, profile, dialect);
         outputs.takeFromCompletions(binding.outputs(binds, false), cursor.results());
         if (!outputs.takeFromFirstRow(requireNonNull(cursor.result()))) {

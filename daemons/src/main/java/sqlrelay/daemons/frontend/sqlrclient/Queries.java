@@ -60,7 +60,7 @@ final class Queries {
             });
         }
         Message.Binds binds = replies.encoding().toUtf8(query.binds());
-        Binding binding = cursor.bind(binds, profile);
+        Binding binding = cursor.bind(binds, profile, access.rules());
         Request request = binding.request(binds, has(query, Extension.WANT_GENERATED_KEYS));
         return transactions.beforeStatement().thenCompose(ready -> {
             boolean isExtended = replies.dialect().isExtended();
@@ -213,7 +213,7 @@ final class Queries {
 
     private void setSql(Cursor cursor, byte[] sql) {
         try {
-            cursor.setSql(translate(SqlText.decode(replies.encoding().toUtf8(sql), profile.rules())));
+            cursor.setSql(translate(SqlText.decode(replies.encoding().toUtf8(sql), access.rules())));
         } catch (RelayError unreadable) {
             cursor.setSql(null); // Running it again must not run the SQL before it.
             throw unreadable;
@@ -221,7 +221,7 @@ final class Queries {
     }
 
     private String translate(String sql) {
-        return profile.translator().translate(sql, profile.rules());
+        return profile.translator().translate(sql, access.rules());
     }
 
     private Cursor claim(int id) {

@@ -42,6 +42,7 @@ final class SessionAccess implements SpooledResults.Listener {
     record Table(List<Column> columns, List<Row> rows) {}
 
     private final Session session;
+    private final LexicalRules usualRules;
     private final Spool spool;
     private final Batches batches;
     private final BiConsumer<String, RelayError> notices;
@@ -54,6 +55,7 @@ final class SessionAccess implements SpooledResults.Listener {
 
     SessionAccess(Session session, EventLoop loop, LexicalRules rules, BiConsumer<String, RelayError> notices) {
         this.session = session;
+        this.usualRules = rules;
         this.spool = new Spool(loop, Spool.DEFAULT_LIMIT_BYTES);
         this.batches = new Batches(spool, rules, this);
         this.notices = notices;
@@ -61,6 +63,12 @@ final class SessionAccess implements SpooledResults.Listener {
 
     TransactionStatus status() {
         return batches.statusOf(session);
+    }
+
+    /** How the session reads SQL now. */
+    LexicalRules rules() {
+        LexicalRules own = session.rules();
+        return own == null ? usualRules : own;
     }
 
     /** Whether the client's next request has been run already, in a batch. */

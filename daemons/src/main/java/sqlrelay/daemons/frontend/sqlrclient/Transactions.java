@@ -56,7 +56,8 @@ final class Transactions {
         TransactionStatus status = access.status();
         return (status == TransactionStatus.IDLE ? 0 : Extension.IN_TRANSACTION)
                 | (status == TransactionStatus.FAILED ? Extension.TRANSACTION_FAILED : 0)
-                | (autocommit ? Extension.AUTOCOMMIT : 0);
+                | (autocommit ? Extension.AUTOCOMMIT : 0)
+                | Extension.quoting(profile.rules(), access.rules());
     }
 
     /** Completes when the session is free, and in a transaction if autocommit is off. */

@@ -13,6 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.Databases;
@@ -158,7 +159,8 @@ final class NeutralLeg extends Leg {
 
     @Override
     protected Link.@Nullable Reading reading() {
-        return null;
+        LexicalRules rules = session == null || database != owner.database ? null : session.rules();
+        return rules == null ? null : new Link.Reading(rules, "");
     }
 
     void resume() {

@@ -14,6 +14,7 @@ import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.route.Conversation;
@@ -142,6 +143,11 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
     @Override
     public TransactionStatus transactionStatus() {
         return conversation.transactionStatus();
+    }
+
+    @Override
+    public LexicalRules rules() {
+        return conversation.reading().rules();
     }
 
     @Override

@@ -3,7 +3,9 @@ package sqlrelay.daemons.route.router;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.route.Whole;
 import sqlrelay.daemons.session.Batch;
 import sqlrelay.daemons.session.BulkLoad;
@@ -21,6 +23,11 @@ record WholeSession(Whole whole, Session session) implements Session {
     public void list(Listing listing, ResultSink sink) {
         WholeListing taker = new WholeListing(whole, listing, sink);
         session.list(taker.forMember(), taker);
+    }
+
+    @Override
+    public @Nullable LexicalRules rules() {
+        return session.rules();
     }
 
     @Override

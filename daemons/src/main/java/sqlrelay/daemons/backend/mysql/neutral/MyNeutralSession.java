@@ -8,6 +8,7 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.daemons.backend.LinkConversation;
 import sqlrelay.daemons.backend.LinkSession;
@@ -93,6 +94,11 @@ public final class MyNeutralSession extends LinkSession {
     @Override
     public TransactionStatus transactionStatus() {
         return conversation.isInTransaction() ? TransactionStatus.OPEN : TransactionStatus.IDLE;
+    }
+
+    @Override
+    public LexicalRules rules() {
+        return conversation.rules();
     }
 
     @Override

@@ -9,6 +9,7 @@ import sqlrelay.core.Column;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
+import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.backend.LinkConversation;
 import sqlrelay.daemons.backend.LinkSession;
 import sqlrelay.daemons.database.Database;
@@ -102,6 +103,11 @@ public final class PgNeutralSession extends LinkSession {
     @Override
     public TransactionStatus transactionStatus() {
         return conversation.status();
+    }
+
+    @Override
+    public @Nullable LexicalRules rules() {
+        return conversation.rulesOfLink();
     }
 
     @Override
