@@ -188,7 +188,7 @@ public final class Lexer {
         } else if (single && prefix == 'e' && family == Family.POSTGRESQL) {
             return string(at, true);
         } else if (single && (prefix == 'b' || prefix == 'x')) {
-            return bitString(at);
+            return family == Family.MYSQL && holdsBackslash(at) ? token(TokenKind.WORD, at) : bitString(at);
         } else if (single && prefix == 'n') {
             return string(at, rules.backslashEscapes());
         } else if ((single || prefix == 'n')
@@ -214,6 +214,15 @@ public final class Lexer {
             }
         }
         return cutOff(TokenKind.STRING);
+    }
+
+    /** No bit string does. On MySQL it is then a name and its alias, as in {@code t.x'it\'s'}. */
+    private boolean holdsBackslash(int quote) {
+        int at = quote + 1;
+        while (at < sql.length() && sql.charAt(at) != '\'' && sql.charAt(at) != '\\') {
+            at++;
+        }
+        return peek(at) == '\\';
     }
 
     /** A doubled quote is no escape here: it ends the literal and starts another. */
@@ -294,7 +303,20 @@ public final class Lexer {
 
     /** On MySQL a name may begin with digits, so in {@code db.2024_sales} the dot starts no fraction. */
     private boolean isQualifyingDot(int at) {
-        return family == Family.MYSQL && at > 0 && sql.charAt(at) == '.' && isWordPart(sql.charAt(at - 1));
+        return family == Family.MYSQL
+                && at > 0
+                && sql.charAt(at) == '.'
+                && isWordPart(sql.charAt(at - 1))
+                && !followsVersion(at);
+    }
+
+    /** Whether the digits before this position are those that open an executable comment, and so no name. */
+    private boolean followsVersion(int position) {
+        int at = position - 1;
+        while (at > 0 && isDigit(sql.charAt(at))) {
+            at--;
+        }
+        return sql.charAt(at) == '!';
     }
 
     private TokenKind number() {

@@ -85,6 +85,13 @@ class LexerTest {
     }
 
     @Test
+    void mysqlsCornersHideNoKeyword() {
+        assertThat(tokens("/*!50000.5into*/", MYSQL)).containsExactly("/*!50000", ".5", "into", "*/");
+        assertThat(tokens("t.x'\\'' into @b'\\'' x'1f'", MYSQL))
+                .containsExactly("t", ".", "x", "'\\''", "into", "@", "b", "'\\''", "x'1f'");
+    }
+
+    @Test
     void reportsWhatNeverEnds() {
         for (String sql : List.of("'a''", "E'a\\'", "\"a", "$a$ $b$", "/* /* */", "x'1")) {
             Lexer lexer = first(sql, POSTGRESQL);

@@ -191,6 +191,8 @@ class ReadOnlyTest {
                             set statement tx_read_only = 0 for select wipe()
                             /*!50000 delete from t */
                             select 1 /*!99999 x */ /*! into outfile '/dev/null' */
+                            select /*!50000.5into outfile '/dev/null' */
+                            select u.x'\\'' into outfile '/dev/null' from (select 1 x) u -- '
                             prepare p from 'set tx_read_only = 0'
                             prepare p from @text
                             execute immediate 'delete from t'
