@@ -43,6 +43,7 @@ public final class Firewall {
     private final Database database;
     private final Map<String, User> users = new ConcurrentHashMap<>();
     private final Map<Client, Guard> guards = new ConcurrentHashMap<>();
+    private final Passed.Room room = new Passed.Room();
     private final Future<?> ticks;
     private volatile @Nullable Shared shared;
 
@@ -212,7 +213,7 @@ public final class Firewall {
                 now.builtIn,
                 database,
                 Sharing.of(now.config).longestSql(),
-                Passed.under(now.filters, database));
+                Passed.under(now.filters, database, room));
     }
 
     private @Nullable AllowList allowListOf(InstanceConfig config) {

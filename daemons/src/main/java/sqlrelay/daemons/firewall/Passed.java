@@ -1,5 +1,7 @@
 package sqlrelay.daemons.firewall;
 
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import sqlrelay.core.sql.LexicalRules.Family;
@@ -19,14 +21,16 @@ final class Passed {
     private final Set<String> texts = ConcurrentHashMap.newKeySet();
     private final Set<Shape> shapes = ConcurrentHashMap.newKeySet();
     private final boolean shapeDecides;
+    private final Room room;
 
-    Passed(boolean shapeDecides) {
+    Passed(boolean shapeDecides, Room room) {
         this.shapeDecides = shapeDecides;
+        this.room = room;
     }
 
     /** Filters look into literals and comments, and other servers may disagree with the lexer on where those end. */
-    static Passed under(Filters filters, Database database) {
-        return new Passed(filters.isEmpty() && (database == Database.POSTGRESQL || database == Database.MYSQL));
+    static Passed under(Filters filters, Database database, Room room) {
+        return new Passed(filters.isEmpty() && (database == Database.POSTGRESQL || database == Database.MYSQL), room);
     }
 
     boolean hasText(String sql) {
@@ -37,7 +41,7 @@ final class Passed {
     void addText(String sql, Reading reading) {
         boolean isMysql = reading.rules().family() == Family.MYSQL;
         if (sql.length() <= LONGEST && sql.chars().noneMatch(c -> c == '\\' || c >= 0x80 || (isMysql && c == '"'))) {
-            add(texts, sql);
+            room.add(texts, sql, sql.length());
         }
     }
 
@@ -49,7 +53,7 @@ final class Passed {
         if (shapeDecides && sql.length() <= LONGEST) {
             Shape shape = shapeOf(sql, reading);
             if (!shape.isIrregular()) {
-                add(shapes, shape.snapshot());
+                room.add(shapes, shape.snapshot(), sql.length());
             }
         }
     }
@@ -58,10 +62,25 @@ final class Passed {
         return Shape.of(SecondBytes.mask(sql, reading.characterSet(), reading.rules()), reading.rules(), 0);
     }
 
-    private static <T> void add(Set<T> kept, T next) {
-        if (kept.size() >= MOST) {
-            kept.clear();
+    /** The memory that an instance's users share, under their present and former rules. When it is full, all forget. */
+    static final class Room {
+        private static final long MOST_BYTES = 32L << 20;
+        private static final int ENTRY_BYTES = 200;
+
+        private final Set<Set<?>> filled = Collections.newSetFromMap(new IdentityHashMap<>());
+        private long bytes;
+
+        private synchronized <T> void add(Set<T> kept, T next, int length) {
+            if (bytes >= MOST_BYTES) {
+                filled.forEach(Set::clear);
+                filled.clear();
+                bytes = 0;
+            } else if (kept.size() >= MOST) {
+                kept.clear();
+            }
+            kept.add(next);
+            filled.add(kept);
+            bytes += ENTRY_BYTES + (long) Character.BYTES * length;
         }
-        kept.add(next);
     }
 }

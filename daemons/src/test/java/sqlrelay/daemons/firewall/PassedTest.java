@@ -15,6 +15,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -97,9 +98,9 @@ class PassedTest {
         list.close().join();
         Restrictions limits =
                 new Restrictions(readOnly, readOnly ? ListMode.OFF : ListMode.ENFORCE, 0, 0, Duration.ZERO);
-        Passed passed = Passed.under(filters(""), database);
+        Passed passed = Passed.under(filters(""), database, new Passed.Room());
         User remembering = user(limits, list, database, passed);
-        User reading = user(limits, list, database, new Passed(false));
+        User reading = user(limits, list, database, new Passed(false, new Passed.Room()));
         List<Reading> readings = readingsOf(database);
         Client client = new Client(Client.Identity.RELAY, new EmbeddedChannel().eventLoop(), Client.Control.NONE);
         int known = 0;
@@ -132,10 +133,24 @@ class PassedTest {
     @Test
     void shapeDecidesNothingUnderFilters() {
         Passed passed = Passed.under(
-                filters("<filters><filter module='string' pattern='id = 2'/></filters>"), Database.POSTGRESQL);
+                filters("<filters><filter module='string' pattern='id = 2'/></filters>"),
+                Database.POSTGRESQL,
+                new Passed.Room());
         Reading reading = new Reading(LexicalRules.POSTGRESQL, "UTF8");
         passed.addShapeOf("select a from t where id = 1", reading);
         assertThat(passed.hasShapeOf("select a from t where id = 2", reading)).isFalse();
+    }
+
+    @Test
+    void manyUsersShareOneBoundOnMemory() {
+        Passed.Room room = new Passed.Room();
+        Reading reading = new Reading(LexicalRules.POSTGRESQL, "UTF8");
+        String sql = "select " + "a".repeat(1990);
+        List<Passed> users =
+                Stream.generate(() -> new Passed(true, room)).limit(9000).toList();
+        users.forEach(user -> user.addShapeOf(sql, reading));
+        assertThat(users.get(0).hasShapeOf(sql, reading)).isFalse();
+        assertThat(users.get(users.size() - 1).hasShapeOf(sql, reading)).isTrue();
     }
 
     private static String fill(String form, Random random) {
