@@ -2,6 +2,7 @@ package sqlrelay.daemons.translate;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.util.ReferenceCountUtil;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.net.Framer;
@@ -97,6 +98,11 @@ public abstract class InterceptingLink implements Link {
     @Override
     public final void onPeerWritable() {
         link.onPeerWritable();
+    }
+
+    @Override
+    public final CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return link.renew(seemsClean);
     }
 
     @Override

@@ -89,7 +89,9 @@ record Operations(
 
     private Operation read(Call call, TablePlan plan, Choice choice, @Nullable Paging paging, @Nullable Outlet outlet) {
         Sql sql = plan.read(choice, paging == null ? Paging.ALL : paging);
-        return new Operation(false, plan.isBaseTable(), () -> show(call, sql, plan.presentation(), paging, outlet));
+        // A row policy of PostgreSQL's may run any code.
+        boolean isStateless = plan.isBaseTable() && catalog.database() != Database.POSTGRESQL;
+        return new Operation(false, isStateless, () -> show(call, sql, plan.presentation(), paging, outlet));
     }
 
     private Operation insert(Call call, TablePlan plan) {

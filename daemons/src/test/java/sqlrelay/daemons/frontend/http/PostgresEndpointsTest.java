@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.daemons.frontend.http.Http.JSON;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -150,13 +152,35 @@ class PostgresEndpointsTest extends EndpointsContract {
     void aReadsRowPolicyLeavesNothingEither(@TempDir Path folder) throws Exception {
         database.execute(
                 "create role policed_reader login password 'secret'", "grant select on policed to policed_reader");
-        try (RunningRelay plain = RunningRelay.inFrontOf(((PostgresDatabase) database).as("policed_reader", "secret"))
-                        .listener("http", Http.endpoints(folder.resolve("endpoints"), file))
-                        .start();
-                Http client = new Http(plain)) {
-            for (int turn = 0; turn < 10; turn++) {
-                assertThat(client.get("/policed?id=1").status()).isEqualTo(200);
-                assertThat(client.get("/state?tenant=a").compact()).startsWith("{\"was\":\"\"");
+        PostgresDatabase reader = ((PostgresDatabase) database).as("policed_reader", "secret");
+        String endpoints = Http.endpoints(folder.resolve("endpoints"), file);
+        List<String> configurations = new ArrayList<>();
+        for (String element : List.of(
+                "",
+                "<session><start><runquery>select 1</runquery></start></session>",
+                "<querytranslations><querytranslation module='normalize'/></querytranslations>")) {
+            configurations.add(RunningRelay.inFrontOf(reader)
+                    .listener("http", endpoints)
+                    .element(element)
+                    .xml());
+        }
+        String member =
+                "<instance id='member' dbase='postgresql'><connections><connection string='%s'/></connections></instance>"
+                        .formatted(reader.connectString());
+        configurations.add(RunningRelay.of("router")
+                .server("instance=member", 1)
+                .listener("http", endpoints)
+                .element(
+                        "<routers><router module='regex' connectionid='db0'><pattern pattern='.*'/></router></routers>")
+                .xml()
+                .replace("</instances>", member + "</instances>"));
+        for (String xml : configurations) {
+            try (RunningRelay front = RunningRelay.start(xml, 1);
+                    Http client = new Http(front)) {
+                for (int turn = 0; turn < 5; turn++) {
+                    assertThat(client.get("/policed?id=1").status()).isEqualTo(200);
+                    assertThat(client.get("/state?tenant=a").compact()).as(xml).startsWith("{\"was\":\"\"");
+                }
             }
         }
     }
