@@ -188,7 +188,7 @@ public final class Lexer {
         } else if (single && prefix == 'e' && family == Family.POSTGRESQL) {
             return string(at, true);
         } else if (single && (prefix == 'b' || prefix == 'x')) {
-            return family == Family.MYSQL && holdsBackslash(at) ? token(TokenKind.WORD, at) : bitString(at);
+            return continuesName() ? token(TokenKind.WORD, at) : bitString(at);
         } else if (single && prefix == 'n') {
             return string(at, rules.backslashEscapes());
         } else if ((single || prefix == 'n')
@@ -216,13 +216,13 @@ public final class Lexer {
         return cutOff(TokenKind.STRING);
     }
 
-    /** No bit string does. On MySQL it is then a name and its alias, as in {@code t.x'it\'s'}. */
-    private boolean holdsBackslash(int quote) {
-        int at = quote + 1;
-        while (at < sql.length() && sql.charAt(at) != '\'' && sql.charAt(at) != '\\') {
-            at++;
+    /** Whether MySQL takes this token for the rest of a name, as it does the x in {@code t.x'an alias'}. */
+    private boolean continuesName() {
+        if (family != Family.MYSQL || start == 0) {
+            return false;
         }
-        return peek(at) == '\\';
+        char before = sql.charAt(start - 1);
+        return before == '.' || before == '@' || (isWordPart(before) && !followsVersion(start));
     }
 
     /** A doubled quote is no escape here: it ends the literal and starts another. */

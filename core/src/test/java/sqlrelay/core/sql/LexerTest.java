@@ -87,6 +87,8 @@ class LexerTest {
     @Test
     void mysqlsCornersHideNoKeyword() {
         assertThat(tokens("/*!50000.5into*/", MYSQL)).containsExactly("/*!50000", ".5", "into", "*/");
+        assertThat(tokens("/*!50000x'1f'*/ @1e1x'a'", MYSQL))
+                .containsExactly("/*!50000", "x'1f'", "*/", "@", "1e1", "x", "'a'");
         assertThat(tokens("t.x'\\'' into @b'\\'' x'1f'", MYSQL))
                 .containsExactly("t", ".", "x", "'\\''", "into", "@", "b", "'\\''", "x'1f'");
     }
