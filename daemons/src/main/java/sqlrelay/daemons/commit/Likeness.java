@@ -3,6 +3,7 @@ package sqlrelay.daemons.commit;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import sqlrelay.core.sql.Utf8View;
 
 /**
  * What databases must have in common for a statement to mean the same on each. A query gives a row for each setting, in a
@@ -36,7 +37,8 @@ public final class Likeness {
     public static Optional<Difference> firstDifference(List<String[]> own, List<String[]> wanted) {
         return IntStream.range(0, own.size())
                 .filter(at -> !own.get(at)[2].equals(wanted.get(at)[2]))
-                .mapToObj(at -> new Difference(own.get(at)[0], own.get(at)[1], wanted.get(at)[1]))
+                .mapToObj(at -> new Difference(
+                        own.get(at)[0], Utf8View.toText(own.get(at)[1]), Utf8View.toText(wanted.get(at)[1])))
                 .reduce((first, next) -> next.setting().equals(LOCALE) ? next : first);
     }
 }

@@ -142,7 +142,8 @@ final class Repair {
                                 ErrorKind.DATABASE,
                                 "not every copy equals the lead, " + team.lead().id(),
                                 String.join("; ", faults),
-                                "Replace a copy that differs with \"relayctl copies reseed\".");
+                                "Change a setting that differs on its server. Replace a copy whose definitions or rows"
+                                        + " differ with \"relayctl copies reseed\".");
                     }
                     return lines.isEmpty() ? List.of(team.lead().id() + " is the only copy") : lines;
                 });
