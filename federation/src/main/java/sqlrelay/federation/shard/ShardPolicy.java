@@ -114,11 +114,13 @@ final class ShardPolicy implements Policy, StraightReads {
 
     @Override
     public CompletableFuture<Void> commit(List<Member> joined) {
+        transaction.stopWatching();
         return transaction.commit(joined);
     }
 
     @Override
     public CompletableFuture<Void> rollback(List<Member> joined) {
+        transaction.stopWatching();
         return Policy.super.rollback(joined).whenComplete((done, failure) -> transaction.end());
     }
 

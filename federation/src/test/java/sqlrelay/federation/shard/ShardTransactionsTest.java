@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
+import sqlrelay.daemons.session.Client;
 import sqlrelay.testkit.Await;
 
 /** Key k of the table is on shard k / 10. */
@@ -218,6 +219,31 @@ class ShardTransactionsTest {
             each.get();
         }
         assertThat(value(stage.sharded, "select n from t where k = 21")).isEqualTo("6");
+    }
+
+    @Test
+    void writersThatCancelOrLeaveWhileQueuedWriteNothingAndHoldNobodyUp() throws Exception {
+        String write = "update t set n = n + 1 where k in (11, 21)";
+        value(stage.sharded, "begin; update t set n = 10 where k = 21");
+        try (Connection cancelling = stage.relay.connect();
+                Connection leaving = stage.relay.connect()) {
+            Future<?> first = client(connection -> value(connection, write));
+            awaitLockWait();
+            Future<List<String>> cancelled = THREADS.submit(() -> outcome(cancelling, write));
+            Future<List<String>> lost = THREADS.submit(() -> outcome(leaving, write));
+            awaitActive(3);
+
+            leaving.abort(Runnable::run);
+            cancelling.unwrap(PGConnection.class).cancelQuery();
+
+            assertThat(cancelled.get()).startsWith("error 57014");
+            assertThat(Stage.isError(lost.get())).isTrue();
+            awaitActive(1);
+            value(stage.sharded, "commit");
+            first.get();
+            value(cancelling, write);
+        }
+        assertThat(value(stage.sharded, "select n from t where k = 21")).isEqualTo("12");
     }
 
     @Test
@@ -523,6 +549,15 @@ class ShardTransactionsTest {
         Await.until(
                 "it waits for a lock",
                 () -> stage.whole.queryLong("select count(*) from pg_locks where not granted") > 0);
+    }
+
+    private static void awaitActive(int clients) {
+        Await.until(
+                clients + " are active",
+                () -> stage.relay.instance().clients().stream()
+                                .filter(client -> client.activity() == Client.Activity.ACTIVE)
+                                .count()
+                        == clients);
     }
 
     private static long sum(Connection connection, String sql) {

@@ -1,13 +1,9 @@
 package sqlrelay.federation.shard.cluster;
 
-import java.util.ArrayDeque;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,13 +20,6 @@ import sqlrelay.daemons.commit.Steps;
  */
 final class Deadlocks {
     private static final long SLOW_MILLIS = 100;
-
-    /** Each process, with all that it waits for, directly or not. */
-    private static final String WAITS = """
-            WITH RECURSIVE waits (waiter, blocker) AS (
-                SELECT pid, pg_catalog.unnest(pg_catalog.pg_blocking_pids(pid)) FROM pg_catalog.unnest(ARRAY[%s]) pid
-                UNION SELECT waiter, pg_catalog.unnest(pg_catalog.pg_blocking_pids(blocker)) FROM waits)
-            SELECT waiter, blocker FROM waits""";
 
     /** One statement of a transaction on several shards. */
     static final class Suspect {
@@ -84,29 +73,25 @@ final class Deadlocks {
 
     private void look() {
         long limit = System.nanoTime() - TimeUnit.MILLISECONDS.toNanos(SLOW_MILLIS);
-        List<Suspect> newestFirst = suspects.stream()
+        List<Suspect> oldestFirst = suspects.stream()
                 .filter(suspect -> suspect.startedAt - limit <= 0)
-                .sorted(Comparator.comparingLong(suspect -> limit - suspect.startedAt))
+                .sorted(Comparator.comparingLong(suspect -> suspect.startedAt - limit))
                 .toList();
-        Map<Suspect, Set<Suspect>> waits = new HashMap<>();
-        Steps.all(cluster.all(), shard -> ask(shard, newestFirst, waits))
-                .whenCompleteAsync(
-                        (asked, unanswered) -> {
-                            // The shards answered at different instants. Only who stood still throughout still waits.
-                            waits.keySet().retainAll(suspects);
-                            for (Suspect suspect : newestFirst) {
-                                if (waitsForItself(suspect, waits)) {
-                                    waits.remove(suspect);
-                                    suspect.stop.run();
-                                }
-                            }
-                            isLookDue.set(false);
-                            lookLater();
-                        },
-                        loop);
+        WaitGraph<Suspect> graph = new WaitGraph<>();
+        // The shards answer at different instants. Only who stood still throughout still waits.
+        Steps.all(cluster.all(), shard -> ask(shard, oldestFirst, graph))
+                .handleAsync(
+                        (asked, unanswered) -> graph.victims(
+                                oldestFirst.stream().filter(suspects::contains).toList()),
+                        cluster.workers())
+                .thenAccept(victims -> victims.forEach(victim -> victim.stop.run()))
+                .whenComplete((done, failure) -> {
+                    isLookDue.set(false);
+                    lookLater();
+                });
     }
 
-    private CompletableFuture<?> ask(int shard, List<Suspect> slow, Map<Suspect, Set<Suspect>> waits) {
+    private CompletableFuture<?> ask(int shard, List<Suspect> slow, WaitGraph<Suspect> graph) {
         Map<String, Suspect> owners = new HashMap<>();
         for (Suspect suspect : slow) {
             String process = suspect.processes.get(shard);
@@ -116,31 +101,8 @@ final class Deadlocks {
         }
         return cluster.besidePool(shard)
                 .filter(any -> owners.size() > 1)
-                .map(server -> server.run(WAITS.formatted(String.join(", ", owners.keySet())))
-                        .thenAcceptAsync(rows -> note(rows, owners, waits), loop))
+                .map(server ->
+                        server.run(WaitGraph.QUERY).thenAcceptAsync(rows -> graph.add(owners, rows), cluster.workers()))
                 .orElseGet(Steps::done);
-    }
-
-    private static void note(List<String[]> rows, Map<String, Suspect> owners, Map<Suspect, Set<Suspect>> waits) {
-        // A circle within one shard is its server's, which may undo it by reordering a queue.
-        Set<String> circling = new HashSet<>();
-        rows.stream().filter(row -> row[0].equals(row[1])).forEach(row -> circling.add(row[0]));
-        for (String[] row : rows) {
-            Suspect blocker = owners.get(row[1]);
-            if (blocker != null && !circling.contains(row[0])) {
-                waits.computeIfAbsent(Objects.requireNonNull(owners.get(row[0])), any -> new HashSet<>())
-                        .add(blocker);
-            }
-        }
-    }
-
-    private static boolean waitsForItself(Suspect suspect, Map<Suspect, Set<Suspect>> waits) {
-        Set<Suspect> reached = new HashSet<>();
-        for (Deque<Suspect> next = new ArrayDeque<>(List.of(suspect)); !next.isEmpty(); ) {
-            waits.getOrDefault(next.pop(), Set.of()).stream()
-                    .filter(reached::add)
-                    .forEach(next::add);
-        }
-        return reached.contains(suspect);
     }
 }

@@ -115,7 +115,7 @@ public final class Fence {
         @Override
         public void close() {
             synchronized (Fence.this) {
-                if (lone.remove(this) && !isAnyWaiting) {
+                if (lone.remove(this) && !isRereaderWaiting) {
                     return;
                 }
             }
@@ -152,7 +152,10 @@ public final class Fence {
     private final Set<Pass> lone = new HashSet<>();
     private final Supplier<Duration> patience;
     private volatile List<Pass> committing = List.of();
-    private boolean isAnyWaiting;
+
+    /** No other kind waits for a lone pass. */
+    private boolean isRereaderWaiting;
+
     private boolean isTicking;
 
     /** @param patience how long a commit waits for a reader, and a rereader for a lone pass; zero for ever */
@@ -202,11 +205,13 @@ public final class Fence {
             change.run();
             long now = System.nanoTime();
             List<Pass> commits = new ArrayList<>();
-            isAnyWaiting = false;
+            boolean isAnyWaiting = false;
+            isRereaderWaiting = false;
             for (Pass pass : passes) {
                 if (!pass.isAdmitted) {
                     consider(pass, now, due);
                     isAnyWaiting |= !pass.isAdmitted;
+                    isRereaderWaiting |= !pass.isAdmitted && pass.kind == Kind.REREADER;
                 }
                 if (pass.isAdmitted && pass.kind == Kind.COMMIT) {
                     commits.add(pass);

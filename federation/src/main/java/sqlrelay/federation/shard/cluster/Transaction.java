@@ -263,12 +263,17 @@ public final class Transaction {
         running = statement;
     }
 
-    public void onStatementEnd() {
+    /** Call it before a commit or rollback, which hands the transaction's processes to other clients one by one. */
+    public void stopWatching() {
         running = null;
         if (suspect != null) {
             cluster.deadlocks().forget(suspect);
             suspect = null;
         }
+    }
+
+    public void onStatementEnd() {
+        stopWatching();
         if (!passes.isEmpty()) {
             passes.forEach(Fence.Pass::close);
             passes.clear();
