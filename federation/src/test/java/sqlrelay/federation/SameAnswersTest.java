@@ -116,6 +116,10 @@ class SameAnswersTest {
                 "select 'x' as a, count(*) from my.t group by rollup (a)",
                 "select ntile(abs(k) + 1) over (order by id) from my.t",
                 "select id from my.t where floor(random() * 9) in (select k from lite.t)",
+                "select json_agg(a) from my.t a",
+                "with w as (select (select random()) r) select a.r = b.r from w a, w b, my.t",
+                "select id from my.t where (k, s) = (select 1, 2)",
+                "select (with w as (select a.k) select (select count(*) from w, lite.t)) from my.t a",
                 "select percentile_disc(abs(k) / 10.0) within group (order by id) from my.t group by k"
             })
     void whatItWouldAnswerOtherwiseIsRefused(String sql) {
@@ -133,6 +137,18 @@ class SameAnswersTest {
                 .mapToObj(part::formatted)
                 .collect(Collectors.joining(" union all ", "", " order by 1"));
         assertThat(Federation.answer(relay, sql)).hasSizeGreaterThan(600).isEqualTo(Federation.answer(single, sql));
+    }
+
+    /** So many rows that the engine's threads share them. */
+    @Test
+    void aggregatesFollowTheOrderOfASubquery() {
+        federation.execute(
+                "pg",
+                "create table mixed as select n as id, n * 7919::int8 % 300007 as k from generate_series(1, 300000) n");
+        assertSameAnswers(relay, single, List.of("""
+                select k % 2, md5(string_agg(id::text, ','))
+                from (select m.* from pg.mixed m left join lite.t l using (id) order by m.k desc) q
+                where id > 5 group by 1 order by 1"""));
     }
 
     /** Also guards EngineColumn, which depends on the private fields of one version of DuckDB's driver. */

@@ -131,3 +131,26 @@ select id, count(*) over (order by s range between 100000 preceding and current 
 select id, o.d - t.d from pg.odd o join my.t t using (id) order by 1
 select o.d - (case when t.id > 0 then null else t.d end) from pg.odd o join my.t t using (id) order by 1
 select count(*) from (select distinct on ((select max(id) from lite.t b where b.k = a.k)) id from my.t a order by (select max(id) from lite.t b where b.k = a.k), id) q
+-- The order of a subquery's rows, and that of DISTINCT ON.
+select id from (select id from my.t order by k desc, id) q limit 5
+select id, (select count(*) from my.t) from (select id from my.t order by k desc, id) q
+(select id from my.t order by s desc, id) union all (select id from my.t order by s, id)
+select string_agg(id::text, ','), count(*) from (select id, k from my.t order by s desc, id) q where k in (select id from lite.t)
+select distinct on (k) k from my.t
+select distinct on (k, s) k, s from my.t order by k desc
+-- A list takes one type before it is compared.
+select c in ('a '::text, 'b'), c in ('a '::text, 'A ', v), v in ('a '::char(3), 'x') from my.t order by id
+select r in (0.1, 0.2, t.n), 16777216 + t.id in (16777216::real, 1::real) from pg.odd join my.t t using (id) order by id
+-- A subquery that is written twice.
+select (select max(id) from lite.t b where b.k = a.k), count(*) from my.t a group by (SELECT max(id)  from lite.t b where b.k = a.k) order by 1
+select k in (select k from lite.t where id < 4), count(*) from my.t group by k in (select k from lite.t where id < 4) order by 1
+select distinct exists (select 1 from lite.t b where b.s = a.s) from my.t a order by exists (select 1 from lite.t b where b.s = a.s)
+select (select 'a'), (select 'A'), (select random()) = (select random()) from my.t where id = 1
+-- Errors that one server has, and has not.
+select (-2147483647 - id) % -id, (-9223372036854775807 - id) % -id from my.t where id = 1
+select string_agg((10 / k)::text, '' order by id) filter (where k <> 0) from my.t
+select count(*) over (order by id rows null preceding) from my.t
+select count(*) over (groups 1 preceding) from my.t
+select count(*) over (w partition by s) from my.t window w as (order by k)
+select nth_value(k, id - 3) over (order by id) from my.t
+select id from my.t order by 'k'

@@ -29,17 +29,31 @@ final class CallBinder {
     /** Stands for {@code grouping(...)} until the grouping sets are known. */
     static final Operation GROUPING = Operation.of("grouping");
 
+    /** Raises PostgreSQL's error where the engine's nth_value would give NULL. */
+    private static final Operation POSITIVE_PLACE = Operation.of(
+                    "(+ {0})", Operation.Trait.STRICT, Operation.Trait.FALLIBLE)
+            .computed(texts -> {
+                requirePositive("nth_value", Rex.constant(texts.get(0), Type.INT4));
+                return texts.get(0);
+            });
+
     /** Digits enough for the sum of any number of rows that a query could read. */
     private static final int SUM_DIGITS = 12;
 
     private final Binding binding;
     private final ExpressionBinder expressions;
     private final Map<String, Expression.Window> windows;
+    private @Nullable RexNode place;
 
     CallBinder(Binding binding, ExpressionBinder expressions, Map<String, Expression.Window> windows) {
         this.binding = binding;
         this.expressions = expressions;
         this.windows = windows;
+    }
+
+    /** Has aggregates such as string_agg take their rows in the order of this column, unless they name another. */
+    void follow(RexNode place) {
+        this.place = place;
     }
 
     RexNode bind(Expression.Call call) {
@@ -81,10 +95,22 @@ final class CallBinder {
                     "{" + operands.size() + "}" + new Ordered.Key(0, key.isDescending(), key.nullsFirst()).direction());
             operands.add(expressions.bind(key.value()));
         }
+        boolean isAnyOrder = clauses.order().isEmpty() && !clauses.isDistinct() && clauses.over() == null;
+        if (place != null && isAnyOrder && !Rex.columnsIn(arguments).isEmpty()) {
+            order.add("{" + operands.size() + "}");
+            operands.add(place);
+        }
         String rest = list + order + ")";
         if (clauses.filter() != null) {
             rest += " FILTER (WHERE {" + operands.size() + "})";
-            operands.add(expressions.condition(clauses.filter(), "FILTER"));
+            RexNode filter = expressions.condition(clauses.filter(), "FILTER");
+            // What could fail must not be computed for the rows that the filter leaves out.
+            operands.replaceAll(operand -> !Rex.isVolatile(filter)
+                            && !Rex.columnsIn(List.of(operand)).isEmpty()
+                            && Rex.contains(operand, part -> Rex.is(part, Operation.Trait.FALLIBLE))
+                    ? onlyIf(filter, operand)
+                    : operand);
+            operands.add(filter);
         }
         ServerCalls.Typed typed = binding.server.typed(binding.server.function(call, rest, traits, operands), operands);
         return pending(
@@ -154,14 +180,14 @@ final class CallBinder {
     /** An aggregate that skips NULLs, so that its FILTER can become a CASE. */
     private RexNode simple(Expression.Call call, Method method, Type result, @Nullable RexNode given) {
         Expression filter = call.clauses().filter();
-        RexNode value = filter == null || given == null
-                ? given
-                : binding.comparisons.choose(
-                        List.of(expressions.condition(filter, "FILTER")),
-                        List.of(given),
-                        Rex.constant(null, Type.UNKNOWN));
+        RexNode value =
+                filter == null || given == null ? given : onlyIf(expressions.condition(filter, "FILTER"), given);
         boolean isDistinct = call.clauses().isDistinct() && (method == Method.COUNT || method == Method.SUM);
         return pending(call, new Aggregation(method, result), value == null ? List.of() : List.of(value), isDistinct);
+    }
+
+    private RexNode onlyIf(RexNode condition, RexNode value) {
+        return binding.comparisons.choose(List.of(condition), List.of(value), Rex.constant(null, Type.UNKNOWN));
     }
 
     private @Nullable RexNode windowFunction(Expression.Call call, List<RexNode> given) {
@@ -204,6 +230,9 @@ final class CallBinder {
         if (call.name().equals("ntile") || call.name().equals("nth_value")) {
             requirePositive(call.name(), binding.settled(arguments.get(count - 1)));
         }
+        if (call.name().equals("nth_value") && !Rex.isConstant(arguments.get(1))) {
+            arguments.set(1, Rex.call(POSITIVE_PLACE, Type.INT4, arguments.get(1)));
+        }
         Operation operation = Operation.of(call.name() + "(" + Template.holes(0, count) + ")");
         Type result = type.is(Kind.UNKNOWN) ? Rex.type(arguments.get(0)) : type;
         return pending(call, new Aggregation(Method.WINDOW, result, operation), arguments, false);
@@ -233,6 +262,9 @@ final class CallBinder {
             throw Errors.unsupported("DISTINCT or ORDER BY inside a window function's call");
         }
         Expression.Window window = inherited(over, 0);
+        if (window.frame().startsWith("GROUPS") && window.order().isEmpty()) {
+            throw Errors.of("42P20", "GROUPS mode requires an ORDER BY clause");
+        }
         List<RexNode> operands = new ArrayList<>(arguments);
         window.partition().forEach(key -> operands.add(expressions.typed(key)));
         List<Ordered.Key> order = new ArrayList<>();
@@ -264,6 +296,11 @@ final class CallBinder {
             throw Errors.of("42704", "window \"" + window.base() + "\" does not exist");
         }
         Expression.Window base = inherited(named, depth + 1);
+        if (!window.partition().isEmpty()
+                || (!window.order().isEmpty() && !base.order().isEmpty())) {
+            throw Errors.of(
+                    "42P20", "cannot override the PARTITION BY or ORDER BY of window \"" + window.base() + "\"");
+        }
         Expression.Window framed = window.frame().isEmpty() ? base : window;
         return new Expression.Window(
                 "",
@@ -296,7 +333,7 @@ final class CallBinder {
         if (!Rex.isConstant(value)) {
             throw Errors.unsupported("a frame offset that is not a constant");
         }
-        String text = Rex.text(value).orElse("0");
+        String text = Rex.text(value).orElseThrow(() -> Errors.of("22004", "frame offset must not be null"));
         if (!Numerics.isFinite(text) || text.startsWith("-")) {
             throw Errors.of("22013", "invalid preceding or following size in window function");
         }

@@ -241,7 +241,7 @@ final class Casts {
         return COLLATE + (name.isEmpty() ? "\"default\"" : Template.verbatim(name)) + ")";
     }
 
-    private static Type commonKind(List<Type> types, String clause) {
+    static Type commonKind(List<Type> types, String clause) {
         Type common = Type.UNKNOWN;
         for (Type type : types) {
             boolean widens = (type.isNumber() && common.isNumber()) || (type.isMoment() && common.isMoment());

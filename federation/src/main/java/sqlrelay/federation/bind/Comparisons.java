@@ -1,11 +1,16 @@
 package sqlrelay.federation.bind;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.calcite.rex.RexNode;
 import sqlrelay.federation.algebra.Dialect;
 import sqlrelay.federation.algebra.Operation;
@@ -57,15 +62,40 @@ final class Comparisons {
             // The engine would call it again for each comparison.
             return binding.server.call("({0} IN (" + Template.holes(1, all.size()) + "))", all);
         }
-        boolean isPlainList = list.size() > 1 && Rex.columnsIn(list).isEmpty();
-        Optional<List<RexNode>> alike = isPlainList ? alike(all) : Optional.empty();
+        // PostgreSQL gives the items without columns one type, if there are several, and compares the others singly.
+        Map<Boolean, List<RexNode>> plain = list.stream()
+                .collect(Collectors.partitioningBy(
+                        item -> Rex.columnsIn(List.of(item)).isEmpty()));
+        Optional<RexNode> listed = inOneType(value, requireNonNull(plain.get(true)));
+        Stream<RexNode> singly = (listed.isPresent() ? requireNonNull(plain.get(false)) : list)
+                .stream().map(item -> compare("=", value, item));
+        return Rex.or(Stream.concat(listed.stream(), singly).toList());
+    }
+
+    private Optional<RexNode> inOneType(RexNode value, List<RexNode> items) {
+        if (items.size() < 2) {
+            return Optional.empty();
+        }
+        List<RexNode> all = new ArrayList<>(List.of(value));
+        all.addAll(items);
+        List<Type> types =
+                Rex.types(all).stream().filter(type -> !type.is(Kind.UNKNOWN)).toList();
+        if (!types.isEmpty()
+                && (types.stream().allMatch(Type::isString)
+                        || (types.stream().allMatch(Type::isNumber)
+                                && types.stream().anyMatch(Type::isFloat)))) {
+            Type common = Casts.commonKind(types, "IN");
+            all = new ArrayList<>(all(all, common));
+            all.set(0, value);
+        }
+        Optional<List<RexNode>> alike = alike(all);
         if (alike.isEmpty()) {
-            return Rex.or(list.stream().map(each -> compare("=", value, each)).toList());
+            return Optional.empty();
         }
         String keys = " IN (" + Template.holes("=", 1, all.size()) + "))";
         Operation in =
                 Operation.common("({=0}" + keys, Trait.EQUALITY).in("({0}" + keys, Dialect.MYSQL, Dialect.STANDARD);
-        return Rex.call(in, Type.BOOL, alike.get());
+        return Optional.of(Rex.call(in, Type.BOOL, alike.get()));
     }
 
     RexNode notDistinct(RexNode left, RexNode right) {
@@ -119,8 +149,7 @@ final class Comparisons {
         Type widest = Collections.max(types, Comparator.comparing(Type::kind));
         if (types.stream().allMatch(Type::isNumber)) {
             boolean isMixed = widest.isFloat() && !types.stream().allMatch(type -> type.is(Kind.FLOAT4));
-            // A list takes one type first, which an operator does not.
-            return Optional.of(numbers(values, isMixed && values.size() == 2 ? Type.FLOAT8 : widest));
+            return Optional.of(numbers(values, isMixed ? Type.FLOAT8 : widest));
         }
         if (types.stream().allMatch(Type::isMoment)) {
             return Optional.of(moments(values, widest));

@@ -2,11 +2,13 @@ package sqlrelay.federation.bind;
 
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rex.RexNode;
 import sqlrelay.federation.algebra.Aggregation;
@@ -28,11 +30,18 @@ final class ExpressionBinder {
     private final Scope scope;
     private final CallBinder calls;
 
+    /** A subquery that is written again is the same value, as GROUP BY and DISTINCT need to know. */
+    private final Map<List<?>, RexNode> subqueries = new HashMap<>();
+
     ExpressionBinder(Binding binding, QueryBinder queries, Scope scope, Map<String, Expression.Window> windows) {
         this.binding = binding;
         this.queries = queries;
         this.scope = scope;
         this.calls = new CallBinder(binding, this, windows);
+    }
+
+    CallBinder calls() {
+        return calls;
     }
 
     List<RexNode> bindAll(List<Expression> expressions) {
@@ -58,7 +67,7 @@ final class ExpressionBinder {
         }
         if (expression instanceof Expression.Quantified any && !any.isAll()) {
             Correlation correlation = correlation();
-            RelNode rows = queries.bind(any.query(), correlation).plan();
+            RelNode rows = queries.bind(any.rows().query(), correlation).plan();
             return List.of(subquery(
                     Use.EXISTS, Rel.filter(rows, Rex.conjuncts(test(any, rows, correlation))), correlation, Type.BOOL));
         }
@@ -96,22 +105,48 @@ final class ExpressionBinder {
             return binding.server.call(special.template(), bindAll(special.operands()));
         }
         if (expression instanceof Expression.Quantified quantified) {
-            return quantified(quantified);
+            return once(
+                    List.of(
+                            quantified.rows().words(),
+                            quantified.symbol(),
+                            quantified.isAll(),
+                            fields(quantified.value())),
+                    () -> quantified(quantified));
         }
         if (expression instanceof Expression.Exists exists) {
-            Correlation correlation = correlation();
-            return subquery(
-                    Use.EXISTS, queries.bind(exists.query(), correlation).plan(), correlation, Type.BOOL);
+            return once(List.of(exists.rows().words(), Use.EXISTS), () -> exists(exists.rows()));
         }
         if (expression instanceof Expression.Scalar scalar) {
-            Correlation correlation = correlation();
-            RelNode plan = queries.bind(scalar.query(), correlation).plan();
-            if (Rel.width(plan) != 1) {
-                throw Errors.of("42601", "subquery must return only one column");
-            }
-            return subquery(Use.SCALAR, plan, correlation, Types.of(plan).get(0));
+            return once(List.of(scalar.words(), Use.SCALAR), () -> scalar(scalar));
         }
         return leaf(expression);
+    }
+
+    private RexNode once(List<?> identity, Supplier<RexNode> subquery) {
+        RexNode known = subqueries.get(identity);
+        if (known != null) {
+            return known;
+        }
+        int before = binding.server.volatileCalls();
+        RexNode value = subquery.get();
+        if (binding.server.volatileCalls() == before) {
+            subqueries.put(identity, value);
+        }
+        return value;
+    }
+
+    private RexNode exists(Expression.Scalar rows) {
+        Correlation correlation = correlation();
+        return subquery(Use.EXISTS, queries.bind(rows.query(), correlation).plan(), correlation, Type.BOOL);
+    }
+
+    private RexNode scalar(Expression.Scalar scalar) {
+        Correlation correlation = correlation();
+        RelNode plan = queries.bind(scalar.query(), correlation).plan();
+        if (Rel.width(plan) != 1) {
+            throw Errors.of("42601", "subquery must return only one column");
+        }
+        return subquery(Use.SCALAR, plan, correlation, Types.of(plan).get(0));
     }
 
     private RexNode leaf(Expression expression) {
@@ -133,7 +168,7 @@ final class ExpressionBinder {
         if (expression instanceof Expression.SessionValue value) {
             return binding.functions.sessionValue(value.word());
         }
-        throw Errors.unsupported("a whole row as a value", "Name its columns one by one.");
+        throw Scope.wholeRow();
     }
 
     private RexNode choice(Expression.Case choice) {
@@ -169,6 +204,9 @@ final class ExpressionBinder {
             };
         }
         Expression second = operator.operands().get(1);
+        if (first instanceof Expression.Tuple && second instanceof Expression.Scalar) {
+            throw Errors.unsupported("comparing a row with a subquery's one row", "Use IN, or ANY.");
+        }
         return symbol.equals("is not distinct from")
                 ? binding.comparisons.notDistinct(bind(first), bind(second))
                 : compare(symbol, fields(first), fields(second));
@@ -199,7 +237,7 @@ final class ExpressionBinder {
 
     private RexNode quantified(Expression.Quantified quantified) {
         Correlation correlation = correlation();
-        RelNode rows = queries.bind(quantified.query(), correlation).plan();
+        RelNode rows = queries.bind(quantified.rows().query(), correlation).plan();
         boolean isMembership = quantified.symbol().equals(quantified.isAll() ? "<>" : "=");
         if (isMembership && Rel.width(rows) == 1 && !(quantified.value() instanceof Expression.Tuple)) {
             Optional<List<RexNode>> alike =

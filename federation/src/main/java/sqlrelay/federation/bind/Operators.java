@@ -98,9 +98,14 @@ final class Operators {
         String plain = "({0} " + symbol + " {1})";
         boolean isSafe = symbol.equals("%")
                 && Rex.text(right).filter(text -> Long.parseLong(text) > 0).isPresent();
+        // In the operands' own type, the engine would overflow on the lowest number % -1.
+        String engine = symbol.equals("%")
+                ? "CAST(CAST({0} AS " + (type.is(Kind.INT8) ? "HUGEINT" : "INT8") + ") % {1} AS "
+                        + Dialect.engineType(type) + ")"
+                : plain.replace("/", "//");
         Operation operation = isSafe
                 ? Operation.common(plain, Trait.STRICT)
-                : Operation.of(plain, Trait.STRICT, Trait.FALLIBLE).inEngine(plain.replace("/", "//"));
+                : Operation.of(plain, Trait.STRICT, Trait.FALLIBLE).inEngine(engine);
         return Binding.apply(
                 operation.computed(texts -> {
                     String exact = Numerics.compute(symbol, texts.get(0), texts.get(1));

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -90,11 +89,14 @@ public final class QueryBinder {
 
     Optional<Relation> common(String name, @Nullable Correlation outer) {
         return Optional.ofNullable(definitions.get(name)).map(definition -> {
+            int before = binding.server.volatileCalls();
+            Correlation around = definition.outer();
             Relation relation = definition
                     .binder()
-                    .bind(definition.common().query(), Objects.equals(outer, definition.outer()) ? outer : null);
-            if (definition.uses().incrementAndGet() > 1
-                    && Rel.contains(relation.plan(), part -> Rex.is(part, Operation.Trait.VOLATILE))) {
+                    .bind(
+                            definition.common().query(),
+                            around == null || around.equals(outer) ? around : around.outOfReach());
+            if (definition.uses().incrementAndGet() > 1 && binding.server.volatileCalls() > before) {
                 throw Errors.unsupported("a second use of a WITH query that calls a volatile function");
             }
             return FromBinder.renamed(relation, definition.common().alias().columns());
@@ -190,7 +192,6 @@ public final class QueryBinder {
     }
 
     private Relation body(Query.Body body, @Nullable Correlation outer) {
-
         if (body instanceof Query.SetOperation operation) {
             return combined(operation, open(operation.left(), outer), open(operation.right(), outer));
         }

@@ -8,6 +8,7 @@ import java.util.function.UnaryOperator;
 import org.apache.calcite.rex.RexInputRef;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
 import sqlrelay.federation.algebra.Meaning;
 import sqlrelay.federation.algebra.Rex;
 import sqlrelay.federation.sql.Expression;
@@ -51,6 +52,7 @@ record Scope(
         private final Binding binding;
         private final Scope scope;
         private final boolean isLateral;
+        private boolean isOutOfReach;
 
         /** A lateral table is part of the same query, so references to queries further out pass through it. */
         Correlation(Binding binding, Scope scope, boolean isLateral) {
@@ -59,7 +61,19 @@ record Scope(
             this.isLateral = isLateral;
         }
 
+        /** For a WITH query that is used further down, where the queries between would not pass the values on. */
+        Correlation outOfReach() {
+            Correlation distant = new Correlation(binding, scope, isLateral);
+            distant.isOutOfReach = true;
+            return distant;
+        }
+
         RexNode capture(RexNode value) {
+            if (isOutOfReach) {
+                throw Errors.unsupported(
+                        "a WITH query that takes an outer query's columns, inside a deeper subquery,",
+                        "Move the WITH into the subquery that uses it.");
+            }
             return Rex.replace(
                     value,
                     part -> part instanceof RexInputRef || (!isLateral && Rex.meaning(part) instanceof Meaning.Outer)
@@ -94,8 +108,18 @@ record Scope(
     Slot column(Expression.Name name) {
         List<String> parts = name.parts();
         return find(name)
-                .orElseThrow(() -> Errors.of("42703", "column \"" + String.join(".", parts) + "\" does not exist")
+                .orElseThrow(() -> (parts.size() == 1 && hasTable(parts)
+                                ? wholeRow()
+                                : Errors.of("42703", "column \"" + String.join(".", parts) + "\" does not exist"))
                         .withPosition(name.position()));
+    }
+
+    static RelayError wholeRow() {
+        return Errors.unsupported("a whole row as a value", "Name its columns one by one.");
+    }
+
+    private boolean hasTable(List<String> name) {
+        return ranges.stream().anyMatch(range -> range.isCalled(name)) || (outer != null && outer.scope.hasTable(name));
     }
 
     List<Slot> star(List<String> qualifier) {

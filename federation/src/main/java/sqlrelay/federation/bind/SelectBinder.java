@@ -3,9 +3,13 @@ package sqlrelay.federation.bind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.RelNode;
+import org.apache.calcite.rel.core.Filter;
+import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rex.RexNode;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.federation.algebra.Ordered;
@@ -36,24 +40,30 @@ final class SelectBinder {
         this.select = select;
         this.input = new FromBinder(binding, queries, outer).bind(select.from());
         this.expressions = new ExpressionBinder(binding, queries, input.scope(), select.windows());
+        withPlaces(input.plan()).ifPresent(placed -> expressions.calls().follow(last(placed)));
     }
 
     Sorted bind(List<Expression.SortKey> order) {
         select.items().forEach(this::addItem);
-        RelNode plan = select.where() == null
-                ? input.plan()
-                : FromBinder.where(input.plan(), Grouping.plain(expressions.filter(select.where(), "WHERE"), "WHERE"));
-        List<Ordered.Key> keys = order.stream()
-                .map(key -> new Ordered.Key(column(key.value()), key.isDescending(), key.nullsFirst()))
-                .toList();
+        List<RexNode> where = select.where() == null
+                ? List.of()
+                : Grouping.plain(expressions.filter(select.where(), "WHERE"), "WHERE");
+        List<Ordered.Key> keys = new ArrayList<>();
+        order.forEach(key -> keys.add(new Ordered.Key(column(key.value()), key.isDescending(), key.nullsFirst())));
         List<Integer> distinctOn =
                 select.distinctOn().stream().map(this::column).toList();
+        // PostgreSQL sorts by these too.
+        for (int column : distinctOn) {
+            if (keys.stream().noneMatch(key -> key.column() == column)) {
+                keys.add(new Ordered.Key(column, false, false));
+            }
+        }
         if (select.isDistinct() && values.size() > outputs.size()) {
             throw Errors.of("42P10", "for SELECT DISTINCT, ORDER BY expressions must appear in select list");
         }
-        Grouping.Lowered lowered = Grouping.windows(binding, grouped(plan));
+        Grouping.Lowered lowered = Grouping.windows(binding, grouped(where));
         boolean isFinal = !select.isDistinct() && distinctOn.isEmpty();
-        plan = binding.computedOnce(
+        RelNode plan = binding.computedOnce(
                 lowered.plan(),
                 isFinal
                         ? lowered.values()
@@ -69,7 +79,7 @@ final class SelectBinder {
         return new Sorted(new Relation(plan, outputs), keys);
     }
 
-    private Grouping.Lowered grouped(RelNode plan) {
+    private Grouping.Lowered grouped(List<RexNode> where) {
         List<List<RexNode>> sets = select.groupingSets().stream()
                 .map(set -> set.stream().map(this::groupKey).toList())
                 .toList();
@@ -78,13 +88,39 @@ final class SelectBinder {
             all.add(expressions.condition(select.having(), "HAVING"));
             Grouping.forbid(all.subList(values.size(), all.size()), Grouping::isWindow, "HAVING");
         } else if (sets.isEmpty() && values.stream().noneMatch(value -> Rex.contains(value, Grouping::isAggregate))) {
-            return new Grouping.Lowered(plan, values);
+            return new Grouping.Lowered(FromBinder.where(input.plan(), where), values);
         }
+        RelNode rows = withPlaces(input.plan())
+                .filter(placed -> Rex.columnsIn(all).get(Rel.width(input.plan())))
+                .orElse(input.plan());
+        RelNode plan = FromBinder.where(rows, where);
         Grouping.Lowered lowered =
                 Grouping.aggregate(binding, plan, input.scope(), sets.isEmpty() ? List.of(List.of()) : sets, all);
         return new Grouping.Lowered(
                 Rel.filter(lowered.plan(), lowered.values().subList(values.size(), all.size())),
                 lowered.values().subList(0, values.size()));
+    }
+
+    /** If the rows come from a sorted subquery, them and then each one's place: the engine aggregates in any order. */
+    private static Optional<RelNode> withPlaces(RelNode rows) {
+        if (rows instanceof Ordered ordered && !ordered.keys().isEmpty()) {
+            return Optional.of(QueryBinder.numbered(rows, List.of(), ordered.keys()));
+        }
+        if (rows instanceof Filter filter) {
+            return withPlaces(filter.getInput()).map(placed -> Rel.filter(placed, List.of(filter.getCondition())));
+        }
+        if (rows instanceof Project project) {
+            return withPlaces(project.getInput())
+                    .map(placed -> Rel.project(
+                            placed,
+                            Stream.concat(project.getProjects().stream(), Stream.of(last(placed)))
+                                    .toList()));
+        }
+        return Optional.empty();
+    }
+
+    private static RexNode last(RelNode rows) {
+        return Rex.column(rows, Rel.width(rows) - 1);
     }
 
     private void addItem(Query.Item item) {
@@ -177,7 +213,12 @@ final class SelectBinder {
             }
             return OptionalInt.of(position - 1);
         }
-
+        if (key instanceof Expression.Untyped || key instanceof Expression.Truth) {
+            throw Errors.of(
+                    "42601",
+                    "non-integer constant in ORDER BY, GROUP BY or DISTINCT ON",
+                    "Name a column, or give its position.");
+        }
         if (!(key instanceof Expression.Name name) || name.parts().size() > 1) {
             return OptionalInt.empty();
         }

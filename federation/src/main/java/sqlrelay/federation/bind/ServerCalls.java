@@ -34,9 +34,15 @@ final class ServerCalls {
     record Typed(Operation operation, Type result, List<RexNode> operands) {}
 
     private final Binding binding;
+    private int volatileCalls;
 
     ServerCalls(Binding binding) {
         this.binding = binding;
+    }
+
+    /** How many have been bound so far, at any depth of subqueries. */
+    int volatileCalls() {
+        return volatileCalls;
     }
 
     boolean isThere() {
@@ -114,6 +120,7 @@ final class ServerCalls {
                         ? call.name()
                         : Database.POSTGRESQL.quote(call.name()));
         String template = Template.verbatim(name) + rest;
+        volatileCalls += traits.contains(FunctionTrait.VOLATILE) ? 1 : 0;
         Operation operation = traits.contains(FunctionTrait.VOLATILE)
                 ? Operation.of(template, Trait.FALLIBLE, Trait.LOCAL, Trait.VOLATILE)
                 : Operation.of(template, Trait.FALLIBLE, Trait.LOCAL);

@@ -72,7 +72,12 @@ final class Splitter {
             return Optional.of(rel).filter(Remote.class::isInstance);
         }
         RelNode query = Rel.withInputs(rel, input -> ((Remote) input).query());
-        return Location.of(query).isWhole() ? remote(query, ((Remote) inputs.get(0)).site(), false) : Optional.empty();
+        Site site = ((Remote) inputs.get(0)).site();
+        // The others may drop a sort that ends up in a subquery, or in a branch of a joint statement.
+        boolean losesOrder = rel instanceof Ordered ordered
+                && !ordered.keys().isEmpty()
+                && !site.dialect().isComplete();
+        return !losesOrder && Location.of(query).isWhole() ? remote(query, site, false) : Optional.empty();
     }
 
     /** Trying every pair of a great many tables would otherwise go on for minutes. */
@@ -90,9 +95,7 @@ final class Splitter {
     /** Where a site can't give the very rows, each of its servers gives its best, and the engine chooses among them. */
     private RelNode ordered(Ordered ordered) {
         RelNode input = ordered.getInput();
-        boolean keepsOrder = ordered.keys().isEmpty()
-                || (input instanceof Remote remote && remote.site().dialect().isComplete());
-        Optional<RelNode> whole = keepsOrder ? pushed(ordered) : Optional.empty();
+        Optional<RelNode> whole = pushed(ordered);
         if (whole.isPresent() || ordered.limit() == Ordered.ALL) {
             return whole.orElse(ordered);
         }

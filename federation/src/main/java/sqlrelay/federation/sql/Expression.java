@@ -35,11 +35,12 @@ public sealed interface Expression {
     record InList(Expression value, List<Expression> list) implements Expression {}
 
     /** A comparison with ANY or ALL of a subquery's rows. */
-    record Quantified(Expression value, String symbol, boolean isAll, Query query) implements Expression {}
+    record Quantified(Expression value, String symbol, boolean isAll, Scalar rows) implements Expression {}
 
-    record Scalar(Query query) implements Expression {}
+    /** A subquery, with the words by which a repetition of it is known. */
+    record Scalar(Query query, List<String> words) implements Expression {}
 
-    record Exists(Query query) implements Expression {}
+    record Exists(Scalar rows) implements Expression {}
 
     /** With a subject, the conditions are the values that it is compared with. */
     record Case(

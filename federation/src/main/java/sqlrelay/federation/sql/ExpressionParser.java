@@ -66,6 +66,7 @@ final class ExpressionParser {
     Expression tighterThan(Level floor) {
         return tokens.nested(() -> {
             Expression value = prefixed();
+            tokens.refuse("overlaps", "OVERLAPS");
             for (Level level = nextLevel(); level.compareTo(floor) > 0; level = nextLevel()) {
                 tokens.deepen();
                 value = infix(value, level);
@@ -140,7 +141,7 @@ final class ExpressionParser {
         boolean isAll = tokens.take().text().equals("all") != isNegated;
         Expression right = tokens.inParentheses(this::parenthesized);
         return right instanceof Expression.Scalar rows
-                ? new Expression.Quantified(left, symbol, isAll, rows.query())
+                ? new Expression.Quantified(left, symbol, isAll, rows)
                 : new Special("({0} " + symbol + (isAll ? " ALL" : " ANY") + " ({1}))", List.of(left, right), "");
     }
 
@@ -169,7 +170,7 @@ final class ExpressionParser {
         if (word.equals("in")) {
             Expression right = tokens.inParentheses(this::parenthesized);
             return right instanceof Expression.Scalar rows
-                    ? new Expression.Quantified(value, "=", false, rows.query())
+                    ? new Expression.Quantified(value, "=", false, rows)
                     : new Expression.InList(value, elements(value, right));
         }
         if (word.equals("between")) {
@@ -252,15 +253,21 @@ final class ExpressionParser {
 
     private Expression parenthesized() {
         if (queries.startsQueryAt(0)) {
-            return new Expression.Scalar(queries.query());
+            return subquery();
         }
+        int start = tokens.taken();
         List<Expression> values = list();
         if (values.size() > 1) {
             return new Expression.Tuple(values);
         }
         return values.get(0) instanceof Expression.Scalar first && queries.continuesQuery()
-                ? new Expression.Scalar(queries.queryFrom(first.query()))
+                ? new Expression.Scalar(queries.queryFrom(first.query()), tokens.wordsSince(start))
                 : values.get(0);
+    }
+
+    private Expression.Scalar subquery() {
+        int start = tokens.taken();
+        return new Expression.Scalar(queries.query(), tokens.wordsSince(start));
     }
 
     private Expression word() {
@@ -291,7 +298,7 @@ final class ExpressionParser {
         }
         tokens.take();
         return switch (word) {
-            case "exists" -> new Expression.Exists(tokens.inParentheses(queries::query));
+            case "exists" -> new Expression.Exists(tokens.inParentheses(this::subquery));
             case "row" -> new Expression.Tuple(tokens.inParentheses(this::list));
             case "cast" -> tokens.inParentheses(this::cast);
             case "extract", "overlay", "position", "substring", "trim" ->

@@ -211,6 +211,8 @@ public final class QueryParser {
     }
 
     private List<List<Expression>> groupBy() {
+        tokens.refuse("distinct", "GROUP BY DISTINCT");
+        tokens.accept("all");
         List<List<Expression>> sets = List.of(List.of());
         for (List<List<Expression>> element : tokens.list(this::groupingElement)) {
             sets = product(sets, element);
@@ -283,6 +285,7 @@ public final class QueryParser {
             from = tokens.oneOf("on", "using").equals("on")
                     ? new Query.Joined(kind, from, right, expressions.expression(), List.of(), false)
                     : new Query.Joined(kind, from, right, null, names(), false);
+            tokens.refuse("as", "an alias after USING");
         }
         return from;
     }
@@ -326,7 +329,6 @@ public final class QueryParser {
     private From named() {
         int position = tokens.position();
         List<String> parts = tokens.qualifiedName();
-
         Query.Named named = new Query.Named(parts, alias(), position);
         tokens.refuse("tablesample", "TABLESAMPLE");
         return named;

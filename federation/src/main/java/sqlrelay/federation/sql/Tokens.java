@@ -34,6 +34,7 @@ final class Tokens {
 
     private final String sql;
     private final List<Token> tokens = new ArrayList<>();
+    private final List<String> words = new ArrayList<>();
     private int at;
     private int depth;
 
@@ -48,7 +49,9 @@ final class Tokens {
                 throw Errors.tooComplex("it has over " + MOST_TOKENS + " words and symbols");
             }
             lexer.joinOperator();
-            tokens.add(new Token(lexer.kind(), value(lexer), lexer.start(), lexer.end()));
+            String text = value(lexer);
+            tokens.add(new Token(lexer.kind(), text, lexer.start(), lexer.end()));
+            words.add(lexer.kind() == TokenKind.WORD ? text : lexer.text());
         }
         tokens.add(new Token(TokenKind.END, "", sql.length(), sql.length()));
     }
@@ -192,6 +195,15 @@ final class Tokens {
     /** The text from this offset to the end of the last token taken. */
     String since(int start) {
         return sql.substring(start, peek(-1).end());
+    }
+
+    int taken() {
+        return at;
+    }
+
+    /** The tokens from this one to the last one taken, which are equal whatever their spacing and letter case. */
+    List<String> wordsSince(int first) {
+        return words.subList(first, at);
     }
 
     /** The next token's place, in characters from 1. Beyond the Basic Multilingual Plane it is a little too far. */
