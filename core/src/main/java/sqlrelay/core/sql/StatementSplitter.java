@@ -19,15 +19,28 @@ public final class StatementSplitter {
         public String text(String sql) {
             return sql.substring(start, end);
         }
+
+        private Statement withComments(String sql, int from) {
+            String before = sql.substring(from, start).stripLeading();
+            String after =
+                    sql.substring(end, terminated ? next - 1 : sql.length()).stripTrailing();
+            return new Statement(start - before.length(), end + after.length(), terminated, inBody, next);
+        }
     }
 
     /** The statements in order, leaving out empty ones. */
     public static List<Statement> split(String sql, LexicalRules rules) {
+        return split(sql, rules, false);
+    }
+
+    /** The same, with the comments around each statement, as far as its semicolons, if those are wanted. */
+    public static List<Statement> split(String sql, LexicalRules rules, boolean withComments) {
         List<Statement> statements = new ArrayList<>();
         Lexer lexer = new Lexer(sql, rules);
-        while (lexer.next() != TokenKind.END) {
+        for (int from = 0; lexer.next() != TokenKind.END; from = lexer.end()) {
             if (!lexer.isSymbol(';')) {
-                statements.add(readStatement(lexer));
+                Statement bare = readStatement(lexer);
+                statements.add(withComments ? bare.withComments(sql, from) : bare);
             }
         }
         return statements;

@@ -149,6 +149,18 @@ public final class Conversation implements Route {
         return lastUsed == null ? (Leg) policy().home() : lastUsed;
     }
 
+    /** The member to ask for the last generated id, once it has it. */
+    public CompletableFuture<Member> memberForLastId() {
+        Leg leg = (Leg) policy().memberForLastId().orElseGet(this::lastUsed);
+        return lacksInsertId(leg)
+                ? legs.insertId.carryTo(leg, "select").thenApply(carried -> leg)
+                : CompletableFuture.completedFuture(leg);
+    }
+
+    boolean lacksInsertId(Leg leg) {
+        return leg.isMysql && !policy().membersAreCopies() && !legs.insertId.isHeldBy(leg);
+    }
+
     public void setLastUsed(Leg leg) {
         lastUsed = leg;
     }
@@ -213,6 +225,16 @@ public final class Conversation implements Route {
     /** See {@link Transaction#undoFailed}. */
     public @Nullable CompletableFuture<Void> undoFailed() {
         return transaction.undoFailed();
+    }
+
+    /** See {@link Mirror#settle}. */
+    public @Nullable CompletableFuture<Void> settleSettings() {
+        return lastUsed().mirror.settle();
+    }
+
+    /** The member that has the client's value of a setting that it has changed, where the members are of one kind. */
+    public @Nullable Leg holderOf(String setting) {
+        return lastUsed().mirror.holderOf(setting, transaction.hasFailed());
     }
 
     /** The statement that is under way, if any. */
@@ -369,6 +391,9 @@ public final class Conversation implements Route {
         if (ended.text.control().kind() == Kind.SESSION && !outcome.failed()) {
             leg.mirror.onSessionStatement(leg, ended.sql());
             listening = ended.text.control().name().equals("listen") ? leg : listening;
+        }
+        if (leg.isMysql && !outcome.failed()) {
+            legs.overrides.onSucceeded(leg, ended.text);
         }
         adoptReading(leg);
     }

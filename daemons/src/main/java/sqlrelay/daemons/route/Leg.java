@@ -318,6 +318,7 @@ public abstract class Leg implements Member {
         status = TransactionStatus.IDLE;
         mirror.forget(this);
         conversation.legs.insertId.forget(this);
+        conversation.legs.overrides.forget(this);
         if (member != null) {
             destination.leave(member);
             disconnect(reason);
@@ -397,6 +398,12 @@ public abstract class Leg implements Member {
             if (clientStatements > 0 && ownSql.isEmpty()) {
                 conversation.onCannotDraw();
             }
+        }
+
+        @Override
+        public long drawsElsewhere() {
+            return conversation.policy().drawsElsewhere(Leg.this)
+                    + conversation.client().drawsElsewhere();
         }
     }
 }

@@ -11,6 +11,7 @@ import sqlrelay.config.Dbase;
 /** One client's legs, and the mirrors that keep their settings alike. */
 final class Legs {
     final LastInsertId insertId = new LastInsertId();
+    final Overrides overrides = new Overrides();
 
     private final Function<Destination, Leg> maker;
     private final List<Leg> legs = new ArrayList<>();

@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.session.Client.Witness.Scope;
 
 /** Keeps one client's session state the same on all its members of one kind of database. */
@@ -69,6 +70,17 @@ abstract class Mirror {
      * @param depth how many savepoints stand now; or 0 for the rollback of the whole transaction
      */
     void onSavepointEnd(int depth, boolean isRollback) {}
+
+    /** Finds out which legs' changes the last transaction has left. Null if that is known; the future never fails. */
+    @Nullable
+    CompletableFuture<Void> settle() {
+        return null;
+    }
+
+    @Nullable
+    Leg holderOf(String name, boolean hasTransactionFailed) {
+        return null;
+    }
 
     /** The transaction has ended, or gone back to a savepoint, which may undo settings. */
     void onUndo(boolean transactionEnded) {}

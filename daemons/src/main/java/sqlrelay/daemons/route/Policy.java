@@ -84,6 +84,11 @@ public interface Policy {
         return false;
     }
 
+    /** See {@link sqlrelay.daemons.session.Client#drawsElsewhere}. */
+    default long drawsElsewhere(Member member) {
+        return 0;
+    }
+
     /** On PostgreSQL, how the ids in this member's descriptions are to be shown to the client. */
     default ObjectIds objectIds(Member member) {
         return ObjectIds.SAME;

@@ -15,6 +15,7 @@ import java.util.function.BiPredicate;
 import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.route.SettingHistory.Lasting;
@@ -38,7 +39,14 @@ final class ReadBackMirror extends Mirror {
     /** Those of an ended transaction whose settings may have to be read from more than one leg. */
     private final Map<String, SettingHistory> unsettled = new HashMap<>();
 
+    /** Where each was last read, or is to be. */
+    private final Map<String, Leg> holders = new HashMap<>();
+
     private final List<Leg> legs;
+    private boolean awaitsSettling;
+
+    /** One whose lasting value can't be told. That ends the session, but only after the commit has been reported. */
+    private @Nullable String uncertain;
 
     ReadBackMirror(SettingsDialect dialect, List<Leg> legs) {
         this.dialect = dialect;
@@ -58,9 +66,31 @@ final class ReadBackMirror extends Mirror {
                         || !alone
                         || unsettled.containsKey(name)
                         || isInHistory(name, SettingHistory::isContested))
-                .thenCompose(done -> unsettled.isEmpty()
-                        ? apply(leg).thenRun(() -> leg.settings.version = target)
-                        : bringUp(leg, alone));
+                .thenCompose(done -> {
+                    if (uncertain != null) {
+                        RelayError reason = RouteErrors.uncertainSetting(uncertain);
+                        leg.conversation.fail(reason);
+                        throw reason;
+                    }
+                    return unsettled.isEmpty()
+                            ? apply(leg).thenRun(() -> leg.settings.version = target)
+                            : bringUp(leg, alone);
+                });
+    }
+
+    @Override
+    @Nullable
+    CompletableFuture<Void> settle() {
+        boolean isDue = awaitsSettling && !unsettled.isEmpty();
+        awaitsSettling = false;
+        return isDue ? readUnsettled().exceptionally(failure -> null) : null;
+    }
+
+    @Override
+    @Nullable
+    Leg holderOf(String name, boolean hasTransactionFailed) {
+        SettingHistory undone = hasTransactionFailed ? inTransaction.get(name) : null;
+        return undone != null ? undone.first() : holders.get(name);
     }
 
     @Override
@@ -68,6 +98,7 @@ final class ReadBackMirror extends Mirror {
         super.forget(leg);
         changing.values().removeIf(source -> source == leg);
         unread.values().removeIf(source -> source == leg);
+        holders.values().removeIf(source -> source == leg);
         inTransaction.values().removeIf(history -> !history.goOnWithout(leg));
         unsettled.values().removeIf(history -> !history.goOnWithout(leg));
         unsettled.keySet().retainAll(unread.keySet());
@@ -152,6 +183,7 @@ final class ReadBackMirror extends Mirror {
             inTransaction.values().removeIf(history -> !history.isContested());
             unsettled.putAll(inTransaction);
             inTransaction.clear();
+            awaitsSettling = true;
         }
     }
 
@@ -166,6 +198,12 @@ final class ReadBackMirror extends Mirror {
     private boolean isInHistory(String name, Predicate<SettingHistory> state) {
         SettingHistory history = inTransaction.get(name);
         return history != null && state.test(history);
+    }
+
+    private CompletableFuture<Void> readUnsettled() {
+        return unsettled.isEmpty()
+                ? CompletableFuture.completedFuture(null)
+                : readUnread((name, source) -> unsettled.containsKey(name)).thenCompose(done -> readUnsettled());
     }
 
     private CompletableFuture<Void> readUnread(BiPredicate<String, Leg> isNeeded) {
@@ -183,6 +221,7 @@ final class ReadBackMirror extends Mirror {
     private void doubt(Map<String, Leg> sources) {
         version++;
         unread.putAll(sources);
+        holders.putAll(sources);
         legs.forEach(leg -> leg.settings.values.keySet().removeAll(sources.keySet()));
     }
 
@@ -213,12 +252,11 @@ final class ReadBackMirror extends Mirror {
             SettingHistory history = unsettled.get(name);
             if (history != null && history.passesOver(values.get(index))) {
                 unread.put(name, history.latest());
+                holders.put(name, history.latest());
                 continue;
             }
             if (history != null && !history.isCertain(values.get(index))) {
-                RelayError reason = RouteErrors.uncertainSetting(name);
-                source.conversation.fail(reason);
-                throw reason;
+                uncertain = name;
             }
             SettingHistory open = inTransaction.get(name);
             if (open != null) {

@@ -93,10 +93,13 @@ public abstract class Turn implements Statement {
         }
         Leg leg = (Leg) member;
         forwardedTo = leg;
-        boolean needsInsertId =
-                leg.isMysql && !isDescription() && !conversation.policy().membersAreCopies();
-        if (needsInsertId && !conversation.legs.insertId.isHeldBy(leg)) {
-            after(() -> conversation.legs.insertId.carryTo(leg, sql()), () -> pass(leg));
+        Legs legs = conversation.legs;
+        if (!isDescription() && conversation.lacksInsertId(leg)) {
+            after(
+                    () -> legs.overrides
+                            .requireNoneElsewhere(leg)
+                            .thenCompose(none -> legs.insertId.carryTo(leg, sql())),
+                    () -> pass(leg));
             return;
         }
         try {

@@ -67,6 +67,9 @@ public final class Client {
 
         /** On PostgreSQL, it surely draws from none. */
         void onCannotDraw();
+
+        /** See {@link Client#drawsElsewhere}. */
+        long drawsElsewhere();
     }
 
     private final long id = IDS.incrementAndGet();
@@ -75,6 +78,7 @@ public final class Client {
     private final EventLoop loop;
     private final Control control;
     private boolean readOnly;
+    private boolean lastIdIsOnMysql;
     private volatile String label = "";
     private volatile String timeZone = "";
     private volatile Activity activity = Activity.IDLE;
@@ -163,6 +167,20 @@ public final class Client {
         if (witness != null) {
             witness.onMayDraw();
         }
+    }
+
+    /** Grows before a statement that may draw from a sequence, if the last such statement ran on another server. */
+    public long drawsElsewhere() {
+        return witness == null ? 0 : witness.drawsElsewhere();
+    }
+
+    /** Whether a router has a MySQL member to ask for LAST_INSERT_ID(), which a front end can only guess from keys. */
+    public boolean isLastIdOnMysql() {
+        return lastIdIsOnMysql;
+    }
+
+    public void setLastIdOnMysql(boolean isThere) {
+        lastIdIsOnMysql = isThere;
     }
 
     /** The zone that its front end has told it that it is in, where its session does not know; or empty. */

@@ -31,6 +31,7 @@ import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ServerStatus;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.instance.Operations;
+import sqlrelay.daemons.route.Routers;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.TestDatabase;
 
@@ -105,6 +106,38 @@ abstract class ReplicationContract {
                                 client,
                                 "select id from direct where at > now() - interval '1' minute and at < now() + interval '1' second"))
                 .hasSize(4);
+    }
+
+    @Test
+    void theLastIdIsRightBehindARouter() throws SQLException {
+        TestDatabase other = kind.host(0).createDatabase();
+        other.execute("create table near (id %s, v int)".formatted(kind.serial()));
+        other.execute("insert into near (v) values (0), (0), (0), (0), (0)");
+        run(client, "create table far (id %s, v int)".formatted(kind.serial()));
+        String last = kind.pick("select lastval()", "select last_insert_id()");
+        String near = "insert into near (v) values (0)";
+        String far = "insert into far (v) values (0) -- on_b";
+        try (RunningRelay router = Routers.overCopies(other, copies);
+                Connection routed = kind.connect(router)) {
+            run(routed, near, far);
+            assertThat(rows(routed, last)).containsExactly("1");
+            run(routed, near, "begin", far);
+            assertThat(rows(routed, last)).containsExactly("2");
+            run(routed, "commit", near, "insert into far values (50, 0) -- on_b");
+            if (kind == Kind.POSTGRESQL) {
+                assertThatThrownBy(() -> rows(routed, last)).hasMessageContaining("another member's");
+                return;
+            }
+            assertThat(rows(routed, last)).containsExactly("8");
+            run(routed, near, "insert into far (v) values (last_insert_id()) -- on_b");
+            run(routed, "insert into near (v) values (last_insert_id())");
+            assertThat(alike("far")).contains("51|9");
+            assertThat(other.queryColumn("select v from near where id = 10")).containsExactly("51");
+            run(routed, "begin", "update far set v = last_insert_id() where id = 1 -- on_b", "commit");
+            assertThat(alike("far")).contains("1|10");
+            run(routed, far, "select v from far -- on_b", "insert into near values (90, 0)");
+            assertThat(rows(routed, last)).containsExactly("52");
+        }
     }
 
     @Test

@@ -35,6 +35,9 @@ class MyRouterTest {
     private static RunningRelay mixed;
     private static RunningRelay nested;
 
+    /** Like {@link #relay}, with a third member of another kind. */
+    private static RunningRelay wider;
+
     @BeforeAll
     static void start() {
         a = MariaDbServer.shared().createDatabase();
@@ -52,6 +55,15 @@ class MyRouterTest {
                         .replace("instance=b", "instance=inner")
                         .replace("</instances>", inner + "</instances>"),
                 1);
+        String third = "<router module='regex' connectionid='c'><pattern pattern='on_c'/></router>";
+        wider = RunningRelay.start(
+                Routers.xml(Routers.BY_WORD, a, b)
+                        .replace("'on_b'/></router>", "'on_b'/></router>" + third)
+                        .replace("instance=b'/>", "instance=b'/><connection connectionid='c' string='instance=c'/>")
+                        .replace(
+                                "</instances>",
+                                Routers.member("c", postgres.dbase(), postgres.connectString()) + "</instances>"),
+                1);
     }
 
     @AfterAll
@@ -59,6 +71,7 @@ class MyRouterTest {
         relay.close();
         mixed.close();
         nested.close();
+        wider.close();
     }
 
     @BeforeEach
@@ -124,12 +137,32 @@ class MyRouterTest {
                     });
         }
         script.add("select last_insert_id()");
-        for (RunningRelay router : List.of(relay, nested)) {
+        for (RunningRelay router : List.of(relay, nested, wider)) {
             try (Connection direct = DriverManager.getConnection(a.jdbcUrl(), a.user(), a.password());
                     Connection routed = Routers.connect(router, "mysql", RunningRelay.USER, OPTIONS)) {
                 for (String sql : script) {
                     assertThat(run(routed, sql)).as(sql).isEqualTo(run(direct, sql));
                 }
+            }
+        }
+    }
+
+    @Test
+    void aFixedTimeOrIdKeepsStatementsOffOtherMembersWhileItHolds() throws SQLException {
+        for (RunningRelay router : List.of(relay, wider)) {
+            empty();
+            try (Connection connection = Routers.connect(router, "mysql", RunningRelay.USER, OPTIONS)) {
+                assertThat(run(connection, "select 1", "set timestamp = 1000", "select unix_timestamp() on_b"))
+                        .containsExactly("1000");
+                assertThatThrownBy(() -> run(connection, "select unix_timestamp()"))
+                        .hasMessageContaining("SET timestamp holds only on \"b\"");
+                run(connection, "set timestamp = default", "select 1", "SET @@session.INSERT_ID=7000");
+                assertThatThrownBy(() -> run(connection, "insert into t () values ()"))
+                        .hasMessageContaining("SET insert_id holds only on \"b\"");
+                assertThat(run(connection, "insert into t () values () -- on_b", "select own_id()"))
+                        .containsExactly("7000");
+                assertThat(run(connection, "set statement timestamp = 5 for select unix_timestamp()"))
+                        .containsExactly("5");
             }
         }
     }
@@ -206,6 +239,20 @@ class MyRouterTest {
                     .isEqualTo(2);
         }
         assertThat(b.queryColumn("select v from t order by id")).containsExactly("x", "y");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"postgresql", "mysql", "sqlrclient"})
+    void aRuleSeesTheCommentsAroundAStatement(String protocol) throws SQLException {
+        try (Connection connection = Routers.connect(mixed, protocol, RunningRelay.USER, OPTIONS);
+                PreparedStatement insert = connection.prepareStatement("insert into t (v) values (?) -- on_b")) {
+            connection.setAutoCommit(true);
+            run(connection, "/* on_b */ insert into t (v) values ('1'); insert into t (v) values ('2') /* on_b */;");
+            insert.setString(1, "3");
+            insert.executeUpdate();
+            run(connection, "/* on_b */ begin -- c", "delete from t -- on_b", "/* c */ rollback -- c");
+        }
+        assertThat(b.queryColumn("select v from t order by v")).containsExactly("1", "2", "3");
     }
 
     @ParameterizedTest

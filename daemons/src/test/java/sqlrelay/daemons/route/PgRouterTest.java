@@ -2,6 +2,7 @@ package sqlrelay.daemons.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static sqlrelay.daemons.route.Routers.run;
 
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -24,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.control.InstanceStatus;
@@ -51,6 +54,7 @@ class PgRouterTest {
             database.execute(
                     "create table t (id int primary key)",
                     "create sequence hidden",
+                    "create table keyed (id serial)",
                     "create function unreadable() returns void language plpgsql as $$ begin execute 'sel' || 'ect 1'; end $$",
                     "create function draw() returns int8 language sql as $$ select nextval('hidden') $$",
                     "create function put(int) returns int language sql as 'insert into t values ($1) returning id'",
@@ -241,7 +245,7 @@ class PgRouterTest {
             List<String> script = new ArrayList<>(List.of(steps.get(0), "begin", "savepoint s"));
             random.ints(7, 0, steps.size()).mapToObj(steps::get).forEach(script::add);
             script.addAll(List.of(round % 8 == 7 ? "rollback" : "commit", steps.get(8), steps.get(8)));
-            String name = round % 2 == 0 ? "app.x" : "work_mem";
+            String name = List.of("app.x", "work_mem", "application_name").get(round % 3);
             script.replaceAll(step -> step.replace("@", name)
                     .replace("#", (3 + random.nextInt(4)) + "MB")
                     .replace("%", random.nextBoolean() ? "on_a" : "on_b"));
@@ -249,6 +253,11 @@ class PgRouterTest {
                     Connection routed = relay.connect()) {
                 for (String sql : script) {
                     assertThat(run(routed, sql)).as("%s in %s", sql, script).isEqualTo(run(direct, sql));
+                    if (!sql.equals("commit")) { // It may turn out only afterwards that the value can't be told.
+                        assertThat(reported(routed, name))
+                                .as("%s in %s", sql, script)
+                                .isEqualTo(reported(direct, name));
+                    }
                 }
             } catch (SQLException refusal) {
                 assertThat((Throwable) refusal).as("%s", script).hasMessageContaining("can't tell which value");
@@ -256,6 +265,53 @@ class PgRouterTest {
             }
         }
         assertThat(refused).isLessThanOrEqualTo(rounds / 10);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "set local timezone = 'Asia/Tokyo'|select set_config('timezone', 'Europe/Paris', false) on_a|commit",
+                "select set_config('timezone', 'Asia/Tokyo', false) on_a|set local timezone = 'Europe/Paris'|commit",
+                "set local timezone = 'Asia/Tokyo'|select set_config('timezone', 'Europe/Paris', 1 = 1) on_a|commit",
+                "set timezone = 'Asia/Tokyo'|select set_config('timezone', 'Europe/Paris', true) on_a|rollback",
+                "set timezone = 'Asia/Tokyo'|select set_config('timezone', 'Europe/Paris', true) on_a|select 1 / 0|rollback"
+            })
+    void theClientIsToldTheValueThatATransactionLeaves(String script) throws SQLException {
+        try (Connection direct = a.connect();
+                Connection routed = relay.connect()) {
+            for (String sql : ("begin|" + script).split("\\|", -1)) {
+                assertThat(catchThrowable(() -> run(routed, sql)) == null)
+                        .isEqualTo(catchThrowable(() -> run(direct, sql)) == null);
+                assertThat(reported(routed, "TimeZone")).as(sql).isEqualTo(reported(direct, "TimeZone"));
+            }
+        }
+    }
+
+    /** A is an insert on "a" that draws an id, and a one that draws none; B and b are the same on "b". */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"A|b", "B|A|b", "A|B|a|b", "A|begin|b", "B|begin|A|commit|begin|b", "begin|B|N|b", "T|B|A|b"})
+    void lastvalIsRefusedUntilTheMemberOfTheLastInsertHasDrawn(String steps) throws SQLException {
+        Map<String, String> inserts = Map.of(
+                "A", "insert into keyed default values",
+                "B", "insert into keyed default values -- on_b",
+                "a", "insert into keyed values (0)",
+                "b", "insert into keyed values (0) -- on_b",
+                "N", "select nextval('hidden')",
+                "T", "create temp table keyed (id serial) -- on_b");
+        try (Connection connection = relay.connect("autosave=always&prepareThreshold=1")) {
+            for (String step : steps.split("\\|", -1)) {
+                run(connection, inserts.getOrDefault(step, step));
+            }
+            assertThatThrownBy(() -> run(connection, "select lastval()")).hasMessageContaining("another member's");
+            List<String> id = run(connection, "insert into keyed default values returning id -- on_b");
+            assertThat(run(connection, "insert into keyed values (0) -- on_b", "select lastval()"))
+                    .isEqualTo(id);
+            for (String member : List.of("on_a", "on_b", "on_a")) {
+                id = run(connection, "rollback", "insert into keyed default values returning id -- " + member);
+                assertThat(run(connection, "select lastval()")).isEqualTo(id);
+            }
+        }
     }
 
     @Test
@@ -488,6 +544,10 @@ class PgRouterTest {
                 assertThatThrownBy(() -> run(connection, sql)).hasMessageContaining("forbid");
             }
         }
+    }
+
+    private static String reported(Connection connection, String name) throws SQLException {
+        return String.valueOf(connection.unwrap(PGConnection.class).getParameterStatus(name));
     }
 
     private static InstanceStatus status() {

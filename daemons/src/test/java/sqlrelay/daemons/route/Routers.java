@@ -26,6 +26,18 @@ public final class Routers {
         return RunningRelay.start(xml(rules.formatted(patternForB), database, database), 1);
     }
 
+    /** The rules are {@link #BY_WORD}, and "b" replicates to these copies. */
+    public static RunningRelay overCopies(TestDatabase a, List<TestDatabase> copies) {
+        String first = "string='%s'/>".formatted(copies.get(0).connectString());
+        String both = "connectionid='db0' %s<connection connectionid='db1' string='%s'/>"
+                .formatted(first, copies.get(1).connectString());
+        return RunningRelay.start(
+                xml(BY_WORD, a, copies.get(0))
+                        .replace("<instance id='b'", "<instance id='b' replication='statement'")
+                        .replace(first, both),
+                1);
+    }
+
     static String xml(String rules, TestDatabase a, TestDatabase b) {
         return around(
                 RunningRelay.ID,

@@ -152,11 +152,11 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
 
     @Override
     public CompletableFuture<String> get(SessionProperty property) {
-        return onHome(home -> (property == SessionProperty.LAST_INSERT_ID
-                        ? conversation.policy().memberForLastId().orElseGet(conversation::lastUsed)
-                        : home)
-                .session()
-                .get(property));
+        return onHome(home -> property == SessionProperty.LAST_INSERT_ID
+                ? conversation
+                        .memberForLastId()
+                        .thenCompose(member -> member.session().get(property))
+                : home.session().get(property));
     }
 
     @Override

@@ -1,9 +1,13 @@
 package sqlrelay.daemons.route.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -290,6 +294,9 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
             return;
         }
         CompletableFuture<Void> undone = conversation.undoFailed();
+        if (undone == null && !unreported.isEmpty()) {
+            undone = conversation.settleSettings();
+        }
         if (undone != null) {
             isUndoing = true;
             undone.thenRun(() -> {
@@ -311,15 +318,24 @@ public final class RoutedPgLink extends RoutedLink implements PgLink {
             }
         }
         if (!unreported.isEmpty()) {
-            unreported.forEach((name, value) -> {
-                if (!value.equals(reported.put(name, value))) {
-                    PgWriter.parameterStatus(output.out(), name, value);
-                }
-            });
+            List.copyOf(unreported.keySet()).forEach(this::report);
             unreported.clear();
         }
         isAtRest = status == TransactionStatus.IDLE;
         PgWriter.ready(output.out(), PgLeg.code(status));
+    }
+
+    /** When a transaction ends, each member reports what it is left with, and the last to speak need not be right. */
+    private void report(String name) {
+        String setting = name.equals("is_superuser") ? "role" : name.toLowerCase(Locale.ROOT);
+        if (conversation.holderOf(setting) instanceof PgLeg holder
+                && holder.greeting().get(name) != null) {
+            onParameter(name, holder.greeting().get(name));
+        }
+        String value = requireNonNull(unreported.get(name));
+        if (!value.equals(reported.put(name, value))) {
+            PgWriter.parameterStatus(output.out(), name, value);
+        }
     }
 
     /** Passes on the data of a COPY, or drops a message that is passed over. */

@@ -93,11 +93,14 @@ final class RulePolicy implements Policy {
 
     @Override
     public void onStatementEnd(boolean failed) {
+        Member only = onlyMember();
         if (route.mayHaveDrawn()) {
             ties.onMayHaveDrawn();
-        } else if (route.hasDrawnNothing() && !failed && onlyMember() == null) {
+        } else if (route.hasDrawnNothing() && !failed && only == null) {
             ties.onDrewNothing();
         }
+        Member drawer = only != null ? only : ties.memberFor(Tie.LAST_ID, "");
+        route.client().setLastIdOnMysql(drawer != null && isMysql(drawer));
     }
 
     @Override
@@ -116,6 +119,11 @@ final class RulePolicy implements Policy {
     public Optional<Member> memberForLastId() {
         ties.requireCertain(Tie.LAST_ID);
         return Optional.ofNullable(ties.memberFor(Tie.LAST_ID, ""));
+    }
+
+    @Override
+    public long drawsElsewhere(Member member) {
+        return ties.takeoversBy(member);
     }
 
     @Override

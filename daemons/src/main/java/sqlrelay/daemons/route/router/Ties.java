@@ -12,6 +12,7 @@ final class Ties {
     private static final int MOST_NAMES = 10_000;
 
     private final Map<String, Member> names = new HashMap<>();
+    private final Map<Member, Long> takeovers = new HashMap<>();
     private @Nullable Member lastUsed;
     private @Nullable Member lastWriter;
     private @Nullable Member lastDrawer;
@@ -47,6 +48,11 @@ final class Ties {
         };
     }
 
+    /** How often it was taken to have the last id, which is another member's unless it did draw one. */
+    long takeoversBy(Member member) {
+        return takeovers.getOrDefault(member, 0L);
+    }
+
     void onSent(Reading reading, Member member) {
         if (reading.tie() == Tie.MAKES_NAME && (names.size() < MOST_NAMES || names.containsKey(reading.name()))) {
             names.put(reading.name(), member);
@@ -58,6 +64,9 @@ final class Ties {
         earlierDrawer = lastDrawer;
         earlierRival = rival;
         if (reading.drawsId()) {
+            if (rival != null || (lastDrawer != null && lastDrawer != member)) {
+                takeovers.merge(member, 1L, Long::sum);
+            }
             lastDrawer = member;
             rival = null;
         }

@@ -71,7 +71,7 @@ final class Preflight {
 
     /** True once the statement can be run; until then the client is held. */
     boolean clear(ClientStatement statement) {
-        if (!passesGuard(statement)) {
+        if (!passesGuard(statement) || !sequences.noteDrawsElsewhere()) {
             return false;
         }
         Facts facts = classify(statement).facts();

@@ -95,15 +95,40 @@ final class Sequences {
         mayHaveTemporary |= facts.has(Effect.TEMPORARY_OBJECTS);
     }
 
+    /** True once a later draw here can be told from those before one on a router's other member. */
+    boolean noteDrawsElsewhere() {
+        if (!session.hasNewDrawsElsewhere()) {
+            return true;
+        }
+        if (!wire.drain()) {
+            return false;
+        }
+        if (!isUpToDate() && !wire.hasTransactionFailed()) {
+            readInTransaction();
+            return wire.drain() && noteDrawsElsewhere();
+        }
+        session.noteDrawsElsewhere();
+        return true;
+    }
+
     /** True once a statement that may ask for sequence values can be sent; until then the client is held. */
     boolean prepareFor(Facts facts, String sql) {
         boolean reads = facts.has(Effect.READS_SEQUENCES);
-        upToDate |= traces.sequences().isEmpty() && !mayHaveDrawnAny();
+        upToDate = isUpToDate();
+        boolean mayBeOvertaken = reads && session.isLastValueOvertaken() && callsLastval(facts, sql);
+        if (mayBeOvertaken && upToDate) {
+            wire.refuse(new RelayError(
+                    ErrorKind.UNSUPPORTED,
+                    "the last statement that could generate an id made no new one, so lastval() may be another member's",
+                    "",
+                    "Ask for it right after the INSERT that generates it, or use RETURNING."));
+            return false;
+        }
         boolean mustForget = holdsOthers
                 && (facts.has(Effect.OPAQUE)
                         || facts.has(Effect.PEEKS_SEQUENCES)
                         || (reads && !isAnsweredHere(facts, sql)));
-        if (!mustForget && !(reads && !upToDate && hasValues())) {
+        if (!mustForget && !(reads && !upToDate && (hasValues() || mayBeOvertaken))) {
             return true;
         }
         if (!wire.drain()) {
@@ -230,6 +255,16 @@ final class Sequences {
             wanted.remove(LAST);
         }
         wire.aside(carefulRead(wanted), collector);
+    }
+
+    private boolean isUpToDate() {
+        return upToDate || (traces.sequences().isEmpty() && !mayHaveDrawnAny());
+    }
+
+    private boolean callsLastval(Facts facts, String sql) {
+        return !definesObject(facts)
+                && !facts.has(Effect.NAMES_STATEMENTS)
+                && SequenceCall.find(sql, session.context().rules()).stream().anyMatch(SequenceCall::lastval);
     }
 
     private boolean mayHaveDrawnAny() {

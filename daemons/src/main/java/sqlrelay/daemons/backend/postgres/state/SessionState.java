@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.postgres.state;
 import io.netty.buffer.ByteBuf;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -27,6 +28,12 @@ public final class SessionState extends ClientState {
     private final ClientStatements statements = new ClientStatements();
     private final Map<Long, Long> sequenceValues = new HashMap<>();
     private long lastSequence;
+    private long drawsElsewhere;
+
+    /** The last sequence and its value at a time when a router's other member may have drawn a later one. */
+    private long overtakenSequence;
+
+    private @Nullable Long overtakenValue;
     private Profile startup = Profile.DEFAULT;
     private Map<String, String> reported = Map.of();
     private @Nullable ParseContext context;
@@ -126,6 +133,23 @@ public final class SessionState extends ClientState {
 
     public void setLastSequence(long id) {
         lastSequence = id;
+    }
+
+    public boolean hasNewDrawsElsewhere() {
+        return client().drawsElsewhere() != drawsElsewhere;
+    }
+
+    public void noteDrawsElsewhere() {
+        drawsElsewhere = client().drawsElsewhere();
+        overtakenSequence = lastSequence;
+        overtakenValue = lastSequenceValue();
+    }
+
+    /** Whether nothing is known to have been drawn here since {@link #noteDrawsElsewhere}. */
+    public boolean isLastValueOvertaken() {
+        return drawsElsewhere != 0
+                && lastSequence == overtakenSequence
+                && Objects.equals(lastSequenceValue(), overtakenValue);
     }
 
     /** The settings that the client logged in with, to which RESET returns. */

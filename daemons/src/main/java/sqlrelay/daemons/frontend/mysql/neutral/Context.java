@@ -51,6 +51,7 @@ final class Context {
         diagnostics.clear();
         variables = new Variables(source.instance().config(), Encoding.ofCollation(startup.collation()));
         lastInsertId = 0;
+        client.setLastIdOnMysql(false);
     }
 
     int status() {

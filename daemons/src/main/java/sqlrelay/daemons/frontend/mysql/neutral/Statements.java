@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.config.Dbase;
 import sqlrelay.core.Value;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.daemons.database.LastStatement;
@@ -87,7 +88,9 @@ final class Statements {
             throw Errors.of(1065, "42000", "Query was empty");
         }
         Quoting.requireOneReading(text, context.database.rules());
-        List<StatementSplitter.Statement> statements = StatementSplitter.split(text, context.database.rules());
+        boolean rulesSeeComments = context.source.instance().config().dbase() == Dbase.ROUTER;
+        List<StatementSplitter.Statement> statements =
+                StatementSplitter.split(text, context.database.rules(), rulesSeeComments);
         if (statements.size() > 1 && !mayBeSeveral) {
             throw Errors.of(
                     1064, "42000", "Several statements in one request need the driver's multi-statement option");

@@ -65,15 +65,18 @@ final class SystemValues {
         }
         return new LocalCommand(
                 columns,
-                () -> current(!Collections.disjoint(ISOLATION, items)).thenApply(values -> {
-                    String[] texts = new String[items.size()];
-                    Arrays.setAll(
-                            texts,
-                            index -> values.computeIfAbsent(items.get(index), name -> {
-                                throw Variables.unknown(name);
-                            }));
-                    return List.of(ArrayRow.ofTexts(texts));
-                }));
+                () -> current(!Collections.disjoint(ISOLATION, items))
+                        .thenCompose(values ->
+                                items.contains("last_insert_id()") ? withMembersId(values) : completedFuture(values))
+                        .thenApply(values -> {
+                            String[] texts = new String[items.size()];
+                            Arrays.setAll(
+                                    texts,
+                                    index -> values.computeIfAbsent(items.get(index), name -> {
+                                        throw Variables.unknown(name);
+                                    }));
+                            return List.of(ArrayRow.ofTexts(texts));
+                        }));
     }
 
     /** The variables, and the functions with their parentheses. Only the isolation level takes the database. */
@@ -89,6 +92,20 @@ final class SystemValues {
                     String spelled =
                             level.replace("snapshot", "repeatable read").replace(' ', '-');
                     ISOLATION.forEach(name -> values.put(name, spelled.toUpperCase(Locale.ROOT)));
+                    return values;
+                });
+    }
+
+    /** A statement's key may have been given, not generated, and then it is not the last id. */
+    private CompletableFuture<Map<String, String>> withMembersId(Map<String, String> values) {
+        if (!context.client.isLastIdOnMysql()) {
+            return completedFuture(values);
+        }
+        return context.turns
+                .next()
+                .thenCompose(session -> session.get(SessionProperty.LAST_INSERT_ID))
+                .thenApply(id -> {
+                    values.put("last_insert_id()", id);
                     return values;
                 });
     }

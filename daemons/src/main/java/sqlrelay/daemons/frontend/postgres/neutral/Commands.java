@@ -71,7 +71,7 @@ final class Commands {
             case "commit", "end", "rollback", "abort" -> end(words(lexer));
             case "set" -> set(words(lexer));
             case "show" -> show(words(lexer));
-            case "select" -> sql.endsWith(")") ? function(words(lexer)) : null;
+            case "select" -> mayEndWithCall(sql) ? function(words(lexer)) : null;
             case "deallocate" -> deallocate(words(lexer));
             case "reset", "discard", "close", "unlisten" -> tidy(words(lexer));
             case "copy", "listen", "notify" ->
@@ -81,6 +81,10 @@ final class Commands {
                         verb.equals("copy") ? "Use INSERT and SELECT, or sqlrsh's bulk load and output formats." : "");
             default -> null;
         };
+    }
+
+    private static boolean mayEndWithCall(String sql) {
+        return sql.endsWith(")") || sql.endsWith("*/") || sql.contains("--");
     }
 
     private @Nullable Command begin(String words) {

@@ -11,6 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import sqlrelay.config.Dbase;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Settings;
 import sqlrelay.core.ErrorKind;
@@ -80,7 +81,8 @@ public final class NeutralLink implements PgLink {
                 "pg_advisory_unlock_all",
                 "");
         Commands commands = new Commands(database, turns, transactions, portals, settings, constants);
-        queries = new Queries(database, turns, commands, portals, transactions, replies);
+        queries =
+                new Queries(database, config.dbase() == Dbase.ROUTER, turns, commands, portals, transactions, replies);
         later(() -> peer.onStarted(reported));
     }
 

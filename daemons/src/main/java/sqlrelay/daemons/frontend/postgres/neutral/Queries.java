@@ -25,6 +25,10 @@ final class Queries {
     private static final CompletableFuture<Void> DONE = completedFuture(null);
 
     private final Database database;
+
+    /** A router's rules may look at the comments around a statement. */
+    private final boolean isRouter;
+
     private final Commands commands;
     private final Portals portals;
     private final Transactions transactions;
@@ -34,12 +38,14 @@ final class Queries {
 
     Queries(
             Database database,
+            boolean isRouter,
             Turns turns,
             Commands commands,
             Portals portals,
             Transactions transactions,
             Replies replies) {
         this.database = database;
+        this.isRouter = isRouter;
         this.commands = commands;
         this.portals = portals;
         this.transactions = transactions;
@@ -52,7 +58,7 @@ final class Queries {
         String sql = Utf8.decode(message.string());
         message.expectEnd();
         portals.dropStatement("");
-        List<StatementSplitter.Statement> parts = StatementSplitter.split(sql, database.rules());
+        List<StatementSplitter.Statement> parts = StatementSplitter.split(sql, database.rules(), isRouter);
         if (parts.isEmpty()) {
             replies.empty(PgProtocol.EMPTY_QUERY);
         }
@@ -81,7 +87,7 @@ final class Queries {
         if (name.isEmpty()) {
             portals.dropStatement(name);
         }
-        List<StatementSplitter.Statement> parts = StatementSplitter.split(sql, database.rules());
+        List<StatementSplitter.Statement> parts = StatementSplitter.split(sql, database.rules(), isRouter);
         if (parts.size() > 1) {
             throw Errors.of("42601", "cannot insert multiple commands into a prepared statement");
         }
