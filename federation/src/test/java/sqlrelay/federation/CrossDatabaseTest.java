@@ -290,6 +290,14 @@ class CrossDatabaseTest {
     }
 
     @Test
+    void orderByNullSortsByNothing() {
+        String sql = "select e.name from pg.staff e join lite.notes n on n.id = e.eid ";
+        assertThat(answer(relay, sql + "where n.id = 2 group by e.name order by null"))
+                .endsWith("seller 2");
+        assertThat(answer(relay, sql + "order by null, n.id desc")).endsWith("seller 2", "seller 1");
+    }
+
+    @Test
     void everyKindOfClientCanQueryAndList() throws SQLException {
         String sql = "select e.name, n.body from pg.staff e join lite.notes n on n.id = e.eid where e.eid = ?";
         for (String url : List.of(

@@ -213,7 +213,7 @@ final class SelectBinder {
             }
             return OptionalInt.of(position - 1);
         }
-        if (key instanceof Expression.Untyped || key instanceof Expression.Truth) {
+        if ((key instanceof Expression.Untyped literal && literal.text() != null) || key instanceof Expression.Truth) {
             throw Errors.of(
                     "42601",
                     "non-integer constant in ORDER BY, GROUP BY or DISTINCT ON",

@@ -110,7 +110,10 @@ public final class QueryParser {
             tokens.deepen();
             query = Query.of(new Query.SetOperation(tokens.take().text(), quantifier(), query, intersections(term())));
         }
-        List<SortKey> order = expressions.calls().orderBy();
+        // MySQL's clients write ORDER BY NULL to sort by nothing.
+        List<SortKey> order = expressions.calls().orderBy().stream()
+                .filter(key -> !key.value().equals(new Expression.Untyped(null)))
+                .toList();
         Expression offset = null;
         Expression limit = null;
         while (tokens.isAny("limit", "offset", "fetch")) {
