@@ -95,3 +95,30 @@ select id, current_date, 1 as localtime from tickets where made = now()
 select current_date, made = now() from tickets where id = 11
 select current_date, made = now() from tickets where id = 13
 commit
+-- A subquery has one answer for all shards, and keeps its collation and its locks.
+insert into accounts (id, name) select n, (array['anna', 'Bert', 'Émile', 'zoe'])[n % 4 + 1] from generate_series(1, 30) n
+update accounts set extra = (select to_jsonb(gen_random_uuid()))
+select count(distinct extra) from accounts
+insert into notes (id, body) select id + 900, (select random()::text) from accounts
+select count(distinct body) from notes where id > 900
+with ids as (select id from accounts), lucky as (select id from ids order by random() limit 15) update accounts a set kind = 1 from lucky where lucky.id = a.id
+select count(kind) from accounts
+(select id, random() < 2 from accounts)
+update accounts a set balance = 1 from (select id, name from accounts) s where s.id = a.id and s.name between 'b' and 'f' returning a.id
+with next as (select id from accounts where id < 4 for update) update accounts a set balance = 2 from next where next.id = a.id
+refused locks rows: with next as (select id from accounts order by id limit 1 for update skip locked) delete from accounts a using next where next.id = a.id
+-- Each shard has a row at the same position.
+refused ctid: delete from accounts where ctid in (select ctid from accounts where name = 'zoe')
+refused ctid: update accounts set name = 'x' where ctid = '(0,1)'
+insert into notes (id) values (901), (902), (903)
+delete from notes a using notes b where a.id = b.id and a.id > 900 and a.ctid > b.ctid
+-- Rows that move keep their own table, and are told apart while a deferred key is not unique.
+create table old_notes (since date) inherits (notes)
+insert into old_notes (id, since) select n, '2020-01-01' from generate_series(801, 809) n
+refused inherits: update notes set id = id + 10 where id between 801 and 809
+update old_notes set id = id + 10
+drop table tickets
+create table tickets (id int primary key deferrable initially deferred, was int)
+insert into tickets select n, n from generate_series(1, 4000) n
+update tickets set id = id + 1
+select count(*), count(distinct was), max(id - was), min(id - was) from tickets

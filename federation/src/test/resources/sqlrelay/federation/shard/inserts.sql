@@ -45,3 +45,14 @@ select * from tickets where id = 5
 refused can't change the shard key: insert into accounts (id) values (1) on conflict (id) do update set id = accounts.id + 1000
 refused within WITH: with gone as (delete from notes returning *) select * from gone
 refused MERGE: merge into notes n using accounts a on a.id = n.account when matched then delete
+-- A row may read the number that it has drawn, and one row of VALUES may stand for several.
+drop table tickets
+create table tickets (id serial, code text default 'T' || currval('tickets_id_seq'), n int)
+insert into tickets (n) values (1), (2), (3) returning *
+insert into tickets (n, id) values (nextval('tickets_id_seq'), nextval('tickets_id_seq')), (nextval('tickets_id_seq'), 50) returning *
+insert into tickets (n, id) values (currval('tickets_id_seq'), nextval('tickets_id_seq')) returning *
+with batch as (select nextval('tickets_id_seq') n) insert into notes (id, account) values (75, (table batch)), (76, (table batch)) returning *
+insert into tickets (code, n) values (default, generate_series(1, 3)) returning *
+insert into notes (id, account) values (unnest(array[71, 72, 73]), 1)
+insert into notes (id, account) values (74, unnest(array(select id from accounts where id < 4)))
+select * from notes where id between 71 and 74

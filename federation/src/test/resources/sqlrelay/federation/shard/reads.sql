@@ -64,3 +64,5 @@ select * from rich r where r.id = 20
 42P01: select * from nowhere
 42601: select from where
 refused locks rows: select id from accounts order by id limit 1 for update
+refused system column: select count(distinct ctid) from accounts
+refused GROUP BY must also list: select a.name, json_agg(o order by no) from accounts a join orders o on o.account = a.id group by a.id

@@ -47,6 +47,8 @@ prepare many as select count(*) from accounts where id > $1
 execute one (7)
 execute one (8)
 execute many (3)
+prepare cut (char, numeric(3,1)) as insert into notes (body, id, account) values ($1, $2 * 100, $3) returning *
+execute cut ('abc', 1.26, 2.6)
 deallocate one
 deallocate many
 26000: execute one (7)

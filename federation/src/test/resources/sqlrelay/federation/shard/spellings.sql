@@ -48,3 +48,24 @@ select * from public.notes where id = '007'
 reset search_path
 select * from notes where id = '007'
 drop schema other cascade
+-- Columns named with their schema, as Prisma writes them.
+create table tickets (id serial primary key, title text)
+insert into "public"."tickets" ("title") values ('a'), ('b') returning "public"."tickets"."id"
+insert into public.tickets values (1, 'c'), (2, 'd'), (9, 'e') on conflict (id) do update set title = public.tickets.title || 'x'
+update public.tickets set id = public.tickets.id + 20 where public.tickets.id < 3 returning public.tickets.title
+update public.tickets set title = 'y' where exists (select from public.accounts where public.accounts.balance > public.tickets.id * 15)
+select public.tickets.title from public.tickets where public.tickets.id = 21 order by 1 limit 1 for update
+create view titles as select id, title from tickets
+select public.titles.title from public.titles where public.titles.id > 9
+create schema other
+create table other.tickets (id int, name text)
+insert into other.tickets select id, name from accounts
+select * from public.tickets, other.tickets where other.tickets.id = 3
+select id from public.tickets where exists (select from other.tickets where public.tickets.id = 21 and name = 'zoe' and other.tickets.id < 5)
+-- A type that is not on the search path.
+create type other.color as enum ('red', 'green')
+alter table tickets add color other.color default 'red', add colors other.color[] default '{green}'
+insert into tickets (color, colors) select color, colors from tickets
+select id, color::text from tickets order by id
+update tickets set color = (select max(color) from tickets)
+drop schema other cascade

@@ -9,6 +9,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ShardsConfig;
+import sqlrelay.core.Column;
+import sqlrelay.core.sql.Utf8View;
+import sqlrelay.federation.shard.sql.Sql;
 
 /** The tables that every shard has, joined to the shard map. It does not change once built. */
 public final class Catalog {
@@ -17,6 +20,7 @@ public final class Catalog {
 
     private final Map<Long, Relation> byId = new LinkedHashMap<>();
     private final Map<String, List<Relation>> byName = new HashMap<>();
+    private final Map<String, String> types = new HashMap<>();
     private final Routines routines = new Routines(this::named);
 
     private Catalog() {}
@@ -55,6 +59,17 @@ public final class Catalog {
     public boolean drawsOnFirst(Attribute column) {
         return !column.isGenerated()
                 && routines.ofExpression(column.defaultSql()).needsFirst();
+    }
+
+    /** A result column's type, without a length that a cast would cut values to. It may not be on the search path. */
+    public String typeSql(Column column) {
+        String name = Utf8View.of(column.typeName());
+        return types.getOrDefault(name, Sql.name(name));
+    }
+
+    /** For a column's type whose name no other has. */
+    void addType(String name, String sql) {
+        types.put(name, sql);
     }
 
     void add(Relation relation) {

@@ -34,6 +34,7 @@ final class CatalogReader {
     private final List<String[]> rows;
     private final ShardsConfig config;
     private final Map<Long, Long> parents = new HashMap<>();
+    private final Set<Long> inherited = new HashSet<>();
     private final Set<Relation> placedViews = new HashSet<>();
 
     CatalogReader(Catalog catalog, List<String[]> rows, ShardsConfig config) {
@@ -51,12 +52,19 @@ final class CatalogReader {
                         id, values.get(0), values.get(1), values.get(2).charAt(0), values.get(3)));
                 if (!values.get(4).isEmpty()) {
                     parents.put(id, Long.valueOf(values.get(4)));
+                    inherited.add(Long.valueOf(values.get(4)));
                 }
             } else if (row[0].equals(Section.ROUTINE.name())) {
-                catalog.routines().add(values.get(0), isTrue(values.get(1)), values.get(2), isTrue(values.get(3)));
+                catalog.routines()
+                        .add(
+                                values.get(0),
+                                isTrue(values.get(1)),
+                                values.get(2),
+                                isTrue(values.get(3)),
+                                isTrue(values.get(4)));
             }
         }
-        each(Section.COLUMN, CatalogReader::addColumn);
+        each(Section.COLUMN, this::addColumn);
         catalog.relations().stream().filter(Relation::isTable).forEach(this::placeTable);
         catalog.relations().forEach(this::placeView);
         // Functions that name a view are judged by its place, so the calls in views are looked at once all have one.
@@ -79,7 +87,10 @@ final class CatalogReader {
         }
     }
 
-    private static void addColumn(Relation relation, List<String> values) {
+    private void addColumn(Relation relation, List<String> values) {
+        if (!values.get(8).isEmpty()) {
+            catalog.addType(values.get(8), values.get(2));
+        }
         relation.columns.add(new Attribute(
                 Integer.parseInt(values.get(0)),
                 values.get(1),
@@ -96,6 +107,7 @@ final class CatalogReader {
         while (parents.containsKey(table.root)) {
             table.root = Objects.requireNonNull(parents.get(table.root));
         }
+        table.hasChildren = inherited.contains(table.id());
         Relation root = Objects.requireNonNullElse(catalog.withId(table.root), table);
         Optional<ShardsConfig.Table> entry = entryOf(root);
         if (entry.isEmpty()) {
@@ -161,6 +173,7 @@ final class CatalogReader {
         List<Attribute> columns = columnsOf(table, values.get(2));
         if (isTrue(values.get(1))) {
             table.primaryKey = columns;
+            table.isKeyDeferrable = isTrue(values.get(3));
         }
         if (table.key != null && !columns.contains(table.key)) {
             refuseWrites(

@@ -70,7 +70,10 @@ public final class CatalogSql {
                 CASE WHEN attidentity <> '' THEN format('nextval(%L::regclass)', pg_get_serial_sequence(rel.oid::regclass::text, attname))
                 ELSE coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(own.typdefaultbin, 0)) END""",
                 "attidentity",
-                "attgenerated"),
+                "attgenerated",
+                """
+                (SELECT min(typname::text) FROM pg_type WHERE coalesce(b.oid, own.oid) >= 16384
+                  AND typname = coalesce(b.typname, own.typname) HAVING count(*) = 1)"""),
         /** Its columns are those that must be equal, bytewise, for two rows to conflict. */
         UNIQUE(
                 "rel JOIN pg_index i ON indrelid = rel.oid AND (indisunique OR indisexclusion)",
@@ -81,7 +84,8 @@ public final class CatalogSql {
                 ARRAY(SELECT indkey[n] FROM generate_series(0, indnkeyatts - 1) n
                     WHERE NOT EXISTS (SELECT FROM pg_collation c WHERE c.oid = indcollation[n] AND NOT collisdeterministic)
                     AND NOT EXISTS (SELECT FROM pg_constraint JOIN pg_operator o ON o.oid = conexclop[n + 1]
-                        WHERE conindid = indexrelid AND contype = 'x' AND oprname <> '='))"""),
+                        WHERE conindid = indexrelid AND contype = 'x' AND oprname <> '='))""",
+                "NOT indimmediate"),
         FOREIGN_KEY(
                 "rel JOIN pg_constraint ON conrelid = rel.oid AND contype = 'f' AND conparentid = 0",
                 "rel.oid",
@@ -104,12 +108,13 @@ public final class CatalogSql {
                 "polname",
                 "concat_ws(' ', pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))"),
         ROUTINE(
-                "pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid >= 16384 OR prokind IN ('a', 'w')",
+                "pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid >= 16384 OR prokind IN ('a', 'w') OR proretset",
                 "0",
                 "proname",
                 "prokind IN ('a', 'w')",
                 "CASE WHEN p.oid >= 16384 AND lanname NOT IN ('c', 'internal') THEN coalesce(pg_get_function_sqlbody(p.oid), prosrc) END",
-                "p.oid >= 16384 AND provolatile = 'v'");
+                "p.oid >= 16384 AND provolatile = 'v'",
+                "proretset");
 
         private final String sql;
 

@@ -45,6 +45,8 @@ public final class Relation {
     List<Attribute> primaryKey = List.of();
     Spread spread = Spread.FIRST;
     long root;
+    boolean isKeyDeferrable;
+    boolean hasChildren;
 
     @Nullable
     Attribute key;
@@ -119,6 +121,16 @@ public final class Relation {
     /** Empty if it has none. */
     public List<Attribute> primaryKey() {
         return primaryKey;
+    }
+
+    /** Whether two rows can have the same primary key for a while. */
+    public boolean isKeyDeferrable() {
+        return isKeyDeferrable;
+    }
+
+    /** Whether it shows rows of tables that inherit from it, to which an INSERT does not find its way as to partitions. */
+    public boolean hasHeirs() {
+        return hasChildren && kind == 'r';
     }
 
     /** The foreign keys that refer to it. */

@@ -23,6 +23,8 @@ public final class Routines {
     private static final Pattern WORD = Pattern.compile("[\\w\\x80-\\xff][\\w\\x80-\\xff]*+|(?<=\")[^\"\\n]++(?=\")");
     private static final Pattern FIRST_ONLY = Pattern.compile(
             "(next|curr|last|set)val|pg_(try_)?advisory_.*|pg_notify|lo_(creat|get|put|from|open|unlink|import|export).*");
+    private static final Pattern VARIES = Pattern.compile(
+            "nextval|random(_normal)?|gen_(random_.*|salt)|uuid_generate_v[147].*|uuidv[47]|clock_timestamp|timeofday|array_(shuffle|sample)");
     private static final Pattern RUNS_QUERIES =
             Pattern.compile("(query|table|cursor|schema|database)_to_xml.*|ts_stat|crosstab\\d?|connectby");
     private static final Pattern TOUCHES_ROWS = Pattern.compile(
@@ -45,6 +47,7 @@ public final class Routines {
 
     private final Map<String, Set<String>> bodies = new HashMap<>();
     private final Set<String> aggregates = new HashSet<>();
+    private final Set<String> sets = new HashSet<>();
     private final Set<String> volatiles = new HashSet<>();
     private final Function<String, List<Relation>> relations;
 
@@ -52,7 +55,7 @@ public final class Routines {
         this.relations = relations;
     }
 
-    void add(String name, boolean isAggregate, String body, boolean isVolatile) {
+    void add(String name, boolean isAggregate, String body, boolean isVolatile, boolean returnsSet) {
         bodies.computeIfAbsent(name, any -> new HashSet<>()).addAll(words(body));
         if (isAggregate) {
             aggregates.add(name);
@@ -60,11 +63,31 @@ public final class Routines {
         if (isVolatile) {
             volatiles.add(name);
         }
+        if (returnsSet) {
+            sets.add(name);
+        }
     }
 
     /** Whether any of these is an aggregate or a window function. */
     public boolean combinesRows(Collection<String> calls) {
         return !Collections.disjoint(aggregates, calls);
+    }
+
+    public boolean returnsSet(String call) {
+        return sets.contains(call);
+    }
+
+    /** Whether any of these gives, or uses, a random value, a sequence's or the clock's time. */
+    public boolean varies(Collection<String> calls) {
+        Set<String> seen = new HashSet<>(calls);
+        for (Deque<String> names = new ArrayDeque<>(calls); !names.isEmpty(); ) {
+            String name = names.pop();
+            if (VARIES.matcher(name).matches()) {
+                return true;
+            }
+            bodies.getOrDefault(name, Set.of()).stream().filter(seen::add).forEach(names::add);
+        }
+        return false;
     }
 
     public boolean mayWrite(Collection<String> calls) {

@@ -87,13 +87,23 @@ final class Ties {
                         .isPresent();
     }
 
+    /** With a schema, the qualifier stands for that schema's table, and for no alias. */
+    private boolean isNamedBy(ColumnName column, Use use) {
+        return use.alias().equals(column.qualifier())
+                && (column.schema().isEmpty()
+                        || ((use.isWritten() ? use.alias().equals(use.name()) : use.style() == Use.Style.WITHOUT_ALIAS)
+                                && tables.of(use)
+                                        .filter(table -> table.schema().equals(column.schema()))
+                                        .isPresent()));
+    }
+
     /** @param mustBeSole whether to give up when something whose columns are not known might have it too */
     private List<Use> owners(ColumnName column, boolean mustBeSole) {
         boolean isQualified = !column.qualifier().isEmpty();
         for (Scope scope = column.scope(); scope != null; scope = scope.outer()) {
             List<Use> owners = scope.uses().stream()
                     .filter(use -> isQualified
-                            ? use.alias().equals(column.qualifier())
+                            ? isNamedBy(column, use)
                             : tables.of(use)
                                     .flatMap(table -> table.column(column.name()))
                                     .isPresent())

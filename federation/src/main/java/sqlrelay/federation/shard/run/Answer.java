@@ -21,6 +21,7 @@ final class Answer implements Feed.Taker {
     private static final int ROWS_AT_ONCE = 2000;
 
     private final Job job;
+    private final Gather gather;
     private final List<Row> unsent = new ArrayList<>();
     private List<Column> columns = List.of();
     private @Nullable RowFile aside;
@@ -28,16 +29,17 @@ final class Answer implements Feed.Taker {
     private Runnable resume = () -> {};
     private long count;
 
-    Answer(Job job) {
+    Answer(Job job, Plans plans) {
         this.job = job;
+        gather = new Gather(job, plans);
     }
 
     /** Ends a write with the rows that it returned, if it returns any. */
-    static Job.Ending of(Job job, RowFile returned, Completion completion) {
+    static Job.Ending of(Job job, Plans plans, RowFile returned, Completion completion) {
         if (returned.columns().isEmpty()) {
             return statement -> statement.finish(completion);
         }
-        Answer answer = new Answer(job);
+        Answer answer = new Answer(job, plans);
         answer.adoptColumns();
         answer.onColumns(returned.columns());
         returned.forEachBatch(ROWS_AT_ONCE, rows -> {
@@ -93,8 +95,8 @@ final class Answer implements Feed.Taker {
     /** The first shard must be idle. */
     Job.Ending end(Completion completion) {
         if (aside != null) {
-            job.run(0, Gather.query(columns, List.of()), Rows.SHOW);
-            aside.forEachBatch(ROWS_AT_ONCE, rows -> job.run(0, Gather.query(columns, rows), Rows.SHOW));
+            job.run(0, gather.query(columns, List.of()), Rows.SHOW);
+            aside.forEachBatch(ROWS_AT_ONCE, rows -> job.run(0, gather.query(columns, rows), Rows.SHOW));
             return statement -> statement.finish(completion);
         }
         return statement -> {

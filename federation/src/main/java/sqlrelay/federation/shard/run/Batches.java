@@ -37,10 +37,10 @@ final class Batches {
 
     /** Returns how many were written. What they return comes in their own order, on which frameworks rely. */
     long send(List<String> columns, String overriding, List<NewRow> rows) {
-        String head = "INSERT INTO %s AS %s%s%s VALUES "
+        String head = "INSERT INTO %s%s%s%s VALUES "
                 .formatted(
                         write.target().path().text(),
-                        Sql.name(write.target().alias()),
+                        write.aliasText(),
                         columns.isEmpty() ? "" : " (" + Sql.names(columns) + ")",
                         overriding.isEmpty() ? "" : " OVERRIDING " + overriding + " VALUE");
         if (plan.tables().spread(write.target()) == Spread.COPIED) {

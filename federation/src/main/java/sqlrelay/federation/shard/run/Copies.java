@@ -139,21 +139,23 @@ final class Copies {
                 "COPY can't take the rows of a write on several shards");
         Reads reads = new Reads(job, plans);
         reads.beginReading(plan);
+        Gather gather = new Gather(job, plans);
         AtomicLong count = new AtomicLong();
         if (copy.option("format", "text").equals("binary")) {
             // Its header and trailer allow only one COPY.
-            count.set(show(0, new Gather(job, plans).answer(plan, "binary COPY has to come from one server"), true));
+            count.set(show(0, gather.answer(plan, "binary COPY has to come from one server"), true));
         } else if (plan.driver().isPresent()) {
             List<Integer> shards = plans.shardsOf(plan, plan.driver().get());
             try (View view = reads.open(plan, shards)) {
-                shards.forEach(shard -> count.addAndGet(show(shard, query, shard.equals(shards.get(0)))));
+                String part = job.tokens(reads.textFor(plan, shards)).text();
+                shards.forEach(shard -> count.addAndGet(show(shard, part, shard.equals(shards.get(0)))));
             }
         } else {
             RowFile rows = job.newFile();
             reads.pull(plan, rows);
-            show(0, Gather.query(rows.columns(), List.of()), true);
+            show(0, gather.query(rows.columns(), List.of()), true);
             rows.forEachBatch(
-                    ROWS_AT_ONCE, batch -> count.addAndGet(show(0, Gather.query(rows.columns(), batch), false)));
+                    ROWS_AT_ONCE, batch -> count.addAndGet(show(0, gather.query(rows.columns(), batch), false)));
         }
         return statement -> statement.finish(new Completion("COPY", count.get()));
     }

@@ -22,6 +22,13 @@ import sqlrelay.federation.shard.sql.Write;
 
 /** Gives a job's statement to what runs its kind. */
 final class Dispatcher {
+    /** Without the lengths that a cast would cut values to, and in one word where a key's type has several. */
+    private static final String PARAMETER_TYPES = """
+            SELECT CASE WHEN typname IN ('varchar', 'timestamp', 'timestamptz') THEN typname::pg_catalog.text
+              ELSE pg_catalog.format_type(t.oid, -1) END
+            FROM pg_catalog.pg_prepared_statements, pg_catalog.unnest(parameter_types) WITH ORDINALITY AS p (type, place)
+            JOIN pg_catalog.pg_type t ON t.oid = p.type WHERE name = %s ORDER BY place""";
+
     private final Job job;
     private final Plans plans;
 
@@ -96,8 +103,17 @@ final class Dispatcher {
         }
         job.doOnLoop(job.statement::makeAtomic);
         return write.orElseThrow().verb() == Write.Verb.INSERT
-                ? new Inserts(job, plans, plan).run()
+                ? new Inserts(job, plans, withSettledPrefix(plan, write.orElseThrow())).run()
                 : new Changes(job, plans).run(plan);
+    }
+
+    /** The values of an INSERT's rows are worked out one by one, and each would run the WITH clause anew. */
+    private Plan withSettledPrefix(Plan plan, Write insert) {
+        if (insert.prefix().isEmpty() || insert.rows().isEmpty()) {
+            return plan;
+        }
+        job.enter(List.of(0));
+        return new Gather(job, plans).settled(plan, insert.prefix(), 0);
     }
 
     private static boolean isSelectInto(Span text) {
@@ -147,9 +163,9 @@ final class Dispatcher {
     /** The first shard keeps the statement, and checks it. */
     private Job.Ending prepare(Span text) {
         Outcome outcome = job.runOnFirst();
-        List<String> types = text.has(2, "(")
-                ? text.inside(2).items().stream().map(Span::text).toList()
-                : List.of();
+        List<String> types = job.query(0, PARAMETER_TYPES.formatted(Sql.literal(text.name(1)))).stream()
+                .map(row -> row[0])
+                .toList();
         job.objects.prepared.put(
                 text.name(1),
                 new SessionObjects.Prepared(text.after(text.find("as") + 1).text(), types));
@@ -166,38 +182,36 @@ final class Dispatcher {
                     .withCodes("26000", 0);
         }
         List<Span> arguments = call.inside(1).items();
-        Span body = job.tokens(prepared.sql());
-        Map<Span, String> values = new HashMap<>();
-        int expected = prepared.types().size();
-        for (int at = 0; at < body.size(); at++) {
-            int index = body.kind(at) == TokenKind.PARAMETER
-                    ? Operand.parameterIndex(body.sub(at, at + 1).text())
-                    : -1;
-            expected = Math.max(expected, index + 1);
-            if (index >= 0 && index < arguments.size()) {
-                Span argument = arguments.get(index);
-                boolean isConstant = Operand.of(argument) != null
-                        || Outline.read(argument).calls().isEmpty();
-                Refusal.unless(isConstant, "on shards, the arguments of EXECUTE can't call functions");
-                // A number takes the parameter's type, as a quoted one does.
-                String value = argument.size() == 1 && argument.kind(0) == TokenKind.NUMBER
-                        ? Sql.literal(argument.text())
-                        : argument.text();
-                values.put(
-                        body.sub(at, at + 1),
-                        index < prepared.types().size()
-                                ? Sql.cast(argument.text(), prepared.types().get(index))
-                                : "(" + value + ")");
-            }
-        }
-        if (expected != arguments.size()) {
+        if (arguments.size() != prepared.types().size()) {
             throw new RelayError(
                             ErrorKind.DATABASE,
                             "wrong number of parameters for prepared statement \"" + Utf8View.toText(call.name(0))
                                     + "\"")
                     .withCodes("42601", 0);
         }
+        Span body = job.tokens(prepared.sql());
+        Map<Span, String> values = new HashMap<>();
+        for (int at = 0; at < body.size(); at++) {
+            if (body.kind(at) == TokenKind.PARAMETER) {
+                int index = Operand.parameterIndex(body.sub(at, at + 1).text());
+                Span argument = arguments.get(index);
+                boolean isConstant = Operand.of(argument) != null
+                        || Outline.read(argument).calls().isEmpty();
+                Refusal.unless(isConstant, "on shards, the arguments of EXECUTE can't call functions");
+                String value = Sql.cast(argument.text(), prepared.types().get(index));
+                // A cast would give the column its type's name.
+                values.put(
+                        body.sub(at, at + 1),
+                        isOutputColumn(body, at) ? "(SELECT " + value + " AS \"?column?\")" : value);
+            }
+        }
         return job.tokens(Plans.replaced(body, values));
+    }
+
+    private static boolean isOutputColumn(Span text, int place) {
+        return text.isAny(place - 1, "select", "returning", ",")
+                && (place + 1 == text.size() || text.isAny(place + 1, ",", "from"))
+                && text.find(at -> at >= place) == place;
     }
 
     private Job.Ending deallocate(Span text) {

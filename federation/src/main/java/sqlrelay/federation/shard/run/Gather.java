@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import sqlrelay.core.Column;
@@ -16,6 +17,7 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
+import sqlrelay.federation.shard.catalog.Routines;
 import sqlrelay.federation.shard.plan.Plan;
 import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.sql.Outline;
@@ -63,38 +65,83 @@ final class Gather {
             return plan;
         }
         job.check(plan.outline().text());
-        Map<Span, String> answers = new HashMap<>();
-        // A subquery may name the queries of a WITH clause, which it would lose.
-        if (!plan.outline().text().has(0, "with")) {
-            answerSubqueries(plan.outline().text(), strangers.apply(plan), answers);
-        }
-        Plan rest = plans.of(job.tokens(Plans.replaced(plan.outline().text(), answers)));
+        Plan rest = withAnswers(plan, strangers.apply(plan));
+        Refusal.when(
+                Outline.subqueries(rest.outline().text()).stream()
+                        .anyMatch(query -> readsAny(query, strangers.apply(rest))
+                                && Outline.read(query).locksRows()),
+                "a subquery that locks rows of other shards can't name anything of the statement around it");
         return plans.of(job.tokens(withTables(rest, strangers.apply(rest), false)));
     }
 
+    /**
+     * A statement that can be run in several parts, since it has one answer written in for each subquery that stands on its
+     * own and varies from run to run.
+     *
+     * @param text the statement, or its WITH clause
+     * @param shard one that has been entered, and has all that such a subquery reads
+     */
+    Plan settled(Plan plan, Span text, int shard) {
+        Routines routines = plans.catalog().routines();
+        if (!routines.varies(plan.outline().calls())) {
+            return plan;
+        }
+        reason = "all shards must get the same random values from a subquery";
+        int verbAt = text.has(0, "with") ? text.find(at -> text.isAny(at, "select", "table", "update", "delete")) : 0;
+        Map<Span, String> answers = new HashMap<>();
+        String with = "";
+        for (Span inside : Outline.subqueries(text)) {
+            String query =
+                    with.isEmpty() ? inside.text() : with + " SELECT * FROM (" + inside.text() + ") AS sqlrelay_once";
+            if (routines.varies(Outline.read(inside).calls())
+                    && !readsAny(inside, plan.uses(Spread.SHARDED))
+                    && job.isValid(shard, query)) {
+                String sql = Clock.fixed(job, plans.of(job.tokens(query)), List.of(shard));
+                answers.put(
+                        inside,
+                        collected(taker -> job.pull(shard, sql, taker), columns -> collations(shard, query, columns)));
+            }
+            int end = inside.to() + 1 - text.from();
+            with = end <= verbAt ? Plans.replaced(text.sub(0, end), answers) : with;
+        }
+        return answers.isEmpty()
+                ? plan
+                : plans.of(job.tokens(Plans.replaced(plan.outline().text(), answers)));
+    }
+
     /** A query that gives these rows. */
-    static String query(List<Column> columns, List<Row> rows) {
+    String query(List<Column> columns, List<Row> rows) {
+        return query(columns, rows, Map.of());
+    }
+
+    private String query(List<Column> columns, List<Row> rows, Map<Integer, String> collations) {
         String list = IntStream.range(0, columns.size())
-                .mapToObj(index -> Sql.cast("column" + (index + 2), Sql.type(columns.get(index))) + " AS "
-                        + Sql.name(Utf8View.of(columns.get(index).name())))
+                .mapToObj(index ->
+                        Sql.cast("column" + (index + 2), plans.catalog().typeSql(columns.get(index))) + " AS "
+                                + Sql.name(Utf8View.of(columns.get(index).name())))
                 .collect(joining(", "));
-        // The first column keeps a row of no columns, or no rows, from being empty SQL.
-        String values = rows.isEmpty()
-                ? "(false" + ", NULL".repeat(columns.size()) + ")"
-                : rows.stream()
-                        .map(row -> IntStream.range(0, columns.size())
-                                .mapToObj(index -> "," + Sql.literal(row, index, columns.get(index)))
-                                .collect(joining("", "(true", ")")))
-                        .collect(joining(","));
-        return "SELECT " + list + " FROM (VALUES " + values + ") AS sqlrelay_rows WHERE column1";
+        // The first column and row keep a row of no columns, or no rows, from being empty SQL.
+        String none = IntStream.range(0, columns.size())
+                .mapToObj(index -> collations.containsKey(index) ? ",NULL COLLATE " + collations.get(index) : ",NULL")
+                .collect(joining("", "(false", ")"));
+        String values = rows.stream()
+                .map(row -> IntStream.range(0, columns.size())
+                        .mapToObj(index -> "," + Sql.literal(row, index, columns.get(index)))
+                        .collect(joining("", ",(true", ")")))
+                .collect(joining());
+        return "SELECT " + list + " FROM (VALUES " + none + values + ") AS sqlrelay_rows WHERE column1";
     }
 
     /** A query that gives another's rows, within the limit. */
     String answer(Plan plan, String why) {
         reason = why;
+        return collected(taker -> new Reads(job, plans).pull(plan, taker), columns -> Map.of());
+    }
+
+    private String collected(Consumer<Feed.Taker> source, Function<List<Column>, Map<Integer, String>> collations) {
         List<Row> rows = new ArrayList<>();
         List<Column> columns = new ArrayList<>();
-        new Reads(job, plans).pull(plan, new Feed.Taker() {
+        source.accept(new Feed.Taker() {
             @Override
             public void onColumns(List<Column> described) {
                 columns.clear();
@@ -107,23 +154,62 @@ final class Gather {
                 rows.add(row);
             }
         });
-        return query(columns, rows);
+        return query(columns, rows, collations.apply(columns));
+    }
+
+    /** Those of a subquery's columns of text, by which the statement around it compares them. */
+    private Map<Integer, String> collations(int shard, String query, List<Column> columns) {
+        List<Integer> texts = IntStream.range(0, columns.size())
+                .filter(index -> columns.get(index).typeName().matches("_?(text|varchar|bpchar|citext)"))
+                .boxed()
+                .toList();
+        Map<Integer, String> collations = new HashMap<>();
+        if (!texts.isEmpty()) {
+            String sql = "SELECT %s FROM (SELECT) AS one LEFT JOIN (SELECT * FROM (%s) AS q (%s) LIMIT 0) AS q ON false"
+                    .formatted(
+                            texts.stream()
+                                    .map(index -> "pg_catalog.pg_collation_for(q.c" + index + ")")
+                                    .collect(joining(", ")),
+                            query,
+                            IntStream.range(0, columns.size())
+                                    .mapToObj(index -> "c" + index)
+                                    .collect(joining(", ")));
+            job.pull(shard, sql, row -> {
+                for (int at = 0; at < texts.size(); at++) {
+                    collations.put(texts.get(at), Objects.requireNonNullElse(Sql.raw(row, at), "\"default\""));
+                }
+            });
+        }
+        return collations;
     }
 
     /** A subquery that stands on its own is run as a query, so that only its result has to travel. */
-    private void answerSubqueries(Span text, List<Use> strangers, Map<Span, String> answers) {
-        for (int at = 0; at < text.size(); at++) {
-            Span inside = text.inside(at);
-            if (text.has(at, "(") && Outline.isQuery(inside)) {
-                boolean isNeeded = strangers.stream()
-                        .anyMatch(use ->
-                                use.item().from() >= inside.from() && use.item().to() <= inside.to());
-                if (isNeeded && job.isValid(inside.text())) {
-                    answers.put(inside, answer(plans.of(inside), "it has a subquery on other shards"));
-                }
-                at = text.next(at) - 1;
+    private Plan withAnswers(Plan plan, List<Use> strangers) {
+        Span text = plan.outline().text();
+        Map<Span, String> answers = new HashMap<>();
+        for (Span inside : Outline.subqueries(text)) {
+            if (readsAny(inside, strangers)
+                    && (!text.has(0, "with") || locksOwnRows(plan, inside))
+                    && job.isValid(0, inside.text())) {
+                reason = "it has a subquery on other shards";
+                answers.put(
+                        inside,
+                        collected(
+                                taker -> new Reads(job, plans).pull(plans.of(inside), taker),
+                                columns -> collations(0, inside.text(), columns)));
             }
         }
+        return plans.of(job.tokens(Plans.replaced(text, answers)));
+    }
+
+    /** Rows that are brought can't be locked. On its own, a subquery would take the name of a WITH query for a table's. */
+    private static boolean locksOwnRows(Plan plan, Span subquery) {
+        Outline alone = Outline.read(subquery);
+        return alone.locksRows() && plan.outline().uses().containsAll(alone.uses());
+    }
+
+    static boolean readsAny(Span subquery, List<Use> uses) {
+        return uses.stream().anyMatch(use -> subquery.encloses(use.item()));
     }
 
     /** @param isForFirst whether the first shard is to run it, and so can read its own rows at that moment */
@@ -154,7 +240,7 @@ final class Gather {
             String own = isForFirst ? "SELECT * FROM " + froms.get(at) + " UNION ALL " : "";
             String brought =
                     "SELECT * FROM " + Sql.rows(images.get(at), tables.get(at).sql());
-            replacements.put(uses.get(at).item(), uses.get(at).replacement(own + brought));
+            Plans.replace(plan, uses.get(at), own + brought, replacements);
         }
         return Plans.replaced(plan.outline().text(), replacements);
     }

@@ -3,7 +3,9 @@ package sqlrelay.federation.shard.run;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -44,6 +46,16 @@ final class Inserts {
      */
     private record Cell(String sql, @Nullable String key, boolean needsFirst) {}
 
+    /** A column, its place in a row, and the rows in which the first shard has to work it out. */
+    private record Open(Attribute column, int at, BitSet rows) {
+        String sql(int row, List<Cell> cells) {
+            String value = cells.get(at).equals(DEFAULT)
+                    ? column.defaultOrNull()
+                    : cells.get(at).sql();
+            return Sql.cast(rows.get(row) ? "(" + value + ")" : "NULL", column.looseType());
+        }
+    }
+
     private final Job job;
     private final Plans plans;
     private final Plan plan;
@@ -64,7 +76,7 @@ final class Inserts {
 
     Job.Ending run() {
         long inserted = insert();
-        return Answer.of(job, returned, new Completion("INSERT", inserted));
+        return Answer.of(job, plans, returned, new Completion("INSERT", inserted));
     }
 
     /** Returns how many rows it wrote. */
@@ -76,7 +88,14 @@ final class Inserts {
         requireSeparable();
         List<List<Span>> rows = write.rows().orElse(List.of());
         if (rows.isEmpty()) {
-            insertSelected();
+            insertSelected(write.source().text(), List.of());
+        } else if (rows.size() == 1 && rows.get(0).stream().anyMatch(this::returnsSet)) {
+            List<Span> row = rows.get(0);
+            insertSelected(
+                    row.stream()
+                            .map(value -> isDefault(value) ? "NULL" : value.text())
+                            .collect(joining(", ", "SELECT ", "")),
+                    row);
         } else {
             insertWritten(rows);
         }
@@ -140,6 +159,18 @@ final class Inserts {
         send(names, cells);
     }
 
+    private boolean returnsSet(Span value) {
+        List<Span> subqueries = Outline.subqueries(value);
+        return IntStream.range(0, value.size())
+                .filter(at ->
+                        value.has(at + 1, "(") && plans.catalog().routines().returnsSet(value.name(at)))
+                .anyMatch(at -> subqueries.stream().noneMatch(query -> query.encloses(value.sub(at, at + 1))));
+    }
+
+    private static boolean isDefault(Span value) {
+        return value.bare().has(0, "default");
+    }
+
     private static boolean hasSubquery(Span value) {
         return value.mentions("select", "table");
     }
@@ -156,7 +187,7 @@ final class Inserts {
     }
 
     private Cell cell(Span value) {
-        if (value.bare().has(0, "default")) {
+        if (isDefault(value)) {
             return DEFAULT;
         }
         if (!hasSubquery(value)) {
@@ -187,12 +218,17 @@ final class Inserts {
                                 .needsFirst());
     }
 
-    private void insertSelected() {
+    /** @param written the row of VALUES that the query stands for, if it does */
+    private void insertSelected(String selection, List<Span> written) {
         check();
+        if (job.hasParameters()) {
+            // Some take their types from the table's columns, which the query alone does not tell.
+            new Answer(job, plans).adoptColumns();
+        }
         RowFile source = job.newFile();
         String query = write.prefix().isEmpty()
-                ? write.source().text()
-                : write.prefix().text() + " SELECT * FROM (" + write.source().text() + ") AS sqlrelay_source";
+                ? selection
+                : write.prefix().text() + " SELECT * FROM (" + selection + ") AS sqlrelay_source";
         new Reads(job, plans).pull(plans.of(job.tokens(query)), source);
         List<Column> columns = source.columns();
         List<String> names = names(columns.size());
@@ -202,10 +238,13 @@ final class Inserts {
             for (Row row : rows) {
                 List<Cell> values = new ArrayList<>();
                 for (int index = 0; index < row.size(); index++) {
-                    values.add(new Cell(
-                            typed(row, index, columns.get(index)),
-                            index == keyAt ? keyOf(row, index, columns.get(index)) : null,
-                            false));
+                    values.add(
+                            index < written.size() && isDefault(written.get(index))
+                                    ? DEFAULT
+                                    : new Cell(
+                                            typed(row, index, columns.get(index)),
+                                            index == keyAt ? keyOf(row, index, columns.get(index)) : null,
+                                            false));
                 }
                 cells.add(values);
             }
@@ -229,9 +268,11 @@ final class Inserts {
     }
 
     /** Text stays untyped, since it may have been an untyped literal, which suits a column of any type. */
-    private static String typed(Row row, int index, Column column) {
+    private String typed(Row row, int index, Column column) {
         String literal = Sql.literal(row, index, column);
-        return column.typeName().equals("text") ? literal : Sql.cast(literal, Sql.type(column));
+        return column.typeName().equals("text")
+                ? literal
+                : Sql.cast(literal, plans.catalog().typeSql(column));
     }
 
     /** None for a table that is not sharded, if the statement names none. */
@@ -247,9 +288,8 @@ final class Inserts {
         int[] shards = new int[rows.size()];
         if (sharded != null) {
             for (Attribute column : sharded.columns()) {
-                boolean isKey = column.equals(sharded.key());
-                boolean draws = needsFirst(plans.catalog(), column);
-                if (!names.contains(column.name()) && (isKey || draws)) {
+                if (!names.contains(column.name())
+                        && (column.equals(sharded.key()) || needsFirst(plans.catalog(), column))) {
                     names.add(column.name());
                     rows.forEach(row -> row.add(DEFAULT));
                 }
@@ -260,10 +300,8 @@ final class Inserts {
                 if (column.identity().equals("a") && given.contains(column.name())) {
                     check();
                 }
-                if (at >= 0) {
-                    workOut(column, at, rows, isKey ? shards : null, draws);
-                }
             }
+            workOut(sharded, names, rows, shards);
             overriding = "system";
         }
         count += new Batches(job, plan, write, returned)
@@ -278,63 +316,79 @@ final class Inserts {
     }
 
     /**
-     * Replaces those of a column's cells that need the first shard with their values.
+     * Replaces the cells that need the first shard with their values. That goes row by row and in the server's order of
+     * columns, since one may read the sequence that another has drawn from.
      *
-     * @param shards for the key column, gets each row's shard
+     * @param shards gets each row's shard
      */
-    private void workOut(Attribute column, int at, List<List<Cell>> rows, int @Nullable [] shards, boolean draws) {
-        Partitioning partitioning = Objects.requireNonNull(sharded).partitioning();
-        List<Integer> open = new ArrayList<>();
+    private void workOut(Relation table, List<String> names, List<List<Cell>> rows, int[] shards) {
+        Partitioning partitioning = table.partitioning();
+        int keyAt = names.indexOf(table.key().name());
         for (int row = 0; row < rows.size(); row++) {
-            Cell cell = rows.get(row).get(at);
-            if (shards != null) {
-                shards[row] = cell.key() == null ? Partitioning.UNKNOWN : partitioning.shardOf(cell.key());
-            }
-            if (shards != null ? shards[row] < 0 : cell.needsFirst() || (draws && cell.equals(DEFAULT))) {
-                open.add(row);
-            }
+            String key = rows.get(row).get(keyAt).key();
+            shards[row] = key == null ? Partitioning.UNKNOWN : partitioning.shardOf(key);
         }
+        boolean isList = write.rows().orElse(List.of()).size() > 1;
+        List<Open> open = table.columns().stream()
+                .filter(column -> names.contains(column.name()))
+                .map(column ->
+                        open(column, names.indexOf(column.name()), rows, column.equals(table.key()) ? shards : null))
+                .filter(each -> !each.rows.isEmpty())
+                .sorted(Comparator.comparing(each -> isList ? each.at : 0))
+                .toList();
         if (open.isEmpty()) {
             return;
         }
         // A cast allows more than storing does.
-        if (open.stream().anyMatch(row -> !rows.get(row).get(at).equals(DEFAULT))) {
+        if (open.stream()
+                .anyMatch(each -> each.rows.stream()
+                        .anyMatch(row -> !rows.get(row).get(each.at).equals(DEFAULT)))) {
             check();
         }
-        String values = open.stream()
-                .map(row -> rows.get(row).get(at))
-                .map(cell -> "("
-                        + Sql.cast(
-                                "(" + (cell.equals(DEFAULT) ? column.defaultOrNull() : cell.sql()) + ")",
-                                column.looseType())
-                        + ")")
-                .collect(joining(", "));
-        String shard = shards == null ? "0" : partitioning.shardSql(Sql.cast("n.column1", column.exactType()));
+        BitSet openRows = new BitSet();
+        open.forEach(each -> openRows.or(each.rows));
+        String values = openRows.stream()
+                .mapToObj(row ->
+                        open.stream().map(each -> each.sql(row, rows.get(row))).collect(joining(", ", "(", ")")))
+                .collect(joining(", ", "VALUES ", ""));
+        int keyColumn = open.stream().map(Open::at).toList().indexOf(keyAt) + 1;
+        String shard = keyColumn == 0
+                ? "0"
+                : partitioning.shardSql(
+                        Sql.cast("n.column" + keyColumn, table.key().exactType()));
         RowFile results = job.newFile();
         job.consult();
-        job.pull(
-                0,
-                "SELECT n.column1, %s FROM (%s OFFSET 0) AS n".formatted(shard, Clock.fixed(job, "VALUES " + values)),
-                results);
-        Iterator<Integer> places = open.iterator();
+        job.pull(0, "SELECT n.*, %s FROM (%s OFFSET 0) AS n".formatted(shard, Clock.fixed(job, values)), results);
+        Iterator<Integer> places = openRows.stream().iterator();
         results.forEachBatch(
                 ROWS_AT_ONCE,
                 batch -> batch.forEach(result -> {
                     int row = places.next();
-                    rows.get(row)
-                            .set(
-                                    at,
-                                    new Cell(
-                                            Sql.literal(
-                                                    result, 0, results.columns().get(0)),
-                                            null,
-                                            false));
-                    if (shards != null
-                            && (shards[row] = partitioning.read(Sql.raw(result, 1))) == Partitioning.NOWHERE) {
+                    for (int index = 0; index < open.size(); index++) {
+                        if (open.get(index).rows.get(row)) {
+                            String value =
+                                    Sql.literal(result, index, results.columns().get(index));
+                            rows.get(row).set(open.get(index).at, new Cell(value, null, false));
+                        }
+                    }
+                    if (shards[row] < 0
+                            && (shards[row] = partitioning.read(Sql.raw(result, open.size())))
+                                    == Partitioning.NOWHERE) {
                         throw partitioning.noShard();
                     }
                 }));
         results.close();
+    }
+
+    /** @param shards for the key column, each row's shard as far as that is known */
+    private Open open(Attribute column, int at, List<List<Cell>> rows, int @Nullable [] shards) {
+        boolean draws = needsFirst(plans.catalog(), column);
+        BitSet open = new BitSet();
+        for (int row = 0; row < rows.size(); row++) {
+            Cell cell = rows.get(row).get(at);
+            open.set(row, shards != null ? shards[row] < 0 : cell.needsFirst() || (draws && cell.equals(DEFAULT)));
+        }
+        return new Open(column, at, open);
     }
 
     private void check() {

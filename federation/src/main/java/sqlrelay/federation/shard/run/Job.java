@@ -133,6 +133,10 @@ public final class Job {
         return text.equals(text.tokens().whole()) ? text.tokens().sql() : text.text();
     }
 
+    boolean hasParameters() {
+        return parameterCount > 0;
+    }
+
     void noteGathering() {
         hasGathered = true;
     }
@@ -226,12 +230,12 @@ public final class Job {
         return run(0, sql, Statement.Rows.SHOW);
     }
 
-    /** Whether the first shard, in a transaction, takes this query on its own. */
-    boolean isValid(String query) {
+    /** Whether a shard, in a transaction, takes this query on its own. */
+    boolean isValid(int shard, String query) {
         Bound bound = bind("EXPLAIN (COSTS OFF) " + query);
-        query(0, "SAVEPOINT sqlrelay_try");
-        Outcome outcome = await(() -> statement.read(transaction.member(0), bound.sql, bound.parameters, DROPPED));
-        query(0, "ROLLBACK TO sqlrelay_try; RELEASE sqlrelay_try");
+        query(shard, "SAVEPOINT sqlrelay_try");
+        Outcome outcome = await(() -> statement.read(transaction.member(shard), bound.sql, bound.parameters, DROPPED));
+        query(shard, "ROLLBACK TO sqlrelay_try; RELEASE sqlrelay_try");
         return !outcome.failed();
     }
 

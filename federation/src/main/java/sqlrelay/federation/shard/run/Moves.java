@@ -41,6 +41,7 @@ final class Moves {
     private static final int VALUES = 3;
 
     private final Job job;
+    private final Plans plans;
     private final Plan plan;
     private final Write write;
     private final Relation table;
@@ -51,8 +52,9 @@ final class Moves {
     private final RowFile returned;
     private long count;
 
-    Moves(Job job, Plan plan, Write write) {
+    Moves(Job job, Plans plans, Plan plan, Write write) {
         this.job = job;
+        this.plans = plans;
         this.plan = plan;
         this.write = write;
         table = plan.tables().get(write.target());
@@ -104,7 +106,7 @@ final class Moves {
                     "SELECT %s FROM %s WHERE false".formatted(write.returning().text(), write.targetText()),
                     returned);
         }
-        return Answer.of(job, returned, new Completion("UPDATE", count));
+        return Answer.of(job, plans, returned, new Completion("UPDATE", count));
     }
 
     private String changesSql() {
@@ -144,6 +146,7 @@ final class Moves {
         }
         if (!moving.isEmpty()) {
             table.referrers().forEach(reference -> requireUnreferenced(shard, reference, moving));
+            requireOwnRows(shard, moving);
             takeOut(shard, columns, moving);
         }
         if (!staying.isEmpty()) {
@@ -206,6 +209,18 @@ final class Moves {
         deleted.close();
     }
 
+    /** The row would arrive in this table, without the columns of its own. */
+    private void requireOwnRows(int shard, Map<String, Row> rows) {
+        if (table.hasHeirs()) {
+            String sql = "SELECT 1 FROM %s WHERE %s AND %s.tableoid <> CAST(%s AS pg_catalog.regclass) LIMIT 1"
+                    .formatted(write.targetText(), matching(rows), alias, Sql.literal(table.sql()));
+            Refusal.unless(
+                    job.query(shard, sql).isEmpty(),
+                    "a row of a table that inherits from " + table
+                            + " can move to another shard only if the UPDATE names that table");
+        }
+    }
+
     /** Deleting the row would set off the foreign key's ON DELETE action, which an update must not. */
     private void requireUnreferenced(int shard, Reference reference, Map<String, Row> rows) {
         String join = IntStream.range(0, reference.columns().size())
@@ -230,16 +245,22 @@ final class Moves {
 
     /** A replicated shard's copies agree on a row's values, but not on where it lies. */
     private String identity() {
-        return table.primaryKey().isEmpty()
+        return goesByPosition()
                 ? "pg_catalog.concat(%1$s.tableoid, %1$s.ctid)".formatted(alias)
                 : table.primaryKey().stream()
                         .map(column -> alias + "." + Sql.name(column.name()))
                         .collect(joining(", ", "CAST(ROW(", ") AS pg_catalog.text)"));
     }
 
+    /** A deferred key, or one that heirs share, does not tell a row from all others. */
+    private boolean goesByPosition() {
+        return table.primaryKey().isEmpty()
+                || ((table.isKeyDeferrable() || table.hasHeirs())
+                        && job.cluster.all().stream().noneMatch(job.cluster::isReplicated));
+    }
+
     private String place() {
-        return alias + "."
-                + (table.primaryKey().isEmpty() ? "ctid" : Sql.name(table.key().name()));
+        return alias + "." + (goesByPosition() ? "ctid" : Sql.name(table.key().name()));
     }
 
     private String matching(Map<String, Row> rows) {

@@ -2,6 +2,7 @@ package sqlrelay.federation.shard.run;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,9 +79,33 @@ final class Plans {
         for (Use view : plan.uses(Spread.SPANNING)) {
             String query = Tokens.of(plan.tables().get(view).definition(), LexicalRules.POSTGRESQL)
                     .text();
-            queries.put(view.item(), view.replacement(query));
+            replace(plan, view, query, queries);
         }
         return queries.isEmpty() ? plan : of(job.tokens(replaced(text, queries)));
+    }
+
+    /** Adds the edits by which a statement reads from this query instead of from a table or view. */
+    static void replace(Plan plan, Use use, String query, Map<Span, String> edits) {
+        edits.put(use.item(), use.replacement(query));
+        // A subquery has no schema. That can be left out of the columns' names if nothing else has the table's name.
+        Span text = plan.outline().text();
+        String schema = plan.tables().get(use).schema();
+        Map<Span, String> schemas = new HashMap<>();
+        for (int at = 0; at < text.size(); at++) {
+            String qualifier = text.has(at - 1, ".") ? text.name(at - 2) : "";
+            if (!text.name(at).equals(use.name())
+                    || qualifier.equals(use.name())
+                    || at == use.path().to() - 1 - text.from()) {
+                continue;
+            }
+            if (!qualifier.equals(schema)) {
+                return;
+            }
+            if (text.has(at + 1, ".")) {
+                schemas.put(text.sub(at - 2, at), "");
+            }
+        }
+        edits.putAll(schemas);
     }
 
     static String replaced(Span text, Map<Span, String> replacements) {

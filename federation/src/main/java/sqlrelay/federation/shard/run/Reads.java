@@ -14,6 +14,7 @@ import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.cluster.Fence;
 import sqlrelay.federation.shard.cluster.Transaction;
 import sqlrelay.federation.shard.plan.Plan;
+import sqlrelay.federation.shard.plan.Refusal;
 import sqlrelay.federation.shard.sql.Use;
 
 /**
@@ -21,6 +22,8 @@ import sqlrelay.federation.shard.sql.Use;
  * refuses runs on the first shard, over rows brought there.
  */
 final class Reads {
+    private static final String[] SYSTEM_COLUMNS = {"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"};
+
     private final Job job;
     private final Plans plans;
 
@@ -36,7 +39,7 @@ final class Reads {
         if (driver.isPresent()) {
             List<Integer> shards = plans.shardsOf(plan, driver.get());
             try (View view = open(plan, shards)) {
-                String sql = Clock.fixed(job, plan, shards);
+                String sql = textFor(plan, shards);
                 if (plan.outline().locksRows()) {
                     view.endOnceStarted(shards);
                 }
@@ -45,8 +48,15 @@ final class Reads {
             }
         }
         try (View view = open(plan, job.cluster.all())) {
-            Answer answer = new Answer(job);
+            Answer answer = new Answer(job, plans);
             answer.adoptColumns();
+            return combine(plan, answer);
+        }
+    }
+
+    /** For a query that the first shard has found valid, so an error in its names comes from taking it apart. */
+    private Job.Ending combine(Plan plan, Answer answer) {
+        try {
             Optional<RelayError> refusal =
                     new Planned(job, plans).pull(plan.outline().text().text(), plan, answer);
             if (refusal.isEmpty()) {
@@ -55,13 +65,21 @@ final class Reads {
             Outcome outcome = job.run(
                     0, new Gather(job, plans).forFirst(plan, refusal.get().getMessage()), Rows.SHOW);
             return statement -> statement.finish(outcome);
+        } catch (RelayError error) {
+            Refusal.when(
+                    error.sqlState().equals("42803"),
+                    "across shards, this query's GROUP BY must also list the columns that depend on a primary key");
+            Refusal.when(
+                    error.sqlState().equals("42703") && plan.outline().text().mentions(SYSTEM_COLUMNS),
+                    "a system column of a sharded table works only in a query that goes row by row");
+            throw error;
         }
     }
 
     Job.Ending explain(String sql, Plan plan) {
         beginReading(plan);
         try (View view = open(plan, job.cluster.all())) {
-            Answer answer = new Answer(job);
+            Answer answer = new Answer(job, plans);
             new Planned(job, plans).pull(sql, plan, answer).ifPresent(refusal -> {
                 throw refusal;
             });
@@ -79,7 +97,7 @@ final class Reads {
                 .orElse(job.cluster.all());
         try (View view = open(plan, shards)) {
             if (sole.isPresent() || driver.isPresent()) {
-                String part = Clock.fixed(job, plan, shards);
+                String part = textFor(plan, shards);
                 if (plan.outline().locksRows()) {
                     view.endOnceStarted(shards);
                 }
@@ -91,6 +109,14 @@ final class Reads {
                                 job.pull(0, new Gather(job, plans).forFirst(plan, refusal.getMessage()), taker));
             }
         }
+    }
+
+    /** A statement that each of these shards runs for its own rows, with what they must agree on written in. */
+    String textFor(Plan plan, List<Integer> shards) {
+        Plan settled = shards.size() == 1
+                ? plan
+                : new Gather(job, plans).settled(plan, plan.outline().text().bare(), shards.get(0));
+        return Clock.fixed(job, settled, shards);
     }
 
     void beginReading(Plan plan) {

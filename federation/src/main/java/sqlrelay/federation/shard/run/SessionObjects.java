@@ -14,7 +14,7 @@ public final class SessionObjects {
      */
     record Cursor(List<Integer> shards, List<Integer> unread) {}
 
-    /** @param types those that were declared for its parameters */
+    /** @param types those of its parameters */
     record Prepared(String sql, List<String> types) {}
 
     final Map<String, Cursor> cursors = new HashMap<>();

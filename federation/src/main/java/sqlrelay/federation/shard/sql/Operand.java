@@ -24,6 +24,8 @@ public record Operand(boolean isParameter, int index, boolean isNegated, ValueTy
             Map.entry("decimal", ValueType.DECIMAL),
             Map.entry("text", ValueType.TEXT),
             Map.entry("varchar", ValueType.VARCHAR),
+            Map.entry("bpchar", ValueType.CHAR),
+            Map.entry("bytea", ValueType.BINARY),
             Map.entry("uuid", ValueType.UUID),
             Map.entry("bool", ValueType.BOOLEAN),
             Map.entry("boolean", ValueType.BOOLEAN),

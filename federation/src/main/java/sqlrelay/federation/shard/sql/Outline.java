@@ -33,7 +33,7 @@ public record Outline(
             @Nullable Scope outer) {}
 
     /** A column's name where it stands. */
-    public record ColumnName(String qualifier, String name, Scope scope) {}
+    public record ColumnName(String schema, String qualifier, String name, Scope scope) {}
 
     /**
      * A condition that a column equals another, or one of some values.
@@ -48,6 +48,11 @@ public record Outline(
 
     public static boolean isQuery(Span text) {
         return OutlineReader.isQuery(text);
+    }
+
+    /** The outermost queries in parentheses, without those. */
+    public static List<Span> subqueries(Span text) {
+        return OutlineReader.subqueries(text);
     }
 
     /** Whether {@link #read} is for this text. */

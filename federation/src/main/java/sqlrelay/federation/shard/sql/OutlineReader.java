@@ -224,7 +224,7 @@ final class OutlineReader {
     }
 
     private static ColumnName columnOf(List<Use> side, Span column) {
-        return new ColumnName("", column.name(0), new Scope(side, List.of(), null));
+        return new ColumnName("", "", column.name(0), new Scope(side, List.of(), null));
     }
 
     private List<Use> item(Span written, Scope scope) {
@@ -268,15 +268,21 @@ final class OutlineReader {
 
     /** Reads the subqueries at any depth. */
     private void expressions(Span text, @Nullable Scope scope) {
+        subqueries(text).forEach(query -> statement(query, scope, false));
+    }
+
+    static List<Span> subqueries(Span text) {
+        List<Span> queries = new ArrayList<>();
         int at = 0;
         while (at < text.size()) {
             if (text.has(at, "(") && isQuery(text.inside(at))) {
-                statement(text.inside(at), scope, false);
+                queries.add(text.inside(at));
                 at = text.next(at);
             } else {
                 at++;
             }
         }
+        return queries;
     }
 
     private void condition(Span text, Scope scope, List<Use> filtered) {
@@ -339,7 +345,7 @@ final class OutlineReader {
         boolean isValue = text.size() == 1
                 && (text.isAny(0, "user", "null", "true", "false")
                         || text.word(0).matches("(current|session)_.*|localtime.*"));
-        boolean isColumn = !text.isEmpty() && text.path().size() == text.size() && text.size() <= 3 && !isValue;
-        return isColumn ? new ColumnName(text.qualifier(), text.lastName(), scope) : null;
+        boolean isColumn = !text.isEmpty() && text.path().size() == text.size() && text.size() <= 5 && !isValue;
+        return isColumn ? new ColumnName(text.name(text.size() - 5), text.qualifier(), text.lastName(), scope) : null;
     }
 }

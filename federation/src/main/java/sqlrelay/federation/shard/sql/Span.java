@@ -105,6 +105,11 @@ public record Span(Tokens tokens, int from, int to) {
         return false;
     }
 
+    /** Whether a span of the same statement lies within this one. */
+    public boolean encloses(Span part) {
+        return part.from >= from && part.to <= to;
+    }
+
     /** The parts between the commas that stand outside brackets. */
     public List<Span> items() {
         List<Span> items = new ArrayList<>();

@@ -13,7 +13,6 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
-import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.session.Row;
 import sqlrelay.federation.algebra.Dialect;
 import sqlrelay.federation.value.Texts;
@@ -49,11 +48,6 @@ public final class Sql {
 
     public static String cast(String expression, String type) {
         return "CAST(" + expression + " AS " + type + ")";
-    }
-
-    /** A result column's type, without a length that a cast would cut values to. */
-    public static String type(Column column) {
-        return name(Utf8View.of(column.typeName()));
     }
 
     /** An expression for the text of a whole row of what has this alias. */

@@ -93,7 +93,12 @@ public record Write(
 
     /** The target and its alias, to follow a verb. */
     public String targetText() {
-        return target.item().text() + " AS " + Sql.name(target.alias());
+        return target.item().text() + aliasText();
+    }
+
+    /** None if it is the table's name, since a column that is named with its schema can't see through an alias. */
+    public String aliasText() {
+        return target.alias().equals(target.name()) ? "" : " AS " + Sql.name(target.alias());
     }
 
     private static Write insert(Span prefix, Use target, Span clauses, Span returning) {
