@@ -117,7 +117,7 @@ final class MariaDbSchemaChange {
                             .thenApply(cleared -> {
                                 cleared.orThrow();
                                 if (error == null && !plan.madeTable().isEmpty()) {
-                                    group.repair().audit(List.of(plan.madeTable()));
+                                    group.repair().auditFilled(plan.madeTable());
                                 }
                                 return outcome;
                             });

@@ -13,7 +13,6 @@ import sqlrelay.daemons.route.Statement;
 final class Moments implements CopySplitter {
     static final String DOUBT = "it has a value that PostgreSQL may read as the present time";
 
-    private static final int LONGEST = 40;
     private static final int LOWER_CASE = 0x20;
 
     private final StringBuilder field = new StringBuilder();
@@ -44,7 +43,7 @@ final class Moments implements CopySplitter {
     private boolean onByte(byte next) {
         int letter = next | LOWER_CASE;
         if ((letter >= 'a' && letter <= 'z') || next == ' ') {
-            if (field.length() < LONGEST) {
+            if (field.length() < Planner.LONGEST_MOMENT) {
                 field.append((char) next);
             }
         } else if (!field.isEmpty()) {
@@ -58,7 +57,9 @@ final class Moments implements CopySplitter {
         try {
             Value value = statement.parameter(index, ValueType.UNKNOWN);
             byte[] bytes = value.bytes();
-            return bytes != null && bytes.length < LONGEST && Planner.isMoment(String.valueOf(value.text()));
+            return bytes != null
+                    && bytes.length < Planner.LONGEST_MOMENT
+                    && Planner.isMoment(String.valueOf(value.text()));
         } catch (RelayError binary) {
             return false; // Only a text is read that way.
         }

@@ -91,7 +91,7 @@ final class Planning {
     CompletableFuture<Ready> start() {
         if (analysis.planner().isSchemaChange(temporaries)) {
             WritePlan plan = analysis.planner().plan(EMPTY, List.of(), temporaries);
-            return plan.madeTable().isEmpty()
+            return plan.madeTable().isEmpty() && !plan.addsColumn()
                     ? prelude(plan).thenApply(row -> new Ready(plan, Choices.NONE, engine.context(row), EMPTY))
                     : readCatalog(WritePlan.locking(List.of()), false);
         }

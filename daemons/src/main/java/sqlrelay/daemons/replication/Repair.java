@@ -40,6 +40,12 @@ final class Repair {
         return audits.get() > 0;
     }
 
+    /** Compares a table that has just been filled. */
+    void auditFilled(String table) {
+        audited.remove(table);
+        audit(List.of(table));
+    }
+
     /** Compares some tables soon, unless that was done lately. */
     void audit(List<String> tables) {
         List<String> due = tables.stream().filter(audited::add).toList();

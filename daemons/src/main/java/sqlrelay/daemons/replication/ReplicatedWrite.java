@@ -254,6 +254,12 @@ final class ReplicatedWrite {
         }
         group.counts().comparisons.increment();
         return digests()
+                .thenApply(queries -> {
+                    if (plan.changesSchema() && plan.namesThePresent()) {
+                        queries.add(PostgresEngine.digestOfTimes());
+                    }
+                    return queries;
+                })
                 .thenCompose(queries -> Steps.each(queries, sql -> {
                     CompletableFuture<Outcome> expected = lead.query(sql);
                     return Steps.all(
@@ -276,7 +282,9 @@ final class ReplicatedWrite {
     private CompletableFuture<List<String>> digests() {
         if (plan.kind() == Kind.SCHEMA) {
             List<String> queries = digestsOf(List.copyOf(plan.written()));
-            queries.add(PostgresEngine.digest(plan.madeTable()));
+            if (!plan.madeTable().isEmpty()) {
+                queries.add(PostgresEngine.digest(plan.madeTable()));
+            }
             return completedFuture(queries);
         }
         if (!plan.changesSchema()) {
@@ -323,9 +331,11 @@ final class ReplicatedWrite {
     private CompletableFuture<Void> crossCheck(Outcome outcome) {
         RelayError error = outcome.error();
         Relation target = plan.target();
+        // Its triggers have used up ids on the lead, and a statement can be given the lead's for one table only.
+        boolean usedUpIds = error != null && plan.counted().size() > 1;
         if (!isAlone
                 || target == null
-                || lock != Lock.ROWS
+                || (lock != Lock.ROWS && !usedUpIds)
                 || (error != null && !error.sqlState().startsWith("23"))) {
             return Steps.done();
         }

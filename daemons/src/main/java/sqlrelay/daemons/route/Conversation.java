@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,6 +22,7 @@ import sqlrelay.daemons.session.TransactionStatus;
 /** One routed client, apart from its protocol: its members, its transaction, and one statement at a time. */
 public final class Conversation implements Route {
     private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
+    private static final Pattern SETS_READING = Pattern.compile("(?i)sql_mode|\\bnames\\b|\\bchar(acter|set)");
 
     /** A protocol's side. */
     public interface Adaptor {
@@ -377,6 +379,10 @@ public final class Conversation implements Route {
             noteForwarded(ended, leg, outcome);
         }
         CompletableFuture<Void> end = transaction.onStatementEnd(ended, leg, outcome);
+        if (end == null && leg != null && leg.isMysql && !outcome.failed() && mayChangeReading(ended)) {
+            // The member reads its settings back after it has answered, but before it runs anything else.
+            end = leg.send("DO 0").thenRun(() -> adoptReading(leg));
+        }
         if (end == null) {
             deliver(ended, outcome);
         } else {
@@ -384,6 +390,11 @@ public final class Conversation implements Route {
                     ended,
                     failure == null ? outcome : Outcome.failure(RelayError.from(failure), TransactionStatus.IDLE)));
         }
+    }
+
+    private static boolean mayChangeReading(Turn turn) {
+        boolean isSet = turn.text.control().kind() == Kind.SESSION || turn.sql().regionMatches(true, 0, "set", 0, 3);
+        return isSet && SETS_READING.matcher(turn.sql()).find();
     }
 
     private void noteForwarded(Turn ended, Leg leg, Outcome outcome) {

@@ -98,6 +98,7 @@ class MysqlCacheTest {
                 "select now() from cached_still",
                 "select unix_timestamp() from cached_still",
                 "select uuid() from cached_still",
+                "select default(at) from cached_still",
                 "select cached_stamp() from cached_still",
                 "select * from cached_clock",
                 "select age from cached_ages",

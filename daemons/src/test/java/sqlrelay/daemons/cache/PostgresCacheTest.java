@@ -63,6 +63,7 @@ class PostgresCacheTest {
                 create function old_stamp() returns text stable language plpgsql as $$begin return 'now'::time; end$$;
                 create procedure add_and_commit() language plpgsql as 'begin perform add_item(); commit; end';
                 create view clock as select n, localtime from still;
+                create view loud_clock as select n, 'NOW()'::text::timestamp from still;
                 create view old_clock as select n, 'now'::text::timestamp from still;
                 create table expiring (until timestamptz); alter table expiring enable row level security;
                 create policy unexpired on expiring using (until > now());
@@ -275,6 +276,7 @@ class PostgresCacheTest {
                 "select old_stamp() from still",
                 "select * from clock",
                 "select * from old_clock",
+                "select * from loud_clock",
                 "select * from expiring",
                 "select n from still where at < 'Today'",
                 "select s.xmax from still s",

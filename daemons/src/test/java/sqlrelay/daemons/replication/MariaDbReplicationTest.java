@@ -82,6 +82,55 @@ class MariaDbReplicationTest extends ReplicationContract {
     }
 
     @Test
+    void aStatementIsReadByTheModeThatWasJustSet() throws SQLException {
+        run(
+                client,
+                "create table moded (v text, u uuid default uuid())",
+                "set sql_mode = 'NO_BACKSLASH_ESCAPES'",
+                "insert into moded values ('a\\', uuid())",
+                "set sql_mode = concat('ANSI', '_QUOTES')",
+                "insert into \"moded\" values ('b', ignore)");
+
+        assertThat(alike("moded")).hasSize(2);
+    }
+
+    @Test
+    void whatFollowsTheOrderOfRowsOrDrawsInDdlIsRefused() throws SQLException {
+        run(
+                client,
+                "create table piled (n int)",
+                "create table single (id int primary key, n int)",
+                "insert into piled values (1), (2)",
+                "insert into single values (1, 0)",
+                "create view joined as select s.n, p.n piled from single s, piled p",
+                "create trigger counts before update on piled for each row set @n = @n + 1, new.n = 10 * @n + old.n",
+                "set @n = 0");
+        copies.get(1).execute("delete from piled", "insert into piled values (2), (1)");
+
+        assertRefused("update joined set n = piled", "several matches");
+        assertRefused("update piled set n = 0", "order of rows");
+        assertRefused("alter table single add (a int, u uuid default uuid())", "uuid()");
+        assertRefused("alter table single wait 5 add u uuid default uuid()", "uuid()");
+
+        assertThat(alike("piled")).containsExactly("1", "2");
+        assertThat(alike("single")).containsExactly("1|0");
+    }
+
+    @Test
+    void idsThatATriggerUsedInAFailedInsertAreUsedOnEachCopy() throws SQLException {
+        run(
+                client,
+                "create table noted (id int auto_increment primary key, k int unique)",
+                "create table notes (id int auto_increment primary key)",
+                "create trigger notes after insert on noted for each row insert into notes values ()");
+        assertThatThrownBy(() -> run(client, "insert into noted (k) values (1), (1)"))
+                .hasMessageContaining("Duplicate");
+        run(client, "insert into noted (k) values (1)");
+
+        assertThat(alike("notes")).containsExactly("2");
+    }
+
+    @Test
     void aSchemaChangeThatARelayLeftHalfDoneTakesTheFollowerOut() {
         copies.get(0).execute(MariaDbEngine.markChange(0, 7));
 

@@ -70,6 +70,85 @@ class PostgresReplicationTest extends ReplicationContract {
     }
 
     @Test
+    void theTimeAsATextIsRefusedInEverySpellingAndInDefinitions() throws SQLException {
+        run(
+                client,
+                "create table spelled (at timestamptz, during tstzrange, word text)",
+                "create table worded (word text default 'now()')",
+                "insert into spelled (word) values ('[now,)')",
+                "create table ranged (at timestamptz) partition by range (at)",
+                "create domain stamp_now as timestamptz default now()",
+                "create function or_now(at timestamptz default now()) returns timestamptz language sql return at",
+                "insert into spelled (at) values (or_now(null))");
+
+        assertRefused("insert into spelled (at) values ('NOW()')", "present time");
+        assertRefused("insert into spelled (during) values ('[now,)')", "present time");
+        assertRefused("alter table spelled alter at set default 'now()'", "present time");
+        assertRefused("create table ranged_late partition of ranged for values from (now()) to (maxvalue)", "clock");
+        assertRefused("alter table spelled add stamped stamp_now", "domain");
+        assertRefused("insert into spelled (at) values (or_now())", "its code has now");
+
+        assertThat(alike("spelled")).containsExactly("null|null|[now,)", "null|null|null");
+    }
+
+    @Test
+    void whatFollowsTheOrderOfRowsOrASessionsOwnStateIsRefused() throws SQLException {
+        run(client, """
+                create table owners (id int primary key); insert into owners values (1);
+                create table piled (id int references owners on delete cascade, n int);
+                insert into piled values (1, 1), (1, 2);
+                create table listed (key serial, id int, n int, ns int[]); insert into listed (id) values (1);
+                create function list() returns trigger language plpgsql as
+                $$ begin insert into listed (n) values (old.n); return old; end $$;
+                create trigger list after delete on piled for each row execute function list()""");
+        copies.get(1).execute("update piled set n = 1 where n = 1");
+
+        assertRefused("update listed set ns = array(select n from piled)", "ARRAY");
+        assertRefused("insert into listed (id, n) table piled", "order of rows");
+        assertRefused("update piled p set n = 0 where p.ctid < '(0,3)'", "CTID");
+        assertRefused("delete from owners where id = 1", "order of rows");
+        assertRefused("(with w as (update listed set n = p.n from piled p) select)", "WITH");
+        try (Connection other = kind.connect(second)) {
+            other.setAutoCommit(false);
+            run(other, "declare held cursor for select * from listed for update", "fetch held");
+            assertRefused(
+                    "update piled set n = (select count(*) from (table listed for update skip locked) l)", "SKIP");
+            assertThatThrownBy(() -> run(other, "delete from listed where current of held"))
+                    .hasMessageContaining("cursor is open on one server");
+        }
+        run(client, "create temp table owners (id int)", "create temp sequence own_ids");
+        assertRefused("update listed set n = (select count(*) from owners)", "temporary");
+        assertRefused("update listed set n = nextval('own_ids')", "temporary");
+
+        assertThat(alike("piled")).containsExactly("1|1", "1|2");
+        assertThat(alike("listed")).containsExactly("1|1|null|null");
+    }
+
+    @Test
+    void rarerFormsGetTheSameValuesOnEachCopy() throws SQLException {
+        String name = "long_name_".repeat(7);
+        run(
+                client,
+                "create table " + name + " (id serial primary key, n int, at timestamptz default now())",
+                "insert into " + name + " (n) values (unnest(array[7, 8]))",
+                "alter table " + name + " add code text default 'id-' || gen_random_uuid()",
+                "alter table " + name + " add due timestamptz default (now()), alter due set default null",
+                "insert into " + name + " (n) values (9)");
+        assertThat(alike(name)).hasSize(3);
+        assertThat(rows(client, "select id, n, due is null from " + name + " order by id"))
+                .containsExactly("1|7|f", "2|8|f", "4|9|t");
+
+        run(client, """
+                create table moved (n int, at timestamptz) partition by list (n);
+                create table moved_from partition of moved for values in (1);
+                create table moved_to partition of moved default;
+                create function arrive() returns trigger language plpgsql as $$ begin new.at = now(); return new; end $$;
+                create trigger arrive before insert on moved_to for each row execute function arrive();
+                insert into moved values (1); update moved set n = 2""");
+        assertThat(alike("moved_to")).singleElement().asString().doesNotContain("null");
+    }
+
+    @Test
     void codeThatCannotBeMadeAlikeIsRefused() throws SQLException {
         run(client, "create table coded (id int, at timestamptz)", """
                 create function late() returns trigger language plpgsql as

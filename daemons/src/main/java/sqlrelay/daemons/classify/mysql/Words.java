@@ -25,7 +25,7 @@ final class Words {
     static final Set<String> VARYING_CALLS = of("""
             now curdate curtime sysdate unix_timestamp rand random_bytes uuid uuid_v4 uuid_v7 sys_guid encrypt
             des_encrypt des_decrypt user session_user system_user version binlog_gtid_pos wsrep_last_seen_gtid
-            last_insert_id found_rows row_count""");
+            last_insert_id found_rows row_count default""");
 
     /** The same, but needing no parentheses; and the words that ask for a past, or for a fresh answer. */
     static final Set<String> VARYING_WORDS = of("""

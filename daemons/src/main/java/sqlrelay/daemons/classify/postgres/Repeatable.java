@@ -11,10 +11,12 @@ public final class Repeatable {
     private static final Pattern CLOCK_WORD =
             Pattern.compile("(?i)(?<![a-z_])(?:" + String.join("|", CLOCK_WORDS) + ")(?![a-z_])");
 
-    /** How such a word ends a text constant in a parsed tree. */
-    private static final List<String> CLOCK_CONSTANTS = CLOCK_WORDS.stream()
-            .map(word -> word.chars().mapToObj(Integer::toString).collect(Collectors.joining(" ", " ", " ]")))
-            .toList();
+    /** Such a word in a parsed tree, which spells a text by the numbers of its bytes: in any case, and no letter after it. */
+    private static final Pattern CLOCK_CONSTANT = Pattern.compile(CLOCK_WORDS.stream()
+            .map(word -> word.chars()
+                    .mapToObj(letter -> "(?:" + letter + "|" + Character.toUpperCase(letter) + ") ")
+                    .collect(Collectors.joining()))
+            .collect(Collectors.joining("|", " (?:", ")(?!(?:6[5-9]|[78]\\d|9[057-9]|1[01]\\d|12[0-2]) )")));
 
     /** CURRENT_DATE to LOCALTIMESTAMP(n). The later numbers are the role, the database and the schema. */
     private static final Pattern CLOCK_NODE = Pattern.compile("\\{SQLVALUEFUNCTION :op [0-8] ");
@@ -53,6 +55,6 @@ public final class Repeatable {
     static boolean isTree(String tree) {
         return !CLOCK_NODE.matcher(tree).find()
                 && !SYSTEM_COLUMN.matcher(tree).find()
-                && CLOCK_CONSTANTS.stream().noneMatch(tree::contains);
+                && !CLOCK_CONSTANT.matcher(tree).find();
     }
 }

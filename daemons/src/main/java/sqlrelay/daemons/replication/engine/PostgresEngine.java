@@ -229,6 +229,11 @@ public final class PostgresEngine implements Engine {
         return digest(table.sql());
     }
 
+    /** A digest of the definitions that hold a date or a time. */
+    public static String digestOfTimes() {
+        return Scripts.read("postgresql-times.sql");
+    }
+
     public static String digest(String table) {
         return "SELECT count(*), sum(hashtextextended(ROW(sqlrelay_row.*)::text, 0)) FROM " + table + " sqlrelay_row";
     }

@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * F  its foreign key schema, name, event on update, event on delete
  * M  a routine       body, traits
  * B  a built-in function that is volatile, or an aggregate
+ * S  a function that returns a set
+ * T  a domain with a default
  * D  another database
  * </pre>
  */
@@ -39,6 +41,8 @@ public final class Catalog {
     private final Map<String, List<Relation>> byName = new HashMap<>();
     private final Map<String, List<Routine>> routines = new HashMap<>();
     private final Set<String> unsteadyBuiltIns = new HashSet<>();
+    private final Set<String> setFunctions = new HashSet<>();
+    private final Set<String> typesWithDefault = new HashSet<>();
     private final Set<String> otherDatabases = new HashSet<>();
 
     public Catalog(List<String[]> rows) {
@@ -49,6 +53,8 @@ public final class Catalog {
                     routines.computeIfAbsent(row[2], name -> new ArrayList<>())
                             .add(new Routine(row[1], row[3], row[4]));
                 case "B" -> unsteadyBuiltIns.add(row[2]);
+                case "S" -> setFunctions.add(row[2]);
+                case "T" -> typesWithDefault.add(row[2]);
                 case "D" -> otherDatabases.add(row[2]);
                 default -> {}
             }
@@ -71,7 +77,7 @@ public final class Catalog {
                 position = row[2].equals(table) ? position + 1 : 0;
                 table = row[2];
             }
-            if (!row[0].equals("B") && !row[0].equals("D")) {
+            if (!"BSD".contains(row[0])) {
                 lines.add(row[2] + "\t" + String.join("\t", row) + (row[0].equals("C") ? position : ""));
             }
         }
@@ -92,6 +98,14 @@ public final class Catalog {
 
     boolean isUnsteadyBuiltIn(String name) {
         return unsteadyBuiltIns.contains(name);
+    }
+
+    boolean returnsSet(String function) {
+        return setFunctions.contains(function);
+    }
+
+    boolean hasDefault(String type) {
+        return typesWithDefault.contains(type);
     }
 
     boolean isOtherDatabase(String name) {

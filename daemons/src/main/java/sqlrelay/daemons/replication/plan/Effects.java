@@ -31,6 +31,10 @@ final class Effects {
     boolean scans;
 
     boolean codeScans;
+
+    /** Whether a foreign key's action goes through rows that have triggers. */
+    boolean cascadesToCode;
+
     boolean setsSequences;
 
     /** Whether the client's UPDATE assigns no column of a unique key. */
@@ -114,7 +118,9 @@ final class Effects {
             plan.counted.add(relation);
         }
         followHooks(relation, events);
-        relation.children.forEach(child -> pending.add(() -> writePartition(child, events)));
+        // A row that moves to another partition is deleted and inserted. Every unique key holds the partition's.
+        boolean mayMove = events.contains("u") && !(keepsKeys && !relation.keys.isEmpty());
+        relation.children.forEach(child -> pending.add(() -> writePartition(child, mayMove ? events + "id" : events)));
         boolean keysStay = keepsKeys && relation.hooks.stream().allMatch(hook -> "".equals(hook.code()));
         for (Relation.Referrer referrer : relation.referrers) {
             String caused = (events.contains("u") && !keysStay ? referrer.onUpdate() : "")
@@ -122,6 +128,8 @@ final class Effects {
                     + (events.contains("t") ? "t" : "");
             if (!caused.isEmpty()) {
                 plan.read.add(referrer.child());
+                cascadesToCode |=
+                        vocabulary.isPostgres() && !referrer.child().hooks.isEmpty();
                 pending.add(() -> write(referrer.child(), caused, false));
             }
         }
@@ -213,6 +221,11 @@ final class Effects {
         }
     }
 
+    void namesThePresent() {
+        plan.namesThePresent = true;
+        plan.doubt("it has a text that PostgreSQL may read as the present time");
+    }
+
     void unreadable(String reason) {
         plan.unreadable = true;
         plan.doubt(reason);
@@ -265,7 +278,10 @@ final class Effects {
         }
         String alter = "ALTER TABLE ONLY %s ALTER %s SET DEFAULT ".formatted(table, column.sql());
         plan.before.add(alter + String.join("", pieces.stream().map(Piece::text).toList()));
-        plan.after.add(alter + column.fallback());
+        plan.after.add(
+                column.has('o')
+                        ? "ALTER TABLE ONLY %s ALTER %s DROP DEFAULT".formatted(table, column.sql())
+                        : alter + column.fallback());
     }
 
     private void writePartition(Relation partition, String events) {

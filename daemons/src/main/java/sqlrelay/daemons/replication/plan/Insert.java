@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.replication.plan.Relation.Column;
 import sqlrelay.daemons.replication.plan.Template.Piece;
@@ -32,17 +33,19 @@ final class Insert {
     private final List<Span> rows = new ArrayList<>();
     private final List<Column> given = new ArrayList<>();
 
-    private Insert(Words words, Relation table, Form form, int listAt, int bodyAt) {
+    private Insert(Words words, Relation table, Form form, int listAt, int bodyAt, Catalog catalog) {
         this.words = words;
         this.table = table;
         this.form = form;
         this.listAt = listAt;
         this.bodyAt = bodyAt;
-        this.isLiteral = !words.has("select");
+        this.isLiteral = !words.has("select")
+                && IntStream.range(bodyAt, words.size())
+                        .noneMatch(at -> words.is(at + 1, "(") && catalog.returnsSet(words.name(at)));
     }
 
     /** Null for any other form. */
-    static @Nullable Insert read(Words words, int afterTable, Relation table) {
+    static @Nullable Insert read(Words words, int afterTable, Relation table, Catalog catalog) {
         int listAt = words.is(afterTable, "as") ? afterTable + 2 : afterTable;
         int bodyAt = words.is(listAt, "(") ? words.closer(listAt) + 1 : listAt;
         Form form =
@@ -56,8 +59,18 @@ final class Insert {
         if (form == null || table.kind() != Relation.Kind.TABLE) {
             return null;
         }
-        Insert insert = new Insert(words, table, form, listAt, bodyAt);
-        return insert.readRows() && insert.readColumns() ? insert : null;
+        Insert insert = new Insert(words, table, form, listAt, bodyAt, catalog);
+        return insert.readRows() && insert.readColumns() && !insert.wouldMisreadDefault() ? insert : null;
+    }
+
+    /** MariaDB's defaults may name other columns, which in a select list would be those of its source. */
+    private boolean wouldMisreadDefault() {
+        return form == Form.SELECT
+                && table.columns().stream()
+                        .filter(column ->
+                                !given.contains(column) && column.fallback().contains("`"))
+                        .anyMatch(column -> table.columns().stream()
+                                .anyMatch(other -> column.fallback().contains(other.sql())));
     }
 
     /** Whether its rows are written out, so that each of their expressions is evaluated once. */
@@ -152,7 +165,9 @@ final class Insert {
         List<Span> items = form == Form.SELECT ? List.of() : items(row);
         for (int index = 0; index < Math.min(items.size(), given.size()); index++) {
             int last = items.get(index).to() - 1;
-            List<Piece> value = words.is(last, "default") ? effects.spellDefault(given.get(index), isLiteral()) : null;
+            boolean isDefault =
+                    words.is(last, "default") || (words.is(last, "ignore") && !effects.vocabulary.isPostgres());
+            List<Piece> value = isDefault ? effects.spellDefault(given.get(index), isLiteral()) : null;
             if (value != null) {
                 template.replace(words.start(last), words.end(last), value);
                 overrides |= given.get(index).has('a');

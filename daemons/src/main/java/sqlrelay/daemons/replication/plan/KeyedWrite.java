@@ -7,6 +7,8 @@ import sqlrelay.daemons.replication.plan.Words.Span;
 
 /** What the text of an UPDATE or DELETE on one table says about its keys. */
 final class KeyedWrite {
+    static final String JOINS = "it joins tables, and a row may have several matches";
+
     private static final Set<String> OTHER_SOURCES = Words.setOf("from using join straight_join");
     private static final Set<String> HIDES_AND = Words.setOf("or xor between case |");
     private static final Set<String> ENDS_CONDITION = Words.setOf("returning order limit");

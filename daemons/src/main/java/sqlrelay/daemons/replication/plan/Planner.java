@@ -16,8 +16,14 @@ import sqlrelay.daemons.replication.plan.WritePlan.Lock;
 
 /** Reads one statement, and works out how to make it do the same on every copy; or throws the refusal. */
 public final class Planner {
+    /** No longer text is looked at for the present time. */
+    public static final int LONGEST_MOMENT = 64;
+
+    /** The server passes over punctuation, as in 'now()'. The second form is a range, an array or a row. */
     private static final Pattern MOMENT =
-            Pattern.compile("(?i)\\s*(now|today|tomorrow|yesterday)(\\s*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)");
+            Pattern.compile("(?is)[\\d\\W]*%1$s(\\W*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)|\\s*[\\[({].*\\b%1$s\\b.*"
+                    .formatted("(now|today|tomorrow|yesterday)"));
+
     private static final Set<String> TEMPORARY = Words.setOf("temp temporary");
     private static final Set<String> BEFORE_TEMPORARY = Words.setOf("or replace global local");
     private static final Set<String> BEFORE_NAME = Words.setOf("temp temporary table view sequence if not exists");
@@ -44,7 +50,7 @@ public final class Planner {
 
     /** Whether PostgreSQL may read this text as the present time. */
     public static boolean isMoment(String text) {
-        return MOMENT.matcher(text).matches();
+        return text.length() < LONGEST_MOMENT && MOMENT.matcher(text).matches();
     }
 
     public static RelayError refusal(String reason, String hint) {
@@ -206,7 +212,7 @@ public final class Planner {
             planWrite(effects, scanner);
         } else {
             scanner.scan(verbAt, words.size());
-            if (verb.equals("with") && !plan.written.isEmpty()) {
+            if (words.is(words.skip(verbAt, Set.of("(")), "with") && !plan.written.isEmpty()) {
                 plan.doubt("it has a WITH");
             }
         }
@@ -250,14 +256,14 @@ public final class Planner {
         boolean keyed = false;
         Insert insert = null;
         if (verb.equals("insert") || verb.equals("replace")) {
-            insert = table == null ? null : Insert.read(words, next, table);
+            insert = table == null ? null : Insert.read(words, next, table, effects.catalog);
             if (insert != null) {
                 scanner.ownTarget = tableAt;
                 scanner.once = insert.isLiteral() ? insert.body() : scanner.once;
                 keyed = insert.isOneRow() || (insert.isLiteral() && !skipsRows);
             }
         } else if (KeyedWrite.joins(words, next)) {
-            plan.doubt("it joins tables, and a row may have several matches");
+            plan.doubt(KeyedWrite.JOINS);
         } else if (table != null) {
             keyed = KeyedWrite.namesOneRow(words, next, table);
             effects.keepsKeys = verb.equals("update") && KeyedWrite.keepsKeys(words, next, table);
@@ -324,11 +330,19 @@ public final class Planner {
                 || !Collections.disjoint(temporaries, effects.unknownTargets)) {
             throw refusal("it uses a temporary table, which only one server has", "Use a lasting table.");
         }
+        // One that was renamed is unknown. But so is a WITH's name, for which MariaDB's DDL must not be refused.
+        boolean canCompare = vocabulary.isPostgres() || plan.kind != Kind.SCHEMA;
+        if (!temporaries.isEmpty()
+                && ((canCompare && !effects.unknownTables.isEmpty())
+                        || plan.read.stream().anyMatch(table -> temporaries.contains(table.name())))) {
+            plan.doubt("it may read a temporary table, which only one server has");
+        }
         concludeSequences(effects, writes);
         boolean dependsOnOrder = plan.usesChance || !plan.sequences.isEmpty() || !plan.counted.isEmpty();
         // Code that goes through rows can set other code off for each.
-        boolean followsOrder = (effects.scans && (dependsOnOrder || !effects.writers.isEmpty()))
-                || (effects.codeScans && (dependsOnOrder || effects.writers.size() > 1));
+        boolean followsOrder =
+                ((effects.scans || effects.cascadesToCode) && (dependsOnOrder || !effects.writers.isEmpty()))
+                        || (effects.codeScans && (dependsOnOrder || effects.writers.size() > 1));
         if (followsOrder && plan.kind == Kind.WRITE) {
             plan.doubt("its ids, random values or triggers follow the order of rows, which needs an ORDER BY");
         }

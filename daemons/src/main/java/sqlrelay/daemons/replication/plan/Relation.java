@@ -25,7 +25,7 @@ public final class Relation {
      * @param sql its name, quoted
      * @param fallback its default, or empty
      * @param traits {@code a} for GENERATED ALWAYS AS IDENTITY, {@code i} for AUTO_INCREMENT, {@code t} if the server
-     *     may put the time in it unasked, {@code h} if it is invisible
+     *     may put the time in it unasked, {@code h} if it is invisible, {@code o} if the default is its domain's
      */
     public record Column(String name, String sql, String type, String fallback, String traits) {
         boolean has(char trait) {

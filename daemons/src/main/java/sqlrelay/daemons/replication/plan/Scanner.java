@@ -33,14 +33,17 @@ final class Scanner {
         BOUND
     }
 
+    private record TableList(boolean isOpen, String events) {}
+
     private final Effects effects;
     private final WritePlan plan;
     private final Vocabulary vocabulary;
     private final Words words;
     private final Source source;
     private final Template template;
-    private final Deque<Boolean> outerLists = new ArrayDeque<>();
+    private final Deque<TableList> outerLists = new ArrayDeque<>();
     private boolean inTableList;
+    private int updatedTables;
 
     /** What befalls every table of the current list: MariaDB's UPDATE and DELETE and TRUNCATE can name several. */
     private String listEvents = "";
@@ -71,19 +74,21 @@ final class Scanner {
 
     private int onOther(int at) {
         if (words.is(at, "(")) {
-            outerLists.push(inTableList);
+            outerLists.push(new TableList(inTableList, listEvents));
         } else if (words.is(at, ")") && !outerLists.isEmpty()) {
-            inTableList = outerLists.pop();
+            TableList outer = outerLists.pop();
+            inTableList = outer.isOpen();
+            listEvents = outer.events();
         } else if (words.is(at, ";")) {
             endList();
         } else if (vocabulary.isPostgres()) {
-            if (words.kind(at) == TokenKind.STRING
-                    && words.end(at) - words.start(at) < 40
-                    && Planner.isMoment(words.string(at))) {
-                plan.doubt("it has a text that PostgreSQL may read as the present time");
+            if (words.isMoment(at)) {
+                effects.namesThePresent();
             }
-        } else if (words.is(at, "@") && (words.is(at + 1, "@") || words.is(at + 2, ":"))) {
+        } else if (words.is(at, "@") && (words.is(at + 1, "@") || words.is(words.afterPath(at + 1), ":"))) {
             plan.doubt("it reads a server's variable, or assigns one as it goes");
+        } else if (words.is(at, "@") && words.is(at - 1, "set") && source == Source.BODY) {
+            effects.writers.add(words);
         }
         return at + 1;
     }
@@ -99,6 +104,9 @@ final class Scanner {
             return afterWrite;
         }
         onKeyword(word, at);
+        if (isServersOwn(at, next)) {
+            doubtWord(words.name(next - 1));
+        }
         boolean isTablePlace = (inTableList || words.is(at - 1, "table")) && BEFORE_TABLE.contains(words.word(at - 1));
         if (words.is(next, "(") || Vocabulary.BARE_CLOCK.contains(word) || words.is(at - 1, "call")) {
             onCall(at, next);
@@ -199,10 +207,18 @@ final class Scanner {
             endList();
         }
         boolean comparesNulls = word.equals("distinct") && words.is(at + 1, "from");
-        if ((Vocabulary.ORDER_WORDS.contains(word) && !comparesNulls && !isCastOfSequence(at))
-                || (word.equals("group") && !vocabulary.isPostgres())) {
-            plan.doubt("what its " + word.toUpperCase(Locale.ROOT) + " gives may differ between servers");
+        if ((Vocabulary.ORDER_WORDS.contains(word) && !comparesNulls)
+                || (word.equals("group") && !vocabulary.isPostgres())
+                || (word.equals("array") && words.is(at + 1, "("))) {
+            doubtWord(word);
+        } else if (word.equals("skip") && words.is(at + 1, "locked")) {
+            doubtWord("skip locked");
+        } else if (word.equals("current") && words.is(at + 1, "of")) {
+            plan.doubt("its cursor is open on one server only");
+        } else if (word.equals("in") && (words.is(at + 1, "update") || words.is(at + 1, "delete"))) {
+            doubtWord("returning"); // PL/pgSQL loops over its rows.
         }
+        noteScan(word.equals("table") && vocabulary.isPostgres());
         noteScan(word.equals("select") && words.is(words.find(at, Set.of("from", ";")), "from"));
         if (source != Source.CLIENT && (at == 0 || BEFORE_STATEMENT.contains(words.word(at - 1)))) {
             effects.onStatementInBody(word, words.word(at + 1));
@@ -211,8 +227,16 @@ final class Scanner {
         }
     }
 
-    private boolean isCastOfSequence(int at) {
-        return words.is(at, "regclass") && (words.is(at - 4, "nextval") || words.is(at - 4, "currval"));
+    private void doubtWord(String word) {
+        plan.doubt("what its " + word.toUpperCase(Locale.ROOT) + " gives may differ between servers");
+    }
+
+    /** What the client's own RETURNING shows is stored nowhere. */
+    private boolean isServersOwn(int at, int next) {
+        return vocabulary.isPostgres()
+                && Vocabulary.SERVERS_OWN.contains(words.name(next - 1))
+                && !(words.is(at - 4, "nextval") || words.is(at - 4, "currval"))
+                && !(source == Source.CLIENT && at > words.find(0, Set.of("returning")));
     }
 
     private void noteScan(boolean scans) {
@@ -238,11 +262,14 @@ final class Scanner {
             if (!events.isEmpty()) {
                 effects.write(table, events, false);
             }
+            if (events.contains("u") && !vocabulary.isPostgres() && ++updatedTables > 1) {
+                plan.doubt(KeyedWrite.JOINS);
+            }
             if (events.contains("i")) {
                 effects.useDefaults(table, Set.of());
             }
             effects.read(table);
-            if (source == Source.BODY || source == Source.SEALED_BODY) {
+            if (source == Source.BODY || source == Source.SEALED_BODY || effects.writers.contains(words)) {
                 plan.doubt("its code reads " + table + ", perhaps in another order on each server");
             }
         }
@@ -315,7 +342,11 @@ final class Scanner {
             return List.of();
         }
         Words name = new Words(words.string(at), vocabulary.stored());
-        return effects.resolve(name, 0, name.size(), source == Source.SEALED_BODY);
+        List<Relation> sequences = effects.resolve(name, 0, name.size(), source == Source.SEALED_BODY);
+        if (sequences.isEmpty()) {
+            effects.unknownTables.add(name.name(name.size() - 1));
+        }
+        return sequences;
     }
 
     private void onSequence(String function, int at, int end, List<Relation> sequences) {

@@ -1,6 +1,7 @@
 package sqlrelay.daemons.replication.plan;
 
 import java.util.Set;
+import java.util.stream.IntStream;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.replication.plan.Scanner.Source;
 import sqlrelay.daemons.replication.plan.Words.Span;
@@ -15,7 +16,7 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
     private static final Set<String> ENDS_DEFAULT =
             Words.setOf("not null check references unique primary constraint collate generated ,");
     private static final Set<String> FILLS =
-            Words.setOf("serial bigserial smallserial serial4 serial8 identity using auto_increment");
+            Words.setOf("serial bigserial smallserial serial2 serial4 serial8 identity using auto_increment");
 
     void plan() {
         WritePlan plan = effects.plan;
@@ -33,6 +34,9 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
         plan.lock = WritePlan.Lock.DATABASE;
         plan.changesSchema = true;
         plan.usesClock = !postgres;
+        if (postgres) {
+            noteFixedTimes();
+        }
         if (object.equals("table") || object.equals("materialized")) {
             planTable(verb, object, words.skip(objectAt, BEFORE_NAME));
         }
@@ -46,13 +50,29 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
         scan(verbAt, words.size());
     }
 
+    /** A definition keeps the time at which it was made, if that is given as a text or as a partition's bound. */
+    private void noteFixedTimes() {
+        if (IntStream.range(verbAt, words.size()).anyMatch(words::isMoment)) {
+            effects.namesThePresent();
+        } else if (words.has("partition")
+                && words.hasAny(words.find(verbAt, Set.of("for")), words.size(), effects.vocabulary.clock())) {
+            effects.plan.namesThePresent = true;
+            effects.plan.doubt("each server would bound the partition by its own clock");
+        }
+    }
+
     private void planTable(String verb, String object, int nameAt) {
         int afterName = words.afterPath(nameAt);
         if (verb.equals("alter")) {
-            words.split(afterName, words.size(), ",").forEach(clause -> planAlteration(nameAt, clause));
+            int first = afterName + (words.is(afterName, "wait") ? 2 : words.is(afterName, "nowait") ? 1 : 0);
+            words.split(first, words.size(), ",").forEach(clause -> planAlteration(nameAt, clause));
+            if (words.hasAny(verbAt, nameAt, Set.of("ignore"))) {
+                fills(nameAt, "it drops duplicates");
+            }
             return;
         }
-        int query = words.find(afterName, Set.of("as", "select"));
+        int query = words.find(
+                afterName, effects.vocabulary.isPostgres() ? Set.of("as") : Set.of("as", "select", "values"));
         boolean hasRows = (verb.equals("refresh") || query < words.size() || words.has("select"))
                 && !(words.is(words.size() - 2, "no") && words.is(words.size() - 1, "data"));
         if (!hasRows || verb.equals("drop")) {
@@ -69,28 +89,59 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
                 && !words.hasAny(clause.from(), clause.to(), Set.of("index", "btree"))) {
             fills(nameAt, "it fills a column");
         }
-        int keyword = words.find(clause.from(), Set.of("default", ","));
-        if (!words.is(clause.from(), "add") || !words.is(keyword, "default") || isConstant(keyword + 1)) {
+        if (!words.is(clause.from(), "add")) {
             return;
         }
         int columnAt = words.skip(clause.from() + 1, Set.of("column"));
-        int end = words.find(keyword + 2, ENDS_DEFAULT);
+        int listAt = words.skip(columnAt, Set.of("if", "not", "exists"));
+        if (words.is(listAt, "(")) {
+            words.split(listAt + 1, words.closer(listAt), ",").forEach(column -> planColumn(nameAt, column.from()));
+        } else {
+            planColumn(nameAt, columnAt);
+        }
+    }
+
+    private void planColumn(int nameAt, int columnAt) {
+        int keyword = words.find(columnAt, Set.of("default", ","));
+        if (!words.is(keyword, "default")) {
+            effects.plan.addsColumn = true;
+            if (IntStream.range(columnAt + 1, keyword).anyMatch(at -> effects.catalog.hasDefault(words.name(at)))) {
+                fills(nameAt, "it fills a column with the default of its domain");
+            }
+            return;
+        }
+        int end = words.find(words.is(keyword + 1, "(") ? keyword + 1 : keyword + 2, ENDS_DEFAULT);
+        if (isConstant(keyword + 1, end)) {
+            return;
+        }
         if (!effects.vocabulary.isPostgres()) {
             // An edit would stay in the table's definition.
             Words fallback = new Words(words.text(keyword + 1, end), effects.vocabulary.stored());
             new Scanner(effects, fallback, Source.BOUND, new Template("")).scan(0, fallback.size());
         } else if (!words.is(columnAt, "if")) {
             scan(keyword + 1, end);
-            effects.plan.after.add("ALTER TABLE %s ALTER %s SET DEFAULT %s"
-                    .formatted(name(nameAt), words.text(columnAt, columnAt + 1), words.text(keyword + 1, end)));
+            if (!getsAnotherDefault(columnAt)) {
+                effects.plan.after.add("ALTER TABLE %s ALTER %s SET DEFAULT %s"
+                        .formatted(name(nameAt), words.text(columnAt, columnAt + 1), words.text(keyword + 1, end)));
+            }
         }
         fills(nameAt, "it fills a column");
     }
 
-    private boolean isConstant(int at) {
-        return words.kind(at) == TokenKind.NUMBER
+    private boolean getsAnotherDefault(int columnAt) {
+        return IntStream.range(verbAt, words.size())
+                .anyMatch(at -> words.is(at + 1, "set")
+                        && words.is(at + 2, "default")
+                        && words.name(at).equals(words.name(columnAt)));
+    }
+
+    /** On MariaDB an expression stands in brackets, so a literal is all of its default. */
+    private boolean isConstant(int at, int end) {
+        boolean isLiteral = words.kind(at) == TokenKind.NUMBER
                 || Set.of("null", "true", "false").contains(words.word(at))
-                || (words.kind(at) == TokenKind.STRING && !Planner.isMoment(words.string(at)));
+                || (words.kind(at) == TokenKind.STRING && !words.isMoment(at));
+        boolean mayCall = words.hasAny(at, end, Set.of("(")) || words.hasAny(at, end, Vocabulary.BARE_CLOCK);
+        return isLiteral && !(mayCall && effects.vocabulary.isPostgres());
     }
 
     /** On MariaDB a difference can't be rolled back, so a doubt is a refusal, and the table is compared afterwards. */

@@ -34,7 +34,10 @@ record Vocabulary(
     static final Set<String> SCHEMA_VERBS = Words.setOf("create alter drop rename truncate grant revoke comment");
     /** After these, the rows chosen or the values made may hang on the order in which a server meets rows. */
     static final Set<String> ORDER_WORDS = Words.setOf("""
-            limit offset fetch tablesample over distinct rownum ctid xmin xmax cmin cmax tableoid regclass oid""");
+            limit offset fetch tablesample over distinct rownum oid""");
+    /** PostgreSQL's own columns and values, which differ between servers however they are quoted or qualified. */
+    static final Set<String> SERVERS_OWN =
+            Words.setOf("ctid xmin xmax cmin cmax tableoid regclass regtype current_catalog");
     /** What these do lies outside the tables, so it can be neither repeated nor compared. */
     static final Set<String> OUTSIDE = Words.setOf("""
             lo_create lo_creat lo_import lo_from_bytea lo_put lo_unlink lo_truncate lo_truncate64 lowrite
@@ -48,7 +51,8 @@ record Vocabulary(
             Words.setOf("random gen_random_uuid uuid_generate_v4"),
             Words.setOf("""
                     age version current_database current_setting inet_server_addr inet_server_port inet_client_addr
-                    inet_client_port txid_current txid_current_snapshot txid_current_if_assigned"""),
+                    inet_client_port txid_current txid_current_snapshot txid_current_if_assigned
+                    table_to_xml schema_to_xml database_to_xml to_regclass to_regtype"""),
             Words.setOf("""
                     count min max bool_and bool_or every set_config pg_sleep pg_notify pg_get_serial_sequence pg_typeof
                     pg_trigger_depth pg_advisory_xact_lock pg_advisory_xact_lock_shared tsvector_update_trigger

@@ -11,6 +11,7 @@ import sqlrelay.core.sql.Unquote;
 
 /** A text's tokens by number, for looking back and ahead. Numbers out of range stand for an empty token. */
 final class Words {
+    private static final int LONGEST_POSTGRES_NAME = 63;
     private static final String[] SYMBOLS = new String[256];
 
     static {
@@ -75,11 +76,25 @@ final class Words {
 
     /** An identifier as the catalog is searched for it; otherwise empty. */
     String name(int at) {
-        if (kind(at) != TokenKind.QUOTED_IDENTIFIER) {
-            return kind(at) == TokenKind.WORD ? word(at) : "";
+        if (!isName(at)) {
+            return "";
         }
-        String name = Unquote.identifierInView(lexerAt(at));
-        return rules.family() == LexicalRules.Family.MYSQL ? Unquote.lowerCase(name) : name;
+        String name = kind(at) == TokenKind.WORD ? word(at) : Unquote.identifierInView(lexerAt(at));
+        if (rules.family() == LexicalRules.Family.MYSQL) {
+            return Unquote.lowerCase(name);
+        }
+        int length = Math.min(name.length(), LONGEST_POSTGRES_NAME);
+        while (length > 0 && length < name.length() && (name.charAt(length) & 0xc0) == 0x80) {
+            length--;
+        }
+        return name.substring(0, length);
+    }
+
+    /** Whether PostgreSQL may read this token as the present time. */
+    boolean isMoment(int at) {
+        return kind(at) == TokenKind.STRING
+                && end(at) - start(at) < 2 * Planner.LONGEST_MOMENT
+                && Planner.isMoment(string(at));
     }
 
     String string(int at) {

@@ -49,6 +49,8 @@ public final class WritePlan {
     boolean unreadable;
     boolean writesUnknown;
     boolean changesSchema;
+    boolean addsColumn;
+    boolean namesThePresent;
     boolean usesClock;
     boolean usesChance;
     boolean shadowsBuiltIns;
@@ -166,6 +168,16 @@ public final class WritePlan {
 
     public boolean changesSchema() {
         return changesSchema;
+    }
+
+    /** Then the catalog must tell whether the column's type has a default. */
+    public boolean addsColumn() {
+        return addsColumn;
+    }
+
+    /** Whether each server may put its own present time into a definition. */
+    public boolean namesThePresent() {
+        return namesThePresent;
     }
 
     public boolean usesClock() {

@@ -21,7 +21,7 @@ WITH spaces AS (
            CASE WHEN attgenerated <> '' THEN NULL
                 WHEN attidentity <> '' THEN format('nextval(%L::regclass)', objid::regclass)
                 ELSE coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0)) END,
-           attidentity::text, attnum
+           concat(attidentity::text, CASE WHEN adbin IS NULL AND typdefaultbin IS NOT NULL THEN 'o' END), attnum
       FROM r JOIN pg_attribute ON attrelid = r.oid AND attnum > 0 AND NOT attisdropped
       JOIN pg_type t ON t.oid = atttypid
       LEFT JOIN pg_attrdef ON adrelid = r.oid AND adnum = attnum
@@ -60,12 +60,20 @@ WITH spaces AS (
     SELECT 'M', s, proname::text,
            CASE WHEN lanname IN ('c', 'internal') THEN ''
                 WHEN lanname = 'sql' AND prosrc = '' THEN substring(pg_get_functiondef(p.oid) FROM '\n((?:BEGIN ATOMIC|RETURN ).*)')
-                WHEN lanname IN ('sql', 'plpgsql') THEN concat_ws('; ', prosrc, pg_get_expr(proargdefaults, 0)) END,
+                WHEN lanname IN ('sql', 'plpgsql') THEN prosrc END,
            concat(CASE WHEN lanname IN ('c', 'internal') THEN 'c' END,
                   CASE WHEN proconfig::text LIKE '%search_path%' OR prosrc = '' THEN 'p' END),
            '', '', '', 0
       FROM pg_proc p JOIN spaces ON spaces.oid = pronamespace JOIN pg_language l ON l.oid = prolang
      WHERE s <> 'sqlrelay' AND (provolatile <> 'i' OR prokind IN ('a', 'w') OR lanname IN ('sql', 'plpgsql'))
+    UNION ALL
+    SELECT 'M', s, proname::text, pg_get_expr(proargdefaults, 0), 'p', '', '', '', 0
+      FROM pg_proc JOIN spaces ON spaces.oid = pronamespace WHERE proargdefaults IS NOT NULL AND s <> 'sqlrelay'
+    UNION ALL
+    SELECT 'T', s, typname::text, '', '', '', '', '', 0
+      FROM pg_type JOIN spaces ON spaces.oid = typnamespace WHERE typdefaultbin IS NOT NULL
+    UNION ALL
+    SELECT DISTINCT 'S', '', proname::text, '', '', '', '', '', 0 FROM pg_proc WHERE proretset
     UNION ALL
     SELECT DISTINCT 'B', '', proname::text, '', '', '', '', '', 0 FROM pg_proc
      WHERE pronamespace = 'pg_catalog'::regnamespace AND (provolatile = 'v' OR prokind IN ('a', 'w'))
