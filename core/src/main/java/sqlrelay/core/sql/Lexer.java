@@ -11,6 +11,11 @@ import sqlrelay.core.sql.LexicalRules.Family;
 public final class Lexer {
     private static final String OPERATOR_CHARACTERS = "+-*/<>=~!@#%^&|`?";
     private static final int STANDARD_OPERATOR_CHARACTERS = 7;
+    private static final int SHORT_VERSION = 5;
+    private static final int LONG_VERSION = 6;
+    private static final char DELETE = 0x7f;
+    private static final String BYTE_ORDER_MARK = "\uFEFF";
+    private static final String BYTE_ORDER_MARK_IN_VIEW = "\357\273\277";
 
     private final String sql;
     private final LexicalRules rules;
@@ -21,6 +26,7 @@ public final class Lexer {
     private boolean unterminated;
     private boolean inExecutableComment;
     private int loneSignsUntil;
+    private int afterAtSign = -1;
 
     /** Stands before the first token. */
     public Lexer(String sql, LexicalRules rules) {
@@ -55,6 +61,7 @@ public final class Lexer {
         start = position;
         end = position;
         loneSignsUntil = 0;
+        afterAtSign = sql.startsWith("@", position - 1) ? position : -1;
         return this;
     }
 
@@ -145,8 +152,11 @@ public final class Lexer {
     }
 
     private TokenKind scan(char first) {
+        if (start == afterAtSign && family == Family.MYSQL && before(start - 1) != '@' && isVariablePart(first)) {
+            return userVariable();
+        }
         if (isLetter(first)) {
-            return wordOrPrefixedLiteral(first);
+            return first >= 0x80 && family == Family.SQLITE ? wordOrByteOrderMark(first) : wordOrPrefixedLiteral(first);
         }
         if (isDigit(first)) {
             return isQualifyingDot(start - 1) ? token(TokenKind.WORD, wordEnd(start)) : number();
@@ -157,15 +167,75 @@ public final class Lexer {
             case '"' -> rules.doubleQuotedStrings() ? string(start, rules.backslashEscapes()) : identifier(start, '"');
             case '`' -> family == Family.MYSQL || family == Family.SQLITE ? identifier(start, '`') : symbol(1);
             case '[' -> family == Family.SQL_SERVER || family == Family.SQLITE ? identifier(start, ']') : symbol(1);
-            case '-' -> second == '-' && (family != Family.MYSQL || peek(start + 2) <= ' ') ? lineComment() : symbol(1);
-            case '#' -> family == Family.MYSQL ? lineComment() : symbol(1);
+            case '-' -> second == '-' && dashesStartComment() ? lineComment() : symbol(1);
+            case '#' -> family == Family.MYSQL ? lineComment() : isTclVariable() ? tclVariable() : symbol(1);
+            case '@' -> isTclVariable() ? tclVariable() : atSign();
+            case '\\' -> symbol(second == 'N' && family == Family.MYSQL ? 2 : 1);
             case '/' -> second == '*' ? blockComment() : symbol(1);
-            case '*' -> second == '/' && inExecutableComment ? executableMark(start + 2) : symbol(1);
+            case '*' -> second == '/' && inExecutableComment ? executableMark(start + 2, false) : symbol(1);
             case '.' -> isDigit(second) && !isQualifyingDot(start) ? number() : symbol(1);
-            case ':' -> symbol(second == ':' ? 2 : 1);
-            case '$' -> isDigit(second) ? token(TokenKind.PARAMETER, digitsEnd(start + 1)) : dollar();
+            case ':' -> isTclVariable() ? tclVariable() : symbol(second == ':' ? 2 : 1);
+            case '$' -> isTclVariable() ? tclVariable() : isDigit(second) ? numberedParameter() : dollar();
             default -> symbol(1);
         };
+    }
+
+    /** MySQL wants a space or a control character after them, so that {@code 1--2} is arithmetic. */
+    private boolean dashesStartComment() {
+        char third = peek(start + 2);
+        return family != Family.MYSQL || third <= ' ' || third == DELETE;
+    }
+
+    private TokenKind atSign() {
+        afterAtSign = start + 1;
+        return symbol(1);
+    }
+
+    /** After one at sign, MySQL reads a variable's or a host's name on through digits and dots. */
+    private TokenKind userVariable() {
+        int at = start;
+        while (isVariablePart(peek(at))) {
+            at++;
+        }
+        return token(TokenKind.WORD, at);
+    }
+
+    /** SQLite passes over a byte order mark wherever a token could start. */
+    private TokenKind wordOrByteOrderMark(char first) {
+        String mark = first == BYTE_ORDER_MARK.charAt(0) ? BYTE_ORDER_MARK : BYTE_ORDER_MARK_IN_VIEW;
+        return sql.startsWith(mark, start) && !continuesPlaceholder()
+                ? token(TokenKind.COMMENT, start + mark.length())
+                : token(TokenKind.WORD, wordEnd(start));
+    }
+
+    /** SQLite's placeholders may be named as in Tcl: {@code $a::b(c)}. Quotes mean nothing in the parentheses. */
+    private boolean isTclVariable() {
+        if (family != Family.SQLITE) {
+            return false;
+        }
+        int at = wordEnd(start + 1);
+        return (peek(at) == '(' && at > start + 1) || sql.startsWith("::", at);
+    }
+
+    private TokenKind tclVariable() {
+        int at = wordEnd(start + 1);
+        while (sql.startsWith("::", at)) {
+            at = wordEnd(at + 2);
+        }
+        if (peek(at) == '(') {
+            while (at < sql.length() && !isSpace(sql.charAt(at)) && sql.charAt(at - 1) != ')') {
+                at++;
+            }
+        }
+        return token(TokenKind.PARAMETER, at);
+    }
+
+    private TokenKind numberedParameter() {
+        int at = digitsEnd(start + 1);
+        if (family == Family.MYSQL && isWordPart(peek(at))) {
+            return token(TokenKind.WORD, wordEnd(at));
+        }
+        return token(TokenKind.PARAMETER, family == Family.SQLITE ? wordEnd(at) : at);
     }
 
     private TokenKind wordOrPrefixedLiteral(char first) {
@@ -187,10 +257,10 @@ public final class Lexer {
             }
         } else if (single && prefix == 'e' && family == Family.POSTGRESQL) {
             return string(at, true);
-        } else if (single && (prefix == 'b' || prefix == 'x')) {
-            return continuesName() ? token(TokenKind.WORD, at) : bitString(at);
-        } else if (single && prefix == 'n') {
-            return string(at, rules.backslashEscapes());
+        } else if (single && (prefix == 'b' || prefix == 'x' || prefix == 'n')) {
+            if (!isNameBeforeAlias(prefix)) {
+                return prefix == 'n' ? string(at, rules.backslashEscapes()) : bitString(at);
+            }
         } else if ((single || prefix == 'n')
                 && lower(peek(at - 1)) == 'q'
                 && (family == Family.ORACLE || family == Family.STANDARD)) {
@@ -216,13 +286,16 @@ public final class Lexer {
         return cutOff(TokenKind.STRING);
     }
 
-    /** Whether MySQL takes this token for the rest of a name, as it does the x in {@code t.x'an alias'}. */
-    private boolean continuesName() {
-        if (family != Family.MYSQL || start == 0) {
-            return false;
+    /** Whether this letter before a quote is no prefix but a name, as MySQL takes the x in {@code t.x'an alias'}. */
+    private boolean isNameBeforeAlias(char letter) {
+        if (family == Family.SQLITE) {
+            return letter != 'x' || continuesPlaceholder();
         }
-        char before = sql.charAt(start - 1);
-        return before == '.' || before == '@' || (isWordPart(before) && !followsVersion(start));
+        return family == Family.MYSQL && (before(start) == '.' || before(start) == '@');
+    }
+
+    private boolean continuesPlaceholder() {
+        return ":@$#".indexOf(before(start)) >= 0;
     }
 
     /** A doubled quote is no escape here: it ends the literal and starts another. */
@@ -270,7 +343,7 @@ public final class Lexer {
     }
 
     private TokenKind dollar() {
-        if (family == Family.MYSQL) {
+        if (family == Family.MYSQL || (family == Family.SQLITE && continuesPlaceholder())) {
             return token(TokenKind.WORD, wordEnd(start));
         }
         if (family != Family.POSTGRESQL) {
@@ -368,10 +441,11 @@ public final class Lexer {
     }
 
     private TokenKind blockComment() {
-        if (family == Family.MYSQL && !inExecutableComment) {
+        if (family == Family.MYSQL) {
             int bang = peek(start + 2) == 'M' ? start + 3 : start + 2;
             if (peek(bang) == '!') {
-                return executableMark(digitsEnd(bang + 1));
+                int digits = digitsEnd(bang + 1) - (bang + 1);
+                return executableMark(bang + 1 + (digits < SHORT_VERSION ? 0 : Math.min(digits, LONG_VERSION)), true);
             }
         }
         boolean nests = family == Family.POSTGRESQL || family == Family.SQL_SERVER;
@@ -391,8 +465,9 @@ public final class Lexer {
         return cutOff(TokenKind.COMMENT);
     }
 
-    private TokenKind executableMark(int markEnd) {
-        inExecutableComment = !inExecutableComment;
+    /** They don't nest: one end closes all that are open. */
+    private TokenKind executableMark(int markEnd, boolean opens) {
+        inExecutableComment = opens;
         return token(TokenKind.EXECUTABLE_MARK, markEnd);
     }
 
@@ -430,6 +505,10 @@ public final class Lexer {
         return at < sql.length() ? sql.charAt(at) : '\0';
     }
 
+    private char before(int at) {
+        return at > 0 ? sql.charAt(at - 1) : '\0';
+    }
+
     static char lower(char c) {
         return c >= 'A' && c <= 'Z' ? (char) (c + ('a' - 'A')) : c;
     }
@@ -440,6 +519,10 @@ public final class Lexer {
 
     private static boolean isWordPart(char c) {
         return isLetter(c) || isDigit(c) || c == '$';
+    }
+
+    private static boolean isVariablePart(char c) {
+        return isWordPart(c) || c == '.';
     }
 
     private static boolean isDigit(char c) {

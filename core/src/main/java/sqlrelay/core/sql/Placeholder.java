@@ -48,7 +48,9 @@ record Placeholder(char mark, String name, int start, int end, boolean maySlice)
             if ((lone || kind == TokenKind.PARAMETER) && marks.indexOf(mark) >= 0) {
                 boolean afterOperand = endsOperand(sql, previous, previousStart, previousEnd);
                 boolean joined = previousEnd == start;
-                int end = lone ? nameEnd(sql, start + 1, mark, rules) : lexer.end();
+                // SQLite would take the cast in $1::int for a part of the name, and quietly leave it null.
+                boolean endsWithName = lone || rules.family() == Family.SQLITE;
+                int end = endsWithName ? nameEnd(sql, start + 1, mark, rules) : lexer.end();
                 boolean other = mark == '?'
                         ? postgres && ((afterOperand && startsOperand(sql, end, rules)) || follows(sql, start, '@'))
                         : end == start + 1

@@ -9,9 +9,9 @@ public enum TokenKind {
     STRING,
     /** A numeric literal, without its sign. */
     NUMBER,
-    /** {@code $1}. The other styles ({@code ?}, {@code :name}, {@code @name}) begin with a {@link #SYMBOL}. */
+    /** {@code $1}, or SQLite's {@code $a(b)}. {@code ?}, {@code :name} and {@code @name} begin with a {@link #SYMBOL}. */
     PARAMETER,
-    /** One character of punctuation or of an operator, or {@code ::}. */
+    /** One character of punctuation or of an operator, or {@code ::}, or MySQL's {@code \N}. */
     SYMBOL,
     COMMENT,
     /** The start or end of one of MySQL's executable comments, whose contents are lexed as code. */

@@ -88,9 +88,37 @@ class LexerTest {
     void mysqlsCornersHideNoKeyword() {
         assertThat(tokens("/*!50000.5into*/", MYSQL)).containsExactly("/*!50000", ".5", "into", "*/");
         assertThat(tokens("/*!50000x'1f'*/ @1e1x'a'", MYSQL))
-                .containsExactly("/*!50000", "x'1f'", "*/", "@", "1e1", "x", "'a'");
+                .containsExactly("/*!50000", "x'1f'", "*/", "@", "1e1x", "'a'");
         assertThat(tokens("t.x'\\'' into @b'\\'' x'1f'", MYSQL))
                 .containsExactly("t", ".", "x", "'\\''", "into", "@", "b", "'\\''", "x'1f'");
+    }
+
+    @Test
+    void cutsAsMariaDbDoes() {
+        assertCuts(MYSQL, "\\N", "into");
+        assertCuts(MYSQL, "@", "1e", "+", "1.5", "into");
+        assertCuts(MYSQL, "@", "a.5.b", ",", "@", "@", "session", ".", "x");
+        assertCuts(MYSQL, "t", ".", "n", "'a'", ",", "@", "n", "'a'", ",", "n'a'");
+        assertCuts(MYSQL, "$1a", ",", "$1");
+        assertCuts(MYSQL, "/*!", "1234", "*/", "/*!100000", "7", "*/");
+        assertCuts(MYSQL, "/*!", "a", "/*M!", "b", "*/", "*", "/");
+        assertThat(tokens("1--\177'\n2", MYSQL)).containsExactly("1", "2");
+    }
+
+    @Test
+    void cutsAsSqliteDoes() {
+        assertCuts(SQLITE, "$a(')", ",", ":a::b(--)", ",", "@a(/*)", ",", "#a([)", ",", "$1a");
+        assertCuts(SQLITE, "n", "'a'", ",", "b", "'a'", ",", "x'1f'", ",", ":", "x", "'a'");
+        assertThat(tokens("\uFEFFdelete " + Utf8View.of("\uFEFFfrom"), SQLITE)).containsExactly("delete", "from");
+        assertThat(Placeholders.names("select $1::int", SQLITE, "$")).containsExactly("1");
+    }
+
+    @Test
+    void readsEachCharacterSetAsItsServerDoes() {
+        assertMaskedCuts("gbk", MYSQL, "`\\\225`'`", ",", "'\\\225\\''", ",", "'\225\\'");
+        assertMaskedCuts("big5", MYSQL, "'\225\\''", ",", "'\263\\'");
+        assertMaskedCuts("GBK", LexicalRules.postgresql(false), "'\\\225\\'", ",", "1");
+        assertThat(SecondBytes.mask("\303\240into'\240'", "latin1", MYSQL)).isEqualTo("\303 into'\240'");
     }
 
     @Test
@@ -193,6 +221,16 @@ class LexerTest {
                 .list()
                 .ofMaxSize(20)
                 .map(pieces -> String.join("", pieces));
+    }
+
+    private static void assertCuts(LexicalRules rules, String... tokens) {
+        assertMaskedCuts("", rules, tokens);
+    }
+
+    private static void assertMaskedCuts(String characterSet, LexicalRules rules, String... tokens) {
+        assertThat(tokens(SecondBytes.mask(String.join("", tokens), characterSet, rules), rules))
+                .map(SecondBytes::unmask)
+                .containsExactly(tokens);
     }
 
     private static void assertSplits(LexicalRules rules, String... statements) {

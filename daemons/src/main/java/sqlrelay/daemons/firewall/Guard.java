@@ -179,6 +179,9 @@ final class Guard {
     }
 
     private static Script read(String sql, Reading reading, Rules rules, boolean isGuess) {
+        if (Readings.hasDisputedBackslash(sql, reading.characterSet())) {
+            throw Tokens.disputedCharacter();
+        }
         return new Script(
                 SecondBytes.mask(sql, reading.characterSet(), reading.rules()),
                 reading.rules(),

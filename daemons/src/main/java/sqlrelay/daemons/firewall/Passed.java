@@ -46,7 +46,10 @@ final class Passed {
     }
 
     boolean hasShapeOf(String sql, Reading reading) {
-        return shapeDecides && sql.length() <= LONGEST && shapes.contains(shapeOf(sql, reading));
+        return shapeDecides
+                && sql.length() <= LONGEST
+                && !Readings.hasDisputedBackslash(sql, reading.characterSet())
+                && shapes.contains(shapeOf(sql, reading));
     }
 
     void addShapeOf(String sql, Reading reading) {

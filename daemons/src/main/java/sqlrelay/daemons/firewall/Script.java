@@ -7,7 +7,9 @@ import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
@@ -118,10 +120,21 @@ final class Script {
                 }
                 restIsPlain = true;
             }
+            if ((changedReading || depth > 0) && statement.family() == Family.MYSQL && mayHoldHighSpace(statement)) {
+                throw Tokens.disputedCharacter();
+            }
             statements.add(statement);
             scan(statement, isBody, depth);
             previousEnd = statement.end(statement.size() - 1);
         }
+    }
+
+    /** Whether a bare word has a byte that is a space, or starts a comment, in some other character set. */
+    private static boolean mayHoldHighSpace(Statement statement) {
+        Matcher bytes = Readings.HIGH_SPACE.matcher(statement.tokens().sql).useTransparentBounds(true);
+        return IntStream.range(0, statement.size())
+                .anyMatch(at -> statement.kind(at) == TokenKind.WORD
+                        && bytes.region(statement.start(at), statement.end(at)).find());
     }
 
     /** An open comment is no error to every server, as an open literal is. */

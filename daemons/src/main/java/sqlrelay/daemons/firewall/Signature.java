@@ -103,7 +103,7 @@ final class Signature {
 
     private void writeSymbol(int at) {
         char symbol = sql.charAt(statement.start(at));
-        boolean isCast = statement.end(at) - statement.start(at) > 1;
+        boolean isCast = symbol == ':' && statement.end(at) - statement.start(at) > 1;
         boolean continuesOperator = symbol != '-'
                 && symbol != '+'
                 && OPERATORS.indexOf(symbol) >= 0

@@ -8,6 +8,7 @@ import java.util.TreeSet;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.SecondBytes;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Unquote;
 import sqlrelay.core.sql.Utf8View;
@@ -99,7 +100,7 @@ final class Tokens {
         String opening = lexer.text();
         int opened = lexer.end();
         String version = opening.substring(opening.indexOf('!') + 1);
-        if (!version.matches("(\\d{5,6})?")) {
+        if (opened < sql.length() && Character.isDigit(sql.charAt(opened))) {
             throw disputedComment();
         }
         boolean disputed =
@@ -117,6 +118,9 @@ final class Tokens {
                 add(lexer);
             }
         }
+        if (lexer.text().startsWith("/")) {
+            throw disputedComment();
+        }
         // A server that skips the comment knows nothing of the quotes in it.
         String contents = sql.substring(opened, lexer.start());
         if (disputed && (contents.contains("*/") || contents.contains("/*") || contents.endsWith("/"))) {
@@ -128,6 +132,11 @@ final class Tokens {
         return Refusal.cannotRead("an executable comment that servers read differently", "Write it as plain SQL.");
     }
 
+    static RelayError disputedCharacter() {
+        return Refusal.cannotRead(
+                "a character that some servers take for a space or a quote", "Use plain spaces and quotes.");
+    }
+
     private void add(Lexer lexer) {
         if (size == MOST) {
             throw Refusal.cannotRead("a text of over " + MOST + " tokens", "Send it in parts.");
@@ -136,8 +145,7 @@ final class Tokens {
             fields = Arrays.copyOf(fields, 2 * fields.length);
         }
         if (hasDisputedCharacter(lexer)) {
-            throw Refusal.cannotRead(
-                    "a character that some servers take for a space or a quote", "Use plain spaces and quotes.");
+            throw disputedCharacter();
         }
         fields[size * FIELDS] = lexer.kind().ordinal();
         fields[size * FIELDS + 1] = lexer.start();
@@ -152,7 +160,9 @@ final class Tokens {
         if (lexer.kind() != TokenKind.WORD || rules.family() == LexicalRules.Family.POSTGRESQL) {
             return false;
         }
-        return hasOddSpace(lexer.text());
+        // The name of a variable is read byte by byte, so it may end inside a character.
+        return hasOddSpace(lexer.text())
+                || (sql.startsWith("@", lexer.start() - 1) && SecondBytes.hidesPunctuation(lexer.text()));
     }
 
     /** Whether a word holds a space of Unicode's, or what may be the no-break space of a one-byte character set. */

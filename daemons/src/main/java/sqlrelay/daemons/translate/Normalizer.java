@@ -43,7 +43,9 @@ final class Normalizer implements Translator.Step {
             boolean wouldFuse = isNamePart(last)
                     && (isNamePart(token.charAt(0)) || token.charAt(0) == '\'')
                     && (token.length() != end - start || !isNamePart(sql.charAt(previousEnd - 1)));
-            if (wouldFuse || (!adjacent && last != '(' && !lexer.isSymbol(')') && !lexer.isSymbol(','))) {
+            // On MySQL a space would turn two minus signs into a comment.
+            boolean closesUp = last == '(' || (last == '-' && out.indexOf("--", out.length() - 2) >= 0);
+            if (wouldFuse || (!adjacent && !closesUp && !lexer.isSymbol(')') && !lexer.isSymbol(','))) {
                 out.append(' ');
             }
             if (isNamePart(token.charAt(0))) {

@@ -62,7 +62,7 @@ class FiltersTest {
                     "set statement max_statement_time = 5 for delete from t",
                     "begin not atomic delete from t; end"),
             "sqlite",
-            List.of("delete from [t]", "delete from\"t\""));
+            List.of("delete from [t]", "delete from\"t\"", "select 1;\uFEFFdelete from t"));
 
     private static final Map<String, List<String>> UNREADABLE = Map.of(
             "postgresql",
@@ -75,9 +75,7 @@ class FiltersTest {
                     "execute immediate concat('del', 'ete from t')",
                     "execute immediate 'del' 'ete from t'",
                     "/*!99999 ' */ delete from t -- ' */",
-                    "set sql_mode = 'NO_BACKSLASH_ESCAPES'; select '\\'; delete from t; -- '"),
-            "sqlite",
-            List.of("select 1;\uFEFFdelete from t"));
+                    "set sql_mode = 'NO_BACKSLASH_ESCAPES'; select '\\'; delete from t; -- '"));
 
     @ParameterizedTest
     @ValueSource(strings = {"postgresql", "mariadb", "sqlite"})

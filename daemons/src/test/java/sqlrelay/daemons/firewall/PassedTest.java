@@ -142,6 +142,20 @@ class PassedTest {
     }
 
     @Test
+    void characterThatMayBecomeABackslashIsRefusedInAKnownShape(@TempDir Path folder) {
+        Database database = Database.POSTGRESQL;
+        AllowList list = new AllowList(folder.resolve("list"), database.rules(), () -> {});
+        list.close().join();
+        Restrictions readOnly = new Restrictions(true, ListMode.OFF, 0, 0, Duration.ZERO);
+        Client client = new Client(Client.Identity.RELAY, new EmbeddedChannel().eventLoop(), Client.Control.NONE);
+        Guard guard = new Guard(client, user(readOnly, list, database, new Passed(true, new Passed.Room())));
+        Reading reading = new Reading(LexicalRules.POSTGRESQL, "SHIFT_JIS_2004");
+        assertThat(words(guard.run("select e'a', 'b'", reading, true))).isEmpty();
+        assertThat(words(guard.run("select e'\201_', '; delete from t --'", reading, true)))
+                .contains("a space or a quote");
+    }
+
+    @Test
     void manyUsersShareOneBoundOnMemory() {
         Passed.Room room = new Passed.Room();
         Reading reading = new Reading(LexicalRules.POSTGRESQL, "UTF8");

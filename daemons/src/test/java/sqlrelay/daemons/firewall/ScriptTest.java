@@ -1,6 +1,8 @@
 package sqlrelay.daemons.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.core.sql.LexicalRules.MYSQL;
 
 import java.util.List;
 import net.jqwik.api.Arbitraries;
@@ -11,9 +13,11 @@ import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
+import sqlrelay.core.sql.SecondBytes;
 import sqlrelay.daemons.database.Database;
 
 class ScriptTest {
@@ -30,7 +34,7 @@ class ScriptTest {
 
     @Test
     void nameThatBeginsWithDigitsIsNoValue() {
-        assertThat(AllowList.signaturesOf("select 1 from db.2024_sales, 2024_01", LexicalRules.MYSQL))
+        assertThat(AllowList.signaturesOf("select 1 from db.2024_sales, 2024_01", MYSQL))
                 .containsExactly("select ? from db.2024_sales, 2024_01");
     }
 
@@ -62,6 +66,35 @@ class ScriptTest {
         assertThat(new Script(sql, database.rules(), database, false)
                         .statements.stream().allMatch(statement -> Reads.include(statement, database)))
                 .isEqualTo(isRead);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select \\Ninto outfile 'f'",
+                "select @1e+1.5into outfile 'f'",
+                "select 1 --\177'\ninto outfile 'f' #'",
+                "select 1 \303\240into outfile 'f'"
+            })
+    void noSpellingHidesAKeyword(String sql) {
+        Script script = new Script(SecondBytes.mask(sql, "latin1", MYSQL), MYSQL, Database.MYSQL, false);
+        assertThat(script.statements).noneMatch(statement -> Reads.include(statement, Database.MYSQL));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "select /*!1 */",
+                "select /*!1000001 */",
+                "select /*! 1 /*! ,2 */",
+                "select @\225`a",
+                "set names latin1; select 1 \303\240into outfile 'f'",
+                "execute immediate 'select 1 \303\240into @a'"
+            })
+    void whatServersReadDifferentlyIsRefused(String sql) {
+        String masked = SecondBytes.mask(sql, sql.contains("\225") ? "gbk" : "utf8mb4", MYSQL);
+        assertThatThrownBy(() -> new Script(masked, MYSQL, Database.MYSQL, false))
+                .isInstanceOf(RelayError.class);
     }
 
     @Property(tries = 3000, seed = "9")

@@ -56,6 +56,8 @@ class TranslatorTest {
         assertThat(translator.translate("SELECT `A`.`b`c, '`d`', `e f` FROM`T`", LexicalRules.POSTGRESQL))
                 .as("for a database that has no backticks")
                 .isEqualTo("select A.b c, '`d`', `e f` from T");
+        assertThat(translator.translate("SELECT 1--/**/(2), \\N", LexicalRules.MYSQL))
+                .isEqualTo("select 1--(2), \\N");
     }
 
     @Test

@@ -8,19 +8,10 @@ import sqlrelay.core.sql.TokenKind;
 
 /** Turns a client's text into one of the same length that the lexer reads as the server reads the original. */
 final class PlainText {
-    private static final char NO_BREAK_SPACE = 0xa0;
-    private static final int SHORT_VERSION = 5;
-    private static final int LONG_VERSION = 6;
-
     private PlainText() {}
 
     static String of(String sql, MyTextRules rules, ServerVersion server) {
-        String text =
-                switch (rules.characterSet()) {
-                    case "latin1", "latin2", "latin5", "latin7", "cp1250", "greek", "hebrew", "dec8" ->
-                        sql.replace(NO_BREAK_SPACE, ' ');
-                    default -> SecondBytes.mask(sql, rules.characterSet(), rules.lexical());
-                };
+        String text = SecondBytes.mask(sql, rules.characterSet(), rules.lexical());
         return text.indexOf('!') < 0 ? text : resolveComments(text, rules.lexical(), server);
     }
 
@@ -38,8 +29,7 @@ final class PlainText {
             if (lexer.kind() == TokenKind.EXECUTABLE_MARK) {
                 boolean forMariaDb = sql.charAt(start + 2) == 'M';
                 int digits = start + (forMariaDb ? 4 : 3);
-                int count = lexer.end() - digits;
-                end = count < SHORT_VERSION ? digits : digits + Math.min(count, LONG_VERSION);
+                end = lexer.end();
                 if (server.runs(end == digits ? 0 : Integer.parseInt(sql, digits, end, 10), forMariaDb)) {
                     running = true;
                 } else {
@@ -51,6 +41,9 @@ final class PlainText {
             }
             if (end > start) {
                 Arrays.fill(text, start, end, ' ');
+                if (sql.startsWith("--", start - 2)) {
+                    text[start] = '+'; // Before a blank, two minus signs would start a comment.
+                }
                 lexer = new Lexer(sql, rules).seek(end);
             }
         }

@@ -41,19 +41,14 @@ final class Tokens extends TokenCursor<Tokens> {
         return !peek().equals("=") && !peek().equals(":") && takeAny(words);
     }
 
-    /** Passes what follows an at sign. Unquoted, it runs on through digits and dots. */
+    /** Passes the name that follows an at sign. */
     String takeVariable() {
-        if (kind() == TokenKind.STRING || kind() == TokenKind.QUOTED_IDENTIFIER) {
-            String name = kind() == TokenKind.STRING ? string() : identifier();
-            advance();
-            return Unquote.lowerCase(name);
+        if (kind() != TokenKind.STRING && !isIdentifier()) {
+            return "";
         }
-        StringBuilder name = new StringBuilder();
-        for (int at = start(); at == start() && isPartOfVariable(); advance()) {
-            name.append(text());
-            at = end();
-        }
-        return Unquote.lowerCase(name.toString());
+        String name = kind() == TokenKind.STRING ? string() : identifier();
+        advance();
+        return Unquote.lowerCase(name);
     }
 
     /** Passes the statement and its semicolon, heedless of blocks. */
@@ -70,9 +65,5 @@ final class Tokens extends TokenCursor<Tokens> {
     /** What has been passed since this position. */
     Tokens since(int from) {
         return over(lexer.sql(), from, start());
-    }
-
-    private boolean isPartOfVariable() {
-        return kind() == TokenKind.WORD || kind() == TokenKind.NUMBER || kind() == TokenKind.PARAMETER || is(".");
     }
 }

@@ -136,6 +136,8 @@ class MyClassifierTest {
                 .isEqualTo("read");
         assertThat(describe(classifier.classify("set\u00a0@a = 1", new MyTextRules("", "latin1"))))
                 .isEqualTo("USER_VARIABLES @a");
+        assertThat(describe(classifier.classify("select 1--/*!2*/, @a := 1", RULES)))
+                .isEqualTo("USER_VARIABLES @a");
     }
 
     @Test
