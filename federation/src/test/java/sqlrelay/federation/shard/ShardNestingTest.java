@@ -37,6 +37,13 @@ class ShardNestingTest {
             assertThat(outcome(client, "insert into t values (5), (26)")).startsWith("error 23505");
 
             assertThat(value(client, "select count(*), sum(n) from t")).isEqualTo("30|32");
+
+            value(client, "begin; alter table t drop constraint t_pkey, add primary key (k) initially deferred");
+            value(client, "insert into t select k, k from generate_series(100, 700) k");
+            assertThat(String.join(" ", outcome(client, "update t set k = k + 1 where k >= 100")))
+                    .startsWith("error 0A000")
+                    .contains("the same primary key");
+            value(client, "rollback");
         }
         List<String> rows = copies.stream()
                 .map(copy -> copy.queryText("select string_agg(t::text, ' ' order by k) from t"))

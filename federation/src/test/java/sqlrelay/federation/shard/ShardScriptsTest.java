@@ -11,8 +11,12 @@ import java.util.List;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import sqlrelay.core.RelayError;
+import sqlrelay.daemons.frontend.postgres.Wire;
+import sqlrelay.daemons.pgwire.PgErrors;
 
 /**
  * Plays scripts on three shards and on one server. A line is a statement that must succeed alike on both; after
@@ -67,6 +71,36 @@ class ShardScriptsTest {
                     .isEqualTo("0");
         } catch (SQLException e) {
             throw new AssertionError(e);
+        }
+    }
+
+    /** These need a client that takes any DateStyle, and leaves its parameters' types open. */
+    @Test
+    void valuesArriveAsTheyWereOrAreRefused() throws IOException {
+        stage.run("drop schema public cascade", "create schema public");
+        try (Wire sharded = Wire.to(stage.relay);
+                Wire single = Wire.to(stage.whole)) {
+            for (String line : read("printing").lines().toList()) {
+                String[] parts = line.split(": ", 2);
+                if (line.startsWith("refused ")) {
+                    sharded.query(parts[1]).send();
+                    RelayError error = PgErrors.read(sharded.nextMessage());
+                    assertThat(error.sqlState()).as(line).isEqualTo("0A000");
+                    assertThat(error).as(line).hasMessageContaining(parts[0].substring("refused ".length()));
+                    sharded.untilReady();
+                } else {
+                    assertThat(sharded.query(line).untilReady())
+                            .as(line)
+                            .isEqualTo(single.query(line).untilReady())
+                            .noneMatch(message -> message.startsWith("E"));
+                }
+            }
+            String insert =
+                    "insert into notes (id, day, f) select id + $1, $2, $3 from notes where id = 101 returning day, f";
+            String[] values = {"500", "2024-02-03", "1.5"};
+            assertThat(sharded.run(insert, values).sync().untilReady())
+                    .isEqualTo(single.run(insert, values).sync().untilReady())
+                    .anyMatch(message -> message.contains("2024-02-03"));
         }
     }
 

@@ -56,3 +56,14 @@ insert into tickets (code, n) values (default, generate_series(1, 3)) returning 
 insert into notes (id, account) values (unnest(array[71, 72, 73]), 1)
 insert into notes (id, account) values (74, unnest(array(select id from accounts where id < 4)))
 select * from notes where id between 71 and 74
+-- A row can't be updated twice, however the rows are sent.
+21000: insert into accounts (id) select n % 2500 + 1000 from generate_series(1, 2501) n on conflict (id) do update set name = 'twice'
+21000: insert into plain select n % 2500 + 1000 from generate_series(1, 2501) n on conflict (id) do update set account = 1
+insert into accounts (id) select n + 1000 from generate_series(1, 2100) n on conflict (id) do update set name = 'once'
+21000: insert into accounts as a (id) values (1), (2), (3), (4), (5), (6), (1) on conflict (id) do update set name = 'twice' where a.id > 0 returning id
+insert into accounts as a (id) values (1), (2), (3), (4), (5), (6), (1) on conflict (id) do update set balance = a.balance + 1 where a.id > 1 returning id, balance
+-- A random WITH query has one answer, over the rows of all shards.
+with lucky as (select id from accounts order by random() limit 1) insert into notes (id, account) values (81, (table lucky)), (82, (table lucky)), (83, (table lucky))
+select count(distinct account) from notes where id between 81 and 83
+with ids as (select id from accounts), s as (select count(*) n, random() from ids) insert into notes (id, account) values (84, (select n from s)), (85, (select n from s)) returning *
+with ids as (select id from accounts), s as (select count(*) n, random() from ids) insert into notes (id, account) values (86, (select n from s)) returning *

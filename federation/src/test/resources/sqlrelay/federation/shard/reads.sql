@@ -66,3 +66,10 @@ select * from rich r where r.id = 20
 refused locks rows: select id from accounts order by id limit 1 for update
 refused system column: select count(distinct ctid) from accounts
 refused GROUP BY must also list: select a.name, json_agg(o order by no) from accounts a join orders o on o.account = a.id group by a.id
+refused ctid: select * from accounts where ctid = '(0,1)'
+refused ctid: select * from accounts a where '(0,1)'::tid = a.ctid
+select id from accounts where id = 1 and ctid = '(99,1)'
+select id from accounts where ctid >= '(0,0)' and ctid < '(99,0)'
+select a from accounts a order by id
+select accounts, id from accounts order by name, id limit 5
+select a, o as whole from accounts a left join orders o on o.account = a.id order by a.id, o.no

@@ -27,6 +27,7 @@ final class Answer implements Feed.Taker {
     private @Nullable RowFile aside;
     private @Nullable ResultSink client;
     private Runnable resume = () -> {};
+    private boolean isKnownHex;
     private long count;
 
     Answer(Job job, Plans plans) {
@@ -41,6 +42,9 @@ final class Answer implements Feed.Taker {
         }
         Answer answer = new Answer(job, plans);
         answer.adoptColumns();
+        if (hasBytes(returned.columns())) {
+            answer.expectBytes();
+        }
         answer.onColumns(returned.columns());
         returned.forEachBatch(ROWS_AT_ONCE, rows -> {
             rows.forEach(answer::onRow);
@@ -55,6 +59,11 @@ final class Answer implements Feed.Taker {
         Job.checked(job.await(() -> job.statement.adoptColumns(job.transaction.member(0))), true);
     }
 
+    /** Lets bytes go straight to the client, if its session prints them as the relay does. The first shard must be idle. */
+    void expectBytes() {
+        isKnownHex = job.printing.isHex(0);
+    }
+
     long count() {
         return count;
     }
@@ -62,10 +71,11 @@ final class Answer implements Feed.Taker {
     @Override
     public void onColumns(List<Column> described) {
         columns = described;
-        boolean hasStrangeType = columns.stream()
-                .anyMatch(column ->
-                        column.type() == ValueType.UNKNOWN && !column.typeName().matches("_?record|void|"));
-        aside = hasStrangeType || !Values.isUtf8(job.reading) ? job.newFile() : null;
+        boolean hasStrangeType =
+                columns.stream().anyMatch(column -> column.type() == ValueType.UNKNOWN && !hasNoInput(column));
+        boolean mayBeEscaped =
+                !isKnownHex && hasBytes(columns) && columns.stream().noneMatch(Answer::hasNoInput);
+        aside = hasStrangeType || mayBeEscaped || !Values.isUtf8(job.reading) ? job.newFile() : null;
     }
 
     @Override
@@ -103,6 +113,14 @@ final class Answer implements Feed.Taker {
             client().onComplete(completion);
             client().onEnd(null);
         };
+    }
+
+    private static boolean hasNoInput(Column column) {
+        return column.typeName().matches("_?record|void|");
+    }
+
+    private static boolean hasBytes(List<Column> columns) {
+        return columns.stream().anyMatch(column -> column.type() == ValueType.BINARY);
     }
 
     private void push(Iterator<Row> rows, CompletableFuture<Void> sent) {

@@ -54,6 +54,9 @@ final class Batches {
         if (!write.returning().isEmpty()) {
             boolean maySkipRows = !write.conflict().isEmpty()
                     && (write.assignments().isEmpty() || !write.where().isEmpty());
+            if (maySkipRows && !write.assignments().isEmpty()) {
+                requireEachRowOnce(head, rows, byShard);
+            }
             return maySkipRows ? inRuns(head, rows) : interleaved(head, rows, byShard);
         }
         // One shard after another, so that two statements which meet on the same keys can't deadlock across shards.
@@ -87,6 +90,18 @@ final class Batches {
                 .filter(Objects::nonNull)
                 .forEach(returned::onRow);
         return returned.count() - before;
+    }
+
+    /** A server notices a row that is updated twice only within one statement, so a shard with several runs tries them as one. */
+    private void requireEachRowOnce(String head, List<NewRow> rows, Map<Integer, List<NewRow>> byShard) {
+        List<Integer> order = rows.stream().map(NewRow::shard).toList();
+        byShard.forEach((shard, part) -> {
+            if (order.lastIndexOf(shard) - order.indexOf(shard) >= part.size()) {
+                job.query(shard, "SAVEPOINT sqlrelay_try");
+                job.pull(shard, sql(head, part), row -> {});
+                job.query(shard, "ROLLBACK TO sqlrelay_try; RELEASE sqlrelay_try");
+            }
+        });
     }
 
     private long inRuns(String head, List<NewRow> rows) {

@@ -2,8 +2,6 @@ package sqlrelay.federation.shard.run;
 
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.session.Completion;
@@ -11,8 +9,6 @@ import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
 import sqlrelay.federation.shard.plan.Plan;
 import sqlrelay.federation.shard.plan.Refusal;
-import sqlrelay.federation.shard.sql.Outline;
-import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Use;
 import sqlrelay.federation.shard.sql.Write;
 
@@ -35,7 +31,7 @@ final class Changes {
                 ? plans.shardsOf(written, writeOf(written).target())
                 : List.of(0);
         Refusal.when(
-                spread == Spread.SHARDED && mistakesPositions(written, shards.size() > 1),
+                spread == Spread.SHARDED && Positions.areMistaken(written, shards.size() > 1),
                 "a ctid names a row on every shard, so a write across shards must find its rows by their columns");
         // One view serves for what it fetches and for the rows that it then finds, so no commit comes between.
         Reads reads = new Reads(job, plans);
@@ -73,30 +69,6 @@ final class Changes {
         view.endOnceStarted(shards);
         Completion total = Reads.total(job.run(shards, any -> sql, Rows.SHOW));
         return statement -> statement.finish(total);
-    }
-
-    /** Whether a write may compare the ctid of its rows with one that is from another shard. */
-    private static boolean mistakesPositions(Plan plan, boolean isOnSeveral) {
-        Span text = plan.outline().text();
-        List<Use> strangers = plan.strangersTo(writeOf(plan).target()).stream()
-                .filter(use -> plan.tables().spread(use) == Spread.SHARDED)
-                .toList();
-        List<Span> fetched = Outline.subqueries(text).stream()
-                .filter(query -> query.mentions("ctid") && Gather.readsAny(query, strangers))
-                .toList();
-        return IntStream.range(0, text.size())
-                .filter(at -> text.name(at).equals("ctid"))
-                .filter(at -> fetched.stream().noneMatch(query -> query.encloses(text.sub(at, at + 1))))
-                .anyMatch(at -> !fetched.isEmpty() || (isOnSeveral && isComparedWithValue(text, at)));
-    }
-
-    private static boolean isComparedWithValue(Span text, int column) {
-        int at = column + 2;
-        while (text.isAny(at, "(", "[", "any", "array", "cast", "values")) {
-            at++;
-        }
-        return text.isAny(column + 1, "=", "in")
-                && (text.kind(at) == TokenKind.STRING || text.kind(at) == TokenKind.PARAMETER);
     }
 
     private static Write writeOf(Plan plan) {

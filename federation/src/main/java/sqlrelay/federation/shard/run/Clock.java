@@ -49,7 +49,7 @@ final class Clock {
         Map<String, String> values = new HashMap<>();
         for (Span reading : Readings.in(text)) {
             String value = values.computeIfAbsent(reading.text(), sql -> {
-                String[] row = job.query(clock, "SELECT %1$s, pg_catalog.pg_typeof(%1$s)".formatted(sql))
+                String[] row = job.query(clock, "SELECT %s, pg_catalog.pg_typeof(%s)".formatted(Sql.isoText(sql), sql))
                         .get(0);
                 return Sql.cast(Sql.literal(row[0]), row[1]);
             });

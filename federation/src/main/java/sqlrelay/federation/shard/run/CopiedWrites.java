@@ -65,6 +65,9 @@ final class CopiedWrites {
                 }
             }
         });
+        if (first.count > 0) {
+            job.printing.requireExact(0, table);
+        }
         // It may have waited for a commit that has yet to reach the other shards.
         job.enter(all);
         List<Digest> copies = all.stream().skip(1).map(shard -> new Digest()).toList();

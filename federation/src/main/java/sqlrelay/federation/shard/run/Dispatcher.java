@@ -103,17 +103,8 @@ final class Dispatcher {
         }
         job.doOnLoop(job.statement::makeAtomic);
         return write.orElseThrow().verb() == Write.Verb.INSERT
-                ? new Inserts(job, plans, withSettledPrefix(plan, write.orElseThrow())).run()
+                ? new Inserts(job, plans, plan).run()
                 : new Changes(job, plans).run(plan);
-    }
-
-    /** The values of an INSERT's rows are worked out one by one, and each would run the WITH clause anew. */
-    private Plan withSettledPrefix(Plan plan, Write insert) {
-        if (insert.prefix().isEmpty() || insert.rows().isEmpty()) {
-            return plan;
-        }
-        job.enter(List.of(0));
-        return new Gather(job, plans).settled(plan, insert.prefix(), 0);
     }
 
     private static boolean isSelectInto(Span text) {

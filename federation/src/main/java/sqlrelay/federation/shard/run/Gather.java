@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -24,6 +25,7 @@ import sqlrelay.federation.shard.sql.Outline;
 import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Sql;
 import sqlrelay.federation.shard.sql.Use;
+import sqlrelay.federation.shard.sql.Write;
 
 /**
  * Writes the rows that a shard lacks into a statement, so that PostgreSQL itself can run it there. That is exact for any
@@ -78,13 +80,32 @@ final class Gather {
      * A statement that can be run in several parts, since it has one answer written in for each subquery that stands on its
      * own and varies from run to run.
      *
-     * @param text the statement, or its WITH clause
      * @param shard one that has been entered, and has all that such a subquery reads
      */
-    Plan settled(Plan plan, Span text, int shard) {
+    Plan settled(Plan plan, int shard) {
+        Map<Span, String> answers = varyingAnswers(
+                plan,
+                plan.outline().text().bare(),
+                shard,
+                plan.uses(Spread.SHARDED),
+                (query, taker) -> job.pull(shard, Clock.fixed(job, query, List.of(shard)), taker));
+        return answers.isEmpty()
+                ? plan
+                : plans.of(job.tokens(Plans.replaced(plan.outline().text(), answers)));
+    }
+
+    /** An INSERT's WITH clause, likewise, whatever it reads. Its view of the shards must be open to reread. */
+    String settledPrefix(Plan plan, Write insert) {
+        return Plans.replaced(
+                insert.prefix(), varyingAnswers(plan, insert.prefix(), 0, List.of(), new Reads(job, plans)::pull));
+    }
+
+    /** @param apart the uses whose subqueries are left as they are */
+    private Map<Span, String> varyingAnswers(
+            Plan plan, Span text, int shard, List<Use> apart, BiConsumer<Plan, Feed.Taker> source) {
         Routines routines = plans.catalog().routines();
         if (!routines.varies(plan.outline().calls())) {
-            return plan;
+            return Map.of();
         }
         reason = "all shards must get the same random values from a subquery";
         int verbAt = text.has(0, "with") ? text.find(at -> text.isAny(at, "select", "table", "update", "delete")) : 0;
@@ -94,23 +115,25 @@ final class Gather {
             String query =
                     with.isEmpty() ? inside.text() : with + " SELECT * FROM (" + inside.text() + ") AS sqlrelay_once";
             if (routines.varies(Outline.read(inside).calls())
-                    && !readsAny(inside, plan.uses(Spread.SHARDED))
+                    && !readsAny(inside, apart)
                     && job.isValid(shard, query)) {
-                String sql = Clock.fixed(job, plans.of(job.tokens(query)), List.of(shard));
+                Plan alone = plans.of(job.tokens(query));
                 answers.put(
                         inside,
-                        collected(taker -> job.pull(shard, sql, taker), columns -> collations(shard, query, columns)));
+                        collected(
+                                shard,
+                                taker -> source.accept(alone, taker),
+                                columns -> collations(shard, query, columns)));
             }
             int end = inside.to() + 1 - text.from();
             with = end <= verbAt ? Plans.replaced(text.sub(0, end), answers) : with;
         }
-        return answers.isEmpty()
-                ? plan
-                : plans.of(job.tokens(Plans.replaced(plan.outline().text(), answers)));
+        return answers;
     }
 
-    /** A query that gives these rows. */
+    /** A query for the first shard, which must be idle, that gives these rows. */
     String query(List<Column> columns, List<Row> rows) {
+        job.printing.requireExact(0, columns);
         return query(columns, rows, Map.of());
     }
 
@@ -135,10 +158,12 @@ final class Gather {
     /** A query that gives another's rows, within the limit. */
     String answer(Plan plan, String why) {
         reason = why;
-        return collected(taker -> new Reads(job, plans).pull(plan, taker), columns -> Map.of());
+        job.consult();
+        return collected(0, taker -> new Reads(job, plans).pull(plan, taker), columns -> Map.of());
     }
 
-    private String collected(Consumer<Feed.Taker> source, Function<List<Column>, Map<Integer, String>> collations) {
+    private String collected(
+            int shard, Consumer<Feed.Taker> source, Function<List<Column>, Map<Integer, String>> collations) {
         List<Row> rows = new ArrayList<>();
         List<Column> columns = new ArrayList<>();
         source.accept(new Feed.Taker() {
@@ -154,6 +179,7 @@ final class Gather {
                 rows.add(row);
             }
         });
+        job.printing.requireExact(shard, columns);
         return query(columns, rows, collations.apply(columns));
     }
 
@@ -195,6 +221,7 @@ final class Gather {
                 answers.put(
                         inside,
                         collected(
+                                0,
                                 taker -> new Reads(job, plans).pull(plans.of(inside), taker),
                                 columns -> collations(0, inside.text(), columns)));
             }
@@ -228,21 +255,45 @@ final class Gather {
                     .mapToObj(at -> "SELECT %d, %s FROM %s AS t".formatted(at, Sql.image("t"), froms.get(at)))
                     .collect(joining(" UNION ALL "));
             if (!sql.isEmpty()) {
-                job.pull(shard, sql, row -> {
-                    count(row);
-                    images.get(Integer.parseInt(Objects.requireNonNull(Sql.raw(row, 0))))
-                            .add(Objects.requireNonNull(Sql.raw(row, 1)));
-                });
+                job.printing.exactly(
+                        shard,
+                        () -> job.pull(shard, sql, row -> {
+                            count(row);
+                            images.get(Integer.parseInt(Objects.requireNonNull(Sql.raw(row, 0))))
+                                    .add(Objects.requireNonNull(Sql.raw(row, 1)));
+                        }));
             }
         }
         Map<Span, String> replacements = new HashMap<>();
         for (int at = 0; at < uses.size(); at++) {
+            job.printing.requireReadable(0, tables.get(at));
             String own = isForFirst ? "SELECT * FROM " + froms.get(at) + " UNION ALL " : "";
             String brought =
                     "SELECT * FROM " + Sql.rows(images.get(at), tables.get(at).sql());
             Plans.replace(plan, uses.get(at), own + brought, replacements);
+            if (isForFirst && isListedWhole(plan, uses.get(at), tables.get(at))) {
+                replacements.put(uses.get(at).item(), withRowType(uses.get(at), tables.get(at), own + brought));
+            }
         }
         return Plans.replaced(plan.outline().text(), replacements);
+    }
+
+    /** Whether its whole row is in a list of columns. */
+    private static boolean isListedWhole(Plan plan, Use use, Relation table) {
+        Span text = plan.outline().text();
+        return use.style() != Use.Style.WHOLE_QUERY
+                && table.column(use.alias()).isEmpty()
+                && IntStream.range(0, text.size())
+                        .anyMatch(at -> text.name(at).equals(use.alias())
+                                && text.isAny(at - 1, "select", "distinct", ",")
+                                && text.isAny(at + 1, "from", "as", ",")
+                                && !use.item().encloses(text.sub(at, at + 1)));
+    }
+
+    /** A subquery's rows are of type record, while a function's keep their table's type. */
+    private static String withRowType(Use use, Relation table, String query) {
+        return "pg_catalog.unnest(ARRAY(SELECT CAST(ROW(r.*) AS %s) FROM (%s) AS r))".formatted(table.sql(), query)
+                + (use.style() == Use.Style.WITHOUT_ALIAS ? " AS " + Sql.name(use.alias()) : "");
     }
 
     private static Relation tableOf(Plan plan, Use use) {

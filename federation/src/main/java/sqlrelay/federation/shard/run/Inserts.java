@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
@@ -38,6 +39,7 @@ import sqlrelay.federation.shard.sql.Write;
  */
 final class Inserts {
     private static final int ROWS_AT_ONCE = 2000;
+    private static final int CELL_OVERHEAD = 32;
     private static final Cell DEFAULT = new Cell("DEFAULT", null, false);
 
     /**
@@ -53,6 +55,10 @@ final class Inserts {
                     ? column.defaultOrNull()
                     : cells.get(at).sql();
             return Sql.cast(rows.get(row) ? "(" + value + ")" : "NULL", column.looseType());
+        }
+
+        String printed(String value) {
+            return column.keyType().isMoment() ? Sql.isoText(value) : value;
         }
     }
 
@@ -145,13 +151,17 @@ final class Inserts {
                 rows.stream().flatMap(List::stream).filter(Inserts::hasSubquery).count() > 1;
         List<List<Cell>> cells = new ArrayList<>();
         try (View view = rereads ? new Reads(job, plans).openToReread(plan) : new View(job)) {
+            // The values are worked out one by one, and each runs the WITH clause anew.
+            String prefix = rereads
+                    ? new Gather(job, plans).settledPrefix(plan, write)
+                    : write.prefix().text();
             for (int at = 0; at < rows.size(); at++) {
                 List<Cell> row = new ArrayList<>();
                 for (Span value : rows.get(at)) {
                     row.add(
                             row.size() == keyAt && keys.get(at) != null
                                     ? new Cell(value.text(), keys.get(at), false)
-                                    : cell(value));
+                                    : cell(prefix, value));
                 }
                 cells.add(row);
             }
@@ -186,7 +196,7 @@ final class Inserts {
         return keys;
     }
 
-    private Cell cell(Span value) {
+    private Cell cell(String prefix, Span value) {
         if (isDefault(value)) {
             return DEFAULT;
         }
@@ -195,7 +205,8 @@ final class Inserts {
         }
         check();
         RowFile result = job.newFile();
-        new Reads(job, plans).pull(plans.of(job.tokens(write.prefix().text() + " SELECT " + value.text())), result);
+        new Reads(job, plans).pull(plans.of(job.tokens(prefix + " SELECT " + value.text())), result);
+        job.printing.requireExact(0, result.columns());
         List<Cell> only = new ArrayList<>();
         result.forEachBatch(
                 1,
@@ -233,8 +244,15 @@ final class Inserts {
         List<Column> columns = source.columns();
         List<String> names = names(columns.size());
         int keyAt = sharded == null ? -1 : names.indexOf(sharded.key().name());
+        if (source.count() > 0) {
+            job.printing.requireExact(0, columns);
+        }
+        // A server notices a row that ON CONFLICT updates twice only within one statement.
+        long bytesAtOnce =
+                write.assignments().isEmpty() ? 0 : job.cluster.config().gatherBytes();
+        List<List<Cell>> cells = new ArrayList<>();
+        AtomicLong bytes = new AtomicLong();
         source.forEachBatch(ROWS_AT_ONCE, rows -> {
-            List<List<Cell>> cells = new ArrayList<>();
             for (Row row : rows) {
                 List<Cell> values = new ArrayList<>();
                 for (int index = 0; index < row.size(); index++) {
@@ -247,9 +265,17 @@ final class Inserts {
                                             false));
                 }
                 cells.add(values);
+                values.forEach(cell -> bytes.addAndGet(cell.sql().length() + CELL_OVERHEAD));
             }
-            send(names, cells);
+            if (bytes.get() >= bytesAtOnce) {
+                send(names, cells);
+                cells.clear();
+                bytes.set(0);
+            }
         });
+        if (!cells.isEmpty()) {
+            send(names, cells);
+        }
         if (source.count() == 0 && !write.returning().isEmpty()) {
             job.pull(
                     0,
@@ -358,7 +384,11 @@ final class Inserts {
                         Sql.cast("n.column" + keyColumn, table.key().exactType()));
         RowFile results = job.newFile();
         job.consult();
-        job.pull(0, "SELECT n.*, %s FROM (%s OFFSET 0) AS n".formatted(shard, Clock.fixed(job, values)), results);
+        String list = IntStream.range(0, open.size())
+                .mapToObj(index -> open.get(index).printed("n.column" + (index + 1)))
+                .collect(joining(", "));
+        job.pull(0, "SELECT %s, %s FROM (%s OFFSET 0) AS n".formatted(list, shard, Clock.fixed(job, values)), results);
+        job.printing.requireExact(0, results.columns());
         Iterator<Integer> places = openRows.stream().iterator();
         results.forEachBatch(
                 ROWS_AT_ONCE,

@@ -56,6 +56,7 @@ public final class Job {
     final SessionObjects objects;
     final Link.Reading reading;
     final String sql;
+    final Printing printing = new Printing(this);
 
     /** The shards that have ended a {@link #run} or {@link #pull} since this was cleared. On the event loop. */
     final Set<Integer> answered = new HashSet<>();

@@ -135,6 +135,7 @@ final class Moves {
     }
 
     private void apply(int shard, List<Column> columns, List<Row> changes) {
+        job.printing.requireExact(shard, columns);
         Map<String, Row> staying = new LinkedHashMap<>();
         Map<String, Row> moving = new LinkedHashMap<>();
         for (Row change : changes) {
@@ -150,9 +151,11 @@ final class Moves {
             takeOut(shard, columns, moving);
         }
         if (!staying.isEmpty()) {
-            count += job.pull(shard, updateSql(columns, staying), returned)
+            long updated = job.pull(shard, updateSql(columns, staying), returned)
                     .completion()
                     .rowCount();
+            requireToldApart(updated, staying);
+            count += updated;
         }
     }
 
@@ -191,6 +194,8 @@ final class Moves {
                 "DELETE FROM %s WHERE %s RETURNING %s%s"
                         .formatted(write.targetText(), matching(changes), identity(), old),
                 deleted);
+        requireToldApart(deleted.count(), changes);
+        job.printing.requireExact(shard, deleted.columns());
         deleted.forEachBatch(
                 ROWS_AT_ONCE,
                 rows -> rows.forEach(row -> {
@@ -207,6 +212,18 @@ final class Moves {
                     leaving.onRow(new ArrayRow(values));
                 }));
         deleted.close();
+    }
+
+    /** Where rows can't go by position, a primary key that is deferred or shared with heirs may find too many. */
+    private void requireToldApart(long found, Map<String, Row> changes) {
+        if (found > changes.size()) {
+            throw new RelayError(
+                    ErrorKind.UNSUPPORTED,
+                    "with replicated shards, a key of " + table
+                            + " can't change while two of its rows have the same primary key",
+                    "",
+                    "Change the keys to unused values first, and then to the final ones.");
+        }
     }
 
     /** The row would arrive in this table, without the columns of its own. */

@@ -50,8 +50,18 @@ final class Reads {
         try (View view = open(plan, job.cluster.all())) {
             Answer answer = new Answer(job, plans);
             answer.adoptColumns();
+            if (readsBytes(plan)) {
+                answer.expectBytes();
+            }
             return combine(plan, answer);
         }
+    }
+
+    private static boolean readsBytes(Plan plan) {
+        return plan.outline().uses().stream()
+                .flatMap(use -> plan.tables().of(use).stream())
+                .flatMap(table -> table.columns().stream())
+                .anyMatch(column -> column.looseType().equals("bytea"));
     }
 
     /** For a query that the first shard has found valid, so an error in its names comes from taking it apart. */
@@ -113,9 +123,7 @@ final class Reads {
 
     /** A statement that each of these shards runs for its own rows, with what they must agree on written in. */
     String textFor(Plan plan, List<Integer> shards) {
-        Plan settled = shards.size() == 1
-                ? plan
-                : new Gather(job, plans).settled(plan, plan.outline().text().bare(), shards.get(0));
+        Plan settled = shards.size() == 1 ? plan : new Gather(job, plans).settled(plan, shards.get(0));
         return Clock.fixed(job, settled, shards);
     }
 
@@ -131,6 +139,11 @@ final class Reads {
 
     /** Until it is closed, these shards show each commit of this relay's wholly or not at all. */
     View open(Plan plan, List<Integer> shards) {
+        Refusal.when(
+                shards.size() > 1
+                        && Positions.areSought(plan.outline().text())
+                        && plan.driver().isPresent(),
+                "a ctid names a row on every shard, so a query by one must also give the shard key");
         return open(plan, shards, Fence.Kind.READER, true);
     }
 

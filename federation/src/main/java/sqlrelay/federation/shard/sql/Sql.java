@@ -50,6 +50,11 @@ public final class Sql {
         return "CAST(" + expression + " AS " + type + ")";
     }
 
+    /** An expression for the text of a date or time, in ISO's form under any DateStyle. */
+    public static String isoText(String moment) {
+        return "pg_catalog.translate(pg_catalog.to_json(" + moment + ")::pg_catalog.text, 'T\"', ' ')";
+    }
+
     /** An expression for the text of a whole row of what has this alias. */
     public static String image(String alias) {
         return "CAST(ROW(" + alias + ".*) AS pg_catalog.text)";
