@@ -44,6 +44,8 @@ class MysqlCacheTest {
                 "create table cached_b (id int primary key references cached_a (id) on delete cascade)",
                 "create table cached_c (id int references cached_b (id) on delete set null)",
                 "create table cached_ages (born date, age int as (year(curdate()) - year(born)) virtual)",
+                "create table cached_hours as select time '10:00' opens",
+                "create view cached_openings as select convert(opens, datetime) from cached_hours",
                 "create table cached_full as select 1 n",
                 "insert into cached_a values (1)",
                 "insert into cached_b values (1)",
@@ -102,6 +104,9 @@ class MysqlCacheTest {
                 "select cached_stamp() from cached_still",
                 "select * from cached_clock",
                 "select age from cached_ages",
+                "select cast(opens as datetime) from cached_hours",
+                "select * from cached_openings",
+                "select date(time(at)) from cached_still",
                 "select @a from cached_still",
                 "select sql_no_cache n from cached_still",
                 "select n from cached_merged",
@@ -110,6 +115,12 @@ class MysqlCacheTest {
             })
     void whatIsNotRepeatableOrWarnsIsRunAfresh(String sql) throws SQLException {
         cache.assertNeverCached(cache.reader, sql, STILL);
+    }
+
+    @Test
+    void aTimeOrACastAloneIsKept() throws SQLException {
+        assertThat(cache.cached("select opens from cached_hours")).contains("10:00");
+        assertThat(cache.cached("select cast(at as date) from cached_still")).contains("2020-01-01");
     }
 
     @Test

@@ -144,6 +144,8 @@ final class CatalogBuilder {
                 Code expression = new Code(code.home);
                 new Body("a virtual column", "select " + row.get(2), "", List.of()).addTo(expression, catalog);
                 code.unrepeatable |= expression.unrepeatable;
+                code.hasTimeOfDay |= expression.hasTimeOfDay || row.get(3).equals("time");
+                code.makesDate |= expression.makesDate;
             });
         }
     }

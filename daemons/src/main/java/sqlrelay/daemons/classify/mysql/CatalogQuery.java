@@ -15,9 +15,10 @@ enum CatalogQuery {
     FOREIGN_KEYS("""
             select distinct table_schema, table_name, referenced_table_schema, referenced_table_name
             from information_schema.key_column_usage where %s and referenced_table_name is not null""", "table_schema"),
+    /** And those of type TIME. */
     VIRTUAL_COLUMNS("""
-            select table_schema, table_name, generation_expression from information_schema.columns
-            where %s and extra rlike 'VIRTUAL'""", "table_schema"),
+            select table_schema, table_name, generation_expression, data_type from information_schema.columns
+            where %s and (extra rlike 'VIRTUAL' or data_type = 'time')""", "table_schema"),
     TABLES(
             "select table_schema, table_name, table_type, engine from information_schema.tables where %s",
             "table_schema"),

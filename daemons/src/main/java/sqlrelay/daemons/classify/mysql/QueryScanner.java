@@ -143,6 +143,8 @@ final class QueryScanner {
     private void onKeyword(String word) {
         boolean afterFor = previous.equals("for");
         code.unrepeatable |= Words.VARYING_WORDS.contains(word);
+        code.hasTimeOfDay |= Words.TIME_OF_DAY.contains(word);
+        code.makesDate |= Words.MAKES_DATE.contains(word) && (tokens.is("(") || tokens.is(")"));
         if (ENDS_TABLES.contains(word) && !afterFor) {
             level.inTables = false;
             level.expectsTable = false;

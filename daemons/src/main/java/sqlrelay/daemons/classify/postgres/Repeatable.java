@@ -2,6 +2,7 @@ package sqlrelay.daemons.classify.postgres;
 
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -10,6 +11,13 @@ public final class Repeatable {
     private static final List<String> CLOCK_WORDS = List.of("now", "today", "tomorrow", "yesterday");
     private static final Pattern CLOCK_WORD =
             Pattern.compile("(?i)(?<![a-z_])(?:" + String.join("|", CLOCK_WORDS) + ")(?![a-z_])");
+
+    /** A backslash, the start of a Unicode string, or the break in a string that goes on in another line. */
+    private static final Pattern ESCAPE =
+            Pattern.compile("\\\\([bfnrt])?|&'|'[ \\t\\f]*+(?:--|[\\r\\n])(?:(?<=--).*+)?(?:\\s++|--.*+){0,99}+'");
+
+    private static final Pattern LETTER_BY_NUMBER =
+            Pattern.compile("(?i)u&'|\\\\(?:1[0-7][0-7]|(?:x|u0+)[4-7][0-9a-f])");
 
     /** Such a word in a parsed tree, which spells a text by the numbers of its bytes: in any case, and no letter after it. */
     private static final Pattern CLOCK_CONSTANT = Pattern.compile(CLOCK_WORDS.stream()
@@ -39,7 +47,15 @@ public final class Repeatable {
 
     /** Whether this text or value has a word that, read as a date or a time, means the present. */
     public static boolean mayNameThePresent(CharSequence text) {
-        return CLOCK_WORD.matcher(text).find();
+        if (CLOCK_WORD.matcher(text).find()) {
+            return true;
+        }
+        Matcher escapes = ESCAPE.matcher(text);
+        return escapes.find()
+                && (LETTER_BY_NUMBER.matcher(text).find()
+                        || CLOCK_WORD
+                                .matcher(escapes.replaceAll(escape -> escape.group(1) == null ? "" : " "))
+                                .find());
     }
 
     static boolean isFunction(String builtIn, String volatility) {
