@@ -77,6 +77,11 @@ final class Analysis {
         return facts.has(Effect.UNKNOWN_NAMES);
     }
 
+    /** Whether it may change a setting in code that the lead's session doesn't know yet, and so wouldn't report. */
+    boolean maySetUnseen(WritePlan plan) {
+        return plan.codeMaySet() && facts.settings().isEmpty() && (!knowledge.current() || hasUnknownNames());
+    }
+
     Planner planner() {
         Planner known = planner;
         if (known == null) {

@@ -8,6 +8,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.classify.Queries;
@@ -18,6 +19,7 @@ import sqlrelay.daemons.replication.engine.Engine.Choices;
 import sqlrelay.daemons.replication.engine.Engine.Context;
 import sqlrelay.daemons.replication.engine.PostgresEngine;
 import sqlrelay.daemons.replication.plan.Catalog;
+import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.WritePlan;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Outcome;
@@ -31,7 +33,10 @@ import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 final class Planning {
     private static final SecureRandom RANDOM = new SecureRandom();
     private static final int MOST_RESTARTS = 50;
+    private static final int CATALOG_WAIT_SECONDS = 10;
     private static final Catalog EMPTY = new Catalog(List.of());
+
+    private static final String EVENT_TRIGGERS = "SELECT 1 FROM pg_catalog.pg_event_trigger WHERE evtenabled <> 'D'";
 
     record Ready(WritePlan plan, Choices choices, Context context, Catalog catalog) {}
 
@@ -84,16 +89,60 @@ final class Planning {
                         ? group.catalogs().readAlone(session)
                         : group.catalogs()
                                 .read(key, false, session, route.client().loop()))
-                .thenApply(catalog ->
-                        analysis.planner().plan(catalog, List.of(), temporaries).kind() == WritePlan.Kind.LEAD_ONLY);
+                .thenApply(catalog -> analysis.planner().plan(catalog, List.of(), temporaries))
+                .thenCompose(plan -> plan.kind() == WritePlan.Kind.LEAD_ONLY
+                        ? awaitSetters(group, route, copy, analysis, plan).thenApply(known -> true)
+                        : completedFuture(false));
     }
 
-    CompletableFuture<Ready> start() {
+    /** A setting reaches the followers only if the lead's session knows the routine that changes it. */
+    private static CompletableFuture<Void> awaitSetters(
+            Group group, Route route, Copy lead, Analysis analysis, WritePlan plan) {
+        if (!analysis.maySetUnseen(plan)) {
+            return Steps.done();
+        }
+        return group.servers()
+                .rereadCatalog(lead)
+                .orTimeout(CATALOG_WAIT_SECONDS, TimeUnit.SECONDS)
+                .handleAsync(
+                        (read, late) -> {
+                            if (late != null) {
+                                throw Members.tryAgain("the relay is still reading the catalog");
+                            }
+                            return null;
+                        },
+                        route.client().loop());
+    }
+
+    /** Also sees to it that the settings which it changes on the lead alone will be noticed. */
+    CompletableFuture<Ready> run() {
+        return start().thenCompose(ready -> {
+            if (ready.plan().kind() != WritePlan.Kind.LEAD_ONLY || !analysis.maySetUnseen(ready.plan())) {
+                return completedFuture(ready);
+            }
+            if (transaction.hasChangedSchema && analysis.hasUnknownNames()) {
+                throw Planner.refusal(
+                        "it changes a setting in code that is not yet committed", "Commit first, or use SET.");
+            }
+            return transaction.hasChangedSchema
+                    ? completedFuture(ready)
+                    : awaitSetters(group, route, Members.copyOf(transaction.lead), analysis, ready.plan())
+                            .thenApply(known -> ready);
+        });
+    }
+
+    private CompletableFuture<Ready> start() {
         if (analysis.planner().isSchemaChange(temporaries)) {
             WritePlan plan = analysis.planner().plan(EMPTY, List.of(), temporaries);
-            return plan.madeTable().isEmpty() && !plan.addsColumn()
-                    ? prelude(plan).thenApply(row -> new Ready(plan, Choices.NONE, engine.context(row), EMPTY))
-                    : readCatalog(WritePlan.locking(List.of()), false);
+            if (!plan.madeTable().isEmpty() || plan.addsColumn()) {
+                return readCatalog(WritePlan.locking(List.of()), false);
+            }
+            return prelude(plan)
+                    .thenCompose(row -> Members.queries(transaction.lead)
+                            .run(EVENT_TRIGGERS)
+                            .thenCompose(triggers -> triggers.isEmpty()
+                                    ? completedFuture(new Ready(plan, Choices.NONE, engine.context(row), EMPTY))
+                                    : readCatalog(WritePlan.locking(List.of()), false)));
         }
         Context guess = transaction.context != null ? transaction.context : group.catalogs().lastContext;
         Catalog known = transaction.hasChangedSchema

@@ -12,6 +12,7 @@ import sqlrelay.core.Value;
 import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.Engine;
 import sqlrelay.daemons.replication.engine.Engine.Choices;
+import sqlrelay.daemons.replication.engine.MariaDbEngine;
 import sqlrelay.daemons.replication.engine.PostgresEngine;
 import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.Relation;
@@ -255,6 +256,9 @@ final class ReplicatedWrite {
         group.counts().comparisons.increment();
         return digests()
                 .thenApply(queries -> {
+                    if (!plan.madeTable().isEmpty()) {
+                        queries.add(PostgresEngine.digest(plan.madeTable()));
+                    }
                     if (plan.changesSchema() && plan.namesThePresent()) {
                         queries.add(PostgresEngine.digestOfTimes());
                     }
@@ -280,12 +284,8 @@ final class ReplicatedWrite {
     }
 
     private CompletableFuture<List<String>> digests() {
-        if (plan.kind() == Kind.SCHEMA) {
-            List<String> queries = digestsOf(List.copyOf(plan.written()));
-            if (!plan.madeTable().isEmpty()) {
-                queries.add(PostgresEngine.digest(plan.madeTable()));
-            }
-            return completedFuture(queries);
+        if (plan.kind() == Kind.SCHEMA && plan.written().isEmpty() && !plan.isUnreadable()) {
+            return completedFuture(new ArrayList<>());
         }
         if (!plan.changesSchema()) {
             return completedFuture(digestsOf(List.copyOf(plan.written())));
@@ -383,6 +383,7 @@ final class ReplicatedWrite {
                 .thenApply(Outcome::orThrow)
                 .thenCompose(prepared ->
                         Steps.all(List.copyOf(followers), member -> require(member, brief(member, List.of(last)))))
+                .thenCompose(prepared -> leaveIdsToServers())
                 .thenCompose(prepared -> {
                     all.addAll(followers);
                     return statement.copy(all, engine.statement(plan, choices), data);
@@ -410,6 +411,26 @@ final class ReplicatedWrite {
                             .thenCompose(restored -> compare())
                             .thenApply(same -> outcome);
                 });
+    }
+
+    /** A first id that is forced takes no notice of ids that earlier rows give. So none is, if all copies count alike. */
+    private CompletableFuture<Void> leaveIdsToServers() {
+        String next = choices.insertId();
+        Relation target = plan.target();
+        if (next.isEmpty() || target == null || !plan.counted().contains(target)) {
+            return Steps.done();
+        }
+        List<Member> unlike = new ArrayList<>(followers);
+        return Steps.all(
+                        List.copyOf(followers),
+                        member -> member.query("SELECT " + MariaDbEngine.nextId(target) + " LIMIT 1")
+                                .thenAccept(found -> {
+                                    if (!found.failed()
+                                            && Members.firstRow(found).equals(List.of(next))) {
+                                        unlike.remove(member);
+                                    }
+                                }))
+                .thenRun(() -> choices = unlike.isEmpty() ? choices.withInsertId("") : choices);
     }
 
     private CompletableFuture<Void> require(Member follower, CompletableFuture<Outcome> sent) {

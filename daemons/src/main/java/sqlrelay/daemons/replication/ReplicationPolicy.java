@@ -203,7 +203,7 @@ final class ReplicationPolicy implements Policy {
         statement.makeAtomic();
         ReplicatedTransaction current = join(team);
         CompletableFuture<Planning.Ready> planned = Steps.done()
-                .thenCompose(begun -> new Planning(group, route, current, analysis, temporaries, isAlone).start());
+                .thenCompose(begun -> new Planning(group, route, current, analysis, temporaries, isAlone).run());
         whenReady(statement, planned, ready -> {
             if (ready.plan().kind() == WritePlan.Kind.LEAD_ONLY) {
                 String temporary = analysis.planner().temporaryName();

@@ -1,5 +1,6 @@
 package sqlrelay.daemons.replication;
 
+import java.util.concurrent.CompletableFuture;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.daemons.backend.BackendContext;
 import sqlrelay.daemons.backend.SharingBackend;
@@ -31,6 +32,10 @@ sealed interface Servers {
 
     default Knowledge<?> knowledge(Copy copy) {
         return backend().monitorOf(copy.server).catalog().knowledge();
+    }
+
+    default CompletableFuture<Void> rereadCatalog(Copy copy) {
+        return backend().monitorOf(copy.server).catalog().reread();
     }
 
     /** A follower's own session can't tell that its COMMIT PREPARED has changed the schema. */

@@ -36,6 +36,55 @@ class MariaDbReplicationTest extends ReplicationContract {
     }
 
     @Test
+    void loadDataCountsOnFromTheIdsThatItGives(@TempDir Path folder) throws Exception {
+        run(client, "create table mixed (id int auto_increment primary key, v text)");
+        Path file = Files.writeString(folder.resolve("rows.txt"), "1\ta\n7\tb\n\\N\tc\n");
+
+        run(client, "load data local infile '" + file + "' into table mixed");
+
+        assertThat(alike("mixed")).containsExactly("1|a", "7|b", "8|c");
+    }
+
+    @Test
+    void aVariableThatANewProcedureSetsReachesEachCopy() throws SQLException {
+        run(
+                client,
+                "create table varied (n int)",
+                "create procedure vary() set @varied = 7",
+                "call vary()",
+                "insert into varied values (@varied)");
+
+        assertThat(alike("varied")).containsExactly("7");
+    }
+
+    @Test
+    void aVirtualColumnTellsTheLeadsTime() throws SQLException {
+        run(
+                client,
+                "create table ticking (n int, at datetime(6) as (now(6)) virtual)",
+                "create table ticks (at datetime(6))",
+                "insert into ticking (n) values (1)",
+                "insert into ticks select at from ticking");
+
+        assertThat(alike("ticks")).hasSize(1);
+    }
+
+    @Test
+    void aVariableOrAnIdThatOnlyTheLeadWouldKnowIsRefused() throws SQLException {
+        run(
+                client,
+                "create table unused (id int auto_increment primary key, k int unique, v int)",
+                "insert into unused (k, v) values (1, 0)",
+                "insert into unused values (1, 1, 0) on duplicate key update v = values(id)");
+
+        assertRefused("insert into unused (k) values (1) on duplicate key update v = values(id)", "VALUES()");
+        assertRefused("execute immediate 'set div_precision_increment = 9'", "sets a variable");
+        assertRefused("prepare p from 'select 1 into @n'", "sets a variable");
+
+        assertThat(alike("unused")).containsExactly("1|1|1");
+    }
+
+    @Test
     void preparedStatementsUpsertsAndReturningAgree() throws SQLException {
         run(
                 client,

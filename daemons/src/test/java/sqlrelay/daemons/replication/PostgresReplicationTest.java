@@ -149,6 +149,84 @@ class PostgresReplicationTest extends ReplicationContract {
     }
 
     @Test
+    void codeThatIsNotCalledByNameIsFollowed() throws SQLException {
+        run(client, """
+                create table traces (at timestamptz default now());
+                create function traced(int) returns bool language plpgsql as
+                $$ begin insert into traces values (now()); return true; end $$;
+                create domain traced_int as int check (traced(value));
+                create table checked (n int check (traced(n)), m traced_int, r float8);
+                create function jitter(int, int) returns float8 language plpgsql as 'begin return random(); end';
+                create operator +~ (function = jitter, leftarg = int, rightarg = int);
+                create table dice (r float8);
+                create function roll(dice) returns float8 language plpgsql as 'begin return random(); end'""");
+        run(client, "insert into checked values (1, 1)", "insert into dice values (1 +~ 2)");
+        assertThat(alike("traces")).hasSize(2);
+        assertThat(alike("dice")).hasSize(1);
+        for (String call : List.of("d.roll", "(d).roll")) {
+            run(client, "update dice d set r = " + call);
+            assertThat(alike("dice")).hasSize(1);
+        }
+
+        run(client, """
+                create function trace_ddl() returns event_trigger language plpgsql as
+                'begin insert into traces default values; end'""");
+        run(client, "create event trigger trace_ddl on ddl_command_end execute function trace_ddl()");
+        try {
+            assertRefused("create table untraced (n int)", "event trigger");
+        } finally {
+            run(client, "drop event trigger trace_ddl");
+        }
+        assertThat(alike("traces")).hasSize(2);
+    }
+
+    @Test
+    void aSettingThatANewFunctionChangesReachesEachCopy() throws SQLException {
+        String setter =
+                "create function %s() returns text language sql as $$ select set_config('timezone', 'Asia/Tokyo', false) $$";
+        run(
+                client,
+                "create table zoned (at timestamptz)",
+                setter.formatted("go_east"),
+                "select go_east()",
+                "insert into zoned values ('2020-01-01')");
+        assertThat(alike("zoned")).hasSize(1);
+
+        assertRefused(setter.formatted("go_at_once") + "; select go_at_once()", "not yet committed");
+    }
+
+    @Test
+    void currvalSeesTheIdOfItsOwnRowOrIsRefused() throws SQLException {
+        run(
+                client,
+                "create table roots (id serial, root int)",
+                "create table leaves (id serial, root int)",
+                "insert into roots (root) values (currval('roots_id_seq'))",
+                "insert into roots values (default, lastval())",
+                "insert into leaves (root) values (currval('roots_id_seq')), (currval(pg_get_serial_sequence('roots', 'id')))");
+
+        assertRefused("insert into roots (root) values (lastval()), (lastval())", "draws ids itself");
+
+        assertThat(alike("roots")).containsExactly("1|1", "2|2");
+        assertThat(alike("leaves")).containsExactly("1|2", "2|2");
+    }
+
+    @Test
+    void aColumnIsAddedIfItDoesNotExistAndOtherwiseKeepsItsDefault() throws SQLException {
+        run(
+                client,
+                "create table widened (n int); insert into widened values (1)",
+                "alter table widened add column if not exists at timestamptz not null default now()",
+                "alter table widened add if not exists at timestamptz default clock_timestamp()");
+
+        assertThat(alike("widened")).hasSize(1);
+        assertThat(rows(
+                        client,
+                        "select pg_get_expr(adbin, adrelid) from pg_attrdef where adrelid = 'widened'::regclass"))
+                .containsExactly("now()");
+    }
+
+    @Test
     void codeThatCannotBeMadeAlikeIsRefused() throws SQLException {
         run(client, "create table coded (id int, at timestamptz)", """
                 create function late() returns trigger language plpgsql as

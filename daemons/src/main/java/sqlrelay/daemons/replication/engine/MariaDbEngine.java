@@ -40,6 +40,12 @@ public final class MariaDbEngine implements Engine {
         return "UPDATE sqlrelay_locks SET n = %d WHERE slot = 1 AND n = %d".formatted(to, from);
     }
 
+    /** An expression for a table's AUTO_INCREMENT. */
+    public static String nextId(Relation table) {
+        return "(SELECT MAX(auto_increment) FROM information_schema.tables WHERE table_schema = DATABASE()"
+                + " AND LOWER(table_name) = '" + table.name().replace("'", "''") + "')";
+    }
+
     @Override
     public CommitDialect commits() {
         return CommitDialect.MARIADB;
@@ -100,9 +106,7 @@ public final class MariaDbEngine implements Engine {
                             : "(SELECT GROUP_CONCAT(%s) FROM seq_1_to_%d)".formatted(question.sql(), question.times()));
         }
         if (forcesIdOnAll(plan)) {
-            String name = plan.counted().iterator().next().name().replace("'", "''");
-            select.add("(SELECT MAX(auto_increment) FROM information_schema.tables"
-                    + " WHERE table_schema = DATABASE() AND LOWER(table_name) = '" + name + "')");
+            select.add(nextId(plan.counted().iterator().next()));
         }
         String shared = " LIMIT 1 LOCK IN SHARE MODE";
         if (plan.lock() == Lock.DATABASE) {
@@ -211,11 +215,13 @@ public final class MariaDbEngine implements Engine {
     public String digest(Relation table) {
         // The text of a FLOAT has only six digits.
         String values = table.columns().stream()
+                .filter(column -> !column.isVirtual())
                 .map(column ->
                         column.type().startsWith("float") ? "CAST(" + column.sql() + " AS DOUBLE)" : column.sql())
                 .map(value -> "IFNULL(MD5(" + value + "), '-')")
-                .collect(joining(", "));
-        return "SELECT COUNT(*), SUM(CAST(CONV(LEFT(MD5(CONCAT_WS('', %s)), 15), 16, 10) AS UNSIGNED)) FROM %s LOCK IN SHARE MODE"
+                .map(", "::concat)
+                .collect(joining());
+        return "SELECT COUNT(*), SUM(CAST(CONV(LEFT(MD5(CONCAT_WS('', ''%s)), 15), 16, 10) AS UNSIGNED)) FROM %s LOCK IN SHARE MODE"
                 .formatted(values, table.sql());
     }
 

@@ -21,9 +21,13 @@ import org.jspecify.annotations.Nullable;
  * C  its column      name, quoted name, type, default, traits; in order
  * K  its unique key  the key's name, one column
  * H  its hook        events, code
+ * V  its expression  code
  * P  its parent      schema, name
  * F  its foreign key schema, name, event on update, event on delete
  * M  a routine       body, traits
+ * O  an operator     the call that it makes
+ * E  an event trigger  the call that it makes
+ * W  a function that can be written as a row's field
  * B  a built-in function that is volatile, or an aggregate
  * S  a function that returns a set
  * T  a domain with a default
@@ -40,6 +44,10 @@ public final class Catalog {
     private final Map<List<String>, Relation> relations = new LinkedHashMap<>();
     private final Map<String, List<Relation>> byName = new HashMap<>();
     private final Map<String, List<Routine>> routines = new HashMap<>();
+    private final Map<String, List<String>> operators = new HashMap<>();
+    private final List<String> eventTriggers = new ArrayList<>();
+    private final Set<String> columnNames = new HashSet<>();
+    private final Set<String> rowFunctions = new HashSet<>();
     private final Set<String> unsteadyBuiltIns = new HashSet<>();
     private final Set<String> setFunctions = new HashSet<>();
     private final Set<String> typesWithDefault = new HashSet<>();
@@ -52,6 +60,11 @@ public final class Catalog {
                 case "M" ->
                     routines.computeIfAbsent(row[2], name -> new ArrayList<>())
                             .add(new Routine(row[1], row[3], row[4]));
+                case "O" ->
+                    operators.computeIfAbsent(row[2], name -> new ArrayList<>()).add(row[3]);
+                case "E" -> eventTriggers.add(row[3]);
+                case "W" -> rowFunctions.add(row[2]);
+                case "C" -> columnNames.add(row[3]);
                 case "B" -> unsteadyBuiltIns.add(row[2]);
                 case "S" -> setFunctions.add(row[2]);
                 case "T" -> typesWithDefault.add(row[2]);
@@ -77,7 +90,7 @@ public final class Catalog {
                 position = row[2].equals(table) ? position + 1 : 0;
                 table = row[2];
             }
-            if (!"BSD".contains(row[0])) {
+            if (!"BSDVOEW".contains(row[0])) {
                 lines.add(row[2] + "\t" + String.join("\t", row) + (row[0].equals("C") ? position : ""));
             }
         }
@@ -94,6 +107,22 @@ public final class Catalog {
 
     List<Routine> routines(String name) {
         return routines.getOrDefault(name, List.of());
+    }
+
+    Map<String, List<String>> operators() {
+        return operators;
+    }
+
+    List<String> eventTriggers() {
+        return eventTriggers;
+    }
+
+    boolean hasColumn(String name) {
+        return columnNames.contains(name);
+    }
+
+    boolean takesRow(String function) {
+        return rowFunctions.contains(function);
     }
 
     boolean isUnsteadyBuiltIn(String name) {
@@ -131,6 +160,7 @@ public final class Catalog {
             case "K" ->
                 relation.keys.computeIfAbsent(row[3], key -> new HashSet<>()).add(row[4]);
             case "H" -> relation.hooks.add(new Relation.Hook(row[3], row[4]));
+            case "V" -> relation.expressions.add(row[3]);
             case "P" -> {
                 Relation parent = relations.get(List.of(row[3], row[4]));
                 if (parent != null) {

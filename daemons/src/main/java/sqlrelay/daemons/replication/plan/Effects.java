@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.replication.plan.Relation.Column;
 import sqlrelay.daemons.replication.plan.Scanner.Source;
@@ -32,13 +33,19 @@ final class Effects {
 
     boolean codeScans;
 
-    /** Whether a foreign key's action goes through rows that have triggers. */
+    /** Whether a foreign key's action goes through rows whose triggers write or draw. */
     boolean cascadesToCode;
 
     boolean setsSequences;
 
     /** Whether the client's UPDATE assigns no column of a unique key. */
     boolean keepsKeys;
+
+    /** Whether code assigns one of MariaDB's variables. */
+    boolean assigns;
+
+    /** The sequences whose last value the client's text asks for. */
+    final Set<Relation> peeked = new HashSet<>();
 
     String otherDatabase = "";
     String refusal = "";
@@ -47,6 +54,7 @@ final class Effects {
     private final Set<List<Object>> followed = new HashSet<>();
     private final Deque<Runnable> pending = new ArrayDeque<>();
     private boolean hasDeferredCode;
+    private boolean isTrial;
 
     Effects(WritePlan plan, Vocabulary vocabulary, Catalog catalog, List<String> path) {
         this.plan = plan;
@@ -98,6 +106,7 @@ final class Effects {
     void read(Relation relation) {
         if (plan.read.add(relation)) {
             followHooks(relation, "s");
+            followExpressions(relation, "s");
             if (relation.kind() == Relation.Kind.UNSAFE || relation.isSequence()) {
                 plan.doubt("it reads " + relation + ", which may change by itself");
             }
@@ -118,6 +127,7 @@ final class Effects {
             plan.counted.add(relation);
         }
         followHooks(relation, events);
+        followExpressions(relation, events);
         // A row that moves to another partition is deleted and inserted. Every unique key holds the partition's.
         boolean mayMove = events.contains("u") && !(keepsKeys && !relation.keys.isEmpty());
         relation.children.forEach(child -> pending.add(() -> writePartition(child, mayMove ? events + "id" : events)));
@@ -128,8 +138,12 @@ final class Effects {
                     + (events.contains("t") ? "t" : "");
             if (!caused.isEmpty()) {
                 plan.read.add(referrer.child());
-                cascadesToCode |=
-                        vocabulary.isPostgres() && !referrer.child().hooks.isEmpty();
+                if (vocabulary.isPostgres()
+                        && !isTrial
+                        && !referrer.child().hooks.isEmpty()) {
+                    Effects fired = trial(each -> each.followHooks(referrer.child(), caused));
+                    cascadesToCode |= fired.stores() || fired.plan.usesChance;
+                }
                 pending.add(() -> write(referrer.child(), caused, false));
             }
         }
@@ -207,7 +221,26 @@ final class Effects {
         });
     }
 
+    void followOnce(String code) {
+        if (followed.add(List.of(code))) {
+            follow(code, Source.BOUND, "");
+        }
+    }
+
+    /** What they store can't be edited, since the edit would be DDL too. */
+    void followEventTriggers() {
+        Effects fired = trial(each -> catalog.eventTriggers().forEach(each::followOnce));
+        if (fired.stores()) {
+            plan.written.addAll(fired.plan.written);
+            plan.sequences.addAll(fired.plan.sequences);
+            plan.unreadable |= fired.plan.unreadable;
+            plan.changesSchema |= fired.plan.changesSchema;
+            plan.doubt = "it sets off an event trigger, which may store something else on each server";
+        }
+    }
+
     void onStatementInBody(String verb, String next) {
+        plan.codeMaySet |= verb.equals("set") || verb.equals("reset");
         boolean changesSchema = (Vocabulary.SCHEMA_VERBS.contains(verb) || verb.equals("refresh"))
                 && !(next.equals("(") || next.equals(":") || next.equals("=") || next.equals(";"));
         if (verb.equals("execute") || verb.equals("prepare") || verb.equals("copy")) {
@@ -290,7 +323,34 @@ final class Effects {
         }
         plan.checksParents |= partition.hasForeignKeys;
         followHooks(partition, events);
+        followExpressions(partition, events);
         partition.children.forEach(child -> writePartition(child, events));
+    }
+
+    /** What some code would set off by itself. */
+    private Effects trial(Consumer<Effects> start) {
+        Effects trial = new Effects(new WritePlan(""), vocabulary, catalog, path);
+        trial.isTrial = true;
+        start.accept(trial);
+        trial.followCode();
+        plan.usesPath |= trial.plan.usesPath;
+        return trial;
+    }
+
+    private boolean stores() {
+        return !writers.isEmpty() || plan.unreadable || drawsAny();
+    }
+
+    /** A check that stores nothing can only fail, and that is noticed. */
+    private void followExpressions(Relation relation, String events) {
+        boolean areChecked = events.contains("i") || events.contains("u");
+        for (String code : relation.expressions) {
+            if (!vocabulary.isPostgres()
+                    || (areChecked
+                            && (isTrial || trial(each -> each.followOnce(code)).stores()))) {
+                followOnce(code);
+            }
+        }
     }
 
     private void followHooks(Relation relation, String events) {

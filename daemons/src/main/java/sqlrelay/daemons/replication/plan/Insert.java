@@ -82,6 +82,32 @@ final class Insert {
         return isLiteral() && rows.size() == 1;
     }
 
+    /** Whether its first column is left to a sequence, from which PostgreSQL then draws before it evaluates any other. */
+    boolean drawsFirst() {
+        Column first = table.columns().get(0);
+        return isOneRow() && first.fallback().startsWith("nextval(") && leaves(first, Set.of("default"));
+    }
+
+    /** Whether MariaDB's upsert asks for the id that a row would have been given, which the lead doesn't tell. */
+    boolean readsUnusedId() {
+        return table.columns().stream()
+                .filter(column -> column.has('i') && leaves(column, Set.of("default", "null")))
+                .anyMatch(id -> IntStream.range(body().to(), words.size())
+                        .anyMatch(at -> (words.is(at, "values") || words.is(at, "value"))
+                                && words.is(at + 1, "(")
+                                && words.name(words.closer(at + 1) - 1).equals(id.name())));
+    }
+
+    /** Whether a row gives this column nothing, or one of these words. */
+    private boolean leaves(Column column, Set<String> blanks) {
+        int index = given.indexOf(column);
+        return index < 0
+                || rows.stream()
+                        .map(this::items)
+                        .anyMatch(items -> index < items.size()
+                                && blanks.contains(words.word(items.get(index).to() - 1)));
+    }
+
     Span body() {
         return new Span(bodyAt, rows.get(rows.size() - 1).to());
     }

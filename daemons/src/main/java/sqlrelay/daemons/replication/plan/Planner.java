@@ -13,6 +13,7 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.replication.plan.Scanner.Source;
 import sqlrelay.daemons.replication.plan.WritePlan.Kind;
 import sqlrelay.daemons.replication.plan.WritePlan.Lock;
+import sqlrelay.daemons.replication.plan.WritePlan.Question;
 
 /** Reads one statement, and works out how to make it do the same on every copy; or throws the refusal. */
 public final class Planner {
@@ -21,7 +22,8 @@ public final class Planner {
 
     /** The server passes over punctuation, as in 'now()'. The second form is a range, an array or a row. */
     private static final Pattern MOMENT =
-            Pattern.compile("(?is)[\\d\\W]*%1$s(\\W*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)|\\s*[\\[({].*\\b%1$s\\b.*"
+            Pattern.compile("(?is)[\\d\\W]*%1$s(\\W*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)"
+                    .concat("|\\s*[\\[({](.*[,:])?[\\d\\W]*%1$s\\b.*")
                     .formatted("(now|today|tomorrow|yesterday)"));
 
     private static final Set<String> TEMPORARY = Words.setOf("temp temporary");
@@ -139,6 +141,9 @@ public final class Planner {
             leadOnly = true;
         }
         effects.followCode();
+        if (plan.changesSchema || !plan.before.isEmpty()) {
+            effects.followEventTriggers();
+        }
         conclude(effects, temporaries, leadOnly);
         return plan;
     }
@@ -184,6 +189,13 @@ public final class Planner {
             boolean isLiteral = words.kind(textAt) == TokenKind.STRING
                     && (textAt + 1 == words.size() || words.is(textAt + 1, "using"));
             effects.follow(isLiteral ? words.string(textAt) : null, Source.BOUND, "");
+            effects.followCode();
+            Planner inner = new Planner(isLiteral ? words.string(textAt) : "", vocabulary.stored());
+            if (effects.assigns || inner.verb.equals("set")) {
+                throw refusal(
+                        "it sets a variable, which would change on one server only",
+                        "Send that as a statement of its own.");
+            }
             return;
         }
         if (words.has("create") && verb.equals("explain")) {
@@ -276,7 +288,11 @@ public final class Planner {
             if (words.hasAny(insert.body().to(), words.size(), Set.of("default"))) {
                 effects.useDefaults(table, Set.of());
             }
+            if (insert.readsUnusedId()) {
+                plan.doubt("it uses VALUES() of an id that each server generates");
+            }
         }
+        orderPeeks(effects, insert);
         effects.followCode();
         boolean mayReuseId = !plan.counted.isEmpty() && (plan.returnsRows || insert == null || !insert.isOneRow());
         if (skipsRows && (effects.scans || mayReuseId)) {
@@ -287,6 +303,29 @@ public final class Planner {
         if (keyed && !drawsTwice && plan.read.isEmpty() && effects.writers.isEmpty() && plan.sequences.isEmpty()) {
             plan.lock = Lock.ROWS;
         }
+    }
+
+    /** The lead is asked for currval() and lastval() before the statement runs, and so before its own draws. */
+    private static void orderPeeks(Effects effects, @Nullable Insert insert) {
+        WritePlan plan = effects.plan;
+        List<Question> draws =
+                plan.questions.stream().filter(each -> each.sequence() != null).toList();
+        if (draws.stream().noneMatch(draw -> effects.peeked.contains(draw.sequence()))
+                && Collections.disjoint(effects.peeked, plan.sequences)) {
+            return;
+        }
+        if (insert == null
+                || !insert.drawsFirst()
+                || draws.size() != 1
+                || draws.get(0).times() > 1
+                || !plan.sequences.isEmpty()) {
+            throw refusal(
+                    "it asks for currval() or lastval() while it draws ids itself",
+                    "Select the value first, or use RETURNING.");
+        }
+        int drawAt = plan.questions.indexOf(draws.get(0));
+        Collections.swap(plan.questions, 0, drawAt);
+        plan.template.renumber(number -> number == 0 ? drawAt : number == drawAt ? 0 : number);
     }
 
     private void conclude(Effects effects, Set<String> temporaries, boolean leadOnly) {

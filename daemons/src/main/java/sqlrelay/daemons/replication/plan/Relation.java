@@ -25,9 +25,14 @@ public final class Relation {
      * @param sql its name, quoted
      * @param fallback its default, or empty
      * @param traits {@code a} for GENERATED ALWAYS AS IDENTITY, {@code i} for AUTO_INCREMENT, {@code t} if the server
-     *     may put the time in it unasked, {@code h} if it is invisible, {@code o} if the default is its domain's
+     *     may put the time in it unasked, {@code h} if it is invisible, {@code o} if the default is its domain's,
+     *     {@code v} if it is virtual
      */
     public record Column(String name, String sql, String type, String fallback, String traits) {
+        public boolean isVirtual() {
+            return has('v');
+        }
+
         boolean has(char trait) {
             return traits.indexOf(trait) >= 0;
         }
@@ -47,6 +52,10 @@ public final class Relation {
     final String schema;
     final String name;
     final List<Hook> hooks = new ArrayList<>();
+
+    /** PostgreSQL's checks that call a volatile function, or MariaDB's virtual columns. */
+    final List<String> expressions = new ArrayList<>();
+
     final Map<String, Set<String>> keys = new HashMap<>();
     final List<Relation> children = new ArrayList<>();
     final List<Referrer> referrers = new ArrayList<>();

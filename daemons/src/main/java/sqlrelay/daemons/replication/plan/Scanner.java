@@ -2,6 +2,7 @@ package sqlrelay.daemons.replication.plan;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +19,8 @@ final class Scanner {
     private static final Set<String> BEFORE_TABLE = Words.setOf("from join straight_join using , ( only table");
     private static final Set<String> BEFORE_OTHER_UPDATE = Words.setOf("for key on");
     private static final Set<String> BEFORE_STATEMENT = Words.setOf("; begin then else loop do atomic repeat");
+    private static final Set<String> COUNTS = Words.setOf("count bit_and bit_or bit_xor");
+    private static final Set<String> BEFORE_NO_COLUMN = Words.setOf("as ) @");
     private static final Set<String> SYSTEM_SCHEMAS =
             Words.setOf("pg_catalog information_schema performance_schema mysql sys");
 
@@ -72,7 +75,17 @@ final class Scanner {
         }
     }
 
+    private void onOperator(int at) {
+        effects.catalog.operators().forEach((operator, calls) -> {
+            if (words.sql().startsWith(operator, words.start(at))) {
+                calls.forEach(effects::followOnce);
+            }
+        });
+    }
+
     private int onOther(int at) {
+        effects.assigns |= source != Source.CLIENT && isAssigned(at);
+        plan.codeMaySet |= effects.assigns;
         if (words.is(at, "(")) {
             outerLists.push(new TableList(inTableList, listEvents));
         } else if (words.is(at, ")") && !outerLists.isEmpty()) {
@@ -84,6 +97,10 @@ final class Scanner {
         } else if (vocabulary.isPostgres()) {
             if (words.isMoment(at)) {
                 effects.namesThePresent();
+            } else if (words.kind(at) == TokenKind.SYMBOL) {
+                onOperator(at);
+            } else if (words.isName(at) && effects.hasRoutine(words.name(at))) {
+                effects.call(words.name(at), ""); // As in (value).function.
             }
         } else if (words.is(at, "@") && (words.is(at + 1, "@") || words.is(words.afterPath(at + 1), ":"))) {
             plan.doubt("it reads a server's variable, or assigns one as it goes");
@@ -91,6 +108,11 @@ final class Scanner {
             effects.writers.add(words);
         }
         return at + 1;
+    }
+
+    private boolean isAssigned(int at) {
+        return words.is(at, "@")
+                && (words.is(at - 1, "set") || words.is(at - 1, "into") || words.is(words.afterPath(at + 1), ":"));
     }
 
     private int onName(int at) {
@@ -114,6 +136,8 @@ final class Scanner {
             onTable(at, next);
         } else if (words.is(at - 2, "value") && words.is(at - 1, "for")) {
             onSequence(words.is(at - 3, "next") ? "nextval" : "lastval", at - 3, next, resolve(at, next));
+        } else if (next > at + 1 && effects.catalog.takesRow(words.name(next - 1))) {
+            effects.call(words.name(next - 1), "");
         }
         return next;
     }
@@ -217,6 +241,8 @@ final class Scanner {
             plan.doubt("its cursor is open on one server only");
         } else if (word.equals("in") && (words.is(at + 1, "update") || words.is(at + 1, "delete"))) {
             doubtWord("returning"); // PL/pgSQL loops over its rows.
+        } else if (word.equals("select") && !vocabulary.isPostgres() && countsBesideColumn(at)) {
+            plan.doubt("it has a column beside COUNT(), which each server may take from another row");
         }
         noteScan(word.equals("table") && vocabulary.isPostgres());
         noteScan(word.equals("select") && words.is(words.find(at, Set.of("from", ";")), "from"));
@@ -225,6 +251,26 @@ final class Scanner {
         } else if (source != Source.CLIENT && word.equals("execute")) {
             effects.unreadable("it runs dynamic SQL");
         }
+    }
+
+    /** The other aggregates are doubted anyway. */
+    private boolean countsBesideColumn(int selectAt) {
+        int end = words.find(selectAt, Set.of("from", "into", ";"));
+        boolean counts = false;
+        boolean hasColumn = false;
+        for (int at = selectAt + 1; at < end; at++) {
+            if (COUNTS.contains(words.word(at)) && words.is(at + 1, "(")) {
+                counts = true;
+                at = words.closer(at + 1);
+            } else if (words.is(at, "(") && words.is(at + 1, "select")) {
+                at = words.closer(at);
+            } else if (words.is(at, "*")) {
+                hasColumn |= at == selectAt + 1 || words.is(at - 1, ".");
+            } else if (words.isName(at) && !words.is(at + 1, "(") && !BEFORE_NO_COLUMN.contains(words.word(at - 1))) {
+                hasColumn |= effects.catalog.hasColumn(words.name(at));
+            }
+        }
+        return counts && hasColumn;
     }
 
     private void doubtWord(String word) {
@@ -295,6 +341,7 @@ final class Scanner {
             plan.notifies = true;
             standIn(name, schema, at, next);
         } else {
+            plan.codeMaySet |= source != Source.CLIENT && name.equals("set_config");
             effects.call(name, schema);
         }
     }
@@ -362,9 +409,23 @@ final class Scanner {
             effects.draw(sequences, draws);
         } else if (source == Source.CLIENT && !effects.drawsAny()) {
             ask(at, end, effects.question(words.text(at, end), null));
+            if (vocabulary.isPostgres()) {
+                effects.peeked.addAll(sequences.isEmpty() ? possibleSequences(words.afterPath(at) + 1) : sequences);
+            }
         } else {
             plan.doubt("it asks for a generated id by " + function + "()");
         }
+    }
+
+    /** Those that lastval() or this argument of currval() may mean, as far as the statement may draw from them. */
+    private List<Relation> possibleSequences(int at) {
+        if (words.is(at, "pg_get_serial_sequence") && words.kind(at + 2) == TokenKind.STRING) {
+            Words table = new Words(words.string(at + 2), vocabulary.stored());
+            if (Collections.disjoint(plan.written, effects.resolve(table, 0, table.size(), true))) {
+                return List.of();
+            }
+        }
+        return effects.catalog.relations().stream().filter(Relation::isSequence).toList();
     }
 
     private void ask(int at, int end, int question) {

@@ -96,9 +96,23 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
         int listAt = words.skip(columnAt, Set.of("if", "not", "exists"));
         if (words.is(listAt, "(")) {
             words.split(listAt + 1, words.closer(listAt), ",").forEach(column -> planColumn(nameAt, column.from()));
+        } else if (listAt > columnAt && hasColumn(nameAt, words.name(listAt))) {
+            effects.plan.addsColumn = true;
         } else {
-            planColumn(nameAt, columnAt);
+            planColumn(nameAt, listAt);
         }
+    }
+
+    /** Then IF NOT EXISTS does nothing, unless the statement drops the column first. */
+    private boolean hasColumn(int nameAt, String name) {
+        boolean isDropped = IntStream.range(nameAt, words.size())
+                .anyMatch(at -> words.is(at, "drop")
+                        && words.name(words.skip(at + 1, Set.of("column", "if", "exists")))
+                                .equals(name));
+        return !isDropped
+                && effects.resolve(words, nameAt, words.afterPath(nameAt), false).stream()
+                        .flatMap(table -> table.columns().stream())
+                        .anyMatch(column -> column.name().equals(name));
     }
 
     private void planColumn(int nameAt, int columnAt) {
@@ -118,7 +132,7 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
             // An edit would stay in the table's definition.
             Words fallback = new Words(words.text(keyword + 1, end), effects.vocabulary.stored());
             new Scanner(effects, fallback, Source.BOUND, new Template("")).scan(0, fallback.size());
-        } else if (!words.is(columnAt, "if")) {
+        } else {
             scan(keyword + 1, end);
             if (!getsAnotherDefault(columnAt)) {
                 effects.plan.after.add("ALTER TABLE %s ALTER %s SET DEFAULT %s"

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /** A statement's text with edits, some of which have holes for values that the lead is asked for. */
 public final class Template {
@@ -29,6 +30,17 @@ public final class Template {
 
     void replace(int from, int to, String text) {
         replace(from, to, List.of(Piece.of(text)));
+    }
+
+    void renumber(IntUnaryOperator number) {
+        edits.replaceAll(edit -> new Edit(
+                edit.from(),
+                edit.to(),
+                edit.pieces().stream()
+                        .map(piece -> piece.question() < 0
+                                ? piece
+                                : new Piece(piece.text(), number.applyAsInt(piece.question())))
+                        .toList()));
     }
 
     boolean isEdited() {

@@ -50,6 +50,7 @@ public final class WritePlan {
     boolean writesUnknown;
     boolean changesSchema;
     boolean addsColumn;
+    boolean codeMaySet;
     boolean namesThePresent;
     boolean usesClock;
     boolean usesChance;
@@ -178,6 +179,11 @@ public final class WritePlan {
     /** Whether each server may put its own present time into a definition. */
     public boolean namesThePresent() {
         return namesThePresent;
+    }
+
+    /** Whether code that it runs may change a setting or a variable. */
+    public boolean codeMaySet() {
+        return codeMaySet;
     }
 
     public boolean usesClock() {

@@ -6,12 +6,15 @@ SELECT 'R', '', LOWER(table_name), CONCAT('`', REPLACE(table_name, '`', '``'), '
 SELECT 'C', '', LOWER(table_name), LOWER(column_name), CONCAT('`', REPLACE(column_name, '`', '``'), '`'), column_type,
        REPLACE(NULLIF(column_default, 'NULL'), CONCAT('`', DATABASE(), '`.'), ''),
        CONCAT(IF(extra LIKE '%auto_increment%', 'i', ''), IF(extra LIKE '%INVISIBLE%', 'h', ''),
-              IF(data_type = 'timestamp' OR extra LIKE '%on update%', 't', ''))
+              IF(data_type = 'timestamp' OR extra LIKE '%on update%', 't', ''), IF(extra LIKE '%VIRTUAL%', 'v', ''))
   FROM information_schema.columns
  WHERE table_schema = DATABASE() AND table_name NOT LIKE 'sqlrelay\_%' ORDER BY table_name, ordinal_position;
 
 SELECT 'H', '', LOWER(table_name), 'iud', 'now()' FROM information_schema.tables
  WHERE table_schema = DATABASE() AND table_type = 'SYSTEM VERSIONED';
+
+SELECT 'V', '', LOWER(table_name), generation_expression FROM information_schema.columns
+ WHERE table_schema = DATABASE() AND extra LIKE '%VIRTUAL%';
 
 SELECT 'K', '', LOWER(table_name), index_name, LOWER(column_name) FROM information_schema.statistics
  WHERE table_schema = DATABASE() AND non_unique = 0 AND table_name NOT LIKE 'sqlrelay\_%';

@@ -9,6 +9,11 @@ WITH spaces AS (
 ), identities AS (
     SELECT refobjid, refobjsubid, objid FROM pg_depend
      WHERE classid = 'pg_class'::regclass AND refclassid = 'pg_class'::regclass AND deptype = 'i' AND refobjsubid > 0
+), checks AS MATERIALIZED (
+    SELECT conrelid, contypid, conbin FROM pg_constraint
+     WHERE contype = 'c' AND EXISTS (
+           SELECT FROM regexp_matches(conbin::text, 'funcid ([0-9]+)', 'g') called
+            WHERE (SELECT provolatile FROM pg_proc WHERE oid = called[1]::oid) = 'v')
 ), parts (letter, s, n, a, b, c, d, e, place) AS (
     SELECT 'R', s, n, format('%I.%I', s, n),
            CASE WHEN relkind = 'v' OR NOT relispopulated THEN 'VIEW' WHEN relkind = 'f' THEN 'UNSAFE'
@@ -69,6 +74,23 @@ WITH spaces AS (
     UNION ALL
     SELECT 'M', s, proname::text, pg_get_expr(proargdefaults, 0), 'p', '', '', '', 0
       FROM pg_proc JOIN spaces ON spaces.oid = pronamespace WHERE proargdefaults IS NOT NULL AND s <> 'sqlrelay'
+    UNION ALL
+    SELECT 'V', s, n, pg_get_expr(conbin, conrelid), '', '', '', '', 0 FROM checks JOIN r ON r.oid = conrelid
+    UNION ALL
+    SELECT 'V', s, n, pg_get_expr(conbin, 0), '', '', '', '', 0
+      FROM checks JOIN pg_attribute ON atttypid = contypid AND NOT attisdropped JOIN r ON r.oid = attrelid
+    UNION ALL
+    SELECT 'O', '', oprname::text, concat(oprcode::regproc, '()'), '', '', '', '', 0
+      FROM pg_operator o JOIN spaces ON spaces.oid = oprnamespace JOIN pg_proc p ON p.oid = oprcode
+     WHERE provolatile = 'v'
+        OR (provolatile = 's' AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = o.tableoid AND objid = o.oid AND deptype = 'e'))
+    UNION ALL
+    SELECT 'W', s, proname::text, '', '', '', '', '', 0
+      FROM pg_proc JOIN spaces ON spaces.oid = pronamespace JOIN pg_type t ON t.oid = proargtypes[0]
+     WHERE pronargs - pronargdefaults <= 1 AND prokind = 'f'
+       AND (typtype = 'c' OR typname IN ('record', 'anyelement', 'anynonarray', 'anycompatible'))
+    UNION ALL
+    SELECT 'E', '', evtname::text, concat(evtfoid::regproc, '()'), '', '', '', '', 0 FROM pg_event_trigger WHERE evtenabled <> 'D'
     UNION ALL
     SELECT 'T', s, typname::text, '', '', '', '', '', 0
       FROM pg_type JOIN spaces ON spaces.oid = typnamespace WHERE typdefaultbin IS NOT NULL

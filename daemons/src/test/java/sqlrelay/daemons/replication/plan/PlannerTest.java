@@ -35,6 +35,16 @@ class PlannerTest {
             M|s|writes|begin update u set id = 1; end|
             M|s|loops|select loops(), writes()|
             M|s|pure|select 1|
+            R|s|owner|owner|TABLE
+            C|s|owner|id|id|uuid|gen_random_uuid()|
+            C|s|owner|v|v|text||
+            K|s|owner|owner_key|id
+            V|s|owner|counts()
+            R|s|owned|owned|TABLE
+            F|s|owned|s|owner|u|d
+            H|s|owned|u|touch()
+            M|s|touch|begin new.at = now(); end|
+            M|s|counts|select count(*) > 0 from t|
             """.lines().map(line -> line.split("\\|", -1)).toList());
 
     @ParameterizedTest
@@ -54,6 +64,9 @@ class PlannerTest {
             insert into u select id from t                                  | WRITE TABLES [u]
             insert into t (v) select id from u                              | WRITE TABLES [t] compared
             delete from t where id in (select id from t limit 1)            | WRITE TABLES [t] compared
+            insert into owner (v) values (1) on conflict (v) do update set v = 2 | WRITE TABLES [owner, owned]
+            insert into owner (v) values ('{"note": "see you tomorrow"}')   | WRITE ROWS [owner]
+            insert into owner (v) values ('{2020-01-01,tomorrow}')          | WRITE TABLES [owner] compared
             select loops()                                                  | WRITE TABLES [u, child]
             select pure() from t for update                                 | LEAD_ONLY ROWS []
             select nextval('q')                                             | DRAW ROWS []
@@ -69,6 +82,8 @@ class PlannerTest {
             /*!40000 insert low_priority ignore u values (1) */             | WRITE ROWS [u]
             update t, child set t.v = 1                                     | WRITE TABLES [t, child] compared
             delete t from child join t using (id)                           | WRITE TABLES [child, t] compared
+            insert into u select count(*) v from t                          | WRITE TABLES [u]
+            insert into u select count(*) + v from t                        | WRITE TABLES [u] compared
             select replace('a', 'b', 'c'), truncate(1, 0) from t            | LEAD_ONLY ROWS []
             """)
     void readsMariaDbsForms(String sql, String expected) {
