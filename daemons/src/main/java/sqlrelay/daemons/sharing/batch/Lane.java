@@ -63,7 +63,7 @@ final class Lane<C extends NativeConnection> implements NativeConnection.Owner {
         return shared
                 && attempts.size() < MOST_READS
                 && backlogNanos < MOST_BACKLOG_NANOS
-                && (unsent || !lease.shouldYield());
+                && (unsent || (!lease.shouldYield() && connection.isOpen()));
     }
 
     void add(BatchedRead<C> read) {

@@ -16,6 +16,7 @@ import sqlrelay.daemons.sharing.RowStream;
 
 /** A server's one connection outside the pool. It connects when asked to run something. Confined to the event loop on which its connector connects. */
 public final class MaintenanceConnection {
+    private static final String NO_DATABASE = "3D000";
 
     private record Query(String sql, @Nullable RowStream stream, CompletableFuture<List<String[]>> rows) {}
 
@@ -134,9 +135,9 @@ public final class MaintenanceConnection {
             if (error == null) {
                 query.rows().complete(answer.rows());
             } else {
-                if (target.isInTransaction()) {
+                if (target == connection && isSpoilt(target, error)) {
                     target.disown();
-                    target.close(); // Queries behind this one would all fail in its aborted transaction.
+                    target.close();
                     fail(error);
                 }
                 query.rows().completeExceptionally(error);
@@ -149,6 +150,11 @@ public final class MaintenanceConnection {
             target.stream(query.sql(), stream, done);
         }
         target.flush();
+    }
+
+    /** Later queries would all fail in an aborted transaction, or on MySQL once the connection's database was dropped. */
+    private static boolean isSpoilt(NativeConnection target, RelayError error) {
+        return target.isInTransaction() || error.sqlState().equals(NO_DATABASE);
     }
 
     private void fail(RelayError reason) {

@@ -30,6 +30,11 @@ public final class MyConnection extends NativeConnection {
 
     private static final long KILL_PATIENCE_SECONDS = 10;
 
+    /** The limit overrides sql_select_limit. */
+    private static final String READ_CONDITIONS = "SHOW WARNINGS LIMIT 65535";
+
+    private static final String UNKNOWN_DATABASE = "1049";
+
     private final Channel channel;
     private final MyLogin.Route route;
     private final Greeting greeting;
@@ -43,6 +48,7 @@ public final class MyConnection extends NativeConnection {
     private boolean multiStatements = true;
     private boolean impliedTransaction;
     private boolean wasCancelled;
+    private volatile boolean hasLostDatabase;
     private @Nullable Long insertId = 0L;
 
     MyConnection(Channel channel, MyLogin.Route route, MyLogin.Hello hello) {
@@ -125,6 +131,19 @@ public final class MyConnection extends NativeConnection {
         });
     }
 
+    /**
+     * Asks for the last statement's conditions. If its database was missing when it came back from another's routine or
+     * view, the server says so in a note and leaves the connection without one, which no other client must inherit.
+     */
+    public void readConditions(Consumer<Answer> done) {
+        query(READ_CONDITIONS, answer -> {
+            if (answer.rows().stream().anyMatch(row -> row[0].equals("Note") && row[1].equals(UNKNOWN_DATABASE))) {
+                hasLostDatabase = true;
+            }
+            done.accept(answer);
+        });
+    }
+
     public void ping(Consumer<Answer> done) {
         MyWriter.command(send(Shape.RESULTS, new Answer(done)), MyProtocol.COM_PING, "");
     }
@@ -167,6 +186,11 @@ public final class MyConnection extends NativeConnection {
                 MyWriter.command(out(), MyProtocol.COM_STMT_CLOSE, statement.id());
             }
         }
+    }
+
+    @Override
+    public boolean isOpen() {
+        return !hasLostDatabase && super.isOpen();
     }
 
     @Override

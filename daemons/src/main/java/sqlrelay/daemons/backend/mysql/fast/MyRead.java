@@ -108,7 +108,7 @@ public final class MyRead extends BatchedRead<MyConnection> {
                     copy.handle().id());
         }
         if (reply.withConditions) {
-            connection.query(Diagnostics.READ_CONDITIONS, reply::finish);
+            connection.readConditions(reply::finish);
         }
     }
 

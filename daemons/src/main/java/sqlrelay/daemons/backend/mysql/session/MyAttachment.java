@@ -2,6 +2,8 @@ package sqlrelay.daemons.backend.mysql.session;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MyConnection;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
@@ -88,13 +90,13 @@ final class MyAttachment extends Attachment<MyConnection> {
     /** The client must not hear that its session is new while it still holds locks, so it is held. */
     private boolean reset() {
         conversation.end();
-        connection.reset(failure -> onReset());
+        connection.reset(this::onReset);
         return wire.drain();
     }
 
     /** The session then finds the command as it would without a connection. */
-    private void onReset() {
-        if (!hasEnded() && connection.isOpen()) {
+    private void onReset(@Nullable RelayError failure) {
+        if (!hasEnded() && failure == null) {
             relinquish();
         }
     }

@@ -82,7 +82,7 @@ final class Wire {
         }
         Diagnostics diagnostics = session.diagnostics();
         if (conditionsUnread) {
-            connection.query(Diagnostics.READ_CONDITIONS, diagnostics::onConditionsRead);
+            connection.readConditions(diagnostics::onConditionsRead);
         }
         if (foundRowsUnread) {
             readNumber("FOUND_ROWS()", diagnostics::setFoundRows);

@@ -11,9 +11,6 @@ import sqlrelay.daemons.mywire.MyOk;
 
 /** What a server remembers of a session's last statements: their conditions, ROW_COUNT() and FOUND_ROWS(). */
 public final class Diagnostics {
-    /** The limit overrides sql_select_limit. */
-    public static final String READ_CONDITIONS = "SHOW WARNINGS LIMIT 65535";
-
     public static final String ERROR = "Error";
 
     /** A row of SHOW WARNINGS, in raw text. */
