@@ -38,6 +38,7 @@ public final class Variables {
         Lexer lexer = new Lexer(sql, rules);
         int copied = 0;
         int afterColon = -1;
+        boolean inComment = false;
         while (lexer.next() != TokenKind.END) {
             if (lexer.start() == afterColon && !lexer.unterminated()) {
                 String token = lexer.text();
@@ -45,11 +46,22 @@ public final class Variables {
                 boolean quoted = quote == '\'' || quote == '"';
                 String value = values.get(quoted ? token.substring(1, token.length() - 1) : token);
                 if (value != null) {
+                    if (quoted && inComment && (value.contains("*/") || value.contains("/*"))) {
+                        // A server that skips the comment knows nothing of the quotes in it.
+                        throw new RelayError(
+                                ErrorKind.INVALID_INPUT,
+                                "the value of :" + token + " would move the end of the versioned comment around it",
+                                "",
+                                "Use the variable outside the comment.");
+                    }
                     expanded.append(sql, copied, afterColon - 1);
                     expanded.append(
                             !quoted ? value : quote == '"' ? TableName.quote(value, rules) : literal(value, rules));
                     copied = lexer.end();
                 }
+            }
+            if (lexer.kind() == TokenKind.EXECUTABLE_MARK) {
+                inComment = sql.charAt(lexer.start()) == '/';
             }
             afterColon = lexer.isSymbol(':') ? lexer.end() : -1;
         }

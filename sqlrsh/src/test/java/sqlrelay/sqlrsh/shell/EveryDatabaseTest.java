@@ -105,6 +105,9 @@ class EveryDatabaseTest {
                     use `information_schema`;
                     select database(), :'v';
                     """).output()).isEqualTo("it's; fine\n2\ninformation_schema \\'\\\n");
+            assertThat(ShellRun.of(relay, "\\set v '*/ + 1 -- '\nselect 1 /*!99999 , :'v' */")
+                            .error())
+                    .contains("would move the end of the versioned comment");
         }
     }
 

@@ -7,16 +7,25 @@ import sqlrelay.core.sql.SecondBytes;
 import sqlrelay.core.sql.TokenKind;
 
 /** Turns a client's text into one of the same length that the lexer reads as the server reads the original. */
-final class PlainText {
+public final class PlainText {
     private PlainText() {}
 
     static String of(String sql, MyTextRules rules, ServerVersion server) {
         String text = SecondBytes.mask(sql, rules.characterSet(), rules.lexical());
-        return text.indexOf('!') < 0 ? text : resolveComments(text, rules.lexical(), server);
+        return text.indexOf('!') < 0 ? text : resolveComments(text, rules.lexical(), server, false);
+    }
+
+    /**
+     * Blanks only what stands in the comments that the server skips, so that a statement's bounds still take in its marks.
+     *
+     * @param version as in the server's greeting
+     */
+    public static String withoutSkipped(String sql, LexicalRules rules, String version) {
+        return sql.indexOf('!') < 0 ? sql : resolveComments(sql, rules, ServerVersion.of(version), true);
     }
 
     /** Blanks the marks of the executable comments that the server runs, and the whole of the others. */
-    private static String resolveComments(String sql, LexicalRules rules, ServerVersion server) {
+    private static String resolveComments(String sql, LexicalRules rules, ServerVersion server, boolean keepsMarks) {
         if (!sql.contains("/*!") && !sql.contains("/*M!")) {
             return sql;
         }
@@ -40,9 +49,13 @@ final class PlainText {
                 end = start + 2;
             }
             if (end > start) {
-                Arrays.fill(text, start, end, ' ');
-                if (sql.startsWith("--", start - 2)) {
-                    text[start] = '+'; // Before a blank, two minus signs would start a comment.
+                if (!keepsMarks) {
+                    Arrays.fill(text, start, end, ' ');
+                    if (sql.startsWith("--", start - 2)) {
+                        text[start] = '+'; // Before a blank, two minus signs would start a comment.
+                    }
+                } else if (lexer.kind() == TokenKind.EXECUTABLE_MARK && end - 2 > lexer.end()) {
+                    Arrays.fill(text, lexer.end(), end - 2, ' ');
                 }
                 lexer = new Lexer(sql, rules).seek(end);
             }

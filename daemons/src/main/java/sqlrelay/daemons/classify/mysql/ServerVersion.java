@@ -8,7 +8,7 @@ record ServerVersion(boolean mariaDb, int number) {
     /** Taken to be a recent MariaDB. */
     static final ServerVersion UNKNOWN = new ServerVersion(true, 110000);
 
-    private static final Pattern FORM = Pattern.compile("(\\d{1,2})\\.(\\d{1,2})\\.(\\d{1,2})");
+    private static final Pattern FORM = Pattern.compile("(?:5\\.5\\.5-(?=\\d))?(\\d{1,2})\\.(\\d{1,2})\\.(\\d{1,2})");
     private static final int MYSQL_5_7 = 50700;
     private static final int MARIADB_10 = 100000;
 

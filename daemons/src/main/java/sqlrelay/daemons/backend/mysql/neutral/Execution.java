@@ -64,6 +64,12 @@ final class Execution implements MyAnswers.Handler {
             conversation.query(sql.text(), this);
         } else if (script.size() > 1) {
             refuse(new RelayError(ErrorKind.INVALID_INPUT, "a request with parameters can hold only one statement"));
+        } else if (script.hasDisputedPlaceholders()) {
+            refuse(new RelayError(
+                    ErrorKind.UNSUPPORTED,
+                    "a versioned comment that this server skips holds a placeholder, or a quote that hides one",
+                    "",
+                    "Remove the comment."));
         } else {
             conversation.prepared(sql.text()).whenComplete((statement, failure) -> {
                 if (failure == null) {

@@ -72,6 +72,7 @@ final class MyConversation extends LinkConversation {
 
     record Prepared(int id, int parameterCount, List<MyColumn> columns) {}
 
+    private final MyLink.Source source;
     private final MyAnswers answers = new MyAnswers();
     private final Map<String, Prepared> statements = new LinkedHashMap<>(16, 0.75f, true);
     private final Map<String, Script> scripts = new LinkedHashMap<>(16, 0.75f, true);
@@ -81,6 +82,7 @@ final class MyConversation extends LinkConversation {
 
     MyConversation(MyLink.Source source, Client client) {
         super(client, listener -> new MyChannel(source, client, listener));
+        this.source = source;
         MyLink.Greeting greeting = source.greeting();
         status = greeting == null ? SERVER_STATUS_AUTOCOMMIT : greeting.status();
     }
@@ -94,15 +96,21 @@ final class MyConversation extends LinkConversation {
                 (status & SERVER_STATUS_ANSI_QUOTES) != 0, (status & SERVER_STATUS_NO_BACKSLASH_ESCAPES) != 0);
     }
 
+    /** The server's, or empty if none has been reached yet. */
+    String version() {
+        MyLink.Greeting greeting = source.greeting();
+        return greeting == null ? "" : greeting.version();
+    }
+
     /** A text with parameters is likely to come again, so its reading is kept. */
     Script script(Request request) {
         String sql = request.sql();
         if (request.parameters().isEmpty() || sql.length() > LONGEST_KEPT_SCRIPT) {
-            return new Script(sql, rules());
+            return new Script(sql, rules(), version());
         }
         Script script = scripts.get(sql);
-        if (script == null || !script.wasReadBy(rules())) {
-            script = new Script(sql, rules());
+        if (script == null || !script.wasReadBy(rules(), version())) {
+            script = new Script(sql, rules(), version());
             scripts.put(sql, script);
             if (scripts.size() > KEPT_SCRIPTS) {
                 scripts.remove(scripts.keySet().iterator().next());

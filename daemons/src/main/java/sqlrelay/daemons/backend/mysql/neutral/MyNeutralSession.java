@@ -28,13 +28,11 @@ import sqlrelay.daemons.session.TransactionStatus;
 
 /** The neutral session as a small MySQL client. */
 public final class MyNeutralSession extends LinkSession {
-    private final MyLink.Source source;
     private final MyConversation conversation;
     private final BulkInserts bulkInserts;
     private Runnable stopper = () -> {};
 
     public MyNeutralSession(MyLink.Source source, Client client) {
-        this.source = source;
         this.conversation = new MyConversation(source, client);
         this.bulkInserts = new BulkInserts(this, conversation);
     }
@@ -106,13 +104,9 @@ public final class MyNeutralSession extends LinkSession {
         return switch (property) {
             case CATALOG -> ask("SELECT DATABASE()");
             case SCHEMA -> ask("");
-            case ISOLATION -> {
-                MyLink.Greeting greeting = source.greeting();
-                yield ask("SELECT @@"
-                                + MyServer.of(greeting == null ? "" : greeting.version())
-                                        .isolationName())
+            case ISOLATION ->
+                ask("SELECT @@" + MyServer.of(conversation.version()).isolationName())
                         .thenApply(level -> level.toLowerCase(Locale.ROOT).replace('-', ' '));
-            }
             case USER -> ask("SELECT CURRENT_USER()").thenApply(user -> user.replaceFirst("@[^@]*$", ""));
             case DATABASE_VERSION -> ask("SELECT VERSION()");
             case LAST_INSERT_ID -> ask("SELECT LAST_INSERT_ID()");

@@ -1,11 +1,16 @@
 package sqlrelay.daemons.backend.mysql.neutral;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.core.Column;
+import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.classify.mysql.PlainText;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.mywire.MyColumn;
 
@@ -18,21 +23,35 @@ final class Script {
     record Step(SqlText sql, boolean returnsValue) {}
 
     private final String text;
+
+    /** The text with blanks in the versioned comments that the server skips. */
+    private final String heeded;
+
+    private final boolean skipsNothing;
     private final List<StatementSplitter.Statement> statements;
     private final LexicalRules rules;
+    private final String version;
     private final Step first;
     private List<MyColumn> lastDefinitions = List.of();
     private List<Column> lastColumns = List.of();
 
-    Script(String text, LexicalRules rules) {
+    Script(String text, LexicalRules rules, String version) {
         this.text = text;
-        this.statements = StatementSplitter.split(text, rules);
+        this.heeded = PlainText.withoutSkipped(text, rules, version);
+        this.skipsNothing = heeded.equals(text);
+        this.statements = StatementSplitter.split(heeded, rules);
         this.rules = rules;
-        this.first = read(statements.isEmpty() ? "" : statements.get(0).text(text), rules);
+        this.version = version;
+        this.first = statements.isEmpty() ? new Step(SqlText.of("", rules), false) : step(0, rules);
     }
 
-    boolean wasReadBy(LexicalRules current) {
-        return rules.equals(current);
+    boolean wasReadBy(LexicalRules currentRules, String currentVersion) {
+        return rules.equals(currentRules) && version.equals(currentVersion);
+    }
+
+    /** Whether those who bound its values, and took every versioned comment for code, saw other placeholders than the server. */
+    boolean hasDisputedPlaceholders() {
+        return !skipsNothing && !placeholders(text).equals(placeholders(heeded));
     }
 
     int size() {
@@ -43,9 +62,18 @@ final class Script {
         return first;
     }
 
-    /** A later statement, by the rules that those before it have left. */
+    /** A statement, by the rules that those before it have left. */
     Step step(int index, LexicalRules current) {
-        return read(statements.get(index).text(text), current);
+        int start = statements.get(index).start();
+        int end = statements.get(index).end();
+        Matcher call = CALL_ESCAPE.matcher(heeded).region(start, end);
+        boolean isCall = call.matches();
+        boolean returnsValue = isCall && call.group(1) != null;
+        UnaryOperator<String> cut = isCall
+                ? whole -> (returnsValue ? "SELECT" : "CALL") + whole.substring(call.start(2), call.end(2))
+                : whole -> whole.substring(start, end);
+        SqlText sql = SqlText.of(cut.apply(heeded), current);
+        return new Step(skipsNothing ? sql : sql.withText(cut.apply(text)), returnsValue);
     }
 
     List<Column> columns(List<MyColumn> definitions) {
@@ -56,12 +84,13 @@ final class Script {
         return lastColumns;
     }
 
-    private static Step read(String statement, LexicalRules rules) {
-        Matcher call = CALL_ESCAPE.matcher(statement);
-        if (!call.matches()) {
-            return new Step(SqlText.of(statement, rules), false);
+    private List<Integer> placeholders(String sql) {
+        List<Integer> positions = new ArrayList<>();
+        for (Lexer lexer = new Lexer(sql, rules); lexer.next() != TokenKind.END; ) {
+            if (lexer.isSymbol('?')) {
+                positions.add(lexer.start());
+            }
         }
-        boolean returnsValue = call.group(1) != null;
-        return new Step(SqlText.of((returnsValue ? "SELECT" : "CALL") + call.group(2), rules), returnsValue);
+        return positions;
     }
 }
