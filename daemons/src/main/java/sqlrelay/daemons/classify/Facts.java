@@ -71,6 +71,11 @@ public record Facts(
         return verb != Verb.BEGIN && verb != Verb.END && verb != Verb.EMPTY;
     }
 
+    /** Whether it is a lone BEGIN or SET, from which a cancel passes to what was sent behind it. */
+    public boolean isSparedByCancel() {
+        return takenForGranted && verb != Verb.SEVERAL;
+    }
+
     public boolean has(Effect effect) {
         return effects.contains(effect);
     }

@@ -140,25 +140,21 @@ class MyHazardsTest {
     @ParameterizedTest
     @ValueSource(strings = {"begin", "set autocommit = 0"})
     void aKillPassesFromABeginThatIsHeldToTheWriteBehindIt(String begin) throws IOException {
-        MyClient killer = client();
         MyClient pinned = client();
         pinned.query("create temporary table mine (id int)");
-        stage.relay.instance().backend().pool().pause().join();
-        try {
-            pinned.start(begin);
-            pinned.start("insert into mine values (1)");
-            Await.until(
-                    "it is held",
-                    () -> stage.relay.instance().clients().stream()
-                            .anyMatch(each -> each.activity() == Activity.ACTIVE));
-            assertThat(killer.value("kill query " + pinned.id())).isEqualTo("OK");
-        } finally {
-            stage.relay.instance().backend().pool().resume();
-        }
+        killWhileHeld(pinned, begin, "insert into mine values (1)");
         assertThat(MyClient.valueOf(pinned.results(false))).isEqualTo("OK");
         pinned.expectNextAnswer();
         assertThat(MyClient.valueOf(pinned.results(false))).startsWith(INTERRUPTED);
         assertThat(pinned.value("select count(*) from mine")).isEqualTo("0");
+    }
+
+    @Test
+    void aKillStopsASlowSetThatWasHeld() throws IOException {
+        MyClient pinned = client();
+        pinned.query("create temporary table mine (id int)");
+        killWhileHeld(pinned, "set @n = (select count(*) from seq_1_to_9 where sleep(30))");
+        assertThat(MyClient.valueOf(pinned.results(false))).startsWith(INTERRUPTED);
     }
 
     /** A KILL ends a DO without an error, so the server goes on to the next statement. */
@@ -417,6 +413,23 @@ class MyHazardsTest {
                 // That is one of the right answers.
             }
             assertThat(bystander.value("select @mine")).isEqualTo("kept");
+        }
+    }
+
+    private void killWhileHeld(MyClient pinned, String... statements) throws IOException {
+        MyClient killer = client();
+        stage.relay.instance().backend().pool().pause().join();
+        try {
+            for (String sql : statements) {
+                pinned.start(sql);
+            }
+            Await.until(
+                    "it is held",
+                    () -> stage.relay.instance().clients().stream()
+                            .anyMatch(each -> each.activity() == Activity.ACTIVE));
+            assertThat(killer.value("kill query " + pinned.id())).isEqualTo("OK");
+        } finally {
+            stage.relay.instance().backend().pool().resume();
         }
     }
 

@@ -86,9 +86,12 @@ final class Conversation {
         int code = input.code();
         boolean cancelled = cancelNext;
         cancelNext = false;
-        if (cancelled && code == MyProtocol.COM_QUERY && isTakenForGranted()) {
+        if (cancelled && code == MyProtocol.COM_QUERY && factsOfQuery().isSparedByCancel()) {
             boolean stepped = step(mayDeferBegin);
             cancelNext = !stepped || input.framer().hasHeader(); // It goes on to what was sent with this one.
+            if (!cancelNext && answers.count() > 0) {
+                Kill.startIfSlow(answers);
+            }
             return stepped;
         }
         // Closing has no answer, so the client would take an error for the answer to its next command.
@@ -146,10 +149,7 @@ final class Conversation {
             return false;
         }
         if (last.executed == null) {
-            return input.code() == MyProtocol.COM_QUERY
-                    && monitor.classifier()
-                            .classify(input.text(), session.rules())
-                            .equals(last.statement.facts());
+            return input.code() == MyProtocol.COM_QUERY && factsOfQuery().equals(last.statement.facts());
         }
         ClientStatement prepared = last.executed.prepared();
         return input.code() == MyProtocol.COM_STMT_EXECUTE
@@ -166,10 +166,8 @@ final class Conversation {
                 : sendExecute(last.statement, null, last.executed);
     }
 
-    /** Whether the next query is a lone BEGIN or SET: see {@link Facts#takenForGranted}. */
-    private boolean isTakenForGranted() {
-        Facts facts = monitor.classifier().classify(input.text(), session.rules());
-        return facts.takenForGranted() && facts.verb() != Facts.Verb.SEVERAL;
+    private Facts factsOfQuery() {
+        return monitor.classifier().classify(input.text(), session.rules());
     }
 
     private boolean isSettled() {
@@ -199,8 +197,7 @@ final class Conversation {
 
     private boolean query(boolean mayDeferBegin) {
         String sql = input.text();
-        Statement statement =
-                new Statement(sql, session.rules(), monitor.classifier().classify(sql, session.rules()));
+        Statement statement = new Statement(sql, session.rules(), factsOfQuery());
         if (mayDeferBegin && statement.facts().verb() == Facts.Verb.BEGIN && sql.indexOf(';') < 0) {
             return deferBegin(statement.facts());
         }

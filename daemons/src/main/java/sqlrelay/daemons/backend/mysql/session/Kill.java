@@ -17,6 +17,11 @@ record Kill(RelayedAnswers answers, Relayed target) {
         new Kill(answers, requireNonNull(answers.first())).attempt(FIRST_WAIT_MILLIS, false);
     }
 
+    /** For a SET that was spared. It may hold a query, which must not outlast the KILL. */
+    static void startIfSlow(RelayedAnswers answers) {
+        new Kill(answers, requireNonNull(answers.first())).attemptAfter(FIRST_WAIT_MILLIS, false);
+    }
+
     private void attempt(long waitMillis, boolean isRepeat) {
         if (!answers.awaits(target) || (isRepeat && !isAlone())) {
             return;
@@ -30,9 +35,13 @@ record Kill(RelayedAnswers answers, Relayed target) {
             connection.cancel();
         }
         if (mayWait) {
-            Runnable again = () -> attempt(2 * waitMillis, isRepeat || !isPutOff);
-            answers.wire.session.client().loop().schedule(again, waitMillis, TimeUnit.MILLISECONDS);
+            attemptAfter(waitMillis, isRepeat || !isPutOff);
         }
+    }
+
+    private void attemptAfter(long waitMillis, boolean isRepeat) {
+        Runnable again = () -> attempt(2 * waitMillis, isRepeat);
+        answers.wire.session.client().loop().schedule(again, waitMillis, TimeUnit.MILLISECONDS);
     }
 
     /** Otherwise the first KILL may have done its work, and a second would hit a later statement. */

@@ -150,11 +150,10 @@ final class Conversation {
         preflight.names().withdrawAll();
     }
 
-    /** Whether the next message is part of a lone BEGIN or SET: see {@link Facts#takenForGranted}. */
+    /** Whether the next message is part of a lone BEGIN or SET: see {@link Facts#isSparedByCancel}. */
     private boolean isSpared(byte type) {
         if (type != PgProtocol.DESCRIBE && type != PgProtocol.EXECUTE) {
-            Facts facts = preflight.factsOf(session.nextSql());
-            sparing = facts.takenForGranted() && facts.verb() != Facts.Verb.SEVERAL;
+            sparing = preflight.factsOf(session.nextSql()).isSparedByCancel();
         }
         return sparing;
     }
