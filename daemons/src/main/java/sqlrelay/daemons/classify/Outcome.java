@@ -24,10 +24,6 @@ public class Outcome {
     public boolean writesUnknown;
     public boolean unrepeatable;
 
-    /** With both, MySQL may make a date of a time of day, for which it takes today's. */
-    public boolean hasTimeOfDay;
-
-    public boolean makesDate;
     private boolean evadesReadOnly;
     private String prepares = "";
     private String commitsPrepared = "";
@@ -91,8 +87,6 @@ public class Outcome {
         written.addAll(other.written);
         writesUnknown |= other.writesUnknown;
         unrepeatable |= other.unrepeatable;
-        hasTimeOfDay |= other.hasTimeOfDay;
-        makesDate |= other.makesDate;
         evadesReadOnly |= other.evadesReadOnly;
         if (!other.prepares.isEmpty()) {
             prepareTransaction(other.prepares);
@@ -114,13 +108,7 @@ public class Outcome {
                 settingParameters.stream().sorted().toList(),
                 Set.copyOf(sequences),
                 Set.copyOf(relations),
-                new Reach(
-                        Set.copyOf(written),
-                        writesUnknown,
-                        !unrepeatable && !(hasTimeOfDay && makesDate),
-                        prepares,
-                        commitsPrepared,
-                        evadesReadOnly),
+                new Reach(Set.copyOf(written), writesUnknown, !unrepeatable, prepares, commitsPrepared, evadesReadOnly),
                 Utf8View.toText(opaqueReason));
     }
 }

@@ -10,6 +10,8 @@ import static sqlrelay.daemons.cache.CachingRelay.text;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.LocalTime;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
@@ -54,6 +56,8 @@ class MysqlCacheTest {
                 "create function adding_cached() returns int begin call add_cached(); return 1; end",
                 "create function count_cached() returns int return (select count(*) from cached_items)",
                 "create function cached_stamp() returns text deterministic return now(6)",
+                "create function cached_noon() returns time return '12:00'",
+                "create function cached_day() returns date begin declare t time default '1:00'; return t; end",
                 "create table cached_gate (n int)",
                 "create view cached_clock as select n, curtime() from cached_still");
         other = MariaDbServer.shared().createDatabase();
@@ -107,6 +111,14 @@ class MysqlCacheTest {
                 "select cast(opens as datetime) from cached_hours",
                 "select * from cached_openings",
                 "select date(time(at)) from cached_still",
+                "select n from cached_still, cached_hours where at < opens",
+                "select at from cached_still union select time '10:00'",
+                "select at < {t '10:00'} from cached_still",
+                "select at < cast('10:00' as time) from cached_still",
+                "select at < convert('10:00', time(3)) from cached_still",
+                "select at < str_to_date('10', '%H') from cached_still",
+                "select at < cached_noon() from cached_still",
+                "select cached_day() from cached_still",
                 "select @a from cached_still",
                 "select sql_no_cache n from cached_still",
                 "select n from cached_merged",
@@ -118,8 +130,24 @@ class MysqlCacheTest {
     }
 
     @Test
-    void aTimeOrACastAloneIsKept() throws SQLException {
-        assertThat(cache.cached("select opens from cached_hours")).contains("10:00");
+    void aBoundTimeIsComparedAfresh() throws SQLException {
+        try (Connection relayed = cache.connect("useServerPrepStmts=true");
+                PreparedStatement before = relayed.prepareStatement("select n from cached_still where at < ?")) {
+            before.setObject(1, LocalDate.of(2021, 1, 1));
+            cache.cached(() -> text(before.executeQuery()));
+            before.setObject(1, LocalTime.NOON);
+            long hits = cache.status().hits();
+            for (int round = 0; round < 3; round++) {
+                before.executeQuery().close();
+            }
+            assertThat(cache.status().hits()).isEqualTo(hits);
+        }
+    }
+
+    @Test
+    void aDateOrAColumnNamedTimeIsKept() throws SQLException {
+        assertThat(cache.cached("select max(time) from (select at time from cached_still) t"))
+                .contains("2020");
         assertThat(cache.cached("select cast(at as date) from cached_still")).contains("2020-01-01");
     }
 

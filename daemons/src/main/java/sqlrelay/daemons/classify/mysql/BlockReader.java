@@ -162,6 +162,7 @@ final class BlockReader {
             statements.localVariables.add(Name.fold(tokens.takeIdentifier()));
         } while (tokens.is(","));
         if (!tokens.take("handler", "for")) {
+            code.unrepeatable |= tokens.is("time") || tokens.is("type") || tokens.is("row"); // See Words.TIME_CALLS.
             tokens.takeUntil("default", "for");
             scanUpTo(";", tokens);
             return;

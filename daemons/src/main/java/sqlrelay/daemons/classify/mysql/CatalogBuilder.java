@@ -143,9 +143,7 @@ final class CatalogBuilder {
             add(Use.READ, nameIn(row), (code, catalog) -> {
                 Code expression = new Code(code.home);
                 new Body("a virtual column", "select " + row.get(2), "", List.of()).addTo(expression, catalog);
-                code.unrepeatable |= expression.unrepeatable;
-                code.hasTimeOfDay |= expression.hasTimeOfDay || row.get(3).equals("time");
-                code.makesDate |= expression.makesDate;
+                code.unrepeatable |= expression.unrepeatable || isTime(row.get(3));
             });
         }
     }
@@ -156,6 +154,9 @@ final class CatalogBuilder {
             parameters
                     .computeIfAbsent(row.subList(0, 3), key -> new ArrayList<>())
                     .add(Name.fold(row.get(3)));
+            if (isTime(row.get(4))) {
+                add(useOfRoutine(row), nameIn(row), (code, catalog) -> code.unrepeatable = true);
+            }
         }
         for (List<String> row : rows(CatalogQuery.ROUTINES)) {
             Name name = nameIn(row);
@@ -165,11 +166,17 @@ final class CatalogBuilder {
             }
             String label = "the " + Unquote.lowerCase(row.get(2)) + " " + name;
             Body body = new Body(label, row.get(3), row.get(4), parameters.getOrDefault(row.subList(0, 3), List.of()));
-            add(
-                    row.get(2).equals("FUNCTION") ? Use.FUNCTION : Use.PROCEDURE,
-                    name,
-                    isHarmless(name) ? CatalogBuilder::harmless : body::addTo);
+            add(useOfRoutine(row), name, isHarmless(name) ? CatalogBuilder::harmless : body::addTo);
         }
+    }
+
+    private static Use useOfRoutine(List<String> row) {
+        return row.get(2).equals("FUNCTION") ? Use.FUNCTION : Use.PROCEDURE;
+    }
+
+    /** See {@link Words#TIME_CALLS}. */
+    private static boolean isTime(String type) {
+        return type.equals("time");
     }
 
     private boolean isHarmless(Name name) {

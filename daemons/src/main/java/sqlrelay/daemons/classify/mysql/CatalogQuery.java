@@ -27,7 +27,7 @@ enum CatalogQuery {
             select routine_schema, routine_name, routine_type, routine_definition, sql_mode
             from information_schema.routines"""),
     PARAMETERS("""
-            select specific_schema, specific_name, routine_type, parameter_name
+            select specific_schema, specific_name, routine_type, parameter_name, data_type
             from information_schema.parameters where %s""", "specific_schema"),
     /** Asked only if there is a sequence. */
     SEQUENCE_DEFAULTS("""

@@ -142,9 +142,7 @@ final class QueryScanner {
 
     private void onKeyword(String word) {
         boolean afterFor = previous.equals("for");
-        code.unrepeatable |= Words.VARYING_WORDS.contains(word);
-        code.hasTimeOfDay |= Words.TIME_OF_DAY.contains(word);
-        code.makesDate |= Words.MAKES_DATE.contains(word) && (tokens.is("(") || tokens.is(")"));
+        code.unrepeatable |= Words.VARYING_WORDS.contains(word) || givesTime(word);
         if (ENDS_TABLES.contains(word) && !afterFor) {
             level.inTables = false;
             level.expectsTable = false;
@@ -206,6 +204,16 @@ final class QueryScanner {
             }
             default -> {}
         }
+    }
+
+    /** A column that is only named "time" or "t" gives none. */
+    private boolean givesTime(String word) {
+        boolean isLiteral = tokens.kind() == TokenKind.STRING;
+        if (word.equals("time") && !tokens.is("(")) {
+            boolean isCast = tokens.is(")") && (previous.equals("as") || previous.equals(","));
+            return isLiteral || isCast || tokens.is("path") || tokens.is("exists");
+        }
+        return tokens.is("(") ? Words.TIME_CALLS.contains(word) : isLiteral && word.equals("t");
     }
 
     private void startTables() {

@@ -32,14 +32,8 @@ final class Words {
             current_date current_time current_timestamp localtime localtimestamp utc_date utc_time utc_timestamp
             sysdate system_time sql_no_cache""");
 
-    /** What gives a TIME. */
-    static final Set<String> TIME_OF_DAY = of("time maketime sec_to_time timediff");
-
-    /** Types and functions that take a TIME for that time today. */
-    static final Set<String> MAKES_DATE = of("""
-            date datetime timestamp unix_timestamp date_format datediff timestampdiff timestampadd to_days to_seconds
-            convert_tz last_day year quarter month monthname week weekofyear yearweek weekday day dayname dayofmonth
-            dayofweek dayofyear""");
+    /** Functions that may give a TIME. Wherever that meets a date, the server takes it for that time today. */
+    static final Set<String> TIME_CALLS = of("time maketime sec_to_time timediff str_to_date");
 
     /**
      * Variables that the server changes or uses up, or that gather data, so that setting them again is not the same; and

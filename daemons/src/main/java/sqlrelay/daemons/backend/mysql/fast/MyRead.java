@@ -139,6 +139,12 @@ public final class MyRead extends BatchedRead<MyConnection> {
         return "E" + execute.toString(ISO_8859_1) + prepared.key().sql();
     }
 
+    /** Where a TIME meets a date, it is that time today. */
+    @Override
+    protected boolean mayDependOnTheClock(String request) {
+        return prepared != null && prepared.binds(MyProtocol.TYPE_TIME);
+    }
+
     @Override
     protected long rowsToReplay() {
         return replayableRows;

@@ -126,6 +126,16 @@ public final class ClientStatement {
         return isString && isShort ? values.string() : null;
     }
 
+    /** Whether the last accepted execution has a parameter of this type. */
+    public boolean binds(int type) {
+        for (int at = 0; types != null && at < types.length; at += 2) {
+            if ((types[at] & 0xff) == type) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private boolean hasTypes(ByteBuf execute) {
         return (isBulk(execute) ? execute.getByte(FLAGS_AT) & MyProtocol.BULK_SEND_TYPES : execute.getByte(boundAt()))
                 != 0;
