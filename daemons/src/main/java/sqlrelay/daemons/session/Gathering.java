@@ -1,28 +1,15 @@
 package sqlrelay.daemons.session;
 
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
 
 /** A sink that makes one value of a request's results. It drops whatever a subclass does not take. */
-public abstract class Gathering<T> implements ResultSink {
+public abstract class Gathering<T> extends DroppingSink {
     protected final CompletableFuture<T> result = new CompletableFuture<>();
 
     /** Asked once the request has succeeded. */
     protected abstract T value();
-
-    @Override
-    public void onColumns(List<Column> columns) {}
-
-    @Override
-    public boolean onRow(Row row) {
-        return true;
-    }
-
-    @Override
-    public void onComplete(Completion completion) {}
 
     @Override
     public final void onEnd(@Nullable RelayError failure) {

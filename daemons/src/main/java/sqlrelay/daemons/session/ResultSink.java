@@ -10,18 +10,7 @@ import sqlrelay.core.RelayError;
 public interface ResultSink {
     /** One that drops the results, and tells only of the end. */
     static ResultSink dropping(Consumer<@Nullable RelayError> end) {
-        return new ResultSink() {
-            @Override
-            public void onColumns(List<Column> columns) {}
-
-            @Override
-            public boolean onRow(Row row) {
-                return true;
-            }
-
-            @Override
-            public void onComplete(Completion completion) {}
-
+        return new DroppingSink() {
             @Override
             public void onEnd(@Nullable RelayError failure) {
                 end.accept(failure);
