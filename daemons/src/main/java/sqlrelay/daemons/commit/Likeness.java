@@ -13,20 +13,29 @@ public final class Likeness {
     /** The name of the one that can't be changed. */
     public static final String LOCALE = "encoding and locale";
 
-    /** The columns of pg_database vary by version, and en_US.UTF-8 may be spelled en_US.utf8. */
+    /**
+     * The columns of pg_database vary by version, and en_US.UTF-8 may be spelled en_US.utf8. Versions of one locale mostly sort
+     * alike, so a sample of Latin letters, digits and punctuation is sorted, rather than the versions compared.
+     */
     public static final String POSTGRESQL = """
             SELECT '%s' COLLATE "C", locale, translate(lower(locale), '-', '')
             FROM pg_catalog.pg_database d, to_jsonb(d) j,
+                 (SELECT left(md5(string_agg(word, '' ORDER BY word)), 8)
+                  FROM generate_series(32, CASE getdatabaseencoding() WHEN 'UTF8' THEN 591 ELSE 126 END) code,
+                       unnest(ARRAY[chr(code), '1' || chr(code) || '1', 'a' || chr(code) || 'B']) word) sample (digest),
                  concat_ws(' ', getdatabaseencoding(), datcollate, datctype, j ->> 'daticulocale', j ->> 'datlocale',
-                           j ->> 'daticurules') locale
+                           j ->> 'daticurules', '(sort order ' || digest || ')') locale
             WHERE datname = current_database()
             UNION ALL
             SELECT name COLLATE "C", reset_val,
-                   regexp_replace(lower(replace(reset_val, ' ', '')), '^(etc/)?(utc|gmt)$', 'utc')
+                   regexp_replace(regexp_replace(lower(replace(reset_val, ' ', '')), '^(etc/)?(utc|gmt)$', 'utc'),
+                                  '^(posix|c)([.]utf-?8)?$|(?<=[.]utf)-', '')
             FROM pg_catalog.pg_settings
-            WHERE name IN ('TimeZone', 'DateStyle', 'IntervalStyle', 'search_path', 'standard_conforming_strings',
-                           'default_transaction_isolation', 'default_text_search_config', 'extra_float_digits',
-                           'bytea_output', 'transform_null_equals')
+            WHERE name IN ('TimeZone', 'timezone_abbreviations', 'DateStyle', 'IntervalStyle', 'search_path',
+                           'standard_conforming_strings', 'default_transaction_isolation', 'default_text_search_config',
+                           'extra_float_digits', 'bytea_output', 'transform_null_equals', 'array_nulls', 'lc_monetary',
+                           'lc_numeric', 'lc_time', 'xmlbinary', 'xmloption', 'quote_all_identifiers',
+                           'gin_fuzzy_search_limit', 'session_replication_role')
             ORDER BY 1""".formatted(LOCALE);
 
     public record Difference(String setting, String own, String wanted) {}

@@ -105,7 +105,11 @@ class ShardMapTest {
         shards.get(1).execute(alter.formatted("timezone = ''UTC''"), alter.formatted("datestyle = ''ISO, DMY''"));
         assertRefused(shards, "", "another default for DateStyle");
 
-        shards.get(1).execute(alter.formatted("datestyle = default"));
+        shards.get(1).execute(alter.formatted("datestyle = default"), alter.formatted("array_nulls = off"));
+        assertRefused(shards, "", "another default for array_nulls");
+
+        shards.get(0).execute(alter.formatted("lc_monetary = ''C''"));
+        shards.get(1).execute(alter.formatted("array_nulls = on"), alter.formatted("lc_monetary = ''POSIX''"));
         assertThat(run(shards, "", "select 1")).isEqualTo("1");
     }
 

@@ -185,7 +185,7 @@ final class Keeper {
                 "it has the %s %s, and the first shard %s"
                         .formatted(difference.setting(), difference.own(), difference.wanted()),
                 isLocale
-                        ? "Dump its database, and restore it into one that is created like the first shard's."
+                        ? "Dump its database, and restore it into one that is created like the first shard's, on a system with the same version of that locale."
                         : "Make them agree with ALTER DATABASE ... SET " + difference.setting() + ".");
     }
 
