@@ -7,11 +7,13 @@ import sqlrelay.daemons.backend.SharingBackend;
 import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
+import sqlrelay.daemons.pool.Occupancy;
 import sqlrelay.daemons.pool.PoolSnapshot;
 import sqlrelay.daemons.pool.Server;
 import sqlrelay.daemons.route.router.RouterBackend;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.sharing.NativeConnection;
 import sqlrelay.daemons.translate.MyTranslation;
 import sqlrelay.daemons.translate.PgTranslation;
 
@@ -73,6 +75,13 @@ record MemberInstance(Instance instance, String user) implements RouterBackend.I
                 .filter(Server::isServing)
                 .findFirst()
                 .map(backend::besidePool);
+    }
+
+    @Override
+    public Optional<Occupancy> occupancy() {
+        return instance.backend() instanceof SharingBackend<?, ?> backend
+                ? Optional.of(backend.pool().occupancy(NativeConnection::processId))
+                : Optional.empty();
     }
 
     @Override

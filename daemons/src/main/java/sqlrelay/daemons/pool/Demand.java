@@ -9,6 +9,8 @@ public final class Demand {
     private final @Nullable Credentials login;
     private volatile @Nullable Object preference;
 
+    Object party = this;
+
     /** Chosen by the pool, and free to change until {@link #settled}. */
     volatile @Nullable Server server;
 
@@ -29,6 +31,11 @@ public final class Demand {
         demand.settled = true;
         demand.fixed = true;
         return demand;
+    }
+
+    /** Says, before it is first used, whom it is for. Several demands on several pools may be for the same. */
+    public void setParty(Object party) {
+        this.party = party;
     }
 
     public EventLoop loop() {

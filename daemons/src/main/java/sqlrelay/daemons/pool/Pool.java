@@ -12,6 +12,8 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.PoolConfig;
@@ -219,6 +221,13 @@ public final class Pool<C extends PooledConnection> {
                 leases,
                 Duration.ofNanos(totalWaitNanos),
                 servers.all().stream().map(availability::snapshot).toList());
+    }
+
+    public synchronized Occupancy occupancy(ToLongFunction<C> processId) {
+        boolean isFull = slots.count(Slot::isHeld) >= config.maxConnections();
+        return new Occupancy(
+                slots.holders(processId),
+                isFull ? queue.stream().map(ticket -> ticket.demand.party).collect(Collectors.toSet()) : Set.of());
     }
 
     public synchronized int maxConnections() {

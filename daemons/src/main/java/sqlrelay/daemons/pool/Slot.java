@@ -48,6 +48,10 @@ final class Slot<C extends PooledConnection> {
         return server == demand.server && (demand.fixed || server.isServing()) && Objects.equals(login, demand.login());
     }
 
+    boolean isHeld() {
+        return state == State.LEASED || state == State.PARKED;
+    }
+
     boolean isLive() {
         return state != State.OPENING && state != State.CLOSING;
     }

@@ -5,9 +5,13 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,6 +70,15 @@ final class Slots<C extends PooledConnection> {
         List<Slot<C>> oldestFirst = new ArrayList<>(idle.size());
         idle.descendingIterator().forEachRemaining(oldestFirst::add);
         return oldestFirst;
+    }
+
+    Set<Occupancy.Holder> holders(ToLongFunction<C> processId) {
+        return all.stream()
+                .filter(Slot::isHeld)
+                .map(slot -> new Occupancy.Holder(
+                        slot.server.isServing() ? processId.applyAsLong(slot.connection()) : 0,
+                        Objects.requireNonNull(slot.lastDemand).party))
+                .collect(Collectors.toSet());
     }
 
     void markSurplusAsAdded(Server server) {

@@ -6,6 +6,7 @@ import sqlrelay.config.InstanceConfig;
 import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.pgwire.PgLink;
+import sqlrelay.daemons.pool.Occupancy;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Session;
 
@@ -46,6 +47,11 @@ public interface Destination {
 
     /** The maintenance connection of its one writable server, if it has such. It works however full the pool is. */
     default Optional<Queries> besidePool() {
+        return Optional.empty();
+    }
+
+    /** Of its pool, if it has one of its own with native connections. The parties are the router's clients. */
+    default Optional<Occupancy> occupancy() {
         return Optional.empty();
     }
 

@@ -336,6 +336,7 @@ public abstract class Leg implements Member {
         handle.member = member;
         member.setLabel(owner.label());
         member.setWitness(handle);
+        member.setOrigin(owner);
         if (owner.isReadOnly()) {
             member.makeReadOnly();
         }

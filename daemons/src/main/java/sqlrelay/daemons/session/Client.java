@@ -77,6 +77,7 @@ public final class Client {
     private final Identity identity;
     private final EventLoop loop;
     private final Control control;
+    private Client origin = this;
     private boolean readOnly;
     private boolean lastIdIsOnMysql;
     private volatile String label = "";
@@ -114,6 +115,15 @@ public final class Client {
 
     public EventLoop loop() {
         return loop;
+    }
+
+    /** The router's client that it stands for on a member, or else itself. */
+    public Client origin() {
+        return origin;
+    }
+
+    public void setOrigin(Client origin) {
+        this.origin = origin;
     }
 
     public void cancel() {

@@ -82,7 +82,14 @@ final class ShardPolicy implements Policy, StraightReads {
     }
 
     @Override
+    public void screen(Statement statement) {
+        transaction.onStatementStart(statement);
+        transaction.watchOnItsWayTo(List.of(transaction.homeShard()));
+    }
+
+    @Override
     public void describe(Statement statement) {
+        transaction.onStatementStart(statement);
         int shard = transaction.homeShard();
         if (!transaction.isOpen()) {
             statement.forward(transaction.member(shard));

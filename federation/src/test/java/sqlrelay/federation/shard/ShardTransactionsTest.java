@@ -200,6 +200,51 @@ class ShardTransactionsTest {
         }
     }
 
+    /** Each transaction needs the pool that is full of those who wait for the other's lock. */
+    @ParameterizedTest
+    @ValueSource(strings = {"update t set n = n where k = 2", "set local work_mem = '5MB'"})
+    void deadlockThroughFullPoolsFailsOneTransaction(String onFirst) throws Exception {
+        try (Connection one = stage.relay.connect();
+                Connection other = stage.relay.connect()) {
+            value(other, "begin; update t set n = 10 where k = 11");
+            value(one, "begin; update t set n = 10 where k = 1");
+            List<Future<?>> waiters = new ArrayList<>();
+            for (int key : List.of(11, 1)) {
+                String write = "update t set n = n + 1 where k = " + key;
+                waiters.addAll(waitingForLocks(1, "begin; " + write + "; commit"));
+                waiters.addAll(waitingForLocks(2, write));
+            }
+
+            Future<List<String>> first = THREADS.submit(() -> outcome(one, "update t set n = n where k = 12; commit"));
+            Future<List<String>> second = THREADS.submit(() -> outcome(other, onFirst + "; commit"));
+
+            assertThat(List.of(first.get().get(0), second.get().get(0)))
+                    .filteredOn(line -> !line.startsWith("count"))
+                    .containsExactly("error 40P01");
+            for (Future<?> each : waiters) {
+                each.get();
+            }
+        }
+        assertThat(sum(stage.sharded, "select n from t")).isEqualTo(10 + 6);
+    }
+
+    /** No transaction would have a seat on every full shard, but the one that is relied on waits for the one that asks. */
+    @Test
+    void blockerGetsAPoolsLastConnection() throws Exception {
+        value(stage.sharded, "begin; update t set n = 10 where k = 11");
+        String both = "begin; update t set n = n + 1 where k = %d; update t set n = n + 1 where k = %d; commit";
+        List<Future<?>> waiters = new ArrayList<>(waitingForLocks(1, both.formatted(21, 11)));
+        waiters.addAll(waitingForLocks(3, both.formatted(21, 22)));
+        waiters.addAll(waitingForLocks(1, both.formatted(1, 11)));
+        waiters.addAll(waitingForLocks(2, both.formatted(1, 2)));
+
+        value(stage.sharded, "update t set n = 10 where k = 3; commit");
+
+        for (Future<?> each : waiters) {
+            each.get();
+        }
+    }
+
     @Test
     void writersThatWaitForTheirTurnLeaveConnectionsForTheirBlocker() throws Exception {
         value(stage.sharded, "begin; update t set n = 1 where k = 21");
@@ -543,6 +588,16 @@ class ShardTransactionsTest {
             each.get();
         }
         writer.get();
+    }
+
+    private static List<Future<?>> waitingForLocks(int clients, String sql) {
+        String waits = "select count(*) from pg_locks where not granted";
+        long wanted = stage.whole.queryLong(waits) + clients;
+        List<Future<?>> waiters = Stream.<Future<?>>generate(() -> client(connection -> value(connection, sql)))
+                .limit(clients)
+                .toList();
+        Await.until(wanted + " wait for locks", () -> stage.whole.queryLong(waits) == wanted);
+        return waiters;
     }
 
     private static void awaitLockWait() {

@@ -75,6 +75,7 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         this.loop = state.client().loop();
         Server fixed = host.fixedServer();
         this.demand = fixed == null ? new Demand(loop, state.login()) : Demand.on(fixed, loop, state.login());
+        demand.setParty(state.client().origin());
         placement(); // What the primary has by now is all that the first read must see.
     }
 

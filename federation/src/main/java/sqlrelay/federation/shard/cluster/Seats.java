@@ -5,8 +5,12 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Keeps transactions from deadlocking over the shards' pools. They come to shards in any order, so two full pools could
@@ -60,20 +64,61 @@ final class Seats {
         seated.forEach(wish -> wish.granted.complete(null));
     }
 
+    synchronized Set<Object> seated() {
+        return Set.copyOf(held.keySet());
+    }
+
+    synchronized Set<Object> wishing() {
+        return pending().map(Wish::owner).collect(Collectors.toSet());
+    }
+
+    /** Those who would still wait if all but these owners left. */
+    synchronized Set<Object> deniedAmong(Set<Object> staying) {
+        Seats rest = new Seats(taken.length, capacity);
+        held.forEach((owner, seats) -> {
+            if (staying.contains(owner)) {
+                rest.held.put(owner, (BitSet) seats.clone());
+                seats.stream().forEach(shard -> rest.taken[shard]++);
+            }
+        });
+        return pending().filter(wish -> !rest.maySeat(wish)).map(Wish::owner).collect(Collectors.toSet());
+    }
+
+    /** Lets the first of these owners go to the pool without a seat. Returns false if none waits for one. */
+    boolean waive(Set<Object> owners) {
+        Optional<Wish> first;
+        synchronized (this) {
+            first = pending().filter(wish -> owners.contains(wish.owner)).findFirst();
+        }
+        first.ifPresent(wish -> wish.granted.complete(null));
+        return first.isPresent();
+    }
+
+    private Stream<Wish> pending() {
+        return wishes.stream().filter(wish -> !wish.granted.isDone());
+    }
+
     private boolean tryToSeat(Wish wish) {
+        if (!maySeat(wish)) {
+            return false;
+        }
+        BitSet own = held.computeIfAbsent(wish.owner, any -> new BitSet());
+        taken[wish.shard] += own.get(wish.shard) ? 0 : 1;
+        own.set(wish.shard);
+        return true;
+    }
+
+    private boolean maySeat(Wish wish) {
         BitSet own = held.getOrDefault(wish.owner, new BitSet());
         if (own.get(wish.shard) || isFull(wish.shard)) {
             return own.get(wish.shard);
         }
         own.set(wish.shard);
         taken[wish.shard]++;
-        if (hasAllFull(own) || held.values().stream().anyMatch(this::hasAllFull)) {
-            held.put(wish.owner, own);
-            return true;
-        }
+        boolean isSafe = hasAllFull(own) || held.values().stream().anyMatch(this::hasAllFull);
         own.clear(wish.shard);
         taken[wish.shard]--;
-        return false;
+        return isSafe;
     }
 
     private boolean hasAllFull(BitSet seats) {

@@ -260,6 +260,7 @@ public final class Transaction {
     }
 
     public void onStatementStart(Statement statement) {
+        stopWatching();
         running = statement;
     }
 
@@ -279,7 +280,7 @@ public final class Transaction {
             passes.clear();
         }
         if (isSeatedAlone && !isOpen()) {
-            cluster.seats().leave(this);
+            cluster.seats().leave(route.client());
         }
         isSeatedAlone = false;
     }
@@ -313,7 +314,7 @@ public final class Transaction {
         if (hasDefined) {
             cluster.planner().invalidate();
         }
-        cluster.seats().leave(this);
+        cluster.seats().leave(route.client());
         entered.clear();
         used.clear();
         limited.clear();
@@ -336,6 +337,7 @@ public final class Transaction {
     private CompletableFuture<Void> join(List<Integer> shards) {
         List<Integer> fresh =
                 shards.stream().filter(shard -> !entered.get(shard)).toList();
+        watchOnItsWayTo(shards);
         return Steps.each(
                         fresh,
                         shard -> waitFor(cluster.keeper().admitted(shard))
@@ -359,22 +361,26 @@ public final class Transaction {
                 .boxed()
                 .toList();
         limited.or(entered);
-        watch();
         return Steps.all(unlimited, this::limitLockWaits);
     }
 
-    private void watch() {
+    /** Has the statement watched for deadlocks, if the transaction is on several shards once it is on these. */
+    public void watchOnItsWayTo(List<Integer> shards) {
         Statement statement = running;
-        if (suspect == null && statement != null && !isOwnSnapshot) {
+        if (suspect == null
+                && statement != null
+                && !isOwnSnapshot
+                && (shards.size() > 1
+                        || route.joined().stream().anyMatch(joined -> !joined.equals(member(shards.get(0)))))) {
             suspect = new Deadlocks.Suspect(
-                    processes, () -> route.client().loop().execute(() -> statement.cancel(Deadlocks.error())));
+                    route.client(), processes, error -> route.client().loop().execute(() -> statement.cancel(error)));
             cluster.deadlocks().watch(suspect);
         }
     }
 
     /** After the lock timeout the pool's own queue takes over, and its timeout. */
     private CompletableFuture<Void> seat(int shard) {
-        CompletableFuture<Void> seat = cluster.seats().take(this, shard);
+        CompletableFuture<Void> seat = cluster.seats().take(route.client(), shard);
         Duration limit = cluster.config().lockTimeout();
         return waitFor(
                 seat.isDone() || limit.isZero()

@@ -25,12 +25,12 @@ final class WaitGraph<T> {
 
     private final class Shard {
         private final Map<String, T> owners;
-        private final Map<String, List<String>> blockers = new HashMap<>();
+        private final Map<String, List<String>> blockers;
         private final Set<T> awaited = new HashSet<>();
 
         Shard(Map<String, T> owners, List<String[]> rows) {
             this.owners = owners;
-            rows.forEach(row -> blockers.put(row[0], List.of(row[1].split(" ", -1))));
+            blockers = blockers(rows);
             blockers.values().forEach(processes -> ownersOf(processes).forEach(awaited::add));
         }
 
@@ -81,7 +81,14 @@ final class WaitGraph<T> {
         return waits;
     }
 
-    private static <N> Set<N> reach(N start, Map<N, ? extends Collection<N>> edges) {
+    /** Reads an answer to {@link #QUERY}. */
+    static Map<String, List<String>> blockers(List<String[]> rows) {
+        Map<String, List<String>> blockers = new HashMap<>();
+        rows.forEach(row -> blockers.put(row[0], List.of(row[1].split(" ", -1))));
+        return blockers;
+    }
+
+    static <N> Set<N> reach(N start, Map<N, ? extends Collection<N>> edges) {
         Set<N> reached = new HashSet<>();
         for (Deque<N> next = new ArrayDeque<>(List.of(start)); !next.isEmpty(); ) {
             Collection<N> ends = edges.get(next.pop());
