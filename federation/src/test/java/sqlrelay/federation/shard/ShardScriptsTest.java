@@ -104,6 +104,48 @@ class ShardScriptsTest {
         }
     }
 
+    /** The version that a client reads must be that of the copy which its write checks. */
+    @Test
+    void referenceRowHasOneVersion() throws SQLException {
+        stage.run("drop schema public cascade", "create schema public");
+        stage.run("create table tags (id int primary key, n int)", "insert into tags values (1, 0)");
+        for (int client = 0; client < stage.shards.size(); client++) {
+            try (Connection connection = stage.relay.connect()) {
+                String version = Stage.value(connection, "select xmin from tags");
+                assertThat(Stage.value(connection, "update tags set n = n + 1 where xmin = '" + version + "'"))
+                        .isEqualTo("count 1");
+            }
+        }
+    }
+
+    /** With no room to gather rows, every 2,000 are a part. */
+    @Test
+    void upsertInPartsAffectsNoRowTwice() throws SQLException {
+        try (Stage small = new Stage(Stage.newShards(3), "shardgatherlimit='0'", MAP)) {
+            small.run(
+                    "create table notes (id int primary key, n int) partition by range (id)",
+                    "create table all_notes partition of notes default",
+                    "create table tags (id int primary key, n int)",
+                    "create table plain (id int primary key, n int)",
+                    "create table tickets as select generate_series(1, 2100) id");
+            String upsert = "insert into %s as t select id %% %d, 1 from tickets order by id"
+                    + " on conflict (id) do update set n = t.n + 1 %s";
+            for (String table : List.of("tags", "plain")) {
+                assertThat(Stage.outcome(small.sharded, upsert.formatted(table, 2050, "")))
+                        .startsWith("error 21000")
+                        .anyMatch(line -> line.contains("a second time"));
+            }
+            small.run(
+                    upsert.formatted("tags", 5000, ""),
+                    "begin",
+                    upsert.formatted("notes", 5000, ""),
+                    upsert.formatted("notes", 5000, "returning *"),
+                    upsert.formatted("notes", 2050, "where false"));
+            assertThat(small.same(upsert.formatted("notes", 2050, "where t.n = 2 or t.id < 0")))
+                    .startsWith("error 21000");
+        }
+    }
+
     private static void play(String line) {
         String[] parts = line.split(": ", 2);
         if (line.startsWith("refused ")) {

@@ -112,6 +112,16 @@ refused ctid: delete from accounts where ctid in (select ctid from accounts wher
 refused ctid: update accounts set name = 'x' where ctid = '(0,1)'
 insert into notes (id) values (901), (902), (903)
 delete from notes a using notes b where a.id = b.id and a.id > 900 and a.ctid > b.ctid
+insert into notes (id) values (901), (902), (903)
+delete from notes a where id > 900 and ctid <> (select min(b.ctid) from notes b where b.id = a.id) returning id, ctid is null
+insert into notes (id) values (901), (902), (903)
+delete from notes a where id > 900 and ctid not in (select ctid from notes b where b.id = a.id order by b.ctid limit 1)
+refused ctid: delete from notes where ctid < '(0,3)'
+refused ctid: delete from notes where ctid = ('(0,' || 1 || ')')::tid
+refused ctid: delete from notes using (values ('(0,1)'::tid)) v (place) where ctid = place
+refused ctid: delete from notes where id in (select id from accounts where ctid between '(0,1)' and '(0,2)')
+refused xmin: delete from notes where xmin = '700'
+update notes set body = 'x' where account = 5 and xmin = '1'
 -- Rows that move keep their own table, and are told apart while a deferred key is not unique.
 create table old_notes (since date) inherits (notes)
 insert into old_notes (id, since) select n, '2020-01-01' from generate_series(801, 809) n

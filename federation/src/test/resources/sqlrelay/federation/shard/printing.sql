@@ -35,6 +35,9 @@ select id, data from notes order by id
 select id, span from notes order by id
 select decode('5c00', 'hex') from tickets order by id
 insert into notes (id, data) values (201, '\x5c00'), (202, 'a'), (203, 'b') returning data
+select data, row(id) from notes order by id
+refused bytea_output: insert into notes (id, data) values (204, 'a'), (205, 'b'), (206, 'c') returning data, row(id)
 reset intervalstyle
 reset bytea_output
+select decode('5c00', 'hex'), row(id) from tickets order by id
 select * from notes order by id

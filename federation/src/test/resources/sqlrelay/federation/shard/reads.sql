@@ -69,7 +69,14 @@ refused GROUP BY must also list: select a.name, json_agg(o order by no) from acc
 refused ctid: select * from accounts where ctid = '(0,1)'
 refused ctid: select * from accounts a where '(0,1)'::tid = a.ctid
 select id from accounts where id = 1 and ctid = '(99,1)'
-select id from accounts where ctid >= '(0,0)' and ctid < '(99,0)'
+refused ctid: select id from accounts where ctid >= '(0,0)' and ctid < '(0,5)'
+refused ctid: select id from accounts where ctid::text = '(0,1)'
+refused ctid: select id from accounts where (id, ctid) in ((1, '(0,1)'), (2, '(0,2)'))
+refused xmin: select id from accounts where xmin::text::int8 > 700
+refused xmin: select id from accounts a where a.xmin = '700'
+refused tableoid: select id from accounts where tableoid = 16400
+select id, ctid is null, tableoid::regclass from accounts where tableoid = 'accounts'::regclass and xmin <> 0
+select id from accounts a where cast(a.tableoid as regclass)::text = 'accounts'
 select a from accounts a order by id
 select accounts, id from accounts order by name, id limit 5
 select a, o as whole from accounts a left join orders o on o.account = a.id order by a.id, o.no

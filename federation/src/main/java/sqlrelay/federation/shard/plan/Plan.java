@@ -130,10 +130,11 @@ public final class Plan {
                 pinned.add(use);
             }
         }
-        // Locks on a reference table's rows must meet those of its writers, which begin on the first shard.
-        boolean locksCopies = sharded.isEmpty() && outline.locksRows();
+        // Locks on a reference table's rows must meet those of its writers, which begin on the first shard. So must
+        // their positions and versions.
+        boolean needsOneCopy = sharded.isEmpty() && (outline.locksRows() || outline.namesSystemColumn());
         boolean needsFirst = callsNeedFirst
-                || locksCopies
+                || needsOneCopy
                 || outline.uses().isEmpty()
                 || !uses(Spread.FIRST).isEmpty();
         return ties.with(pinned).containsAll(sharded)

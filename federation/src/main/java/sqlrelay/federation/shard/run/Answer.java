@@ -6,6 +6,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
 import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.session.Completion;
@@ -28,6 +30,7 @@ final class Answer implements Feed.Taker {
     private @Nullable ResultSink client;
     private Runnable resume = () -> {};
     private boolean isKnownHex;
+    private boolean needsServer;
     private long count;
 
     Answer(Job job, Plans plans) {
@@ -73,9 +76,8 @@ final class Answer implements Feed.Taker {
         columns = described;
         boolean hasStrangeType =
                 columns.stream().anyMatch(column -> column.type() == ValueType.UNKNOWN && !hasNoInput(column));
-        boolean mayBeEscaped =
-                !isKnownHex && hasBytes(columns) && columns.stream().noneMatch(Answer::hasNoInput);
-        aside = hasStrangeType || mayBeEscaped || !Values.isUtf8(job.reading) ? job.newFile() : null;
+        needsServer = hasStrangeType || !Values.isUtf8(job.reading);
+        aside = needsServer || (!isKnownHex && hasBytes(columns)) ? job.newFile() : null;
     }
 
     @Override
@@ -104,7 +106,9 @@ final class Answer implements Feed.Taker {
 
     /** The first shard must be idle. */
     Job.Ending end(Completion completion) {
-        if (aside != null) {
+        if (aside != null && !needsServer && columns.stream().anyMatch(Answer::hasNoInput)) {
+            sendAsTheyAre(aside);
+        } else if (aside != null) {
             job.run(0, gather.query(columns, List.of()), Rows.SHOW);
             aside.forEachBatch(ROWS_AT_ONCE, rows -> job.run(0, gather.query(columns, rows), Rows.SHOW));
             return statement -> statement.finish(completion);
@@ -113,6 +117,21 @@ final class Answer implements Feed.Taker {
             client().onComplete(completion);
             client().onEnd(null);
         };
+    }
+
+    /** The first shard can't read a record back in order to print its row. */
+    private void sendAsTheyAre(RowFile rows) {
+        if (!job.printing.isHex(0)) {
+            throw new RelayError(
+                    ErrorKind.UNSUPPORTED,
+                    "a result from several shards can have both bytea and a record only with bytea_output = hex",
+                    "",
+                    "Run SET bytea_output = hex, or cast the record to text.");
+        }
+        rows.forEachBatch(ROWS_AT_ONCE, batch -> {
+            unsent.addAll(batch);
+            onPause();
+        });
     }
 
     private static boolean hasNoInput(Column column) {

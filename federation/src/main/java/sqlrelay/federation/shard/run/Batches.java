@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
 import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.session.Row;
@@ -27,16 +28,25 @@ final class Batches {
     private final Plan plan;
     private final Write write;
     private final RowFile returned;
+    private final @Nullable Repeats repeats;
 
-    Batches(Job job, Plan plan, Write write, RowFile returned) {
+    /** @param repeats for an ON CONFLICT DO UPDATE that goes in several parts */
+    Batches(Job job, Plan plan, Write write, RowFile returned, @Nullable Repeats repeats) {
         this.job = job;
         this.plan = plan;
         this.write = write;
         this.returned = returned;
+        this.repeats = repeats;
     }
 
     /** Returns how many were written. What they return comes in their own order, on which frameworks rely. */
     long send(List<String> columns, String overriding, List<NewRow> rows) {
+        return repeats == null
+                ? insert(columns, overriding, rows)
+                : repeats.run(() -> insert(columns, overriding, rows));
+    }
+
+    private long insert(List<String> columns, String overriding, List<NewRow> rows) {
         String head = "INSERT INTO %s%s%s%s VALUES "
                 .formatted(
                         write.target().path().text(),
@@ -44,6 +54,10 @@ final class Batches {
                         columns.isEmpty() ? "" : " (" + Sql.names(columns) + ")",
                         overriding.isEmpty() ? "" : " OVERRIDING " + overriding + " VALUE");
         if (plan.tables().spread(write.target()) == Spread.COPIED) {
+            if (repeats != null) {
+                job.enterToWrite(job.cluster.all(), plan.written());
+                repeats.beforePart(0);
+            }
             return new CopiedWrites(job, plan).run(sql(head, rows), returned);
         }
         Map<Integer, List<NewRow>> byShard = new TreeMap<>();
@@ -51,6 +65,9 @@ final class Batches {
                 byShard.computeIfAbsent(row.shard(), shard -> new ArrayList<>()).add(row));
         List<Integer> shards = List.copyOf(byShard.keySet());
         job.enterToWrite(shards, plan.written());
+        if (repeats != null) {
+            shards.forEach(repeats::beforePart);
+        }
         if (!write.returning().isEmpty()) {
             boolean maySkipRows = !write.conflict().isEmpty()
                     && (write.assignments().isEmpty() || !write.where().isEmpty());
@@ -122,7 +139,9 @@ final class Batches {
         return rows.stream()
                         .map(row -> "(" + String.join(", ", row.values()) + ")")
                         .collect(joining(", ", head, " "))
-                + write.conflict().text()
+                + (repeats == null
+                        ? write.conflict().text()
+                        : repeats.clause(rows.get(0).shard()))
                 + (write.returning().isEmpty()
                         ? ""
                         : " RETURNING " + write.returning().text());

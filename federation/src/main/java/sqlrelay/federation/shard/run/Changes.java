@@ -30,9 +30,9 @@ final class Changes {
         List<Integer> shards = spread == Spread.SHARDED
                 ? plans.shardsOf(written, writeOf(written).target())
                 : List.of(0);
-        Refusal.when(
-                spread == Spread.SHARDED && Positions.areMistaken(written, shards.size() > 1),
-                "a ctid names a row on every shard, so a write across shards must find its rows by their columns");
+        if (spread == Spread.SHARDED) {
+            SystemColumns.checkWrite(written, writeOf(written), shards.size() > 1);
+        }
         // One view serves for what it fetches and for the rows that it then finds, so no commit comes between.
         Reads reads = new Reads(job, plans);
         try (View view = gathers ? reads.openToReread(written) : reads.openToWrite(written, shards)) {

@@ -68,6 +68,7 @@ final class Inserts {
     private final Write write;
     private final @Nullable Relation sharded;
     private final RowFile returned;
+    private @Nullable Repeats repeats;
     private boolean isChecked;
     private long count;
 
@@ -268,6 +269,9 @@ final class Inserts {
                 values.forEach(cell -> bytes.addAndGet(cell.sql().length() + CELL_OVERHEAD));
             }
             if (bytes.get() >= bytesAtOnce) {
+                if (repeats == null && !write.assignments().isEmpty() && cells.size() < source.count()) {
+                    repeats = new Repeats(job, plan, write);
+                }
                 send(names, cells);
                 cells.clear();
                 bytes.set(0);
@@ -275,6 +279,9 @@ final class Inserts {
         });
         if (!cells.isEmpty()) {
             send(names, cells);
+        }
+        if (repeats != null) {
+            repeats.end();
         }
         if (source.count() == 0 && !write.returning().isEmpty()) {
             job.pull(
@@ -330,7 +337,7 @@ final class Inserts {
             workOut(sharded, names, rows, shards);
             overriding = "system";
         }
-        count += new Batches(job, plan, write, returned)
+        count += new Batches(job, plan, write, returned, repeats)
                 .send(
                         names,
                         overriding,

@@ -87,7 +87,7 @@ final class Moves {
         changes.forEach((shard, file) -> job.pull(shard, changesSql(), file));
         changes.forEach((shard, file) -> file.forEachBatch(ROWS_AT_ONCE, rows -> apply(shard, file.columns(), rows)));
         // Only now are all the old keys free.
-        Batches inserts = new Batches(job, plan, write, returned);
+        Batches inserts = new Batches(job, plan, write, returned, null);
         leaving.forEachBatch(
                 ROWS_AT_ONCE,
                 rows -> count += inserts.send(

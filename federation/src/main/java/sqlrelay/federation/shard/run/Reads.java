@@ -22,8 +22,6 @@ import sqlrelay.federation.shard.sql.Use;
  * refuses runs on the first shard, over rows brought there.
  */
 final class Reads {
-    private static final String[] SYSTEM_COLUMNS = {"ctid", "tableoid", "xmin", "xmax", "cmin", "cmax"};
-
     private final Job job;
     private final Plans plans;
 
@@ -80,7 +78,7 @@ final class Reads {
                     error.sqlState().equals("42803"),
                     "across shards, this query's GROUP BY must also list the columns that depend on a primary key");
             Refusal.when(
-                    error.sqlState().equals("42703") && plan.outline().text().mentions(SYSTEM_COLUMNS),
+                    error.sqlState().equals("42703") && plan.outline().namesSystemColumn(),
                     "a system column of a sharded table works only in a query that goes row by row");
             throw error;
         }
@@ -139,11 +137,9 @@ final class Reads {
 
     /** Until it is closed, these shards show each commit of this relay's wholly or not at all. */
     View open(Plan plan, List<Integer> shards) {
-        Refusal.when(
-                shards.size() > 1
-                        && Positions.areSought(plan.outline().text())
-                        && plan.driver().isPresent(),
-                "a ctid names a row on every shard, so a query by one must also give the shard key");
+        if (shards.size() > 1 && plan.driver().isPresent()) {
+            SystemColumns.checkQuery(plan);
+        }
         return open(plan, shards, Fence.Kind.READER, true);
     }
 

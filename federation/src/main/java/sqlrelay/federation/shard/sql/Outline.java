@@ -25,6 +25,7 @@ public record Outline(
         List<Use> drivers,
         Set<String> outputCalls,
         boolean locksRows) {
+    public static final Set<String> SYSTEM_COLUMNS = Set.of("ctid", "tableoid", "xmin", "xmax", "cmin", "cmax");
 
     /** The tables that a name may refer to: those of one FROM clause, and then those further out. */
     public record Scope(
@@ -58,6 +59,10 @@ public record Outline(
     /** Whether {@link #read} is for this text. */
     public static boolean isQueryOrWrite(Span text) {
         return OutlineReader.isQuery(text) || text.isAny(0, "(", "insert", "update", "delete", "merge");
+    }
+
+    public boolean namesSystemColumn() {
+        return text.mentions(SYSTEM_COLUMNS.toArray(String[]::new));
     }
 
     /** The statement itself, if it is a write. */
