@@ -81,7 +81,7 @@ final class LocalPostgres implements PostgresHost {
                         "--locale=C.UTF-8",
                         "--auth=scram-sha-256",
                         "--username=" + PostgresServer.USER,
-                        "--pwfile=" + scratch.write("password", PostgresServer.PASSWORD),
+                        "--pwfile=" + scratch.write("password", PostgresServer.VERIFIER),
                         target)))
                 .in(scratch.folder())
                 .output();

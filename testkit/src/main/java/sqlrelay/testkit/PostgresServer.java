@@ -16,6 +16,10 @@ public final class PostgresServer implements DatabaseServer {
 
     public static final String PASSWORD = "tester-secret";
 
+    /** The password, hashed once. The usual 4,096 rounds take most of a login's time, and tests log in all the time. */
+    static final String VERIFIER = "SCRAM-SHA-256$1:c3FscmVsYXktdGVzdGtpdA==$"
+            + "V8UKuH0cuBfbSpoXrCJsMsgNXhCCzb4mmZ/+6ys6bG8=:Pv44RjmDTteEwhTndWruzoXzjoMtqoBYF1cYc9eL+1I=";
+
     private static final List<String> DEFAULTS = List.of(
             "fsync=off",
             "full_page_writes=off",
@@ -74,6 +78,12 @@ public final class PostgresServer implements DatabaseServer {
     /** A new server that streams from this one. */
     public PostgresServer startStandby(String... settings) {
         return new PostgresServer(null, this, settings);
+    }
+
+    /** Makes a login cost what it does in real use, as a benchmark needs. */
+    public PostgresServer withUsualLogins() {
+        database("postgres").execute("alter role %s password '%s'".formatted(USER, PASSWORD));
+        return this;
     }
 
     /** The path of one of PostgreSQL's programs, such as psql or pgbench. */

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 
 /** Initialised data folders, kept between runs: copying one takes a fraction of the time that making it does. */
 final class Templates {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     private Templates() {}
 
