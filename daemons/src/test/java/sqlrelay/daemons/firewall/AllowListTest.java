@@ -8,6 +8,7 @@ import static sqlrelay.daemons.firewall.Site.execute;
 import static sqlrelay.daemons.firewall.Site.failure;
 import static sqlrelay.daemons.firewall.Site.first;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -23,8 +24,11 @@ import sqlrelay.config.AllowListFile;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.Command;
 
 class AllowListTest {
+    private static final String LONG_DELETE = "delete from t where a" + " and a".repeat(2000);
+
     @TempDir
     Path folder;
 
@@ -92,6 +96,40 @@ class AllowListTest {
         list.close().join();
         assertThat(list.has("u", "select c1")).isTrue();
         assertThat(list.has("u", "select other")).isFalse();
+    }
+
+    /** Learns more than fits, copies the file, and makes room. A limit on file size stands for the full disk. */
+    public static void main(String[] arguments) throws IOException {
+        Path file = Path.of(arguments[0]);
+        AllowList list = new AllowList(file, LexicalRules.POSTGRESQL, () -> {});
+        list.learn("u", LONG_DELETE);
+        list.synchronize();
+        Files.copy(file, file.resolveSibling("when-full"));
+        Command.of("prlimit", "--pid", ProcessHandle.current().pid(), "--fsize=unlimited:")
+                .output();
+        list.close().join();
+    }
+
+    @Test
+    void aFullDiskLeavesNoPartOfAStatementAndItIsSavedLater() throws IOException {
+        String before = "version 1\n[u]\nselect ?\n";
+        Files.writeString(file(), before);
+
+        Command.Result result = Command.of(
+                        "prlimit",
+                        "--fsize=" + LONG_DELETE.length() / 2 + ":",
+                        Path.of(System.getProperty("java.home"), "bin", "java"),
+                        "-XX:-UsePerfData",
+                        "-XX:TieredStopAtLevel=1",
+                        AllowListTest.class.getName(),
+                        file())
+                .env("CLASSPATH", System.getProperty("java.class.path"))
+                .run();
+
+        assertThat(result.stdout() + result.stderr()).contains("the allow-list stays as it was: can't save");
+        assertThat(folder.resolve("when-full")).content().isEqualTo(before);
+        assertThat(AllowListFile.read(file(), false))
+                .containsExactly(new AllowListFile.Entry("u", "select ?"), new AllowListFile.Entry("u", LONG_DELETE));
     }
 
     @Test
