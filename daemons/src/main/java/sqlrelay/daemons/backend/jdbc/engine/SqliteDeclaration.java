@@ -1,8 +1,8 @@
 package sqlrelay.daemons.backend.jdbc.engine;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.util.Locale;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.core.ValueType;
@@ -14,21 +14,18 @@ import sqlrelay.core.ValueType;
  */
 record SqliteDeclaration(ValueType type, String name, int precision, int scale) {
     private static final Pattern SIZE = Pattern.compile("\\s*\\(\\s*(\\d{1,9})\\s*(?:,\\s*(\\d{1,9})\\s*)?\\)");
-    private static final int MOST_KNOWN = 1000;
-    private static final int LONGEST_KNOWN = 100;
+    private static final int KNOWN_BYTES = 256 << 10;
+    private static final int ENTRY_BYTES = 200;
 
     /** Every result's columns are read afresh, and a schema has few types. */
-    private static final Map<String, SqliteDeclaration> KNOWN = new ConcurrentHashMap<>();
+    private static final LoadingCache<String, SqliteDeclaration> KNOWN = Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(KNOWN_BYTES)
+            .<String, SqliteDeclaration>weigher((text, declaration) -> ENTRY_BYTES + 2 * text.length())
+            .build(SqliteDeclaration::read);
 
     static SqliteDeclaration of(String text) {
-        SqliteDeclaration declaration = KNOWN.get(text);
-        if (declaration == null) {
-            declaration = read(text);
-            if (KNOWN.size() < MOST_KNOWN && text.length() <= LONGEST_KNOWN) {
-                KNOWN.put(text, declaration);
-            }
-        }
-        return declaration;
+        return KNOWN.get(text);
     }
 
     private static SqliteDeclaration read(String text) {
