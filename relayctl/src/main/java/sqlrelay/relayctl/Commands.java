@@ -3,6 +3,8 @@ package sqlrelay.relayctl;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine;
+import sqlrelay.sqlrsh.SettingFlags;
+import sqlrelay.sqlrsh.Sqlrsh;
 
 /**
  * Every command in the jar. Classes are given by name, so that a start loads only the one that it runs. Each is a
@@ -84,12 +86,14 @@ public final class Commands {
         return name.equals("relayctl");
     }
 
-    /** Every program with all its subcommands. */
+    /** Every program with all its subcommands and flags. */
     public static List<CommandLine> all() {
         List<CommandLine> programs = new ArrayList<>(List.of(relayctl(SUBCOMMANDS)));
         for (Entry entry : PROGRAMS) {
             CommandLine program = entry.load();
-            program.parseArgs("--help"); // The shell makes most of its flags only when they may be needed.
+            if (program.getCommand() instanceof Sqlrsh) {
+                SettingFlags.addTo(program.getCommandSpec());
+            }
             programs.add(program);
         }
         return programs;

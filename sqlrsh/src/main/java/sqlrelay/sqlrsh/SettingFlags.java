@@ -37,7 +37,8 @@ public final class SettingFlags extends ConnectionOptions.Parsing {
         return super.preprocess(words, spec, none, info);
     }
 
-    private static void addTo(CommandSpec spec) {
+    /** Gives the shell all its flags, as its help and its manual page need. */
+    public static void addTo(CommandSpec spec) {
         for (Command command : CommandTable.ALL.commands()) {
             if (command.isFlag() && spec.findOption("-" + command.names().get(0)) == null) {
                 String name = command.names().get(0);
