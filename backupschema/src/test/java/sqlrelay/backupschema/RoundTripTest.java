@@ -96,7 +96,7 @@ class RoundTripTest {
     @ParameterizedTest
     @ValueSource(strings = {"postgresql", "sqlite"})
     void worksThroughAnInstanceThatTurnsAutocommitOff(String kind) {
-        TestDatabase database = Site.database(kind);
+        TestDatabase database = TestDatabase.create(kind);
         database.execute("create table t (n int)", "insert into t values (7)");
         try (Site site = new Site(
                 database, RunningRelay.of(database.dbase()).server(database.connectString() + ";autocommit=no", 1))) {

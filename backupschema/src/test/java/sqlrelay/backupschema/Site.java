@@ -19,10 +19,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import sqlrelay.daemons.RunningRelay;
-import sqlrelay.testkit.EmbeddedDatabases;
-import sqlrelay.testkit.FirebirdServer;
-import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** A database behind a relay, and the two commands run against it. */
@@ -51,18 +47,8 @@ final class Site implements AutoCloseable {
         this.relay = builder.listener("sqlrclient").start();
     }
 
-    static TestDatabase database(String kind) {
-        return switch (kind) {
-            case "postgresql" -> PostgresServer.shared().createDatabase();
-            case "mariadb" -> MariaDbServer.shared().createDatabase();
-            case "firebird" -> FirebirdServer.shared().createDatabase();
-            case "sqlite" -> EmbeddedDatabases.sqlite();
-            default -> EmbeddedDatabases.h2();
-        };
-    }
-
     static Site of(String kind, String... statements) {
-        TestDatabase database = database(kind);
+        TestDatabase database = TestDatabase.create(kind);
         database.execute(statements);
         return new Site(database);
     }

@@ -1,7 +1,5 @@
 package sqlrelay.testkit;
 
-import java.net.InetAddress;
-import java.net.Socket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -39,15 +37,11 @@ public final class PgBouncerServer implements AutoCloseable {
                         users,
                         scratch.copy(tls.certificate()),
                         scratch.copy(tls.key())));
-        scratch.start(List.of(binary(), config), Map.of(), () -> {
-            new Socket(InetAddress.getLoopbackAddress(), port).close();
-            return true;
-        });
+        scratch.start(List.of(binary(), config), Map.of(), () -> Ports.isListening(port));
     }
 
     public static Path binary() {
-        return Command.find("pgbouncer", "/usr/sbin")
-                .orElseThrow(() -> new AssertionError("pgbouncer is not installed: ./test installs it"));
+        return Command.require("pgbouncer", "/usr/sbin");
     }
 
     public int port() {

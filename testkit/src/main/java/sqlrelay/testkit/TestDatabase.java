@@ -11,6 +11,18 @@ import org.jspecify.annotations.Nullable;
 
 /** An empty scratch database, reachable both directly and through a relay's configuration. */
 public interface TestDatabase {
+    /** A new one in a server that this JVM's tests share: postgresql, mariadb, firebird, sqlite or h2. */
+    static TestDatabase create(String kind) {
+        return switch (kind) {
+            case "postgresql" -> PostgresServer.shared().createDatabase();
+            case "mariadb", "mysql" -> MariaDbServer.shared().createDatabase();
+            case "firebird" -> FirebirdServer.shared().createDatabase();
+            case "sqlite" -> EmbeddedDatabases.sqlite();
+            case "h2" -> EmbeddedDatabases.h2();
+            default -> throw new IllegalArgumentException("there is no test database of the kind " + kind);
+        };
+    }
+
     /** The value for an instance's {@code dbase} attribute. */
     String dbase();
 

@@ -8,11 +8,8 @@ import org.junit.jupiter.api.Test;
 class TestDatabaseTest {
     @Test
     void everyLocalDatabaseKeepsTextAcrossConnections() {
-        for (TestDatabase database : List.of(
-                EmbeddedDatabases.sqlite(),
-                EmbeddedDatabases.h2(),
-                MariaDbServer.shared().createDatabase(),
-                FirebirdServer.shared().createDatabase())) {
+        for (String kind : List.of("sqlite", "h2", "mariadb", "firebird")) {
+            TestDatabase database = TestDatabase.create(kind);
             database.execute("create table t (v varchar(2))", "insert into t values ('é☃')");
             assertThat(database.queryText("select v from t"))
                     .as(database.dbase())

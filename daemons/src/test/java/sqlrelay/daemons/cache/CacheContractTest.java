@@ -20,7 +20,6 @@ import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
-import sqlrelay.daemons.EveryDatabase;
 import sqlrelay.testkit.TestDatabase;
 
 /** What the cache promises on every database that it serves. */
@@ -39,7 +38,7 @@ class CacheContractTest {
 
     @BeforeParameterizedClassInvocation
     static void start(String kind) throws SQLException {
-        TestDatabase database = EveryDatabase.create(kind);
+        TestDatabase database = TestDatabase.create(kind);
         database.execute(
                 "create table countries (id int not null primary key, name varchar(20))",
                 "insert into countries values (1, 'Chad')",

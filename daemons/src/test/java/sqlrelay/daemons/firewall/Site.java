@@ -13,10 +13,6 @@ import java.util.function.Consumer;
 import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.control.FirewallStatus;
 import sqlrelay.daemons.RunningRelay;
-import sqlrelay.testkit.EmbeddedDatabases;
-import sqlrelay.testkit.FirebirdServer;
-import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** A database with a table {@code t} of one row, behind a relay that speaks every protocol. */
@@ -33,14 +29,7 @@ final class Site implements AutoCloseable {
     }
 
     static TestDatabase database(String kind) throws SQLException {
-        TestDatabase database =
-                switch (kind) {
-                    case "postgresql" -> PostgresServer.shared().createDatabase();
-                    case "mariadb" -> MariaDbServer.shared().createDatabase();
-                    case "firebird" -> FirebirdServer.shared().createDatabase();
-                    case "h2" -> EmbeddedDatabases.h2();
-                    default -> EmbeddedDatabases.sqlite();
-                };
+        TestDatabase database = TestDatabase.create(kind);
         database.execute("create table t (id int)", "insert into t values (1)");
         return database;
     }

@@ -16,8 +16,6 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.daemons.RunningRelay;
-import sqlrelay.testkit.EmbeddedDatabases;
-import sqlrelay.testkit.FirebirdServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** One program sees the same through our driver as through Firebird's or H2's own. */
@@ -25,9 +23,7 @@ class JdbcOnOtherDatabasesTest {
     @ParameterizedTest
     @ValueSource(strings = {"firebird", "h2"})
     void behavesAsTheDatabasesOwnDriver(String name) throws Exception {
-        TestDatabase database = name.equals("h2")
-                ? EmbeddedDatabases.h2()
-                : FirebirdServer.shared().createDatabase();
+        TestDatabase database = TestDatabase.create(name);
         try (RunningRelay relay =
                         RunningRelay.inFrontOf(database).listener("sqlrclient").start();
                 Connection direct = database.connect();

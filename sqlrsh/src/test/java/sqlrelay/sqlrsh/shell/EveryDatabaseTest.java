@@ -16,10 +16,6 @@ import sqlrelay.client.RelayConnection;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.route.Routers;
 import sqlrelay.sqlrsh.catalog.SchemaNames;
-import sqlrelay.testkit.EmbeddedDatabases;
-import sqlrelay.testkit.FirebirdServer;
-import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** The commands that depend on the kind of database. */
@@ -29,20 +25,10 @@ class EveryDatabaseTest {
     @TempDir
     Path folder;
 
-    private static TestDatabase create(String kind) {
-        return switch (kind) {
-            case "postgresql" -> PostgresServer.shared().createDatabase();
-            case "mariadb" -> MariaDbServer.shared().createDatabase();
-            case "firebird" -> FirebirdServer.shared().createDatabase();
-            case "sqlite" -> EmbeddedDatabases.sqlite();
-            default -> EmbeddedDatabases.h2();
-        };
-    }
-
     @ParameterizedTest
     @CsvSource({"postgresql,bytea", "mariadb,blob", "firebird,blob", "sqlite,blob", "h2,varbinary"})
     void describesCompletesAndCopies(String kind, String binary) throws IOException {
-        TestDatabase database = create(kind);
+        TestDatabase database = TestDatabase.create(kind);
         Path in = Files.writeString(folder.resolve("in.csv"), CSV);
         Path out = folder.resolve("out.csv");
         try (RunningRelay relay =
@@ -87,8 +73,9 @@ class EveryDatabaseTest {
 
     @Test
     void runsAScriptInTheStyleOfMySqlsDumps() {
-        try (RunningRelay relay =
-                RunningRelay.inFrontOf(create("mariadb")).listener("sqlrclient").start()) {
+        try (RunningRelay relay = RunningRelay.inFrontOf(TestDatabase.create("mariadb"))
+                .listener("sqlrclient")
+                .start()) {
             assertThat(ShellRun.of(relay, """
                     quiet on;
                     /*M!999999\\- enable the sandbox mode */
@@ -113,7 +100,7 @@ class EveryDatabaseTest {
 
     @Test
     void followsMariaDbsRulesForQuotes() {
-        assertThat(outputOn(create("mariadb"), """
+        assertThat(outputOn(TestDatabase.create("mariadb"), """
                 quiet on;
                 \\set v a\\b
                 /*!40101 SET @old = @@sql_mode, sql_mode = 'NO_BACKSLASH_ESCAPES' */; select 'a\\', ';:x', :'v';
@@ -126,7 +113,7 @@ class EveryDatabaseTest {
 
     @Test
     void followsPostgresRulesForQuotes() {
-        assertThat(outputOn(create("postgresql"), """
+        assertThat(outputOn(TestDatabase.create("postgresql"), """
                 quiet on;
                 set escape_string_warning = off;
                 set standard_conforming_strings = off; select 'a\\'; :x';
@@ -142,7 +129,7 @@ class EveryDatabaseTest {
 
     @Test
     void followsAPostgresDatabasesOwnRulesFromTheFirstStatement() {
-        TestDatabase database = create("postgresql");
+        TestDatabase database = TestDatabase.create("postgresql");
         for (String setting : List.of("standard_conforming_strings", "escape_string_warning")) {
             database.execute("do $$ begin execute format('alter database %I set " + setting
                     + " = off', current_database()); end $$");
@@ -153,7 +140,7 @@ class EveryDatabaseTest {
 
     @Test
     void followsTheRulesThroughARouter() {
-        try (RunningRelay router = Routers.overOne(create("mariadb"), ".*on_b")) {
+        try (RunningRelay router = Routers.overOne(TestDatabase.create("mariadb"), ".*on_b")) {
             assertThat(ShellRun.of(router, """
                     quiet on;
                     set sql_mode = 'NO_BACKSLASH_ESCAPES';

@@ -29,7 +29,6 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import sqlrelay.daemons.EveryDatabase;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.testkit.Await;
@@ -53,7 +52,7 @@ class ContractTest {
 
     @BeforeParameterizedClassInvocation
     static void start(String kind) {
-        database = EveryDatabase.create(kind);
+        database = TestDatabase.create(kind);
         String serial =
                 switch (kind) {
                     case "mariadb" -> "integer auto_increment";

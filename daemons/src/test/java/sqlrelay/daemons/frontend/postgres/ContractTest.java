@@ -30,7 +30,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
-import sqlrelay.daemons.EveryDatabase;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.TestDatabase;
@@ -51,7 +50,7 @@ class ContractTest {
 
     @BeforeParameterizedClassInvocation
     static void start(String kind) {
-        database = EveryDatabase.create(kind);
+        database = TestDatabase.create(kind);
         String timestamp = kind.equals("mariadb") ? "datetime(3)" : "timestamp";
         database.execute(
                 "create table items (id integer primary key not null, label varchar(40))",
