@@ -3,7 +3,6 @@ package sqlrelay.bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.Ports;
@@ -15,9 +14,10 @@ import sqlrelay.testkit.PostgresServer;
  * a direct connection, and their memory at ten times the size. The cases are speed and memory.
  */
 public final class BackupBench {
-    private static final int ROWS = Integer.parseInt(System.getenv().getOrDefault("BENCH_ROWS", "2000000"));
+    private static final int ROWS = Race.setting("BENCH_ROWS", 2_000_000);
 
-    private final PostgresDatabase database = PostgresServer.shared().createDatabase();
+    private final PostgresDatabase database =
+            PostgresServer.shared().withUsualLogins().createDatabase();
     private final int port = Ports.free();
     private final Path folder = Files.createTempDirectory("sqlrelay-bench-");
     private final TimedProcesses processes = new TimedProcesses(folder, database.environment());
@@ -45,7 +45,7 @@ public final class BackupBench {
                 "alter table orders add primary key (id)",
                 "vacuum (freeze, analyze) orders");
         String dump = folder.resolve("dump").toString();
-        String name = database.environment().get("PGDATABASE");
+        String name = database.name();
         report(
                 List.of("pg_dump -Fc", "backupschema", "backupschema --gzip"),
                 new Race<TimedProcesses.Run>()
@@ -115,10 +115,8 @@ public final class BackupBench {
     }
 
     private List<String> tool(String name, String option, String backup, String... more) {
-        List<String> words =
-                new ArrayList<>(List.of(RelayProcess.BIN.resolve(name).toString(), "127.0.0.1"));
-        words.addAll(List.of(Integer.toString(port), "", database.user(), database.password()));
-        words.addAll(List.of(option, folder.resolve(backup).toString()));
+        List<String> words = RelayProcess.tool(
+                name, port, database, option, folder.resolve(backup).toString());
         words.addAll(List.of(more));
         return words;
     }

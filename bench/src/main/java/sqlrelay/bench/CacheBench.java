@@ -2,9 +2,6 @@ package sqlrelay.bench;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.PgpoolServer;
 import sqlrelay.testkit.Ports;
@@ -14,7 +11,6 @@ import sqlrelay.testkit.PostgresServer;
 /** Hits of the relay's result cache and of Pgpool-II's in-memory cache, side by side under pgbench. */
 public final class CacheBench {
     private static final int WARM_UP_SECONDS = 3;
-    private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
 
     /** So few keys that both caches hold them all after the warm-up. */
     private static final String SCRIPT = """
@@ -34,7 +30,7 @@ public final class CacheBench {
 
     public static void main(String[] arguments) throws Exception {
         int port = Ports.free();
-        try (PostgresServer server = PostgresServer.start()) {
+        try (PostgresServer server = PostgresServer.start().withUsualLogins()) {
             PostgresDatabase database = server.createDatabase();
             database.execute("""
                     create table products (id int primary key, name text, price numeric);
@@ -49,9 +45,7 @@ public final class CacheBench {
                         race(each, database, port, pgpool.port());
                     }
                 }
-                System.out.print(Command.of(RelayProcess.BIN.resolve("relayctl"), "show", "cache")
-                        .env(relay.environment())
-                        .output());
+                System.out.print(relay.relayctl("show", "cache"));
             }
         }
     }
@@ -73,24 +67,14 @@ public final class CacheBench {
     }
 
     private static double pgbench(Case each, PostgresDatabase database, int port, int seconds) {
-        String options = "-n -j 1 -f - -c %d -M %s -T %d".formatted(each.clients(), each.mode(), seconds);
-        Matcher tps = TPS.matcher(client("pgbench", database, port, options.split(" "))
-                .input(SCRIPT)
-                .output());
-        return tps.find() ? Double.parseDouble(tps.group(1)) : Double.NaN;
+        return Pgbench.rate(
+                Pgbench.run(database, port, "-f", "-", "-c", each.clients(), "-M", each.mode(), "-T", seconds)
+                        .input(SCRIPT)
+                        .output());
     }
 
     private static long pgpoolMisses(PostgresDatabase database, int port) {
-        String counts =
-                client("psql", database, port, "-XAtc", "show pool_cache").output();
-        return Long.parseLong(counts.split("\\|", -1)[1]);
-    }
-
-    private static Command client(String program, PostgresDatabase database, int port, String... options) {
-        return Command.of(Stream.concat(Stream.of(PostgresServer.binary(program)), Stream.of(options))
-                        .toList())
-                .env(database.environment())
-                .env("PGPORT", Integer.toString(port))
-                .env("PGSSLMODE", "disable");
+        Command show = Command.of(PostgresServer.binary("psql"), "-XAtc", "show pool_cache");
+        return Long.parseLong(Pgbench.connecting(show, database, port).output().split("\\|", -1)[1]);
     }
 }

@@ -44,7 +44,7 @@ public final class CrossDatabaseBench {
     private CrossDatabaseBench() {}
 
     public static void main(String[] arguments) throws Exception {
-        try (PostgresServer postgres = PostgresServer.start();
+        try (PostgresServer postgres = PostgresServer.start().withUsualLogins();
                 MariaDbServer mariadb = MariaDbServer.start("innodb_buffer_pool_size=512M")) {
             TestDatabase hr = postgres.createDatabase();
             TestDatabase shop = mariadb.createDatabase();

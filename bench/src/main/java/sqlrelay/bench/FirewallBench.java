@@ -2,18 +2,14 @@ package sqlrelay.bench;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import sqlrelay.testkit.Command;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
 /** What an allow-list costs the fast path: one relay with it and one without, side by side under {@code pgbench -S}. */
 public final class FirewallBench {
-    private static final int WARM_UP_SECONDS = Integer.parseInt(System.getenv().getOrDefault("BENCH_WARM_UP", "10"));
+    private static final int WARM_UP_SECONDS = Race.setting("BENCH_WARM_UP", 10);
     private static final int OTHER_STATEMENTS = 1000;
-    private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
 
     private FirewallBench() {}
 
@@ -26,24 +22,18 @@ public final class FirewallBench {
         Files.writeString(list, statements);
         int plainPort = Ports.free();
         int guardedPort = Ports.free();
-        try (PostgresServer server = PostgresServer.start("shared_buffers=512MB")) {
+        try (PostgresServer server =
+                PostgresServer.start("shared_buffers=512MB").withUsualLogins()) {
             PostgresDatabase database = server.createDatabase();
-            Command.of(PostgresServer.binary("pgbench"), "-i", "-q", "-s", 10)
-                    .env(database.environment())
-                    .output();
+            Pgbench.initialise(database, 10);
             String learning = xml(database, guardedPort)
                     .replace("<instance ", "<instance allowlistfile='" + list + "' ")
                     .replace("<user ", "<user allowlist='learn' ");
             try (RelayProcess plain = new RelayProcess(xml(database, plainPort), plainPort, "");
                     RelayProcess guarded = new RelayProcess(learning, guardedPort, "")) {
-                Command.of(PostgresServer.binary("pgbench"), "-nS", "-t", 1)
-                        .env(database.environment())
-                        .env("PGPORT", Integer.toString(guardedPort))
-                        .output();
+                Pgbench.run(database, guardedPort, "-S", "-t", 1).output();
                 Files.writeString(guarded.config(), learning.replace("'learn'", "'enforce'"));
-                Command.of(RelayProcess.BIN.resolve("relayctl"), "reload", "--config", guarded.config())
-                        .env(guarded.environment())
-                        .output();
+                guarded.relayctl("reload", "--config", guarded.config());
                 System.out.println("| Case | With the allow-list | Without | Ratio |\n|---|--:|--:|--:|");
                 for (String mode : new String[] {"simple", "extended", "prepared"}) {
                     if (Race.isChosen(arguments, mode)) {
@@ -76,15 +66,6 @@ public final class FirewallBench {
     }
 
     private static double pgbench(PostgresDatabase database, int port, String mode, int seconds) {
-        String output = Command.of(PostgresServer.binary("pgbench"), "-nS", "-c", 64, "-M", mode, "-T", seconds)
-                .env(database.environment())
-                .env("PGPORT", Integer.toString(port))
-                .env("PGSSLMODE", "disable")
-                .output();
-        Matcher rate = TPS.matcher(output);
-        if (!rate.find()) {
-            throw new AssertionError(output);
-        }
-        return Double.parseDouble(rate.group(1));
+        return Pgbench.selects(database, port, 64, mode, seconds);
     }
 }

@@ -10,8 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import sqlrelay.testkit.CertificateAuthority;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.PgBouncerServer;
@@ -63,11 +61,10 @@ public final class HttpBench {
         Path folder = Files.createTempDirectory("sqlrelay-http-");
         Files.writeString(folder.resolve("endpoints"), ENDPOINTS);
         Files.writeString(folder.resolve("lookups.lua"), SCRIPT);
-        try (PostgresServer server = PostgresServer.start("shared_buffers=512MB", "max_wal_size=4GB")) {
+        try (PostgresServer server =
+                PostgresServer.start("shared_buffers=512MB", "max_wal_size=4GB").withUsualLogins()) {
             HttpBench bench = new HttpBench(server.createDatabase(), folder);
-            Command.of(PostgresServer.binary("pgbench"), "-i", "-q", "-s", ACCOUNTS / 100_000)
-                    .env(bench.database.environment())
-                    .output();
+            Pgbench.initialise(bench.database, ACCOUNTS / 100_000);
             if (Race.isChosen(arguments, "lookups")) {
                 bench.lookups();
             }
@@ -124,17 +121,11 @@ public final class HttpBench {
         if (output.contains("Non-2xx") || output.contains("Socket errors")) {
             throw new AssertionError(output);
         }
-        return number("Requests/sec:\\s+([\\d.]+)", output);
+        return Reports.number("Requests/sec:\\s+([\\d.]+)", output);
     }
 
     private double pgbench(PgBouncerServer bouncer, int seconds) {
-        return number(
-                "tps = ([\\d.]+)",
-                Command.of(PostgresServer.binary("pgbench"), "-n", "-j1", "-S", "-c64", "-M", "extended", "-T", seconds)
-                        .env(database.environment())
-                        .env("PGPORT", Integer.toString(bouncer.port()))
-                        .env("PGSSLMODE", "disable")
-                        .output());
+        return Pgbench.selects(database, bouncer.port(), 64, "extended", seconds);
     }
 
     /** The heap and the direct memory are each far smaller than the answer. */
@@ -167,13 +158,5 @@ public final class HttpBench {
                         relay.megabytes("VmHWM"));
             }
         }
-    }
-
-    private static double number(String pattern, String output) {
-        Matcher match = Pattern.compile(pattern).matcher(output);
-        if (!match.find()) {
-            throw new AssertionError(output);
-        }
-        return Double.parseDouble(match.group(1));
     }
 }

@@ -35,7 +35,7 @@ public final class IsolationBench {
 
     public static void main(String[] arguments) throws Exception {
         int port = Ports.free();
-        try (PostgresServer server = PostgresServer.start()) {
+        try (PostgresServer server = PostgresServer.start().withUsualLogins()) {
             PostgresDatabase database = server.createDatabase();
             database.execute("create table locked (id int primary key)", "create table other (id int primary key)");
             String xml = RelayProcess.xml(database, RelayProcess.listener("postgresql", port));

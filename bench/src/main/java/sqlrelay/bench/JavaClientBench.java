@@ -53,7 +53,8 @@ public final class JavaClientBench {
 
     public static void main(String[] arguments) throws Exception {
         int port = Ports.free();
-        try (PostgresServer server = PostgresServer.start("shared_buffers=512MB")) {
+        try (PostgresServer server =
+                PostgresServer.start("shared_buffers=512MB").withUsualLogins()) {
             TestDatabase database = server.createDatabase();
             database.execute(
                     "create table accounts as select n as id, n % 1000 as balance, md5(n::text) as name,"

@@ -3,8 +3,6 @@ package sqlrelay.bench;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.HaProxy;
 import sqlrelay.testkit.MariaDbServer;
@@ -14,7 +12,6 @@ import sqlrelay.testkit.TestDatabase;
 /** The relay, HAProxy in TCP mode and a direct connection, side by side under sysbench at 64 threads. */
 public final class MysqlBench {
     private static final int WARM_UP_SECONDS = 30;
-    private static final Pattern PER_SECOND = Pattern.compile("transactions: +\\d+ +\\(([\\d.]+) per sec");
 
     private record Case(String name, String script, String preparedStatements) {}
 
@@ -75,11 +72,7 @@ public final class MysqlBench {
                 "--time=" + seconds,
                 "--db-ps-mode=" + chosen.preparedStatements(),
                 "run");
-        Matcher rate = PER_SECOND.matcher(report);
-        if (!rate.find()) {
-            throw new IllegalStateException(report);
-        }
-        return Double.parseDouble(rate.group(1));
+        return Reports.number("transactions: +\\d+ +\\(([\\d.]+) per sec", report);
     }
 
     private String sysbench(int port, String... arguments) {

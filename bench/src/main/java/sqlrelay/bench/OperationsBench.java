@@ -33,7 +33,7 @@ public final class OperationsBench {
     }
 
     public static void main(String[] arguments) throws Exception {
-        try (PostgresServer server = PostgresServer.start()) {
+        try (PostgresServer server = PostgresServer.start().withUsualLogins()) {
             OperationsBench bench = new OperationsBench(server.createDatabase());
             String listeners = RelayProcess.listener("postgresql", bench.port)
                     + RelayProcess.listener("sqlrclient", bench.shellPort)
@@ -116,9 +116,7 @@ public final class OperationsBench {
     }
 
     private void metrics() throws Exception {
-        Command.of(PostgresServer.binary("pgbench"), "-i", "-q")
-                .env(database.environment())
-                .output();
+        Pgbench.initialise(database, 1);
         scraped();
         scraped();
         Race<Double> race = new Race<Double>()
@@ -157,10 +155,6 @@ public final class OperationsBench {
     }
 
     private double selects() {
-        String report = Command.of(PostgresServer.binary("pgbench"), "-n", "-S", "-c", 64, "-T", Race.SECONDS)
-                .env(database.environment())
-                .env("PGPORT", Integer.toString(port))
-                .output();
-        return Double.parseDouble(report.replaceFirst("(?s).*tps = ([0-9.]+).*", "$1"));
+        return Pgbench.selects(database, port, 64, "simple", Race.SECONDS);
     }
 }

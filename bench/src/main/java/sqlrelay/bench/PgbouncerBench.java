@@ -10,8 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import sqlrelay.testkit.CertificateAuthority;
 import sqlrelay.testkit.Command;
@@ -23,8 +21,6 @@ import sqlrelay.testkit.PostgresServer;
 /** The relay, PgBouncer in transaction mode and a direct connection, side by side under pgbench. */
 public final class PgbouncerBench {
     private static final int WARM_UP_SECONDS = 6;
-    private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
-    private static final Pattern PROCESSED = Pattern.compile("actually processed: (\\d+)");
 
     /** pgbench's arguments; ORM stands for the script of ORM-style reads. */
     private record Case(String name, String arguments) {
@@ -65,11 +61,10 @@ public final class PgbouncerBench {
         CertificateAuthority.Identity tls = new CertificateAuthority().issueForLocalhost();
         int port = Ports.free();
         int tlsPort = Ports.free();
-        try (PostgresServer server = PostgresServer.start("shared_buffers=512MB", "max_wal_size=4GB")) {
+        try (PostgresServer server =
+                PostgresServer.start("shared_buffers=512MB", "max_wal_size=4GB").withUsualLogins()) {
             PostgresDatabase database = server.createDatabase();
-            Command.of(PostgresServer.binary("pgbench"), "-i", "-q", "-s", 10)
-                    .env(database.environment())
-                    .output();
+            Pgbench.initialise(database, 10);
             database.execute(resource("orm-schema.sql"));
             Files.writeString(folder.resolve("ORM"), resource("orm-reads.sql"));
             String listeners = RelayProcess.listener("postgresql", port)
@@ -115,24 +110,23 @@ public final class PgbouncerBench {
     }
 
     private Sample pgbench(Case each, Target target, int seconds) throws IOException {
-        List<Object> words = new ArrayList<>(List.of(PostgresServer.binary("pgbench"), "-n", "-j", 1));
-        words.addAll(List.of(each.arguments().split(" ")));
+        List<Object> words = new ArrayList<>(List.of(each.arguments().split(" ")));
         words.addAll(List.of("--log", "--log-prefix=latencies", "--sampling-rate=" + (each.uses("-C") ? "1" : "0.05")));
         words.addAll(each.uses("-t") ? List.of() : List.of("-T", seconds));
         double cpuBefore = cpuMicros(target);
-        String output = connecting(Command.of(words), target, each.name().equals("tls"))
+        String output = Pgbench.run(database, target.port(), words.toArray())
+                .env("PGSSLMODE", each.name().equals("tls") ? "require" : "disable")
                 .in(folder)
                 .output();
-        double cpu = (cpuMicros(target) - cpuBefore) / number(PROCESSED, output);
-        return new Sample(number(TPS, output), p99Millis(), cpu);
+        double cpu = (cpuMicros(target) - cpuBefore) / Reports.number("actually processed: (\\d+)", output);
+        return new Sample(Pgbench.rate(output), p99Millis(), cpu);
     }
 
     /** A million rows through psql, in rows a second. */
     private void streams(String[] arguments) throws Exception {
         Path rows = folder.resolve("rows");
         database.execute("create unlogged table loaded (like pgbench_accounts)");
-        connecting(psql("\\copy pgbench_accounts to " + rows), targets.get(2), false)
-                .output();
+        psql("\\copy pgbench_accounts to " + rows, targets.get(2));
         List<Case> cases = List.of(
                 new Case("copy-in", "\\copy loaded from " + rows),
                 new Case("copy-out", "\\copy pgbench_accounts to /dev/null"),
@@ -153,20 +147,15 @@ public final class PgbouncerBench {
         database.execute("truncate loaded");
         double cpuBefore = cpuMicros(target);
         long began = System.nanoTime();
-        connecting(psql(each.arguments()), target, false).output();
+        psql(each.arguments(), target);
         return new Sample(
                 1e15 / (double) (System.nanoTime() - began), Double.NaN, (cpuMicros(target) - cpuBefore) / 1e6);
     }
 
-    private static Command psql(String command) {
-        return Command.of(
+    private void psql(String command, Target target) {
+        Command psql = Command.of(
                 PostgresServer.binary("psql"), "-XAt", "-o", "/dev/null", "-v", "ON_ERROR_STOP=1", "-c", command);
-    }
-
-    private Command connecting(Command command, Target target, boolean secure) {
-        return command.env(database.environment())
-                .env("PGPORT", Integer.toString(target.port()))
-                .env("PGSSLMODE", secure ? "require" : "disable");
+        Pgbench.connecting(psql, database, target.port()).output();
     }
 
     private double p99Millis() throws IOException {
@@ -208,11 +197,6 @@ public final class PgbouncerBench {
                         race.median("relay", Sample::cpuMicros),
                         race.median("pgbouncer", Sample::cpuMicros))
                 .replace("NaN", "-"));
-    }
-
-    private static double number(Pattern pattern, String output) {
-        Matcher matcher = pattern.matcher(output);
-        return matcher.find() ? Double.parseDouble(matcher.group(1)) : Double.NaN;
     }
 
     private static String resource(String name) throws IOException {

@@ -3,7 +3,6 @@ package sqlrelay.bench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import sqlrelay.bench.TimedProcesses.Run;
@@ -33,7 +32,7 @@ public final class QueryBench {
     }
 
     public static void main(String[] arguments) throws Exception {
-        PostgresDatabase database = PostgresServer.shared().createDatabase();
+        PostgresDatabase database = PostgresServer.shared().withUsualLogins().createDatabase();
         int port = Ports.free();
         QueryBench bench = new QueryBench(database, port);
         String xml = RelayProcess.xml(database, RelayProcess.listener("sqlrclient", port));
@@ -114,11 +113,7 @@ public final class QueryBench {
     }
 
     private List<String> query(String... more) {
-        List<String> words =
-                new ArrayList<>(List.of(RelayProcess.BIN.resolve("query").toString(), "127.0.0.1"));
-        words.addAll(List.of(Integer.toString(port), "", database.user(), database.password()));
-        words.addAll(List.of(more));
-        return words;
+        return RelayProcess.tool("query", port, database, more);
     }
 
     private double meanStart(List<String> command) throws Exception {

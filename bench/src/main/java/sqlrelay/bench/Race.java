@@ -44,7 +44,8 @@ final class Race<R> {
         return arguments.length == 0 || List.of(arguments).contains(name);
     }
 
-    private static int setting(String name, int fallback) {
+    /** A number from the environment. */
+    static int setting(String name, int fallback) {
         return Integer.parseInt(System.getenv().getOrDefault(name, Integer.toString(fallback)));
     }
 }

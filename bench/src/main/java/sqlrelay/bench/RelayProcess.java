@@ -1,15 +1,15 @@
 package sqlrelay.bench;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.Socket;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.Command;
+import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.TestDatabase;
 
 /** A relay started through {@code bin/relayctl}, as an operator would. Clients log in as the database's own user. */
@@ -36,8 +36,7 @@ final class RelayProcess implements AutoCloseable {
             if (!process.isAlive()) {
                 throw new AssertionError(Files.readString(folder.resolve("log")));
             }
-            new Socket(InetAddress.getLoopbackAddress(), port).close();
-            return true;
+            return Ports.isListening(port);
         });
     }
 
@@ -64,6 +63,21 @@ final class RelayProcess implements AutoCloseable {
     /** What points {@code relayctl} at this relay. */
     Map<String, String> environment() {
         return Map.of("SQLRELAY_STATE_DIR", folder.resolve("state").toString());
+    }
+
+    /** Runs {@code relayctl} on this relay, and gives its output. */
+    String relayctl(Object... arguments) {
+        List<Object> words = new ArrayList<>(List.of(BIN.resolve("relayctl")));
+        words.addAll(List.of(arguments));
+        return Command.of(words).env(environment()).output();
+    }
+
+    /** One of the tools, with the five words that reach a relay on this port, and then its arguments. */
+    static List<String> tool(String name, int port, TestDatabase login, String... arguments) {
+        List<String> words = new ArrayList<>(List.of(
+                BIN.resolve(name).toString(), "127.0.0.1", Integer.toString(port), "", login.user(), login.password()));
+        words.addAll(List.of(arguments));
+        return words;
     }
 
     long pid() {

@@ -7,11 +7,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import sqlrelay.testkit.Await;
-import sqlrelay.testkit.Command;
 import sqlrelay.testkit.PgpoolServer;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
@@ -25,7 +22,6 @@ public final class ReplicasBench {
     private static final int PGPOOL_LOGIN_SECONDS = 3;
 
     private static final String BUFFERS = "shared_buffers=128MB";
-    private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
 
     private record Case(String name, String mode, int clients) {}
 
@@ -58,11 +54,9 @@ public final class ReplicasBench {
     }
 
     private static void reads(List<Case> cases) throws Exception {
-        try (PostgresServer primary = PostgresServer.start(BUFFERS)) {
+        try (PostgresServer primary = PostgresServer.start(BUFFERS).withUsualLogins()) {
             PostgresDatabase database = primary.database("postgres");
-            Command.of(PostgresServer.binary("pgbench"), "-i", "-q", "-s", 2)
-                    .env(database.environment())
-                    .output();
+            Pgbench.initialise(database, 2);
             int splitPort = Ports.free();
             int alonePort = Ports.free();
             try (PostgresServer first = primary.startStandby(BUFFERS);
@@ -90,14 +84,16 @@ public final class ReplicasBench {
                                                     each, database, pgpool.port(), PGPOOL_LOGIN_SECONDS + Race.SECONDS))
                                     .run());
                 }
-                System.out.print(show(split, "servers") + show(split, "stats") + show(alone, "stats"));
+                System.out.print(split.relayctl("show", "servers")
+                        + split.relayctl("show", "stats")
+                        + alone.relayctl("show", "stats"));
             }
         }
     }
 
     private static double failover(boolean frozen) throws Exception {
         int port = Ports.free();
-        try (PostgresServer primary = PostgresServer.start();
+        try (PostgresServer primary = PostgresServer.start().withUsualLogins();
                 PostgresServer standby = primary.startStandby();
                 RelayProcess relay = relay(port, primary, standby);
                 Connection operator = standby.database("postgres").connect();
@@ -114,7 +110,7 @@ public final class ReplicasBench {
             promote.execute("select pg_promote()");
             while (!writes(port)) {
                 if (System.nanoTime() - began > 30e9) {
-                    throw new AssertionError(show(relay, "servers"));
+                    throw new AssertionError(relay.relayctl("show", "servers"));
                 }
             }
             return (System.nanoTime() - began) / 1e6;
@@ -143,19 +139,7 @@ public final class ReplicasBench {
     }
 
     private static double pgbench(Case each, PostgresDatabase database, int port, int seconds) {
-        Matcher tps = TPS.matcher(Command.of(
-                        PostgresServer.binary("pgbench"), "-nS", "-c", each.clients(), "-M", each.mode(), "-T", seconds)
-                .env(database.environment())
-                .env("PGPORT", Integer.toString(port))
-                .env("PGSSLMODE", "disable")
-                .output());
-        return tps.find() ? Double.parseDouble(tps.group(1)) : Double.NaN;
-    }
-
-    private static String show(RelayProcess relay, String view) {
-        return Command.of(RelayProcess.BIN.resolve("relayctl"), "show", view)
-                .env(relay.environment())
-                .output();
+        return Pgbench.selects(database, port, each.clients(), each.mode(), seconds);
     }
 
     private static void print(Case each, Race<Double> race) {

@@ -2,10 +2,7 @@ package sqlrelay.bench;
 
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import sqlrelay.testkit.Command;
 import sqlrelay.testkit.PgpoolServer;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
@@ -14,7 +11,6 @@ import sqlrelay.testkit.PostgresServer;
 /** Writes to two PostgreSQL servers, through the relay and through Pgpool-II's native replication mode, under pgbench. */
 public final class ReplicationBench {
     private static final int WARM_UP_SECONDS = 15 * Race.SECONDS;
-    private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
     private static final String TABLES = """
             create table accounts (id int primary key, balance int);
             insert into accounts select n, 0 from generate_series(1, 100000) n;
@@ -41,8 +37,8 @@ public final class ReplicationBench {
         String[] settings = {
             "max_prepared_transactions=64", "fsync=" + System.getenv().getOrDefault("BENCH_FSYNC", "off")
         };
-        try (PostgresServer one = PostgresServer.start(settings);
-                PostgresServer two = PostgresServer.start(settings)) {
+        try (PostgresServer one = PostgresServer.start(settings).withUsualLogins();
+                PostgresServer two = PostgresServer.start(settings).withUsualLogins()) {
             List<PostgresDatabase> ours = List.of(one.createDatabase("ours"), two.createDatabase("ours"));
             List<PostgresDatabase> theirs = List.of(one.createDatabase("theirs"), two.createDatabase("theirs"));
             Stream.concat(ours.stream(), theirs.stream()).forEach(database -> database.execute(TABLES));
@@ -70,22 +66,15 @@ public final class ReplicationBench {
                             Locale.ROOT, "| %s | %,.0f | %,.0f | %.2f |%n", each.name(), own, peer, own / peer);
                 }
                 for (String action : List.of("verify", "list")) {
-                    System.out.print(Command.of(RelayProcess.BIN.resolve("relayctl"), "copies", action)
-                            .env(relay.environment())
-                            .output());
+                    System.out.print(relay.relayctl("copies", action));
                 }
             }
         }
     }
 
     private static double pgbench(Case each, PostgresDatabase database, int port, int seconds) {
-        Matcher tps = TPS.matcher(
-                Command.of(PostgresServer.binary("pgbench"), "-n", "-f", "-", "-c", each.clients(), "-T", seconds)
-                        .env(database.environment())
-                        .env("PGPORT", Integer.toString(port))
-                        .env("PGSSLMODE", "disable")
-                        .input(PICK + each.script())
-                        .output());
-        return tps.find() ? Double.parseDouble(tps.group(1)) : Double.NaN;
+        return Pgbench.rate(Pgbench.run(database, port, "-f", "-", "-c", each.clients(), "-T", seconds)
+                .input(PICK + each.script())
+                .output());
     }
 }

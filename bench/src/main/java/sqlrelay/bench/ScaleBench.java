@@ -4,13 +4,11 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
-import sqlrelay.testkit.Command;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
@@ -34,12 +32,10 @@ public final class ScaleBench {
     }
 
     public static void main(String[] arguments) throws Exception {
-        try (PostgresServer server = PostgresServer.start()) {
+        try (PostgresServer server = PostgresServer.start().withUsualLogins()) {
             PostgresDatabase database = server.createDatabase();
             database.execute("create table other (id int primary key)");
-            Command.of(PostgresServer.binary("pgbench"), "-i", "-q")
-                    .env(database.environment())
-                    .output();
+            Pgbench.initialise(database, 1);
             for (String name : List.of("clients", "logins", "statements", "tables")) {
                 if (Race.isChosen(arguments, name)) {
                     runOnNewRelay(name, database);
@@ -56,7 +52,7 @@ public final class ScaleBench {
             ScaleBench bench = new ScaleBench(database, relay, port);
             System.out.printf("%s: idle at %d MB%n", name, relay.megabytes("VmRSS"));
             switch (name) {
-                case "clients" -> bench.beside("10,000 clients", () -> bench.pgbench("-c", CLIENTS, "-t", 10));
+                case "clients" -> bench.beside("10,000 clients", () -> bench.pgbench("-S", "-c", CLIENTS, "-t", 10));
                 case "logins" -> bench.loginStorm();
                 case "statements" -> bench.distinctStatements();
                 default -> bench.manyTables();
@@ -66,7 +62,7 @@ public final class ScaleBench {
 
     private void loginStorm() throws Exception {
         for (int wave = 1; wave <= 3; wave++) {
-            beside("20,000 logins", () -> pgbench("-C", "-j", 16, "-c", STORMING_CLIENTS, "-t", 10));
+            beside("20,000 logins", () -> pgbench("-S", "-C", "-j", 16, "-c", STORMING_CLIENTS, "-t", 10));
         }
     }
 
@@ -129,12 +125,7 @@ public final class ScaleBench {
     }
 
     private String pgbench(Object... arguments) {
-        List<Object> words = new ArrayList<>(List.of(PostgresServer.binary("pgbench"), "-n", "-S"));
-        words.addAll(List.of(arguments));
-        return Command.of(words)
-                .env(database.environment())
-                .env("PGPORT", Integer.toString(port))
-                .env("PGSSLMODE", "disable")
+        return Pgbench.run(database, port, arguments)
                 .output()
                 .replaceFirst("(?s).*actually processed: (\\S+).*", ", $1 queries answered");
     }

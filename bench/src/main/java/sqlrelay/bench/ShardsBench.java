@@ -1,14 +1,10 @@
 package sqlrelay.bench;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import sqlrelay.testkit.Command;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
@@ -21,7 +17,6 @@ public final class ShardsBench {
     private static final int ROWS = 1_000_000;
     private static final int WARM_UP_SECONDS = 5;
     private static final int FIRST_WARM_UP_SECONDS = 18;
-    private static final Pattern TPS = Pattern.compile("tps = ([\\d.]+)");
     private static final String KEYED =
             "\\set aid random(1, " + ROWS + ")\nSELECT abalance FROM accounts WHERE aid = :aid;\n";
     private static final String UPDATE =
@@ -43,10 +38,11 @@ public final class ShardsBench {
     public static void main(String[] arguments) throws Exception {
         Path script = Files.createTempFile("sqlrelay-shards-", ".sql");
         try (PostgresServer server = PostgresServer.start(
-                "shared_buffers=512MB",
-                "max_wal_size=4GB",
-                "max_prepared_transactions=40",
-                "max_parallel_workers_per_gather=0")) {
+                        "shared_buffers=512MB",
+                        "max_wal_size=4GB",
+                        "max_prepared_transactions=40",
+                        "max_parallel_workers_per_gather=0")
+                .withUsualLogins()) {
             PostgresDatabase whole = server.createDatabase();
             List<PostgresDatabase> shards = List.of(server.createDatabase(), server.createDatabase());
             fill(whole, "true");
@@ -115,20 +111,11 @@ public final class ShardsBench {
         System.out.printf(Locale.ROOT, "| %s | %,.1f | %,.1f | %.2f |%n", name, rate, peerRate, rate / peerRate);
     }
 
-    private double pgbench(Target target, int seconds, String... options) throws IOException {
-        List<Object> words =
-                new ArrayList<>(List.of(PostgresServer.binary("pgbench"), "-n", "-j", 1, "-f", script, "-T", seconds));
+    private double pgbench(Target target, int seconds, String... options) {
+        List<Object> words = new ArrayList<>(List.of("-f", script, "-T", seconds));
         words.addAll(List.of(options));
-        String output = Command.of(words)
-                .env(whole.environment())
-                .env("PGPORT", Integer.toString(target.port()))
+        return Pgbench.rate(Pgbench.run(whole, target.port(), words.toArray())
                 .env("PGDATABASE", target.database())
-                .env("PGSSLMODE", "disable")
-                .output();
-        Matcher rate = TPS.matcher(output);
-        if (!rate.find()) {
-            throw new IOException(output);
-        }
-        return Double.parseDouble(rate.group(1));
+                .output());
     }
 }

@@ -76,10 +76,8 @@ public final class TextUiBench {
     }
 
     private void dashboard() throws Exception {
-        PostgresDatabase database = PostgresServer.shared().createDatabase();
-        Command.of(PostgresServer.binary("pgbench"), "-i", "-q")
-                .env(database.environment())
-                .output();
+        PostgresDatabase database = PostgresServer.shared().withUsualLogins().createDatabase();
+        Pgbench.initialise(database, 1);
         int port = Ports.free();
         try (RelayProcess relay =
                 new RelayProcess(RelayProcess.xml(database, RelayProcess.listener("postgresql", port)), port, "")) {
@@ -102,11 +100,7 @@ public final class TextUiBench {
     }
 
     private static double throughput(PostgresDatabase database, int port, int seconds) {
-        String output = Command.of(
-                        PostgresServer.binary("pgbench"), "-S", "-n", "-c", 64, "-j", 1, "-T", seconds, "-p", port)
-                .env(database.environment())
-                .output();
-        return Double.parseDouble(output.replaceFirst("(?s).*tps = ([\\d.]+).*", "$1"));
+        return Pgbench.selects(database, port, 64, "simple", seconds);
     }
 
     /** Starts a screen in a new session, and returns the id of the shell above it. */

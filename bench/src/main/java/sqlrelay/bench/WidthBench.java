@@ -21,11 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import sqlrelay.bench.Workload.Kind;
 import sqlrelay.bench.Workload.Step;
-import sqlrelay.testkit.EmbeddedDatabases;
-import sqlrelay.testkit.FirebirdServer;
-import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.Ports;
-import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /**
@@ -136,14 +132,7 @@ public final class WidthBench {
     }
 
     private static Target target(String name) {
-        TestDatabase database =
-                switch (name) {
-                    case "PostgreSQL" -> PostgresServer.shared().createDatabase();
-                    case "MariaDB" -> MariaDbServer.shared().createDatabase();
-                    case "SQLite" -> EmbeddedDatabases.sqlite();
-                    case "H2" -> EmbeddedDatabases.h2();
-                    default -> FirebirdServer.shared().createDatabase();
-                };
+        TestDatabase database = TestDatabase.create(name.toLowerCase(Locale.ROOT));
         Map<String, Integer> ports = new LinkedHashMap<>();
         FRONT_ENDS.forEach(frontEnd -> ports.put(frontEnd, Ports.free()));
         return new Target(name, database, ports);
