@@ -112,6 +112,14 @@ public interface MyLink extends Link {
         return null;
     }
 
+    /**
+     * Puts away the conditions and the row count of the statement that has just ended, where the link can. Once the result
+     * is run, SHOW WARNINGS and ROW_COUNT() give them again, whatever came between.
+     */
+    default Runnable setDiagnosticsAside() {
+        return () -> {};
+    }
+
     /** The client's side of a link. */
     interface Peer extends Link.Peer {
         /** The session has started. The peer ends the login with an OK packet that has these status flags. */

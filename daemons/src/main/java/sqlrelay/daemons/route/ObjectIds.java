@@ -43,7 +43,7 @@ public final class ObjectIds {
         return isBuiltIn(id) ? id : toMember.getOrDefault(id, id);
     }
 
-    private static boolean isBuiltIn(int id) {
+    public static boolean isBuiltIn(int id) {
         return id >>> 14 == 0;
     }
 }

@@ -1,7 +1,9 @@
 package sqlrelay.daemons.route;
 
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.ValueType;
@@ -33,6 +35,17 @@ public interface Statement extends Bound {
 
     /** As the client declared it or was told it; otherwise UNKNOWN. Parameters count from 0. */
     ValueType parameterType(int index);
+
+    /** On PostgreSQL, whether a parameter is declared, or was told, to have a type that is not built in. */
+    default boolean bindsOwnTypes() {
+        return false;
+    }
+
+    /**
+     * It is about to run code on this member that the member's own catalog may not show. So these settings, and all that the
+     * client has named before, are read back from there.
+     */
+    void expectSettings(Member member, Set<String> names);
 
     /** Ends it by leaving it to one member, whose answer the client gets undecoded.  */
     void forward(Member member);
@@ -71,7 +84,11 @@ public interface Statement extends Bound {
      * pace of the slowest. If one fails, or the client or the splitter does, all are made to fail. The future never
      * fails; it has an outcome for each member, in order, and every failed one has the error that came first.
      */
-    CompletableFuture<List<Outcome>> copy(List<Member> members, String sql, CopySplitter splitter);
+    CompletableFuture<List<Outcome>> copy(List<Member> members, Function<Member, String> sql, CopySplitter splitter);
+
+    default CompletableFuture<List<Outcome>> copy(List<Member> members, String sql, CopySplitter splitter) {
+        return copy(members, member -> sql, splitter);
+    }
 
     /** Whether the client has been given any row, after which the statement can't be tried elsewhere. */
     boolean hasShownRows();

@@ -1,9 +1,11 @@
 package sqlrelay.daemons.route;
 
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.session.Client.Witness.Scope;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.ResultSink;
 import sqlrelay.daemons.session.TransactionStatus;
@@ -107,6 +109,14 @@ public abstract class Turn implements Statement {
         } catch (RelayError unfit) {
             fail(unfit);
         }
+    }
+
+    @Override
+    public final void expectSettings(Member member, Set<String> names) {
+        Leg leg = (Leg) member;
+        Scope scope = leg.isMysql ? Scope.SESSION : Scope.EITHER;
+        leg.mirror.onChanging(leg, names, true, scope);
+        conversation.client().noteSettings(sql(), names, true, scope);
     }
 
     @Override

@@ -42,7 +42,7 @@ final class MyLeg extends LinkLeg<Replies> {
     private final RoutedMyLink owner;
     private MyFramer input = new MyFramer();
 
-    private @Nullable InsertId insertId;
+    private @Nullable MyLink link;
     private int loginStatus;
     private int nextSequence;
 
@@ -69,6 +69,11 @@ final class MyLeg extends LinkLeg<Replies> {
         write(Transport.ALLOCATOR.ioBuffer(HEADER).writeIntLE(sequence << 24));
     }
 
+    /** See {@link MyLink#setDiagnosticsAside}. */
+    Runnable setDiagnosticsAside() {
+        return link == null ? () -> {} : link.setDiagnosticsAside();
+    }
+
     void breakOff(RelayError reason) {
         onLost(reason);
     }
@@ -84,15 +89,14 @@ final class MyLeg extends LinkLeg<Replies> {
         input = new MyFramer();
         expected = null;
         Peer peer = new Peer();
-        MyLink link = destination().mysql().link(member, owner.memberStartup, peer);
-        insertId = link.insertId();
+        link = destination().mysql().link(member, owner.memberStartup, peer);
         peer.attach(link);
         return peer;
     }
 
     @Override
     protected @Nullable InsertId insertId() {
-        return insertId;
+        return link == null ? null : link.insertId();
     }
 
     @Override

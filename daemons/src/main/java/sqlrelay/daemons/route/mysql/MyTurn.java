@@ -11,6 +11,7 @@ import io.netty.buffer.Unpooled;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
@@ -67,6 +68,8 @@ final class MyTurn extends Turn {
     /** Whether the client has had all of its answer from the member, ending included. */
     private boolean isAnswered;
 
+    private Runnable restoreDiagnostics = () -> {};
+
     MyTurn(RoutedMyLink link, Conversation conversation, int command, Text text) {
         super(conversation, text);
         this.link = link;
@@ -99,7 +102,8 @@ final class MyTurn extends Turn {
             bindings.require(parameters);
         }
         link.lastAnswer.takeFor(text);
-        return new Run(this, (MyLeg) member, false, sql, parameters, rows).submit();
+        CompletableFuture<Outcome> run = new Run(this, (MyLeg) member, false, sql, parameters, rows).submit();
+        return rows == Rows.SHOW ? keepingDiagnostics(member, run) : run;
     }
 
     @Override
@@ -116,12 +120,13 @@ final class MyTurn extends Turn {
     }
 
     @Override
-    public CompletableFuture<List<Outcome>> copy(List<Member> members, String sql, CopySplitter splitter) {
-
+    public CompletableFuture<List<Outcome>> copy(
+            List<Member> members, Function<Member, String> sql, CopySplitter splitter) {
+        link.lastAnswer.takeFor(text);
         List<Run> runs = members.stream()
-                .map(member -> new Run(this, (MyLeg) member, false, sql, null, Rows.DROP))
+                .map(member -> new Run(this, (MyLeg) member, false, sql.apply(member), null, Rows.DROP))
                 .toList();
-        return Run.copy(runs, splitter);
+        return keepingDiagnostics(members.get(0), Run.copy(runs, splitter));
     }
 
     @Override
@@ -261,7 +266,20 @@ final class MyTurn extends Turn {
         link.expectFile(upload);
     }
 
+    /** One copy's warnings and row count are the statement's, and must outlast the policy's own SQL. */
+    private <T> CompletableFuture<T> keepingDiagnostics(Member member, CompletableFuture<T> run) {
+        if (!conversation.policy().membersAreCopies()) {
+            return run;
+        }
+        return run.thenApply(ended -> {
+            conversation.setLastUsed((MyLeg) member);
+            restoreDiagnostics = ((MyLeg) member).setDiagnosticsAside();
+            return ended;
+        });
+    }
+
     private void writeEnding(Outcome outcome) {
+        restoreDiagnostics.run();
         LastAnswer.Warnings warnings = link.lastAnswer.takeWarnings();
         RelayError error = outcome.error();
         if (error != null) {

@@ -3,6 +3,7 @@ package sqlrelay.daemons.route.neutral;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.Column;
@@ -95,7 +96,8 @@ final class NeutralTurn extends Turn {
     }
 
     @Override
-    public CompletableFuture<List<Outcome>> copy(List<Member> members, String sql, CopySplitter splitter) {
+    public CompletableFuture<List<Outcome>> copy(
+            List<Member> members, Function<Member, String> sql, CopySplitter splitter) {
         RelayError refusal = RouteErrors.unsupported("this protocol has no standard input", "Use a bulk load.");
         return CompletableFuture.completedFuture(members.stream()
                 .map(member -> Outcome.failure(refusal, member.transactionStatus()))

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
@@ -23,6 +24,7 @@ import sqlrelay.daemons.route.Conversation;
 import sqlrelay.daemons.route.CopySplitter;
 import sqlrelay.daemons.route.Leg;
 import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.ObjectIds;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Turn;
 import sqlrelay.daemons.route.Upload;
@@ -86,6 +88,16 @@ final class PgTurn extends Turn {
     }
 
     @Override
+    public boolean bindsOwnTypes() {
+        for (int type : statement.types) {
+            if (!ObjectIds.isBuiltIn(type)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
     public Value parameter(int index, ValueType assumed) {
         return Portal.parameter(portal, index, assumed);
     }
@@ -126,10 +138,10 @@ final class PgTurn extends Turn {
     }
 
     @Override
-    public CompletableFuture<List<Outcome>> copy(List<Member> members, String sql, CopySplitter splitter) {
-
+    public CompletableFuture<List<Outcome>> copy(
+            List<Member> members, Function<Member, String> sql, CopySplitter splitter) {
         List<Run> runs = members.stream()
-                .map(member -> new Run(this, (PgLeg) member, Purpose.RUN, sql, null, Rows.DROP))
+                .map(member -> new Run(this, (PgLeg) member, Purpose.RUN, sql.apply(member), null, Rows.DROP))
                 .toList();
         return Run.copy(runs, splitter);
     }

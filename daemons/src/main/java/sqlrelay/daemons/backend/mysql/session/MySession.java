@@ -79,6 +79,11 @@ public final class MySession extends SharedSession<MyConnection, MyMonitor> impl
     }
 
     @Override
+    public Runnable setDiagnosticsAside() {
+        return state.setDiagnosticsAside();
+    }
+
+    @Override
     public boolean insertsPlainlyInBulk(String table) {
         if (bulkServer == null) {
             return false;

@@ -66,6 +66,9 @@ final class Statements {
         if (guard != null && !guard.isReady(() -> monitor.classifier().classify(statement.sql(), statement.rules()))) {
             return false;
         }
+        if (!wire.saveOtherDiagnostics()) {
+            return false;
+        }
         return !statement.facts().has(Effect.READS_DIAGNOSTICS)
                 || (readsConditions(statement) && wire.hasClientsConditions())
                 || wire.saveDiagnostics();

@@ -31,6 +31,10 @@ final class Wire {
 
     final SessionState session;
     final MyConnection connection;
+
+    /** Those that the server's belong to. */
+    private Diagnostics diagnostics;
+
     private boolean waiting;
     private boolean conditionsUnread;
     private boolean foundRowsUnread;
@@ -43,6 +47,7 @@ final class Wire {
     Wire(SessionState session, MyConnection connection) {
         this.session = session;
         this.connection = connection;
+        this.diagnostics = session.diagnostics();
     }
 
     /** For an answer that the relay gives itself. */
@@ -80,7 +85,6 @@ final class Wire {
         if (!conditionsUnread && !foundRowsUnread) {
             return true;
         }
-        Diagnostics diagnostics = session.diagnostics();
         if (conditionsUnread) {
             connection.readConditions(diagnostics::onConditionsRead);
         }
@@ -91,6 +95,17 @@ final class Wire {
         foundRowsUnread = false;
         clientSpokeLast = false;
         return drain();
+    }
+
+    /** Like {@link #saveDiagnostics}, but only if they have been set aside or exchanged for those that were. */
+    boolean saveOtherDiagnostics() {
+        if (diagnostics == session.diagnostics()) {
+            return true;
+        }
+        boolean isSaved = saveDiagnostics();
+        diagnostics = session.diagnostics();
+        clientSpokeLast = false;
+        return isSaved;
     }
 
     /** The relay has failed a command itself, so the server's list is no longer the client's latest. */
@@ -113,6 +128,7 @@ final class Wire {
     }
 
     void onConditionsRaised() {
+        diagnostics = session.diagnostics();
         conditionsUnread = true;
     }
 

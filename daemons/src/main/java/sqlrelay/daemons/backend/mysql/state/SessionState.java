@@ -24,7 +24,7 @@ public final class SessionState extends ClientState {
     private final MyLink.Startup startup;
     private final Commands input = new Commands();
     private final ClientStatements statements = new ClientStatements();
-    private final Diagnostics diagnostics = new Diagnostics();
+    private Diagnostics diagnostics = new Diagnostics();
     private Profile atLogin = Profile.DEFAULT;
     private Profile parsing = Profile.DEFAULT;
     private MyTextRules rules = MyTextRules.DEFAULT;
@@ -90,6 +90,13 @@ public final class SessionState extends ClientState {
 
     public Diagnostics diagnostics() {
         return diagnostics;
+    }
+
+    /** See {@link MyLink#setDiagnosticsAside}. */
+    public Runnable setDiagnosticsAside() {
+        Diagnostics kept = diagnostics;
+        diagnostics = new Diagnostics();
+        return () -> diagnostics = kept;
     }
 
     /** The part of the profile that decides what a text means. */
