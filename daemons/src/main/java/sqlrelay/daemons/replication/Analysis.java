@@ -31,29 +31,46 @@ final class Analysis {
     private final Reading reading;
     private final String sql;
     private final Facts facts;
+    private final boolean bindsOwnTypes;
+    private final Servers servers;
     private volatile @Nullable Planner planner;
     private volatile @Nullable Planned planned;
 
-    private Analysis(Servers servers, Copy lead, Knowledge<?> knowledge, String sql, Reading reading) {
+    private Analysis(Servers servers, Copy lead, String sql, Reading reading, boolean bindsOwnTypes) {
+        this.servers = servers;
         this.lead = lead;
-        this.knowledge = knowledge;
+        this.knowledge = servers.knowledge(lead);
+        this.bindsOwnTypes = bindsOwnTypes;
         this.reading = reading;
         this.sql = sql;
         this.facts = servers.classify(lead, sql, reading);
     }
 
     static Analysis of(Statement statement, Servers servers, Copy lead, Reading reading) {
-        Knowledge<?> knowledge = servers.knowledge(lead);
+        boolean bindsOwnTypes = statement.bindsOwnTypes();
         if (statement.memo() instanceof Analysis known
-                && known.lead == lead
-                && known.knowledge.epoch() == knowledge.epoch()
-                && known.knowledge.current() == knowledge.current()
+                && known.holdsFor(lead)
+                && known.bindsOwnTypes == bindsOwnTypes
                 && known.reading.equals(reading)) {
             return known;
         }
-        Analysis analysis = new Analysis(servers, lead, knowledge, statement.sql(), reading);
+        Analysis analysis = new Analysis(servers, lead, statement.sql(), reading, bindsOwnTypes);
         statement.setMemo(analysis);
         return analysis;
+    }
+
+    /** Itself, or that of the same text by what is known now. */
+    Analysis renewed(Copy present) {
+        return holdsFor(present) ? this : new Analysis(servers, present, sql, reading, bindsOwnTypes);
+    }
+
+    private boolean holdsFor(Copy present) {
+        Knowledge<?> now = servers.knowledge(present);
+        return lead == present && knowledge.epoch() == now.epoch() && knowledge.current() == now.current();
+    }
+
+    boolean isCurrent() {
+        return knowledge.current();
     }
 
     /** Whether any copy can answer it. */
@@ -79,13 +96,23 @@ final class Analysis {
 
     /** Whether it may change a setting in code that the lead's session doesn't know yet, and so wouldn't report. */
     boolean maySetUnseen(WritePlan plan) {
-        return plan.codeMaySet() && facts.settings().isEmpty() && (!knowledge.current() || hasUnknownNames());
+        return plan.codeMaySet() && (!knowledge.current() || hasUnknownNames());
+    }
+
+    boolean namesSettings() {
+        return !facts.settings().isEmpty();
+    }
+
+    /** Those that the text of MariaDB's PREPARE may change. The lead's session doesn't report them when it is run. */
+    Set<String> preparedSettings() {
+        String text = planner().preparedText();
+        return text == null ? Set.of() : servers.classify(lead, text, reading).settings();
     }
 
     Planner planner() {
         Planner known = planner;
         if (known == null) {
-            known = new Planner(sql, reading.rules());
+            known = new Planner(sql, reading.rules(), bindsOwnTypes);
             planner = known;
         }
         return known;

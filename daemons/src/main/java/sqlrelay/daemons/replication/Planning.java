@@ -74,7 +74,7 @@ final class Planning {
 
     /** Whether a query stores nothing. That is found out without the gate, which would hold up DDL for its whole transaction. */
     static CompletableFuture<Boolean> isForLead(
-            Group group, Route route, Member lead, Analysis analysis, Set<String> temporaries) {
+            Group group, Route route, Member lead, Analysis analysis, Set<String> temporaries, boolean knowsSchema) {
         Copy copy = Members.copyOf(lead);
         Knowledge<?> knowledge = group.servers().knowledge(copy);
         Catalogs.Key key = new Catalogs.Key(
@@ -83,7 +83,8 @@ final class Planning {
                 knowledge.epoch(),
                 route.client().identity().user(),
                 route.reading().characterSet());
-        boolean mayBeNew = !knowledge.current() || (analysis.hasUnknownNames() && temporaries.isEmpty());
+        boolean mayBeNew =
+                !knowledge.current() || !knowsSchema || (analysis.hasUnknownNames() && temporaries.isEmpty());
         Queries session = Members.queries(lead);
         return (mayBeNew
                         ? group.catalogs().readAlone(session)
@@ -93,6 +94,13 @@ final class Planning {
                 .thenCompose(plan -> plan.kind() == WritePlan.Kind.LEAD_ONLY
                         ? awaitSetters(group, route, copy, analysis, plan).thenApply(known -> true)
                         : completedFuture(false));
+    }
+
+    /** Fails if PostgreSQL's upkeep would set off a write. */
+    static CompletableFuture<Void> checkUpkeep(Group group, Member lead, Planner planner) {
+        return group.engine().isPostgres() && planner.mayFireTriggers()
+                ? group.catalogs().readAlone(Members.queries(lead)).thenAccept(planner::requireNoWrite)
+                : Steps.done();
     }
 
     /** A setting reaches the followers only if the lead's session knows the routine that changes it. */
@@ -120,7 +128,7 @@ final class Planning {
             if (ready.plan().kind() != WritePlan.Kind.LEAD_ONLY || !analysis.maySetUnseen(ready.plan())) {
                 return completedFuture(ready);
             }
-            if (transaction.hasChangedSchema && analysis.hasUnknownNames()) {
+            if (transaction.hasChangedSchema && analysis.hasUnknownNames() && !analysis.namesSettings()) {
                 throw Planner.refusal(
                         "it changes a setting in code that is not yet committed", "Commit first, or use SET.");
             }
@@ -134,7 +142,7 @@ final class Planning {
     private CompletableFuture<Ready> start() {
         if (analysis.planner().isSchemaChange(temporaries)) {
             WritePlan plan = analysis.planner().plan(EMPTY, List.of(), temporaries);
-            if (!plan.madeTable().isEmpty() || plan.addsColumn()) {
+            if (plan.needsCatalog()) {
                 return readCatalog(WritePlan.locking(List.of()), false);
             }
             return prelude(plan)

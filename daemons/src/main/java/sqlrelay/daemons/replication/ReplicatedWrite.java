@@ -9,6 +9,7 @@ import java.util.concurrent.CompletableFuture;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
+import sqlrelay.core.ValueType;
 import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.Engine;
 import sqlrelay.daemons.replication.engine.Engine.Choices;
@@ -32,6 +33,9 @@ final class ReplicatedWrite {
     private static final String SAVEPOINT = "SAVEPOINT sqlrelay_retry";
     private static final String DATATYPE_MISMATCH = "42804";
     private static final String FOREIGN_KEY_VIOLATION = "23503";
+    private static final String MIXED_IDS =
+            "it both gives and generates ids, and the copies' AUTO_INCREMENT counters differ;"
+                    + " ALTER TABLE ... AUTO_INCREMENT = 1 brings them together";
 
     private final Group group;
     private final Engine engine;
@@ -65,9 +69,7 @@ final class ReplicatedWrite {
         this.followers = new ArrayList<>(followers);
         this.isAlone = isAlone;
         this.choices = ready.choices();
-        this.doubt = plan.doubt().isEmpty() && engine.isPostgres() && Moments.areBound(statement)
-                ? Moments.DOUBT
-                : plan.doubt();
+        this.doubt = plan.doubt().isEmpty() ? doubtOfValues() : plan.doubt();
         this.lock = plan.lock() == Lock.ROWS && !doubt.isEmpty() ? Lock.TABLES : plan.lock();
     }
 
@@ -88,6 +90,20 @@ final class ReplicatedWrite {
                 statement.finish(outcome);
             }
         });
+    }
+
+    private String doubtOfValues() {
+        if (engine.isPostgres()) {
+            return Moments.areBound(statement) ? Moments.DOUBT : "";
+        }
+        for (int index : plan.idParameters()) {
+            if (index < statement.parameterCount()
+                    && !WritePlan.isGivenId(
+                            statement.parameter(index, ValueType.UNKNOWN).text())) {
+                return WritePlan.UNUSED_ID;
+            }
+        }
+        return "";
     }
 
     private CompletableFuture<Outcome> write() {
@@ -377,16 +393,24 @@ final class ReplicatedWrite {
         leadHasChanged = true;
         transaction.noteWrite(followers);
         Moments data = new Moments();
+        boolean leavesIds = plan.counted().contains(plan.target());
         String last = engine.isPostgres() && plan.checksParents() ? PostgresEngine.SETTLE : "SELECT 1";
         List<Member> all = new ArrayList<>(List.of(lead));
         return send(lead, engine.before(plan))
                 .thenApply(Outcome::orThrow)
                 .thenCompose(prepared ->
                         Steps.all(List.copyOf(followers), member -> require(member, brief(member, List.of(last)))))
-                .thenCompose(prepared -> leaveIdsToServers())
-                .thenCompose(prepared -> {
+                .thenCompose(prepared -> countingOtherwise())
+                .thenCompose(forced -> {
+                    if (!forced.isEmpty() && plan.mayGiveIds() && doubt.isEmpty()) {
+                        doubt = MIXED_IDS;
+                    }
                     all.addAll(followers);
-                    return statement.copy(all, engine.statement(plan, choices), data);
+                    return statement.copy(
+                            all,
+                            member -> engine.statement(
+                                    plan, leavesIds && !forced.contains(member) ? choices.withInsertId("") : choices),
+                            data);
                 })
                 .thenCompose(outcomes -> {
                     Outcome outcome = outcomes.stream()
@@ -413,12 +437,12 @@ final class ReplicatedWrite {
                 });
     }
 
-    /** A first id that is forced takes no notice of ids that earlier rows give. So none is, if all copies count alike. */
-    private CompletableFuture<Void> leaveIdsToServers() {
+    /** Only these are given the lead's next id, since an id that is forced takes no notice of those that earlier rows give. */
+    private CompletableFuture<List<Member>> countingOtherwise() {
         String next = choices.insertId();
         Relation target = plan.target();
         if (next.isEmpty() || target == null || !plan.counted().contains(target)) {
-            return Steps.done();
+            return completedFuture(List.of());
         }
         List<Member> unlike = new ArrayList<>(followers);
         return Steps.all(
@@ -430,7 +454,7 @@ final class ReplicatedWrite {
                                         unlike.remove(member);
                                     }
                                 }))
-                .thenRun(() -> choices = unlike.isEmpty() ? choices.withInsertId("") : choices);
+                .thenApply(asked -> unlike);
     }
 
     private CompletableFuture<Void> require(Member follower, CompletableFuture<Outcome> sent) {

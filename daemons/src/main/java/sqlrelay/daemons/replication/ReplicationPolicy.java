@@ -7,11 +7,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.Engine.Choices;
+import sqlrelay.daemons.replication.engine.PostgresEngine;
 import sqlrelay.daemons.replication.plan.Catalog;
 import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.WritePlan;
@@ -33,14 +35,17 @@ final class ReplicationPolicy implements Policy {
 
     private final Map<Copy, ObjectIds> numbering = new HashMap<>();
 
+    private final NamedStatements named;
     private @Nullable ReplicatedTransaction transaction;
     private int turn;
     private boolean locksTables;
+    private boolean hasTemporaryCode;
     private boolean cancelled;
 
     ReplicationPolicy(Group group, Route route) {
         this.group = group;
         this.route = route;
+        this.named = new NamedStatements(group, route);
         this.turn = Long.hashCode(route.client().id());
     }
 
@@ -164,8 +169,26 @@ final class ReplicationPolicy implements Policy {
             return;
         }
         Planner planner = analysis.planner();
+        if (planner.executes()) {
+            Member lead = route.member(team.lead());
+            whenReady(
+                    statement,
+                    named.check(statement, planner.statementName(), lead, temporaries, knowsSchema),
+                    checked -> {
+                        routeOther(statement, team, analysis, isIdle, knowsSchema);
+                        return Steps.done();
+                    });
+        } else {
+            routeOther(statement, team, analysis, isIdle, knowsSchema);
+        }
+    }
+
+    /** All but a proven read. */
+    private void routeOther(Statement statement, Team team, Analysis analysis, boolean isIdle, boolean knowsSchema) {
+        Planner planner = analysis.planner();
         String opening = planner.opening();
         if (planner.isForLead() || (analysis.storesNothing() && knowsSchema)) {
+            named.onStatement(analysis);
             locksTables = !group.engine().isPostgres()
                     && (opening.startsWith("lock ") || (locksTables && !opening.startsWith("unlock ")));
             statement.forward(route.member(team.lead()));
@@ -175,7 +198,10 @@ final class ReplicationPolicy implements Policy {
         } else if (opening.endsWith(" prepared") && !planner.lastString().isEmpty() && isIdle) {
             end(statement, new OuterCommit(group, route).finish(team, opening.split(" ", -1)[0], planner.lastString()));
         } else if (planner.isUpkeep() && (isIdle || !group.engine().isPostgres())) {
-            end(statement, upkeep(statement, team));
+            end(
+                    statement,
+                    Planning.checkUpkeep(group, route.member(team.lead()), planner)
+                            .thenCompose(checked -> upkeep(statement, team)));
         } else if (!group.engine().isPostgres() && planner.isSchemaChange(temporaries)) {
             end(
                     statement,
@@ -184,9 +210,9 @@ final class ReplicationPolicy implements Policy {
                                     route.client().loop(),
                                     () -> new MariaDbSchemaChange(group, route, team, statement, planner)
                                             .run(temporaries)));
-        } else if (transaction == null && planner.isQuery() && analysis.namesNoWrite()) {
+        } else if (transaction == null && planner.isQuery() && analysis.namesNoWrite() && !hasTemporaryCode) {
             Member lead = route.member(team.lead());
-            whenReady(statement, Planning.isForLead(group, route, lead, analysis, temporaries), isForLead -> {
+            whenReady(statement, Planning.isForLead(group, route, lead, analysis, temporaries, true), isForLead -> {
                 if (isForLead) {
                     statement.forward(lead);
                 } else {
@@ -205,12 +231,21 @@ final class ReplicationPolicy implements Policy {
         CompletableFuture<Planning.Ready> planned = Steps.done()
                 .thenCompose(begun -> new Planning(group, route, current, analysis, temporaries, isAlone).run());
         whenReady(statement, planned, ready -> {
+            if (ready.plan().codeMaySet() && current.hasChangedSchema) {
+                statement.expectSettings(current.lead, Set.of());
+            }
             if (ready.plan().kind() == WritePlan.Kind.LEAD_ONLY) {
                 String temporary = analysis.planner().temporaryName();
                 if (!temporary.isEmpty()) {
                     temporaries.add(temporary);
                 }
-                return statement.run(current.lead, Statement.Rows.SHOW).thenAccept(statement::finish);
+                hasTemporaryCode |= ready.plan().definesTemporaryCode();
+                return runOnLead(statement, current.lead).thenAccept(outcome -> {
+                    if (!outcome.failed()) {
+                        named.onStatement(analysis);
+                    }
+                    statement.finish(outcome);
+                });
             }
             return group.membership()
                     .readyFor(ready.context().version(), route.client().loop())
@@ -224,6 +259,28 @@ final class ReplicationPolicy implements Policy {
                     .thenAccept(followers ->
                             new ReplicatedWrite(group, current, statement, ready, followers, isAlone).run());
         });
+    }
+
+    /** The catalog doesn't show what temporary objects lead to. So where that may be a write, the lead is asked. */
+    private CompletableFuture<Outcome> runOnLead(Statement statement, Member lead) {
+        if (!hasTemporaryCode) {
+            return statement.run(lead, Statement.Rows.SHOW);
+        }
+        Supplier<CompletableFuture<List<String>>> writes =
+                () -> lead.query(PostgresEngine.LASTING_WRITES).thenApply(Members::firstRow);
+        return writes.get()
+                .thenCompose(before -> statement
+                        .run(lead, Statement.Rows.SHOW)
+                        .thenCompose(outcome -> outcome.failed()
+                                ? CompletableFuture.completedFuture(outcome)
+                                : writes.get().thenApply(after -> {
+                                    if (!after.equals(before)) {
+                                        throw Planner.refusal(
+                                                "a temporary object, or an event trigger that it set off, wrote a lasting table on one server only",
+                                                "Write the table by its own name, or make the trigger pass over temporary objects.");
+                                    }
+                                    return outcome;
+                                })));
     }
 
     /** A parameter's type may be named by its number. A follower that is lost here fails the write too, and is judged then. */

@@ -8,7 +8,9 @@ import java.util.stream.Collectors;
 
 /** Which of PostgreSQL's own expressions give the same value each time, under the same role and settings. */
 public final class Repeatable {
-    private static final List<String> CLOCK_WORDS = List.of("now", "today", "tomorrow", "yesterday");
+    /** Read as a date or a time, these mean the present. */
+    public static final List<String> CLOCK_WORDS = List.of("now", "today", "tomorrow", "yesterday");
+
     private static final Pattern CLOCK_WORD =
             Pattern.compile("(?i)(?<![a-z_])(?:" + String.join("|", CLOCK_WORDS) + ")(?![a-z_])");
 

@@ -27,6 +27,15 @@ public final class PostgresEngine implements Engine {
     /** Waits until the transactions that are prepared on a copy now have ended. */
     public static final String SETTLE = "SELECT sqlrelay.settle()";
 
+    /** One row, which changes when the transaction writes, empties or alters one of the user's lasting tables. */
+    public static final String LASTING_WRITES = """
+            SELECT coalesce(sum(CASE WHEN mode = 'RowExclusiveLock' AND current_setting('track_counts')::bool
+                            THEN pg_stat_get_xact_tuples_inserted(c.oid) + pg_stat_get_xact_tuples_updated(c.oid)
+                                 + pg_stat_get_xact_tuples_deleted(c.oid)
+                            ELSE 1 END) FILTER (WHERE mode IN ('RowExclusiveLock', 'AccessExclusiveLock')), 0)
+              FROM pg_catalog.pg_locks JOIN pg_catalog.pg_class c ON c.oid = relation
+             WHERE pid = pg_backend_pid() AND c.oid >= 16384 AND relpersistence <> 't' AND relkind IN ('r', 'm')""";
+
     private static final int LOCK_CLASS = 0x53514C52;
     private static final int GATE = -1;
     private static final int CONTEXT_COLUMNS = 3;

@@ -21,14 +21,14 @@ import org.jspecify.annotations.Nullable;
  * C  its column      name, quoted name, type, default, traits; in order
  * K  its unique key  the key's name, one column
  * H  its hook        events, code
- * V  its expression  code
+ * V  its virtual column  code
  * P  its parent      schema, name
  * F  its foreign key schema, name, event on update, event on delete
  * M  a routine       body, traits
- * O  an operator     the call that it makes
- * E  an event trigger  the call that it makes
+ * I  a cue of {@link HiddenCode}  the code, the least use that sets it off, "check" if it is one
+ * E  an event trigger  the call that it makes, the statements of upkeep that set it off
  * W  a function that can be written as a row's field
- * B  a built-in function that is volatile, or an aggregate
+ * B  a built-in function that is volatile, or an aggregate  {@code v} if volatile
  * S  a function that returns a set
  * T  a domain with a default
  * D  another database
@@ -37,18 +37,21 @@ import org.jspecify.annotations.Nullable;
 public final class Catalog {
     /**
      * @param body null if it can't be read
-     * @param traits {@code p} if it sets its own search path, {@code c} if it is compiled or an aggregate
+     * @param traits {@code s} if it sets its own search path, {@code p} if its names are bound already, {@code c} if it is
+     *     compiled or an aggregate, {@code v} if it is neither immutable nor an extension's stable function
      */
     record Routine(String schema, @Nullable String body, String traits) {}
+
+    record EventTrigger(String call, List<String> upkeep) {}
 
     private final Map<List<String>, Relation> relations = new LinkedHashMap<>();
     private final Map<String, List<Relation>> byName = new HashMap<>();
     private final Map<String, List<Routine>> routines = new HashMap<>();
-    private final Map<String, List<String>> operators = new HashMap<>();
-    private final List<String> eventTriggers = new ArrayList<>();
+    private final HiddenCode hidden = new HiddenCode();
+    private final List<EventTrigger> eventTriggers = new ArrayList<>();
     private final Set<String> columnNames = new HashSet<>();
     private final Set<String> rowFunctions = new HashSet<>();
-    private final Set<String> unsteadyBuiltIns = new HashSet<>();
+    private final Map<String, Boolean> builtInIsVolatile = new HashMap<>();
     private final Set<String> setFunctions = new HashSet<>();
     private final Set<String> typesWithDefault = new HashSet<>();
     private final Set<String> otherDatabases = new HashSet<>();
@@ -60,12 +63,11 @@ public final class Catalog {
                 case "M" ->
                     routines.computeIfAbsent(row[2], name -> new ArrayList<>())
                             .add(new Routine(row[1], row[3], row[4]));
-                case "O" ->
-                    operators.computeIfAbsent(row[2], name -> new ArrayList<>()).add(row[3]);
-                case "E" -> eventTriggers.add(row[3]);
+                case "I" -> hidden.add(row[2], row[3], HiddenCode.Use.valueOf(row[4]), !row[5].isEmpty());
+                case "E" -> eventTriggers.add(new EventTrigger(row[3], List.of(row[4].split(","))));
                 case "W" -> rowFunctions.add(row[2]);
                 case "C" -> columnNames.add(row[3]);
-                case "B" -> unsteadyBuiltIns.add(row[2]);
+                case "B" -> builtInIsVolatile.merge(row[2], row[3].equals("v"), Boolean::logicalOr);
                 case "S" -> setFunctions.add(row[2]);
                 case "T" -> typesWithDefault.add(row[2]);
                 case "D" -> otherDatabases.add(row[2]);
@@ -78,6 +80,7 @@ public final class Catalog {
                 addPart(relation, row);
             }
         }
+        hidden.judge(code -> Effects.of(code, this));
     }
 
     /** The rows that two copies must have in common, each as a line. */
@@ -90,7 +93,7 @@ public final class Catalog {
                 position = row[2].equals(table) ? position + 1 : 0;
                 table = row[2];
             }
-            if (!"BSDVOEW".contains(row[0])) {
+            if (!"BSDVIEW".contains(row[0])) {
                 lines.add(row[2] + "\t" + String.join("\t", row) + (row[0].equals("C") ? position : ""));
             }
         }
@@ -109,11 +112,11 @@ public final class Catalog {
         return routines.getOrDefault(name, List.of());
     }
 
-    Map<String, List<String>> operators() {
-        return operators;
+    HiddenCode hidden() {
+        return hidden;
     }
 
-    List<String> eventTriggers() {
+    List<EventTrigger> eventTriggers() {
         return eventTriggers;
     }
 
@@ -126,7 +129,11 @@ public final class Catalog {
     }
 
     boolean isUnsteadyBuiltIn(String name) {
-        return unsteadyBuiltIns.contains(name);
+        return builtInIsVolatile.containsKey(name);
+    }
+
+    boolean isBuiltInAggregate(String name) {
+        return !builtInIsVolatile.getOrDefault(name, true);
     }
 
     boolean returnsSet(String function) {

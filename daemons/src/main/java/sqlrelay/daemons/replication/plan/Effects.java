@@ -8,7 +8,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.daemons.replication.plan.HiddenCode.Use;
 import sqlrelay.daemons.replication.plan.Relation.Column;
 import sqlrelay.daemons.replication.plan.Scanner.Source;
 import sqlrelay.daemons.replication.plan.Template.Piece;
@@ -44,6 +46,12 @@ final class Effects {
     /** Whether code assigns one of MariaDB's variables. */
     boolean assigns;
 
+    /** Whether code may set the search path as it goes. */
+    boolean movesPath;
+
+    /** Whether the client's text asks MariaDB about the statement before it. */
+    boolean asksAboutLast;
+
     /** The sequences whose last value the client's text asks for. */
     final Set<Relation> peeked = new HashSet<>();
 
@@ -56,11 +64,20 @@ final class Effects {
     private boolean hasDeferredCode;
     private boolean isTrial;
 
+    /** Whether what is being followed runs within a routine that sets its own search path. */
+    private boolean isSealed;
+
     Effects(WritePlan plan, Vocabulary vocabulary, Catalog catalog, List<String> path) {
         this.plan = plan;
         this.vocabulary = vocabulary;
         this.catalog = catalog;
         this.path = path;
+    }
+
+    /** What this code of PostgreSQL's sets off by itself, under any search path. */
+    static Effects of(String code, Catalog catalog) {
+        return new Effects(new WritePlan(""), Vocabulary.POSTGRESQL, catalog, List.of())
+                .trial(each -> each.followOnce(code));
     }
 
     /** RAND() has only 60 bits of state, so a secret of the statement's own goes in too. */
@@ -76,6 +93,7 @@ final class Effects {
         while (!pending.isEmpty()) {
             pending.remove().run();
         }
+        isSealed = false;
         if (hasDeferredCode && !writers.isEmpty() && (!plan.doubt.isEmpty() || drawsAny() || plan.shadowsBuiltIns)) {
             refusal = "it has a deferred trigger, and what that writes at the commit could differ between servers";
         }
@@ -104,7 +122,8 @@ final class Effects {
     }
 
     void read(Relation relation) {
-        if (plan.read.add(relation)) {
+        plan.read.add(relation);
+        if (isNew(relation)) {
             followHooks(relation, "s");
             followExpressions(relation, "s");
             if (relation.kind() == Relation.Kind.UNSAFE || relation.isSequence()) {
@@ -115,7 +134,7 @@ final class Effects {
 
     void write(Relation relation, String events, boolean keepsKeys) {
         plan.written.add(relation);
-        if (!followed.add(List.of(relation, events, keepsKeys))) {
+        if (!isNew(relation, events, keepsKeys)) {
             return;
         }
         if (relation.kind() == Relation.Kind.UNSAFE) {
@@ -130,7 +149,7 @@ final class Effects {
         followExpressions(relation, events);
         // A row that moves to another partition is deleted and inserted. Every unique key holds the partition's.
         boolean mayMove = events.contains("u") && !(keepsKeys && !relation.keys.isEmpty());
-        relation.children.forEach(child -> pending.add(() -> writePartition(child, mayMove ? events + "id" : events)));
+        relation.children.forEach(child -> later(false, () -> writePartition(child, mayMove ? events + "id" : events)));
         boolean keysStay = keepsKeys && relation.hooks.stream().allMatch(hook -> "".equals(hook.code()));
         for (Relation.Referrer referrer : relation.referrers) {
             String caused = (events.contains("u") && !keysStay ? referrer.onUpdate() : "")
@@ -144,7 +163,7 @@ final class Effects {
                     Effects fired = trial(each -> each.followHooks(referrer.child(), caused));
                     cascadesToCode |= fired.stores() || fired.plan.usesChance;
                 }
-                pending.add(() -> write(referrer.child(), caused, false));
+                later(false, () -> write(referrer.child(), caused, false));
             }
         }
     }
@@ -193,17 +212,18 @@ final class Effects {
                 && (vocabulary.unsteady().contains(name)
                         || catalog.isUnsteadyBuiltIn(name)
                         || name.startsWith("pg_"))) {
-            plan.doubt("what " + name + "() gives may differ between servers");
+            doubtCall(name, !catalog.isBuiltInAggregate(name));
         }
         for (Catalog.Routine routine : catalog.routines(name)) {
             boolean isMeant = schema.isEmpty() || !vocabulary.isPostgres() || schema.equals(routine.schema());
-            if (!isMeant || !followed.add(List.of(routine, name))) {
+            if (!isMeant || !isNew(routine, name)) {
                 continue;
             }
             if (routine.traits().contains("c")) {
-                plan.doubt("what " + name + "() gives may differ between servers");
+                doubtCall(name, routine.traits().contains("v"));
             } else {
-                follow(routine.body(), routine.traits().contains("p") ? Source.SEALED_BODY : Source.BODY, "");
+                Source source = routine.traits().contains("p") ? Source.SEALED_BODY : Source.BODY;
+                later(routine.traits().contains("s"), () -> follow(routine.body(), source, ""));
             }
         }
     }
@@ -213,29 +233,44 @@ final class Effects {
             unreadable("it runs code that the relay can't read");
             return;
         }
-        pending.add(() -> {
+        later(false, () -> {
             Words words = new Words(code, vocabulary.stored());
-            Scanner scanner = new Scanner(this, words, source, new Template(code));
+            Source actual = isSealed && source == Source.BODY ? Source.SEALED_BODY : source;
+            Scanner scanner = new Scanner(this, words, actual, new Template(code));
             scanner.passedEvents = passedEvents;
             scanner.scan(0, words.size());
         });
     }
 
     void followOnce(String code) {
-        if (followed.add(List.of(code))) {
+        if (isNew(code)) {
             follow(code, Source.BOUND, "");
         }
     }
 
-    /** What they store can't be edited, since the edit would be DDL too. */
-    void followEventTriggers() {
-        Effects fired = trial(each -> catalog.eventTriggers().forEach(each::followOnce));
+    /** How often a server runs such code is up to its plans, and it may keep the value. So the write is compared. */
+    void cue(String name, Use use) {
+        if (!catalog.hidden().isEmpty()) {
+            catalog.hidden().cuedBy(name, use).forEach(code -> {
+                plan.doubt("it may set off a cast, operator, check or generated column that is not steady: " + code);
+                followOnce(code);
+            });
+        }
+    }
+
+    /** What the event triggers set off that pass this test. */
+    Effects eventTriggers(Predicate<Catalog.EventTrigger> fires) {
+        return trial(each -> catalog.eventTriggers().stream().filter(fires).forEach(on -> each.followOnce(on.call())));
+    }
+
+    /** What DDL sets off can't be edited, since the edit would be DDL too. So what it stores is compared. */
+    void compareStores(Effects fired, String what) {
         if (fired.stores()) {
             plan.written.addAll(fired.plan.written);
             plan.sequences.addAll(fired.plan.sequences);
             plan.unreadable |= fired.plan.unreadable;
             plan.changesSchema |= fired.plan.changesSchema;
-            plan.doubt = "it sets off an event trigger, which may store something else on each server";
+            plan.doubt = "it sets off " + what + ", which may store something else on each server";
         }
     }
 
@@ -328,7 +363,7 @@ final class Effects {
     }
 
     /** What some code would set off by itself. */
-    private Effects trial(Consumer<Effects> start) {
+    Effects trial(Consumer<Effects> start) {
         Effects trial = new Effects(new WritePlan(""), vocabulary, catalog, path);
         trial.isTrial = true;
         start.accept(trial);
@@ -337,20 +372,41 @@ final class Effects {
         return trial;
     }
 
-    private boolean stores() {
+    boolean stores() {
         return !writers.isEmpty() || plan.unreadable || drawsAny();
     }
 
-    /** A check that stores nothing can only fail, and that is noticed. */
+    /** Whether more than its arguments may decide what it does. */
+    boolean varies() {
+        return stores()
+                || plan.hasServersOwn
+                || plan.usesClock
+                || plan.usesChance
+                || plan.notifies
+                || !plan.read.isEmpty()
+                || !refusal.isEmpty();
+    }
+
+    private void doubtCall(String name, boolean isServersOwn) {
+        plan.doubt("what " + name + "() gives may differ between servers", isServersOwn);
+    }
+
+    private boolean isNew(Object... step) {
+        return followed.add(List.of(isSealed, List.of(step)));
+    }
+
+    /** @param seals whether the step is a routine's that sets its own search path */
+    private void later(boolean seals, Runnable step) {
+        boolean willBeSealed = isSealed || seals;
+        pending.add(() -> {
+            isSealed = willBeSealed;
+            step.run();
+        });
+    }
+
     private void followExpressions(Relation relation, String events) {
-        boolean areChecked = events.contains("i") || events.contains("u");
-        for (String code : relation.expressions) {
-            if (!vocabulary.isPostgres()
-                    || (areChecked
-                            && (isTrial || trial(each -> each.followOnce(code)).stores()))) {
-                followOnce(code);
-            }
-        }
+        relation.expressions.forEach(this::followOnce);
+        cue(relation.name, events.contains("i") || events.contains("u") ? Use.WRITE : Use.READ);
     }
 
     private void followHooks(Relation relation, String events) {
@@ -358,7 +414,7 @@ final class Effects {
             boolean isQuery = hook.events().equals("s");
             boolean applies =
                     isQuery || events.chars().anyMatch(event -> hook.events().indexOf(event) >= 0);
-            if (applies && followed.add(List.of(relation, hook, events))) {
+            if (applies && isNew(relation, hook, events)) {
                 boolean deferred = hook.events().contains("D");
                 plan.defers |= deferred;
                 hasDeferredCode |= deferred && !"".equals(hook.code());

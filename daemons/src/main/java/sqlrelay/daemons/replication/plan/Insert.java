@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.replication.plan.Relation.Column;
 import sqlrelay.daemons.replication.plan.Template.Piece;
 import sqlrelay.daemons.replication.plan.Words.Span;
@@ -85,27 +86,61 @@ final class Insert {
     /** Whether its first column is left to a sequence, from which PostgreSQL then draws before it evaluates any other. */
     boolean drawsFirst() {
         Column first = table.columns().get(0);
-        return isOneRow() && first.fallback().startsWith("nextval(") && leaves(first, Set.of("default"));
+        return isOneRow() && first.fallback().startsWith("nextval(") && leaves(first);
     }
 
-    /** Whether MariaDB's upsert asks for the id that a row would have been given, which the lead doesn't tell. */
-    boolean readsUnusedId() {
-        return table.columns().stream()
-                .filter(column -> column.has('i') && leaves(column, Set.of("default", "null")))
-                .anyMatch(id -> IntStream.range(body().to(), words.size())
-                        .anyMatch(at -> (words.is(at, "values") || words.is(at, "value"))
-                                && words.is(at + 1, "(")
-                                && words.name(words.closer(at + 1) - 1).equals(id.name())));
+    /**
+     * Whether MariaDB's upsert may ask for the id that a row would have been given, which the lead doesn't tell.
+     *
+     * @param parameters takes the numbers of those that give the id. It does so too if one of them is 0 or NULL
+     */
+    boolean readsUnusedId(List<Integer> parameters) {
+        Column id = table.columns().stream()
+                .filter(column -> column.has('i'))
+                .findFirst()
+                .orElse(null);
+        if (id == null || IntStream.range(body().to(), words.size()).noneMatch(at -> asksFor(id, at))) {
+            return false;
+        }
+        int index = given.indexOf(id);
+        int at = 0;
+        int placeholders = 0;
+        for (Span row : rows) {
+            List<Span> items = items(row);
+            if (index < 0 || index >= items.size() || items.get(index).size() != (form == Form.ASSIGNMENTS ? 3 : 1)) {
+                return true;
+            }
+            for (; at < items.get(index).to() - 1; at++) {
+                placeholders += isPlaceholder(at) ? 1 : 0;
+            }
+            if (isPlaceholder(at)) {
+                parameters.add(placeholders);
+            } else if (!WritePlan.isGivenId(
+                    words.kind(at) == TokenKind.STRING ? words.string(at) : words.text(at, at + 1))) {
+                return true;
+            }
+        }
+        return false;
     }
 
-    /** Whether a row gives this column nothing, or one of these words. */
-    private boolean leaves(Column column, Set<String> blanks) {
+    private boolean isPlaceholder(int at) {
+        return words.text(at, at + 1).equals("?");
+    }
+
+    private boolean asksFor(Column column, int at) {
+        return (words.is(at, "values") || words.is(at, "value"))
+                && words.is(at + 1, "(")
+                && words.name(words.closer(at + 1) - 1).equals(column.name());
+    }
+
+    /** Whether a row gives this column nothing, or DEFAULT. */
+    private boolean leaves(Column column) {
         int index = given.indexOf(column);
         return index < 0
                 || rows.stream()
                         .map(this::items)
                         .anyMatch(items -> index < items.size()
-                                && blanks.contains(words.word(items.get(index).to() - 1)));
+                                && words.is(items.get(index).to() - 1, "default"));
     }
 
     Span body() {

@@ -4,12 +4,14 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.postgres.Repeatable;
 import sqlrelay.daemons.replication.plan.Scanner.Source;
 import sqlrelay.daemons.replication.plan.WritePlan.Kind;
 import sqlrelay.daemons.replication.plan.WritePlan.Lock;
@@ -24,21 +26,27 @@ public final class Planner {
     private static final Pattern MOMENT =
             Pattern.compile("(?is)[\\d\\W]*%1$s(\\W*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)"
                     .concat("|\\s*[\\[({](.*[,:])?[\\d\\W]*%1$s\\b.*")
-                    .formatted("(now|today|tomorrow|yesterday)"));
+                    .formatted("(" + String.join("|", Repeatable.CLOCK_WORDS) + ")"));
 
     private static final Set<String> TEMPORARY = Words.setOf("temp temporary");
     private static final Set<String> BEFORE_TEMPORARY = Words.setOf("or replace global local");
     private static final Set<String> BEFORE_NAME = Words.setOf("temp temporary table view sequence if not exists");
+    private static final Set<String> ATTACHES_CODE = Words.setOf("view trigger rule policy like inherits");
     private static final Set<String> SKIPS_ROWS = Words.setOf("conflict duplicate ignore");
     private static final Set<String> QUERY_VERBS = Words.setOf("select with values table ( declare copy set");
+    private static final Set<String> EXPLAINED =
+            Words.setOf("execute select with values table insert update delete merge create");
     private static final Set<String> WRITE_VERBS = Words.setOf("insert replace update delete");
 
     private final Words words;
     private final Vocabulary vocabulary;
     private final int verbAt;
     private final String verb;
+    private final boolean bindsOwnTypes;
 
-    public Planner(String sql, LexicalRules rules) {
+    /** @param bindsOwnTypes whether a parameter has one of the user's own types, which the text need not name */
+    public Planner(String sql, LexicalRules rules, boolean bindsOwnTypes) {
+        this.bindsOwnTypes = bindsOwnTypes;
         this.words = new Words(sql, rules);
         this.vocabulary = rules.family() == LexicalRules.Family.POSTGRESQL ? Vocabulary.POSTGRESQL : Vocabulary.MARIADB;
         this.verbAt = words.is(0, "set") && words.is(1, "statement") ? words.find(0, Set.of("for")) + 1 : 0;
@@ -72,13 +80,38 @@ public final class Planner {
 
     /** Whether it concerns only the session, whatever the catalog holds. */
     public boolean isForLead() {
-        boolean runs = words.has("analyze") || words.has("analyse");
         return words.size() == 0
                 || (vocabulary.leadVerbs().contains(verb) && !(verb.equals("set") && words.has("(")))
-                || (verb.equals("explain") && !runs)
+                || (verb.equals("explain") && !isAnalyzed())
                 || (verb.equals("lock") && !words.has("write"))
                 || (verb.equals("drop") && (words.is(verbAt + 1, "temporary") || words.is(verbAt + 1, "prepare")))
-                || (verb.equals("execute") && !words.is(verbAt + 1, "immediate"));
+                || (verb.equals("execute") && !words.is(verbAt + 1, "immediate") && !passesCall());
+    }
+
+    /** The prepared statement that it makes, runs or drops. */
+    public String statementName() {
+        int at = verb.equals("explain") ? words.find(verbAt, Set.of("execute")) : verbAt;
+        return words.name(
+                words.is(at + 1, "prepare") && !verb.equals("prepare") && words.isName(at + 2) ? at + 2 : at + 1);
+    }
+
+    /** Whether it runs a prepared statement by its name. */
+    public boolean executes() {
+        return verb.equals("explain")
+                ? vocabulary.isPostgres() && isAnalyzed() && words.is(words.find(verbAt, EXPLAINED), "execute")
+                : verb.equals("execute") && !words.is(verbAt + 1, "immediate");
+    }
+
+    /** The text that MariaDB's PREPARE or EXECUTE IMMEDIATE is given, if that is one literal. */
+    public @Nullable String preparedText() {
+        int at = verb.equals("prepare") ? verbAt + 3 : verbAt + 2;
+        boolean isLiteral = words.kind(at) == TokenKind.STRING && (at + 1 == words.size() || words.is(at + 1, "using"));
+        return isLiteral && !vocabulary.isPostgres() ? words.string(at) : null;
+    }
+
+    /** Whether it is upkeep of a kind that PostgreSQL's event triggers see. */
+    public boolean mayFireTriggers() {
+        return verb.equals("create") || verb.equals("drop") || verb.equals("reindex");
     }
 
     /** Whether it is of a kind that stores nothing unless it names a write, or code that does. */
@@ -103,7 +136,7 @@ public final class Planner {
         }
         return vocabulary.isPostgres()
                 ? !Vocabulary.DATA_VERBS.contains(verb)
-                        && !Set.of("truncate", "explain", "declare", "prepare", "set")
+                        && !Set.of("truncate", "explain", "declare", "prepare", "execute", "set")
                                 .contains(verb)
                 : Vocabulary.SCHEMA_VERBS.contains(verb);
     }
@@ -127,6 +160,9 @@ public final class Planner {
         WritePlan plan = new WritePlan(words.sql());
         plan.settingsAt = verbAt > 0 ? words.end(1) : -1;
         Effects effects = new Effects(plan, vocabulary, catalog, path);
+        if (bindsOwnTypes) {
+            catalog.hidden().cues().forEach(cue -> effects.cue(cue, HiddenCode.Use.MENTION));
+        }
         boolean leadOnly = false;
         if (isSchemaChange(temporaries)) {
             new SchemaChange(words, verbAt, effects).plan();
@@ -142,10 +178,36 @@ public final class Planner {
         }
         effects.followCode();
         if (plan.changesSchema || !plan.before.isEmpty()) {
-            effects.followEventTriggers();
+            effects.compareStores(effects.eventTriggers(any -> true), "an event trigger");
+        } else if (vocabulary.isPostgres() && (!temporaryName().isEmpty() || isOnTemporary(temporaries))) {
+            plan.definesTemporaryCode = words.hasAny(verbAt, words.size(), ATTACHES_CODE)
+                    || !SchemaChange.setOffBy(words, verbAt, effects).writers.isEmpty()
+                    || effects.eventTriggers(any -> true).stores();
         }
         conclude(effects, temporaries, leadOnly);
         return plan;
+    }
+
+    /** Refuses upkeep that would set off a write, since each copy would commit that by itself. */
+    public void requireNoWrite(Catalog catalog) {
+        Effects effects = new Effects(new WritePlan(""), vocabulary, catalog, List.of());
+        String tag = verb.equals("reindex") ? verb : verb + " index";
+        if (effects.eventTriggers(trigger -> trigger.upkeep().contains(tag)).stores()
+                || (verb.equals("create")
+                        && SchemaChange.setOffBy(words, words.find(verbAt, Set.of("on")) + 1, effects)
+                                .stores())) {
+            throw refusal(
+                    "it sets off an event trigger or other code that writes, outside a transaction",
+                    "Leave out CONCURRENTLY, or disable the trigger meanwhile.");
+        }
+    }
+
+    private boolean isAnalyzed() {
+        return words.has("analyze") || words.has("analyse");
+    }
+
+    private boolean passesCall() {
+        return vocabulary.isPostgres() && words.hasAny(verbAt + 3, words.size(), Set.of("("));
     }
 
     private int intoAt() {
@@ -185,12 +247,10 @@ public final class Planner {
                     "Run it on each server directly, then \"relayctl copies verify\".");
         }
         if (!vocabulary.isPostgres() && (verb.equals("prepare") || verb.equals("execute"))) {
-            int textAt = verb.equals("prepare") ? verbAt + 3 : verbAt + 2;
-            boolean isLiteral = words.kind(textAt) == TokenKind.STRING
-                    && (textAt + 1 == words.size() || words.is(textAt + 1, "using"));
-            effects.follow(isLiteral ? words.string(textAt) : null, Source.BOUND, "");
+            String text = preparedText();
+            effects.follow(text, Source.BOUND, "");
             effects.followCode();
-            Planner inner = new Planner(isLiteral ? words.string(textAt) : "", vocabulary.stored());
+            Planner inner = new Planner(text == null ? "" : text, vocabulary.stored(), false);
             if (effects.assigns || inner.verb.equals("set")) {
                 throw refusal(
                         "it sets a variable, which would change on one server only",
@@ -254,7 +314,20 @@ public final class Planner {
         }
         scanner.onTarget(tableAt, words.has("replace") ? "id" : "i");
         plan.target = only(plan.written.stream().toList());
+        plan.mayGiveIds = plan.target != null && mayLoadIds(plan.target, next);
         scanner.scan(verb.equals("copy") ? from + 2 : next, words.size());
+    }
+
+    /** Whether LOAD DATA has no list of columns, or names the AUTO_INCREMENT one. */
+    private boolean mayLoadIds(Relation table, int afterTable) {
+        int from = words.is(afterTable, "partition") ? words.closer(afterTable + 1) + 1 : afterTable;
+        int list = words.find(words.is(from, "character") ? from + 2 : from, Set.of("(", "set"));
+        return !words.is(list, "(")
+                || words.is(list + 1, ")")
+                || table.columns().stream()
+                        .filter(column -> column.has('i'))
+                        .anyMatch(id -> IntStream.range(list, words.size())
+                                .anyMatch(at -> words.name(at).equals(id.name())));
     }
 
     private void planWrite(Effects effects, Scanner scanner) {
@@ -288,8 +361,8 @@ public final class Planner {
             if (words.hasAny(insert.body().to(), words.size(), Set.of("default"))) {
                 effects.useDefaults(table, Set.of());
             }
-            if (insert.readsUnusedId()) {
-                plan.doubt("it uses VALUES() of an id that each server generates");
+            if (insert.readsUnusedId(plan.idParameters)) {
+                plan.doubt(WritePlan.UNUSED_ID);
             }
         }
         orderPeeks(effects, insert);
@@ -360,6 +433,11 @@ public final class Planner {
                     "it holds a write, which would run on one server only",
                     "Send the write as a statement of its own.");
         }
+        if (effects.asksAboutLast) {
+            throw refusal(
+                    "its ROW_COUNT() or FOUND_ROWS() would count the relay's own statement",
+                    "Put the value in a variable first.");
+        }
         if (!effects.otherDatabase.isEmpty()) {
             throw refusal(
                     "it uses database " + effects.otherDatabase + ", which is not replicated",
@@ -384,6 +462,9 @@ public final class Planner {
                         || (effects.codeScans && (dependsOnOrder || effects.writers.size() > 1));
         if (followsOrder && plan.kind == Kind.WRITE) {
             plan.doubt("its ids, random values or triggers follow the order of rows, which needs an ORDER BY");
+        }
+        if (plan.shadowsBuiltIns && effects.movesPath) {
+            plan.doubt("its code sets the search path, and so may miss the stand-ins for time and chance");
         }
         if (plan.counted.stream().anyMatch(table -> table != plan.target)) {
             plan.doubt("its code uses AUTO_INCREMENT");

@@ -53,7 +53,7 @@ public final class Relation {
     final String name;
     final List<Hook> hooks = new ArrayList<>();
 
-    /** PostgreSQL's checks that call a volatile function, or MariaDB's virtual columns. */
+    /** MariaDB's virtual columns. */
     final List<String> expressions = new ArrayList<>();
 
     final Map<String, Set<String>> keys = new HashMap<>();

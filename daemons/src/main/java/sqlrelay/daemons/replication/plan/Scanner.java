@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.replication.plan.HiddenCode.Use;
 import sqlrelay.daemons.replication.plan.Template.Piece;
 
 /** Goes through one text, and tells {@link Effects} of each table, function and word that matters. */
@@ -19,8 +20,8 @@ final class Scanner {
     private static final Set<String> BEFORE_TABLE = Words.setOf("from join straight_join using , ( only table");
     private static final Set<String> BEFORE_OTHER_UPDATE = Words.setOf("for key on");
     private static final Set<String> BEFORE_STATEMENT = Words.setOf("; begin then else loop do atomic repeat");
-    private static final Set<String> COUNTS = Words.setOf("count bit_and bit_or bit_xor");
-    private static final Set<String> BEFORE_NO_COLUMN = Words.setOf("as ) @");
+    private static final Set<String> ABOUT_LAST = Words.setOf("row_count found_rows");
+    private static final Set<String> NAMES_OF_PATH = Words.setOf("search_path schema");
     private static final Set<String> SYSTEM_SCHEMAS =
             Words.setOf("pg_catalog information_schema performance_schema mysql sys");
 
@@ -30,7 +31,7 @@ final class Scanner {
         CLIENT,
         /** A routine's or a trigger's body, whose names are looked up when it runs. */
         BODY,
-        /** A body with a search path of its own. */
+        /** A body with a search path of its own, or run within one. */
         SEALED_BODY,
         /** A view or policy, bound to its functions for good. */
         BOUND
@@ -70,17 +71,17 @@ final class Scanner {
     }
 
     void scan(int from, int to) {
+        effects.cue("", Use.MENTION);
         for (int at = from; at < to; ) {
             at = words.isName(at) && !words.is(at - 1, ".") ? onName(at) : onOther(at);
         }
     }
 
     private void onOperator(int at) {
-        effects.catalog.operators().forEach((operator, calls) -> {
-            if (words.sql().startsWith(operator, words.start(at))) {
-                calls.forEach(effects::followOnce);
-            }
-        });
+        HiddenCode hidden = effects.catalog.hidden();
+        if (!hidden.isEmpty()) {
+            hidden.symbolsAt(words.sql(), words.start(at)).forEach(symbol -> effects.cue(symbol, Use.MENTION));
+        }
     }
 
     private int onOther(int at) {
@@ -127,9 +128,15 @@ final class Scanner {
         }
         onKeyword(word, at);
         if (isServersOwn(at, next)) {
-            doubtWord(words.name(next - 1));
+            doubtWord(words.name(next - 1), true);
         }
         boolean isTablePlace = (inTableList || words.is(at - 1, "table")) && BEFORE_TABLE.contains(words.word(at - 1));
+        if (!isTablePlace || words.is(next, "(")) {
+            effects.cue(words.name(next - 1), Use.MENTION);
+        }
+        if (words.is(next, "%") && next > at + 1) {
+            effects.cue(words.name(next - 3), Use.MENTION); // As in table.column%TYPE.
+        }
         if (words.is(next, "(") || Vocabulary.BARE_CLOCK.contains(word) || words.is(at - 1, "call")) {
             onCall(at, next);
         } else if (isTablePlace) {
@@ -234,47 +241,30 @@ final class Scanner {
         if ((Vocabulary.ORDER_WORDS.contains(word) && !comparesNulls)
                 || (word.equals("group") && !vocabulary.isPostgres())
                 || (word.equals("array") && words.is(at + 1, "("))) {
-            doubtWord(word);
+            doubtWord(word, false);
         } else if (word.equals("skip") && words.is(at + 1, "locked")) {
-            doubtWord("skip locked");
+            doubtWord("skip locked", false);
         } else if (word.equals("current") && words.is(at + 1, "of")) {
             plan.doubt("its cursor is open on one server only");
         } else if (word.equals("in") && (words.is(at + 1, "update") || words.is(at + 1, "delete"))) {
-            doubtWord("returning"); // PL/pgSQL loops over its rows.
-        } else if (word.equals("select") && !vocabulary.isPostgres() && countsBesideColumn(at)) {
+            doubtWord("returning", false); // PL/pgSQL loops over its rows.
+        } else if (word.equals("select")
+                && !vocabulary.isPostgres()
+                && BareColumns.standBesideCount(words, at, effects.catalog)) {
             plan.doubt("it has a column beside COUNT(), which each server may take from another row");
         }
         noteScan(word.equals("table") && vocabulary.isPostgres());
         noteScan(word.equals("select") && words.is(words.find(at, Set.of("from", ";")), "from"));
         if (source != Source.CLIENT && (at == 0 || BEFORE_STATEMENT.contains(words.word(at - 1)))) {
             effects.onStatementInBody(word, words.word(at + 1));
+            effects.movesPath |= word.equals("set") && words.hasAny(at + 1, at + 3, NAMES_OF_PATH);
         } else if (source != Source.CLIENT && word.equals("execute")) {
             effects.unreadable("it runs dynamic SQL");
         }
     }
 
-    /** The other aggregates are doubted anyway. */
-    private boolean countsBesideColumn(int selectAt) {
-        int end = words.find(selectAt, Set.of("from", "into", ";"));
-        boolean counts = false;
-        boolean hasColumn = false;
-        for (int at = selectAt + 1; at < end; at++) {
-            if (COUNTS.contains(words.word(at)) && words.is(at + 1, "(")) {
-                counts = true;
-                at = words.closer(at + 1);
-            } else if (words.is(at, "(") && words.is(at + 1, "select")) {
-                at = words.closer(at);
-            } else if (words.is(at, "*")) {
-                hasColumn |= at == selectAt + 1 || words.is(at - 1, ".");
-            } else if (words.isName(at) && !words.is(at + 1, "(") && !BEFORE_NO_COLUMN.contains(words.word(at - 1))) {
-                hasColumn |= effects.catalog.hasColumn(words.name(at));
-            }
-        }
-        return counts && hasColumn;
-    }
-
-    private void doubtWord(String word) {
-        plan.doubt("what its " + word.toUpperCase(Locale.ROOT) + " gives may differ between servers");
+    private void doubtWord(String word, boolean isServersOwn) {
+        plan.doubt("what its " + word.toUpperCase(Locale.ROOT) + " gives may differ between servers", isServersOwn);
     }
 
     /** What the client's own RETURNING shows is stored nowhere. */
@@ -342,8 +332,14 @@ final class Scanner {
             standIn(name, schema, at, next);
         } else {
             plan.codeMaySet |= source != Source.CLIENT && name.equals("set_config");
+            effects.asksAboutLast |= source == Source.CLIENT && !vocabulary.isPostgres() && ABOUT_LAST.contains(name);
+            effects.movesPath |= name.equals("set_config") && mayNamePath(next + 1);
             effects.call(name, schema);
         }
+    }
+
+    private boolean mayNamePath(int at) {
+        return words.kind(at) != TokenKind.STRING || words.string(at).equalsIgnoreCase("search_path");
     }
 
     private void onClockOrChance(String name, String schema, int at, int next, int end) {

@@ -11,12 +11,14 @@ import sqlrelay.daemons.replication.plan.WritePlan.Kind;
 record SchemaChange(Words words, int verbAt, Effects effects) {
     private static final Set<String> BEFORE_OBJECT = Words.setOf("or replace unlogged unique online ignore");
     private static final Set<String> BEFORE_NAME =
-            Words.setOf("table materialized view concurrently if not exists only unlogged");
+            Words.setOf("table domain materialized view concurrently if not exists only unlogged");
     private static final Set<String> WHOLE_SERVER = Words.setOf("database tablespace system subscription event server");
     private static final Set<String> ENDS_DEFAULT =
             Words.setOf("not null check references unique primary constraint collate generated ,");
     private static final Set<String> FILLS =
             Words.setOf("serial bigserial smallserial serial2 serial4 serial8 identity using auto_increment");
+    private static final Set<String> CONVERTS = Words.setOf("type stored");
+    private static final Set<String> EVALUATES = Words.setOf("check validate type stored attach");
 
     void plan() {
         WritePlan plan = effects.plan;
@@ -40,6 +42,41 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
         if (object.equals("table") || object.equals("materialized")) {
             planTable(verb, object, words.skip(objectAt, BEFORE_NAME));
         }
+        if (postgres && evaluates(verb, object)) {
+            plan.needsCatalog = true;
+            int nameAt =
+                    words.skip(object.equals("index") ? words.find(objectAt, Set.of("on")) + 1 : objectAt, BEFORE_NAME);
+            Effects evaluated = setOffBy(words, nameAt, effects);
+            if (object.equals("table") && words.hasAny(nameAt, words.size(), CONVERTS) && evaluated.varies()) {
+                fills(nameAt, "it fills a column by code that is not steady");
+            }
+            effects.compareStores(evaluated, "a check or other code");
+        }
+    }
+
+    /** All that a definition may set off, from the name of its table or domain on. */
+    static Effects setOffBy(Words words, int nameAt, Effects effects) {
+        int afterName = words.afterPath(nameAt);
+        return effects.trial(each -> {
+            each.cue(words.name(afterName - 1), HiddenCode.Use.WRITE);
+            new Scanner(each, words, Source.CLIENT, new Template("")).scan(afterName, words.size());
+        });
+    }
+
+    /** Whether PostgreSQL may evaluate expressions for it, beyond the defaults and queries that are planned apart. */
+    private boolean evaluates(String verb, String object) {
+        return switch (verb + " " + object) {
+            case "alter table", "alter domain" -> words.hasAny(verbAt, words.size(), EVALUATES) || addsMoreThanKey();
+            case "create index" ->
+                words.has("where") || words.hasAny(words.find(verbAt, Set.of("(")) + 1, words.size(), Set.of("("));
+            case "create materialized", "refresh materialized" -> true;
+            default -> false;
+        };
+    }
+
+    private boolean addsMoreThanKey() {
+        return words.has("add")
+                && (words.has("column") || !words.hasAny(verbAt, words.size(), Set.of("key", "unique")));
     }
 
     /** PostgreSQL's SELECT ... INTO. */
@@ -97,7 +134,7 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
         if (words.is(listAt, "(")) {
             words.split(listAt + 1, words.closer(listAt), ",").forEach(column -> planColumn(nameAt, column.from()));
         } else if (listAt > columnAt && hasColumn(nameAt, words.name(listAt))) {
-            effects.plan.addsColumn = true;
+            effects.plan.needsCatalog = true;
         } else {
             planColumn(nameAt, listAt);
         }
@@ -118,7 +155,7 @@ record SchemaChange(Words words, int verbAt, Effects effects) {
     private void planColumn(int nameAt, int columnAt) {
         int keyword = words.find(columnAt, Set.of("default", ","));
         if (!words.is(keyword, "default")) {
-            effects.plan.addsColumn = true;
+            effects.plan.needsCatalog = true;
             if (IntStream.range(columnAt + 1, keyword).anyMatch(at -> effects.catalog.hasDefault(words.name(at)))) {
                 fills(nameAt, "it fills a column with the default of its domain");
             }

@@ -6,10 +6,15 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How to run one statement so that it does the same on every copy. It doesn't change once the planner has made it. */
 public final class WritePlan {
+    public static final String UNUSED_ID = "it uses VALUES() of an id that each server generates";
+
+    private static final Pattern GIVEN_ID = Pattern.compile("-?0*[1-9]\\d*");
+
     public enum Kind {
         /** It changes nothing that is replicated. */
         LEAD_ONLY,
@@ -44,12 +49,14 @@ public final class WritePlan {
     final Set<Relation> counted = new LinkedHashSet<>();
     final List<String> before = new ArrayList<>();
     final List<String> after = new ArrayList<>();
+    final List<Integer> idParameters = new ArrayList<>();
     String doubt = "";
     String madeTable = "";
     boolean unreadable;
     boolean writesUnknown;
     boolean changesSchema;
-    boolean addsColumn;
+    boolean needsCatalog;
+    boolean definesTemporaryCode;
     boolean codeMaySet;
     boolean namesThePresent;
     boolean usesClock;
@@ -60,8 +67,13 @@ public final class WritePlan {
     boolean notifies;
     boolean usesPath;
     boolean takesData;
+    boolean mayGiveIds;
     boolean returnsRows;
     boolean atomic = true;
+
+    /** Whether it has a doubt that would stand even if it read no table. */
+    boolean hasServersOwn;
+
     int settingsAt = -1;
 
     @Nullable
@@ -84,6 +96,11 @@ public final class WritePlan {
         plan.written.addAll(tables);
         plan.lock = tables.isEmpty() ? Lock.DATABASE : Lock.TABLES;
         return plan;
+    }
+
+    /** Whether MariaDB surely takes this value for an id, rather than generate one. */
+    public static boolean isGivenId(@Nullable String value) {
+        return value != null && GIVEN_ID.matcher(value).matches();
     }
 
     public Kind kind() {
@@ -171,9 +188,14 @@ public final class WritePlan {
         return changesSchema;
     }
 
-    /** Then the catalog must tell whether the column's type has a default. */
-    public boolean addsColumn() {
-        return addsColumn;
+    /** Whether it is DDL that may fill rows or run code, which only the catalog can tell. */
+    public boolean needsCatalog() {
+        return needsCatalog || !madeTable.isEmpty();
+    }
+
+    /** Whether it makes a temporary object that could write a lasting table, or sets off an event trigger that could. */
+    public boolean definesTemporaryCode() {
+        return definesTemporaryCode;
     }
 
     /** Whether each server may put its own present time into a definition. */
@@ -222,6 +244,16 @@ public final class WritePlan {
         return takesData;
     }
 
+    /** Whether those rows may have values for the AUTO_INCREMENT column. */
+    public boolean mayGiveIds() {
+        return mayGiveIds;
+    }
+
+    /** Unless each of these parameters {@link #isGivenId}, it has the doubt {@link #UNUSED_ID}. */
+    public List<Integer> idParameters() {
+        return idParameters;
+    }
+
     public boolean returnsRows() {
         return returnsRows;
     }
@@ -237,6 +269,11 @@ public final class WritePlan {
     }
 
     void doubt(String reason) {
+        doubt(reason, true);
+    }
+
+    void doubt(String reason, boolean isServersOwn) {
+        hasServersOwn |= isServersOwn;
         doubt = doubt.isEmpty() ? reason : doubt;
     }
 }

@@ -1,4 +1,4 @@
-WITH spaces AS (
+WITH RECURSIVE spaces AS (
     SELECT oid, nspname::text AS s FROM pg_namespace
      WHERE nspname !~ '^pg_' AND nspname NOT IN ('information_schema', 'sqlrelay_same')
 ), r AS (
@@ -9,11 +9,48 @@ WITH spaces AS (
 ), identities AS (
     SELECT refobjid, refobjsubid, objid FROM pg_depend
      WHERE classid = 'pg_class'::regclass AND refclassid = 'pg_class'::regclass AND deptype = 'i' AND refobjsubid > 0
-), checks AS MATERIALIZED (
-    SELECT conrelid, contypid, conbin FROM pg_constraint
-     WHERE contype = 'c' AND EXISTS (
-           SELECT FROM regexp_matches(conbin::text, 'funcid ([0-9]+)', 'g') called
-            WHERE (SELECT provolatile FROM pg_proc WHERE oid = called[1]::oid) = 'v')
+), suspects AS MATERIALIZED (
+    -- Only code that can't be read is taken at its word.
+    SELECT p.oid, lanname IN ('c', 'internal') AS is_compiled FROM pg_proc p JOIN pg_language l ON l.oid = prolang
+     WHERE provolatile <> 'i' OR (p.oid >= 16384 AND lanname IN ('sql', 'plpgsql'))
+), expressions (relation, type, tree, is_check) AS (
+    SELECT conrelid, contypid, conbin, true FROM pg_constraint WHERE contype = 'c' AND oid >= 16384
+    UNION ALL SELECT indrelid, 0, tree, true FROM pg_index, LATERAL (VALUES (indexprs), (indpred)) trees (tree)
+               WHERE tree IS NOT NULL
+    UNION ALL SELECT partrelid, 0, partexprs, false FROM pg_partitioned_table
+    UNION ALL SELECT adrelid, 0, adbin, false FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+               WHERE attgenerated <> ''
+), calling AS MATERIALIZED (
+    SELECT * FROM expressions
+     WHERE tree::text LIKE '%{COERCETODOMAIN %'
+        OR EXISTS (SELECT FROM regexp_matches(tree::text, 'funcid ([0-9]+)', 'g') called
+                    WHERE called[1]::oid IN (SELECT oid FROM suspects))
+), operators AS (
+    SELECT oprname::text AS symbol, oprleft, oprright, oprresult, oprcode,
+           oprname IN ('=', '<>', '<', '<=', '>', '>=', '~~', '!~~', '~~*', '!~~*', '~', '!~') AS has_word
+      FROM pg_operator WHERE oid >= 16384
+), typed (function, one, other) AS (
+    SELECT castfunc, castsource, casttarget FROM pg_cast WHERE oid >= 16384
+    UNION ALL SELECT oprcode::oid, oprleft, oprright FROM operators WHERE has_word
+    UNION ALL SELECT amproc::oid, amproclefttype, amprocrighttype FROM pg_amproc WHERE oid >= 16384
+), holders (code, weakest, catalog, id) AS (
+    -- From the user's type that a piece of code needs, to all that has a value of that type.
+    SELECT concat(function::regproc, '()'), 'READ', 'pg_type'::regclass::oid, greatest(one, other) FROM typed
+      JOIN suspects ON suspects.oid = function
+     WHERE NOT (is_compiled AND EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = function AND deptype = 'e'))
+    UNION SELECT pg_get_expr(tree, 0), 'MENTION', 'pg_type'::regclass::oid, type FROM calling WHERE type <> 0
+    UNION SELECT code, weakest, CASE WHEN c.oid IS NULL THEN classid ELSE catalog END, coalesce(reltype, objid)
+            FROM holders JOIN pg_depend ON refclassid = catalog AND refobjid = id
+            LEFT JOIN pg_class c ON classid = c.tableoid AND objid = c.oid
+           WHERE catalog = 'pg_type'::regclass AND id >= 16384 AND reltype IS DISTINCT FROM 0
+), cues (cue, code, weakest) AS (
+    SELECT CASE WHEN id < 16384 THEN '' ELSE typname::text END, code, weakest
+      FROM holders JOIN pg_type t ON t.tableoid = catalog AND t.oid = id
+    UNION SELECT proname::text, code, weakest FROM holders JOIN pg_proc p ON p.tableoid = catalog AND p.oid = id
+    UNION SELECT symbol, code, weakest FROM holders JOIN operators ON catalog = 'pg_type'::regclass AND id >= 16384
+             AND oprresult = id AND id NOT IN (oprleft, oprright)
+    UNION SELECT symbol, concat(oprcode::regproc, '()'), 'READ' FROM operators
+           WHERE NOT has_word AND oprcode::oid IN (SELECT oid FROM suspects)
 ), parts (letter, s, n, a, b, c, d, e, place) AS (
     SELECT 'R', s, n, format('%I.%I', s, n),
            CASE WHEN relkind = 'v' OR NOT relispopulated THEN 'VIEW' WHEN relkind = 'f' THEN 'UNSAFE'
@@ -67,7 +104,9 @@ WITH spaces AS (
                 WHEN lanname = 'sql' AND prosrc = '' THEN substring(pg_get_functiondef(p.oid) FROM '\n((?:BEGIN ATOMIC|RETURN ).*)')
                 WHEN lanname IN ('sql', 'plpgsql') THEN prosrc END,
            concat(CASE WHEN lanname IN ('c', 'internal') THEN 'c' END,
-                  CASE WHEN proconfig::text LIKE '%search_path%' OR prosrc = '' THEN 'p' END),
+                  CASE WHEN provolatile = 'v' OR (provolatile = 's' AND NOT EXISTS (
+                            SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e')) THEN 'v' END,
+                  CASE WHEN proconfig::text LIKE '%search_path%' THEN 's' WHEN prosrc = '' THEN 'p' END),
            '', '', '', 0
       FROM pg_proc p JOIN spaces ON spaces.oid = pronamespace JOIN pg_language l ON l.oid = prolang
      WHERE s <> 'sqlrelay' AND (provolatile <> 'i' OR prokind IN ('a', 'w') OR lanname IN ('sql', 'plpgsql'))
@@ -75,29 +114,34 @@ WITH spaces AS (
     SELECT 'M', s, proname::text, pg_get_expr(proargdefaults, 0), 'p', '', '', '', 0
       FROM pg_proc JOIN spaces ON spaces.oid = pronamespace WHERE proargdefaults IS NOT NULL AND s <> 'sqlrelay'
     UNION ALL
-    SELECT 'V', s, n, pg_get_expr(conbin, conrelid), '', '', '', '', 0 FROM checks JOIN r ON r.oid = conrelid
+    SELECT 'M', s, proname::text, concat_ws('() ', aggtransfn, nullif(aggfinalfn, 0)::regproc, ''), 'p', '', '', '', 0
+      FROM pg_aggregate JOIN pg_proc p ON p.oid = aggfnoid JOIN spaces ON spaces.oid = pronamespace
     UNION ALL
-    SELECT 'V', s, n, pg_get_expr(conbin, 0), '', '', '', '', 0
-      FROM checks JOIN pg_attribute ON atttypid = contypid AND NOT attisdropped JOIN r ON r.oid = attrelid
+    SELECT 'I', '', cue, code, weakest, CASE weakest WHEN 'MENTION' THEN 'check' ELSE '' END, '', '', 0 FROM cues
     UNION ALL
-    SELECT 'O', '', oprname::text, concat(oprcode::regproc, '()'), '', '', '', '', 0
-      FROM pg_operator o JOIN spaces ON spaces.oid = oprnamespace JOIN pg_proc p ON p.oid = oprcode
-     WHERE provolatile = 'v'
-        OR (provolatile = 's' AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = o.tableoid AND objid = o.oid AND deptype = 'e'))
+    SELECT 'I', '', n, pg_get_expr(tree, relation), 'WRITE', CASE WHEN is_check THEN 'check' ELSE '' END, '', '', 0
+      FROM calling JOIN r ON r.oid = relation
+    UNION ALL
+    SELECT 'I', '', n, pg_get_viewdef(r.oid), 'WRITE', 'check', '', '', 0 FROM r WHERE relkind = 'm'
     UNION ALL
     SELECT 'W', s, proname::text, '', '', '', '', '', 0
       FROM pg_proc JOIN spaces ON spaces.oid = pronamespace JOIN pg_type t ON t.oid = proargtypes[0]
      WHERE pronargs - pronargdefaults <= 1 AND prokind = 'f'
        AND (typtype = 'c' OR typname IN ('record', 'anyelement', 'anynonarray', 'anycompatible'))
     UNION ALL
-    SELECT 'E', '', evtname::text, concat(evtfoid::regproc, '()'), '', '', '', '', 0 FROM pg_event_trigger WHERE evtenabled <> 'D'
+    SELECT 'E', '', evtname::text, concat(evtfoid::regproc, '()'),
+           coalesce(lower(array_to_string(evttags, ',')),
+                    CASE WHEN evtevent = 'sql_drop' THEN 'drop index' WHEN evtevent::text NOT LIKE 'ddl%' THEN ''
+                         WHEN current_setting('server_version_num')::int < 170000 THEN 'create index,drop index'
+                         ELSE 'create index,drop index,reindex' END), '', '', '', 0
+      FROM pg_event_trigger WHERE evtenabled <> 'D'
     UNION ALL
     SELECT 'T', s, typname::text, '', '', '', '', '', 0
       FROM pg_type JOIN spaces ON spaces.oid = typnamespace WHERE typdefaultbin IS NOT NULL
     UNION ALL
     SELECT DISTINCT 'S', '', proname::text, '', '', '', '', '', 0 FROM pg_proc WHERE proretset
     UNION ALL
-    SELECT DISTINCT 'B', '', proname::text, '', '', '', '', '', 0 FROM pg_proc
+    SELECT DISTINCT 'B', '', proname::text, provolatile::text, '', '', '', '', 0 FROM pg_proc
      WHERE pronamespace = 'pg_catalog'::regnamespace AND (provolatile = 'v' OR prokind IN ('a', 'w'))
 )
 SELECT letter, s, n, a, b, c, d, e FROM parts ORDER BY s COLLATE "C", n COLLATE "C", place

@@ -39,7 +39,7 @@ class PlannerTest {
             C|s|owner|id|id|uuid|gen_random_uuid()|
             C|s|owner|v|v|text||
             K|s|owner|owner_key|id
-            V|s|owner|counts()
+            I||owner|counts()|WRITE|check
             R|s|owned|owned|TABLE
             F|s|owned|s|owner|u|d
             H|s|owned|u|touch()
@@ -128,7 +128,7 @@ class PlannerTest {
     }
 
     private static WritePlan plan(String sql, LexicalRules rules) {
-        return new Planner(sql, rules).plan(CATALOG, List.of("s"), Set.of());
+        return new Planner(sql, rules, false).plan(CATALOG, List.of("s"), Set.of());
     }
 
     private static String describe(WritePlan plan) {
