@@ -71,8 +71,20 @@ public final class Repeatable {
 
     /** Judges a parsed tree by all but its calls and relations. */
     static boolean isTree(String tree) {
-        return !CLOCK_NODE.matcher(tree).find()
-                && !SYSTEM_COLUMN.matcher(tree).find()
-                && !CLOCK_CONSTANT.matcher(tree).find();
+        return !holds(tree, "{SQLVALUEFUNCTION ", CLOCK_NODE)
+                && !holds(tree, " :varattno -", SYSTEM_COLUMN)
+                && !holds(tree, " :constvalue ", CLOCK_CONSTANT);
+    }
+
+    /** Searches only from each such beginning to the end of its node: the system's own views alone are megabytes. */
+    private static boolean holds(String tree, String beginning, Pattern pattern) {
+        Matcher matcher = pattern.matcher(tree);
+        for (int at = tree.indexOf(beginning); at >= 0; at = tree.indexOf(beginning, at + 1)) {
+            int end = tree.indexOf('}', at);
+            if (matcher.region(at, end < 0 ? tree.length() : end).find()) {
+                return true;
+            }
+        }
+        return false;
     }
 }
