@@ -22,9 +22,9 @@ final class Pgbench {
         return command(database, port, words.toArray());
     }
 
-    /** The transactions a second in a run's output. */
+    /** The transactions a second in a run's output; NaN if the logins took all of a short run. */
     static double rate(String output) {
-        return Reports.number("tps = ([\\d.]+)", output);
+        return output.contains("actually processed: 0") ? Double.NaN : Reports.number("tps = ([\\d.]+)", output);
     }
 
     /** The transactions a second of pgbench's own point selects. */
