@@ -31,10 +31,19 @@ class CollationTest {
     static void start() throws SQLException {
         other = PostgresServer.start();
         AtomicInteger oids = new AtomicInteger(FIRST_OID);
+        PostgresDatabase plain = other.createDatabase();
+        Stream.of(
+                        "intervalstyle = iso_8601",
+                        "datestyle = 'German, DMY'",
+                        "bytea_output = escape",
+                        "array_nulls = off",
+                        "default_text_search_config = simple")
+                .forEach(setting ->
+                        other.database("postgres").execute("alter database " + plain.name() + " set " + setting));
         // The first databases of two servers commonly have the same oid, as pg and sv do here.
         federation = new Federation(
                 "",
-                Map.of("sv", database(other, "sv-SE", FIRST_OID + 1), "plain", other.createDatabase()),
+                Map.of("sv", database(other, "sv-SE", FIRST_OID + 1), "plain", plain),
                 () -> database(PostgresServer.shared(), "en-US", oids.getAndIncrement()));
         RandomQueries data = new RandomQueries(SEED, List.of());
         for (String source : SOURCES) {
@@ -84,6 +93,15 @@ class CollationTest {
                 .flatMap(sql -> SOURCES.stream().map(source -> sql.replace("@", source + ".words")))
                 .toList();
         assertSameAnswers(relay, single, queries);
+    }
+
+    @Test
+    void sourcesOwnDefaultsDoNotShow() {
+        assertSameAnswers(relay, single, """
+                select id * interval '-1 mon 1 day', decode(concat(id, id, 'ff'), 'hex')::text from plain.words order by id
+                select concat('01/', id, '/2024')::date from plain.words where id < 9 order by id
+                select id from plain.words where array[w] = '{NULL}'
+                select to_tsvector(w || ' cats')::text from plain.words where id = 1""".lines().toList());
     }
 
     /** There are too many for the heap or for one request. */

@@ -6,6 +6,7 @@ import static sqlrelay.federation.catalog.TableReader.text;
 import com.github.benmanes.caffeine.cache.Cache;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,16 +28,33 @@ import sqlrelay.federation.value.Type;
 
 /** What the servers say during one statement. It remembers the answers, so that a kept plan can be checked against them. */
 public final class ServerCatalog implements Catalog {
-    /** The first two values and the last are equal for two databases only if they treat text alike. The columns vary by version. */
+    /** The first two values and the last are equal for two databases only if they treat and format text alike. The columns vary by version. */
     private static final String SETTINGS = """
             SELECT CASE WHEN provider = 'c' AND getdatabaseencoding() IN ('UTF8', 'LATIN1', 'SQL_ASCII') THEN datcollate
                         ELSE concat_ws(' ', 'other', provider, getdatabaseencoding(), datcollate, j ->> 'daticulocale',
                                        j ->> 'datlocale', j ->> 'daticurules', j ->> 'datcollversion') END,
                    CASE WHEN provider = 'c' THEN datctype ELSE 'other' END,
                    current_setting('TimeZone'), current_setting('DateStyle'), current_setting('extra_float_digits'),
-                   current_setting('IntervalStyle'), current_setting('search_path'), current_user, j ->> 'datcollversion'
+                   concat_ws(' ', current_setting('search_path'), current_user),
+                   CAST(CAST(-1234567.89 AS money) AS text),
+                   ARRAY[current_setting('IntervalStyle'), current_setting('bytea_output'), current_setting('array_nulls'),
+                         current_setting('xmlbinary'), current_setting('timezone_abbreviations')]::text,
+                   concat_ws(' ', j ->> 'datcollversion', current_setting('default_text_search_config'),
+                             lower(replace(concat_ws(' ', current_setting('lc_numeric'), current_setting('lc_time'),
+                                                     current_setting('lc_monetary')), '-', '')))
             FROM pg_catalog.pg_database d, to_jsonb(d) j, coalesce(j ->> 'datlocprovider', 'c') provider
             WHERE datname = current_database()""";
+
+    /** Takes on another source's ways to read and print values. Every server has them all, unlike locales. */
+    private static final String ADOPT = """
+            SELECT set_config('DateStyle', %s, false), set_config('IntervalStyle', v[1], false),
+                   set_config('bytea_output', v[2], false), set_config('array_nulls', v[3], false),
+                   set_config('xmlbinary', v[4], false), set_config('timezone_abbreviations', v[5], false)
+            FROM CAST(%s AS text[]) v""";
+
+    private static final int DATE_STYLE = 3;
+    private static final int MONEY = 6;
+    private static final int STYLES = 7;
 
     private static final String FUNCTIONS = """
             SELECT prokind, provolatile, proretset, n.nspname FROM pg_catalog.pg_proc p
@@ -56,6 +74,7 @@ public final class ServerCatalog implements Catalog {
     private final Cache<Table, Double> sizes;
     private final Map<Integer, List<@Nullable String>> settings = new HashMap<>();
     private final Map<List<String>, Table> tables = new HashMap<>();
+    private final Set<String> moneyForms = new HashSet<>();
 
     public ServerCatalog(Job job, Cache<Table, Double> sizes) {
         this.job = job;
@@ -148,7 +167,11 @@ public final class ServerCatalog implements Catalog {
     @Override
     public List<@Nullable String> ask(int home, String sql) {
         locality(); // The answer may depend on the session's settings, which are now part of the basis.
-        return home(home).rows(sql).get(0);
+        List<@Nullable String> row = home(home).rows(sql).get(0);
+        if ("money".equals(row.get(row.size() - 1))) {
+            noteMoney(home == Type.ANY_SOURCE ? reference().orElseThrow().source() : home);
+        }
+        return row;
     }
 
     @Override
@@ -176,8 +199,25 @@ public final class ServerCatalog implements Catalog {
             TableReader.of(site.database())
                     .read(home(source), site, schema, own.get(own.size() - 1))
                     .ifPresent(table -> tables.put(name, table.view().isEmpty() ? table : withQuery(table)));
+            Table found = tables.get(name);
+            if (found != null
+                    && site.database() == Database.POSTGRESQL
+                    && found.fields().stream()
+                            .anyMatch(field -> field.type().sql().matches("money(\\[])*"))) {
+                noteMoney(source);
+            }
         }
         return Optional.ofNullable(tables.get(name));
+    }
+
+    /** Money passes as text, and its unit is the server's. */
+    private void noteMoney(int source) {
+        moneyForms.add(text(settings(source), MONEY));
+        if (moneyForms.size() > 1) {
+            throw Errors.unsupported(
+                    "money on sources that differ in lc_monetary",
+                    "Read it through a view that casts it to numeric, or give the sources the same lc_monetary.");
+        }
     }
 
     /** Only a view that may read sharded tables has to be looked into. */
@@ -205,7 +245,11 @@ public final class ServerCatalog implements Catalog {
     private List<@Nullable String> settings(int source) {
         if (!settings.containsKey(source)) {
             List<@Nullable String> row = home(source).rows(SETTINGS).get(0);
-            if (!text(row, 3).startsWith("ISO") || Integer.parseInt(text(row, 4)) < 1) {
+            int reference = reference().orElseThrow().source();
+            if (source != reference) {
+                adoptStyles(source, row, settings(reference));
+            }
+            if (!text(row, DATE_STYLE).startsWith("ISO") || Integer.parseInt(text(row, 4)) < 1) {
                 throw Errors.unsupported(
                         "a DateStyle other than ISO, or extra_float_digits below 1,", "Reset the setting.");
             }
@@ -217,5 +261,15 @@ public final class ServerCatalog implements Catalog {
             }
         }
         return requireNonNull(settings.get(source));
+    }
+
+    private void adoptStyles(int source, List<@Nullable String> own, List<@Nullable String> wanted) {
+        if (IntStream.of(DATE_STYLE, STYLES).anyMatch(at -> !text(own, at).equals(text(wanted, at)))) {
+            home(source)
+                    .rows(ADOPT.formatted(
+                            Dialect.POSTGRES.quoted(wanted.get(DATE_STYLE)),
+                            Dialect.POSTGRES.quoted(wanted.get(STYLES))));
+            IntStream.of(DATE_STYLE, STYLES).forEach(at -> own.set(at, wanted.get(at)));
+        }
     }
 }
