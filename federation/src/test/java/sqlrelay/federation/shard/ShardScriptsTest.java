@@ -157,6 +157,11 @@ class ShardScriptsTest {
             assertThat(stage.shards.stream().map(shard -> shard.queryText(rows)).distinct())
                     .as(line)
                     .hasSize(1);
+        } else if (parts[0].equals("defaults")) {
+            String defaults = "select string_agg(pg_get_expr(adbin, adrelid), ' ' order by adnum) from pg_attrdef"
+                    + " where adrelid = '" + parts[1] + "'::regclass";
+            assertThat(stage.shards.stream().map(shard -> shard.queryText(defaults)))
+                    .containsOnly(stage.whole.queryText(defaults));
         } else if (parts[0].matches("spread \\w+")) {
             assertThat(stage.counts(parts[0].substring("spread ".length())))
                     .as(line)

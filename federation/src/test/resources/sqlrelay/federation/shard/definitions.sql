@@ -63,3 +63,25 @@ select mood, count(*) from accounts group by mood order by mood
 select id, mood from accounts where id in (1, 2, 3, 4)
 select mood from accounts where id = 3
 insert into accounts (id) values (61), (62), (63) returning mood, array[id]
+-- A new column's rows all get one time, and later rows their own.
+drop schema public cascade
+create schema public
+create table notes (id int, n int)
+create table tags (id int primary key)
+insert into notes select n, n from generate_series(1, 9) n
+insert into tags values (1)
+alter table notes add column seen timestamptz not null default now() check (seen <= now()), add day date default current_date
+alter table tags add made timestamp default current_timestamp
+copies: tags
+alter table notes alter n type timestamptz using now()
+insert into notes (id) select n from generate_series(11, 19) n
+select count(distinct seen), count(distinct n) from notes
+defaults: notes
+-- Functions are found in checks, and where they are written as columns.
+create function few(int) returns bool language sql as 'select $1 > count(*) from notes'
+refused check: alter table tags add check (few(id + 99))
+create domain many as int check (few(value))
+refused check: alter table tags add size many
+create function uses(tags) returns bigint language sql as 'select count(*) from notes'
+refused "uses": select t.uses from tags t
+select n.count from notes n

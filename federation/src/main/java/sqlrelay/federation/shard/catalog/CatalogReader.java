@@ -72,6 +72,7 @@ final class CatalogReader {
         catalog.relations().forEach(this::placeView);
         each(Section.UNIQUE, CatalogReader::checkUnique);
         each(Section.FOREIGN_KEY, this::checkForeignKey);
+        each(Section.CHECK, this::checkCondition);
         each(Section.TRIGGER, this::checkTrigger);
         each(Section.RULE, (relation, values) -> refuseWrites(relation, "has a rule, and rules can't be followed"));
         each(Section.POLICY, this::checkPolicy);
@@ -226,15 +227,29 @@ final class CatalogReader {
                         + " must be a reference table, or the key must join the shard keys of tables that are sharded alike";
     }
 
+    private void checkCondition(Relation table, List<String> values) {
+        checkCalls(
+                table,
+                Outline.read(Tokens.of("SELECT " + values.get(1), LexicalRules.POSTGRESQL))
+                        .calls(),
+                "has the check \"%s\", which ".formatted(Utf8View.toText(values.get(0))));
+    }
+
     private void checkTrigger(Relation table, List<String> values) {
-        Reach reach = catalog.routines().ofCalls(List.of(values.get(1)));
         String trigger = "has the trigger \"%s\", which ".formatted(Utf8View.toText(values.get(0)));
-        if (!reach.fault().isEmpty()) {
-            refuseWrites(table, trigger + reach.fault());
-        } else if (table.isSharded() && reach.needsFirst()) {
-            refuseWrites(table, trigger + "uses a sequence or a table that only the first shard has");
-        } else if (table.key != null && assigns(values.get(2), table.key)) {
+        if (table.key != null && assigns(values.get(2), table.key)) {
             refuseWrites(table, trigger + "sets the shard key after the row's shard has been chosen");
+        }
+        checkCalls(table, Set.of(values.get(1)), trigger);
+    }
+
+    /** For what runs on a row's shard as the row is written. */
+    private void checkCalls(Relation table, Set<String> calls, String subject) {
+        Reach reach = catalog.routines().ofCalls(calls);
+        if (!reach.fault().isEmpty()) {
+            refuseWrites(table, subject + reach.fault());
+        } else if (table.isSharded() && reach.needsFirst()) {
+            refuseWrites(table, subject + "uses a sequence or a table that only the first shard has");
         }
     }
 

@@ -26,7 +26,7 @@ public final class CatalogSql {
                             "pg_attribute WHERE attrelid IN (SELECT oid FROM rel)",
                             "pg_attrdef WHERE adrelid IN (SELECT oid FROM rel)",
                             "pg_index WHERE indrelid IN (SELECT oid FROM rel)",
-                            "pg_constraint WHERE conrelid IN (SELECT oid FROM rel)",
+                            "pg_constraint WHERE conrelid IN (SELECT oid FROM rel) OR contypid >= 16384",
                             "pg_trigger WHERE tgrelid IN (SELECT oid FROM rel)",
                             "pg_rewrite WHERE ev_class IN (SELECT oid FROM rel)",
                             "pg_policy",
@@ -95,6 +95,13 @@ public final class CatalogSql {
                 "confkey",
                 "confupdtype",
                 "confdeltype"),
+        /** Its own, and those of its columns' domains. */
+        CHECK("""
+                rel, LATERAL (SELECT conname, conbin, conrelid FROM pg_constraint WHERE conrelid = rel.oid AND contype = 'c'
+                              UNION ALL
+                              SELECT conname, conbin, conrelid FROM pg_attribute JOIN pg_constraint ON contypid = atttypid
+                              WHERE attrelid = rel.oid AND atttypid >= 16384 AND contype = 'c') c
+                WHERE relkind IN ('r', 'p')""", "rel.oid", "conname", "pg_get_expr(conbin, conrelid)"),
         TRIGGER(
                 "rel JOIN pg_trigger ON tgrelid = rel.oid AND NOT tgisinternal JOIN pg_proc p ON p.oid = tgfoid",
                 "rel.oid",

@@ -33,8 +33,9 @@ public final class Plan {
     /** Throws a RelayError if the statement uses something that can't work on shards. */
     public Plan(Span text, Catalog catalog, Supplier<List<String>> searchPath) {
         this.catalog = catalog;
-        outline = Outline.read(text);
-        tables = new Tables(outline.uses(), catalog, searchPath);
+        Outline written = Outline.read(text);
+        tables = new Tables(written.uses(), catalog, searchPath);
+        outline = written.alsoCalling(tables.computedColumns(text));
         for (Use use : outline.uses()) {
             tables.of(use)
                     .ifPresent(relation ->

@@ -1,5 +1,6 @@
 package sqlrelay.federation.shard.plan;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -7,9 +8,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
+import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Use;
 
 /** What the names in one statement stand for. One that the catalog lacks is a system or temporary table, or a mistake. */
@@ -55,6 +59,22 @@ public final class Tables {
 
     public Spread spread(Use use) {
         return of(use).map(Relation::spread).orElse(Spread.FIRST);
+    }
+
+    /** The names after a table's alias that are none of its columns, and so call a function on its row. */
+    Set<String> computedColumns(Span text) {
+        Map<String, List<Relation>> byAlias = new HashMap<>();
+        relations.forEach((use, relation) -> {
+            if (use.style() != Use.Style.RENAMED) {
+                byAlias.computeIfAbsent(use.alias(), any -> new ArrayList<>()).add(relation);
+            }
+        });
+        return IntStream.range(2, text.size())
+                .filter(at -> text.has(at - 1, ".") && byAlias.containsKey(text.name(at - 2)))
+                .filter(at -> byAlias.getOrDefault(text.name(at - 2), List.of()).stream()
+                        .allMatch(relation -> relation.column(text.name(at)).isEmpty()))
+                .mapToObj(text::name)
+                .collect(Collectors.toSet());
     }
 
     /** Whether the names mean the same to every client, for as long as the catalog holds. */

@@ -37,6 +37,28 @@ final class Clock {
         return Readings.mayBeIn(sql) && differs(job, 0) ? withTime(job, job.tokens(sql)) : sql;
     }
 
+    /**
+     * An ALTER TABLE for the other shards, with the first's time in what it fills columns with. A new column thus gets a
+     * constant default there, which has to be put right.
+     */
+    static String fixedInAlteration(Job job, Span text) {
+        Map<Span, String> edits = new HashMap<>();
+        for (Span action : text.items()) {
+            boolean adds = action.contains("add");
+            Span value = action.after(action.find(adds ? "default" : "using"));
+            for (Span reading : Readings.in(value.sub(0, value.find("check")))) {
+                edits.put(reading, valueOn(job, 0, reading.text()));
+            }
+        }
+        return edits.isEmpty() ? job.textOf(text) : Plans.replaced(text, edits);
+    }
+
+    private static String valueOn(Job job, int shard, String reading) {
+        String[] row = job.query(shard, "SELECT %s, pg_catalog.pg_typeof(%s)".formatted(Sql.isoText(reading), reading))
+                .get(0);
+        return Sql.cast(Sql.literal(row[0]), row[1]);
+    }
+
     private static boolean differs(Job job, int shard) {
         return job.onLoop(() -> job.transaction.hasOtherClockThan(shard));
     }
@@ -48,11 +70,7 @@ final class Clock {
         Map<Span, String> readings = new HashMap<>();
         Map<String, String> values = new HashMap<>();
         for (Span reading : Readings.in(text)) {
-            String value = values.computeIfAbsent(reading.text(), sql -> {
-                String[] row = job.query(clock, "SELECT %s, pg_catalog.pg_typeof(%s)".formatted(Sql.isoText(sql), sql))
-                        .get(0);
-                return Sql.cast(Sql.literal(row[0]), row[1]);
-            });
+            String value = values.computeIfAbsent(reading.text(), sql -> valueOn(job, clock, sql));
             int at = reading.from() - text.from();
             boolean namesNoColumn = (at > rowsFrom && at < rowsTo)
                     || text.isAny(at - 1, OPERATORS)

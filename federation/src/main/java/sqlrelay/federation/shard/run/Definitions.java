@@ -116,7 +116,12 @@ final class Definitions {
             Refusal.ofFault(
                     isNew && !relation.writeFault().equals(Catalog.VIEW_OF_MAPPED_TABLES) ? relation.writeFault() : "");
         }
-        shards.stream().skip(1).forEach(shard -> job.run(shard, sql, Rows.DROP));
+        String timed = text.has(0, "alter", "table") ? Clock.fixedInAlteration(job, text) : sql;
+        List<String> defaults = timed.equals(sql) ? List.of() : timedDefaults(before, after);
+        for (int shard : shards.subList(1, shards.size())) {
+            job.run(shard, timed, Rows.DROP);
+            defaults.forEach(each -> job.query(shard, each));
+        }
         if (!after.equals(before)) {
             edition.learnObjectIds(shards, job::query);
         }
@@ -127,6 +132,23 @@ final class Definitions {
             }
         }
         return outcome;
+    }
+
+    /** Statements that set the defaults which read the time, of the columns that are new. */
+    private static List<String> timedDefaults(Catalog before, Catalog after) {
+        List<String> statements = new ArrayList<>();
+        for (Relation table : after.relations()) {
+            Relation old = before.withId(table.id());
+            for (Attribute column : table.columns()) {
+                if (old != null
+                        && column.defaultReadsClock()
+                        && old.columns().stream().noneMatch(known -> known.number() == column.number())) {
+                    statements.add("ALTER TABLE ONLY %s ALTER %s SET DEFAULT %s"
+                            .formatted(table.sql(), Sql.name(column.name()), column.defaultSql()));
+                }
+            }
+        }
+        return statements;
     }
 
     /** Reads a table's rows only if the statement may have put them out of place. */

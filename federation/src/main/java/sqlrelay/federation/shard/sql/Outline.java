@@ -3,6 +3,8 @@ package sqlrelay.federation.shard.sql;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +63,20 @@ public record Outline(
         return OutlineReader.isQuery(text) || text.isAny(0, "(", "insert", "update", "delete", "merge");
     }
 
+    /** With calls that only the catalog can tell from columns. */
+    public Outline alsoCalling(Set<String> names) {
+        return new Outline(
+                text,
+                uses,
+                equalities,
+                writes,
+                isWrite,
+                union(calls, names),
+                drivers,
+                union(outputCalls, names),
+                locksRows);
+    }
+
     public boolean namesSystemColumn() {
         return text.mentions(SYSTEM_COLUMNS.toArray(String[]::new));
     }
@@ -68,5 +84,9 @@ public record Outline(
     /** The statement itself, if it is a write. */
     public Optional<Write> write() {
         return isWrite ? Optional.of(writes.get(writes.size() - 1)) : Optional.empty();
+    }
+
+    private static Set<String> union(Set<String> one, Set<String> other) {
+        return Stream.concat(one.stream(), other.stream()).collect(Collectors.toSet());
     }
 }
