@@ -31,6 +31,8 @@ final class ControlReader {
 
     private static final Set<String> OFF = Set.of("0", "off", "false", "'off'");
 
+    private static final Set<String> NO_CHAIN = Set.of("0", "default", "no_chain", "'no_chain'");
+
     private final Family family;
 
     /** In lower case, unless quoted. */
@@ -188,10 +190,17 @@ final class ControlReader {
         if (Set.of("password", "default").contains(subject)) {
             return Control.of(Kind.COMMITTING);
         }
-        int autocommit = words.indexOf("autocommit");
-        int value = autocommit + (word(autocommit + 1).equals(":") ? 3 : 2);
-        boolean mayTurnOn = autocommit > 0 && word(value - 1).equals("=") && !OFF.contains(word(value));
-        return Control.of(mayTurnOn ? Kind.AUTOCOMMIT_ON : Kind.SESSION);
+        if (assigns("completion_type", NO_CHAIN)) {
+            return Control.of(Kind.REFUSED);
+        }
+        return Control.of(assigns("autocommit", OFF) ? Kind.AUTOCOMMIT_ON : Kind.SESSION);
+    }
+
+    /** Whether the variable gets another value than these. */
+    private boolean assigns(String variable, Set<String> except) {
+        int at = words.indexOf(variable);
+        int value = at + (word(at + 1).equals(":") ? 3 : 2);
+        return at > 0 && word(value - 1).equals("=") && !except.contains(word(value));
     }
 
     private int afterNoise() {

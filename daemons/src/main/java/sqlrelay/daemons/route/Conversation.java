@@ -3,6 +3,7 @@ package sqlrelay.daemons.route;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -17,6 +18,7 @@ import sqlrelay.daemons.route.Transaction.Scope;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Client.Activity;
 import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.Recall;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** One routed client, apart from its protocol: its members, its transaction, and one statement at a time. */
@@ -124,6 +126,16 @@ public final class Conversation implements Route {
     }
 
     @Override
+    public @Nullable Member memberFor(Set<Recall> asked) {
+        return legs.recalls.holderOf(asked);
+    }
+
+    @Override
+    public void overtakeInsertId() {
+        legs.insertId.overtake();
+    }
+
+    @Override
     public Link.Reading reading() {
         return reading;
     }
@@ -165,6 +177,7 @@ public final class Conversation implements Route {
 
     public void setLastUsed(Leg leg) {
         lastUsed = leg;
+        legs.recalls.onAnswer(leg);
     }
 
     public List<Leg> connectedLegs() {
@@ -180,6 +193,7 @@ public final class Conversation implements Route {
         turn = next;
         mayHaveDrawn = false;
         cannotDraw = false;
+        legs.recalls.onStart();
         meter.onStart(Activity.ACTIVE); // First, so that a pause either sees this statement or is seen by it.
         if (host.gate().isClosed() && !transaction.isOpen()) {
             meter.onStart(Activity.WAITING);
@@ -263,6 +277,17 @@ public final class Conversation implements Route {
             legs.reset();
             meter.rest();
         });
+    }
+
+    /** See {@link Link#renew}. A member with start queries is left alone, since they may have made what it would undo. */
+    public CompletableFuture<Boolean> renew(boolean seemsClean) {
+        CompletableFuture<Boolean> renewed = CompletableFuture.completedFuture(seemsClean);
+        for (Leg leg : connectedLegs()) {
+            if (seemsClean && leg.destination().startQueries().isEmpty()) {
+                renewed = renewed.thenCombine(leg.renew(), Boolean::logicalAnd);
+            }
+        }
+        return renewed;
     }
 
     public void cancel() {
@@ -399,12 +424,12 @@ public final class Conversation implements Route {
 
     private void noteForwarded(Turn ended, Leg leg, Outcome outcome) {
         lastUsed = leg;
+        if (leg.isMysql || ended.text.control().kind() == Kind.DATA) {
+            legs.recalls.onAnswer(leg);
+        }
         if (ended.text.control().kind() == Kind.SESSION && !outcome.failed()) {
             leg.mirror.onSessionStatement(leg, ended.sql());
             listening = ended.text.control().name().equals("listen") ? leg : listening;
-        }
-        if (leg.isMysql && !outcome.failed()) {
-            legs.overrides.onSucceeded(leg, ended.text);
         }
         adoptReading(leg);
     }

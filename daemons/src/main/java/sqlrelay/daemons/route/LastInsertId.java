@@ -31,6 +31,7 @@ final class LastInsertId {
     private @Nullable Leg holder;
 
     private long latest;
+    private long overtakings;
 
     boolean isHeldBy(Leg leg) {
         return holder == leg;
@@ -50,6 +51,19 @@ final class LastInsertId {
             holder = null;
             latest = requireNonNullElse(atHand(leg), 0L);
         }
+    }
+
+    /** Makes it 0 for the next MySQL statement. That member then refuses to give it out until it has drawn its own. */
+    void overtake() {
+        overtakings++;
+        if (holder != null) {
+            onLegs.put(holder, UNKNOWN);
+        }
+        clear();
+    }
+
+    long overtakings() {
+        return overtakings;
     }
 
     void clear() {

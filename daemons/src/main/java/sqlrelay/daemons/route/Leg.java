@@ -18,6 +18,7 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.mywire.InsertId;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.Recall;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** A member, apart from its protocol: its connection's life, and the relay's own SQL on it. */
@@ -90,6 +91,9 @@ public abstract class Leg implements Member {
 
     /** The client can take output again. */
     protected abstract void onClientWritable();
+
+    /** As {@link Link#renew}, for a connected member whose statements seem clean. */
+    protected abstract CompletableFuture<Boolean> renew();
 
     /** How the member reads SQL now, or null if it can't tell. */
     protected abstract Link.@Nullable Reading reading();
@@ -253,6 +257,7 @@ public abstract class Leg implements Member {
             return completedFuture(Outcome.failure(RouteErrors.lost(destination, "it is closed"), status));
         }
         ownSql.add(sql);
+        conversation.legs.recalls.onOwn(this, sql);
         return transmitter.apply(sql).thenApply(outcome -> {
             ownSql.remove(sql);
             return outcome;
@@ -383,6 +388,9 @@ public abstract class Leg implements Member {
         public void onSettings(String sql, Set<String> names, boolean orOthers, Scope scope) {
             if (clientStatements > 0 && !isApart && !ownSql.contains(sql)) {
                 mirror.onChanging(Leg.this, names, orOthers, scope);
+                if (isMysql) {
+                    conversation.legs.overrides.onChanging(Leg.this, names, orOthers);
+                }
                 conversation.client().noteSettings(sql, names, orOthers, scope);
             }
         }
@@ -402,9 +410,20 @@ public abstract class Leg implements Member {
         }
 
         @Override
+        public void onKept(Recall recall) {
+            if (clientStatements > 0 && ownSql.isEmpty()) {
+                conversation.legs.recalls.onKept(recall);
+                conversation.client().noteKept(recall);
+            }
+        }
+
+        @Override
         public long drawsElsewhere() {
-            return conversation.policy().drawsElsewhere(Leg.this)
-                    + conversation.client().drawsElsewhere();
+            long outside = conversation.client().drawsElsewhere();
+            if (isMysql) {
+                return ownSql.isEmpty() ? outside + conversation.legs.insertId.overtakings() : 0;
+            }
+            return outside + conversation.policy().drawsElsewhere(Leg.this);
         }
     }
 }

@@ -12,6 +12,7 @@ import sqlrelay.config.Dbase;
 final class Legs {
     final LastInsertId insertId = new LastInsertId();
     final Overrides overrides = new Overrides();
+    final Recalls recalls = new Recalls();
 
     private final Function<Destination, Leg> maker;
     private final List<Leg> legs = new ArrayList<>();

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -178,6 +179,13 @@ public abstract class LinkLeg<E extends LinkLeg.Exchange> extends Leg {
     @Override
     protected final Link.@Nullable Reading reading() {
         return connection == null || connection.link == null ? null : connection.link.reading();
+    }
+
+    @Override
+    protected final CompletableFuture<Boolean> renew() {
+        return connection == null || connection.link == null
+                ? CompletableFuture.completedFuture(false)
+                : connection.link.renew(true);
     }
 
     /** The member's output has been dealt with for now, or it takes input again. */

@@ -23,9 +23,14 @@ final class MySettingsDialect implements SettingsDialect {
     private static final int FIELDS = 3;
 
     /** They steer one connection's next statement, or can't be read back. */
-    private static final Set<String> NOT_COPIED = Set.of(("insert_id last_insert_id identity rand_seed1 rand_seed2"
-                    + " timestamp pseudo_thread_id gtid_next gtid_seq_no character_set_database collation_database")
-            .split(" "));
+    private static final Set<String> NOT_COPIED = Set.of(
+            "insert_id",
+            "last_insert_id",
+            "identity",
+            "timestamp",
+            "debug_sync",
+            "character_set_database",
+            "collation_database");
 
     @Override
     public boolean rollsBack() {
@@ -36,6 +41,7 @@ final class MySettingsDialect implements SettingsDialect {
     public List<String> affected(List<String> names) {
         List<String> all = new ArrayList<>(names);
         all.removeAll(NOT_COPIED);
+        all.removeAll(Overrides.LASTING);
         if (all.remove("character_set_connection")) {
             all.add(MySettings.COLLATION);
         }

@@ -1,8 +1,11 @@
 package sqlrelay.daemons.route;
 
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Link;
+import sqlrelay.daemons.session.Recall;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** One client over several members, as its {@link Policy} sees it. Use it only on the client's event loop. */
@@ -26,6 +29,13 @@ public interface Route {
 
     /** Whether a PostgreSQL member found that it can't. */
     boolean hasDrawnNothing();
+
+    /** The member that can answer for all of these, or null before the first statement. It throws if there is none. */
+    @Nullable
+    Member memberFor(Set<Recall> asked);
+
+    /** A member of another kind may have drawn an id, so that of the MySQL members is no longer the last. */
+    void overtakeInsertId();
 
     /** How the client's SQL is to be read now. The character set is as the server names it, or empty if unknown. */
     Link.Reading reading();

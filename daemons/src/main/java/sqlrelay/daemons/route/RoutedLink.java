@@ -1,6 +1,7 @@
 package sqlrelay.daemons.route;
 
 import io.netty.buffer.ByteBuf;
+import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import sqlrelay.core.RelayError;
@@ -76,6 +77,11 @@ public abstract class RoutedLink implements Link, Conversation.Adaptor {
     public final void onPeerWritable() {
         conversation.onClientWritable();
         proceed();
+    }
+
+    @Override
+    public final CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return conversation.renew(seemsClean);
     }
 
     @Override

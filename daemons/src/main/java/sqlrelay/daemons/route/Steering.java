@@ -1,13 +1,16 @@
 package sqlrelay.daemons.route;
 
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
+import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.route.Control.Kind;
 import sqlrelay.daemons.route.Transaction.Scope;
 import sqlrelay.daemons.session.Completion;
+import sqlrelay.daemons.session.Recall;
 
 /** Gives a statement to the policy, or carries it out itself if it concerns the transaction or the session. */
 record Steering(Conversation conversation, Transaction transaction) {
@@ -51,7 +54,9 @@ record Steering(Conversation conversation, Transaction transaction) {
             case RELEASE -> savepoint(turn, "RELEASE", "RELEASE SAVEPOINT");
             case ROLLBACK_TO -> savepoint(turn, "ROLLBACK", "ROLLBACK TO SAVEPOINT");
             case MODE -> mode(turn);
-            case SESSION -> toHome(turn);
+            case SESSION ->
+                turn.forward(conversation.legs.overrides.placeOf(
+                        turn.sql(), conversation.policy().home()));
             case AUTOCOMMIT_ON -> {
                 if (conversation.isManual()) {
                     afterCommit(turn, () -> toHome(turn));
@@ -61,9 +66,15 @@ record Steering(Conversation conversation, Transaction transaction) {
             }
             case DISCARD -> discard(turn, control);
             case DEALLOCATE -> deallocate(turn, control);
-            case DIAGNOSTICS -> turn.forward(conversation.lastUsed());
+            case DIAGNOSTICS -> turn.forward(holderOfDiagnostics(turn));
             case REFUSED -> throw cannotFollow();
         }
+    }
+
+    private Member holderOfDiagnostics(Turn turn) {
+        boolean asksRowCount = new Words(turn.sql(), conversation.reading().rules()).find("row_count");
+        Member holder = conversation.memberFor(Set.of(asksRowCount ? Recall.ROW_COUNT : Recall.CONDITIONS));
+        return holder == null ? conversation.lastUsed() : holder;
     }
 
     private void requireUsable(Control control) {

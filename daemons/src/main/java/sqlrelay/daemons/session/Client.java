@@ -68,6 +68,9 @@ public final class Client {
         /** On PostgreSQL, it surely draws from none. */
         void onCannotDraw();
 
+        /** On MySQL, the statement has ended and left this as it was. */
+        void onKept(Recall recall);
+
         /** See {@link Client#drawsElsewhere}. */
         long drawsElsewhere();
     }
@@ -179,7 +182,16 @@ public final class Client {
         }
     }
 
-    /** Grows before a statement that may draw from a sequence, if the last such statement ran on another server. */
+    public void noteKept(Recall recall) {
+        if (witness != null) {
+            witness.onKept(recall);
+        }
+    }
+
+    /**
+     * Grows before a statement that may draw from a sequence, if the last such statement ran on another server. For MySQL,
+     * whose id moves with the client, it counts the draws on other kinds of database.
+     */
     public long drawsElsewhere() {
         return witness == null ? 0 : witness.drawsElsewhere();
     }

@@ -26,6 +26,8 @@ class ControlReaderTest {
             set transaction.x = 1|SESSION|SESSION
             set @@autocommit = on|SESSION|AUTOCOMMIT_ON
             set autocommit = 0|SESSION|SESSION
+            set completion_type = chain|SESSION|REFUSED
+            set completion_type = 0|SESSION|SESSION
             set @x = f()|SESSION|DATA
             create table t (n int)|DATA|COMMITTING
             create temporary table t (n int)|DATA|DATA

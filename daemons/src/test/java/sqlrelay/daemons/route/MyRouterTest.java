@@ -21,6 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.session.SessionProperty;
 import sqlrelay.daemons.session.TestSession;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -45,6 +46,8 @@ class MyRouterTest {
         postgres = PostgresServer.shared().createDatabase();
         List.of(a, b, postgres).forEach(each -> each.execute("create table t (id serial primary key, v text)"));
         List.of(a, b).forEach(each -> each.execute("create function own_id() returns bigint return last_insert_id()"));
+        a.execute("create procedure stop_clock() set timestamp = 1000");
+        postgres.execute("alter sequence t_id_seq restart 500");
         relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b), 1);
         mixed = RunningRelay.start(Routers.xml(Routers.BY_WORD, postgres, b), 1);
         String inner = """
@@ -95,6 +98,10 @@ class MyRouterTest {
                 "use information_schema|select database() on_b",
                 "set session transaction isolation level read committed|select @@tx_isolation on_b",
                 "select 1 / 0 on_b|show warnings",
+                "select 1 / 0 on_b|set @a = 1|select 1|show warnings",
+                "select 1 / 0 on_b|select * from t|select 2 on_b|select @@warning_count",
+                "select 1|select sql_calc_found_rows * from (select 1 union select 2) on_b limit 1|delete from t|select found_rows()",
+                "set sql_log_bin = 0|select @@sql_log_bin",
                 "create temporary table on_b (n int) engine myisam|begin|select * from t|savepoint s|insert into on_b values (1)|rollback to s|show warnings",
                 "create temporary table on_b (n int) engine myisam|begin|insert into on_b values (1)|select * from t|rollback|show warnings",
                 "create temporary table drawn (id serial)|insert into drawn values (), ()|delete from t -- on_b|set @id = last_insert_id ()|select @id, @@identity on_b"
@@ -163,6 +170,57 @@ class MyRouterTest {
                         .containsExactly("7000");
                 assertThat(run(connection, "set statement timestamp = 5 for select unix_timestamp()"))
                         .containsExactly("5");
+            }
+        }
+    }
+
+    @Test
+    void soDoesATimeThatARoutineFixedAndASeed() throws SQLException {
+        try (Connection connection = connect()) {
+            assertThatThrownBy(() -> run(connection, "call stop_clock()", "select now() on_b"))
+                    .hasMessageContaining("SET timestamp holds only on \"a\"");
+            run(connection, "set timestamp = default", "select now() on_b", "set rand_seed1 = 5");
+            assertThatThrownBy(() -> run(connection, "select rand()"))
+                    .hasMessageContaining("SET rand_seed1 holds only on \"b\"");
+        }
+    }
+
+    @Test
+    void countsThatNoOneMemberHasAreRefused() throws SQLException {
+        try (Connection connection = connect()) {
+            run(connection, "select 1", "select 1 on_b", "delete from t");
+            assertThatThrownBy(() -> run(connection, "select found_rows(), row_count()"))
+                    .hasMessageContaining("ran on \"");
+            assertThatThrownBy(() -> run(connection, "select @v := 1 on_b", "delete from t", "select found_rows()"))
+                    .hasMessageContaining("FOUND_ROWS() was lost");
+        }
+    }
+
+    @Test
+    void anIdThatAnotherKindOfMemberHasOvertakenIsNotGivenOut() throws SQLException {
+        try (Connection connection = Routers.connect(wider, "mysql", RunningRelay.USER, OPTIONS)) {
+            run(connection, "insert into t (v) values ('stale')", "insert into t (v) values ('last') -- on_c");
+            for (String sql : List.of("select last_insert_id()", "insert into t (v) values (last_insert_id())")) {
+                run(connection, "replace into t values (9000, 'given') -- on_b", "replace into t values (9000, '')");
+                assertThatThrownBy(() -> run(connection, sql)).hasMessageContaining("a member of another kind");
+            }
+            run(connection, "begin", "insert into t (v) values ('new') -- on_b");
+            List<String> inside = run(connection, "select last_insert_id() + 0");
+            run(connection, "commit", "delete from t", "insert into t values (9000, 'given')");
+            assertThat(run(connection, "select last_insert_id()"))
+                    .isEqualTo(inside)
+                    .isEqualTo(b.queryColumn("select id from t where v = 'new'"));
+        }
+    }
+
+    @Test
+    void aRenewedSessionHasForgottenItsCounts() {
+        for (RunningRelay router : List.of(relay, nested, wider)) {
+            try (TestSession session = new TestSession(router)) {
+                session.run("select 1 / 0 on_b");
+                Await.until("it is renewed", () -> session.call(used -> used.renew(true)));
+                assertThat(session.run("select found_rows(), @@warning_count").row(0))
+                        .containsExactly("0", "0");
             }
         }
     }

@@ -101,11 +101,12 @@ final class Assignments {
     private void set(String name) {
         if (name.equals("last_insert_id") || name.equals("identity")) {
             code.add(Effect.SETS_INSERT_ID);
-        } else if (Words.UNREPEATABLE_SETTINGS.contains(name)) {
+            return;
+        }
+        code.add(Effect.SETS);
+        code.settings.add(name);
+        if (Words.UNREPEATABLE_SETTINGS.contains(name)) {
             code.opaque("SET " + name);
-        } else {
-            code.add(Effect.SETS);
-            code.settings.add(name);
         }
     }
 }

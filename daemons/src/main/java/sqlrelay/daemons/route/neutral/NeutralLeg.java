@@ -151,6 +151,11 @@ final class NeutralLeg extends Leg {
     }
 
     @Override
+    protected CompletableFuture<Boolean> renew() {
+        return requireNonNull(session).renew(true);
+    }
+
+    @Override
     protected void onClientWritable() {
         if (isShowing) {
             resume();

@@ -169,6 +169,11 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
     }
 
     @Override
+    public CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return conversation.renew(seemsClean);
+    }
+
+    @Override
     public void cancel() {
         isCancelled = isQueued;
         NeutralTurn running = turn;

@@ -2,6 +2,7 @@ package sqlrelay.daemons.route.router;
 
 import static java.util.Map.entry;
 
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -12,16 +13,18 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.PlainReads;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Unquote;
+import sqlrelay.daemons.session.Recall;
 
 /**
  * What a router needs to know of a statement's text.
  *
  * @param tidy the text without comments, with one blank for each run of space
  * @param name of the cursor or prepared statement that it makes or uses
+ * @param recalls the counts of earlier statements that it asks for
  * @param isWrite whether it may change rows, and so belongs where the rules put it
  * @param drawsId whether it is one after which a client would ask for the generated id
  */
-record Reading(String tidy, Reading.Tie tie, String name, boolean isWrite, boolean drawsId) {
+record Reading(String tidy, Reading.Tie tie, String name, Set<Recall> recalls, boolean isWrite, boolean drawsId) {
     private static final Set<String> ASKING = Set.of("select", "values", "set", "do", "(");
     private static final Set<String> CHANGING = Set.of("update", "delete", "with");
     private static final Set<String> INSERTS =
@@ -45,14 +48,17 @@ record Reading(String tidy, Reading.Tie tie, String name, boolean isWrite, boole
             entry("@identity", Tie.LAST_ID),
             entry("currval(", Tie.SEQUENCE),
             entry("lastval(", Tie.SEQUENCE),
-            entry("changes()", Tie.LAST_WRITE),
-            entry("found_rows()", Tie.LAST_STATEMENT),
-            entry("row_count()", Tie.LAST_STATEMENT),
-            entry("@warning_count", Tie.LAST_STATEMENT),
-            entry("@error_count", Tie.LAST_STATEMENT));
+            entry("changes()", Tie.LAST_WRITE));
+
+    private static final Map<String, Recall> COUNTS = Map.of(
+            "found_rows()", Recall.FOUND_ROWS,
+            "row_count()", Recall.ROW_COUNT,
+            "@warning_count", Recall.CONDITIONS,
+            "@error_count", Recall.CONDITIONS);
 
     private static final Set<String> DRAWS = Set.of("nextval(", "last_insert_id(", "insert");
-    private static final String[] TELLING = Stream.concat(QUESTIONS.keySet().stream(), DRAWS.stream())
+    private static final String[] TELLING = Stream.of(QUESTIONS.keySet(), COUNTS.keySet(), DRAWS)
+            .flatMap(Set::stream)
             .map(use -> use.replaceAll("\\W", ""))
             .distinct()
             .toArray(String[]::new);
@@ -70,7 +76,8 @@ record Reading(String tidy, Reading.Tie tie, String name, boolean isWrite, boole
         SEQUENCE,
         LAST_ID,
         LAST_WRITE,
-        LAST_STATEMENT
+        /** See {@link Reading#recalls}. */
+        COUNTS
     }
 
     enum Access {
@@ -82,7 +89,7 @@ record Reading(String tidy, Reading.Tie tie, String name, boolean isWrite, boole
 
     static Reading of(String sql, LexicalRules rules) {
         if (isTidySelect(sql)) {
-            return new Reading(sql, Tie.NONE, "", false, false);
+            return new Reading(sql, Tie.NONE, "", Set.of(), false, false);
         }
         StringBuilder tidy = new StringBuilder(sql.length());
         Lexer lexer = new Lexer(sql, rules);
@@ -90,6 +97,7 @@ record Reading(String tidy, Reading.Tie tie, String name, boolean isWrite, boole
         String firstName = "";
         String lastName = "";
         Tie tie = Tie.NONE;
+        Set<Recall> recalls = EnumSet.noneOf(Recall.class);
         boolean draws = false;
         int previousEnd = 0;
         for (int count = 0; lexer.next() != TokenKind.END; count++) {
@@ -100,7 +108,11 @@ record Reading(String tidy, Reading.Tie tie, String name, boolean isWrite, boole
             } else if (lexer.isAnyWord(TELLING)) {
                 String use = useOf(lexer);
                 draws |= DRAWS.contains(use);
-                Tie asked = QUESTIONS.getOrDefault(use, Tie.NONE);
+                Recall recall = COUNTS.get(use);
+                if (recall != null) {
+                    recalls.add(recall);
+                }
+                Tie asked = recall != null ? Tie.COUNTS : QUESTIONS.getOrDefault(use, Tie.NONE);
                 tie = asked.compareTo(tie) > 0 ? asked : tie;
             }
             boolean isName = lexer.kind() == TokenKind.WORD || lexer.kind() == TokenKind.QUOTED_IDENTIFIER;
@@ -117,6 +129,7 @@ record Reading(String tidy, Reading.Tie tie, String name, boolean isWrite, boole
                 tidy.toString(),
                 naming != null ? naming : runsNow ? tie : Tie.NONE,
                 naming == Tie.MAKES_NAME || verb.equals("execute") ? firstName : lastName,
+                recalls,
                 drawsId || CHANGING.contains(verb),
                 drawsId);
     }

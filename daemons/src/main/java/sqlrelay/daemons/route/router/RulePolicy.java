@@ -101,6 +101,9 @@ final class RulePolicy implements Policy {
         }
         Member drawer = only != null ? only : ties.memberFor(Tie.LAST_ID, "");
         route.client().setLastIdOnMysql(drawer != null && isMysql(drawer));
+        if (ties.takeDrawn() && drawer != null && !isMysql(drawer)) {
+            route.overtakeInsertId();
+        }
     }
 
     @Override
@@ -214,7 +217,9 @@ final class RulePolicy implements Policy {
     private Member memberFor(Choice choice, boolean runs) {
         requireAllowed(choice);
         Reading reading = choice.reading;
-        Member tied = ties.memberFor(reading.tie(), reading.name());
+        Member tied = runs && reading.tie() == Tie.COUNTS
+                ? route.memberFor(reading.recalls())
+                : ties.memberFor(reading.tie(), reading.name());
         if (runs) {
             ties.requireCertain(reading.tie());
         }

@@ -24,6 +24,7 @@ final class Ties {
     private @Nullable Member earlierDrawer;
 
     private @Nullable Member earlierRival;
+    private boolean hasDrawn;
 
     void requireCertain(Tie tie) {
         if (tie == Tie.LAST_ID && rival != null && lastDrawer != null) {
@@ -44,7 +45,7 @@ final class Ties {
             case USES_NAME, ENDS_NAME -> names.get(name);
             case LAST_ID, SEQUENCE -> lastDrawer;
             case LAST_WRITE -> lastWriter;
-            case LAST_STATEMENT -> lastUsed;
+            case COUNTS -> lastUsed;
         };
     }
 
@@ -63,6 +64,7 @@ final class Ties {
         lastWriter = reading.isWrite() ? member : lastWriter;
         earlierDrawer = lastDrawer;
         earlierRival = rival;
+        hasDrawn = reading.drawsId();
         if (reading.drawsId()) {
             if (rival != null || (lastDrawer != null && lastDrawer != member)) {
                 takeovers.merge(member, 1L, Long::sum);
@@ -76,6 +78,14 @@ final class Ties {
     void onDrewNothing() {
         lastDrawer = earlierDrawer;
         rival = earlierRival;
+        hasDrawn = false;
+    }
+
+    /** Whether the last statement was taken to draw an id. It tells so once. */
+    boolean takeDrawn() {
+        boolean taken = hasDrawn;
+        hasDrawn = false;
+        return taken;
     }
 
     /** The last statement may have drawn an id although its text did not show it. */

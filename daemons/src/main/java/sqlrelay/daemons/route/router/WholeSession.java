@@ -53,6 +53,11 @@ record WholeSession(Whole whole, Session session) implements Session {
     }
 
     @Override
+    public CompletableFuture<Boolean> renew(boolean seemsClean) {
+        return session.renew(seemsClean);
+    }
+
+    @Override
     public void resume() {
         session.resume();
     }

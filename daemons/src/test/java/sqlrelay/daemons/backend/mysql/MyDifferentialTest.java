@@ -1,5 +1,8 @@
 package sqlrelay.daemons.backend.mysql;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -156,6 +159,48 @@ class MyDifferentialTest {
                 2 !prepare w show warnings | select 1 / 0
                 1 select id from item
                 2 !execute w""");
+    }
+
+    @Test
+    void foundRowsCountsWhatAnOffsetSkips() {
+        differential.check("""
+                1 select id from item limit 1, 1
+                2 select id from item order by name limit 5 offset 2
+                1 select found_rows() | select * from (select id from item limit 1, 2) t
+                2 begin | update item set name = 'same' | commit | select found_rows()
+                1 select found_rows() | select id into @v from item limit 2, 1
+                2 select id from item limit 2, 1; select id from item limit 0, 2
+                1 select found_rows() | insert into log (note) select 'a' from item; select found_rows()
+                2 select found_rows() | insert into log (note) select sql_calc_found_rows 'a' from item
+                2 select found_rows()""");
+    }
+
+    @Test
+    void foundRowsIsRefusedWhereTheRowsSentDoNotTell() throws IOException {
+        try (MyClient client = subject.client()) {
+            for (String sql : List.of(
+                    "insert into log (note) select 'a' from item",
+                    "select id from item limit 9, 1",
+                    "select id from item union select 0 limit 1",
+                    "do (select max(id) from item)")) {
+                client.query(sql);
+                assertThat(client.value("select found_rows()")).as(sql).startsWith("error 1235");
+            }
+            client.execute(client.prepare("select 1 from seq_1_to_5 limit ?, 1"), false, true, List.of("1"));
+            client.results(true);
+            assertThat(client.value("select found_rows()")).startsWith("error 1235");
+            client.query("select 1");
+            assertThat(client.value("select found_rows()")).isEqualTo("1");
+        }
+    }
+
+    @Test
+    void aPointInSystemTimeIsTheClientsOwn() {
+        differential.check("""
+                1 set time_zone = '+05:00' | set system_versioning_asof = '2020-01-01' | set time_zone = '+01:00'
+                2 select @@system_versioning_asof | set system_versioning_asof = default
+                1 select @@system_versioning_asof
+                2 select @@system_versioning_asof""");
     }
 
     @Test

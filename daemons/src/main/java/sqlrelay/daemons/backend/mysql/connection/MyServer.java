@@ -34,6 +34,7 @@ public record MyServer(boolean isMariaDb, String transactionPrefix) {
             case "character_set_connection" -> MySettings.COLLATION;
             case "character_set_server" -> "collation_server";
             case "storage_engine" -> "default_storage_engine";
+            case "log_slow_query_time" -> "long_query_time";
             default -> variable;
         };
     }

@@ -155,9 +155,13 @@ public final class MyRead extends BatchedRead<MyConnection> {
         Diagnostics diagnostics = session.diagnostics();
         diagnostics.onWarnings(0);
         diagnostics.setRowCount(-1);
-        diagnostics.setFoundRows(rows);
+        diagnostics.foundRows().onRows(sql(), session.rules(), rows);
         session.input().consume();
         session.endRequest(false);
+    }
+
+    private String sql() {
+        return prepared == null ? session.input().text() : prepared.key().sql();
     }
 
     private boolean exceeds(double seconds, String variable, Map<String, String> defaults) {
@@ -245,7 +249,8 @@ public final class MyRead extends BatchedRead<MyConnection> {
 
         private void conclude(@Nullable Answer conditions) {
             Diagnostics diagnostics = session.diagnostics();
-            diagnostics.onStatement(this, Diagnostics.clearsConditions(facts, session.isMariaDb()));
+            diagnostics.onStatement(
+                    sql(), session.rules(), facts, this, Diagnostics.clearsConditions(facts, session.isMariaDb()));
             if (conditions != null && raisedConditions()) {
                 diagnostics.onConditionsRead(conditions);
             }

@@ -234,7 +234,7 @@ final class LocalAnswers {
             sequence = MyWriter.end(MyWriter.string(out, condition.message()), begun, sequence);
         }
         MyWriter.eof(out, sequence, 0, status);
-        diagnostics.setRowCount(-1);
+        diagnostics.onListed();
         session.endAnswer(status);
     }
 

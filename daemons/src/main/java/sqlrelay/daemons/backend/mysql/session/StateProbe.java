@@ -31,6 +31,7 @@ final class StateProbe {
             "pseudo_replica_mode",
             "gtid_next",
             "gtid_seq_no",
+            "system_versioning_asof",
             "character_set_database",
             "collation_database");
 

@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.mysql.session;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
@@ -66,7 +67,7 @@ final class Statements {
         if (guard != null && !guard.isReady(() -> monitor.classifier().classify(statement.sql(), statement.rules()))) {
             return false;
         }
-        if (!wire.saveOtherDiagnostics()) {
+        if (!wire.saveOtherDiagnostics() || (asksForRivalledId(statement) && !wire.readInsertId())) {
             return false;
         }
         return !statement.facts().has(Effect.READS_DIAGNOSTICS)
@@ -95,6 +96,10 @@ final class Statements {
             if (refusal != null) {
                 return refusal;
             }
+        }
+        RelayError unanswerable = unanswerable(statement);
+        if (unanswerable != null) {
+            return unanswerable;
         }
         Facts facts = statement.facts();
         var knowledge = monitor.catalog().knowledge();
@@ -141,10 +146,11 @@ final class Statements {
         Facts facts = statement.facts();
         boolean succeeded = outcome.error() == null;
         boolean counted = mayCount(facts) && (succeeded || !statement.isSingle());
-        wire.onStatement(outcome, Diagnostics.clearsConditions(facts, session.isMariaDb()), counted);
+        wire.onStatement(statement, outcome, Diagnostics.clearsConditions(facts, session.isMariaDb()), counted);
         MyOk ok = outcome.ok();
         if (ok != null && facts.has(Effect.USER_VARIABLES) && statement.words().is("select") && statement.isSingle()) {
-            session.diagnostics().setFoundRows(ok.affectedRows()); // SELECT ... INTO
+            // SELECT ... INTO
+            session.diagnostics().foundRows().onRows(statement.sql(), statement.rules(), ok.affectedRows());
         }
         if ((wire.status() & MyProtocol.SERVER_STATUS_AUTOCOMMIT) != 0
                 || (succeeded && facts.verb() == Facts.Verb.END)) {
@@ -177,6 +183,33 @@ final class Statements {
             }
             traces.clearEffects();
         }
+    }
+
+    /** Why what it asks about an earlier statement can't be told, or null. */
+    private @Nullable RelayError unanswerable(Statement statement) {
+        if (asksForRivalledId(statement)
+                && Long.valueOf(0).equals(session.insertId().current())) {
+            return new RelayError(
+                    ErrorKind.UNSUPPORTED,
+                    "no id has been generated here since a member of another kind may have generated one",
+                    "",
+                    "Ask for it right after the INSERT that generates it.");
+        }
+        Substitutions counts = statement.facts().has(Effect.READS_DIAGNOSTICS) ? substitutions(statement) : null;
+        return counts != null && counts.lacksFoundRows()
+                ? new RelayError(
+                        ErrorKind.UNSUPPORTED,
+                        "the relay can't tell FOUND_ROWS() from the rows that the last query returned",
+                        "",
+                        "Give that query SQL_CALC_FOUND_ROWS, and ask right after it; or use COUNT(*) or ROW_COUNT().")
+                : null;
+    }
+
+    /** A router sets the id to 0 when a member of another kind has drawn one. */
+    private boolean asksForRivalledId(Statement statement) {
+        return statement.facts().has(Effect.READS_INSERT_ID)
+                && session.client().drawsElsewhere() > 0
+                && statement.words().find("last_insert_id", "identity");
     }
 
     /** What a fresh catalog shows of a statement beyond what was known, and dealt with, when it ran. */

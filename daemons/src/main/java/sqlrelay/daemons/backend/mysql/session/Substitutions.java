@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.mysql.state.Diagnostics;
+import sqlrelay.daemons.backend.mysql.state.FoundRows;
 import sqlrelay.daemons.classify.mysql.MyTextRules;
 import sqlrelay.daemons.mywire.MyColumn;
 import sqlrelay.daemons.mywire.MyProtocol;
@@ -23,6 +24,7 @@ final class Substitutions {
     private final StringBuilder changed = new StringBuilder();
     private final Map<String, String> originals = new HashMap<>();
     private int copied;
+    private boolean lacksFoundRows;
 
     private Substitutions(String original) {
         this.original = original;
@@ -39,8 +41,9 @@ final class Substitutions {
         boolean first = true;
         boolean queried = false;
         while (!queried && evaluatesNow(words)) {
-            queried = words.is("select", "with", "call") || words.token().isSymbol('(');
+            queried = words.is("with", "call") || words.token().isSymbol('(');
             while (words.hasToken() && !words.take(';')) {
+                queried |= words.is("select");
                 result.replaceNext(words, values, first);
             }
             first = false;
@@ -57,6 +60,11 @@ final class Substitutions {
         Substitutions result = new Substitutions(sql);
         result.replaceCall(words, id);
         return result.originals.isEmpty() || words.find("from", "is_used_lock") ? null : result;
+    }
+
+    /** Whether it asks for a count that is not known, and so must not run. */
+    boolean lacksFoundRows() {
+        return lacksFoundRows;
     }
 
     String sql() {
@@ -106,7 +114,8 @@ final class Substitutions {
     private void replaceNext(Words words, Diagnostics values, boolean first) {
         int start = words.token().start();
         if (words.is("found_rows")) {
-            replaceCall(words, values.foundRows());
+            long count = values.foundRows().value();
+            lacksFoundRows |= replaceCall(words, count) && count == FoundRows.UNKNOWN;
         } else if (first && words.is("row_count")) {
             replaceCall(words, values.rowCount());
         } else if (words.take('.')) {
@@ -123,12 +132,14 @@ final class Substitutions {
         }
     }
 
-    private void replaceCall(Words words, long value) {
+    private boolean replaceCall(Words words, long value) {
         int start = words.token().start();
         words.next();
-        if (words.take('(') && words.token().isSymbol(')')) {
+        boolean isCall = words.take('(') && words.token().isSymbol(')');
+        if (isCall) {
             replace(start, words.token().end(), value);
         }
+        return isCall;
     }
 
     private void replace(int start, int end, long value) {

@@ -89,7 +89,7 @@ final class Wire {
             connection.readConditions(diagnostics::onConditionsRead);
         }
         if (foundRowsUnread) {
-            readNumber("FOUND_ROWS()", diagnostics::setFoundRows);
+            readNumber("FOUND_ROWS()", diagnostics.foundRows()::set);
         }
         conditionsUnread = false;
         foundRowsUnread = false;
@@ -137,8 +137,8 @@ final class Wire {
      *
      * @param mayCount whether FOUND_ROWS() may now be other than the number of rows sent
      */
-    void onStatement(Outcome outcome, boolean clears, boolean mayCount) {
-        session.diagnostics().onStatement(outcome, clears);
+    void onStatement(Statement statement, Outcome outcome, boolean clears, boolean mayCount) {
+        session.diagnostics().onStatement(statement.sql(), statement.rules(), statement.facts(), outcome, clears);
         conditionsUnread = outcome.raisedConditions() || (conditionsUnread && !clears);
         foundRowsUnread = mayCount || (foundRowsUnread && !outcome.hadRows());
         clientSpokeLast = true;
@@ -234,13 +234,21 @@ final class Wire {
         }
     }
 
+    /** Makes the session's id current. True means that there was nothing to wait for. */
+    boolean readInsertId() {
+        if (!insertIdUnread) {
+            return true;
+        }
+        insertIdUnread = false;
+        interpose();
+        readNumber("LAST_INSERT_ID()", session.insertId()::save);
+        return drain();
+    }
+
     /** The last step before the connection goes to others. True means that there was nothing to wait for. */
     boolean saveInsertId() {
-        if (insertIdUnread) {
-            insertIdUnread = false;
-            interpose();
-            readNumber("LAST_INSERT_ID()", session.insertId()::save);
-            return drain();
+        if (!readInsertId()) {
+            return false;
         }
         if (insertIdCarried) {
             connection.setInsertId(session.insertId().saved());

@@ -7,7 +7,10 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.Answer;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
+import sqlrelay.daemons.classify.mysql.MyTextRules;
 import sqlrelay.daemons.mywire.MyOk;
+import sqlrelay.daemons.session.Client;
+import sqlrelay.daemons.session.Recall;
 
 /** What a server remembers of a session's last statements: their conditions, ROW_COUNT() and FOUND_ROWS(). */
 public final class Diagnostics {
@@ -16,11 +19,16 @@ public final class Diagnostics {
     /** A row of SHOW WARNINGS, in raw text. */
     public record Condition(String level, String code, String message) {}
 
+    private final Client client;
+    private final FoundRows foundRows = new FoundRows();
     private List<Condition> conditions = List.of();
     private @Nullable RelayError error;
     private int warningCount;
     private long rowCount;
-    private long foundRows;
+
+    Diagnostics(Client client) {
+        this.client = client;
+    }
 
     public List<Condition> conditions() {
         return conditions;
@@ -48,12 +56,14 @@ public final class Diagnostics {
         rowCount = count;
     }
 
-    public long foundRows() {
+    public FoundRows foundRows() {
         return foundRows;
     }
 
-    public void setFoundRows(long count) {
-        foundRows = count;
+    /** The relay has listed the conditions itself. */
+    public void onListed() {
+        rowCount = -1;
+        client.noteKept(Recall.FOUND_ROWS);
     }
 
     /** MariaDB keeps the list until a statement uses a table; MySQL only while statements ask about it. */
@@ -65,15 +75,21 @@ public final class Diagnostics {
     }
 
     /** A statement has ended. If it raised conditions, {@link #onConditionsRead} should follow. */
-    public void onStatement(Outcome outcome, boolean clears) {
+    public void onStatement(String sql, MyTextRules rules, Facts facts, Outcome outcome, boolean clears) {
         MyOk ok = outcome.ok();
         rowCount = ok == null ? -1 : ok.affectedRows();
-        foundRows = outcome.rows() >= 0 ? outcome.rows() : foundRows;
+        if (outcome.hadRows()) {
+            foundRows.onRows(sql, rules, outcome.rows());
+        } else if (outcome.error() != null || foundRows.survives(sql, rules, facts)) {
+            client.noteKept(Recall.FOUND_ROWS);
+        }
         RelayError failure = outcome.error();
         if (failure != null) {
             onError(failure);
         } else if (clears || outcome.warnings() > 0) {
             onWarnings(outcome.warnings());
+        } else {
+            client.noteKept(Recall.CONDITIONS);
         }
     }
 

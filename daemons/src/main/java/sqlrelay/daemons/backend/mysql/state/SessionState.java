@@ -24,7 +24,7 @@ public final class SessionState extends ClientState {
     private final MyLink.Startup startup;
     private final Commands input = new Commands();
     private final ClientStatements statements = new ClientStatements();
-    private Diagnostics diagnostics = new Diagnostics();
+    private Diagnostics diagnostics;
     private Profile atLogin = Profile.DEFAULT;
     private Profile parsing = Profile.DEFAULT;
     private MyTextRules rules = MyTextRules.DEFAULT;
@@ -36,6 +36,7 @@ public final class SessionState extends ClientState {
     public SessionState(Client client, MyLink.Startup startup, StatementObserver observer, MyLink.Peer peer) {
         super(client, observer, new ClientOutput(peer));
         this.startup = startup;
+        this.diagnostics = new Diagnostics(client);
         this.multiStatements = startup.has(MyProtocol.CLIENT_MULTI_STATEMENTS);
     }
 
@@ -95,7 +96,7 @@ public final class SessionState extends ClientState {
     /** See {@link MyLink#setDiagnosticsAside}. */
     public Runnable setDiagnosticsAside() {
         Diagnostics kept = diagnostics;
-        diagnostics = new Diagnostics();
+        diagnostics = new Diagnostics(client());
         return () -> diagnostics = kept;
     }
 
@@ -162,7 +163,7 @@ public final class SessionState extends ClientState {
     public boolean renew() {
         diagnostics.onWarnings(0);
         diagnostics.setRowCount(0);
-        diagnostics.setFoundRows(0);
+        diagnostics.foundRows().set(0);
         insertId.reset();
         return profile().equals(atLogin);
     }
