@@ -58,7 +58,9 @@ class ProxyHeaderTest {
             assertThat(new String(unlisted.getInputStream().readAllBytes(), US_ASCII))
                     .contains("FATAL");
         }
-        assertThatThrownBy(() -> connect(port, "127.0.0.1")).isInstanceOf(SQLException.class);
+        // Longer than any header, or the relay would wait for the end of one.
+        assertThatThrownBy(() -> connect(port, "127.0.0.1&options=-capplication_name=" + "a".repeat(100)))
+                .isInstanceOf(SQLException.class);
         try (Connection direct = connect(port, "127.0.0.8")) {
             assertThat(direct.isValid(5)).isTrue();
         }

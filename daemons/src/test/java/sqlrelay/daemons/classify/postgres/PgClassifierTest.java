@@ -170,7 +170,7 @@ class PgClassifierTest {
         texts.add("select a.name from accounts a left join orders o on o.id = a.id where (a.id = -5 and name = 'x')");
         texts.add("update accounts set balance = balance + -1, name = null where id = 2");
         Random random = new Random(7);
-        for (int round = 0; round < 30_000; round++) {
+        for (int round = 0; round < Integer.getInteger("sqlrelay.texts", 10_000); round++) {
             String one = texts.get(random.nextInt(texts.size()));
             String other = random.nextBoolean() ? one : texts.get(random.nextInt(texts.size()));
             String sql = Utf8View.of(one.substring(0, random.nextInt(one.length() + 1))

@@ -14,11 +14,15 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketException;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.Scram;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.pgwire.PgErrors;
 import sqlrelay.daemons.pgwire.PgProtocol;
@@ -28,6 +32,11 @@ import sqlrelay.testkit.PostgresDatabase;
 
 /** A client that sends exactly the messages it is told to, and reports the replies as short strings. */
 public final class Wire implements AutoCloseable {
+    private static final String NONCE = "a-nonce-for-tests";
+
+    /** By password, salt and rounds: deriving one takes far longer than the rest of a login. */
+    private static final Map<List<String>, byte[]> SALTED = new ConcurrentHashMap<>();
+
     private final Socket socket;
     private final DataInputStream in;
     private final ByteBuf out = Unpooled.buffer();
@@ -225,16 +234,17 @@ public final class Wire implements AutoCloseable {
         String[] parameters = Stream.concat(Stream.of("user", user, "database", database), Stream.of(settings))
                 .toArray(String[]::new);
         assertThat(startup(PgProtocol.VERSION_3, parameters).next()).startsWith("R 10");
+        String challenge =
+                saslFirst("SCRAM-SHA-256", "n,,n=*,r=" + NONCE).next().substring(5);
         ScramClient scram = ScramClient.builder()
                 .advertisedMechanisms(List.of("SCRAM-SHA-256"))
                 .username("*")
-                .password(password.toCharArray())
+                .saltedPassword(salted(password, challenge))
+                .nonceSupplier(() -> NONCE)
                 .build();
         try {
-            scram.serverFirstMessage(
-                    saslFirst("SCRAM-SHA-256", scram.clientFirstMessage().toString())
-                            .next()
-                            .substring(5));
+            scram.clientFirstMessage();
+            scram.serverFirstMessage(challenge);
             message(
                     'p',
                     body -> body.writeCharSequence(scram.clientFinalMessage().toString(), UTF_8));
@@ -244,5 +254,13 @@ public final class Wire implements AutoCloseable {
         }
         assertThat(untilReady()).endsWith("K", "Z I");
         return this;
+    }
+
+    private static byte[] salted(String password, String challenge) {
+        String[] parts = challenge.split(",[si]=", -1);
+        return SALTED.computeIfAbsent(
+                List.of(password, parts[1], parts[2]),
+                absent -> Scram.saltedPassword(
+                        password, Base64.getDecoder().decode(parts[1]), Integer.parseInt(parts[2])));
     }
 }
