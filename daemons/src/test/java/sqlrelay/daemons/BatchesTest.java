@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import java.sql.BatchUpdateException;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -515,15 +514,12 @@ class BatchesTest {
     }
 
     private static Connection connect(RunningRelay relay, String driver) throws SQLException {
-        String url =
-                switch (driver) {
-                    case "sqlrclient" -> "jdbc:sqlrelay://127.0.0.1:" + relay.port(driver);
-                    case "postgresql" -> "jdbc:postgresql://127.0.0.1:" + relay.port(driver) + "/" + RunningRelay.ID;
-                    default ->
-                        "jdbc:mariadb://127.0.0.1:" + relay.port("mysql") + "/?useServerPrepStmts="
-                                + driver.endsWith("prepared") + "&useBulkStmtsForInserts=" + driver.endsWith("bulk");
-                };
-        Connection connection = DriverManager.getConnection(url, RunningRelay.USER, RunningRelay.PASSWORD);
+        Connection connection = driver.startsWith("mysql")
+                ? relay.connectBy(
+                        "mysql",
+                        "useServerPrepStmts=" + driver.endsWith("prepared"),
+                        "useBulkStmtsForInserts=" + driver.endsWith("bulk"))
+                : relay.connectBy(driver);
         connection.setAutoCommit(false);
         return connection;
     }

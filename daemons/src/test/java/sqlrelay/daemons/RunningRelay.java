@@ -62,9 +62,29 @@ public final class RunningRelay implements AutoCloseable {
 
     /** A pgjdbc connection. Each option is {@code name=value}, as in its URL. */
     public Connection connect(String... options) throws SQLException {
-        String url =
-                "jdbc:postgresql://127.0.0.1:%d/%s?%s".formatted(port("postgresql"), ID, String.join("&", options));
-        return DriverManager.getConnection(url, USER, PASSWORD);
+        return connectBy("postgresql", options);
+    }
+
+    /** A connection by the usual driver of postgresql, mysql or sqlrclient. */
+    public Connection connectBy(String protocol, String... options) throws SQLException {
+        return DriverManager.getConnection(url(protocol, port(protocol), options), USER, PASSWORD);
+    }
+
+    /** That driver's URL for a relay on this port. */
+    public static String url(String protocol, int port, String... options) {
+        String form =
+                switch (protocol) {
+                    case "postgresql" -> "jdbc:postgresql://127.0.0.1:%d/" + ID;
+                    case "mysql" -> "jdbc:mariadb://127.0.0.1:%d/" + ID;
+                    case "sqlrclient" -> "jdbc:sqlrelay://127.0.0.1:%d";
+                    default -> throw new IllegalArgumentException("no driver speaks " + protocol);
+                };
+        return form.formatted(port) + (options.length == 0 ? "" : "?" + String.join("&", options));
+    }
+
+    /** Applies a whole configuration file's text. */
+    public void reload(String xml) {
+        relay.apply(ConfigLoader.parse(xml).orThrow().instances(), List.of());
     }
 
     /** The variables that point psql and other libpq programs at this relay. */

@@ -2,17 +2,17 @@ package sqlrelay.relayctl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.testkit.Jdbc.text;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,7 +63,7 @@ class TextUiIT {
         terminal.keys("t").await("shop connects");
         start();
         try (Connection client = connect("web")) {
-            assertThat(query(client, "select current_database()")).isEqualTo(database.name());
+            assertThat(text(client, "select current_database()")).isEqualTo(database.name());
         }
 
         terminal.keys("Down", "Down", "c", "s")
@@ -74,10 +74,9 @@ class TextUiIT {
         awaitRestoredTerminal();
         launch("top --interval 0.1").await("serving");
         try (Connection client = connect("web-2")) {
-            query(client, "select pg_advisory_lock(1)");
+            text(client, "select pg_advisory_lock(1)");
             terminal.await("advisory");
-            FutureTask<String> sleeper = new FutureTask<>(() -> query(client, "select pg_sleep(100)"));
-            new Thread(sleeper).start();
+            Future<String> sleeper = meanwhile(() -> text(client, "select pg_sleep(100)"));
             Await.until(
                     "the query runs",
                     () -> database.queryLong(
@@ -86,9 +85,9 @@ class TextUiIT {
             terminal.await("active").keys("c").await("Cancel the query").keys("y");
             assertThatThrownBy(sleeper::get).hasMessageContaining("canceling statement");
             terminal.keys("x").await("Drop client").keys("n");
-            assertThat(query(client, "select 1")).isEqualTo("1");
+            assertThat(text(client, "select 1")).isEqualTo("1");
             terminal.keys("x", "y").await("0 connected");
-            assertThatThrownBy(() -> query(client, "select 1")).isInstanceOf(SQLException.class);
+            assertThatThrownBy(() -> text(client, "select 1")).isInstanceOf(SQLException.class);
         }
         terminal.keys("p", "y").await("● paused").keys("p", "y").await("● serving");
         terminal.keys("d", "d", "y")
@@ -119,8 +118,8 @@ class TextUiIT {
         start();
         try (Connection first = connect("web");
                 Connection second = connect("application")) {
-            query(first, "select 1 as one");
-            query(second, "select 2 as two");
+            text(first, "select 1 as one");
+            text(second, "select 2 as two");
             launch("top --interval 0.1").await("shop (1/2)").await("as one").await("as two");
 
             terminal.keys("z", "s", "s", "s", "s").await("id▾");
@@ -155,18 +154,18 @@ class TextUiIT {
         String sql = "select name from items where name <> 'a secret'";
         try (Connection client = connect("web")) {
             for (int run = 0; run < 4; run++) {
-                query(client, sql);
+                text(client, sql);
             }
-            assertThatThrownBy(() -> query(client, "delete from items")).hasMessageContaining("may only read");
+            assertThatThrownBy(() -> text(client, "delete from items")).hasMessageContaining("may only read");
             launch("top --interval 0.1").await("firewall: 1 refused").await("% hits, 1 results");
             assertThat(relayctl("cache").output())
                     .contains("items where name <> ?")
                     .doesNotContain("secret");
 
             database.execute("update items set name = 'new'");
-            assertThat(query(client, sql)).isEqualTo("old");
+            assertThat(text(client, sql)).isEqualTo("old");
             assertThat(relayctl("cache", "clear", "--table", "items").output()).contains("cleared 1 ");
-            assertThat(query(client, sql)).isEqualTo("new");
+            assertThat(text(client, sql)).isEqualTo("new");
         }
     }
 
@@ -224,14 +223,6 @@ class TextUiIT {
 
     private Connection connect(String user) throws SQLException {
         return DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + port + "/shop", user, "web-secret");
-    }
-
-    private static String query(Connection client, String sql) throws SQLException {
-        try (Statement statement = client.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
-            rows.next();
-            return rows.getString(1);
-        }
     }
 
     private Tmux launch(String arguments) {

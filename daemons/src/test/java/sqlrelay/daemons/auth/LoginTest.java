@@ -17,7 +17,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.StoredPassword;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
@@ -119,9 +118,9 @@ class LoginTest {
         try (RunningRelay reloaded = config.start();
                 Connection kept = reloaded.connect()) {
             assertThat(outcome(reloaded, "new", "pw")).isEqualTo("28P01");
-            reload(reloaded, config.user("new", "pw", "").xml());
+            reloaded.reload(config.user("new", "pw", "").xml());
             assertThat(outcome(reloaded, "new", "pw")).isEqualTo("in");
-            reload(reloaded, config.set("allowedips", "10\\..*").xml());
+            reloaded.reload(config.set("allowedips", "10\\..*").xml());
             assertThat(outcome(reloaded, "new", "pw")).isEqualTo("28000");
             assertThat(kept.isValid(5)).isTrue();
         }
@@ -156,8 +155,7 @@ class LoginTest {
     }
 
     static Connection connect(RunningRelay relay, String user, String password) throws SQLException {
-        return DriverManager.getConnection(
-                "jdbc:postgresql://127.0.0.1:" + relay.port("postgresql") + "/relay", user, password);
+        return DriverManager.getConnection(RunningRelay.url("postgresql", relay.port("postgresql")), user, password);
     }
 
     /** "in", or the refusal's SQLSTATE. */
@@ -167,10 +165,6 @@ class LoginTest {
         } catch (SQLException refused) {
             return refused.getSQLState();
         }
-    }
-
-    static void reload(RunningRelay relay, String xml) {
-        relay.relay().apply(ConfigLoader.parse(xml).orThrow().instances(), List.of());
     }
 
     static RunningRelay.Builder sqlite() {

@@ -2,7 +2,6 @@ package sqlrelay.daemons.auth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static sqlrelay.daemons.auth.LoginTest.reload;
 import static sqlrelay.daemons.auth.LoginTest.sqlite;
 
 import java.io.IOException;
@@ -97,11 +96,11 @@ class TlsTest {
                     "\ufeff"
                             + (Files.readString(SERVER.certificate()) + "\n" + Files.readString(SERVER.key()))
                                     .replace("\n", "\r\n"));
-            reload(renewed, config.xml());
+            renewed.reload(config.xml());
             Files.copy(SERVER.certificate(), both, StandardCopyOption.REPLACE_EXISTING);
-            assertThatThrownBy(() -> reload(renewed, config.xml())).hasMessageContaining("can't set up TLS");
+            assertThatThrownBy(() -> renewed.reload(config.xml())).hasMessageContaining("can't set up TLS");
             Files.writeString(both, Files.readString(SERVER.certificate()) + Files.readString(first.key()));
-            assertThatThrownBy(() -> reload(renewed, config.xml())).hasMessageContaining("can't set up TLS");
+            assertThatThrownBy(() -> renewed.reload(config.xml())).hasMessageContaining("can't set up TLS");
             assertThat(psql(renewed, VERIFIED + " channel_binding=require")).isEqualTo("1\n");
             assertThat(kept.isValid(5)).isTrue();
         }

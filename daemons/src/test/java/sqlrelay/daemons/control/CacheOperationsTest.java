@@ -2,11 +2,8 @@ package sqlrelay.daemons.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.daemons.control.ControlledRelay.run;
-import static sqlrelay.daemons.control.ControlledRelay.value;
+import static sqlrelay.testkit.Jdbc.text;
 
-import java.io.InputStream;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
@@ -20,6 +17,7 @@ import sqlrelay.config.control.CacheStatus;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.EmbeddedDatabases;
+import sqlrelay.testkit.Metrics;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -46,27 +44,24 @@ class CacheOperationsTest {
                 Connection console = relay.connect("pgbouncer", ControlledRelay.ADMIN)) {
             Await.until(
                     "a hit",
-                    () -> value(client, SQL).equals("0")
+                    () -> text(client, SQL).equals("0")
                             && relay.status().cache().hits() == 1);
             assertThat(CacheStatus.contents(List.of(relay.status())).rows().toString())
                     .contains("60.000, items, select count(*) from items where name <> ?")
                     .doesNotContain("secret");
             assertThat(run(console, "show cache").get(0)).containsEntry("hits", "1");
-            URI metrics = URI.create("http://127.0.0.1:" + relay.port(Protocol.METRICS) + "/metrics");
-            try (InputStream page = metrics.toURL().openStream()) {
-                assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8))
-                        .contains("sqlrelay_cache_hits_total{id=\"relay\"} 1.0");
-            }
+            assertThat(Metrics.at(relay.port(Protocol.METRICS)))
+                    .contains("sqlrelay_cache_hits_total{id=\"relay\"} 1.0");
 
             database.execute("insert into items values ('b')");
             assertThat(relay.control.clearCache("", "other")).containsExactly("relay: cleared 0 cached results");
-            assertThat(value(client, SQL)).isEqualTo("0");
+            assertThat(text(client, SQL)).isEqualTo("0");
             assertThat(relay.control.clearCache("", "items")).containsExactly("relay: cleared 1 cached results");
-            assertThat(value(client, SQL)).isEqualTo("1");
+            assertThat(text(client, SQL)).isEqualTo("1");
 
             database.execute("insert into items values ('c')");
             relay.reload(xml.replace(CACHE, ""));
-            assertThat(value(client, SQL)).isEqualTo("2");
+            assertThat(text(client, SQL)).isEqualTo("2");
             assertThat(relay.status().cache().entries()).isZero();
         }
     }
@@ -88,20 +83,20 @@ class CacheOperationsTest {
             AtomicInteger reads = new AtomicInteger();
             Await.until(
                     "reads are offered to it",
-                    () -> value(client, SQL).equals("0")
+                    () -> text(client, SQL).equals("0")
                             && (overJdbc
                                     ? reads.incrementAndGet() > 9
                                     : relay.status().cache().misses() > 2));
             assertThat(relay.status().cache().hits()).isZero();
             run(writer, "commit");
-            assertThat(value(client, SQL)).isEqualTo("1");
+            assertThat(text(client, SQL)).isEqualTo("1");
 
             Await.until(
                     "a hit",
-                    () -> value(client, SQL).equals("1")
+                    () -> text(client, SQL).equals("1")
                             && relay.status().cache().hits() > 1);
             run(writer, "insert into " + (overJdbc ? "items" : "alias") + " values ('b')");
-            assertThat(value(client, SQL)).isEqualTo("2");
+            assertThat(text(client, SQL)).isEqualTo("2");
         }
     }
 }

@@ -3,10 +3,10 @@ package sqlrelay.daemons.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.control.ControlledRelay.ADMIN;
-import static sqlrelay.daemons.control.ControlledRelay.meanwhile;
 import static sqlrelay.daemons.control.ControlledRelay.run;
-import static sqlrelay.daemons.control.ControlledRelay.value;
 import static sqlrelay.daemons.control.ControlledRelay.withAdmin;
+import static sqlrelay.testkit.Jdbc.text;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -58,7 +58,7 @@ class ConsoleAndMetricsTest {
                 Connection holder = relay.connect();
                 Connection waiter = relay.connect()) {
             run(holder, "begin; select 1");
-            Future<String> answer = meanwhile(() -> value(waiter, "select 2"));
+            Future<String> answer = meanwhile(() -> text(waiter, "select 2"));
             relay.awaitClient(ClientStatus.State.WAITING);
             try (Connection console = relay.connect("pgbouncer", ADMIN)) {
                 assertThat(run(console, "SHOW POOLS").get(0))
@@ -156,7 +156,7 @@ class ConsoleAndMetricsTest {
             try (Connection admin = sqlrclient(relay, ADMIN)) {
                 assertThat(run(admin, "show pools").get(0)).containsEntry("state", "paused");
                 run(admin, "resume");
-                assertThat(value(admin, "select 6 * 7")).isEqualTo("42");
+                assertThat(text(admin, "select 6 * 7")).isEqualTo("42");
                 for (View view : View.values()) {
                     assertThat(run(admin, "show " + view))
                             .allSatisfy(row -> assertThat(row).containsEntry("instance", "relay"));

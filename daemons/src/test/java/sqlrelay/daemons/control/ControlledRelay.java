@@ -12,9 +12,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.Protocol;
 import sqlrelay.config.control.ClientStatus;
@@ -25,16 +22,16 @@ import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 
 /** A relay that is run from a file inside the test's JVM, and driven through its control socket. */
-final class ControlledRelay implements AutoCloseable {
+public class ControlledRelay implements AutoCloseable {
     static final String ADMIN = "boss";
 
     final Path file;
-    final StateDirectory state;
-    final Daemon daemon;
-    final ControlClient control;
+    public final StateDirectory state;
+    protected final Daemon daemon;
+    public final ControlClient control;
 
-    ControlledRelay(Path folder, String xml) throws IOException {
-        file = Files.writeString(folder.resolve("sqlrelay.conf"), xml);
+    public ControlledRelay(Path folder, String xml) throws IOException {
+        file = Files.writeString(Files.createDirectories(folder).resolve("sqlrelay.conf"), xml);
         state = new StateDirectory(folder.resolve("state"));
         daemon = Daemon.start(
                 new Daemon.Launch(state, file, null, "", List.of()),
@@ -46,12 +43,12 @@ final class ControlledRelay implements AutoCloseable {
         return builder.user(ADMIN, RunningRelay.PASSWORD, "admin='yes'");
     }
 
-    List<String> reload(String xml) throws IOException {
+    public List<String> reload(String xml) throws IOException {
         Files.writeString(file, xml);
         return control.reload("");
     }
 
-    InstanceStatus status() {
+    public InstanceStatus status() {
         return control.status("", 100, 100).instances().get(0);
     }
 
@@ -64,7 +61,7 @@ final class ControlledRelay implements AutoCloseable {
                 .orElseThrow();
     }
 
-    int port(Protocol protocol) {
+    public int port(Protocol protocol) {
         return daemon.relay().listeners().stream()
                 .filter(listener -> listener.config().protocol() == protocol)
                 .findFirst()
@@ -102,15 +99,5 @@ final class ControlledRelay implements AutoCloseable {
             }
         }
         return rows;
-    }
-
-    static String value(Connection connection, String sql) throws SQLException {
-        return run(connection, sql).get(0).values().iterator().next();
-    }
-
-    static <T> Future<T> meanwhile(Callable<T> work) {
-        FutureTask<T> task = new FutureTask<>(work);
-        new Thread(task).start();
-        return task;
     }
 }

@@ -3,8 +3,6 @@ package sqlrelay.daemons.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.List;
@@ -17,6 +15,7 @@ import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ReplicationStatus.Role;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.Metrics;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
@@ -51,13 +50,9 @@ class CopiesTest {
                 assertThat(added.queryColumn("select id || ':' || v from t order by id"))
                         .containsExactly("1:1", "2:2", "3:3");
                 assertThat(first.queryLong("select count(*) from t")).isEqualTo(2);
-                try (var page = URI.create("http://127.0.0.1:" + relay.port(Protocol.METRICS) + "/metrics")
-                        .toURL()
-                        .openStream()) {
-                    assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8))
-                            .containsPattern("sqlrelay_replication_serving\\{.*} 1")
-                            .containsPattern("sqlrelay_replication_commits_total\\{.*} 2");
-                }
+                assertThat(Metrics.at(relay.port(Protocol.METRICS)))
+                        .containsPattern("sqlrelay_replication_serving\\{.*} 1")
+                        .containsPattern("sqlrelay_replication_commits_total\\{.*} 2");
             }
         }
     }

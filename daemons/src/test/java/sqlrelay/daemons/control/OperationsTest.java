@@ -2,9 +2,9 @@ package sqlrelay.daemons.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static sqlrelay.daemons.control.ControlledRelay.meanwhile;
 import static sqlrelay.daemons.control.ControlledRelay.run;
-import static sqlrelay.daemons.control.ControlledRelay.value;
+import static sqlrelay.testkit.Jdbc.text;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -48,7 +48,7 @@ class OperationsTest {
                 Connection waiting = relay.connect()) {
             run(pinned, "create temporary table scratch (n int)");
             run(idle, "begin; select 1");
-            Future<String> answer = meanwhile(() -> value(waiting, "select 'secret'"));
+            Future<String> answer = meanwhile(() -> text(waiting, "select 'secret'"));
             relay.awaitClient(ClientStatus.State.WAITING);
 
             List<ClientStatus> clients = relay.status().clients();
@@ -86,7 +86,7 @@ class OperationsTest {
     void cancelEndsAStatementAndKillRollsBack() throws Exception {
         try (ControlledRelay relay = new ControlledRelay(folder, builder.xml());
                 Connection client = relay.connect()) {
-            Future<String> sleep = meanwhile(() -> value(client, "select pg_sleep(60)"));
+            Future<String> sleep = meanwhile(() -> text(client, "select pg_sleep(60)"));
             Await.until(
                     "it sleeps",
                     () -> DATABASE.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'"
@@ -124,8 +124,8 @@ class OperationsTest {
                 Connection second = relay.connect()) {
             relay.control.drain("", "db0", LONG);
             assertThat(relay.status().servers().get(0).health()).isEqualTo(ServerStatus.Health.DRAINED);
-            assertThat(value(first, "select current_database()")).isEqualTo(other.name());
-            assertThat(value(second, "select current_database()")).isEqualTo(other.name());
+            assertThat(text(first, "select current_database()")).isEqualTo(other.name());
+            assertThat(text(second, "select current_database()")).isEqualTo(other.name());
 
             relay.control.enable("", "db0");
             relay.control.addConnection("", "db0");

@@ -3,9 +3,9 @@ package sqlrelay.daemons.control;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static sqlrelay.daemons.control.ControlledRelay.meanwhile;
 import static sqlrelay.daemons.control.ControlledRelay.run;
-import static sqlrelay.daemons.control.ControlledRelay.value;
+import static sqlrelay.testkit.Jdbc.text;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -55,10 +55,10 @@ class ReloadTest {
             assertThat(pause.get()).containsExactly("relay: paused");
 
             relay.reload(moved);
-            Future<String> oldAnswer = meanwhile(() -> value(old, "select current_database()"));
+            Future<String> oldAnswer = meanwhile(() -> text(old, "select current_database()"));
             Future<String> newAnswer = meanwhile(() -> {
                 try (Connection fresh = relay.connect()) {
-                    return value(fresh, "select current_database()");
+                    return text(fresh, "select current_database()");
                 }
             });
             Await.until("both wait", () -> relay.status().pool().waiting() == 2);
@@ -75,12 +75,12 @@ class ReloadTest {
         RunningRelay.Builder builder = RunningRelay.inFrontOf(database).poolSize(1);
         try (ControlledRelay relay = start(builder);
                 Connection client = relay.connect()) {
-            String pid = value(client, "select pg_backend_pid()");
+            String pid = text(client, "select pg_backend_pid()");
             assertThat(relay.reload(builder.xml())).containsExactly("relay: reloaded");
-            assertThat(value(client, "select pg_backend_pid()")).isEqualTo(pid);
+            assertThat(text(client, "select pg_backend_pid()")).isEqualTo(pid);
 
             relay.reload(builder.poolSize(2).server(database.connectString(), 1).xml());
-            assertThat(value(client, "select pg_backend_pid()")).isEqualTo(pid);
+            assertThat(text(client, "select pg_backend_pid()")).isEqualTo(pid);
             assertThat(relay.status().servers()).extracting(ServerStatus::id).containsExactly("db0", "db1");
 
             assertThatThrownBy(
@@ -89,7 +89,7 @@ class ReloadTest {
                             RelayError.class,
                             error -> assertThat(error.fullText())
                                     .contains("old settings remain", "sqlrelay.conf:2:", "connections"));
-            assertThat(value(client, "select pg_backend_pid()")).isEqualTo(pid);
+            assertThat(text(client, "select pg_backend_pid()")).isEqualTo(pid);
             assertThat(relay.status().pool().maxConnections()).isEqualTo(2);
         }
     }
@@ -137,7 +137,7 @@ class ReloadTest {
                     .containsExactly("other: started", "relay: stopped");
             assertThat(relay.state.list(".pid")).containsExactly(relay.state.pidFile("other"));
             try (Connection client = relay.connect("other", RunningRelay.USER)) {
-                assertThat(value(client, "select 1")).isEqualTo("1");
+                assertThat(text(client, "select 1")).isEqualTo("1");
             }
             assertThat(relay.port(Protocol.POSTGRESQL)).isEqualTo(port);
         }
@@ -211,7 +211,7 @@ class ReloadTest {
 
     private static String backendPidOf(ControlledRelay relay, String user) throws SQLException {
         try (Connection client = relay.connect(RunningRelay.ID, user)) {
-            return value(client, "select pg_backend_pid()");
+            return text(client, "select pg_backend_pid()");
         }
     }
 }

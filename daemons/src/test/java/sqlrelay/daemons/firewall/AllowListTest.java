@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.RunningRelay.USER;
-import static sqlrelay.daemons.firewall.Site.execute;
-import static sqlrelay.daemons.firewall.Site.failure;
-import static sqlrelay.daemons.firewall.Site.first;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.failure;
+import static sqlrelay.testkit.Jdbc.text;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,13 +56,13 @@ class AllowListTest {
                                 client.prepareStatement("SELECT id /* c */ FROM t WHERE id IN (?) OR 'b'='c'")) {
                     prepared.setInt(1, 1);
                     assertThat(prepared.executeQuery().next()).isTrue();
-                    assertThat(first(client, longList)).isEqualTo("1");
+                    assertThat(text(client, longList)).isEqualTo("1");
                     for (String sql :
                             new String[] {"delete from t", longList + " where 1 = 1", longList + "; delete from t"}) {
                         assertThat(failure(client, sql).getMessage()).contains("not on the allow-list");
                     }
                     client.setAutoCommit(false);
-                    first(client, longList);
+                    text(client, longList);
                     client.rollback();
                 }
             }
@@ -72,7 +72,7 @@ class AllowListTest {
                 Files.writeString(file(), "[*]\r\nSELECT max(id) FROM t WHERE id > 5;", StandardOpenOption.APPEND);
                 Await.until("the edit counts", () -> {
                     try {
-                        return first(other, "select max(id) from t where id > -1")
+                        return text(other, "select max(id) from t where id > -1")
                                 .equals("1");
                     } catch (SQLException refused) {
                         return false;

@@ -1,9 +1,9 @@
 package sqlrelay.daemons.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static sqlrelay.daemons.firewall.Site.execute;
-import static sqlrelay.daemons.firewall.Site.failure;
-import static sqlrelay.daemons.firewall.Site.first;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.failure;
+import static sqlrelay.testkit.Jdbc.text;
 
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -83,7 +83,7 @@ class EveryWayInTest {
                         assertThat(failure(reader, "select wipe()").getSQLState())
                                 .isEqualTo("25006");
                         reader.setAutoCommit(false);
-                        assertThat(first(reader, "select id from t")).isEqualTo("1");
+                        assertThat(text(reader, "select id from t")).isEqualTo("1");
                         reader.commit();
                     }
                 }

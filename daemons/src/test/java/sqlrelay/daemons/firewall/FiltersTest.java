@@ -3,9 +3,9 @@ package sqlrelay.daemons.firewall;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.RunningRelay.USER;
-import static sqlrelay.daemons.firewall.Site.execute;
-import static sqlrelay.daemons.firewall.Site.failure;
-import static sqlrelay.daemons.firewall.Site.first;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.failure;
+import static sqlrelay.testkit.Jdbc.text;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -96,7 +96,7 @@ class FiltersTest {
                     assertThat(failure(client, "select 1 as slow" + "a".repeat(60))
                                     .getMessage())
                             .contains("too many steps");
-                    assertThat(first(client, "select 'x; delete from t; drop table t' as hush"))
+                    assertThat(text(client, "select 'x; delete from t; drop table t' as hush"))
                             .isEqualTo("x; delete from t; drop table t");
                 }
             }
@@ -108,7 +108,7 @@ class FiltersTest {
                 for (String sql : UNREADABLE.getOrDefault(kind, List.of())) {
                     assertThat(failure(client, sql).getMessage()).as(sql).contains("can't check");
                 }
-                assertThat(first(client, "select id from t")).isEqualTo("1");
+                assertThat(text(client, "select id from t")).isEqualTo("1");
                 assertThat(site.relay.instance().clients())
                         .allMatch(each -> each.pinReason().isEmpty());
             }
@@ -139,7 +139,7 @@ class FiltersTest {
                 assertThat(failure(neutral, "delete from t").getSQLState()).isEqualTo("42501");
                 assertThat(failure(neutral, "select 1").getSQLState()).isEqualTo("25P02");
                 execute(neutral, "rollback");
-                assertThat(first(neutral, "select 1")).isEqualTo("1");
+                assertThat(text(neutral, "select 1")).isEqualTo("1");
             }
         }
     }
@@ -198,7 +198,7 @@ class FiltersTest {
         try (Site site = new Site(Site.database("postgresql"), relay -> {});
                 Connection early = site.connect("postgresql", USER)) {
             early.setAutoCommit(false);
-            first(early, "select 1");
+            text(early, "select 1");
             site.reload(relay -> relay.element(FILTERS));
             failure(early, "delete from t; commit");
             Await.until("it is gone", () -> site.relay.instance().clients().isEmpty());

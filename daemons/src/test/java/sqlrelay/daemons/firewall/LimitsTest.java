@@ -3,9 +3,9 @@ package sqlrelay.daemons.firewall;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.RunningRelay.USER;
-import static sqlrelay.daemons.firewall.Site.execute;
-import static sqlrelay.daemons.firewall.Site.failure;
-import static sqlrelay.daemons.firewall.Site.first;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.failure;
+import static sqlrelay.testkit.Jdbc.text;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -40,9 +40,9 @@ class LimitsTest {
                         .element("<restrictions><restriction user='slow' maxstatementtime='0.2'/></restrictions>"))) {
             for (String protocol : Site.PROTOCOLS) {
                 try (Connection only = site.connect(protocol, "one")) {
-                    assertThat(first(only, "select 1")).isEqualTo("1");
+                    assertThat(text(only, "select 1")).isEqualTo("1");
                     for (String second : Site.PROTOCOLS) {
-                        assertThatThrownBy(() -> first(site.connect(second, "one"), "select 1"))
+                        assertThatThrownBy(() -> text(site.connect(second, "one"), "select 1"))
                                 .hasMessageContaining("too many connections for user");
                     }
                 }
@@ -50,7 +50,7 @@ class LimitsTest {
 
                 try (Connection slow = site.connect(protocol, "slow")) {
                     assertThat(failure(slow, sleep).getSQLState()).isIn("57014", "70100");
-                    assertThat(first(slow, "select 1")).isEqualTo("1");
+                    assertThat(text(slow, "select 1")).isEqualTo("1");
                 }
             }
             assertThat(site.status("slow").refused()).isEqualTo(3);
@@ -86,19 +86,19 @@ class LimitsTest {
         String armed = "<restrictions><restriction user='*'/></restrictions>";
         try (Site site = new Site(Site.database("sqlite"), relay -> relay.element(armed));
                 Connection early = site.connect("postgresql", USER)) {
-            first(early, "select 1");
+            text(early, "select 1");
             site.reload(relay -> relay.user("other", Site.PASSWORD, "").element(NEVER));
 
             assertThat(failure(early, "select 1").getMessage()).contains("not allowed at this time");
             for (String protocol : Site.PROTOCOLS) {
-                assertThatThrownBy(() -> first(site.connect(protocol, USER), "select 1"))
+                assertThatThrownBy(() -> text(site.connect(protocol, USER), "select 1"))
                         .hasMessageContaining("not allowed at this time");
                 try (Connection other = site.connect(protocol, "other")) {
-                    assertThat(first(other, "select 1")).isEqualTo("1");
+                    assertThat(text(other, "select 1")).isEqualTo("1");
                 }
             }
             site.reload(relay -> {});
-            assertThat(first(early, "select 1")).isEqualTo("1");
+            assertThat(text(early, "select 1")).isEqualTo("1");
         }
     }
 
@@ -155,7 +155,7 @@ class LimitsTest {
 
     private static boolean succeeds(Connection connection) {
         try {
-            return first(connection, "select 1").equals("1");
+            return text(connection, "select 1").equals("1");
         } catch (SQLException refused) {
             return false;
         }

@@ -2,16 +2,17 @@ package sqlrelay.daemons.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static sqlrelay.daemons.firewall.Site.execute;
-import static sqlrelay.daemons.firewall.Site.failure;
-import static sqlrelay.daemons.firewall.Site.first;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.failure;
+import static sqlrelay.testkit.Jdbc.text;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.io.StringWriter;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,10 +51,10 @@ class ReadOnlyTest {
                     for (String sql : WRITES) {
                         assertThat(failure(reader, sql).getMessage()).as(sql).contains("may only read");
                     }
-                    assertThat(first(reader, "select id from t where 'delete' <> 'drop'"))
+                    assertThat(text(reader, "select id from t where 'delete' <> 'drop'"))
                             .isEqualTo("1");
                     reader.setAutoCommit(false);
-                    assertThat(first(reader, "select id from t")).isEqualTo("1");
+                    assertThat(text(reader, "select id from t")).isEqualTo("1");
                     reader.commit();
                     execute(writer, "update t set id = 1");
                 }
@@ -128,7 +129,7 @@ class ReadOnlyTest {
                         assertThat(failure(reader, "select * from innocent").getSQLState())
                                 .isEqualTo("25006");
                     }
-                    assertThat(first(reader, "select tenant()")).isEqualTo("7");
+                    assertThat(text(reader, "select tenant()")).isEqualTo("7");
                     execute(reader, "prepare w as select wipe()");
                     assertThat(failure(reader, "execute w").getSQLState()).isEqualTo("25006");
                 }
@@ -149,7 +150,7 @@ class ReadOnlyTest {
                         .hasMessageContaining("may only read");
                 assertThatThrownBy(() -> driver.getFastpathAPI().fastpath("set_config", arguments))
                         .hasMessageContaining("called by number");
-                assertThat(first(reader, "select count(*) from pg_largeobject_metadata"))
+                assertThat(text(reader, "select count(*) from pg_largeobject_metadata"))
                         .isEqualTo("0");
                 assertThat(reader.getMetaData()
                                 .getTables(null, "public", "t", null)
@@ -208,7 +209,7 @@ class ReadOnlyTest {
                     assertThat(failure(reader, "execute immediate 'select wipe()'")
                                     .getErrorCode())
                             .isEqualTo(1792);
-                    assertThat(first(reader, "show create table t")).isEqualTo("t");
+                    assertThat(text(reader, "show create table t")).isEqualTo("t");
                 }
             }
             try (Connection reader = site.connect("mysql", READER, "useResetConnection=true")) {
@@ -232,7 +233,7 @@ class ReadOnlyTest {
                 Connection writer = site.connect(protocol, RunningRelay.USER)) {
             for (int round = 0; round < 2; round++) {
                 execute(writer, define.formatted("replaced", ""));
-                assertThat(first(reader, "select replaced()")).isEqualTo("1");
+                assertThat(text(reader, "select replaced()")).isEqualTo("1");
                 execute(writer, define.formatted("replaced", escape));
                 assertAllRefused(reader, "select replaced()");
                 site.database.execute(define.formatted("made" + round, escape));
@@ -258,8 +259,7 @@ class ReadOnlyTest {
                     () -> monitor.classifier()
                             .classify("select id from t", MyTextRules.DEFAULT)
                             .has(Effect.HELD_TABLES));
-            FutureTask<String> read = new FutureTask<>(() -> first(reader, "select id from t"));
-            new Thread(read).start();
+            Future<String> read = meanwhile(() -> text(reader, "select id from t"));
             Await.until(
                     "the reader has a connection",
                     () -> read.isDone() || site.relay.pool().active() > 0);
@@ -282,7 +282,7 @@ class ReadOnlyTest {
             site.database.execute("create function unread() returns int language sql as 'select 7'");
             assertThat(failure(reader, "select unread()").getMessage()).contains("has not read the catalog in 10 s");
             holder.rollback();
-            assertThat(first(reader, "select unread()")).isEqualTo("7");
+            assertThat(text(reader, "select unread()")).isEqualTo("7");
         }
     }
 
@@ -292,7 +292,7 @@ class ReadOnlyTest {
         database.execute("create procedure wipe returns (n int) as begin delete from t; n = 1; suspend; end");
         try (Site site = site(database);
                 Connection reader = site.connect("sqlrclient", READER)) {
-            assertThatThrownBy(() -> first(reader, "select n from wipe")).hasMessageContaining("read-only");
+            assertThatThrownBy(() -> text(reader, "select n from wipe")).hasMessageContaining("read-only");
             site.assertUnchanged();
         }
     }
@@ -303,10 +303,10 @@ class ReadOnlyTest {
         database.execute("create alias wipe for '" + Procedures.class.getName() + ".wipe'");
         try (Site site = site(database);
                 Connection reader = site.connect("sqlrclient", READER)) {
-            first(reader, "select wipe()");
-            first(reader, "explain analyze select wipe()");
+            text(reader, "select wipe()");
+            text(reader, "explain analyze select wipe()");
             reader.setAutoCommit(false);
-            first(reader, "select wipe()");
+            text(reader, "select wipe()");
             reader.commit();
             failure(reader, "select * from old table (delete from t)");
             failure(reader, "select 1 // '\n; delete from t -- '");

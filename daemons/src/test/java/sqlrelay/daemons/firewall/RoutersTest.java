@@ -1,17 +1,16 @@
 package sqlrelay.daemons.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static sqlrelay.daemons.firewall.Site.execute;
-import static sqlrelay.daemons.firewall.Site.failure;
-import static sqlrelay.daemons.firewall.Site.first;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.failure;
+import static sqlrelay.testkit.Jdbc.text;
 
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Metrics;
 import sqlrelay.testkit.TestDatabase;
 
 class RoutersTest {
@@ -60,23 +59,18 @@ class RoutersTest {
                         assertThat(failure(client, "select 1").getSQLState()).isEqualTo("25P02");
                     }
                     client.rollback();
-                    assertThat(first(client, "select id from t")).isEqualTo("1");
+                    assertThat(text(client, "select id from t")).isEqualTo("1");
                     client.commit();
 
                     assertThat(failure(reader, "update t set id = 2").getMessage())
                             .contains("may only read");
                     assertThat(failure(reader, "select wipe()").getSQLState()).isEqualTo("25006");
-                    assertThat(first(reader, "select id from t")).isEqualTo("1");
+                    assertThat(text(reader, "select id from t")).isEqualTo("1");
                 }
             }
             if (onRouter) {
-                try (var metrics = URI.create("http://127.0.0.1:" + relay.port("metrics") + "/metrics")
-                        .toURL()
-                        .openStream()) {
-                    assertThat(new String(metrics.readAllBytes(), StandardCharsets.UTF_8))
-                            .contains(
-                                    "sqlrelay_firewall_refusals_total{id=\"relay\",reason=\"filter\",user=\"app\"} 6");
-                }
+                assertThat(Metrics.at(relay.port("metrics")))
+                        .contains("sqlrelay_firewall_refusals_total{id=\"relay\",reason=\"filter\",user=\"app\"} 6");
             }
         }
     }

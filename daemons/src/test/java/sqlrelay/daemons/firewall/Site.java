@@ -1,13 +1,10 @@
 package sqlrelay.daemons.firewall;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.function.Consumer;
 import sqlrelay.config.ConfigLoader;
@@ -28,7 +25,7 @@ final class Site implements AutoCloseable {
         this.relay = builder(rules).start();
     }
 
-    static TestDatabase database(String kind) throws SQLException {
+    static TestDatabase database(String kind) {
         TestDatabase database = TestDatabase.create(kind);
         database.execute("create table t (id int)", "insert into t values (1)");
         return database;
@@ -49,10 +46,9 @@ final class Site implements AutoCloseable {
 
     static String url(String protocol, int port) {
         return switch (protocol) {
-            case "postgresql" -> "jdbc:postgresql://127.0.0.1:" + port + "/relay?sslmode=disable";
-            case "mysql" ->
-                "jdbc:mariadb://127.0.0.1:" + port + "/relay?allowMultiQueries=true&useServerPrepStmts=true";
-            default -> "jdbc:sqlrelay://127.0.0.1:" + port;
+            case "postgresql" -> RunningRelay.url(protocol, port, "sslmode=disable");
+            case "mysql" -> RunningRelay.url(protocol, port, "allowMultiQueries=true", "useServerPrepStmts=true");
+            default -> RunningRelay.url(protocol, port);
         };
     }
 
@@ -63,31 +59,8 @@ final class Site implements AutoCloseable {
                 .orElseThrow();
     }
 
-    void assertUnchanged() throws SQLException {
-        try (Connection direct = database.connect()) {
-            assertThat(first(direct, "select count(*) * 10 + max(id) from t")).isEqualTo("11");
-        }
-    }
-
-    static void execute(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            statement.execute(sql);
-        }
-    }
-
-    static String first(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
-            assertThat(rows.next()).as(sql).isTrue();
-            return rows.getString(1);
-        }
-    }
-
-    static SQLException failure(Connection connection, String sql) {
-        SQLException failure = catchThrowableOfType(SQLException.class, () -> execute(connection, sql));
-        assertThat((Throwable) failure).as(sql).isNotNull();
-        return failure;
+    void assertUnchanged() {
+        assertThat(database.queryColumn("select id from t")).containsExactly("1");
     }
 
     @Override

@@ -4,35 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
-import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** A server connection breaks while its client is idle in a transaction, so that no request is there to fail. */
 class LostTransactionTest {
     @ParameterizedTest
-    @CsvSource({
-        "postgresql, mysql, jdbc:mariadb://127.0.0.1:%d/relay",
-        "postgresql, sqlrclient, jdbc:sqlrelay://127.0.0.1:%d",
-        "mysql, postgresql, jdbc:postgresql://127.0.0.1:%d/relay",
-        "mysql, sqlrclient, jdbc:sqlrelay://127.0.0.1:%d"
-    })
-    void itsCommitFails(String dbase, String protocol, String url) throws SQLException {
+    @CsvSource({"postgresql, mysql", "postgresql, sqlrclient", "mysql, postgresql", "mysql, sqlrclient"})
+    void itsCommitFails(String dbase, String protocol) throws SQLException {
         boolean isPostgres = dbase.equals("postgresql");
-        TestDatabase database = isPostgres
-                ? PostgresServer.shared().createDatabase()
-                : MariaDbServer.shared().createDatabase();
+        TestDatabase database = TestDatabase.create(dbase);
         database.execute("create table orders (n int)");
         try (RunningRelay relay =
                         RunningRelay.inFrontOf(database).listener(protocol).start();
-                Connection client = DriverManager.getConnection(
-                        url.formatted(relay.port(protocol)), RunningRelay.USER, RunningRelay.PASSWORD)) {
+                Connection client = relay.connectBy(protocol)) {
             client.setAutoCommit(false);
             client.createStatement().execute("insert into orders values (1)");
             if (isPostgres) {

@@ -2,12 +2,12 @@ package sqlrelay.daemons.frontend;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -79,10 +79,7 @@ class RefusedBeginTest {
         TestDatabase database = withOrders(MariaDbServer.shared().createDatabase());
         try (RunningRelay relay =
                         RunningRelay.inFrontOf(database).listener("mysql").start();
-                Connection client = DriverManager.getConnection(
-                        "jdbc:mariadb://127.0.0.1:%d/relay".formatted(relay.port("mysql")),
-                        RunningRelay.USER,
-                        RunningRelay.PASSWORD)) {
+                Connection client = relay.connectBy("mysql")) {
             cancelWhileItWaits(relay, client, INSERT);
             assertThat(client.isValid(5)).isTrue();
             cancelWhileItWaits(relay, client, "/* first */ START TRANSACTION");
@@ -102,9 +99,7 @@ class RefusedBeginTest {
                 .orElseThrow();
         Operations operations = new Operations(instance);
         operations.pause(Duration.ofSeconds(30)).join();
-        FutureTask<Boolean> request =
-                new FutureTask<>(() -> client.createStatement().execute(sql));
-        new Thread(request).start();
+        Future<Boolean> request = meanwhile(() -> client.createStatement().execute(sql));
         Await.until("it waits", () -> instance.monitor().status(0, 0).pool().waiting() == 1);
         operations.cancel(
                 Long.toString(instance.monitor().status(1, 0).clients().get(0).id()));

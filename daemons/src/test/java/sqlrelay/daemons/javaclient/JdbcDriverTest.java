@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static sqlrelay.daemons.javaclient.Relays.MARIADB;
 import static sqlrelay.daemons.javaclient.Relays.POSTGRESQL;
 import static sqlrelay.daemons.javaclient.Relays.rows;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
@@ -30,7 +31,7 @@ import java.time.ZoneOffset;
 import java.util.Calendar;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import org.jdbi.v3.core.Jdbi;
 import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.statement.PreparedBatch;
@@ -203,15 +204,11 @@ class JdbcDriverTest {
                         .listener("sqlrclient")
                         .start();
                 RelayConnection holder = new RelayConnection(Relays.settingsFor(relay));
-                Connection connection = DriverManager.getConnection(
-                        "jdbc:sqlrelay://127.0.0.1:" + relay.port("sqlrclient"),
-                        RunningRelay.USER,
-                        RunningRelay.PASSWORD);
+                Connection connection = relay.connectBy("sqlrclient");
                 Statement statement = connection.createStatement()) {
             holder.begin();
             connection.setAutoCommit(false);
-            FutureTask<Boolean> insert = new FutureTask<>(() -> statement.execute("insert into marks values (1)"));
-            new Thread(insert).start();
+            Future<Boolean> insert = meanwhile(() -> statement.execute("insert into marks values (1)"));
             Await.until("it waits for the pool", () -> relay.pool().waiting() == 1);
             statement.cancel();
             assertThatThrownBy(insert::get).hasMessageContaining("canceling statement");

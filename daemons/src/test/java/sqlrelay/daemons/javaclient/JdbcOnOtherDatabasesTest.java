@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.math.BigDecimal;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.Savepoint;
@@ -27,10 +26,7 @@ class JdbcOnOtherDatabasesTest {
         try (RunningRelay relay =
                         RunningRelay.inFrontOf(database).listener("sqlrclient").start();
                 Connection direct = database.connect();
-                Connection relayed = DriverManager.getConnection(
-                        "jdbc:sqlrelay://127.0.0.1:" + relay.port("sqlrclient"),
-                        RunningRelay.USER,
-                        RunningRelay.PASSWORD)) {
+                Connection relayed = relay.connectBy("sqlrclient")) {
             assertThat(observe(relayed, "RELAYED")).isEqualTo(observe(direct, "DIRECT"));
         }
     }

@@ -1,13 +1,13 @@
 package sqlrelay.daemons.javaclient;
 
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import sqlrelay.client.ConnectionSettings;
@@ -15,9 +15,6 @@ import sqlrelay.client.RelayConnection;
 import sqlrelay.client.RelayResult;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
-import sqlrelay.testkit.EmbeddedDatabases;
-import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 /** One relay with a sqlrclient listener for each database, shared by this package's tests and stopped with the JVM. */
@@ -38,11 +35,7 @@ enum Relays {
     }
 
     TestDatabase database() {
-        return DATABASES.computeIfAbsent(this, kind -> switch (kind) {
-            case POSTGRESQL -> PostgresServer.shared().createDatabase();
-            case SQLITE -> EmbeddedDatabases.sqlite();
-            case MARIADB -> MariaDbServer.shared().createDatabase();
-        });
+        return DATABASES.computeIfAbsent(this, kind -> TestDatabase.create(name().toLowerCase(Locale.ROOT)));
     }
 
     RunningRelay relay() {
@@ -58,11 +51,11 @@ enum Relays {
     }
 
     String url() {
-        return "jdbc:sqlrelay://127.0.0.1:" + relay().port("sqlrclient");
+        return RunningRelay.url("sqlrclient", relay().port("sqlrclient"));
     }
 
     Connection jdbc() throws SQLException {
-        return DriverManager.getConnection(url(), RunningRelay.USER, RunningRelay.PASSWORD);
+        return relay().connectBy("sqlrclient");
     }
 
     static ConnectionSettings settingsFor(RunningRelay relay) {

@@ -1,5 +1,7 @@
 package sqlrelay.daemons.topology;
 
+import static sqlrelay.testkit.Jdbc.number;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -78,7 +80,7 @@ abstract class Cluster implements AutoCloseable {
         for (int replica : replicas()) {
             Await.until("server " + replica + " has caught up", () -> {
                 try (Connection connection = database(replica).connect()) {
-                    return ClusterRelay.number(connection, "select n from beat") == beat;
+                    return number(connection, "select n from beat") == beat;
                 }
             });
         }

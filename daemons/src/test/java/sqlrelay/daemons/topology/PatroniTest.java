@@ -1,6 +1,9 @@
 package sqlrelay.daemons.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.number;
+import static sqlrelay.testkit.Jdbc.text;
 
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -31,7 +34,7 @@ class PatroniTest {
             try (ClusterRelay relay = new ClusterRelay(folder, config);
                     Connection idle = connect(relay)) {
                 relay.awaitUp(0, "primary");
-                ClusterRelay.execute(idle, "set lock_timeout = '71s'");
+                execute(idle, "set lock_timeout = '71s'");
                 Writers writers = new Writers("written", () -> connect(relay));
                 writers.awaitProgress();
 
@@ -39,7 +42,7 @@ class PatroniTest {
                 Await.until("Patroni has promoted a standby", Duration.ofSeconds(60), () -> primary(relay) > 0);
                 int heir = primary(relay);
                 writers.awaitProgress();
-                assertThat(ClusterRelay.text(idle, "show lock_timeout")).isEqualTo("71s");
+                assertThat(text(idle, "show lock_timeout")).isEqualTo("71s");
 
                 patroni.resume(0);
                 relay.awaitUp(0, "replica");
@@ -55,7 +58,7 @@ class PatroniTest {
                 long reads = relay.servers().get(heir).replicaReads();
                 Await.until(
                         "the last primary serves reads",
-                        () -> ClusterRelay.number(idle, "select 1") == 1
+                        () -> number(idle, "select 1") == 1
                                 && relay.servers().get(heir).replicaReads() > reads);
             }
         }

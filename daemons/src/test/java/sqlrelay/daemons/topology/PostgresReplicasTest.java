@@ -1,9 +1,9 @@
 package sqlrelay.daemons.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static sqlrelay.daemons.topology.ClusterRelay.execute;
-import static sqlrelay.daemons.topology.ClusterRelay.number;
-import static sqlrelay.daemons.topology.ClusterRelay.text;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.number;
+import static sqlrelay.testkit.Jdbc.text;
 
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -2,14 +2,12 @@ package sqlrelay.daemons.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static sqlrelay.daemons.topology.ClusterRelay.execute;
-import static sqlrelay.daemons.topology.ClusterRelay.meanwhile;
-import static sqlrelay.daemons.topology.ClusterRelay.number;
-import static sqlrelay.daemons.topology.ClusterRelay.text;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.number;
+import static sqlrelay.testkit.Jdbc.text;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.io.IOException;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -36,6 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.config.control.ServerStatus.Health;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.Metrics;
 import sqlrelay.testkit.TestDatabase;
 
 /** Splitting and failover on a real primary and two replicas. The tests that do most harm to them come last. */
@@ -102,14 +101,10 @@ abstract class ReplicasContract {
 
         assertThat(relay.servers().get(0).replicaReads()).isZero();
         assertThat(relay.servers().get(2).replicaReads()).isGreaterThanOrEqualTo(14);
-        try (var page = URI.create("http://127.0.0.1:" + relay.port(1) + "/metrics")
-                .toURL()
-                .openStream()) {
-            assertThat(new String(page.readAllBytes(), StandardCharsets.UTF_8))
-                    .containsPattern("server_role\\{.*role=\"primary\",server=\"db0\"} 1")
-                    .containsPattern("replica_lag_seconds\\{.*server=\"db1\"}")
-                    .containsPattern("replica_reads_total\\{.*server=\"db2\"} [1-9]");
-        }
+        assertThat(Metrics.at(relay.port(1)))
+                .containsPattern("server_role\\{.*role=\"primary\",server=\"db0\"} 1")
+                .containsPattern("replica_lag_seconds\\{.*server=\"db1\"}")
+                .containsPattern("replica_reads_total\\{.*server=\"db2\"} [1-9]");
     }
 
     @Test

@@ -1,8 +1,9 @@
 package sqlrelay.daemons.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static sqlrelay.daemons.topology.ClusterRelay.execute;
-import static sqlrelay.daemons.topology.ClusterRelay.number;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.number;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -32,7 +33,7 @@ final class Writers {
         this.table = table;
         for (int index = 0; index < CLIENTS; index++) {
             boolean explicit = index % 2 == 0;
-            clients.add(ClusterRelay.meanwhile(() -> work(connector, explicit)));
+            clients.add(meanwhile(() -> work(connector, explicit)));
         }
     }
 

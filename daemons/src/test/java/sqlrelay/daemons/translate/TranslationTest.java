@@ -3,12 +3,12 @@ package sqlrelay.daemons.translate;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.testkit.Jdbc.text;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.io.StringReader;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -49,10 +49,10 @@ class TranslationTest {
             simple.unwrap(PGConnection.class)
                     .getCopyAPI()
                     .copyIn("copy copied from stdin", new StringReader("1000\n".repeat(50_000)));
-            assertThat(first(simple, "select count(*) from copied where line = '1000'"))
+            assertThat(text(simple, "select count(*) from copied where line = '1000'"))
                     .isEqualTo("50000");
             statement.execute("set standard_conforming_strings = off");
-            assertThat(first(simple, "select 'a\\' 1000'")).isEqualTo("a' 1000");
+            assertThat(text(simple, "select 'a\\' 1000'")).isEqualTo("a' 1000");
         }
     }
 
@@ -74,21 +74,21 @@ class TranslationTest {
     @Test
     void mysqlClientsOfMariaDb() throws SQLException {
         try (RunningRelay relay = start(MariaDbServer.shared().createDatabase(), "mysql");
-                Connection connection = connectAsMysql(relay);
+                Connection connection = relay.connectBy("mysql", "useServerPrepStmts=true");
                 Statement statement = connection.createStatement()) {
             check(connection);
-            assertThat(first(connection, "select 'a\\' 1000'")).isEqualTo("a' 1000");
+            assertThat(text(connection, "select 'a\\' 1000'")).isEqualTo("a' 1000");
             connection.setAutoCommit(false);
-            first(connection, "select count(*) from information_schema.engines");
+            text(connection, "select count(*) from information_schema.engines");
             statement.execute("set sql_mode = 'NO_BACKSLASH_ESCAPES'");
-            assertThat(first(connection, "select concat('a\\', 1000, '1000')")).isEqualTo("a\\10011000");
+            assertThat(text(connection, "select concat('a\\', 1000, '1000')")).isEqualTo("a\\10011000");
         }
     }
 
     @Test
     void mysqlClientsOfAnotherDatabase() throws SQLException {
         try (RunningRelay relay = start(EmbeddedDatabases.sqlite(), "mysql");
-                Connection connection = connectAsMysql(relay)) {
+                Connection connection = relay.connectBy("mysql", "useServerPrepStmts=true")) {
             check(connection);
         }
     }
@@ -145,31 +145,16 @@ class TranslationTest {
         return received;
     }
 
-    private static Connection connectAsMysql(RunningRelay relay) throws SQLException {
-        return DriverManager.getConnection(
-                "jdbc:mariadb://127.0.0.1:%d/?useServerPrepStmts=true".formatted(relay.port("mysql")),
-                RunningRelay.USER,
-                RunningRelay.PASSWORD);
-    }
-
     private static void check(Connection connection) throws SQLException {
-        assertThat(first(connection, "select 1000")).isEqualTo("1001");
-        assertThatThrownBy(() -> first(connection, RUNAWAY)).hasMessageContaining("too many steps");
-        assertThat(first(connection, "select '1000 \u00e9'")).isEqualTo("1000 \u00e9");
+        assertThat(text(connection, "select 1000")).isEqualTo("1001");
+        assertThatThrownBy(() -> text(connection, RUNAWAY)).hasMessageContaining("too many steps");
+        assertThat(text(connection, "select '1000 \u00e9'")).isEqualTo("1000 \u00e9");
         try (PreparedStatement prepared = connection.prepareStatement("select 1000 + ?")) {
             prepared.setInt(1, 5);
             try (ResultSet rows = prepared.executeQuery()) {
                 rows.next();
                 assertThat(rows.getInt(1)).isEqualTo(1006);
             }
-        }
-    }
-
-    private static String first(Connection connection, String sql) throws SQLException {
-        try (Statement statement = connection.createStatement();
-                ResultSet rows = statement.executeQuery(sql)) {
-            rows.next();
-            return rows.getString(1);
         }
     }
 

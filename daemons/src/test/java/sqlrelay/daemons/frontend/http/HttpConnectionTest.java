@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +16,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
-import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.ScramVerifier;
 import sqlrelay.config.control.View;
 import sqlrelay.core.RelayError;
@@ -25,6 +23,7 @@ import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.CertificateAuthority;
 import sqlrelay.testkit.Command;
+import sqlrelay.testkit.Metrics;
 import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
@@ -93,9 +92,8 @@ class HttpConnectionTest {
                             .toString())
                     .contains("http, /item");
         }
-        String metrics = Command.of("curl", "-s", URI.create("http://127.0.0.1:" + relay.port("metrics") + "/metrics"))
-                .output();
-        assertThat(metrics).contains("sqlrelay_http_responses_total{code=\"405\",id=\"relay\"} 100");
+        assertThat(Metrics.at(relay.port("metrics")))
+                .contains("sqlrelay_http_responses_total{code=\"405\",id=\"relay\"} 100");
     }
 
     @Test
@@ -169,13 +167,13 @@ class HttpConnectionTest {
                 Http http = new Http(own).as("ann", "first")) {
             assertThat(http.get("/item/1").status()).isEqualTo(200);
             Files.writeString(folder.resolve("endpoints"), ENDPOINTS.replace("PathInfo", "PathInf"));
-            assertThatThrownBy(() -> reload(own, xml))
+            assertThatThrownBy(() -> own.reload(xml))
                     .isInstanceOf(RelayError.class)
                     .hasMessageContaining(
                             "endpoints:11:3: error: there is no directive PathInf; did you mean pathinfo?");
             assertThat(http.get("/item/1").status()).isEqualTo(200);
             Files.writeString(folder.resolve("endpoints"), ENDPOINTS.replace("/item", "/thing"));
-            reload(own, xml.replace(verifier, "second"));
+            own.reload(xml.replace(verifier, "second"));
             assertThat(http.get("/thing/1").status()).isEqualTo(401);
             assertThat(http.as("ann", "second").get("/thing/1").status()).isEqualTo(200);
         }
@@ -251,9 +249,5 @@ class HttpConnectionTest {
     private RunningRelay.Builder serving(String endpoints, String attributes) {
         return RunningRelay.inFrontOf(database)
                 .listener("http", Http.endpoints(folder.resolve("endpoints"), endpoints) + " " + attributes);
-    }
-
-    private static void reload(RunningRelay running, String xml) {
-        running.relay().apply(ConfigLoader.parse(xml).orThrow().instances(), List.of());
     }
 }

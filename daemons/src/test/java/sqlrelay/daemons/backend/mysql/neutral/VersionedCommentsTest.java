@@ -53,14 +53,14 @@ class VersionedCommentsTest {
     void statementsAreThoseThatTheServerSees(String sql) throws SQLException {
         String url = database.jdbcUrl() + "?allowMultiQueries=true";
         try (Connection direct = DriverManager.getConnection(url, database.user(), database.password());
-                Connection relayed = connect()) {
+                Connection relayed = relay.connectBy("sqlrclient")) {
             assertThat(run(relayed, sql)).isEqualTo(run(direct, sql));
         }
     }
 
     @Test
     void placeholdersBesideASkippedCommentAndInOneThatRunsAreBound() throws SQLException {
-        try (Connection relayed = connect();
+        try (Connection relayed = relay.connectBy("sqlrclient");
                 PreparedStatement statement =
                         relayed.prepareStatement("select concat(?, /*!99999 'x', */ /*M!100000 ? */)")) {
             statement.setInt(1, 1);
@@ -80,11 +80,6 @@ class VersionedCommentsTest {
 
             assertThatThrownBy(cursor::executeQuery).hasMessageContaining("comment that this server skips");
         }
-    }
-
-    private static Connection connect() throws SQLException {
-        return DriverManager.getConnection(
-                "jdbc:sqlrelay://127.0.0.1:" + relay.port("sqlrclient"), RunningRelay.USER, RunningRelay.PASSWORD);
     }
 
     private static List<String> run(Connection connection, String sql) throws SQLException {
