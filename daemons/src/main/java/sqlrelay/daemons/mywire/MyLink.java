@@ -32,7 +32,7 @@ import sqlrelay.daemons.session.Link;
  *
  * <ul>
  *   <li>FOUND_ROWS can't be changed after login, so such clients have server connections of their own kind.
- *   <li>MULTI_STATEMENTS and IGNORE_SPACE follow the client like settings.
+ *   <li>MULTI_STATEMENTS, PS_MULTI_RESULTS and IGNORE_SPACE follow the client like settings.
  *   <li>A server's request for a file reaches only a client that has LOCAL_FILES and has just sent LOAD DATA LOCAL.
  * </ul>
  */

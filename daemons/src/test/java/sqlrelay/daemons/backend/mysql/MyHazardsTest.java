@@ -35,6 +35,7 @@ class MyHazardsTest {
                 2,
                 "create table item (id int auto_increment primary key, name varchar(20))",
                 "create procedure stop(id bigint) kill query id",
+                "create procedure give(out n int) begin select 1 as a; select 2 as b; set n = 3; end",
                 "create procedure run(command text) execute immediate command",
                 "create procedure finish(id bigint) begin set @q = concat('KILL ', id); prepare s from @q; execute s; end");
     }
@@ -94,6 +95,21 @@ class MyHazardsTest {
             client.execute(echo, false, withTypes, Collections.singletonList(null));
             assertThat(MyClient.valueOf(client.results(true))).contains(withTypes ? "<once>" : "error 1210");
         }
+    }
+
+    /** PHP's mysqli does not offer to take them. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, MyProtocol.CLIENT_PS_MULTI_RESULTS})
+    void outValuesReachOnlyClientThatOfferedToTakeThem(int withheld) throws IOException {
+        int capabilities = MyClient.USUAL & ~withheld;
+        List<List<String>> answers = new ArrayList<>();
+        for (MyClient client : List.of(stage.directOffering(capabilities, 8), stage.clientOffering(capabilities, 8))) {
+            clients.add(client);
+            client.execute(client.prepare("call give(?)"), false, true, List.of("0"));
+            answers.add(client.results(true));
+            assertThat(client.value("select 4")).isEqualTo("4");
+        }
+        assertThat(answers.get(1)).isEqualTo(answers.get(0));
     }
 
     @Test

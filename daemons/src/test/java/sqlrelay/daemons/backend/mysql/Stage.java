@@ -39,22 +39,25 @@ final class Stage implements AutoCloseable {
     }
 
     MyClient client(int moreCapabilities, int collation) throws IOException {
+        return clientOffering(MyClient.USUAL | moreCapabilities, collation);
+    }
+
+    MyClient clientOffering(int capabilities, int collation) throws IOException {
         return new MyClient(
-                relay.port("mysql"),
-                RunningRelay.USER,
-                RunningRelay.PASSWORD,
-                name,
-                MyClient.USUAL | moreCapabilities,
-                collation);
+                relay.port("mysql"), RunningRelay.USER, RunningRelay.PASSWORD, name, capabilities, collation);
     }
 
     MyClient direct(int moreCapabilities, int collation) throws IOException {
+        return directOffering(MyClient.USUAL | moreCapabilities, collation);
+    }
+
+    MyClient directOffering(int capabilities, int collation) throws IOException {
         return new MyClient(
                 MariaDbServer.shared().port(),
                 MariaDbServer.USER,
                 MariaDbServer.PASSWORD,
                 name,
-                MyClient.USUAL | moreCapabilities,
+                capabilities,
                 collation);
     }
 

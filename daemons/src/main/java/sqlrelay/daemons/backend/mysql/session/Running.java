@@ -7,7 +7,9 @@ import sqlrelay.daemons.backend.mysql.connection.Reply.Part;
 import sqlrelay.daemons.backend.mysql.connection.ServerStatement;
 import sqlrelay.daemons.backend.mysql.state.ClientStatement;
 import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.mysql.MyCommand;
+import sqlrelay.daemons.mywire.MyProtocol;
 
 /** The answer to a statement, sent as text or prepared. */
 final class Running extends Relayed {
@@ -18,6 +20,7 @@ final class Running extends Relayed {
     final @Nullable Executed executed;
     private final @Nullable Substitutions substitutions;
     private final Consumer<Running> conclusion;
+    private final @Nullable OutValuesFilter filter;
 
     Running(
             RelayedAnswers answers,
@@ -30,6 +33,10 @@ final class Running extends Relayed {
         this.substitutions = substitutions;
         this.executed = executed;
         this.conclusion = conclusion;
+        boolean mayCall = executed != null && statement.facts().verb() != Facts.Verb.DATA;
+        this.filter = mayCall && !answers.wire.session.startup().has(MyProtocol.CLIENT_PS_MULTI_RESULTS)
+                ? new OutValuesFilter(this)
+                : null;
     }
 
     @Override
@@ -42,6 +49,14 @@ final class Running extends Relayed {
 
     @Override
     public void onBytes(Part part, ByteBuf bytes, int start, int length) {
+        if (filter == null) {
+            pass(part, bytes, start, length);
+        } else {
+            filter.onBytes(part, bytes, start, length);
+        }
+    }
+
+    void pass(Part part, ByteBuf bytes, int start, int length) {
         if (substitutions != null && part == Part.COLUMN && answers.areWanted()) {
             substitutions.writeColumn(output.out(), bytes, start, length);
         } else {

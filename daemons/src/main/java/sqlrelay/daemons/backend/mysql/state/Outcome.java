@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.Reply;
 import sqlrelay.daemons.mywire.MyOk;
+import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.sharing.ClientOutput;
 
 /** Passes the answer to a client's command on, and notes how it went. */
@@ -40,7 +41,7 @@ public abstract class Outcome implements Reply {
     public final void onResult(MyOk outcome, long rowsSent) {
         last = outcome;
         lastHadRows = rowsSent >= 0;
-        rows = lastHadRows ? rowsSent : rows;
+        rows = lastHadRows && !outcome.has(MyProtocol.SERVER_PS_OUT_PARAMS) ? rowsSent : rows;
         warnings = outcome.warnings() > 0 ? outcome.warnings() : warnings;
     }
 
