@@ -28,7 +28,8 @@ final class NodeTree {
         Set<Long> relations = new HashSet<>();
         for (int at = tree.indexOf(" :"); at >= 0; at = tree.indexOf(" :", at + 1)) {
             int value = tree.indexOf(' ', at + 1) + 1;
-            switch (value == 0 ? "" : tree.substring(at + 2, value - 1)) {
+            String field = value == 0 ? "" : tree.substring(at + 2, value - 1);
+            switch (field) {
                 case "funcid", "aggfnoid", "winfnoid", "tsmhandler" -> call(tree, value, routines, code);
                 case "opfuncid" -> code.link(Use.APPLY, number(tree, value));
                 case "resulttype" -> code.link(Use.COERCE, number(tree, value));
@@ -37,11 +38,10 @@ final class NodeTree {
                 case "onConflictSet" -> uses.addAll(tree.startsWith("(", value) ? List.of(Use.UPDATE) : List.of());
                 case "rowMarks" -> code.unproven |= tree.startsWith("(", value);
                 case "conditionname" -> code.add(Effect.NOTIFIES);
-                default -> {}
+                default -> code.unrepeatable |= !Repeatable.isField(field, tree, value);
             }
         }
         code.unproven |= uses.size() > 1;
-        code.unrepeatable |= !Repeatable.isTree(tree);
         // Which relation a rule's action writes is not told apart from those that it reads.
         relations.forEach(relation -> uses.forEach(use -> code.link(use, relation)));
     }

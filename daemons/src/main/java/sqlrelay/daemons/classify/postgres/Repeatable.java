@@ -35,7 +35,7 @@ public final class Repeatable {
     private static final Set<String> VARYING_WORDS = Keywords.words("""
             current_date current_time current_timestamp localtime localtimestamp ctid xmin xmax cmin cmax""");
 
-    private static final Pattern SYSTEM_COLUMN = Pattern.compile(" :varattno -[1-5] ");
+    private static final Pattern SYSTEM_COLUMN = Pattern.compile("-[1-5] ");
 
     /** Marked STABLE only because settings, or the types of their arguments, have a say. */
     private static final Pattern BY_SETTINGS = Pattern.compile("""
@@ -69,22 +69,26 @@ public final class Repeatable {
         return !VARYING_WORDS.contains(word);
     }
 
-    /** Judges a parsed tree by all but its calls and relations. */
-    static boolean isTree(String tree) {
-        return !holds(tree, "{SQLVALUEFUNCTION ", CLOCK_NODE)
-                && !holds(tree, " :varattno -", SYSTEM_COLUMN)
-                && !holds(tree, " :constvalue ", CLOCK_CONSTANT);
-    }
-
-    /** Searches only from each such beginning to the end of its node: the system's own views alone are megabytes. */
-    private static boolean holds(String tree, String beginning, Pattern pattern) {
-        Matcher matcher = pattern.matcher(tree);
-        for (int at = tree.indexOf(beginning); at >= 0; at = tree.indexOf(beginning, at + 1)) {
-            int end = tree.indexOf('}', at);
-            if (matcher.region(at, end < 0 ? tree.length() : end).find()) {
-                return true;
-            }
-        }
-        return false;
+    /** Judges a field of a parsed tree, whose value starts here. Calls and relations are judged elsewhere. */
+    static boolean isField(String name, String tree, int value) {
+        return switch (name) {
+            case "op" ->
+                !CLOCK_NODE
+                        .matcher(tree)
+                        .region(tree.lastIndexOf('{', value), tree.length())
+                        .lookingAt();
+            case "varattno" ->
+                tree.charAt(value) != '-'
+                        || !SYSTEM_COLUMN
+                                .matcher(tree)
+                                .region(value, tree.length())
+                                .lookingAt();
+            case "constvalue" ->
+                !CLOCK_CONSTANT
+                        .matcher(tree)
+                        .region(value, tree.indexOf('}', value))
+                        .find();
+            default -> true;
+        };
     }
 }
