@@ -1,8 +1,9 @@
 package sqlrelay.federation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Path;
-import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.config.InstanceConfig;
@@ -56,41 +57,33 @@ class SourceEndpointsTest {
                         member("lite", EmbeddedDatabases.sqlite(), "guest", "integer", "datetime"));
         try (RunningRelay relay = RunningRelay.start(xml, 1);
                 Http http = new Http(relay)) {
-            SoftAssertions all = new SoftAssertions();
             for (String source : Federation.SOURCES) {
                 String url = "/" + source;
-                all.assertThat(http.post(url, "id=4000000000&word=%C3%A9&price=1.25&seen=2024-03-09T08:05:00"))
+                assertThat(http.post(url, "id=4000000000&word=%C3%A9&price=1.25&seen=2024-03-09T08:05:00"))
                         .as(url)
                         .hasToString("204 ");
-                all.assertThat(http.post(url, "id=1&word=b")).as(url).hasToString("204 ");
-                all.assertThat(http.post(url, "id=1").toString()).as(url).startsWith("409");
-                all.assertThat(http.post(url, "id=2&price=1.255").toString())
+                assertThat(http.post(url, "id=1&word=b")).as(url).hasToString("204 ");
+                assertThat(http.post(url, "id=1").toString()).as(url).startsWith("409");
+                assertThat(http.post(url, "id=2&price=1.255").toString())
                         .as(url)
                         .startsWith("400 Field \"price\"");
-                all.assertThat(http.post(url, "id=2&word=abc+").toString())
-                        .as(url)
-                        .startsWith("400 Field \"word\"");
-                all.assertThat(http.get(url + "?id=4000000000").compact())
+                assertThat(http.post(url, "id=2&word=abc+").toString()).as(url).startsWith("400 Field \"word\"");
+                assertThat(http.get(url + "?id=4000000000").compact())
                         .as(url)
                         .isEqualTo("{\"id\":4000000000,\"word\":\"é\",\"price\":1.25,\"seen\":\"2024-03-0908:05:00\"}");
-                all.assertThat(http.get(url + "/all?limit=1&offset=1").compact())
+                assertThat(http.get(url + "/all?limit=1&offset=1").compact())
                         .as(url)
                         .isEqualTo("[{\"id\":4000000000}]");
-                all.assertThat(http.get(url + "/all?like=b%25").compact())
-                        .as(url)
-                        .isEqualTo("[{\"id\":1}]");
-                all.assertThat(http.post(url + "?id=1", "word=c").status())
-                        .as(url)
-                        .isEqualTo(500);
+                assertThat(http.get(url + "/all?like=b%25").compact()).as(url).isEqualTo("[{\"id\":1}]");
+                assertThat(http.post(url + "?id=1", "word=c").status()).as(url).isEqualTo(500);
             }
-            all.assertThat(http.get("/joined?id=4000000000").compact()).isEqualTo("[{\"word\":\"é\",\"price\":1.25}]");
-            all.assertThat(http.get("/openapi").body()).contains("/pg", "/my", "/lite");
-            all.assertThat(http.as("guest", "guest").get("/openapi").body())
+            assertThat(http.get("/joined?id=4000000000").compact()).isEqualTo("[{\"word\":\"é\",\"price\":1.25}]");
+            assertThat(http.get("/openapi").body()).contains("/pg", "/my", "/lite");
+            assertThat(http.as("guest", "guest").get("/openapi").body())
                     .contains("/lite")
                     .doesNotContain("/pg", "/my");
             InstanceConfig router = relay.instance().config();
-            all.assertThat(EndpointCheck.run(router, router.listeners().get(0))).isEmpty();
-            all.assertAll();
+            assertThat(EndpointCheck.run(router, router.listeners().get(0))).isEmpty();
         }
     }
 

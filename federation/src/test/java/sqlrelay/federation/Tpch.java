@@ -22,6 +22,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -65,11 +66,14 @@ public final class Tpch {
                     l_receiptdate date, l_shipinstruct char(25), l_shipmode char(10), l_comment varchar(44),
                     primary key (l_orderkey, l_linenumber)""");
 
+    /** Made once, since several tests load them. */
+    private static final Map<String, List<String>> ROWS = new ConcurrentHashMap<>();
+
     private Tpch() {}
 
     /** Creates the table and fills it with INSERTs of many rows, in SQL that PostgreSQL, MariaDB and SQLite share. */
     public static void load(Connection connection, String table) throws SQLException {
-        List<String> rows = rows(table);
+        List<String> rows = ROWS.computeIfAbsent(table, Tpch::rows);
         try (Statement statement = connection.createStatement()) {
             statement.execute("create table " + table + " (" + COLUMNS.get(table) + ")");
             if (table.equals("lineitem")) {

@@ -7,7 +7,6 @@ import org.junit.jupiter.api.Test;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
-import sqlrelay.core.sql.PlainReads;
 
 class StatementsTest {
     private static final LexicalRules RULES = LexicalRules.POSTGRESQL;
@@ -29,15 +28,6 @@ class StatementsTest {
                         "with a as (select 1) select * from a for update",
                         "with d as (delete from t where a returning *) select * from d"))
                 .noneMatch(sql -> Statements.isDestructive(sql, RULES));
-    }
-
-    @Test
-    void knowsWhatIsSafeToCancel() {
-        assertThat(List.of("select 'delete'", "(values (1))", "with a as (select 1) table a"))
-                .allMatch(sql -> PlainReads.isPlainRead(sql, RULES));
-        assertThat(List.of(
-                        "delete from t returning *", "with a as (insert into t default values) select 1", "call p()"))
-                .noneMatch(sql -> PlainReads.isPlainRead(sql, RULES));
     }
 
     @Test

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.config.InstanceConfig;
@@ -60,32 +59,29 @@ class OtherDatabasesEndpointsTest {
                             "/",
                             "id=@autoinc&code=%C3%A9%C3%A9a&price=1.25&seen=2024-03-09T08:05:00.1234&done=1&note=v1.5"))
                     .hasToString("204 ");
-            SoftAssertions all = new SoftAssertions();
-            all.assertThat(http.post("/", "code=b")).hasToString("204 ");
-            all.assertThat(http.post("/", "code=c")).hasToString("204 ");
-            all.assertThat(http.post("/", "code=c").toString()).startsWith("409");
-            all.assertThat(http.post("/", "done=1").status())
+            assertThat(http.post("/", "code=b")).hasToString("204 ");
+            assertThat(http.post("/", "code=c")).hasToString("204 ");
+            assertThat(http.post("/", "code=c").toString()).startsWith("409");
+            assertThat(http.post("/", "done=1").status())
                     .isEqualTo(database.dbase().equals("h2") ? 403 : 409);
-            all.assertThat(http.get("/?code=%C3%A9%C3%A9a").compact()).isEqualTo("""
+            assertThat(http.get("/?code=%C3%A9%C3%A9a").compact()).isEqualTo("""
                     {"id":1,"code":"ééa","price":1.25,"seen":"2024-03-0908:05:00.1234","done":true,"note":"v1.5"}""");
             for (String field : "code=abc+ price=1.255 seen=2024-03-09T08:05:00.12345".split(" ", -1)) {
-                all.assertThat(http.post("/?id=1", field).toString()).as(field).startsWith("400 Field");
+                assertThat(http.post("/?id=1", field).toString()).as(field).startsWith("400 Field");
             }
             String tag = "If-Match: " + http.get("/?id=1").header("ETag");
-            all.assertThat(http.post("/?id=1", "price=@++", tag)).hasToString("204 ");
-            all.assertThat(http.post("/?id=1", "price=@++", tag).status()).isEqualTo(412);
-            all.assertThat(http.post("/?id=9", "price=1").status()).isEqualTo(404);
-            all.assertThat(EndpointsContract.ids(http.get("/all?limit=1&offset=1")))
+            assertThat(http.post("/?id=1", "price=@++", tag)).hasToString("204 ");
+            assertThat(http.post("/?id=1", "price=@++", tag).status()).isEqualTo(412);
+            assertThat(http.post("/?id=9", "price=1").status()).isEqualTo(404);
+            assertThat(EndpointsContract.ids(http.get("/all?limit=1&offset=1"))).isEqualTo("[2]");
+            assertThat(EndpointsContract.ids(http.get("/all?offset=1"))).isEqualTo("[2,3]");
+            assertThat(EndpointsContract.ids(http.get("/all?like=%25%25%25%25b%25")))
                     .isEqualTo("[2]");
-            all.assertThat(EndpointsContract.ids(http.get("/all?offset=1"))).isEqualTo("[2,3]");
-            all.assertThat(EndpointsContract.ids(http.get("/all?like=%25%25%25%25b%25")))
-                    .isEqualTo("[2]");
-            all.assertThat(EndpointsContract.ids(http.get("/all?below=2.251"))).isEqualTo("[1]");
-            all.assertThat(http.send("DELETE", "/?id=2", "")).hasToString("204 ");
-            all.assertThat(http.get("/count?but=c").compact()).isEqualTo("{\"n\":1}");
+            assertThat(EndpointsContract.ids(http.get("/all?below=2.251"))).isEqualTo("[1]");
+            assertThat(http.send("DELETE", "/?id=2", "")).hasToString("204 ");
+            assertThat(http.get("/count?but=c").compact()).isEqualTo("{\"n\":1}");
             InstanceConfig config = relay.instance().config();
-            all.assertThat(EndpointCheck.run(config, config.listeners().get(0))).isEmpty();
-            all.assertAll();
+            assertThat(EndpointCheck.run(config, config.listeners().get(0))).isEmpty();
         }
     }
 }
