@@ -69,11 +69,6 @@ final class MyLeg extends LinkLeg<Replies> {
         write(Transport.ALLOCATOR.ioBuffer(HEADER).writeIntLE(sequence << 24));
     }
 
-    /** See {@link MyLink#setDiagnosticsAside}. */
-    Runnable setDiagnosticsAside() {
-        return link == null ? () -> {} : link.setDiagnosticsAside();
-    }
-
     void breakOff(RelayError reason) {
         onLost(reason);
     }
@@ -106,6 +101,9 @@ final class MyLeg extends LinkLeg<Replies> {
 
     @Override
     protected CompletableFuture<Outcome> transmit(String sql) {
+        if (link != null && conversation.turn() instanceof MyTurn turn) {
+            turn.beforeOwnSql(this, link);
+        }
         ByteBuf out = Transport.ALLOCATOR.ioBuffer(sql.length() + 8);
         MyWriter.command(out, MyProtocol.COM_QUERY, sql);
         Collected answer = new Collected(this, MyProtocol.COM_QUERY, true);

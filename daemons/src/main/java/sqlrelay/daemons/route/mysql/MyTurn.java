@@ -9,7 +9,9 @@ import static sqlrelay.daemons.mywire.MyProtocol.SERVER_STATUS_LAST_ROW_SENT;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -21,6 +23,7 @@ import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.frontend.mysql.neutral.Encoding;
 import sqlrelay.daemons.frontend.mysql.neutral.RowWriter;
+import sqlrelay.daemons.mywire.MyLink;
 import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
@@ -68,7 +71,8 @@ final class MyTurn extends Turn {
     /** Whether the client has had all of its answer from the member, ending included. */
     private boolean isAnswered;
 
-    private Runnable restoreDiagnostics = () -> {};
+    /** What gives each member the client's warnings and row count back. */
+    private @Nullable Map<MyLeg, Runnable> setAside;
 
     MyTurn(RoutedMyLink link, Conversation conversation, int command, Text text) {
         super(conversation, text);
@@ -102,8 +106,7 @@ final class MyTurn extends Turn {
             bindings.require(parameters);
         }
         link.lastAnswer.takeFor(text);
-        CompletableFuture<Outcome> run = new Run(this, (MyLeg) member, false, sql, parameters, rows).submit();
-        return rows == Rows.SHOW ? keepingDiagnostics(member, run) : run;
+        return new Run(this, (MyLeg) member, false, sql, parameters, rows).submit();
     }
 
     @Override
@@ -126,7 +129,8 @@ final class MyTurn extends Turn {
         List<Run> runs = members.stream()
                 .map(member -> new Run(this, (MyLeg) member, false, sql.apply(member), null, Rows.DROP))
                 .toList();
-        return keepingDiagnostics(members.get(0), Run.copy(runs, splitter));
+        conversation.setLastUsed((MyLeg) members.get(0));
+        return Run.copy(runs, splitter);
     }
 
     @Override
@@ -182,11 +186,12 @@ final class MyTurn extends Turn {
 
     @Override
     protected void pass(Leg leg) {
+        restoreDiagnostics();
+        isPassed = true;
         String repeat = isDescription() ? null : link.lastAnswer.takeFor(text);
         if (repeat != null) {
             leg.query(repeat);
         }
-        isPassed = true;
         leg.use(new Run(this, (MyLeg) leg, true, sql(), null, Rows.SHOW));
     }
 
@@ -229,6 +234,21 @@ final class MyTurn extends Turn {
         return isNew;
     }
 
+    /** Where one copy's warnings and row count are the client's, they must outlast the policy's own SQL around a statement. */
+    void beforeOwnSql(MyLeg leg, MyLink member) {
+        if (!isPassed && conversation.policy().membersAreCopies()) {
+            setAside = setAside == null ? new HashMap<>() : setAside;
+            setAside.computeIfAbsent(leg, any -> member.setDiagnosticsAside());
+        }
+    }
+
+    void restoreDiagnostics() {
+        if (setAside != null) {
+            setAside.values().forEach(Runnable::run);
+            setAside = null;
+        }
+    }
+
     void onCursor(MyLeg leg) {
         requireNonNull(statement).cursorOn = leg;
         isAnswered = true;
@@ -266,21 +286,11 @@ final class MyTurn extends Turn {
         link.expectFile(upload);
     }
 
-    /** One copy's warnings and row count are the statement's, and must outlast the policy's own SQL. */
-    private <T> CompletableFuture<T> keepingDiagnostics(Member member, CompletableFuture<T> run) {
-        if (!conversation.policy().membersAreCopies()) {
-            return run;
-        }
-        return run.thenApply(ended -> {
-            conversation.setLastUsed((MyLeg) member);
-            restoreDiagnostics = ((MyLeg) member).setDiagnosticsAside();
-            return ended;
-        });
-    }
-
     private void writeEnding(Outcome outcome) {
-        restoreDiagnostics.run();
         LastAnswer.Warnings warnings = link.lastAnswer.takeWarnings();
+        if (warnings == null || !text.control().isLocal()) {
+            restoreDiagnostics();
+        }
         RelayError error = outcome.error();
         if (error != null) {
             link.onFailed(command == COM_STMT_PREPARE ? statement : null);

@@ -40,6 +40,7 @@ final class Run extends MemberRun<MyTurn, MyLeg> implements Replies {
 
     @Override
     protected void send() {
+        turn.restoreDiagnostics();
         Prepared statement = turn.statement;
         Integer id = statement == null || !isKept() ? null : leg.prepared.get(statement);
         if (statement != null && id == null && !turn.canPrepareAgain()) {
