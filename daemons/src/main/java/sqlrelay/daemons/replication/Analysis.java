@@ -3,8 +3,11 @@ package sqlrelay.daemons.replication;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.Lexer;
+import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.replication.plan.Catalog;
@@ -12,6 +15,7 @@ import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.WritePlan;
 import sqlrelay.daemons.route.Statement;
 import sqlrelay.daemons.session.Link.Reading;
+import sqlrelay.daemons.session.Recall;
 import sqlrelay.daemons.sharing.watch.CatalogWatch.Knowledge;
 
 /** What has been found out about one text. It stays with a prepared statement until the lead's catalog changes. */
@@ -23,6 +27,7 @@ final class Analysis {
             Effect.TEMPORARY_OBJECTS,
             Effect.UNKNOWN_NAMES,
             Effect.OPAQUE);
+    private static final Set<Effect> ONLY_ASKS = EnumSet.of(Effect.READS_DIAGNOSTICS, Effect.USER_VARIABLES);
 
     private record Planned(Catalog catalog, WritePlan plan) {}
 
@@ -86,6 +91,27 @@ final class Analysis {
                 && planner().isQuery();
     }
 
+    /** The lead's session reports such a setting only if the text has its name. */
+    boolean maySetLocally() {
+        return facts.maySetLocally();
+    }
+
+    /** What it asks about earlier statements, if it needs nothing else of the lead's. */
+    Set<Recall> recalls() {
+        Set<Recall> asked = EnumSet.noneOf(Recall.class);
+        if (facts.has(Effect.READS_DIAGNOSTICS)
+                && ONLY_ASKS.containsAll(facts.effects())
+                && facts.relations().isEmpty()) {
+            for (Lexer lexer = new Lexer(sql, reading.rules()); lexer.next() != TokenKind.END; ) {
+                if (lexer.isAnyWord("found_rows", "row_count")) {
+                    asked.add(Recall.valueOf(lexer.text().toUpperCase(Locale.ROOT)));
+                }
+            }
+            return asked.isEmpty() ? EnumSet.of(Recall.CONDITIONS) : asked;
+        }
+        return asked;
+    }
+
     boolean namesNoWrite() {
         return facts.reach().written().isEmpty() && !facts.has(Effect.DRAWS_SEQUENCES);
     }
@@ -97,10 +123,6 @@ final class Analysis {
     /** Whether it may change a setting in code that the lead's session doesn't know yet, and so wouldn't report. */
     boolean maySetUnseen(WritePlan plan) {
         return plan.codeMaySet() && (!knowledge.current() || hasUnknownNames());
-    }
-
-    boolean namesSettings() {
-        return !facts.settings().isEmpty();
     }
 
     /** Those that the text of MariaDB's PREPARE may change. The lead's session doesn't report them when it is run. */

@@ -72,7 +72,7 @@ final class Planning {
         return HexFormat.of().formatHex(seed);
     }
 
-    /** Whether a query stores nothing. That is found out without the gate, which would hold up DDL for its whole transaction. */
+    /** Whether a query can be left to the lead. That is found out without the gate, which would hold up DDL for its whole transaction. */
     static CompletableFuture<Boolean> isForLead(
             Group group, Route route, Member lead, Analysis analysis, Set<String> temporaries, boolean knowsSchema) {
         Copy copy = Members.copyOf(lead);
@@ -91,7 +91,9 @@ final class Planning {
                         : group.catalogs()
                                 .read(key, false, session, route.client().loop()))
                 .thenApply(catalog -> analysis.planner().plan(catalog, List.of(), temporaries))
-                .thenCompose(plan -> plan.kind() == WritePlan.Kind.LEAD_ONLY
+                .thenCompose(plan -> (plan.kind() == WritePlan.Kind.LEAD_ONLY
+                                        || (knowsSchema && analysis.storesNothing()))
+                                && !plan.computesSetting()
                         ? awaitSetters(group, route, copy, analysis, plan).thenApply(known -> true)
                         : completedFuture(false));
     }
@@ -124,19 +126,11 @@ final class Planning {
 
     /** Also sees to it that the settings which it changes on the lead alone will be noticed. */
     CompletableFuture<Ready> run() {
-        return start().thenCompose(ready -> {
-            if (ready.plan().kind() != WritePlan.Kind.LEAD_ONLY || !analysis.maySetUnseen(ready.plan())) {
-                return completedFuture(ready);
-            }
-            if (transaction.hasChangedSchema && analysis.hasUnknownNames() && !analysis.namesSettings()) {
-                throw Planner.refusal(
-                        "it changes a setting in code that is not yet committed", "Commit first, or use SET.");
-            }
-            return transaction.hasChangedSchema
-                    ? completedFuture(ready)
-                    : awaitSetters(group, route, Members.copyOf(transaction.lead), analysis, ready.plan())
-                            .thenApply(known -> ready);
-        });
+        return start().thenCompose(
+                        ready -> ready.plan().kind() != WritePlan.Kind.LEAD_ONLY || transaction.hasChangedSchema
+                                ? completedFuture(ready)
+                                : awaitSetters(group, route, Members.copyOf(transaction.lead), analysis, ready.plan())
+                                        .thenApply(known -> ready));
     }
 
     private CompletableFuture<Ready> start() {

@@ -1,19 +1,16 @@
 package sqlrelay.daemons.replication;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.Engine.Choices;
-import sqlrelay.daemons.replication.engine.PostgresEngine;
 import sqlrelay.daemons.replication.plan.Catalog;
 import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.WritePlan;
@@ -23,23 +20,21 @@ import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Policy;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.session.Recall;
 import sqlrelay.daemons.session.TransactionStatus;
 
 /** Sends one client's reads to any copy, what concerns only its session to the lead, and its writes to all. */
 final class ReplicationPolicy implements Policy {
     private final Group group;
     private final Route route;
-
-    /** They exist on the lead alone, and may hide a table of the same name. */
-    private final Set<String> temporaries = new HashSet<>();
-
+    private final LeadOnly leadOnly = new LeadOnly();
+    private final Set<String> temporaries = leadOnly.temporaries;
     private final Map<Copy, ObjectIds> numbering = new HashMap<>();
-
     private final NamedStatements named;
+
     private @Nullable ReplicatedTransaction transaction;
     private int turn;
     private boolean locksTables;
-    private boolean hasTemporaryCode;
     private boolean cancelled;
 
     ReplicationPolicy(Group group, Route route) {
@@ -187,11 +182,12 @@ final class ReplicationPolicy implements Policy {
     private void routeOther(Statement statement, Team team, Analysis analysis, boolean isIdle, boolean knowsSchema) {
         Planner planner = analysis.planner();
         String opening = planner.opening();
-        if (planner.isForLead() || (analysis.storesNothing() && knowsSchema)) {
+        boolean storesNothing = knowsSchema && analysis.storesNothing();
+        if (planner.isForLead() || (storesNothing && !analysis.maySetLocally())) {
             named.onStatement(analysis);
             locksTables = !group.engine().isPostgres()
                     && (opening.startsWith("lock ") || (locksTables && !opening.startsWith("unlock ")));
-            statement.forward(route.member(team.lead()));
+            statement.forward(answering(analysis, team, isIdle));
         } else if (opening.equals("prepare transaction")
                 && !planner.lastString().isEmpty()) {
             end(statement, new OuterCommit(group, route).prepare(join(team), planner.lastString()));
@@ -201,7 +197,7 @@ final class ReplicationPolicy implements Policy {
             end(
                     statement,
                     Planning.checkUpkeep(group, route.member(team.lead()), planner)
-                            .thenCompose(checked -> upkeep(statement, team)));
+                            .thenCompose(checked -> upkeep(statement, team, planner.tendsTemporary(temporaries))));
         } else if (!group.engine().isPostgres() && planner.isSchemaChange(temporaries)) {
             end(
                     statement,
@@ -210,11 +206,15 @@ final class ReplicationPolicy implements Policy {
                                     route.client().loop(),
                                     () -> new MariaDbSchemaChange(group, route, team, statement, planner)
                                             .run(temporaries)));
-        } else if (transaction == null && planner.isQuery() && analysis.namesNoWrite() && !hasTemporaryCode) {
+        } else if (storesNothing
+                || (transaction == null
+                        && planner.isQuery()
+                        && analysis.namesNoWrite()
+                        && !leadOnly.hasTemporaryCode())) {
             Member lead = route.member(team.lead());
             whenReady(statement, Planning.isForLead(group, route, lead, analysis, temporaries, true), isForLead -> {
                 if (isForLead) {
-                    statement.forward(lead);
+                    statement.forward(answering(analysis, team, isIdle));
                 } else {
                     write(statement, team, analysis, isIdle);
                 }
@@ -225,27 +225,37 @@ final class ReplicationPolicy implements Policy {
         }
     }
 
+    /** The lead, unless the statement only asks about an earlier one, which another copy may have read. */
+    private Member answering(Analysis analysis, Team team, boolean isIdle) {
+        Set<Recall> asked = isIdle ? analysis.recalls() : Set.of();
+        Member holder = asked.isEmpty() ? null : route.memberFor(asked);
+        return holder != null && team.followers().contains(Members.copyOf(holder)) ? holder : route.member(team.lead());
+    }
+
     private void write(Statement statement, Team team, Analysis analysis, boolean isAlone) {
         statement.makeAtomic();
         ReplicatedTransaction current = join(team);
         CompletableFuture<Planning.Ready> planned = Steps.done()
                 .thenCompose(begun -> new Planning(group, route, current, analysis, temporaries, isAlone).run());
         whenReady(statement, planned, ready -> {
-            if (ready.plan().codeMaySet() && current.hasChangedSchema) {
-                statement.expectSettings(current.lead, Set.of());
+            WritePlan plan = ready.plan();
+            boolean hasNewSetter = plan.codeMaySet() && current.hasChangedSchema;
+            if (plan.kind() == WritePlan.Kind.LEAD_ONLY) {
+                return leadOnly.run(
+                                statement,
+                                analysis.planner(),
+                                plan,
+                                current.lead,
+                                hasNewSetter || plan.computesSetting())
+                        .thenAccept(outcome -> {
+                            if (!outcome.failed()) {
+                                named.onStatement(analysis);
+                            }
+                            statement.finish(outcome);
+                        });
             }
-            if (ready.plan().kind() == WritePlan.Kind.LEAD_ONLY) {
-                String temporary = analysis.planner().temporaryName();
-                if (!temporary.isEmpty()) {
-                    temporaries.add(temporary);
-                }
-                hasTemporaryCode |= ready.plan().definesTemporaryCode();
-                return runOnLead(statement, current.lead).thenAccept(outcome -> {
-                    if (!outcome.failed()) {
-                        named.onStatement(analysis);
-                    }
-                    statement.finish(outcome);
-                });
+            if (hasNewSetter) {
+                statement.expectSettings(current.lead, Set.of());
             }
             return group.membership()
                     .readyFor(ready.context().version(), route.client().loop())
@@ -259,28 +269,6 @@ final class ReplicationPolicy implements Policy {
                     .thenAccept(followers ->
                             new ReplicatedWrite(group, current, statement, ready, followers, isAlone).run());
         });
-    }
-
-    /** The catalog doesn't show what temporary objects lead to. So where that may be a write, the lead is asked. */
-    private CompletableFuture<Outcome> runOnLead(Statement statement, Member lead) {
-        if (!hasTemporaryCode) {
-            return statement.run(lead, Statement.Rows.SHOW);
-        }
-        Supplier<CompletableFuture<List<String>>> writes =
-                () -> lead.query(PostgresEngine.LASTING_WRITES).thenApply(Members::firstRow);
-        return writes.get()
-                .thenCompose(before -> statement
-                        .run(lead, Statement.Rows.SHOW)
-                        .thenCompose(outcome -> outcome.failed()
-                                ? CompletableFuture.completedFuture(outcome)
-                                : writes.get().thenApply(after -> {
-                                    if (!after.equals(before)) {
-                                        throw Planner.refusal(
-                                                "a temporary object, or an event trigger that it set off, wrote a lasting table on one server only",
-                                                "Write the table by its own name, or make the trigger pass over temporary objects.");
-                                    }
-                                    return outcome;
-                                })));
     }
 
     /** A parameter's type may be named by its number. A follower that is lost here fails the write too, and is judged then. */
@@ -305,11 +293,11 @@ final class ReplicationPolicy implements Policy {
     }
 
     /** It changes no rows. But a copy that lacks an index which the others have may take rows that they refuse. */
-    private CompletableFuture<Outcome> upkeep(Statement statement, Team team) {
+    private CompletableFuture<Outcome> upkeep(Statement statement, Team team, boolean isForLead) {
         return statement
                 .run(route.member(team.lead()), Statement.Rows.SHOW)
                 .thenCompose(outcome -> Steps.all(
-                                outcome.failed() ? List.of() : team.followers(),
+                                outcome.failed() || isForLead ? List.of() : team.followers(),
                                 copy -> statement
                                         .run(route.member(copy), Statement.Rows.DROP)
                                         .thenApply(Outcome::orThrow))

@@ -43,6 +43,17 @@ class MariaDbReplicationTest extends ReplicationContract {
         run(client, "load data local infile '" + file + "' into table mixed");
 
         assertThat(alike("mixed")).containsExactly("1|a", "7|b", "8|c");
+
+        run(client, "truncate mixed");
+        copies.get(0).execute("alter table mixed auto_increment = 7");
+        assertRefused("load data local infile '" + file + "' into table mixed", "counters differ");
+        run(client, "alter table mixed auto_increment = 1", "load data local infile '" + file + "' into table mixed");
+        assertThat(alike("mixed")).containsExactly("1|a", "7|b", "8|c");
+
+        copies.get(0).execute("alter table mixed auto_increment = 20");
+        Files.writeString(file, "9\td\n\\N\te\n");
+        run(client, "load data local infile '" + file + "' into table mixed");
+        assertThat(alike("mixed")).hasSize(5).contains("9|d", "20|e");
     }
 
     @Test
@@ -55,6 +66,53 @@ class MariaDbReplicationTest extends ReplicationContract {
                 "insert into varied values (@varied)");
 
         assertThat(alike("varied")).containsExactly("7");
+
+        run(
+                client,
+                "create procedure coarsen() set div_precision_increment = 0",
+                "prepare coarsen from 'call coarsen()'",
+                "execute coarsen",
+                "insert into varied values (length(1 / 3))",
+                "create or replace procedure coarsen() delete from varied");
+        assertRefused("execute coarsen", "one server only");
+
+        assertThat(alike("varied")).containsExactly("1", "7");
+    }
+
+    @Test
+    void rowCountAndWarningsAreThoseOfTheClientsStatement() throws SQLException {
+        List<String> script = List.of(
+                "set sql_mode = ''",
+                "create table warned (id int primary key, v tinyint)",
+                "insert into warned values (1, 300), (2, 400), (3, 0)",
+                "begin",
+                "update warned set v = 500 order by id limit 2",
+                "set @changed = 1",
+                "insert into warned values (1, 0)",
+                "commit",
+                "delete from warned where id > 1");
+        try (Connection direct = kind.host(0).createDatabase().connect()) {
+            for (String sql : script) {
+                assertThat(aftermath(client, sql)).as(sql).isEqualTo(aftermath(direct, sql));
+            }
+        }
+        long reads = followerReads(relay);
+        Await.until("a follower has answered", () -> {
+            assertThat(rows(client, "select id from warned union all select 2")).hasSize(2);
+            assertThat(rows(client, "select found_rows()")).containsExactly("2");
+            return followerReads(relay) > reads;
+        });
+        assertRefused("insert into warned values (row_count(), 0)", "variable");
+    }
+
+    private static List<List<String>> aftermath(Connection connection, String sql) throws SQLException {
+        List<String> failure = List.of();
+        try {
+            run(connection, sql);
+        } catch (SQLException refused) {
+            failure = List.of(refused.getSQLState());
+        }
+        return List.of(failure, rows(connection, "select row_count()"), rows(connection, "show warnings"));
     }
 
     @Test
@@ -78,6 +136,18 @@ class MariaDbReplicationTest extends ReplicationContract {
                 "insert into unused values (1, 1, 0) on duplicate key update v = values(id)");
 
         assertRefused("insert into unused (k) values (1) on duplicate key update v = values(id)", "VALUES()");
+        assertRefused("insert into unused values (0, 1, 0) on duplicate key update v = values(id)", "VALUES()");
+        try (Connection binary = kind.connect(relay.port("mysql"), "useServerPrepStmts=true");
+                PreparedStatement upsert = binary.prepareStatement(
+                        "insert into unused (k, id) values (?, ?) on duplicate key update v = values(id)")) {
+            long compared = backend(relay).replication().compared();
+            upsert.setInt(1, 1);
+            upsert.setInt(2, 1);
+            upsert.execute();
+            assertThat(backend(relay).replication().compared()).isEqualTo(compared);
+            upsert.setObject(2, null);
+            assertThatThrownBy(upsert::execute).hasMessageContaining("VALUES()");
+        }
         assertRefused("execute immediate 'set div_precision_increment = 9'", "sets a variable");
         assertRefused("prepare p from 'select 1 into @n'", "sets a variable");
 

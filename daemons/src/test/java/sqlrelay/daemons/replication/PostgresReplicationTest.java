@@ -174,10 +174,85 @@ class PostgresReplicationTest extends ReplicationContract {
         run(client, "create event trigger trace_ddl on ddl_command_end execute function trace_ddl()");
         try {
             assertRefused("create table untraced (n int)", "event trigger");
+            assertRefused("create temp table untraced (n int)", "event trigger");
+            assertRefused("create index concurrently on dice (r)", "event trigger");
         } finally {
             run(client, "drop event trigger trace_ddl");
         }
         assertThat(alike("traces")).hasSize(2);
+    }
+
+    @Test
+    void hiddenCodeIsJudgedByItsBodyAndCostsOtherWritesNothing() throws SQLException {
+        run(client, """
+                create extension citext; create extension unaccent;
+                create function bare(text) returns text immutable language sql as 'select public.unaccent($1)';
+                create table steady (word citext, bare text generated always as (bare(word)) stored);
+                create table marks (at timestamptz);
+                create function mark() returns bool language plpgsql as 'begin insert into marks values (now()); return true; end';
+                create function marking() returns bool immutable language sql as 'select mark()';
+                create type coin as enum ('head');
+                create function toss(coin) returns float8 immutable language plpgsql as 'begin return random(); end';
+                create cast (coin as float8) with function toss as assignment;
+                create function alike(coin, text) returns bool immutable language sql as 'select mark()';
+                create operator ~~ (function = alike, leftarg = coin, rightarg = text);
+                create domain marked as int check (mark()); create domain deeply_marked as marked;
+                create function dated(int) returns timestamptz immutable language plpgsql as 'begin return now(); end';
+                create table tosses (r float8); create table coins (c coin); create table nested (ns deeply_marked[]);
+                create table derived (n int check (n < 0 or marking()), at timestamptz generated always as (dated(n)) stored)""");
+        long compared = Sql.backend(relay).replication().compared();
+        run(client, "insert into steady values ('a')", "update steady set word = 'b' where word like 'A'");
+        assertThat(Sql.backend(relay).replication().compared()).isEqualTo(compared);
+
+        run(client, """
+                insert into coins values ('head'); insert into tosses select c from coins;
+                delete from coins where c like 'x'; insert into nested values ('{1}'); insert into derived values (1)""");
+        try (PreparedStatement insert = client.prepareStatement("insert into tosses values (?)")) {
+            PGobject coin = new PGobject();
+            coin.setType("coin");
+            coin.setValue("head");
+            insert.setObject(1, coin);
+            insert.execute();
+        }
+        assertRefused("alter table tosses add check (mark())", "a check");
+        assertRefused("alter table steady add at timestamptz generated always as (dated(1)) stored", "not steady");
+
+        assertThat(alike("tosses")).hasSize(2);
+        assertThat(alike("derived")).hasSize(1);
+        assertThat(alike("marks")).hasSize(3);
+    }
+
+    @Test
+    void timeThatMissesTheStandInsIsRefused() throws SQLException {
+        run(client, """
+                create table missed (at timestamptz, word text); insert into missed (word) values ('now');
+                create function inner_now() returns timestamptz language plpgsql as 'begin return now(); end';
+                create function outer_now() returns timestamptz set search_path = public language sql as 'select inner_now()'""");
+
+        assertRefused("update missed set at = outer_now()", "its code has now");
+        assertRefused("update missed set at = cast(trim(word) as timestamptz)", "stored text");
+
+        assertThat(alike("missed")).containsExactly("null|now");
+    }
+
+    @Test
+    void whatExistsOnTheLeadAloneWritesNoLastingTable() throws SQLException {
+        run(
+                client,
+                "create table staying (n int); create function answer() returns int language sql return 1",
+                "prepare asked as select answer()",
+                "create temp view passing as table staying; create table pg_temp.scratch (n int)",
+                "insert into scratch values (1)",
+                "analyze scratch");
+        assertThat(rows(client, "execute asked")).containsExactly("1");
+        run(
+                client,
+                "create or replace function answer() returns int language sql as 'insert into staying values (1) returning n'");
+
+        assertRefused("execute asked", "one server only");
+        assertRefused("insert into passing values (1)", "one server only");
+
+        assertThat(alike("staying")).isEmpty();
     }
 
     @Test
@@ -192,7 +267,21 @@ class PostgresReplicationTest extends ReplicationContract {
                 "insert into zoned values ('2020-01-01')");
         assertThat(alike("zoned")).hasSize(1);
 
-        assertRefused(setter.formatted("go_at_once") + "; select go_at_once()", "not yet committed");
+        try (Connection other = kind.connect(second)) {
+            run(other, "create or replace function go_east() returns text language sql return 'nowhere'");
+            run(other, setter.replace("create", "create or replace").formatted("go_east") + "; select go_east()");
+            run(other, "insert into zoned values ('2020-01-01')");
+        }
+        try (Connection other = kind.connect(second)) {
+            run(
+                    other,
+                    "begin",
+                    "select set_config(k, v, true) from (values ('timezone', 'Asia/Tokyo')) s (k, v)",
+                    "insert into zoned values ('2020-01-01')",
+                    "commit");
+        }
+        assertThat(alike("(select extract(epoch from at)::int from zoned) z"))
+                .containsExactly("1577804400", "1577804400", "1577804400");
     }
 
     @Test

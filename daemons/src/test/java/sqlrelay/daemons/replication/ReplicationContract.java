@@ -489,7 +489,7 @@ abstract class ReplicationContract {
         assertThat(alike("clash")).containsExactly("1", "2");
     }
 
-    private static long followerReads(RunningRelay relay) {
+    static long followerReads(RunningRelay relay) {
         return backend(relay).replication().copies().stream()
                 .filter(copy -> copy.role() == ReplicationStatus.Role.FOLLOWER)
                 .mapToLong(ReplicationStatus.Copy::reads)

@@ -29,12 +29,16 @@ public final class PostgresEngine implements Engine {
 
     /** One row, which changes when the transaction writes, empties or alters one of the user's lasting tables. */
     public static final String LASTING_WRITES = """
-            SELECT coalesce(sum(CASE WHEN mode = 'RowExclusiveLock' AND current_setting('track_counts')::bool
-                            THEN pg_stat_get_xact_tuples_inserted(c.oid) + pg_stat_get_xact_tuples_updated(c.oid)
-                                 + pg_stat_get_xact_tuples_deleted(c.oid)
-                            ELSE 1 END) FILTER (WHERE mode IN ('RowExclusiveLock', 'AccessExclusiveLock')), 0)
-              FROM pg_catalog.pg_locks JOIN pg_catalog.pg_class c ON c.oid = relation
-             WHERE pid = pg_backend_pid() AND c.oid >= 16384 AND relpersistence <> 't' AND relkind IN ('r', 'm')""";
+            WITH lasting AS (SELECT oid FROM pg_catalog.pg_class WHERE oid >= 16384 AND relpersistence <> 't' AND relkind IN ('r', 'm'))
+            SELECT (SELECT sum(pg_stat_get_xact_tuples_inserted(oid) + pg_stat_get_xact_tuples_updated(oid)
+                               + pg_stat_get_xact_tuples_deleted(oid)) FROM lasting), count(*)
+              FROM pg_catalog.pg_locks JOIN lasting ON lasting.oid = relation
+             WHERE pid = pg_backend_pid()
+               AND (mode = 'AccessExclusiveLock' OR (mode = 'RowExclusiveLock' AND NOT current_setting('track_counts')::bool))""";
+
+    /** The names of the built-in settings that the session or its transaction may have changed. */
+    public static final String CHANGED_SETTINGS =
+            "SELECT lower(name) FROM pg_catalog.pg_settings WHERE source = 'session' UNION ALL SELECT 'role'";
 
     private static final int LOCK_CLASS = 0x53514C52;
     private static final int GATE = -1;

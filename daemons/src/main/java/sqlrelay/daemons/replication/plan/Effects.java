@@ -27,6 +27,8 @@ final class Effects {
     final Set<String> unknownTables = new HashSet<>();
     final Set<String> unknownTargets = new HashSet<>();
 
+    final TimeCasts timeCasts = new TimeCasts();
+
     /** The bodies that write. */
     final Set<Words> writers = new HashSet<>();
 

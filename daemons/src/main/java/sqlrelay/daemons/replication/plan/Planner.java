@@ -144,10 +144,10 @@ public final class Planner {
     /** The temporary object that it makes, or empty. */
     public String temporaryName() {
         int at = verb.equals("create") ? words.skip(verbAt + 1, BEFORE_TEMPORARY) : intoAt() + 1;
-        if (!TEMPORARY.contains(words.word(at))) {
-            return "";
-        }
-        return words.name(words.afterPath(words.skip(at, BEFORE_NAME)) - 1);
+        int nameAt = words.skip(at, BEFORE_NAME);
+        boolean isTemporary = TEMPORARY.contains(words.word(at))
+                || (words.name(nameAt).equals("pg_temp") && words.is(nameAt + 1, "."));
+        return isTemporary ? words.name(words.afterPath(nameAt) - 1) : "";
     }
 
     /**
@@ -180,9 +180,7 @@ public final class Planner {
         if (plan.changesSchema || !plan.before.isEmpty()) {
             effects.compareStores(effects.eventTriggers(any -> true), "an event trigger");
         } else if (vocabulary.isPostgres() && (!temporaryName().isEmpty() || isOnTemporary(temporaries))) {
-            plan.definesTemporaryCode = words.hasAny(verbAt, words.size(), ATTACHES_CODE)
-                    || !SchemaChange.setOffBy(words, verbAt, effects).writers.isEmpty()
-                    || effects.eventTriggers(any -> true).stores();
+            noteTemporaryCode(effects);
         }
         conclude(effects, temporaries, leadOnly);
         return plan;
@@ -202,6 +200,15 @@ public final class Planner {
         }
     }
 
+    /** Whether it is upkeep of a table that only the lead has. */
+    public boolean tendsTemporary(Set<String> temporaries) {
+        return Vocabulary.SCHEMA_VERBS.contains(verb)
+                ? isOnTemporary(temporaries)
+                : IntStream.range(verbAt + 1, words.size())
+                        .mapToObj(words::name)
+                        .anyMatch(temporaries::contains);
+    }
+
     private boolean isAnalyzed() {
         return words.has("analyze") || words.has("analyse");
     }
@@ -217,11 +224,29 @@ public final class Planner {
     }
 
     private boolean isOnTemporary(Set<String> temporaries) {
-        if (temporaries.isEmpty() || !Vocabulary.SCHEMA_VERBS.contains(verb)) {
-            return false;
+        return !temporaries.isEmpty() && Vocabulary.SCHEMA_VERBS.contains(verb) && temporaries.containsAll(subjects());
+    }
+
+    /** The tables that its DDL is about, if it is about tables. */
+    private List<String> subjects() {
+        int on = words.find(verbAt, Set.of("on", "as"));
+        if (verb.equals("create") || (verb.equals("drop") && words.is(on, "on"))) {
+            return List.of(words.is(on, "on") ? words.name(words.afterPath(on + 1) - 1) : "");
         }
-        int at = verb.equals("create") ? words.find(verbAt, Set.of("on")) + 1 : words.skip(verbAt + 1, BEFORE_NAME);
-        return temporaries.contains(words.name(words.afterPath(at) - 1)) && !(verb.equals("drop") && words.has(","));
+        int first = words.skip(verbAt + 1, BEFORE_NAME);
+        return words.split(first, verb.equals("drop") ? Math.max(first + 1, words.size()) : first + 1, ",").stream()
+                .map(item -> words.name(words.afterPath(item.from()) - 1))
+                .toList();
+    }
+
+    private void noteTemporaryCode(Effects effects) {
+        boolean writes = !SchemaChange.setOffBy(words, verbAt, effects).writers.isEmpty();
+        if (writes && words.is(verbAt + 1, "constraint")) {
+            effects.refusal = "at the commit, a temporary table's trigger would write on one server only";
+        }
+        effects.plan.definesTemporaryCode = writes
+                || words.hasAny(verbAt, words.size(), ATTACHES_CODE)
+                || effects.eventTriggers(any -> true).stores();
     }
 
     private void noteOtherDatabases(Effects effects) {
@@ -263,8 +288,8 @@ public final class Planner {
         }
         int from = Vocabulary.SCHEMA_VERBS.contains(verb) ? words.find(verbAt, Set.of("as", "select")) : verbAt + 1;
         new Scanner(effects, words, Source.CLIENT, new Template("")).scan(from, words.size());
-        if (verb.equals("drop") || verb.equals("alter")) {
-            effects.unknownTargets.add(words.name(words.afterPath(words.skip(verbAt + 1, BEFORE_NAME)) - 1));
+        if (Vocabulary.SCHEMA_VERBS.contains(verb) && temporaryName().isEmpty()) {
+            effects.unknownTargets.addAll(subjects());
         }
     }
 
@@ -421,6 +446,9 @@ public final class Planner {
                 && (WRITE_VERBS.contains(verb) || verb.equals("merge") || verb.equals("load"))) {
             throw refusal("the relay can't tell which table it writes", "Name the table right after the verb.");
         }
+        if (plan.computesSetting && verb.equals("prepare")) {
+            throw refusal("it may change a setting on one server only", "Send the query itself.");
+        }
         if (!writes && !effects.drawsAny()) {
             plan.kind = Kind.LEAD_ONLY;
             plan.lock = Lock.ROWS;
@@ -462,6 +490,9 @@ public final class Planner {
                         || (effects.codeScans && (dependsOnOrder || effects.writers.size() > 1));
         if (followsOrder && plan.kind == Kind.WRITE) {
             plan.doubt("its ids, random values or triggers follow the order of rows, which needs an ORDER BY");
+        }
+        if (effects.timeCasts.readText(plan, effects.scans)) {
+            plan.doubt("it casts stored text to a time, and PostgreSQL may read that as the present");
         }
         if (plan.shadowsBuiltIns && effects.movesPath) {
             plan.doubt("its code sets the search path, and so may miss the stand-ins for time and chance");

@@ -127,6 +127,9 @@ final class Scanner {
             return afterWrite;
         }
         onKeyword(word, at);
+        if (vocabulary.isPostgres()) {
+            effects.timeCasts.onName(words, at, next);
+        }
         if (isServersOwn(at, next)) {
             doubtWord(words.name(next - 1), true);
         }
@@ -331,15 +334,24 @@ final class Scanner {
             plan.notifies = true;
             standIn(name, schema, at, next);
         } else {
-            plan.codeMaySet |= source != Source.CLIENT && name.equals("set_config");
+            if (name.equals("set_config")) {
+                onSetConfig(next + 1);
+            }
             effects.asksAboutLast |= source == Source.CLIENT && !vocabulary.isPostgres() && ABOUT_LAST.contains(name);
-            effects.movesPath |= name.equals("set_config") && mayNamePath(next + 1);
             effects.call(name, schema);
         }
     }
 
-    private boolean mayNamePath(int at) {
-        return words.kind(at) != TokenKind.STRING || words.string(at).equalsIgnoreCase("search_path");
+    private void onSetConfig(int nameAt) {
+        boolean isAlone = words.is(nameAt + 1, ",") || (words.is(nameAt + 1, "::") && words.is(nameAt + 3, ","));
+        boolean isLiteral = words.kind(nameAt) == TokenKind.STRING;
+        boolean isBound = source == Source.CLIENT && words.kind(nameAt) == TokenKind.PARAMETER;
+        // One of the application's own is read by current_setting(), which is doubted anyway.
+        boolean isOwn = isLiteral && words.string(nameAt).contains(".");
+        boolean isComputed = !isOwn && !(isAlone && (isLiteral || isBound));
+        plan.codeMaySet |= source != Source.CLIENT;
+        plan.computesSetting |= isComputed;
+        effects.movesPath |= isComputed || (isLiteral && words.string(nameAt).equalsIgnoreCase("search_path"));
     }
 
     private void onClockOrChance(String name, String schema, int at, int next, int end) {

@@ -36,8 +36,9 @@ record Vocabulary(
     static final Set<String> ORDER_WORDS = Words.setOf("""
             limit offset fetch tablesample over distinct rownum oid""");
     /** PostgreSQL's own columns and values, which differ between servers however they are quoted or qualified. */
-    static final Set<String> SERVERS_OWN =
-            Words.setOf("ctid xmin xmax cmin cmax tableoid regclass regtype current_catalog");
+    static final Set<String> SERVERS_OWN = Words.setOf("""
+            ctid xmin xmax cmin cmax tableoid tg_relid regclass regtype regproc regprocedure regoper regoperator regnamespace
+            regrole current_catalog""");
     /** What these do lies outside the tables, so it can be neither repeated nor compared. */
     static final Set<String> OUTSIDE = Words.setOf("""
             lo_create lo_creat lo_import lo_from_bytea lo_put lo_unlink lo_truncate lo_truncate64 lowrite

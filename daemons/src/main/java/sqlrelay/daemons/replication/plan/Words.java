@@ -151,6 +151,16 @@ final class Words {
         return find(opener + 1, Set.of());
     }
 
+    /** The bracket that is still open before this token, or -1. */
+    int opener(int at) {
+        int depth = 0;
+        int back = at - 1;
+        while (back >= 0 && (depth += nesting(back)) <= 0) {
+            back--;
+        }
+        return back;
+    }
+
     /** The parts of a range between separators that are outside brackets. */
     List<Span> split(int from, int to, String separator) {
         List<Span> parts = new ArrayList<>();

@@ -58,6 +58,7 @@ public final class WritePlan {
     boolean needsCatalog;
     boolean definesTemporaryCode;
     boolean codeMaySet;
+    boolean computesSetting;
     boolean namesThePresent;
     boolean usesClock;
     boolean usesChance;
@@ -206,6 +207,11 @@ public final class WritePlan {
     /** Whether code that it runs may change a setting or a variable. */
     public boolean codeMaySet() {
         return codeMaySet;
+    }
+
+    /** Whether it may change a setting whose name it works out as it goes. */
+    public boolean computesSetting() {
+        return computesSetting;
     }
 
     public boolean usesClock() {

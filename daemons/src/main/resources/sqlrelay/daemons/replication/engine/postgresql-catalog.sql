@@ -122,6 +122,10 @@ WITH RECURSIVE spaces AS (
     SELECT 'I', '', n, pg_get_expr(tree, relation), 'WRITE', CASE WHEN is_check THEN 'check' ELSE '' END, '', '', 0
       FROM calling JOIN r ON r.oid = relation
     UNION ALL
+    SELECT 'I', '', n, pg_get_expr(adbin, adrelid), 'WRITE', '', '', '', 0
+      FROM pg_constraint JOIN r ON r.oid = conrelid JOIN pg_attrdef ON adrelid = r.oid AND adnum = ANY (conkey)
+     WHERE 'd' IN (confupdtype, confdeltype)
+    UNION ALL
     SELECT 'I', '', n, pg_get_viewdef(r.oid), 'WRITE', 'check', '', '', 0 FROM r WHERE relkind = 'm'
     UNION ALL
     SELECT 'W', s, proname::text, '', '', '', '', '', 0

@@ -84,6 +84,9 @@ class PlannerTest {
             delete t from child join t using (id)                           | WRITE TABLES [child, t] compared
             insert into u select count(*) v from t                          | WRITE TABLES [u]
             insert into u select count(*) + v from t                        | WRITE TABLES [u] compared
+            insert into u select count(*) + (select t.v) from t             | WRITE TABLES [u] compared
+            insert into u select v from t having count(*) > 0               | WRITE TABLES [u] compared
+            insert into u select v + (select count(*) from owner) from t    | WRITE TABLES [u]
             select replace('a', 'b', 'c'), truncate(1, 0) from t            | LEAD_ONLY ROWS []
             """)
     void readsMariaDbsForms(String sql, String expected) {

@@ -1,0 +1,69 @@
+package sqlrelay.daemons.replication;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import sqlrelay.daemons.commit.Steps;
+import sqlrelay.daemons.replication.engine.PostgresEngine;
+import sqlrelay.daemons.replication.plan.Planner;
+import sqlrelay.daemons.replication.plan.WritePlan;
+import sqlrelay.daemons.route.Member;
+import sqlrelay.daemons.route.Outcome;
+import sqlrelay.daemons.route.Statement;
+
+/** Runs one client's statements that are planned to store nothing, and asks PostgreSQL what the plan could not tell. */
+final class LeadOnly {
+    /** They exist on the lead alone, and may hide a table of the same name. */
+    final Set<String> temporaries = new HashSet<>();
+
+    private boolean hasTemporaryCode;
+
+    /** Whether any statement may write by way of a temporary object, which the catalog doesn't show. */
+    boolean hasTemporaryCode() {
+        return hasTemporaryCode;
+    }
+
+    /** @param asksForSettings whether it may change a setting that the lead's session can't name */
+    CompletableFuture<Outcome> run(
+            Statement statement, Planner planner, WritePlan plan, Member lead, boolean asksForSettings) {
+        if (!planner.temporaryName().isEmpty()) {
+            temporaries.add(planner.temporaryName());
+        }
+        hasTemporaryCode |= plan.definesTemporaryCode();
+        return lastingWrites(lead)
+                .thenCompose(before -> statement
+                        .run(lead, Statement.Rows.SHOW)
+                        .thenCompose(outcome -> outcome.failed()
+                                ? completedFuture(outcome)
+                                : lastingWrites(lead)
+                                        .thenAccept(after -> requireSame(before, after))
+                                        .thenCompose(
+                                                same -> asksForSettings ? noteSettings(statement, lead) : Steps.done())
+                                        .thenApply(noted -> outcome)));
+    }
+
+    private CompletableFuture<List<String>> lastingWrites(Member lead) {
+        return hasTemporaryCode
+                ? lead.query(PostgresEngine.LASTING_WRITES).thenApply(Members::firstRow)
+                : completedFuture(List.of());
+    }
+
+    private static void requireSame(List<String> before, List<String> after) {
+        if (!after.equals(before)) {
+            throw Planner.refusal(
+                    "a temporary object, or an event trigger that it set off, wrote a lasting table on one server only",
+                    "Write the table by its own name, or make the trigger pass over temporary objects.");
+        }
+    }
+
+    private static CompletableFuture<Void> noteSettings(Statement statement, Member lead) {
+        return Members.queries(lead).run(PostgresEngine.CHANGED_SETTINGS).thenAccept(rows -> {
+            Set<String> names = new HashSet<>();
+            rows.forEach(row -> names.add(row[0]));
+            statement.expectSettings(lead, names);
+        });
+    }
+}
