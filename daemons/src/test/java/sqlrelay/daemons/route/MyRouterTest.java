@@ -102,6 +102,8 @@ class MyRouterTest {
                 "select 1 / 0 on_b|select * from t|select 2 on_b|select @@warning_count",
                 "select 1|select sql_calc_found_rows * from (select 1 union select 2) on_b limit 1|delete from t|select found_rows()",
                 "set sql_log_bin = 0|select @@sql_log_bin",
+                "set @q = 'set @n = ifnull(@n, 0) + 1'|prepare p from @q|execute p|select @n on_b|execute p|select @n on_b",
+                "execute immediate concat('set time_', 'zone = ', quote('+01:00'))|select @@time_zone on_b",
                 "create temporary table on_b (n int) engine myisam|begin|select * from t|savepoint s|insert into on_b values (1)|rollback to s|show warnings",
                 "create temporary table on_b (n int) engine myisam|begin|insert into on_b values (1)|select * from t|rollback|show warnings",
                 "create temporary table drawn (id serial)|insert into drawn values (), ()|delete from t -- on_b|set @id = last_insert_id ()|select @id, @@identity on_b"

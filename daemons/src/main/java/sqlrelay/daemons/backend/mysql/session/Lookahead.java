@@ -5,8 +5,10 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.mysql.MyTextRules;
 import sqlrelay.daemons.mywire.Words;
+import sqlrelay.daemons.session.Client.Witness.Scope;
 
 /** Asks the server what the client's next command would mean, where its text doesn't tell. */
 final class Lookahead {
@@ -63,11 +65,16 @@ final class Lookahead {
         if (!isKnown(source)) {
             return Verdict.WAIT;
         }
-        // Without a value, the statement itself will fail, with the error that the client should see.
-        MyTextRules inUtf8 = new MyTextRules(statement.rules().sqlMode(), "utf8mb4");
-        return value != null && monitor.classifier().classify(value, inUtf8).has(Effect.KILLS)
-                ? Verdict.REFUSE_KILL
-                : Verdict.SEND;
+        if (value == null) {
+            return Verdict.SEND; // The statement itself will fail, with the error that the client should see.
+        }
+        Facts facts = monitor.classifier()
+                .classify(value, new MyTextRules(statement.rules().sqlMode(), "utf8mb4"));
+        if (facts.has(Effect.KILLS)) {
+            return Verdict.REFUSE_KILL;
+        }
+        wire.session.client().noteSettings(statement.sql(), facts.settings(), false, Scope.SESSION);
+        return Verdict.SEND;
     }
 
     /** The command has been sent or refused. */

@@ -125,7 +125,11 @@ final class Statements {
         session.noteStatement(facts.fingerprint());
         traces.note(facts, knowledge, statement.sql().length(), () -> newsOf(statement));
         if (session.client().hasWitness()) {
-            session.client().noteSettings(statement.sql(), facts.settings(), facts.has(Effect.OPAQUE), Scope.SESSION);
+            // An EXECUTE may run what an opaque PREPARE has made.
+            boolean isUnseen = facts.has(Effect.OPAQUE)
+                    || (facts.has(Effect.NAMES_STATEMENTS)
+                            && !traces.opaqueReason().isEmpty());
+            session.client().noteSettings(statement.sql(), facts.settings(), isUnseen, Scope.SESSION);
             if (facts.has(Effect.CHANGES_DATABASE)) {
                 session.client().noteSettings(statement.sql(), Set.of(MySettings.DATABASE), false, Scope.SESSION);
             }
