@@ -77,11 +77,7 @@ class TextUiIT {
             text(client, "select pg_advisory_lock(1)");
             terminal.await("advisory");
             Future<String> sleeper = meanwhile(() -> text(client, "select pg_sleep(100)"));
-            Await.until(
-                    "the query runs",
-                    () -> database.queryLong(
-                                    "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()")
-                            == 1);
+            Await.until("the query runs", () -> database.sleepers() == 1);
             terminal.await("active").keys("c").await("Cancel the query").keys("y");
             assertThatThrownBy(sleeper::get).hasMessageContaining("canceling statement");
             terminal.keys("x").await("Drop client").keys("n");

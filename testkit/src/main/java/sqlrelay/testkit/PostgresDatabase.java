@@ -33,6 +33,12 @@ public record PostgresDatabase(PostgresServer server, String name, String user, 
         return "jdbc:postgresql://%s:%d/%s".formatted(host(), port(), name);
     }
 
+    /** How many of its sessions are inside {@code pg_sleep}. */
+    public long sleepers() {
+        return queryLong(
+                "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'");
+    }
+
     /** The variables that point psql and other libpq programs straight at this database. */
     public Map<String, String> environment() {
         return Map.of(

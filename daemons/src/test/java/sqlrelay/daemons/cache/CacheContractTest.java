@@ -1,10 +1,10 @@
 package sqlrelay.daemons.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static sqlrelay.daemons.cache.CachingRelay.execute;
-import static sqlrelay.daemons.cache.CachingRelay.meanwhile;
 import static sqlrelay.daemons.cache.CachingRelay.read;
 import static sqlrelay.daemons.cache.CachingRelay.text;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.sql.Connection;
 import java.sql.PreparedStatement;

@@ -1,6 +1,7 @@
 package sqlrelay.daemons.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static sqlrelay.testkit.Jdbc.execute;
 
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -10,8 +11,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import sqlrelay.config.control.CacheStatus;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
@@ -114,14 +113,6 @@ final class CachingRelay implements AutoCloseable {
         relay.close();
     }
 
-    static void execute(Connection connection, String... statements) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            for (String sql : statements) {
-                statement.execute(sql);
-            }
-        }
-    }
-
     static String read(Connection connection, String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             return text(statement.executeQuery(sql));
@@ -137,11 +128,5 @@ final class CachingRelay implements AutoCloseable {
             }
         }
         return String.join(",", values);
-    }
-
-    static <T> Future<T> meanwhile(Callable<T> work) {
-        FutureTask<T> task = new FutureTask<>(work);
-        new Thread(task).start();
-        return task;
     }
 }

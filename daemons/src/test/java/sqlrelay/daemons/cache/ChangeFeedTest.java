@@ -2,9 +2,9 @@ package sqlrelay.daemons.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static sqlrelay.daemons.cache.CachingRelay.execute;
-import static sqlrelay.daemons.cache.CachingRelay.meanwhile;
 import static sqlrelay.daemons.cache.CachingRelay.read;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -2,8 +2,8 @@ package sqlrelay.daemons.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static sqlrelay.daemons.cache.CachingRelay.execute;
 import static sqlrelay.daemons.cache.CachingRelay.read;
+import static sqlrelay.testkit.Jdbc.execute;
 
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -87,11 +87,7 @@ class OperationsTest {
         try (ControlledRelay relay = new ControlledRelay(folder, builder.xml());
                 Connection client = relay.connect()) {
             Future<String> sleep = meanwhile(() -> text(client, "select pg_sleep(60)"));
-            Await.until(
-                    "it sleeps",
-                    () -> DATABASE.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'"
-                                    + " and datname = current_database()")
-                            == 1);
+            Await.until("it sleeps", () -> DATABASE.sleepers() == 1);
             long id = relay.awaitClient(ClientStatus.State.ACTIVE).id();
             relay.control.cancel(id);
             assertThatThrownBy(sleep::get).hasMessageContaining("cancel");

@@ -452,7 +452,7 @@ class PgRouterTest {
             assertThat(run(report, where)).containsExactly(b.name());
             assertThat(run(plain, where)).containsExactly(a.name());
             String next = Routers.xml(rules.formatted("b"), a, b);
-            own.relay().apply(ConfigLoader.parse(next).orThrow().instances(), List.of());
+            own.reload(next);
             assertThat(run(plain, where)).containsExactly(b.name());
         }
     }
@@ -477,7 +477,7 @@ class PgRouterTest {
                     .containsExactly("2");
             assertThat(own.instance().backend().snapshot().servers()).hasSize(2);
 
-            own.relay().apply(ConfigLoader.parse(onlyA).orThrow().instances(), List.of());
+            own.reload(onlyA);
             assertThat(run(client, where)).containsExactly(a.name());
             assertThat(own.instance().backend().snapshot().servers()).hasSize(1);
         }

@@ -71,14 +71,14 @@ public final class Routers {
     }
 
     static Connection connect(RunningRelay relay, String protocol, String user, String options) throws SQLException {
+        int port = relay.port(protocol);
         String url =
                 switch (protocol) {
-                    case "postgresql" -> "jdbc:postgresql://127.0.0.1:%d/" + RunningRelay.ID + "?" + options;
-                    case "mysql" ->
-                        "jdbc:mariadb://127.0.0.1:%d/" + RunningRelay.ID + "?allowPublicKeyRetrieval=true&" + options;
-                    default -> "jdbc:sqlrelay://127.0.0.1:%d";
+                    case "postgresql" -> RunningRelay.url(protocol, port, options);
+                    case "mysql" -> RunningRelay.url(protocol, port, "allowPublicKeyRetrieval=true", options);
+                    default -> RunningRelay.url(protocol, port);
                 };
-        return DriverManager.getConnection(url.formatted(relay.port(protocol)), user, RunningRelay.PASSWORD);
+        return DriverManager.getConnection(url, user, RunningRelay.PASSWORD);
     }
 
     /** Each row of the last statement's result, with commas between its values. */

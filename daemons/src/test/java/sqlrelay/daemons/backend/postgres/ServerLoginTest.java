@@ -90,10 +90,7 @@ class ServerLoginTest {
                         .start();
                 Wire client = Wire.to(relay)) {
             client.query("select pg_sleep(60)").send();
-            Await.until(
-                    "it runs",
-                    () -> database.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")
-                            == 1);
+            Await.until("it runs", () -> database.sleepers() == 1);
             client.cancel(0);
             assertThat(client.untilReady()).contains("E 57014");
         }

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.instance.Operations;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
@@ -124,11 +125,9 @@ class PostgresEndpointsTest extends EndpointsContract {
     @Test
     void aWriteWhoseClientIsKilledIsSaidToBeInDoubt() {
         CompletableFuture<Http.Answer> answer = CompletableFuture.supplyAsync(() -> http.post("/slow", ""));
-        String sleepers =
-                "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'";
-        Await.until("it is at work", () -> database.queryLong(sleepers) == 1);
+        Await.until("it is at work", () -> ((PostgresDatabase) database).sleepers() == 1);
         long client = relay.instance().monitor().status(1, 0).clients().get(0).id();
-        new sqlrelay.daemons.instance.Operations(relay.instance()).kill(Long.toString(client));
+        new Operations(relay.instance()).kill(Long.toString(client));
         assertThat(answer.join().toString()).startsWith("503").contains("administrator; a write may or may not");
     }
 

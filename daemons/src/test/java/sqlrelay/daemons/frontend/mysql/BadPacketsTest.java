@@ -13,6 +13,7 @@ import static sqlrelay.daemons.mywire.MyProtocol.TYPE_DOUBLE;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_LONG;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_TIME;
 import static sqlrelay.daemons.mywire.MyProtocol.TYPE_VAR_STRING;
+import static sqlrelay.testkit.Jdbc.text;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -117,7 +118,7 @@ class BadPacketsTest {
                     assertThat(client.finish()).doesNotContain("internal error");
                 }
             }
-            assertThat(Clients.text(bystander, "select 'é'")).isEqualTo("é");
+            assertThat(text(bystander, "select 'é'")).isEqualTo("é");
             Await.until(
                     "only the bystander is left",
                     () -> relay.instance().clients().size() == 1);

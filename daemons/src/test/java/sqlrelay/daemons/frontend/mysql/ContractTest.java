@@ -3,8 +3,8 @@ package sqlrelay.daemons.frontend.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static sqlrelay.daemons.frontend.mysql.Clients.execute;
-import static sqlrelay.daemons.frontend.mysql.Clients.text;
+import static sqlrelay.testkit.Jdbc.execute;
+import static sqlrelay.testkit.Jdbc.text;
 
 import java.io.ByteArrayInputStream;
 import java.math.BigDecimal;

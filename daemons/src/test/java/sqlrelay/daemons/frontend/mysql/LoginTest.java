@@ -3,9 +3,9 @@ package sqlrelay.daemons.frontend.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.frontend.mysql.Clients.mariadb;
-import static sqlrelay.daemons.frontend.mysql.Clients.text;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_PING;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_QUERY;
+import static sqlrelay.testkit.Jdbc.text;
 
 import com.mysql.cj.jdbc.JdbcConnection;
 import java.io.IOException;

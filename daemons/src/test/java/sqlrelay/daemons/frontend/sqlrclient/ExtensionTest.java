@@ -127,11 +127,7 @@ class ExtensionTest {
         try (OriginalClient bystander = OriginalClient.loggedIn(relay);
                 OriginalClient holder = OriginalClient.loggedIn(relay)) {
             bystander.call(Command.BEGIN).query("select 1");
-            assertCancelled(
-                    "select pg_sleep(60)",
-                    () -> database.queryLong(
-                                    "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()")
-                            == 1);
+            assertCancelled("select pg_sleep(60)", () -> database.sleepers() == 1);
             holder.call(Command.BEGIN).query("select 1");
             assertCancelled(
                     "insert into items (n) values (1)", () -> relay.pool().waiting() == 1);

@@ -185,11 +185,7 @@ class PgNeutralSessionTest {
     @Test
     void aCancelEndsOneRequestAndALostConnectionEndsAll() {
         TestSession.Answer sleeping = session.start("select pg_sleep(60)");
-        Await.until(
-                "it sleeps",
-                () -> database.queryLong(
-                                "select count(*) from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'")
-                        == 1);
+        Await.until("it sleeps", () -> database.sleepers() == 1);
         session.cancel();
         assertThat(failureOf(sleeping::await).sqlState()).isEqualTo("57014");
         session.call(Session::begin);
