@@ -130,7 +130,10 @@ final class Casts {
                     "Cast the expression.");
         }
         if (column.is(Kind.OTHER)) {
-            return resolved(value);
+            // A number's text would be read with the separators of the server's lc_monetary.
+            return from.isNumber() && column.sql().equals("money")
+                    ? binding.server.call("CAST({0} AS money)", List.of(value), column.home())
+                    : resolved(value);
         }
         RexNode converted = to(from.is(Kind.BOOL) && column.isInteger() ? to(value, Type.INT4) : value, column);
         if (column.precision() == 0) {
