@@ -3,6 +3,7 @@ package sqlrelay.federation.shard.cluster;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.ShardsConfig;
@@ -24,12 +25,16 @@ public final class Edition {
     private final Catalog catalog;
     private final Map<String, Shortcut> shortcuts = new ConcurrentHashMap<>();
 
-    private final Map<Integer, ObjectIds> objectIds = new ConcurrentHashMap<>();
+    private final AtomicReferenceArray<ObjectIds> objectIds;
 
-    private Edition(String version, ShardsConfig config, Catalog catalog) {
+    private Edition(String version, ShardsConfig config, Catalog catalog, @Nullable Edition before) {
         this.version = version;
         this.config = config;
         this.catalog = catalog;
+        objectIds = new AtomicReferenceArray<>(config.shards().size());
+        for (int shard = 0; shard < objectIds.length(); shard++) {
+            objectIds.set(shard, before == null ? ObjectIds.SAME : before.objectIds(shard));
+        }
     }
 
     /**
@@ -43,12 +48,8 @@ public final class Edition {
         if (known != null && known.version.equals(version) && known.config.equals(config)) {
             return known;
         }
-        Edition fresh =
-                new Edition(version, config, Catalog.of(first.apply(CatalogSql.SETTINGS + CatalogSql.LOAD), config));
-        if (known != null) {
-            fresh.objectIds.putAll(known.objectIds);
-        }
-        return fresh;
+        return new Edition(
+                version, config, Catalog.of(first.apply(CatalogSql.SETTINGS + CatalogSql.LOAD), config), known);
     }
 
     public static boolean mayCache(String sql, LexicalRules rules) {
@@ -61,14 +62,14 @@ public final class Edition {
 
     /** Until they have been learnt, those of the edition before. */
     public ObjectIds objectIds(int shard) {
-        return objectIds.getOrDefault(shard, ObjectIds.SAME);
+        return objectIds.get(shard);
     }
 
     public void learnObjectIds(List<Integer> others, ShardQueries shards) {
         List<String[]> first = shards.run(0, ObjectIds.QUERY);
         others.stream()
                 .filter(shard -> shard > 0)
-                .forEach(shard -> objectIds.put(shard, new ObjectIds(first, shards.run(shard, ObjectIds.QUERY))));
+                .forEach(shard -> objectIds.set(shard, new ObjectIds(first, shards.run(shard, ObjectIds.QUERY))));
     }
 
     public @Nullable Shortcut shortcut(String shape) {
