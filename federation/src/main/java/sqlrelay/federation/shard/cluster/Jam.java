@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import sqlrelay.daemons.pool.Occupancy;
@@ -14,8 +15,10 @@ import sqlrelay.daemons.pool.Occupancy;
  * holder waits in vain too, itself or behind the locks of one that does.
  */
 final class Jam {
-    /** For each client, those whose locks it waits for, directly or not. */
+    /** For each client or unknown process, those whose locks it waits for; and the reverse. */
     private final Map<Object, Set<Object>> lockWaits = new HashMap<>();
+
+    private final Map<Object, Set<Object>> behind = new HashMap<>();
 
     /** For each client that waits for a full pool, who has its connections. */
     private final Map<Object, Set<Object>> poolWaits = new HashMap<>();
@@ -30,11 +33,14 @@ final class Jam {
         after.holders().stream()
                 .filter(before.holders()::contains)
                 .forEach(holder -> owners.put(Long.toString(holder.process()), holder.party()));
-        Map<String, List<String>> blockers = WaitGraph.blockers(rows);
-        owners.forEach((process, owner) -> WaitGraph.reach(process, blockers).stream()
-                .filter(owners::containsKey)
-                .map(owners::get)
-                .forEach(lockWaits.computeIfAbsent(owner, any -> new HashSet<>())::add));
+        Function<String, Object> party = process -> owners.computeIfAbsent(process, unknown -> new Object());
+        WaitGraph.blockers(rows).forEach((process, blockers) -> {
+            Object waiter = party.apply(process);
+            blockers.stream().map(party).forEach(blocker -> {
+                lockWaits.computeIfAbsent(waiter, any -> new HashSet<>()).add(blocker);
+                behind.computeIfAbsent(blocker, any -> new HashSet<>()).add(waiter);
+            });
+        });
         if (after.holders().equals(before.holders())) {
             Set<Object> holders =
                     after.holders().stream().map(Occupancy.Holder::party).collect(Collectors.toSet());
@@ -77,16 +83,14 @@ final class Jam {
             waits.put(client, awaited);
         }
         Set<Object> awaited = waits.values().stream().flatMap(Set::stream).collect(Collectors.toSet());
-        starved.removeIf(client ->
-                !awaited.contains(client) || !WaitGraph.reach(client, waits).contains(client));
+        starved.removeIf(client -> !awaited.contains(client)
+                || !WaitGraph.reach(Set.of(client), waits).contains(client));
         return starved;
     }
 
     private Set<Object> withThoseBehind(Set<Object> starved) {
-        Set<Object> stuck = new HashSet<>(starved);
-        lockWaits.keySet().stream()
-                .filter(client -> WaitGraph.reach(client, lockWaits).stream().anyMatch(starved::contains))
-                .forEach(stuck::add);
+        Set<Object> stuck = WaitGraph.reach(starved, behind);
+        stuck.addAll(starved);
         return stuck;
     }
 }

@@ -127,7 +127,9 @@ public final class Transaction {
 
     public ObjectIds objectIds(Member member) {
         Edition edition = ownEdition != null ? ownEdition : cluster.edition().orElse(null);
-        return edition == null ? ObjectIds.SAME : edition.objectIds(cluster.destinations().indexOf(member.destination()));
+        return edition == null
+                ? ObjectIds.SAME
+                : edition.objectIds(cluster.destinations().indexOf(member.destination()));
     }
 
     /** Readies these shards, given in order, for a statement. */

@@ -56,7 +56,7 @@ final class WaitGraph<T> {
         List<T> victims = new ArrayList<>();
         for (T each : oldestFirst) {
             spared.put(each, crossing.getOrDefault(each, Set.of()));
-            if (reach(each, spared).contains(each)) {
+            if (reach(Set.of(each), spared).contains(each)) {
                 spared.remove(each);
                 victims.add(each);
             }
@@ -70,7 +70,7 @@ final class WaitGraph<T> {
         for (Shard shard : shards) {
             shard.owners.forEach((process, owner) -> {
                 if (shards.stream().anyMatch(other -> !other.equals(shard) && other.awaited.contains(owner))) {
-                    Set<String> reached = reach(process, shard.blockers);
+                    Set<String> reached = reach(Set.of(process), shard.blockers);
                     // A circle within one shard is its server's, which may undo it by reordering a queue.
                     if (!reached.contains(process)) {
                         shard.ownersOf(reached).forEach(waits.computeIfAbsent(owner, any -> new HashSet<>())::add);
@@ -88,9 +88,9 @@ final class WaitGraph<T> {
         return blockers;
     }
 
-    static <N> Set<N> reach(N start, Map<N, ? extends Collection<N>> edges) {
+    static <N> Set<N> reach(Set<N> starts, Map<N, ? extends Collection<N>> edges) {
         Set<N> reached = new HashSet<>();
-        for (Deque<N> next = new ArrayDeque<>(List.of(start)); !next.isEmpty(); ) {
+        for (Deque<N> next = new ArrayDeque<>(starts); !next.isEmpty(); ) {
             Collection<N> ends = edges.get(next.pop());
             if (ends != null) {
                 ends.stream().filter(reached::add).forEach(next::add);
