@@ -135,6 +135,10 @@ class ShardScriptsTest {
                         .startsWith("error 21000")
                         .anyMatch(line -> line.contains("a second time"));
             }
+            small.run("create view shown as table plain");
+            small.refused(upsert.formatted("shown", 5000, ""), "on a view");
+            small.refused(
+                    "insert into plain select id from tickets returning (select max(id) from plain)", "own table");
             small.run(
                     upsert.formatted("tags", 5000, ""),
                     "begin",

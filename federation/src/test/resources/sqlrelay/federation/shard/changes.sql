@@ -132,3 +132,14 @@ create table tickets (id int primary key deferrable initially deferred, was int)
 insert into tickets select n, n from generate_series(1, 4000) n
 update tickets set id = id + 1
 select count(*), count(distinct was), max(id - was), min(id - was) from tickets
+-- A function in FROM, or a view, gives all shards the same random value.
+update notes set body = x::text from gen_random_uuid() x
+select count(distinct body) from notes
+update notes set body = u.x || n from unnest(array[(select gen_random_uuid()::text)]) with ordinality as u (x, n)
+select count(distinct body) from notes
+with one as (select 1 n) update notes set body = unnest from pg_catalog.unnest(array[random()::text || (table one)])
+select count(distinct body) from notes
+select id from accounts, lateral concat(id, random()) x where id < 9
+create view chance as select gen_random_uuid() x
+update notes set body = x from chance
+select count(distinct body) from notes

@@ -67,3 +67,8 @@ with lucky as (select id from accounts order by random() limit 1) insert into no
 select count(distinct account) from notes where id between 81 and 83
 with ids as (select id from accounts), s as (select count(*) n, random() from ids) insert into notes (id, account) values (84, (select n from s)), (85, (select n from s)) returning *
 with ids as (select id from accounts), s as (select count(*) n, random() from ids) insert into notes (id, account) values (86, (select n from s)) returning *
+-- Rows that depend on each other go in one statement.
+drop table notes
+create table notes (id int, no int, parent int, primary key (id, no), foreign key (id, parent) references notes)
+insert into notes select 1, n, 2101 - n from generate_series(1, 2100) n
+insert into plain select no + 10000 from notes returning (select count(*) from plain)

@@ -156,7 +156,10 @@ final class CatalogReader {
         }
         if (sources.contains(Spread.SHARDED) || sources.contains(Spread.SPANNING)) {
             view.spread = Spread.SPANNING;
-        } else if (view.isView() && !reach.needsFirst() && !sources.contains(Spread.FIRST)) {
+        } else if (view.isView()
+                && !reach.needsFirst()
+                && !sources.contains(Spread.FIRST)
+                && !catalog.routines().varies(outline.calls())) {
             view.spread = Spread.COPIED;
         } else {
             view.spread = Spread.FIRST;

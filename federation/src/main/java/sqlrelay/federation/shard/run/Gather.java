@@ -7,7 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -111,24 +113,38 @@ final class Gather {
         int verbAt = text.has(0, "with") ? text.find(at -> text.isAny(at, "select", "table", "update", "delete")) : 0;
         Map<Span, String> answers = new HashMap<>();
         String with = "";
-        for (Span inside : Outline.subqueries(text)) {
+        BiFunction<String, Span, Optional<String>> answer = (query, part) -> {
+            if (!routines.varies(Outline.read(part).calls()) || readsAny(part, apart) || !job.isValid(shard, query)) {
+                return Optional.empty();
+            }
+            Plan alone = plans.of(job.tokens(query));
+            return Optional.of(collected(
+                    shard, taker -> source.accept(alone, taker), columns -> collations(shard, query, columns)));
+        };
+        List<Span> subqueries = Outline.subqueries(text);
+        for (Span inside : subqueries) {
             String query =
                     with.isEmpty() ? inside.text() : with + " SELECT * FROM (" + inside.text() + ") AS sqlrelay_once";
-            if (routines.varies(Outline.read(inside).calls())
-                    && !readsAny(inside, apart)
-                    && job.isValid(shard, query)) {
-                Plan alone = plans.of(job.tokens(query));
-                answers.put(
-                        inside,
-                        collected(
-                                shard,
-                                taker -> source.accept(alone, taker),
-                                columns -> collations(shard, query, columns)));
-            }
+            answer.apply(query, inside).ifPresent(rows -> answers.put(inside, rows));
             int end = inside.to() + 1 - text.from();
             with = end <= verbAt ? Plans.replaced(text.sub(0, end), answers) : with;
         }
+        for (Span call : plan.outline().functions()) {
+            if (text.encloses(call) && subqueries.stream().noneMatch(query -> query.encloses(call))) {
+                answer.apply(with + " SELECT * FROM " + call.text(), call).ifPresent(rows -> {
+                    answers.keySet().removeIf(call::encloses);
+                    answers.put(call, "(" + rows + ") AS " + Sql.name(aliasOf(call)));
+                });
+            }
+        }
         return answers;
+    }
+
+    private static String aliasOf(Span call) {
+        Span rest = call.after(call.next(call.find("(")))
+                .skipping("with", "ordinality")
+                .skipping("as");
+        return rest.name(0).isEmpty() ? call.path().lastName() : rest.name(0);
     }
 
     /** A query for the first shard, which must be idle, that gives these rows. */

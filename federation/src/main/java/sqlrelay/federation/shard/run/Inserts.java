@@ -248,9 +248,7 @@ final class Inserts {
         if (source.count() > 0) {
             job.printing.requireExact(0, columns);
         }
-        // A server notices a row that ON CONFLICT updates twice only within one statement.
-        long bytesAtOnce =
-                write.assignments().isEmpty() ? 0 : job.cluster.config().gatherBytes();
+        long bytesAtOnce = dependOnEachOther() ? job.cluster.config().gatherBytes() : 0;
         List<List<Cell>> cells = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
         source.forEachBatch(ROWS_AT_ONCE, rows -> {
@@ -269,8 +267,8 @@ final class Inserts {
                 values.forEach(cell -> bytes.addAndGet(cell.sql().length() + CELL_OVERHEAD));
             }
             if (bytes.get() >= bytesAtOnce) {
-                if (repeats == null && !write.assignments().isEmpty() && cells.size() < source.count()) {
-                    repeats = new Repeats(job, plan, write);
+                if (repeats == null && cells.size() < source.count()) {
+                    repeats = beginParts();
                 }
                 send(names, cells);
                 cells.clear();
@@ -289,6 +287,28 @@ final class Inserts {
                     "SELECT %s FROM %s WHERE false".formatted(write.returning().text(), write.targetText()),
                     returned);
         }
+    }
+
+    /** Whether it can matter that the rows go in one statement. */
+    private boolean dependOnEachOther() {
+        return !write.assignments().isEmpty()
+                || readsTargetAfterwards()
+                || plan.tables().of(write.target()).stream()
+                        .anyMatch(table -> table.referrers().stream()
+                                .anyMatch(key -> key.child().root() == table.root()));
+    }
+
+    private boolean readsTargetAfterwards() {
+        return plan.outline().uses().stream()
+                .anyMatch(use -> use.item().from() >= write.source().to()
+                        && use.name().equals(write.target().name()));
+    }
+
+    private @Nullable Repeats beginParts() {
+        Refusal.when(
+                readsTargetAfterwards(),
+                "an INSERT of more rows than shardgatherlimit allows can't read its own table in ON CONFLICT or RETURNING");
+        return write.assignments().isEmpty() ? null : new Repeats(job, plan, write);
     }
 
     private @Nullable String keyOf(Row row, int index, Column column) {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What routing needs to know of a query or a write.
  *
+ * @param functions the items of FROM clauses that are function calls, each with its alias
  * @param writes those in its WITH clause, and then the statement itself if it is one
  * @param calls the names of the functions that it may call
  * @param drivers of a query that works row by row: the tables whose rows are never made up by an outer join. Empty for
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record Outline(
         Span text,
         List<Use> uses,
+        List<Span> functions,
         List<Equality> equalities,
         List<Write> writes,
         boolean isWrite,
@@ -68,6 +70,7 @@ public record Outline(
         return new Outline(
                 text,
                 uses,
+                functions,
                 equalities,
                 writes,
                 isWrite,

@@ -17,6 +17,7 @@ final class OutlineReader {
     private static final Set<String> JOIN_WORDS = Set.of("natural", "inner", "left", "right", "full", "cross", "outer");
 
     private final List<Use> uses = new ArrayList<>();
+    private final List<Span> functions = new ArrayList<>();
     private final List<Equality> equalities = new ArrayList<>();
     private final List<Write> writes = new ArrayList<>();
     private final List<String> visibleQueries = new ArrayList<>();
@@ -27,7 +28,8 @@ final class OutlineReader {
 
     Outline read(Span text) {
         statement(text.bare(), null, true);
-        return new Outline(text, uses, equalities, writes, isWrite, calls(text), drivers, outputCalls, locksRows);
+        return new Outline(
+                text, uses, functions, equalities, writes, isWrite, calls(text), drivers, outputCalls, locksRows);
     }
 
     static boolean isQuery(Span text) {
@@ -245,6 +247,9 @@ final class OutlineReader {
         Span after = named.after(isEnclosed ? named.next(0) : path.size()).skipping("*");
         if (path.isEmpty() || after.has(0, "(") || text.has(0, "rows", "from")) {
             expressions(text, written.has(0, "lateral") || !path.isEmpty() ? scope : scope.outer());
+            if (!path.isEmpty()) {
+                functions.add(text);
+            }
             text.find(at -> !scope.otherAliases().add(text.name(at)));
             return List.of();
         }
