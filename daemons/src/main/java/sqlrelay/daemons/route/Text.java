@@ -5,6 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.SecondBytes;
 import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.daemons.classify.mysql.PlainText;
 import sqlrelay.daemons.session.Link;
 
 /** One statement's raw text with what has been found out about it. A prepared statement keeps it between runs. */
@@ -41,8 +42,9 @@ public final class Text {
         if (semicolon < 0 || semicolon == sql.length() - 1) {
             return List.of(new Text(sql, reading));
         }
-        List<StatementSplitter.Statement> statements = StatementSplitter.split(
-                SecondBytes.mask(sql, reading.characterSet(), reading.rules()), reading.rules());
+        String masked = SecondBytes.mask(sql, reading.characterSet(), reading.rules());
+        PlainText.requireOneSplit(masked, reading.rules());
+        List<StatementSplitter.Statement> statements = StatementSplitter.split(masked, reading.rules());
         if (statements.size() < 2) {
             return List.of(new Text(sql, reading));
         }

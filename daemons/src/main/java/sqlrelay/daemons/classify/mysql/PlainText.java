@@ -1,13 +1,19 @@
 package sqlrelay.daemons.classify.mysql;
 
 import java.util.Arrays;
+import java.util.List;
+import sqlrelay.core.ErrorKind;
+import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.SecondBytes;
+import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.TokenKind;
 
 /** Turns a client's text into one of the same length that the lexer reads as the server reads the original. */
 public final class PlainText {
+    private static final String OLDEST_VERSION = "5.6.99";
+
     private PlainText() {}
 
     static String of(String sql, MyTextRules rules, ServerVersion server) {
@@ -22,6 +28,31 @@ public final class PlainText {
      */
     public static String withoutSkipped(String sql, LexicalRules rules, String version) {
         return sql.indexOf('!') < 0 ? sql : resolveComments(sql, rules, ServerVersion.of(version), true);
+    }
+
+    /**
+     * For those who split a text without knowing its server's version.
+     *
+     * @throws RelayError if its statements end in other places on a server that skips the comments for newer ones
+     */
+    public static void requireOneSplit(String sql, LexicalRules rules) {
+        if (rules.family() != LexicalRules.Family.MYSQL || sql.indexOf(';') < 0) {
+            return;
+        }
+        String skipping = withoutSkipped(sql, rules, OLDEST_VERSION);
+        if (!skipping.equals(sql) && !ends(skipping, rules).equals(ends(sql, rules))) {
+            throw new RelayError(
+                    ErrorKind.UNSUPPORTED,
+                    "where these statements end depends on whether the server skips a versioned comment",
+                    "",
+                    "Take quotes and semicolons out of the comment.");
+        }
+    }
+
+    private static List<Integer> ends(String sql, LexicalRules rules) {
+        return StatementSplitter.split(sql, rules).stream()
+                .map(StatementSplitter.Statement::next)
+                .toList();
     }
 
     /** Blanks the marks of the executable comments that the server runs, and the whole of the others. */

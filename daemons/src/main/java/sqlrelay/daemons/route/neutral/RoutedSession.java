@@ -251,18 +251,28 @@ public final class RoutedSession implements Session, Conversation.Adaptor {
         return done;
     }
 
-    /** Other databases' scripts can't be cut at their semicolons. */
     private void runAll(Request request, Consumer<@Nullable RelayError> end) {
         soon(end, () -> {
-            String sql = Utf8View.of(request.sql());
-            Text single = texts.single(sql, conversation.reading());
-            boolean isDivisible = request.parameters().isEmpty()
-                    && (database == Database.POSTGRESQL || database == Database.MYSQL || database == Database.SQLITE);
-            List<Text> statements = single != null
-                    ? List.of(single)
-                    : isDivisible ? Text.split(sql, conversation.reading()) : List.of(Text.whole(sql));
+            List<Text> statements;
+            try {
+                statements = statementsOf(request);
+            } catch (RelayError unreadable) {
+                end.accept(unreadable);
+                return;
+            }
             runNext(statements.iterator(), request, end);
         });
+    }
+
+    /** Other databases' scripts can't be cut at their semicolons. */
+    private List<Text> statementsOf(Request request) {
+        String sql = Utf8View.of(request.sql());
+        Text single = texts.single(sql, conversation.reading());
+        boolean isDivisible = request.parameters().isEmpty()
+                && (database == Database.POSTGRESQL || database == Database.MYSQL || database == Database.SQLITE);
+        return single != null
+                ? List.of(single)
+                : isDivisible ? Text.split(sql, conversation.reading()) : List.of(Text.whole(sql));
     }
 
     private void runNext(Iterator<Text> statements, Request request, Consumer<@Nullable RelayError> end) {

@@ -27,6 +27,7 @@ import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.StatementSplitter;
+import sqlrelay.daemons.classify.mysql.PlainText;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.database.SqlText;
 import sqlrelay.daemons.session.Completion;
@@ -93,6 +94,7 @@ public class Engine {
     /** The statements of a request, to be sent one by one. */
     public List<SqlText> split(String sql) {
         LexicalRules rules = rules();
+        PlainText.requireOneSplit(sql, rules);
         List<SqlText> statements = StatementSplitter.split(sql, rules).stream()
                 .map(statement -> SqlText.of(statement.text(sql), rules))
                 .toList();

@@ -10,6 +10,7 @@ import sqlrelay.core.Column;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.mysql.PlainText;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.frontend.Sequence;
 import sqlrelay.daemons.frontend.Turns;
@@ -58,6 +59,7 @@ final class Queries {
         String sql = Utf8.decode(message.string());
         message.expectEnd();
         portals.dropStatement("");
+        PlainText.requireOneSplit(sql, database.rules());
         List<StatementSplitter.Statement> parts = StatementSplitter.split(sql, database.rules(), isRouter);
         if (parts.isEmpty()) {
             replies.empty(PgProtocol.EMPTY_QUERY);

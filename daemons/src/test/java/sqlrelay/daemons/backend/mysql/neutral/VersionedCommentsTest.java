@@ -2,6 +2,7 @@ package sqlrelay.daemons.backend.mysql.neutral;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.testkit.Jdbc.failure;
 
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.client.RelayConnection;
 import sqlrelay.client.RelayCursor;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.daemons.route.Routers;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.TestDatabase;
 
@@ -31,7 +33,10 @@ class VersionedCommentsTest {
     static void start() {
         database = MariaDbServer.shared().createDatabase();
         database.execute("create table t (n int)", "insert into t values (1), (2)");
-        relay = RunningRelay.inFrontOf(database).listener("sqlrclient").start();
+        relay = RunningRelay.inFrontOf(database)
+                .listener("sqlrclient")
+                .listener("postgresql")
+                .start();
     }
 
     @AfterAll
@@ -80,6 +85,42 @@ class VersionedCommentsTest {
 
             assertThatThrownBy(cursor::executeQuery).hasMessageContaining("comment that this server skips");
         }
+    }
+
+    @Test
+    void whoeverSplitsWithoutKnowingTheServerRefusesWhatItCouldMisread() throws SQLException {
+        String keys = "url=%s;user=%s;password=%s".formatted(database.jdbcUrl(), database.user(), database.password());
+        String overUrl = RunningRelay.of("router")
+                .server("instance=member", 1)
+                .listener("sqlrclient")
+                .element(
+                        "<routers><router module='regex' connectionid='db0'><pattern pattern='.*'/></router></routers>")
+                .xml()
+                .replace(
+                        "</instances>",
+                        "<instance id='member' dbase='jdbc'><connections><connection string='%s'/></connections></instance></instances>"
+                                .formatted(keys));
+        try (RunningRelay neutralRouter = RunningRelay.start(overUrl, 1);
+                RunningRelay router = Routers.overOne(database, "never");
+                RunningRelay byUrl = RunningRelay.of("jdbc")
+                        .server(keys, 1)
+                        .listener("sqlrclient")
+                        .start()) {
+            for (Connection each : List.of(
+                    relay.connect("preferQueryMode=simple"),
+                    router.connectBy("mysql", "allowMultiQueries=true"),
+                    neutralRouter.connectBy("sqlrclient"),
+                    byUrl.connectBy("sqlrclient"))) {
+                try (each) {
+                    assertThat(failure(each, "select 1 /*!80000 ' */ -- '; delete from t")
+                                    .getMessage())
+                            .contains("whether the server skips");
+                    assertThat(run(each, "select 1 /*!80000 + ';' */; select 2"))
+                            .containsExactly("1", "2");
+                }
+            }
+        }
+        assertThat(database.queryLong("select count(*) from t")).isEqualTo(2);
     }
 
     private static List<String> run(Connection connection, String sql) throws SQLException {
