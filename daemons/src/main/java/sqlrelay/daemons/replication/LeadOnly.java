@@ -10,6 +10,7 @@ import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.PostgresEngine;
 import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.WritePlan;
+import sqlrelay.daemons.route.CopySplitter;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Statement;
@@ -34,15 +35,23 @@ final class LeadOnly {
         }
         hasTemporaryCode |= plan.definesTemporaryCode();
         return lastingWrites(lead)
-                .thenCompose(before -> statement
-                        .run(lead, Statement.Rows.SHOW)
-                        .thenCompose(outcome -> outcome.failed()
-                                ? completedFuture(outcome)
-                                : lastingWrites(lead)
-                                        .thenAccept(after -> requireSame(before, after))
-                                        .thenCompose(
-                                                same -> asksForSettings ? noteSettings(statement, lead) : Steps.done())
-                                        .thenApply(noted -> outcome)));
+                .thenCompose(before -> send(statement, plan, lead).thenCompose(outcome -> {
+                    if (outcome.failed()) {
+                        return completedFuture(outcome);
+                    }
+                    return lastingWrites(lead)
+                            .thenAccept(after -> requireSame(before, after))
+                            .thenCompose(same -> asksForSettings ? noteSettings(statement, lead) : Steps.done())
+                            .thenApply(noted -> outcome);
+                }));
+    }
+
+    private static CompletableFuture<Outcome> send(Statement statement, WritePlan plan, Member lead) {
+        return plan.takesData()
+                ? statement
+                        .copy(List.of(lead), statement.sql(), CopySplitter.TO_ALL)
+                        .thenApply(all -> all.get(0))
+                : statement.run(lead, Statement.Rows.SHOW);
     }
 
     private CompletableFuture<List<String>> lastingWrites(Member lead) {

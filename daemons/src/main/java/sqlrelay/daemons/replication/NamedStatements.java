@@ -12,6 +12,7 @@ import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Route;
 import sqlrelay.daemons.route.Statement;
+import sqlrelay.daemons.session.TransactionStatus;
 
 /** What a client has made with SQL's PREPARE. It exists on the lead alone, so it must store nothing whenever it is run. */
 final class NamedStatements {
@@ -34,6 +35,15 @@ final class NamedStatements {
         } else if (planner.opening().startsWith("deallocate ")
                 || planner.opening().equals("drop prepare")) {
             byName.remove(planner.statementName());
+        }
+    }
+
+    /** The route deals with this one itself. Inside a transaction DISCARD ALL fails. */
+    void onSessionStatement(Statement statement) {
+        if (!byName.isEmpty()
+                && route.transactionStatus() == TransactionStatus.IDLE
+                && new Planner(statement.sql(), route.reading().rules(), false).dropsAllStatements()) {
+            byName.clear();
         }
     }
 

@@ -35,7 +35,7 @@ final class ReplicatedWrite {
     private static final String FOREIGN_KEY_VIOLATION = "23503";
     private static final String MIXED_IDS =
             "it both gives and generates ids, and the copies' AUTO_INCREMENT counters differ;"
-                    + " ALTER TABLE ... AUTO_INCREMENT = 1 brings them together";
+                    + " set them with ALTER TABLE";
 
     private final Group group;
     private final Engine engine;

@@ -66,6 +66,11 @@ final class ReplicationPolicy implements Policy {
     }
 
     @Override
+    public void screen(Statement statement) {
+        named.onSessionStatement(statement);
+    }
+
+    @Override
     public void onStatementEnd(boolean failed) {
         if (route.transactionStatus() == TransactionStatus.IDLE) {
             transaction = null;

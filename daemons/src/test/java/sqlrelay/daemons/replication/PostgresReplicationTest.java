@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
+import org.postgresql.PGStatement;
 import org.postgresql.util.PGobject;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
@@ -223,20 +224,24 @@ class PostgresReplicationTest extends ReplicationContract {
     }
 
     @Test
-    void timeThatMissesTheStandInsIsRefused() throws SQLException {
+    void timeOrChanceThatMissesTheStandInsIsRefused() throws SQLException {
         run(client, """
                 create table missed (at timestamptz, word text); insert into missed (word) values ('now');
+                create table picked (id int primary key); insert into picked select generate_series(0, 9);
+                create table picking (id int default 1 + random() * 8 references picked on delete set default);
+                insert into picking select 0 from generate_series(1, 30);
                 create function inner_now() returns timestamptz language plpgsql as 'begin return now(); end';
                 create function outer_now() returns timestamptz set search_path = public language sql as 'select inner_now()'""");
 
         assertRefused("update missed set at = outer_now()", "its code has now");
         assertRefused("update missed set at = cast(trim(word) as timestamptz)", "stored text");
+        assertRefused("delete from picked where id = 0", "random()");
 
         assertThat(alike("missed")).containsExactly("null|now");
     }
 
     @Test
-    void whatExistsOnTheLeadAloneWritesNoLastingTable() throws SQLException {
+    void whatExistsOnTheLeadAloneWritesNoLastingTable() throws Exception {
         run(
                 client,
                 "create table staying (n int); create function answer() returns int language sql return 1",
@@ -244,6 +249,10 @@ class PostgresReplicationTest extends ReplicationContract {
                 "create temp view passing as table staying; create table pg_temp.scratch (n int)",
                 "insert into scratch values (1)",
                 "analyze scratch");
+        assertThat(client.unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyIn("copy scratch from stdin", new StringReader("2\n")))
+                .isOne();
         assertThat(rows(client, "execute asked")).containsExactly("1");
         run(
                 client,
@@ -252,7 +261,17 @@ class PostgresReplicationTest extends ReplicationContract {
         assertRefused("execute asked", "one server only");
         assertRefused("insert into passing values (1)", "one server only");
 
-        assertThat(alike("staying")).isEmpty();
+        run(client, "deallocate all");
+        try (PreparedStatement insert = client.prepareStatement("insert into staying values (1)")) {
+            insert.unwrap(PGStatement.class).setPrepareThreshold(1);
+            insert.execute();
+            String name = rows(
+                            client, "select name from pg_prepared_statements where statement ^@ 'insert into staying'")
+                    .get(0);
+            assertThatThrownBy(() -> run(client, "execute \"" + name + "\"")).hasMessageContaining("only what PREPARE");
+        }
+
+        assertThat(alike("staying")).containsExactly("1");
     }
 
     @Test

@@ -40,6 +40,7 @@ public final class PostgresEngine implements Engine {
     public static final String CHANGED_SETTINGS =
             "SELECT lower(name) FROM pg_catalog.pg_settings WHERE source = 'session' UNION ALL SELECT 'role'";
 
+    private static final String PATH = "search_path";
     private static final int LOCK_CLASS = 0x53514C52;
     private static final int GATE = -1;
     private static final int CONTEXT_COLUMNS = 3;
@@ -78,9 +79,15 @@ public final class PostgresEngine implements Engine {
 
     @Override
     public List<String> catalog() {
-        // One text, since outside a transaction that is all that the path holds for.
-        return List.of(
-                String.join(";\n", setPath("'pg_catalog'"), Scripts.read("postgresql-catalog.sql"), restorePath()));
+        // One text, since outside a transaction that is all that the settings hold for. Compiling it would take
+        // seconds.
+        return List.of(String.join(
+                ";\n",
+                override(PATH, "'pg_catalog'"),
+                override("jit", "'off'"),
+                Scripts.read("postgresql-catalog.sql"),
+                restore("jit"),
+                restore(PATH)));
     }
 
     @Override
@@ -190,7 +197,7 @@ public final class PostgresEngine implements Engine {
             }
         }
         if (plan.shadowsBuiltIns()) {
-            steps.add(setPath("'sqlrelay_same, pg_catalog, ' || current_setting('search_path')"));
+            steps.add(override(PATH, "'sqlrelay_same, pg_catalog, ' || current_setting('search_path')"));
         }
         return steps;
     }
@@ -202,7 +209,7 @@ public final class PostgresEngine implements Engine {
 
     @Override
     public List<String> after(WritePlan plan) {
-        List<String> steps = new ArrayList<>(plan.shadowsBuiltIns() ? List.of(restorePath()) : List.of());
+        List<String> steps = new ArrayList<>(plan.shadowsBuiltIns() ? List.of(restore(PATH)) : List.of());
         steps.addAll(plan.after());
         return steps;
     }
@@ -314,12 +321,12 @@ public final class PostgresEngine implements Engine {
     }
 
     /** These two give no rows. */
-    private static String setPath(String path) {
-        return "SELECT WHERE concat(%s, set_config('search_path', %s, true)) IS NULL"
-                .formatted(set("path", "current_setting('search_path')"), path);
+    private static String override(String setting, String value) {
+        return "SELECT WHERE concat(%s, set_config('%s', %s, true)) IS NULL"
+                .formatted(set(setting, "current_setting('" + setting + "')"), setting, value);
     }
 
-    private static String restorePath() {
-        return "SELECT WHERE set_config('search_path', current_setting('sqlrelay.path'), true) IS NULL";
+    private static String restore(String setting) {
+        return "SELECT WHERE set_config('%1$s', current_setting('sqlrelay.%1$s'), true) IS NULL".formatted(setting);
     }
 }

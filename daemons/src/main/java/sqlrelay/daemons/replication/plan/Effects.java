@@ -254,7 +254,7 @@ final class Effects {
     void cue(String name, Use use) {
         if (!catalog.hidden().isEmpty()) {
             catalog.hidden().cuedBy(name, use).forEach(code -> {
-                plan.doubt("it may set off a cast, operator, check or generated column that is not steady: " + code);
+                plan.doubt("it may set off code that it doesn't name, and that is not steady: " + code);
                 followOnce(code);
             });
         }

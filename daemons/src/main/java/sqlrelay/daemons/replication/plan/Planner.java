@@ -28,10 +28,6 @@ public final class Planner {
                     .concat("|\\s*[\\[({](.*[,:])?[\\d\\W]*%1$s\\b.*")
                     .formatted("(" + String.join("|", Repeatable.CLOCK_WORDS) + ")"));
 
-    private static final Set<String> TEMPORARY = Words.setOf("temp temporary");
-    private static final Set<String> BEFORE_TEMPORARY = Words.setOf("or replace global local");
-    private static final Set<String> BEFORE_NAME = Words.setOf("temp temporary table view sequence if not exists");
-    private static final Set<String> ATTACHES_CODE = Words.setOf("view trigger rule policy like inherits");
     private static final Set<String> SKIPS_ROWS = Words.setOf("conflict duplicate ignore");
     private static final Set<String> QUERY_VERBS = Words.setOf("select with values table ( declare copy set");
     private static final Set<String> EXPLAINED =
@@ -95,6 +91,11 @@ public final class Planner {
                 words.is(at + 1, "prepare") && !verb.equals("prepare") && words.isName(at + 2) ? at + 2 : at + 1);
     }
 
+    /** Whether it is PostgreSQL's DEALLOCATE ALL or DISCARD ALL. */
+    public boolean dropsAllStatements() {
+        return (verb.equals("deallocate") || verb.equals("discard")) && words.is(words.size() - 1, "all");
+    }
+
     /** Whether it runs a prepared statement by its name. */
     public boolean executes() {
         return verb.equals("explain")
@@ -131,7 +132,7 @@ public final class Planner {
 
     /** Whether it is DDL on more than temporary objects. */
     public boolean isSchemaChange(Set<String> temporaries) {
-        if (!temporaryName().isEmpty() || isOnTemporary(temporaries)) {
+        if (!temporaryName().isEmpty() || temporaryDdl().isOn(temporaries)) {
             return false;
         }
         return vocabulary.isPostgres()
@@ -143,11 +144,15 @@ public final class Planner {
 
     /** The temporary object that it makes, or empty. */
     public String temporaryName() {
-        int at = verb.equals("create") ? words.skip(verbAt + 1, BEFORE_TEMPORARY) : intoAt() + 1;
-        int nameAt = words.skip(at, BEFORE_NAME);
-        boolean isTemporary = TEMPORARY.contains(words.word(at))
-                || (words.name(nameAt).equals("pg_temp") && words.is(nameAt + 1, "."));
-        return isTemporary ? words.name(words.afterPath(nameAt) - 1) : "";
+        return temporaryDdl().name();
+    }
+
+    /** Whether it is VACUUM or its like, of a table that only the lead has. */
+    public boolean tendsTemporary(Set<String> temporaries) {
+        return !Vocabulary.SCHEMA_VERBS.contains(verb)
+                && IntStream.range(verbAt + 1, words.size())
+                        .mapToObj(words::name)
+                        .anyMatch(temporaries::contains);
     }
 
     /**
@@ -179,8 +184,9 @@ public final class Planner {
         effects.followCode();
         if (plan.changesSchema || !plan.before.isEmpty()) {
             effects.compareStores(effects.eventTriggers(any -> true), "an event trigger");
-        } else if (vocabulary.isPostgres() && (!temporaryName().isEmpty() || isOnTemporary(temporaries))) {
-            noteTemporaryCode(effects);
+        } else if (vocabulary.isPostgres()
+                && (!temporaryName().isEmpty() || temporaryDdl().isOn(temporaries))) {
+            temporaryDdl().noteCode(effects);
         }
         conclude(effects, temporaries, leadOnly);
         return plan;
@@ -200,13 +206,8 @@ public final class Planner {
         }
     }
 
-    /** Whether it is upkeep of a table that only the lead has. */
-    public boolean tendsTemporary(Set<String> temporaries) {
-        return Vocabulary.SCHEMA_VERBS.contains(verb)
-                ? isOnTemporary(temporaries)
-                : IntStream.range(verbAt + 1, words.size())
-                        .mapToObj(words::name)
-                        .anyMatch(temporaries::contains);
+    private TemporaryDdl temporaryDdl() {
+        return new TemporaryDdl(words, verbAt, verb, intoAt());
     }
 
     private boolean isAnalyzed() {
@@ -221,32 +222,6 @@ public final class Planner {
         boolean isQuery = verb.equals("select") || verb.equals("with");
         int at = isQuery && vocabulary.isPostgres() ? words.find(verbAt, Set.of("into", "insert", "merge")) : -1;
         return words.is(at, "into") ? at : words.size();
-    }
-
-    private boolean isOnTemporary(Set<String> temporaries) {
-        return !temporaries.isEmpty() && Vocabulary.SCHEMA_VERBS.contains(verb) && temporaries.containsAll(subjects());
-    }
-
-    /** The tables that its DDL is about, if it is about tables. */
-    private List<String> subjects() {
-        int on = words.find(verbAt, Set.of("on", "as"));
-        if (verb.equals("create") || (verb.equals("drop") && words.is(on, "on"))) {
-            return List.of(words.is(on, "on") ? words.name(words.afterPath(on + 1) - 1) : "");
-        }
-        int first = words.skip(verbAt + 1, BEFORE_NAME);
-        return words.split(first, verb.equals("drop") ? Math.max(first + 1, words.size()) : first + 1, ",").stream()
-                .map(item -> words.name(words.afterPath(item.from()) - 1))
-                .toList();
-    }
-
-    private void noteTemporaryCode(Effects effects) {
-        boolean writes = !SchemaChange.setOffBy(words, verbAt, effects).writers.isEmpty();
-        if (writes && words.is(verbAt + 1, "constraint")) {
-            effects.refusal = "at the commit, a temporary table's trigger would write on one server only";
-        }
-        effects.plan.definesTemporaryCode = writes
-                || words.hasAny(verbAt, words.size(), ATTACHES_CODE)
-                || effects.eventTriggers(any -> true).stores();
     }
 
     private void noteOtherDatabases(Effects effects) {
@@ -289,7 +264,7 @@ public final class Planner {
         int from = Vocabulary.SCHEMA_VERBS.contains(verb) ? words.find(verbAt, Set.of("as", "select")) : verbAt + 1;
         new Scanner(effects, words, Source.CLIENT, new Template("")).scan(from, words.size());
         if (Vocabulary.SCHEMA_VERBS.contains(verb) && temporaryName().isEmpty()) {
-            effects.unknownTargets.addAll(subjects());
+            effects.unknownTargets.addAll(temporaryDdl().subjects());
         }
     }
 
@@ -304,7 +279,7 @@ public final class Planner {
             effects.follow(
                     isPlpgsql && words.kind(bodyAt) == TokenKind.STRING ? words.string(bodyAt) : null, Source.BODY, "");
         } else if (verb.equals("copy") || verb.equals("load")) {
-            planLoad(effects, scanner);
+            new Load(words, verbAt, effects).plan(scanner);
         } else if (WRITE_VERBS.contains(verb)) {
             planWrite(effects, scanner);
         } else {
@@ -313,46 +288,6 @@ public final class Planner {
                 plan.doubt("it has a WITH");
             }
         }
-    }
-
-    private void planLoad(Effects effects, Scanner scanner) {
-        WritePlan plan = effects.plan;
-        int from = words.find(verbAt, Set.of("from"));
-        if (verb.equals("copy") && from == words.size()) {
-            scanner.scan(verbAt + 1, words.size());
-            if (!plan.written.isEmpty()) {
-                effects.refusal = "COPY ... TO would send the rows of a write";
-            }
-            return;
-        }
-        if (words.is(from + 1, "program")) {
-            effects.refusal = "COPY ... FROM PROGRAM would run the program on each server";
-        }
-        plan.takesData = verb.equals("copy") ? words.is(from + 1, "stdin") : words.has("local");
-        if (!plan.takesData) {
-            plan.doubt("each server reads a file of its own");
-        }
-        int tableAt = verb.equals("copy") ? verbAt + 1 : words.find(verbAt, Set.of("table")) + 1;
-        int next = words.afterPath(tableAt);
-        if (verb.equals("copy") && !words.is(next, "(")) {
-            scanner.ownTarget = tableAt; // All columns come with the data.
-        }
-        scanner.onTarget(tableAt, words.has("replace") ? "id" : "i");
-        plan.target = only(plan.written.stream().toList());
-        plan.mayGiveIds = plan.target != null && mayLoadIds(plan.target, next);
-        scanner.scan(verb.equals("copy") ? from + 2 : next, words.size());
-    }
-
-    /** Whether LOAD DATA has no list of columns, or names the AUTO_INCREMENT one. */
-    private boolean mayLoadIds(Relation table, int afterTable) {
-        int from = words.is(afterTable, "partition") ? words.closer(afterTable + 1) + 1 : afterTable;
-        int list = words.find(words.is(from, "character") ? from + 2 : from, Set.of("(", "set"));
-        return !words.is(list, "(")
-                || words.is(list + 1, ")")
-                || table.columns().stream()
-                        .filter(column -> column.has('i'))
-                        .anyMatch(id -> IntStream.range(list, words.size())
-                                .anyMatch(at -> words.name(at).equals(id.name())));
     }
 
     private void planWrite(Effects effects, Scanner scanner) {
@@ -531,7 +466,7 @@ public final class Planner {
         }
     }
 
-    private static @Nullable Relation only(List<Relation> relations) {
+    static @Nullable Relation only(List<Relation> relations) {
         return relations.size() == 1 ? relations.get(0) : null;
     }
 }

@@ -334,7 +334,7 @@ final class Scanner {
             plan.notifies = true;
             standIn(name, schema, at, next);
         } else {
-            if (name.equals("set_config")) {
+            if (name.equals("set_config") && vocabulary.isPostgres()) {
                 onSetConfig(next + 1);
             }
             effects.asksAboutLast |= source == Source.CLIENT && !vocabulary.isPostgres() && ABOUT_LAST.contains(name);

@@ -24,7 +24,7 @@ WITH RECURSIVE spaces AS (
     SELECT * FROM expressions
      WHERE tree::text LIKE '%{COERCETODOMAIN %'
         OR EXISTS (SELECT FROM regexp_matches(tree::text, 'funcid ([0-9]+)', 'g') called
-                    WHERE called[1]::oid IN (SELECT oid FROM suspects))
+                    WHERE (called[1]::oid IN (SELECT oid FROM suspects)) IS TRUE) -- As a join it would read them all each time.
 ), operators AS (
     SELECT oprname::text AS symbol, oprleft, oprright, oprresult, oprcode,
            oprname IN ('=', '<>', '<', '<=', '>', '>=', '~~', '!~~', '~~*', '!~~*', '~', '!~') AS has_word
