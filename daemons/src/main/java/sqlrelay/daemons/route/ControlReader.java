@@ -31,7 +31,9 @@ final class ControlReader {
 
     private static final Set<String> OFF = Set.of("0", "off", "false", "'off'");
 
-    private static final Set<String> NO_CHAIN = Set.of("0", "default", "no_chain", "'no_chain'");
+    /** The last is where mysqlbinlog's scripts save it. */
+    private static final Set<String> NO_CHAIN =
+            Set.of("0", "default", "no_chain", "'no_chain'", "@old_completion_type");
 
     private final Family family;
 
@@ -198,9 +200,16 @@ final class ControlReader {
 
     /** Whether the variable gets another value than these. */
     private boolean assigns(String variable, Set<String> except) {
-        int at = words.indexOf(variable);
-        int value = at + (word(at + 1).equals(":") ? 3 : 2);
-        return at > 0 && word(value - 1).equals("=") && !except.contains(word(value));
+        for (int at = 1; at < words.size(); at++) {
+            boolean isUsers =
+                    at > 1 && word(at - 1).equals("@") && !word(at - 2).equals("@");
+            int value = at + (word(at + 1).equals(":") ? 3 : 2);
+            String given = word(value).equals("@") ? "@" + word(value + 1) : word(value);
+            if (word(at).equals(variable) && !isUsers && word(value - 1).equals("=") && !except.contains(given)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private int afterNoise() {

@@ -28,6 +28,10 @@ class ControlReaderTest {
             set autocommit = 0|SESSION|SESSION
             set completion_type = chain|SESSION|REFUSED
             set completion_type = 0|SESSION|SESSION
+            set @was = @@completion_type, @@completion_type = 1|SESSION|REFUSED
+            set completion_type = @OLD_COMPLETION_TYPE|SESSION|SESSION
+            set @completion_type = 1, @autocommit = 1|SESSION|SESSION
+            set @was = @@autocommit, autocommit = 1|SESSION|AUTOCOMMIT_ON
             set @x = f()|SESSION|DATA
             create table t (n int)|DATA|COMMITTING
             create temporary table t (n int)|DATA|DATA
