@@ -31,6 +31,7 @@ public record Facts(
         Set<Long> sequences,
         Set<String> relations,
         Reach reach,
+        Count count,
         String opaqueReason) {
 
     /** The kind of a text that is one statement. */
@@ -50,6 +51,15 @@ public record Facts(
         SEVERAL
     }
 
+    /** What a text does to MySQL's FOUND_ROWS(). */
+    public enum Count {
+        /** It runs no query, not even the one behind a write to several tables. */
+        KEPT,
+        /** It is one SELECT without a limit. */
+        ROWS_SENT,
+        OTHER
+    }
+
     /** Those of the same text with another {@link Reach#branch}. */
     public Facts withBranch(String id) {
         return new Facts(
@@ -64,6 +74,7 @@ public record Facts(
                 sequences,
                 relations,
                 reach.withBranch(id),
+                count,
                 opaqueReason);
     }
 

@@ -32,6 +32,9 @@ public class Outcome {
     /** See {@link Facts#takenForGranted}. */
     public boolean takenForGranted;
 
+    /** Only of its own text, since a function or trigger leaves the count alone. */
+    public Facts.Count count = Facts.Count.KEPT;
+
     /** What was found depends on the value of a literal. */
     public boolean dependsOnLiterals;
 
@@ -109,6 +112,7 @@ public class Outcome {
                 Set.copyOf(sequences),
                 Set.copyOf(relations),
                 new Reach(Set.copyOf(written), writesUnknown, !unrepeatable, prepares, commitsPrepared, evadesReadOnly),
+                count,
                 Utf8View.toText(opaqueReason));
     }
 }

@@ -41,6 +41,11 @@ public final class MyClassifier {
         return DynamicSource.of(PlainText.of(rawSql, rules, catalog.server()), rules);
     }
 
+    /** The text with blanks in the versioned comments that the server skips. */
+    public String withoutSkipped(String sql, LexicalRules rules) {
+        return PlainText.withoutSkipped(sql, rules, catalog.server());
+    }
+
     /** Whether tables of this bare name are known, and none has a trigger or a sequence that an insert would set off. */
     public boolean takesInsertsPlainly(String rawName) {
         return catalog.takesInsertsPlainly(Name.of("", rawName));
@@ -59,6 +64,7 @@ public final class MyClassifier {
             own.opaque("a name beyond ASCII in a character set other than UTF-8");
         }
         Code all = catalog.follow(own);
+        all.count = own.count == Facts.Count.ROWS_SENT && verb != Verb.DATA ? Facts.Count.OTHER : own.count;
         if (all.runsUnseenText) {
             own.dependsOnLiterals = true;
             if (all.spellsKill || DynamicSource.spellsKill(sql, rules)) {

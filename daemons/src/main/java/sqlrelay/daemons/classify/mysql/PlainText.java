@@ -27,7 +27,11 @@ public final class PlainText {
      * @param version as in the server's greeting
      */
     public static String withoutSkipped(String sql, LexicalRules rules, String version) {
-        return sql.indexOf('!') < 0 ? sql : resolveComments(sql, rules, ServerVersion.of(version), true);
+        return sql.indexOf('!') < 0 ? sql : withoutSkipped(sql, rules, ServerVersion.of(version));
+    }
+
+    static String withoutSkipped(String sql, LexicalRules rules, ServerVersion server) {
+        return resolveComments(sql, rules, server, true);
     }
 
     /**

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts.Count;
 import sqlrelay.daemons.classify.mysql.Code.Use;
 
 /** Finds the tables, calls and variables in a query or an expression, in one pass and without recursion. */
@@ -37,6 +38,7 @@ final class QueryScanner {
     private boolean assignsEveryVariable;
     private boolean inInto;
     private boolean upserts;
+    private int tables;
 
     /** @param ownDiagnostics whether row counts and warnings here are those of an earlier statement of the same body */
     QueryScanner(Tokens tokens, Code code, boolean ownDiagnostics) {
@@ -113,6 +115,13 @@ final class QueryScanner {
         if (!(tokens.is("(") && name.name().equals("json_table"))) {
             code.mention(level.use, name);
         }
+        if (++tables > 1) {
+            noteQuery();
+        }
+    }
+
+    private void noteQuery() {
+        code.count = code.count == Count.KEPT ? Count.OTHER : code.count;
     }
 
     /** Returns the keyword, if it was one. */
@@ -150,7 +159,9 @@ final class QueryScanner {
             inInto = false;
         }
         switch (word) {
+            case "limit", "offset", "fetch" -> code.count = code.count == Count.KEPT ? Count.KEPT : Count.OTHER;
             case "select" -> {
+                noteQuery();
                 level.inQuery = true;
                 level.use = Use.READ;
             }

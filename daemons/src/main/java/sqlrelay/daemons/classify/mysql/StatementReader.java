@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.Set;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.classify.Effect;
+import sqlrelay.daemons.classify.Facts.Count;
 import sqlrelay.daemons.classify.Facts.Verb;
 import sqlrelay.daemons.classify.mysql.Code.Use;
 
@@ -53,6 +54,9 @@ final class StatementReader {
             readBare(tokens);
             return Verb.OTHER;
         }
+        if (tokens.is("select") && code.count == Count.KEPT) {
+            code.count = Count.ROWS_SENT;
+        }
         Verb verb = readBare(tokens);
         ownDiagnostics |= verb == Verb.DATA && code.isStored();
         return verb;
@@ -96,6 +100,7 @@ final class StatementReader {
             }
             case "set" -> new Assignments(code, localVariables, catalog.server()).read(tokens, this::scan);
             case "call" -> {
+                code.count = Count.OTHER;
                 code.mention(Use.PROCEDURE, tokens.takeName());
                 scanner(tokens).scanAssigning();
             }
@@ -226,6 +231,7 @@ final class StatementReader {
     }
 
     private void readExecute(Tokens tokens) {
+        code.count = Count.OTHER;
         if (tokens.is("immediate") && !tokens.ahead().atEnd()) {
             tokens.advance();
             if (!readDynamic(tokens.takeUntil("using"), code)) {

@@ -16,6 +16,7 @@ import sqlrelay.daemons.differential.Differential;
 import sqlrelay.daemons.differential.History;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.route.Routers;
+import sqlrelay.testkit.Await;
 
 /** Several clients must get from the relay what they get from the server itself. */
 class MyDifferentialTest {
@@ -28,6 +29,7 @@ class MyDifferentialTest {
         "create procedure two_results() begin select 1 as a; select name from item order by id; end",
         "create procedure fail_in_transaction() begin start transaction; insert into log (note) values ('p');"
                 + " signal sqlstate '45000'; end",
+        "create procedure counts() select found_rows(), row_count()",
         "create function own_id() returns bigint return last_insert_id()"
     };
 
@@ -176,21 +178,46 @@ class MyDifferentialTest {
     }
 
     @Test
+    void foundRowsCountsABoundOffset() {
+        differential.check("""
+                1 !prepare a select id from item limit ?, 1 | !execute a 1 | select found_rows()
+                2 !prepare a select id from item where @@autocommit limit 1 offset ? | !execute a 2
+                1 !again a 2 | select found_rows() | !execute a 0
+                2 select found_rows()
+                1 select found_rows()""");
+    }
+
+    @Test
+    void inATransactionTheCountsAreTheServersOwn() {
+        differential.check("""
+                1 begin | select id from item limit 9, 1 | select found_rows()
+                1 select id from item union select 0 limit 1 | !prepare a select found_rows() | !execute a
+                1 select id from item | update item, item other set item.name = 'same' where other.id = 1 | call counts()
+                1 select sql_calc_found_rows id from item limit 1 | execute immediate 'select found_rows()' | commit
+                2 begin | insert into log (note) select 'a' from item | select found_rows(), last_insert_id()
+                2 select sql_calc_found_rows id from item limit 1 | !execute a | commit | select found_rows()""");
+    }
+
+    @Test
     void foundRowsIsRefusedWhereTheRowsSentDoNotTell() throws IOException {
         try (MyClient client = subject.client()) {
             for (String sql : List.of(
                     "insert into log (note) select 'a' from item",
                     "select id from item limit 9, 1",
                     "select id from item union select 0 limit 1",
+                    "update item, item other set item.name = item.name",
+                    "show create table item",
                     "do (select max(id) from item)")) {
-                client.query(sql);
-                assertThat(client.value("select found_rows()")).as(sql).startsWith("error 1235");
+                // While the catalog is being read, the client keeps its connection and gets the server's answer.
+                Await.until("the count is refused after " + sql, () -> {
+                    client.query(sql);
+                    return client.value("select found_rows()").startsWith("error 1235");
+                });
             }
-            client.execute(client.prepare("select 1 from seq_1_to_5 limit ?, 1"), false, true, List.of("1"));
+            MyClient.Prepared page = client.prepare("select ? from item where id > ? limit ? offset ?");
+            client.execute(page, false, true, List.of("text", "0", "1", "2"));
             client.results(true);
-            assertThat(client.value("select found_rows()")).startsWith("error 1235");
-            client.query("select 1");
-            assertThat(client.value("select found_rows()")).isEqualTo("1");
+            assertThat(client.value("select found_rows()")).isEqualTo("3");
         }
     }
 

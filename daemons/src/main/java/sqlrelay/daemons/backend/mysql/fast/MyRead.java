@@ -18,6 +18,7 @@ import sqlrelay.daemons.backend.mysql.monitor.MyMonitor;
 import sqlrelay.daemons.backend.mysql.state.ClientStatement;
 import sqlrelay.daemons.backend.mysql.state.Commands;
 import sqlrelay.daemons.backend.mysql.state.Diagnostics;
+import sqlrelay.daemons.backend.mysql.state.FoundRows;
 import sqlrelay.daemons.backend.mysql.state.Outcome;
 import sqlrelay.daemons.backend.mysql.state.SessionState;
 import sqlrelay.daemons.classify.Facts;
@@ -155,9 +156,15 @@ public final class MyRead extends BatchedRead<MyConnection> {
         Diagnostics diagnostics = session.diagnostics();
         diagnostics.onWarnings(0);
         diagnostics.setRowCount(-1);
-        diagnostics.foundRows().onRows(sql(), session.rules(), rows);
+        diagnostics.foundRows().onRows(sql(), session.rules(), facts, rows, boundOffsetOfNext());
         session.input().consume();
         session.endRequest(false);
+    }
+
+    private long boundOffsetOfNext() {
+        return prepared == null
+                ? FoundRows.UNKNOWN
+                : prepared.offsetIn(session.input().payload());
     }
 
     private String sql() {
@@ -249,6 +256,9 @@ public final class MyRead extends BatchedRead<MyConnection> {
 
         private void conclude(@Nullable Answer conditions) {
             Diagnostics diagnostics = session.diagnostics();
+            if (facts.count() == Facts.Count.OTHER) {
+                setBoundOffset(boundOffsetOfNext());
+            }
             diagnostics.onStatement(
                     sql(), session.rules(), facts, this, Diagnostics.clearsConditions(facts, session.isMariaDb()));
             if (conditions != null && raisedConditions()) {

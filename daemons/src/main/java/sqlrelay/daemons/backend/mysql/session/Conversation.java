@@ -295,13 +295,15 @@ final class Conversation {
         if (refusal != null) {
             return refuse(refusal);
         }
-        copies.setLongData(prepared, false);
         return sendExecute(statement, substitutions, new Running.Executed(prepared, copy));
     }
 
     private boolean sendExecute(Statement statement, @Nullable Substitutions substitutions, Running.Executed executed) {
         ByteBuf payload = input.payload();
         Running reply = new Running(answers, statement, substitutions, executed, this::onStatementEnded);
+        if (!copies.takeLongData(executed.prepared())) {
+            reply.setBoundOffset(executed.prepared().offsetIn(payload));
+        }
         ByteBuf out = connection.send(ClientStatement.asksForCursor(payload) ? Shape.CURSOR : Shape.RESULTS, reply);
         reply.alignSequence(
                 input.answerSequence(),
@@ -340,7 +342,7 @@ final class Conversation {
         if (error != null) {
             return refuse(error);
         }
-        copies.setLongData(prepared, true);
+        copies.onLongData(prepared);
         copyWithId(connection.out(), copy);
         input.consume();
         session.endAnswer(status());

@@ -27,6 +27,7 @@ final class StatementCopies {
     private final Map<ClientStatement, Entry<ServerStatement>> own = new HashMap<>();
     private final Set<ClientStatement> withLongData = new HashSet<>();
     private @Nullable Entry<ServerStatement> justPrepared;
+    private ClientStatement.@Nullable Key justPreparedKey;
 
     StatementCopies(Wire wire) {
         this.wire = wire;
@@ -42,12 +43,13 @@ final class StatementCopies {
         return withLongData.contains(statement);
     }
 
-    void setLongData(ClientStatement statement, boolean present) {
-        if (present) {
-            withLongData.add(statement);
-        } else if (!withLongData.isEmpty()) {
-            withLongData.remove(statement);
-        }
+    void onLongData(ClientStatement statement) {
+        withLongData.add(statement);
+    }
+
+    /** An execution uses it up. Tells whether there was any. */
+    boolean takeLongData(ClientStatement statement) {
+        return !withLongData.isEmpty() && withLongData.remove(statement);
     }
 
     @Nullable
@@ -63,6 +65,9 @@ final class StatementCopies {
      */
     @Nullable
     ServerStatement copyOf(ClientStatement statement, ClientStatement.Key key, boolean exclusive) {
+        if (justPrepared != null && !key.equals(justPreparedKey)) {
+            dropPrepared(); // Other values stand in it by now.
+        }
         Entry<ServerStatement> entry = justPrepared;
         justPrepared = null;
         if (entry == null) {
@@ -75,6 +80,7 @@ final class StatementCopies {
                 return entry.handle();
             }
             justPrepared = prepare(key);
+            justPreparedKey = key;
             return null;
         }
         if (!entry.handle().isReady()) {

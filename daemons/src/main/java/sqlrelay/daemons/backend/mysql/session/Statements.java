@@ -72,14 +72,15 @@ final class Statements {
         }
         return !statement.facts().has(Effect.READS_DIAGNOSTICS)
                 || (readsConditions(statement) && wire.hasClientsConditions())
-                || wire.saveDiagnostics();
+                || wire.saveForAsking();
     }
 
     @Nullable
     Substitutions substitutions(Statement statement) {
         Facts facts = statement.facts();
         if (facts.has(Effect.READS_DIAGNOSTICS)) {
-            return Substitutions.ofDiagnostics(statement.sql(), statement.rules(), session.diagnostics());
+            return Substitutions.ofDiagnostics(
+                    statement.sql(), statement.rules(), session.diagnostics(), wire.hasClientsFoundRows());
         }
         return facts.provenRead() || !facts.relations().isEmpty() || facts.verb() != Facts.Verb.DATA
                 ? null
@@ -154,7 +155,9 @@ final class Statements {
         MyOk ok = outcome.ok();
         if (ok != null && facts.has(Effect.USER_VARIABLES) && statement.words().is("select") && statement.isSingle()) {
             // SELECT ... INTO
-            session.diagnostics().foundRows().onRows(statement.sql(), statement.rules(), ok.affectedRows());
+            session.diagnostics()
+                    .foundRows()
+                    .onRows(statement.sql(), statement.rules(), facts, ok.affectedRows(), outcome.boundOffset());
         }
         if ((wire.status() & MyProtocol.SERVER_STATUS_AUTOCOMMIT) != 0
                 || (succeeded && facts.verb() == Facts.Verb.END)) {
@@ -239,6 +242,7 @@ final class Statements {
                 Set.of(),
                 fresh.relations(),
                 fresh.reach(),
+                fresh.count(),
                 fresh.opaqueReason());
     }
 

@@ -31,7 +31,8 @@ final class Substitutions {
     }
 
     /** Null if nothing is to be changed. After the first statement, the server has most of these values right itself. */
-    static @Nullable Substitutions ofDiagnostics(String sql, MyTextRules rules, Diagnostics values) {
+    static @Nullable Substitutions ofDiagnostics(
+            String sql, MyTextRules rules, Diagnostics values, boolean serverHasFoundRows) {
         Substitutions result = new Substitutions(sql);
         Words words = new Words(sql, rules.lexical());
         if (words.take("show") && words.take("count") && words.take('(') && words.take('*') && words.take(')')) {
@@ -44,7 +45,9 @@ final class Substitutions {
             queried = words.is("with", "call") || words.token().isSymbol('(');
             while (words.hasToken() && !words.take(';')) {
                 queried |= words.is("select");
-                result.replaceNext(words, values, first);
+                if (!(serverHasFoundRows && words.take("found_rows"))) {
+                    result.replaceNext(words, values, first);
+                }
             }
             first = false;
         }

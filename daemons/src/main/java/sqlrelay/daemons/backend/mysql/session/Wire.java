@@ -13,7 +13,9 @@ import sqlrelay.daemons.backend.mysql.state.Diagnostics;
 import sqlrelay.daemons.backend.mysql.state.Diagnostics.Condition;
 import sqlrelay.daemons.backend.mysql.state.Outcome;
 import sqlrelay.daemons.backend.mysql.state.SessionState;
+import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.mywire.MyProtocol;
+import sqlrelay.daemons.mywire.Words;
 
 /**
  * A client's connection, on which the relay's own statements go between the client's. It sees to it that they spoil
@@ -29,11 +31,17 @@ final class Wire {
     /** Using a table, even a derived one, empties the list of conditions. */
     private static final String SCRUB = "SELECT 1 FROM (SELECT 1) AS nothing LIMIT 0";
 
+    /** So does one that is never read, and that leaves FOUND_ROWS() as it is. */
+    private static final String SCRUB_CONDITIONS = "DO IF(0, (" + SCRUB + "), 0)";
+
     final SessionState session;
     final MyConnection connection;
 
     /** Those that the server's belong to. */
     private Diagnostics diagnostics;
+
+    /** Whose FOUND_ROWS() the server surely has. MySQL doesn't promise to keep it past other statements. */
+    private @Nullable Diagnostics counted;
 
     private boolean waiting;
     private boolean conditionsUnread;
@@ -69,30 +77,45 @@ final class Wire {
 
     /** Runs a query of the relay's own, for which the client waits. */
     void ask(String sql, Consumer<Answer> done) {
-        interpose();
+        interposeQuery();
         connection.query(sql, done);
         waiting = true;
     }
 
-    /** Call this before writing any command that is not the client's. */
+    /** Call this before writing a command that is not the client's, and runs no query. */
     void interpose() {
-        saveDiagnostics();
+        saveForAsking();
         clientSpokeLast = false;
+    }
+
+    private void interposeQuery() {
+        counted = null;
+        interpose();
+    }
+
+    /** Like {@link #saveDiagnostics}, but it leaves a FOUND_ROWS() that the server can give the client itself. */
+    boolean saveForAsking() {
+        return hasClientsFoundRows() ? saveConditions() : saveDiagnostics();
     }
 
     /** Reads what only the server knows so far. True means that there was nothing to wait for. */
     boolean saveDiagnostics() {
-        if (!conditionsUnread && !foundRowsUnread) {
+        boolean isSaved = saveConditions();
+        if (!foundRowsUnread) {
+            return isSaved;
+        }
+        readNumber("FOUND_ROWS()", diagnostics.foundRows()::set);
+        foundRowsUnread = false;
+        clientSpokeLast = false;
+        return drain();
+    }
+
+    private boolean saveConditions() {
+        if (!conditionsUnread) {
             return true;
         }
-        if (conditionsUnread) {
-            connection.readConditions(diagnostics::onConditionsRead);
-        }
-        if (foundRowsUnread) {
-            readNumber("FOUND_ROWS()", diagnostics.foundRows()::set);
-        }
+        connection.readConditions(diagnostics::onConditionsRead);
         conditionsUnread = false;
-        foundRowsUnread = false;
         clientSpokeLast = false;
         return drain();
     }
@@ -143,13 +166,41 @@ final class Wire {
         foundRowsUnread = mayCount || (foundRowsUnread && !outcome.hadRows());
         clientSpokeLast = true;
         clientHasSpoken = true;
+        boolean succeeded = outcome.error() == null;
+        if (!hasClientsFoundRows()) {
+            counted =
+                    succeeded && session.isMariaDb() && surelyCounts(statement, outcome) ? session.diagnostics() : null;
+        }
+        // Rows may come from the server's query cache, which leaves the list of conditions as it was.
+        scrubbed |= counted != null
+                && succeeded
+                && clears
+                && !outcome.hadRows()
+                && statement.facts().verb() == Facts.Verb.DATA;
+    }
+
+    /** A subquery may not have run, and would then leave another client's count. */
+    private static boolean surelyCounts(Statement statement, Outcome outcome) {
+        if (statement.facts().verb() != Facts.Verb.DATA || statement.facts().count() == Facts.Count.KEPT) {
+            return false;
+        }
+        Words words = statement.words();
+        if (outcome.hadRows()) {
+            return words.is("select", "with") || words.token().isSymbol('(');
+        }
+        return words.is("insert", "replace") && words.find("select", "values", "value", "set") && words.is("select");
+    }
+
+    boolean hasClientsFoundRows() {
+        return counted == session.diagnostics();
     }
 
     /** Removes the last client's conditions and counts, before code that could read them. */
     void scrub() {
         if (!scrubbed) {
+            counted = hasClientsFoundRows() ? counted : null;
             interpose();
-            connection.require(SCRUB);
+            connection.require(counted == null ? SCRUB : SCRUB_CONDITIONS);
             scrubbed = true;
         }
     }
@@ -240,7 +291,7 @@ final class Wire {
             return true;
         }
         insertIdUnread = false;
-        interpose();
+        interposeQuery();
         readNumber("LAST_INSERT_ID()", session.insertId()::save);
         return drain();
     }
@@ -257,6 +308,7 @@ final class Wire {
     }
 
     private void readNumber(String call, Consumer<Long> done) {
+        counted = null;
         connection.require(
                 MySettings.queryForNumber(call),
                 answer -> done.accept(Long.parseUnsignedLong(answer.rows().get(0)[0])));

@@ -8,7 +8,9 @@ import sqlrelay.daemons.classify.mysql.MyClassifier;
 import sqlrelay.daemons.classify.mysql.MyTextRules;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.MyReader;
+import sqlrelay.daemons.mywire.MyValues;
 import sqlrelay.daemons.mywire.MyWriter;
+import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.sharing.Profile;
 
 /** A statement as its client prepared it, which can be prepared again on any connection. */
@@ -27,6 +29,7 @@ public final class ClientStatement {
     private final Key key;
     private final MyTextRules rules;
     private final int parameterCount;
+    private final int offsetParameter;
     private byte @Nullable [] types;
     private @Nullable MyClassifier judge;
     private @Nullable Facts facts;
@@ -36,6 +39,9 @@ public final class ClientStatement {
         this.key = key;
         this.rules = rules;
         this.parameterCount = parameterCount;
+        this.offsetParameter = parameterCount == 0
+                ? -1
+                : FoundRows.offsetParameter(new Words(key.sql(), rules.lexical()), parameterCount);
     }
 
     public Key key() {
@@ -119,11 +125,35 @@ public final class ClientStatement {
             return null;
         }
         int type = types[0] & 0xff;
-        MyReader values = new MyReader(execute).skip(boundAt());
-        values.skip(values.int1() == 0 ? 0 : types.length);
+        MyReader values = values(execute);
         boolean isString = type == MyProtocol.TYPE_VARCHAR || type >= MyProtocol.TYPE_TINY_BLOB;
         boolean isShort = values.remaining() > 0 && values.peek() < Math.min(MyProtocol.NULL, values.remaining());
         return isString && isShort ? values.string() : null;
+    }
+
+    /** The offset that an accepted execution without long data binds for its query, or {@link FoundRows#UNKNOWN}. */
+    public long offsetIn(ByteBuf execute) {
+        if (offsetParameter < 0 || types == null || isBulk(execute)) {
+            return FoundRows.UNKNOWN;
+        }
+        try {
+            MyReader values = values(execute);
+            String value = "";
+            for (int index = 0; index <= offsetParameter; index++) {
+                int type = types[2 * index] & 0xff;
+                boolean isNull = (execute.getByte(NULLS_AT + index / 8) >> (index % 8) & 1) != 0;
+                if (isNull || type == MyProtocol.TYPE_NULL) {
+                    value = "";
+                } else {
+                    value = MyValues.isPacked(type)
+                            ? MyValues.read(values, type, types[2 * index + 1] < 0, 0)
+                            : values.string();
+                }
+            }
+            return Math.max(FoundRows.UNKNOWN, Long.parseLong(value));
+        } catch (RelayError | NumberFormatException leftToTheServer) {
+            return FoundRows.UNKNOWN;
+        }
     }
 
     /** Whether the last accepted execution has a parameter of this type. */
@@ -134,6 +164,11 @@ public final class ClientStatement {
             }
         }
         return false;
+    }
+
+    private MyReader values(ByteBuf execute) {
+        MyReader values = new MyReader(execute).skip(boundAt());
+        return values.skip(values.int1() == 0 ? 0 : 2L * parameterCount);
     }
 
     private boolean hasTypes(ByteBuf execute) {

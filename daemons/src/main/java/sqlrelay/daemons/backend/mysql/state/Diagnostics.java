@@ -79,9 +79,11 @@ public final class Diagnostics {
         MyOk ok = outcome.ok();
         rowCount = ok == null ? -1 : ok.affectedRows();
         if (outcome.hadRows()) {
-            foundRows.onRows(sql, rules, outcome.rows());
-        } else if (outcome.error() != null || foundRows.survives(sql, rules, facts)) {
+            foundRows.onRows(sql, rules, facts, outcome.rows(), outcome.boundOffset());
+        } else if (outcome.error() != null || FoundRows.survives(facts)) {
             client.noteKept(Recall.FOUND_ROWS);
+        } else {
+            foundRows.set(FoundRows.UNKNOWN);
         }
         RelayError failure = outcome.error();
         if (failure != null) {

@@ -15,9 +15,16 @@ public final class FoundRows {
     /** After these the server may have counted rows that the client was not sent. */
     private static final String[] COUNTING = {"select", "join", "call", "execute"};
 
-    private static final String[] SHOWING = {"select", "with", "show", "describe", "desc", "call", "execute"};
+    private static final String[] SHOWING = {"select", "with", "describe", "desc", "call", "execute"};
+
+    /** A SHOW of these is a query of the information schema. Most others leave the count alone. */
+    private static final String[] LISTINGS =
+            ("tables table columns fields index indexes keys databases schemas variables"
+                            + " status triggers events procedure function collation character charset engines plugins open count")
+                    .split(" ");
 
     private long rows;
+    private long boundOffset;
 
     /** Empty if the rows are the count. */
     private String query = "";
@@ -41,8 +48,13 @@ public final class FoundRows {
     }
 
     /** The last result of this text had so many rows. */
-    public void onRows(String sql, MyTextRules read, long count) {
+    public void onRows(String sql, MyTextRules read, Facts facts, long count, long offset) {
+        if (facts.count() == Facts.Count.ROWS_SENT) {
+            set(count);
+            return;
+        }
         rows = count;
+        boundOffset = offset;
         query = sql;
         rules = read;
         if (sql.length() > LONGEST_KEPT) {
@@ -50,23 +62,48 @@ public final class FoundRows {
         }
     }
 
-    /** The text had no result. Tells whether the count is still the same. */
-    boolean survives(String sql, MyTextRules read, Facts facts) {
-        String shortest = facts.fingerprint().endsWith("...") ? sql : facts.fingerprint();
-        boolean counts = !facts.relations().isEmpty() && new Words(shortest, read.lexical()).find(COUNTING);
-        if (counts) {
-            set(UNKNOWN);
+    /** Whether the count is still the same after a text that had no result. */
+    public static boolean survives(Facts facts) {
+        return facts.count() == Facts.Count.KEPT || facts.relations().isEmpty();
+    }
+
+    /** Which of a query's placeholders, from 0, is its own offset; or -1. */
+    static int offsetParameter(Words words, int parameterCount) {
+        if (!words.is("select", "with")) {
+            return -1;
         }
-        return !counts;
+        int found = -1;
+        int passed = 0;
+        int depth = 0;
+        while (words.hasToken()) {
+            boolean isOffset = words.is("offset");
+            boolean isOwn = depth == 0 && words.is("limit", "offset");
+            depth += depthChange(words);
+            words.next();
+            if (isPlaceholder(words)) {
+                words.next();
+                found = isOwn && (isOffset || words.token().isSymbol(',')) ? passed : found;
+                passed++;
+            }
+        }
+        return passed == parameterCount ? found : -1;
     }
 
     private long afterStatement(Words words, long before) {
         if (words.take("set") && words.is("statement") && words.find("for")) {
             words.next();
         }
+        if (words.take("show")) {
+            words.take("full", "global", "session", "local");
+            return words.is(LISTINGS) ? afterQuery(words) : afterOther(words, before);
+        }
         if (words.is(SHOWING) || words.token().isSymbol('(')) {
             return afterQuery(words);
         }
+        return afterOther(words, before);
+    }
+
+    private static long afterOther(Words words, long before) {
         long count = before;
         for (; isInStatement(words); words.next()) {
             count = words.is(COUNTING) ? UNKNOWN : count;
@@ -83,7 +120,7 @@ public final class FoundRows {
         int depth = 0;
         while (isInStatement(words)) {
             if (words.is("limit", "offset", "fetch")) {
-                long offset = takeOffset(words);
+                long offset = takeOffset(words, depth);
                 isLimited |= depth == 0;
                 skipsInside |= depth > 0 && offset != 0;
                 skipped = depth == 0 && offset != 0 ? offset : skipped;
@@ -91,24 +128,32 @@ public final class FoundRows {
             }
             hasParts |= depth == 0 && words.is("union", "except", "intersect");
             skipped = depth == 0 && isLimited && words.is("ties") ? UNKNOWN : skipped;
-            depth += words.token().isSymbol('(') ? 1 : words.token().isSymbol(')') ? -1 : 0;
+            depth += depthChange(words);
             words.next();
         }
         boolean isPastTheEnd = skipped > 0 && rows == 0;
         return skipped < 0 || isPastTheEnd || (hasParts && (isLimited || skipsInside)) ? UNKNOWN : skipped + rows;
     }
 
-    /** Passes a word of a limit and its value. Gives the rows that they skip, or {@link #UNKNOWN} for a placeholder. */
-    private static long takeOffset(Words words) {
+    /** Passes a word of a limit and its value. Gives the rows that they skip, or {@link #UNKNOWN}. */
+    private long takeOffset(Words words, int depth) {
         boolean isOffset = words.is("offset");
         boolean isLimit = words.is("limit");
         words.next();
-        if (words.token().text().equals("?")) {
+        if (isPlaceholder(words)) {
             words.next();
-            return isOffset || words.take(',') ? UNKNOWN : 0;
+            return !(isOffset || words.take(',')) ? 0 : depth == 0 ? boundOffset : UNKNOWN;
         }
         long number = words.takeNumber();
         return isOffset || (isLimit && words.take(',')) ? Math.max(0, number) : 0;
+    }
+
+    private static int depthChange(Words words) {
+        return words.token().isSymbol('(') ? 1 : words.token().isSymbol(')') ? -1 : 0;
+    }
+
+    private static boolean isPlaceholder(Words words) {
+        return words.hasToken() && words.token().sql().charAt(words.position()) == '?';
     }
 
     private static boolean isInStatement(Words words) {

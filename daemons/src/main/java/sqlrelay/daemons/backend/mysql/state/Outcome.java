@@ -17,6 +17,7 @@ public abstract class Outcome implements Reply {
     private boolean lastHadRows;
     private long rows = -1;
     private int warnings;
+    private long boundOffset = FoundRows.UNKNOWN;
 
     protected Outcome(ClientOutput output) {
         this.output = output;
@@ -25,6 +26,15 @@ public abstract class Outcome implements Reply {
     /** A command that was rewritten may have gone out in more or fewer packets than it came in. */
     public final void alignSequence(int clientExpects, int serverSends) {
         sequenceShift = clientExpects - serverSends;
+    }
+
+    /** See {@link ClientStatement#offsetIn}. */
+    public final void setBoundOffset(long offset) {
+        boundOffset = offset;
+    }
+
+    public final long boundOffset() {
+        return boundOffset;
     }
 
     @Override
