@@ -134,7 +134,7 @@ final class Analysis {
     Planner planner() {
         Planner known = planner;
         if (known == null) {
-            known = new Planner(sql, reading.rules(), bindsOwnTypes);
+            known = new Planner(servers.heededBy(lead, sql, reading), reading.rules(), bindsOwnTypes);
             planner = known;
         }
         return known;

@@ -26,6 +26,11 @@ sealed interface Servers {
 
     Facts classify(Copy copy, String sql, Reading reading);
 
+    /** The text without what this server takes for a comment, though others may run it. */
+    default String heededBy(Copy copy, String sql, Reading reading) {
+        return sql;
+    }
+
     default InstanceConfig config() {
         return context().config().get();
     }
@@ -73,6 +78,11 @@ sealed interface Servers {
                     + (reading.rules().backslashEscapes() ? "" : ",NO_BACKSLASH_ESCAPES");
             String characterSet = reading.characterSet().isEmpty() ? "utf8mb4" : reading.characterSet();
             return backend.monitorOf(copy.server).classifier().classify(sql, new MyTextRules(mode, characterSet));
+        }
+
+        @Override
+        public String heededBy(Copy copy, String sql, Reading reading) {
+            return backend.monitorOf(copy.server).classifier().withoutSkipped(sql, reading.rules());
         }
     }
 }

@@ -13,14 +13,20 @@ final class Recalls {
 
     private final Map<Recall, Leg> holders = new EnumMap<>(Recall.class);
     private final Set<Recall> kept = EnumSet.noneOf(Recall.class);
+    private @Nullable Leg earlierCounter;
     private boolean isCountSpoilt;
 
     void onStart() {
         kept.clear();
+        earlierCounter = holders.get(Recall.FOUND_ROWS);
     }
 
     void onKept(Recall recall) {
         kept.add(recall);
+        if (recall == Recall.FOUND_ROWS && earlierCounter != null) {
+            holders.put(
+                    recall, earlierCounter); // A policy's own run of a statement counts as answered when it is sent.
+        }
     }
 
     void onAnswer(Leg leg) {
@@ -34,7 +40,10 @@ final class Recalls {
 
     /** The relay sends SQL of its own. */
     void onOwn(Leg leg, String sql) {
-        isCountSpoilt |= leg.isMysql && holders.get(Recall.FOUND_ROWS) == leg && sql.startsWith("SELECT");
+        if (leg.isMysql && holders.get(Recall.FOUND_ROWS) == leg && sql.startsWith("SELECT")) {
+            Turn turn = leg.conversation.turn();
+            isCountSpoilt |= turn == null || !turn.setsCountsAside();
+        }
     }
 
     /** Null before the first statement. It throws if no one leg has them all. */

@@ -111,6 +111,11 @@ public abstract class Turn implements Statement {
         }
     }
 
+    /** Whether the client's counts on a member would outlast the relay's own SQL now. */
+    protected boolean setsCountsAside() {
+        return false;
+    }
+
     @Override
     public final void expectSettings(Member member, Set<String> names) {
         Leg leg = (Leg) member;

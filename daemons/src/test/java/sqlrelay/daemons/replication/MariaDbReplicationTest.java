@@ -24,6 +24,17 @@ class MariaDbReplicationTest extends ReplicationContract {
     }
 
     @Test
+    void aCommentThatTheServerSkipsIsNoCode() throws SQLException {
+        run(
+                client,
+                "/*M!999999 enable the sandbox mode */ /*!40101 set @dumped = 7 */",
+                "create table dumped (n int) /*!80016 encryption = 'N' */",
+                "/*M!999999 select */ insert into dumped values (@dumped /*!80016 + uuid_short() */)");
+
+        assertThat(alike("dumped")).containsExactly("7");
+    }
+
+    @Test
     void loadDataFillsDefaultsAlike(@TempDir Path folder) throws Exception {
         run(client, "create table loaded (id int auto_increment primary key, v text, at datetime(6) default now(6))");
         Path file = Files.writeString(folder.resolve("rows.txt"), "a\nb\nc\n");
@@ -102,6 +113,14 @@ class MariaDbReplicationTest extends ReplicationContract {
             assertThat(rows(client, "select found_rows()")).containsExactly("2");
             return followerReads(relay) > reads;
         });
+        for (int copy = 0; copy < copies.size(); copy++) {
+            rows(client, "select id from warned union all select 2");
+            run(client, "delete from warned where id > 1");
+            assertThat(rows(client, "select found_rows()")).containsExactly("2");
+        }
+        rows(client, "select sql_calc_found_rows * from (select id from warned union all select 2) t limit 1");
+        run(client, "delete from warned where id > 1 limit 1");
+        assertThat(rows(client, "select found_rows()")).containsExactly("2");
         assertRefused("insert into warned values (row_count(), 0)", "variable");
     }
 

@@ -235,8 +235,13 @@ final class MyTurn extends Turn {
     }
 
     /** Where one copy's warnings and row count are the client's, they must outlast the policy's own SQL around a statement. */
+    @Override
+    protected boolean setsCountsAside() {
+        return !isPassed && conversation.policy().membersAreCopies();
+    }
+
     void beforeOwnSql(MyLeg leg, MyLink member) {
-        if (!isPassed && conversation.policy().membersAreCopies()) {
+        if (setsCountsAside()) {
             setAside = setAside == null ? new HashMap<>() : setAside;
             setAside.computeIfAbsent(leg, any -> member.setDiagnosticsAside());
         }
