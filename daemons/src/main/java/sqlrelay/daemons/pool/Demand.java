@@ -9,7 +9,7 @@ public final class Demand {
     private final @Nullable Credentials login;
     private volatile @Nullable Object preference;
 
-    Object party = this;
+    volatile Object party = this;
 
     /** Chosen by the pool, and free to change until {@link #settled}. */
     volatile @Nullable Server server;
@@ -33,7 +33,7 @@ public final class Demand {
         return demand;
     }
 
-    /** Says, before it is first used, whom it is for. Several demands on several pools may be for the same. */
+    /** Says whom it is for. Several demands on several pools may be for the same. */
     public void setParty(Object party) {
         this.party = party;
     }

@@ -8,6 +8,6 @@ import java.util.Set;
  * @param starved the parties that can't have a connection until a holder gives one back
  */
 public record Occupancy(Set<Holder> holders, Set<Object> starved) {
-    /** @param process the connection's id on the server that serves, or 0 if it is to another */
+    /** Its process is the connection's id on the server that serves, or 0 if it is to another. */
     public record Holder(long process, Object party) {}
 }

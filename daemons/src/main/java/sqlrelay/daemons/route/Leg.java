@@ -178,6 +178,11 @@ public abstract class Leg implements Member {
     }
 
     @Override
+    public final CompletableFuture<Void> gatherSettings() {
+        return mirror.readFromOthers(this);
+    }
+
+    @Override
     public final void cancel() {
         jobs.refuseAll(RelayError.cancelled());
         if (connected && isBusy()) {

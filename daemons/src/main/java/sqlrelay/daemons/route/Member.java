@@ -34,6 +34,9 @@ public interface Member {
     /** A hint that several calls are about to follow without waiting, which may then reach the server in one write. */
     default void expectSeveral() {}
 
+    /** Reads now the client's settings that its next use would read from other members, and so would wait for their pools. */
+    CompletableFuture<Void> gatherSettings();
+
     /** A plain commit. The future fails if the database refuses, or rolls back instead. */
     CompletableFuture<Void> commit();
 

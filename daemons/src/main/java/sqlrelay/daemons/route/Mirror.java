@@ -60,6 +60,11 @@ abstract class Mirror {
 
     void onStatementEnd(boolean inTransaction) {}
 
+    /** See {@link Member#gatherSettings}. */
+    CompletableFuture<Void> readFromOthers(Leg leg) {
+        return CompletableFuture.completedFuture(null);
+    }
+
     CompletableFuture<Void> beforeCommit() {
         return CompletableFuture.completedFuture(null);
     }

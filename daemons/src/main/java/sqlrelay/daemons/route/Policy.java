@@ -35,6 +35,14 @@ public interface Policy {
     default void screen(Statement statement) {}
 
     /**
+     * Completes, on the event loop, once a statement that concerns the session may go to {@link #home}. One that has to wait
+     * counts as given to {@link #route}.
+     */
+    default CompletableFuture<Void> beforeHome(Statement statement) {
+        return CompletableFuture.completedFuture(null);
+    }
+
+    /**
      * Checks a statement and tells its parameters and columns, without running it. It has no values bound. End it with
      * {@link Statement#forward}, {@link Statement#describeAs} or {@link Statement#fail}.
      */

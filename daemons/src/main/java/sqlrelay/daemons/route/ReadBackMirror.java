@@ -60,6 +60,11 @@ final class ReadBackMirror extends Mirror {
     }
 
     @Override
+    CompletableFuture<Void> readFromOthers(Leg leg) {
+        return unread.isEmpty() ? super.readFromOthers(leg) : readUnread((name, source) -> source != leg);
+    }
+
+    @Override
     CompletableFuture<Void> bringUp(Leg leg, boolean alone) {
         long target = version;
         return readUnread((name, source) -> source != leg

@@ -3,6 +3,7 @@ package sqlrelay.daemons.route;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.Lexer;
 import sqlrelay.core.sql.TokenKind;
@@ -54,9 +55,7 @@ record Steering(Conversation conversation, Transaction transaction) {
             case RELEASE -> savepoint(turn, "RELEASE", "RELEASE SAVEPOINT");
             case ROLLBACK_TO -> savepoint(turn, "ROLLBACK", "ROLLBACK TO SAVEPOINT");
             case MODE -> mode(turn);
-            case SESSION ->
-                turn.forward(conversation.legs.overrides.placeOf(
-                        turn.sql(), conversation.policy().home()));
+            case SESSION -> nearHome(turn, home -> conversation.legs.overrides.placeOf(turn.sql(), home));
             case AUTOCOMMIT_ON -> {
                 if (conversation.isManual()) {
                     afterCommit(turn, () -> toHome(turn));
@@ -127,7 +126,19 @@ record Steering(Conversation conversation, Transaction transaction) {
     }
 
     private void toHome(Turn turn) {
-        turn.forward(conversation.policy().home());
+        nearHome(turn, home -> home);
+    }
+
+    private void nearHome(Turn turn, UnaryOperator<Member> place) {
+        Policy policy = conversation.policy();
+        Runnable forward = () -> turn.forward(place.apply(policy.home()));
+        CompletableFuture<Void> ready = policy.beforeHome(turn);
+        if (ready.isDone() && !ready.isCompletedExceptionally()) {
+            forward.run();
+        } else {
+            turn.isRouted = true;
+            turn.after(() -> ready, forward);
+        }
     }
 
     private void begin(Turn turn, Control control) {

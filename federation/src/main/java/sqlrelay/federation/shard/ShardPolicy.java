@@ -82,9 +82,9 @@ final class ShardPolicy implements Policy, StraightReads {
     }
 
     @Override
-    public void screen(Statement statement) {
+    public CompletableFuture<Void> beforeHome(Statement statement) {
         transaction.onStatementStart(statement);
-        transaction.watchOnItsWayTo(List.of(transaction.homeShard()));
+        return transaction.seatAtHome();
     }
 
     @Override

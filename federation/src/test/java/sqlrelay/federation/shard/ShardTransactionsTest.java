@@ -69,7 +69,7 @@ class ShardTransactionsTest {
             writers.add(client(connection -> {
                 for (int round = 0; round < 25; round++) {
                     int from = random.nextInt(3);
-                    value(connection, "begin");
+                    value(connection, (own + round) % 2 == 0 ? "begin" : "begin; set local work_mem = '5MB'");
                     value(connection, "update t set n = n - 1 where k = " + (10 * from + own));
                     value(
                             connection,

@@ -223,9 +223,12 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
 
     private void queue(BatchedRead<C> read) {
         read.session.setWaiting(true);
-        read.ticket = pool.acquire(demandFor(read), new Borrower<>() {
+        Demand demand = demandFor(read);
+        demand.setParty(read.session.client().origin());
+        read.ticket = pool.acquire(demand, new Borrower<>() {
             @Override
             public void onLease(Lease<C> lease) {
+                demand.setParty(Batcher.this); // A lane serves others too.
                 read.leaveQueue();
                 openLane(lease, loneWaiters.contains(read) ? read : null);
             }

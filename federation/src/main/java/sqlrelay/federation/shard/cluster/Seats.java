@@ -5,7 +5,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntUnaryOperator;
@@ -58,8 +57,8 @@ final class Seats {
             if (seats != null) {
                 seats.stream().forEach(shard -> taken[shard]--);
             }
-            wishes.removeIf(
-                    wish -> wish.owner.equals(owner) || wish.granted.isDone() || (tryToSeat(wish) && seated.add(wish)));
+            wishes.removeIf(wish -> wish.owner.equals(owner));
+            seatWaiters(seated);
         }
         seated.forEach(wish -> wish.granted.complete(null));
     }
@@ -84,14 +83,21 @@ final class Seats {
         return pending().filter(wish -> !rest.maySeat(wish)).map(Wish::owner).collect(Collectors.toSet());
     }
 
-    /** Lets the first of these owners go to the pool without a seat. Returns false if none waits for one. */
+    /** Lets the first of these owners have a seat although that is not safe, or none is free. Returns false if none waits. */
     boolean waive(Set<Object> owners) {
-        Optional<Wish> first;
+        List<Wish> seated = new ArrayList<>();
         synchronized (this) {
-            first = pending().filter(wish -> owners.contains(wish.owner)).findFirst();
+            pending().filter(wish -> owners.contains(wish.owner)).findFirst().ifPresent(wish -> {
+                seat(wish);
+                seatWaiters(seated);
+            });
         }
-        first.ifPresent(wish -> wish.granted.complete(null));
-        return first.isPresent();
+        seated.forEach(wish -> wish.granted.complete(null));
+        return !seated.isEmpty();
+    }
+
+    private void seatWaiters(List<Wish> seated) {
+        wishes.removeIf(wish -> wish.granted.isDone() || (tryToSeat(wish) && seated.add(wish)));
     }
 
     private Stream<Wish> pending() {
@@ -99,13 +105,17 @@ final class Seats {
     }
 
     private boolean tryToSeat(Wish wish) {
-        if (!maySeat(wish)) {
-            return false;
+        boolean isAllowed = maySeat(wish);
+        if (isAllowed) {
+            seat(wish);
         }
+        return isAllowed;
+    }
+
+    private void seat(Wish wish) {
         BitSet own = held.computeIfAbsent(wish.owner, any -> new BitSet());
         taken[wish.shard] += own.get(wish.shard) ? 0 : 1;
         own.set(wish.shard);
-        return true;
     }
 
     private boolean maySeat(Wish wish) {
@@ -115,7 +125,8 @@ final class Seats {
         }
         own.set(wish.shard);
         taken[wish.shard]++;
-        boolean isSafe = hasAllFull(own) || held.values().stream().anyMatch(this::hasAllFull);
+        boolean isSafe =
+                !isFull(wish.shard) || hasAllFull(own) || held.values().stream().anyMatch(this::hasAllFull);
         own.clear(wish.shard);
         taken[wish.shard]--;
         return isSafe;

@@ -148,6 +148,15 @@ public final class Transaction {
         });
     }
 
+    /** A SET in a transaction keeps a connection too. It does not enter the shard, since the isolation may still change. */
+    public CompletableFuture<Void> seatAtHome() {
+        if (!isOpen()) {
+            return Steps.done();
+        }
+        watchOnItsWayTo(List.of(homeShard()));
+        return seat(homeShard());
+    }
+
     /** Readies a shard for a question about its catalog, which would take its snapshot too. */
     public CompletableFuture<Void> consult(int shard) {
         return ready(List.of(shard))
@@ -367,22 +376,35 @@ public final class Transaction {
     }
 
     /** Has the statement watched for deadlocks, if the transaction is on several shards once it is on these. */
-    public void watchOnItsWayTo(List<Integer> shards) {
+    private void watchOnItsWayTo(List<Integer> shards) {
+        if (shards.size() > 1 || route.joined().stream().anyMatch(joined -> !joined.equals(member(shards.get(0))))) {
+            watch();
+        }
+    }
+
+    private void watch() {
         Statement statement = running;
-        if (suspect == null
-                && statement != null
-                && !isOwnSnapshot
-                && (shards.size() > 1
-                        || route.joined().stream().anyMatch(joined -> !joined.equals(member(shards.get(0)))))) {
+        if (suspect == null && statement != null && !isOwnSnapshot) {
             suspect = new Deadlocks.Suspect(
                     route.client(), processes, error -> route.client().loop().execute(() -> statement.cancel(error)));
             cluster.deadlocks().watch(suspect);
         }
     }
 
-    /** After the lock timeout the pool's own queue takes over, and its timeout. */
+    /** Whoever has a seat must need no pool in which it has none. */
     private CompletableFuture<Void> seat(int shard) {
+        return route.joined().isEmpty() && entered.isEmpty()
+                ? member(shard).gatherSettings().thenCompose(gathered -> takeSeat(shard))
+                : takeSeat(shard);
+    }
+
+    /** After the lock timeout the pool's own queue takes over, and its timeout. */
+    private CompletableFuture<Void> takeSeat(int shard) {
         CompletableFuture<Void> seat = cluster.seats().take(route.client(), shard);
+        if (!seat.isDone()
+                && (!route.joined().isEmpty() || !route.client().pinReason().isEmpty())) {
+            watch(); // It has a connection, for which those who have the seats may be waiting.
+        }
         Duration limit = cluster.config().lockTimeout();
         return waitFor(
                 seat.isDone() || limit.isZero()
