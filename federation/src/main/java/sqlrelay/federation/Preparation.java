@@ -77,6 +77,9 @@ final class Preparation {
         }
         columns = isSharded ? agreed(described) : bound.columns();
         target = table == null ? null : filled(table);
+        if (target != null) {
+            target.fields().forEach(field -> catalog.use(field.type()));
+        }
     }
 
     boolean isReusable() {

@@ -1,6 +1,7 @@
 package sqlrelay.federation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static sqlrelay.federation.SameAnswersTest.RANDOM_QUERIES;
 import static sqlrelay.federation.SameAnswersTest.SEED;
 import static sqlrelay.federation.SameAnswersTest.assertSameAnswers;
@@ -26,6 +27,7 @@ class CollationTest {
     private static Federation federation;
     private static Connection relay;
     private static Connection single;
+    private static boolean hasGermanMoney;
 
     @BeforeAll
     static void start() throws SQLException {
@@ -40,10 +42,15 @@ class CollationTest {
                         "default_text_search_config = simple")
                 .forEach(setting ->
                         other.database("postgres").execute("alter database " + plain.name() + " set " + setting));
+        PostgresDatabase sv = database(other, "sv-SE", FIRST_OID + 1);
+        try (Connection own = sv.connect()) {
+            String alter = "alter database " + sv.name() + " set lc_monetary = 'de_DE.UTF-8'";
+            hasGermanMoney = !Federation.answer(own, alter).get(0).startsWith("error");
+        }
         // The first databases of two servers commonly have the same oid, as pg and sv do here.
         federation = new Federation(
                 "",
-                Map.of("sv", database(other, "sv-SE", FIRST_OID + 1), "plain", plain),
+                Map.of("sv", sv, "plain", plain),
                 () -> database(PostgresServer.shared(), "en-US", oids.getAndIncrement()));
         RandomQueries data = new RandomQueries(SEED, List.of());
         for (String source : SOURCES) {
@@ -102,6 +109,35 @@ class CollationTest {
                 select concat('01/', id, '/2024')::date from plain.words where id < 9 order by id
                 select id from plain.words where array[w] = '{NULL}'
                 select to_tsvector(w || ' cats')::text from plain.words where id = 1""".lines().toList());
+    }
+
+    @Test
+    void moneyOfTwoLocalesIsNeverMixed() {
+        PostgresDatabase sv = other.database("icu" + (FIRST_OID + 1));
+        assumeTrue(hasGermanMoney, "the locale de_DE.UTF-8 is installed");
+        for (String source : List.of("pg", "sv")) {
+            federation.execute(source, "create table prices (id int, m money)", "insert into prices values (1, 12.5)");
+        }
+        assertSameAnswers(
+                relay,
+                single,
+                List.of(
+                        "select count(*) from pg.prices a join sv.prices b using (id)",
+                        "select a.m::text from pg.prices a join sv.prices b on a.id = b.id",
+                        "select b.m::numeric + a.id from pg.prices a join sv.prices b on a.id = b.id"));
+        assertThat(Federation.answer(relay, "insert into sv.prices select id + 1, 3.25 from pg.prices"))
+                .containsExactly("changed 1");
+        assertThat(Federation.answer(relay, "insert into sv.prices select 3, id + 1000.5 from pg.prices"))
+                .containsExactly("changed 1");
+        assertThat(sv.queryText("select sum(m)::numeric from prices where id > 1"))
+                .isEqualTo("1004.75");
+        for (String sql : List.of(
+                "select * from pg.prices a, sv.prices b",
+                "select 1 from pg.prices a join sv.prices b using (m)",
+                "select 1 from pg.prices a, sv.prices b where a.m::text = b.m::text",
+                "insert into sv.prices select id, m from pg.prices")) {
+            assertThat(Federation.answer(relay, sql).get(0)).as(sql).contains("0A000", "lc_monetary");
+        }
     }
 
     /** There are too many for the heap or for one request. */

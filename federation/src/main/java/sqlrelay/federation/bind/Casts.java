@@ -130,10 +130,7 @@ final class Casts {
                     "Cast the expression.");
         }
         if (column.is(Kind.OTHER)) {
-            // A number's text would be read with the separators of the server's lc_monetary.
-            return from.isNumber() && column.sql().equals("money")
-                    ? binding.server.call("CAST({0} AS money)", List.of(value), column.home())
-                    : resolved(value);
+            return from.isNumber() && column.sql().equals("money") ? asMoney(value, column.home()) : resolved(value);
         }
         RexNode converted = to(from.is(Kind.BOOL) && column.isInteger() ? to(value, Type.INT4) : value, column);
         if (column.precision() == 0) {
@@ -340,5 +337,12 @@ final class Casts {
                 : Texts.read(text, target)
                         .orElseThrow(() -> Errors.unsupported(
                                 "reading \"" + text + "\" as a " + target.sql(), "Write it as YYYY-MM-DD HH:MM:SS."));
+    }
+
+    /** A number's text would be read with the separators of the server's lc_monetary. */
+    private RexNode asMoney(RexNode number, int home) {
+        RexNode money = binding.server.call("CAST({0} AS money)", List.of(number), home);
+        // A constant may pass through another source, which must not read it as its own money.
+        return Rex.text(money).map(text -> Rex.constant(text, Type.TEXT)).orElse(money);
     }
 }

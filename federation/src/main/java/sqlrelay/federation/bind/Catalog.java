@@ -8,6 +8,7 @@ import sqlrelay.federation.Placement;
 import sqlrelay.federation.algebra.Locality;
 import sqlrelay.federation.algebra.Site;
 import sqlrelay.federation.algebra.Table;
+import sqlrelay.federation.value.Type;
 
 /** What the binder asks of the servers. Every call may block. */
 public interface Catalog {
@@ -28,6 +29,9 @@ public interface Catalog {
 
     /** An estimate of its number of rows. */
     double size(Table table);
+
+    /** Notes that the statement reads or writes a column of this type. Throws if that can't go with the others. */
+    void use(Type type);
 
     Locality locality();
 

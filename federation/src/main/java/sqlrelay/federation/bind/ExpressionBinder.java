@@ -77,7 +77,9 @@ final class ExpressionBinder {
     RexNode bind(Expression expression) {
         binding.step();
         if (expression instanceof Expression.Name name) {
-            return scope.column(name).value();
+            RexNode column = scope.column(name).value();
+            binding.catalog.use(Rex.type(column));
+            return column;
         }
         if (expression instanceof Expression.Operator operator) {
             return operator(operator);

@@ -268,6 +268,7 @@ final class FromBinder {
         for (String name : shared) {
             Slot first = new Scope(left.visible(), List.of(), null).column(new Expression.Name(List.of(name), 0));
             Slot second = new Scope(right.visible(), List.of(), null).column(new Expression.Name(List.of(name), 0));
+            List.of(first, second).forEach(slot -> binding.catalog.use(Rex.type(slot.value())));
             conditions.add(binding.comparisons.compare("=", first.value(), second.value()));
             List<RexNode> both = binding.casts.unify(List.of(first.value(), second.value()), "JOIN/USING");
             RexNode merged = joined.kind() == Query.JoinKind.FULL

@@ -137,6 +137,7 @@ final class SelectBinder {
                     && !cast.type().modifiers().isEmpty();
             slots = List.of(new Slot(name, name, expressions.bind(item.value()), isDeclared));
         }
+        slots.forEach(slot -> binding.catalog.use(Rex.type(slot.value())));
         outputs.addAll(slots);
         slots.forEach(slot -> values.add(slot.value()));
     }

@@ -137,6 +137,13 @@ public final class ServerCatalog implements Catalog {
     }
 
     @Override
+    public void use(Type type) {
+        if (type.is(Type.Kind.OTHER) && type.sql().matches("money(\\[])*")) {
+            noteMoney(type.home());
+        }
+    }
+
+    @Override
     public Locality locality() {
         return reference()
                 .map(site -> settings(site.source()))
@@ -169,7 +176,7 @@ public final class ServerCatalog implements Catalog {
         locality(); // The answer may depend on the session's settings, which are now part of the basis.
         List<@Nullable String> row = home(home).rows(sql).get(0);
         if ("money".equals(row.get(row.size() - 1))) {
-            noteMoney(home == Type.ANY_SOURCE ? reference().orElseThrow().source() : home);
+            noteMoney(home);
         }
         return row;
     }
@@ -199,19 +206,13 @@ public final class ServerCatalog implements Catalog {
             TableReader.of(site.database())
                     .read(home(source), site, schema, own.get(own.size() - 1))
                     .ifPresent(table -> tables.put(name, table.view().isEmpty() ? table : withQuery(table)));
-            Table found = tables.get(name);
-            if (found != null
-                    && site.database() == Database.POSTGRESQL
-                    && found.fields().stream()
-                            .anyMatch(field -> field.type().sql().matches("money(\\[])*"))) {
-                noteMoney(source);
-            }
         }
         return Optional.ofNullable(tables.get(name));
     }
 
     /** Money passes as text, and its unit is the server's. */
-    private void noteMoney(int source) {
+    private void noteMoney(int home) {
+        int source = home == Type.ANY_SOURCE ? reference().orElseThrow().source() : home;
         moneyForms.add(text(settings(source), MONEY));
         if (moneyForms.size() > 1) {
             throw Errors.unsupported(
