@@ -2,7 +2,9 @@ package sqlrelay.federation.shard;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.route.Bound;
 import sqlrelay.daemons.route.Member;
@@ -19,10 +21,13 @@ import sqlrelay.federation.shard.plan.Shortcut;
 import sqlrelay.federation.shard.plan.Values;
 import sqlrelay.federation.shard.run.Job;
 import sqlrelay.federation.shard.run.SessionObjects;
+import sqlrelay.federation.shard.sql.Tokens;
 
 /** One client on shards. A statement whose shape is known and whose values name one shard goes there; any other is a job. */
 final class ShardPolicy implements Policy, StraightReads {
     private record Memo(Edition edition, Shortcut shortcut) {}
+
+    private static final Pattern SNAPSHOT = Pattern.compile("(?i)snapshot");
 
     private final Cluster cluster;
     private final Route route;
@@ -79,6 +84,19 @@ final class ShardPolicy implements Policy, StraightReads {
                         : transaction.enterWithSnapshots(shards),
                 statement,
                 shard);
+    }
+
+    @Override
+    public void screen(Statement statement) {
+        if (cluster.all().size() > 1
+                && SNAPSHOT.matcher(statement.sql()).find()
+                && Tokens.of(statement.sql(), route.reading().rules()).contains("transaction", "snapshot")) {
+            throw new RelayError(
+                    ErrorKind.UNSUPPORTED,
+                    "a snapshot belongs to one shard, so a transaction on shards can't take over another's",
+                    "",
+                    "Read in one transaction: run pg_dump without --jobs and --snapshot.");
+        }
     }
 
     @Override

@@ -135,6 +135,20 @@ class ShardClientsTest {
     }
 
     @Test
+    void parallelDumpIsRefusedWithTheReason(@TempDir Path folder) {
+        Command dump = Command.of(
+                PostgresServer.binary("pg_dump"),
+                "-j2",
+                "-Fd",
+                "-t",
+                "items",
+                "-f",
+                folder.resolve("dump").toString());
+
+        assertThat(dump.env(stage.relay.environment()).run().stderr()).contains("run pg_dump without --jobs");
+    }
+
+    @Test
     void psqlDescribesAsOnOneServer() {
         Command psql = Command.of(
                 PostgresServer.binary("psql"),

@@ -21,7 +21,7 @@ class ShardNestingTest {
     void replicatedShardsKeepTheirCopiesAlike() throws SQLException {
         List<PostgresDatabase> copies = Stage.newShards(5);
         String xml = Stage.routerOver(
-                "",
+                "shardgatherlimit='1'",
                 ShardTransactionsTest.MAP,
                 List.of(
                         member("replication='statement'", copies.subList(0, 2)),
@@ -37,6 +37,13 @@ class ShardNestingTest {
             assertThat(outcome(client, "insert into t values (5), (26)")).startsWith("error 23505");
 
             assertThat(value(client, "select count(*), sum(n) from t")).isEqualTo("30|32");
+
+            String upsert =
+                    "insert into t select k, 0 from generate_series(100, 12000) k on conflict (k) do update set n = 1";
+            assertThat(String.join(" ", outcome(client, upsert)))
+                    .startsWith("error 0A000")
+                    .contains("a replicated shard");
+            assertThat(value(client, "select count(*) from t")).isEqualTo("30");
 
             value(client, "begin; alter table t drop constraint t_pkey, add primary key (k) initially deferred");
             value(client, "insert into t select k, k from generate_series(100, 700) k");

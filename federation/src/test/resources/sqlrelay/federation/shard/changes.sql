@@ -143,3 +143,22 @@ select id from accounts, lateral concat(id, random()) x where id < 9
 create view chance as select gen_random_uuid() x
 update notes set body = x from chance
 select count(distinct body) from notes
+-- Only a table's own xmin is a system column.
+create type bounds as (xmin int, xmax int)
+create function around(xmin int) returns bounds language sql immutable as 'select $1 - 1, $1 + 1'
+create function xmax(int) returns int language sql immutable as 'select $1 + 1'
+create view frame as select min(id) xmin, max(id) xmax from kinds
+select id from accounts, around(id) b where b.xmin > 3 and (around(xmin => id)).xmax < xmax(8)
+select id from accounts cross join around(id) where xmin > 20
+select id from accounts, lateral (select id - 1 as xmin, abs(id) xmax) b where b.xmin > 20
+select id from accounts join (values (2, 5)) b (xmin, xmax) on id between b.xmin and b.xmax
+select id from accounts, frame f where id > f.xmin and id < (select xmax from frame)
+with b (xmin, xmax) as (values (2, 5)) update accounts set name = 'in' from b where id between b.xmin and b.xmax
+refused xmin: select id from accounts a, lateral (select a.xmin::text::int8 as xmin) b where b.xmin > 9
+refused xmin: delete from accounts where (id > 0) and (xmin::text, 1) > ('700', 0)
+refused xmin: delete from accounts where xmin::text = '700'
+update accounts set name = 'x' where kind = 1 and xmin::text::int8 = 1
+update accounts set name = 'y' where id < 9 returning id, xmin::text <> ''
+insert into accounts (id) values (1), (2), (71), (72) on conflict (id) do update set name = 'z' returning id, (xmax = 0)
+refused xmin: select id from accounts join (values (700)) v (version) on xmin::text::int8 > version
+refused ctid: delete from notes where exists (select from unnest('{"(0,1)"}'::tid[]) place where ctid = place)

@@ -85,3 +85,20 @@ refused check: alter table tags add size many
 create function uses(tags) returns bigint language sql as 'select count(*) from notes'
 refused "uses": select t.uses from tags t
 select n.count from notes n
+-- Code that reads no table may have any words in it.
+create function even(n text) returns bool language plpgsql as 'declare temp int := substring(n from 1 for 1);
+  begin if temp < 0 then raise ''no notes''; end if; return temp % 2 = 0; end'
+alter table notes add code text check (even(code))
+insert into notes (id, code) values (21, '2'), (22, '4'), (23, '6')
+-- Operators and casts call functions too.
+create function beyond(int, int) returns bool language sql as 'select $1 + $2 > count(*) from notes'
+create operator >>> (function = beyond, leftarg = int, rightarg = int)
+refused "beyond": select 5 >>> 5
+refused "beyond": create view late as select id from tags where id >>> 5
+create function wrapped() returns bool language sql as 'select 5 >>> 5'
+refused "beyond": select wrapped()
+refused cast from: create cast (tags as bigint) with function uses
+refused operator +: create operator + (function = uses, rightarg = tags)
+create function doubled(tags) returns bigint language sql as 'select $1.id * 2::int8'
+create cast (tags as bigint) with function doubled
+select t::bigint from tags t

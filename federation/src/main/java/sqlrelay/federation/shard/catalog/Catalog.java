@@ -23,6 +23,9 @@ public final class Catalog {
     private final Map<String, String> types = new HashMap<>();
     private final Routines routines = new Routines(this::named);
 
+    /** Why each cast or operator that no statement's text gives away would be wrong on a shard. */
+    final List<String> hiddenFaults = new ArrayList<>();
+
     private Catalog() {}
 
     /** Reads the answer to {@link CatalogSql#LOAD}, as raw text */
@@ -49,6 +52,10 @@ public final class Catalog {
         return named(name).stream()
                 .filter(relation -> relation.schema().equals(schema))
                 .findFirst();
+    }
+
+    public List<String> hiddenFaults() {
+        return hiddenFaults;
     }
 
     public Routines routines() {

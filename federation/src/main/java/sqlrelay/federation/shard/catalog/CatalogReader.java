@@ -29,6 +29,7 @@ import sqlrelay.federation.shard.sql.Use;
 /** Fills a catalog, and notes on each relation what the shards can't keep of its promises. */
 final class CatalogReader {
     private static final int FIRST_VALUE = 2;
+    private static final String NEEDS_FIRST = "uses a sequence or a table that only the first shard has";
 
     private final Catalog catalog;
     private final List<String[]> rows;
@@ -44,6 +45,7 @@ final class CatalogReader {
     }
 
     void read() {
+        List<List<String>> hidden = new ArrayList<>();
         for (String[] row : rows) {
             List<String> values = List.of(row).subList(FIRST_VALUE, row.length);
             long id = Long.parseLong(row[1]);
@@ -62,6 +64,12 @@ final class CatalogReader {
                                 values.get(2),
                                 isTrue(values.get(3)),
                                 isTrue(values.get(4)));
+            } else if (row[0].equals(Section.OPERATOR.name())) {
+                if (values.get(2).isEmpty()) {
+                    hidden.add(values);
+                } else {
+                    catalog.routines().add(values.get(2), false, '"' + values.get(1) + '"', false, false);
+                }
             }
         }
         each(Section.COLUMN, this::addColumn);
@@ -77,6 +85,14 @@ final class CatalogReader {
         each(Section.RULE, (relation, values) -> refuseWrites(relation, "has a rule, and rules can't be followed"));
         each(Section.POLICY, this::checkPolicy);
         catalog.relations().forEach(this::checkDefaults);
+        hidden.forEach(values -> checkHidden(Utf8View.toText(values.get(0)), Set.of(values.get(1))));
+    }
+
+    private void checkHidden(String title, Set<String> calls) {
+        Reach reach = catalog.routines().ofCalls(calls);
+        if (!reach.isLocal() && catalog.routines().mayUseTables(calls)) {
+            catalog.hiddenFaults.add("the " + title + " " + (reach.fault().isEmpty() ? NEEDS_FIRST : reach.fault()));
+        }
     }
 
     private void each(Section section, BiConsumer<Relation, List<String>> reader) {
@@ -231,11 +247,11 @@ final class CatalogReader {
     }
 
     private void checkCondition(Relation table, List<String> values) {
-        checkCalls(
-                table,
-                Outline.read(Tokens.of("SELECT " + values.get(1), LexicalRules.POSTGRESQL))
-                        .calls(),
-                "has the check \"%s\", which ".formatted(Utf8View.toText(values.get(0))));
+        Set<String> calls = Outline.read(Tokens.of("SELECT " + values.get(1), LexicalRules.POSTGRESQL))
+                .calls();
+        if (catalog.routines().mayUseTables(calls)) {
+            checkCalls(table, calls, "has the check \"%s\", which ".formatted(Utf8View.toText(values.get(0))));
+        }
     }
 
     private void checkTrigger(Relation table, List<String> values) {
@@ -252,7 +268,7 @@ final class CatalogReader {
         if (!reach.fault().isEmpty()) {
             refuseWrites(table, subject + reach.fault());
         } else if (table.isSharded() && reach.needsFirst()) {
-            refuseWrites(table, subject + "uses a sequence or a table that only the first shard has");
+            refuseWrites(table, subject + NEEDS_FIRST);
         }
     }
 

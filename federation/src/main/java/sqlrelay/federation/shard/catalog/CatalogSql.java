@@ -32,6 +32,8 @@ public final class CatalogSql {
                             "pg_policy",
                             "pg_inherits",
                             "pg_type WHERE oid >= 16384 AND typrelid = 0 AND typelem = 0",
+                            "pg_operator WHERE oid >= 16384",
+                            "pg_cast WHERE oid >= 16384",
                             "pg_proc WHERE oid >= 16384")
                     .map(rows -> "(SELECT sum(xmin::text::int8) FROM " + rows + ")")
                     .collect(Collectors.joining(", "))
@@ -114,6 +116,14 @@ public final class CatalogSql {
                 "rel.oid",
                 "polname",
                 "concat_ws(' ', pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))"),
+        /** Operators and casts. Its last value is the symbol that gives one away, if PostgreSQL has no use of its own for that. */
+        OPERATOR("""
+                (SELECT 'operator ' || oprname, oprcode::oid, nullif(oprname, (SELECT min(b.oprname::text) FROM pg_operator b
+                     WHERE b.oprname = o.oprname AND b.oid < 16384)) FROM pg_operator o WHERE oid >= 16384
+                 UNION ALL
+                 SELECT format('cast from %s to %s', castsource::regtype, casttarget::regtype), castfunc, NULL
+                 FROM pg_cast WHERE oid >= 16384) o (title, code, symbol)
+                JOIN pg_proc p ON p.oid = code""", "0", "title", "proname", "symbol"),
         ROUTINE(
                 "pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid >= 16384 OR prokind IN ('a', 'w') OR proretset",
                 "0",

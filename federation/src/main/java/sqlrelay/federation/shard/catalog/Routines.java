@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import sqlrelay.core.sql.Unquote;
@@ -20,7 +21,8 @@ import sqlrelay.core.sql.Utf8View;
  * strings, and functions by their names alone. That errs towards refusing.
  */
 public final class Routines {
-    private static final Pattern WORD = Pattern.compile("[\\w\\x80-\\xff][\\w\\x80-\\xff]*+|(?<=\")[^\"\\n]++(?=\")");
+    private static final Pattern WORD =
+            Pattern.compile("[\\w\\x80-\\xff][\\w\\x80-\\xff]*+|(?<=\")[^\"\\n]++(?=\")|[-+*/<>=~!@#%^&|`?]++");
     private static final Pattern FIRST_ONLY = Pattern.compile(
             "(next|curr|last|set)val|pg_(try_)?advisory_.*|pg_notify|lo_(creat|get|put|from|open|unlink|import|export).*");
     private static final Pattern VARIES = Pattern.compile(
@@ -30,6 +32,12 @@ public final class Routines {
     private static final Pattern TOUCHES_ROWS = Pattern.compile(
             "(?i)\\b(insert\\s+into|merge\\s+into|(?<!on\\s)update\\s+\\S+\\s+(\\S+\\s+){0,2}set|perform|call|nextval|setval"
                     + "|execute(?!\\s+(function|procedure))|(from|join)\\s++(?!pg_|information_schema))\\b");
+    /** A word without which no statement can name a table. Some functions have a FROM of their own. */
+    private static final Pattern LEADS_TO_TABLE =
+            Pattern.compile("(?i)\\b(from|table|insert|update|merge|truncate|copy|execute)\\b");
+
+    private static final Pattern OTHER_FROM = Pattern.compile(
+            "(?i)\\b(substring|extract|trim|overlay)\\s*\\([^()]*?\\bfrom\\b|\\bis\\s+(not\\s+)?distinct\\s+from\\b");
     private static final Set<String> WRITES = Set.of("insert", "update", "delete", "merge", "truncate", "copy");
     private static final Set<String> DEFINITIONS = Set.of("create", "alter", "drop", "grant", "revoke");
 
@@ -48,6 +56,7 @@ public final class Routines {
     private final Map<String, Set<String>> bodies = new HashMap<>();
     private final Set<String> aggregates = new HashSet<>();
     private final Set<String> sets = new HashSet<>();
+    private final Set<String> tableUsers = new HashSet<>();
     private final Set<String> volatiles = new HashSet<>();
     private final Function<String, List<Relation>> relations;
 
@@ -57,6 +66,9 @@ public final class Routines {
 
     void add(String name, boolean isAggregate, String body, boolean isVolatile, boolean returnsSet) {
         bodies.computeIfAbsent(name, any -> new HashSet<>()).addAll(words(body));
+        if (LEADS_TO_TABLE.matcher(OTHER_FROM.matcher(body).replaceAll("")).find()) {
+            tableUsers.add(name);
+        }
         if (isAggregate) {
             aggregates.add(name);
         }
@@ -79,10 +91,24 @@ public final class Routines {
 
     /** Whether any of these gives, or uses, a random value, a sequence's or the clock's time. */
     public boolean varies(Collection<String> calls) {
+        return leadTo(calls, VARIES.asMatchPredicate());
+    }
+
+    /** If not, a table's name in their code is only a variable's, or a word in a message. */
+    boolean mayUseTables(Collection<String> calls) {
+        return leadTo(
+                calls,
+                FIRST_ONLY
+                        .asMatchPredicate()
+                        .or(RUNS_QUERIES.asMatchPredicate())
+                        .or(tableUsers::contains));
+    }
+
+    private boolean leadTo(Collection<String> calls, Predicate<String> isSought) {
         Set<String> seen = new HashSet<>(calls);
         for (Deque<String> names = new ArrayDeque<>(calls); !names.isEmpty(); ) {
             String name = names.pop();
-            if (VARIES.matcher(name).matches()) {
+            if (isSought.test(name)) {
                 return true;
             }
             bodies.getOrDefault(name, Set.of()).stream().filter(seen::add).forEach(names::add);

@@ -116,6 +116,9 @@ final class Definitions {
             Refusal.ofFault(
                     isNew && !relation.writeFault().equals(Catalog.VIEW_OF_MAPPED_TABLES) ? relation.writeFault() : "");
         }
+        after.hiddenFaults().stream()
+                .filter(fault -> !before.hiddenFaults().contains(fault))
+                .forEach(Refusal::ofFault);
         String timed = text.has(0, "alter", "table") ? Clock.fixedInAlteration(job, text) : sql;
         List<String> defaults = timed.equals(sql) ? List.of() : timedDefaults(before, after);
         for (int shard : shards.subList(1, shards.size())) {

@@ -187,7 +187,7 @@ final class Dispatcher {
                 int index = Operand.parameterIndex(body.sub(at, at + 1).text());
                 Span argument = arguments.get(index);
                 boolean isConstant = Operand.of(argument) != null
-                        || Outline.read(argument).calls().isEmpty();
+                        || Outline.read(argument).calls().stream().allMatch(name -> name.matches("\\p{Punct}+"));
                 Refusal.unless(isConstant, "on shards, the arguments of EXECUTE can't call functions");
                 String value = Sql.cast(argument.text(), prepared.types().get(index));
                 // A cast would give the column its type's name.

@@ -25,7 +25,7 @@ final class SystemColumns {
     /** For a query that each of several shards runs for its own rows. */
     static void checkQuery(Plan plan) {
         Span text = plan.outline().text().bare();
-        check(text.after(text.find("from")), List.of());
+        check(plan, text.after(text.find("from")), List.of());
     }
 
     /** For an UPDATE or DELETE of a sharded table. Its subqueries on other shards are checked as they are fetched. */
@@ -40,32 +40,35 @@ final class SystemColumns {
                 .filter(use -> plan.tables().spread(use) == Spread.SHARDED)
                 .toList();
         if (fetched.stream().anyMatch(query -> query.mentions("ctid") && Gather.readsAny(query, sharded))
-                && places(text, fetched).anyMatch(at -> text.name(at).equals("ctid"))) {
+                && places(plan, text, fetched).anyMatch(at -> text.name(at).equals("ctid"))) {
             throw refusal("ctid");
         }
         if (isOnSeveral) {
-            check(text, fetched);
+            check(plan, text, fetched);
         }
     }
 
-    private static void check(Span text, List<Span> apart) {
-        Set<Integer> paired = paired(text);
+    private static void check(Plan plan, Span text, List<Span> apart) {
+        Set<Integer> paired = paired(plan, text);
         boolean hasOtherEquality = IntStream.range(text.find("where"), text.size())
                 .anyMatch(at -> text.isAny(at, "=", "in")
-                        && !isSystem(text, at - 1)
-                        && !isSystem(text, endOfPath(text, at + 1)));
-        places(text, apart).filter(at -> !paired.contains(at)).forEach(at -> {
+                        && !SystemNames.isColumn(plan, text, beforeCasts(text, at - 1))
+                        && !SystemNames.isColumn(plan, text, endOfPath(text, at + 1)));
+        places(plan, text, apart).filter(at -> !paired.contains(at)).forEach(at -> {
             int start = text.has(at - 1, ".") ? at - 2 : at;
             boolean isCompared = text.isAny(at + 1, COMPARISONS);
+            int after = afterCasts(text, at + 1);
             boolean isPortable =
                     switch (text.name(at)) {
                         case "ctid" -> text.has(start - 2, "order", "by");
                         case "tableoid" -> namesTable(text, at + 1) || (isCompared && namesTable(text, at + 3));
                         // An optimistic lock finds its row by other columns, and has read the version from that row.
                         default ->
-                            (hasOtherEquality && (text.has(at + 1, "=") || text.has(start - 1, "=")))
-                                    || (isCompared
-                                            && text.sub(at + 2, at + 3).text().matches("0|'0'"));
+                            (hasOtherEquality && (text.has(after, "=") || text.has(start - 1, "=")))
+                                    || (text.isAny(after, COMPARISONS)
+                                            && text.sub(after + 1, after + 2)
+                                                    .text()
+                                                    .matches("0|'0'"));
                     };
             if (!isPortable) {
                 throw refusal(text.name(at));
@@ -73,9 +76,9 @@ final class SystemColumns {
         });
     }
 
-    private static IntStream places(Span text, List<Span> apart) {
+    private static IntStream places(Plan plan, Span text, List<Span> apart) {
         return IntStream.range(0, text.size())
-                .filter(at -> isSystem(text, at) && !text.has(at + 1, "."))
+                .filter(at -> SystemNames.isColumn(plan, text, at))
                 .filter(at -> apart.stream().noneMatch(query -> query.encloses(text.sub(at, at + 1))));
     }
 
@@ -83,9 +86,9 @@ final class SystemColumns {
      * Where a system column is compared with the same column of a row on its own shard, as in the removal of duplicates. The
      * second may be what a subquery selects.
      */
-    private static Set<Integer> paired(Span text) {
+    private static Set<Integer> paired(Plan plan, Span text) {
         Set<Integer> paired = new HashSet<>();
-        places(text, List.of()).forEach(left -> {
+        places(plan, text, List.of()).forEach(left -> {
             int operator = text.has(left + 1, "not") ? left + 2 : left + 1;
             int at = operator + 1;
             while (text.isAny(at, "any", "all", "array", "select", "min", "max", "(")) {
@@ -99,8 +102,12 @@ final class SystemColumns {
         return paired;
     }
 
-    private static boolean isSystem(Span text, int at) {
-        return Outline.SYSTEM_COLUMNS.contains(text.name(at));
+    private static int afterCasts(Span text, int at) {
+        return text.has(at, "::") ? afterCasts(text, at + 2) : at;
+    }
+
+    private static int beforeCasts(Span text, int at) {
+        return text.has(at - 1, "::") ? beforeCasts(text, at - 2) : at;
     }
 
     private static int endOfPath(Span text, int start) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param functions the items of FROM clauses that are function calls, each with its alias
  * @param writes those in its WITH clause, and then the statement itself if it is one
- * @param calls the names of the functions that it may call
+ * @param calls the names of the functions that it may call, and its symbols, which may be operators
  * @param drivers of a query that works row by row: the tables whose rows are never made up by an outer join. Empty for
  *     one that sorts, groups, limits or combines its rows
  * @param outputCalls the functions that the outermost query's list of columns calls

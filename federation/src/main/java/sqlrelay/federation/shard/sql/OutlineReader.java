@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import sqlrelay.core.sql.TokenKind;
 import sqlrelay.federation.shard.sql.Outline.ColumnName;
 import sqlrelay.federation.shard.sql.Outline.Equality;
 import sqlrelay.federation.shard.sql.Outline.Scope;
@@ -66,6 +67,8 @@ final class OutlineReader {
         for (int at = 0; at < text.size(); at++) {
             if (text.has(at + 1, "(") && !text.name(at).isEmpty()) {
                 calls.add(text.name(at));
+            } else if (text.kind(at) == TokenKind.SYMBOL) {
+                calls.add(text.word(at));
             }
         }
         return calls;
