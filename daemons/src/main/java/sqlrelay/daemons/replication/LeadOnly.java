@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import sqlrelay.daemons.commit.Steps;
 import sqlrelay.daemons.replication.engine.PostgresEngine;
 import sqlrelay.daemons.replication.plan.Planner;
@@ -25,6 +26,13 @@ final class LeadOnly {
     /** Whether any statement may write by way of a temporary object, which the catalog doesn't show. */
     boolean hasTemporaryCode() {
         return hasTemporaryCode;
+    }
+
+    /** The temporaries for a statement about these indexes. The server may have named them, so it is asked. */
+    CompletableFuture<Set<String>> temporariesAmong(List<String> indexes, Member lead) {
+        return Members.queries(lead)
+                .run(PostgresEngine.temporaryAmong(indexes))
+                .thenApply(rows -> rows.size() == indexes.size() ? names(rows) : Set.of());
     }
 
     /** @param asksForSettings whether it may change a setting that the lead's session can't name */
@@ -69,10 +77,12 @@ final class LeadOnly {
     }
 
     private static CompletableFuture<Void> noteSettings(Statement statement, Member lead) {
-        return Members.queries(lead).run(PostgresEngine.CHANGED_SETTINGS).thenAccept(rows -> {
-            Set<String> names = new HashSet<>();
-            rows.forEach(row -> names.add(row[0]));
-            statement.expectSettings(lead, names);
-        });
+        return Members.queries(lead)
+                .run(PostgresEngine.CHANGED_SETTINGS)
+                .thenAccept(rows -> statement.expectSettings(lead, names(rows)));
+    }
+
+    private static Set<String> names(List<String[]> rows) {
+        return rows.stream().map(row -> row[0]).collect(Collectors.toSet());
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
-import sqlrelay.daemons.replication.plan.Planner;
+import sqlrelay.daemons.replication.plan.ClockWords;
 import sqlrelay.daemons.route.CopySplitter;
 import sqlrelay.daemons.route.Statement;
 
@@ -29,7 +29,7 @@ final class Moments implements CopySplitter {
     }
 
     boolean wereSeen() {
-        return seen || Planner.isMoment(field.toString());
+        return seen || ClockWords.areIn(field.toString());
     }
 
     @Override
@@ -43,7 +43,7 @@ final class Moments implements CopySplitter {
     private boolean onByte(byte next) {
         int letter = next | LOWER_CASE;
         if ((letter >= 'a' && letter <= 'z') || next == ' ') {
-            if (field.length() < Planner.LONGEST_MOMENT) {
+            if (field.length() < ClockWords.LONG_TEXT) {
                 field.append((char) next);
             }
         } else if (!field.isEmpty()) {
@@ -58,8 +58,9 @@ final class Moments implements CopySplitter {
             Value value = statement.parameter(index, ValueType.UNKNOWN);
             byte[] bytes = value.bytes();
             return bytes != null
-                    && bytes.length < Planner.LONGEST_MOMENT
-                    && Planner.isMoment(String.valueOf(value.text()));
+                    && bytes.length > 0
+                    && ClockWords.mayBeIn(bytes.length, bytes[0])
+                    && ClockWords.areIn(String.valueOf(value.text()));
         } catch (RelayError binary) {
             return false; // Only a text is read that way.
         }

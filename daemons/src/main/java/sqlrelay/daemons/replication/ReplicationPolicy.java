@@ -28,7 +28,6 @@ final class ReplicationPolicy implements Policy {
     private final Group group;
     private final Route route;
     private final LeadOnly leadOnly = new LeadOnly();
-    private final Set<String> temporaries = leadOnly.temporaries;
     private final Map<Copy, ObjectIds> numbering = new HashMap<>();
     private final NamedStatements named;
 
@@ -155,7 +154,7 @@ final class ReplicationPolicy implements Policy {
         boolean knowsSchema = transaction == null || !transaction.hasChangedSchema;
         if (analysis.isProvenRead() && knowsSchema) {
             boolean mayRoam = isIdle
-                    && temporaries.isEmpty()
+                    && leadOnly.temporaries.isEmpty()
                     && !locksTables
                     && !group.repair().hasSuspicion();
             Copy copy = mayRoam ? team.readerFor(turn++, now) : team.lead();
@@ -169,22 +168,31 @@ final class ReplicationPolicy implements Policy {
             return;
         }
         Planner planner = analysis.planner();
+        Set<String> temporaries = leadOnly.temporaries;
+        CompletableFuture<Set<String>> asked;
         if (planner.executes()) {
-            Member lead = route.member(team.lead());
-            whenReady(
-                    statement,
-                    named.check(statement, planner.statementName(), lead, temporaries, knowsSchema),
-                    checked -> {
-                        routeOther(statement, team, analysis, isIdle, knowsSchema);
-                        return Steps.done();
-                    });
+            asked = named.check(statement, planner.statementName(), route.member(team.lead()), temporaries, knowsSchema)
+                    .thenApply(checked -> temporaries);
+        } else if (!temporaries.isEmpty() && !planner.indexes().isEmpty()) {
+            asked = leadOnly.temporariesAmong(planner.indexes(), route.member(team.lead()));
         } else {
-            routeOther(statement, team, analysis, isIdle, knowsSchema);
+            routeOther(statement, team, analysis, temporaries, isIdle, knowsSchema);
+            return;
         }
+        whenReady(statement, asked, known -> {
+            routeOther(statement, team, analysis, known, isIdle, knowsSchema);
+            return Steps.done();
+        });
     }
 
     /** All but a proven read. */
-    private void routeOther(Statement statement, Team team, Analysis analysis, boolean isIdle, boolean knowsSchema) {
+    private void routeOther(
+            Statement statement,
+            Team team,
+            Analysis analysis,
+            Set<String> temporaries,
+            boolean isIdle,
+            boolean knowsSchema) {
         Planner planner = analysis.planner();
         String opening = planner.opening();
         boolean storesNothing = knowsSchema && analysis.storesNothing();
@@ -198,7 +206,8 @@ final class ReplicationPolicy implements Policy {
             end(statement, new OuterCommit(group, route).prepare(join(team), planner.lastString()));
         } else if (opening.endsWith(" prepared") && !planner.lastString().isEmpty() && isIdle) {
             end(statement, new OuterCommit(group, route).finish(team, opening.split(" ", -1)[0], planner.lastString()));
-        } else if (planner.isUpkeep() && (isIdle || !group.engine().isPostgres())) {
+        } else if (planner.isUpkeep()
+                && (isIdle || !group.engine().isPostgres() || planner.tendsTemporary(temporaries))) {
             end(
                     statement,
                     Planning.checkUpkeep(group, route.member(team.lead()), planner)
@@ -221,12 +230,12 @@ final class ReplicationPolicy implements Policy {
                 if (isForLead) {
                     statement.forward(answering(analysis, team, isIdle));
                 } else {
-                    write(statement, team, analysis, isIdle);
+                    write(statement, team, analysis, temporaries, isIdle);
                 }
                 return Steps.done();
             });
         } else {
-            write(statement, team, analysis, isIdle);
+            write(statement, team, analysis, temporaries, isIdle);
         }
     }
 
@@ -237,7 +246,7 @@ final class ReplicationPolicy implements Policy {
         return holder != null && team.followers().contains(Members.copyOf(holder)) ? holder : route.member(team.lead());
     }
 
-    private void write(Statement statement, Team team, Analysis analysis, boolean isAlone) {
+    private void write(Statement statement, Team team, Analysis analysis, Set<String> temporaries, boolean isAlone) {
         statement.makeAtomic();
         ReplicatedTransaction current = join(team);
         CompletableFuture<Planning.Ready> planned = Steps.done()

@@ -84,6 +84,14 @@ class PostgresReplicationTest extends ReplicationContract {
 
         assertRefused("insert into spelled (at) values ('NOW()')", "present time");
         assertRefused("insert into spelled (during) values ('[now,)')", "present time");
+        String longArray = "{" + "2020-01-01,".repeat(9) + "now}";
+        assertRefused(
+                "insert into spelled (at) values (('%s'::timestamptz[])[10])".formatted(longArray), "present time");
+        try (PreparedStatement insert =
+                client.prepareStatement("insert into spelled (at) values ((?::timestamptz[])[10])")) {
+            insert.setString(1, longArray);
+            assertThatThrownBy(insert::execute).hasMessageContaining("present time");
+        }
         assertRefused("alter table spelled alter at set default 'now()'", "present time");
         assertRefused("create table ranged_late partition of ranged for values from (now()) to (maxvalue)", "clock");
         assertRefused("alter table spelled add stamped stamp_now", "domain");
@@ -221,6 +229,54 @@ class PostgresReplicationTest extends ReplicationContract {
         assertThat(alike("tosses")).hasSize(2);
         assertThat(alike("derived")).hasSize(1);
         assertThat(alike("marks")).hasSize(3);
+    }
+
+    @Test
+    void ordinaryCodeCostsAKeyedWriteNoComparison() throws SQLException {
+        run(client, """
+                create table tags (name text);
+                create function joined(tags text[]) returns text immutable language sql as
+                $$ select string_agg(distinct tag, ' ') from unnest(tags) tag $$;
+                create function trimmed(tags text) returns text immutable language sql as 'select trim(both from tags)';
+                create function aged(timestamp) returns interval immutable language sql as $$ select age($1, '2000-01-01') $$;
+                create function hex(digits text) returns int immutable language plpgsql as
+                $$ declare n int; begin execute format('select x%L::int', digits); return n; end $$;
+                create table posts (code text primary key check (hex(code) > 0), words text[], raw text, at timestamp,
+                    search text generated always as (trimmed(joined(words))) stored,
+                    age interval generated always as (aged(at)) stored);
+                create function parse() returns trigger language plpgsql as 'begin new.at = new.raw::date; return new; end';
+                create trigger parse before insert on posts for each row execute function parse()""");
+        long compared = Sql.backend(relay).replication().compared();
+
+        run(
+                client,
+                "insert into posts values ('ff', '{b,a,b}', '2000-01-02')",
+                "update posts set raw = joined('{1,1}') where code = 'ff'",
+                "update posts set at = (case when (code = 'ff') then '2000-01-03' end)::timestamp where code = 'ff'",
+                "update posts set at = (at + (raw || ' day')::interval)::date where code = 'ff'");
+
+        assertThat(Sql.backend(relay).replication().compared()).isEqualTo(compared);
+        assertThat(alike("(select search, age from posts) p")).containsExactly("a b|3 days");
+    }
+
+    @Test
+    void aTemporaryTableIsIndexedAndAnalyzedOnTheLeadAlone() throws SQLException {
+        run(
+                client,
+                "create table reported (n int); create index namesake on reported (n)",
+                "create temp table report as table reported",
+                "create index namesake on report (n); create index on report (n)",
+                "begin; analyze report; alter index report_n_idx rename to renamed; commit",
+                "create index concurrently unhurried on report (n)",
+                "reindex index renamed",
+                "drop index concurrently unhurried",
+                "drop index public.namesake",
+                "drop index renamed, namesake",
+                "create index renamed on reported (n)",
+                "drop index renamed");
+
+        assertThat(alike("(select indexname from pg_indexes where tablename ^@ 'report') i"))
+                .isEmpty();
     }
 
     @Test

@@ -320,6 +320,16 @@ public final class PostgresEngine implements Engine {
         return "set_config('sqlrelay." + name + "', " + value + ", true)";
     }
 
+    /** The bare names of those among these relations that are temporary. */
+    public static String temporaryAmong(List<String> spellings) {
+        return "SELECT relname FROM pg_catalog.pg_class WHERE relpersistence = 't' AND oid IN (%s)"
+                .formatted(String.join(
+                        ", ",
+                        spellings.stream()
+                                .map(each -> "pg_catalog.to_regclass(" + Planner.literal(each) + ")")
+                                .toList()));
+    }
+
     /** These two give no rows. */
     private static String override(String setting, String value) {
         return "SELECT WHERE concat(%s, set_config('%s', %s, true)) IS NULL"

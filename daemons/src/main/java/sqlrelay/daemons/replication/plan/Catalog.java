@@ -38,9 +38,14 @@ public final class Catalog {
     /**
      * @param body null if it can't be read
      * @param traits {@code s} if it sets its own search path, {@code p} if its names are bound already, {@code c} if it is
-     *     compiled or an aggregate, {@code v} if it is neither immutable nor an extension's stable function
+     *     compiled or an aggregate, {@code i} if it is immutable, {@code v} if it is neither that nor an extension's
+     *     stable function
      */
-    record Routine(String schema, @Nullable String body, String traits) {}
+    record Routine(String schema, @Nullable String body, String traits) {
+        boolean has(char trait) {
+            return traits.indexOf(trait) >= 0;
+        }
+    }
 
     record EventTrigger(String call, List<String> upkeep) {}
 
@@ -80,7 +85,7 @@ public final class Catalog {
                 addPart(relation, row);
             }
         }
-        hidden.judge(code -> Effects.of(code, this));
+        hidden.judge(this);
     }
 
     /** The rows that two copies must have in common, each as a line. */

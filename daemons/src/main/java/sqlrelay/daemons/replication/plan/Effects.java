@@ -42,6 +42,9 @@ final class Effects {
 
     boolean setsSequences;
 
+    /** Whether a write does more than insert. */
+    boolean meetsStoredRows;
+
     /** Whether the client's UPDATE assigns no column of a unique key. */
     boolean keepsKeys;
 
@@ -65,6 +68,7 @@ final class Effects {
     private final Deque<Runnable> pending = new ArrayDeque<>();
     private boolean hasDeferredCode;
     private boolean isTrial;
+    private boolean seeksOnlyWrites;
 
     /** Whether what is being followed runs within a routine that sets its own search path. */
     private boolean isSealed;
@@ -77,9 +81,11 @@ final class Effects {
     }
 
     /** What this code of PostgreSQL's sets off by itself, under any search path. */
-    static Effects of(String code, Catalog catalog) {
-        return new Effects(new WritePlan(""), Vocabulary.POSTGRESQL, catalog, List.of())
-                .trial(each -> each.followOnce(code));
+    static Effects of(String code, boolean isCheck, Catalog catalog) {
+        return new Effects(new WritePlan(""), Vocabulary.POSTGRESQL, catalog, List.of()).trial(each -> {
+            each.seeksOnlyWrites = isCheck;
+            each.followOnce(code);
+        });
     }
 
     /** RAND() has only 60 bits of state, so a secret of the statement's own goes in too. */
@@ -136,6 +142,7 @@ final class Effects {
 
     void write(Relation relation, String events, boolean keepsKeys) {
         plan.written.add(relation);
+        meetsStoredRows |= !events.equals("i");
         if (!isNew(relation, events, keepsKeys)) {
             return;
         }
@@ -221,16 +228,36 @@ final class Effects {
             if (!isMeant || !isNew(routine, name)) {
                 continue;
             }
-            if (routine.traits().contains("c")) {
-                doubtCall(name, routine.traits().contains("v"));
-            } else {
-                Source source = routine.traits().contains("p") ? Source.SEALED_BODY : Source.BODY;
-                later(routine.traits().contains("s"), () -> follow(routine.body(), source, ""));
+            if (routine.has('c')) {
+                doubtCall(name, routine.has('v'));
+            } else if (isTrial || !routine.has('i') || !isSteady(routine)) {
+                followBody(routine);
             }
         }
     }
 
-    void follow(@Nullable String code, Source source, String passedEvents) {
+    /** Whether its arguments alone decide its value. The order of rows that it makes from them is then the same anywhere. */
+    private boolean isSteady(Catalog.Routine routine) {
+        Effects body = trial(each -> each.followBody(routine));
+        unknownTables.addAll(body.unknownTables);
+        timeCasts.addAll(body.timeCasts);
+        return !body.varies() && !body.plan.codeMaySet;
+    }
+
+    private void followBody(Catalog.Routine routine) {
+        Source source = routine.has('p') ? Source.SEALED_BODY : Source.BODY;
+        // PostgreSQL runs an immutable function's dynamic SQL read-only.
+        boolean ignoresDynamicSql = seeksOnlyWrites && routine.has('i');
+        later(
+                routine.has('s'),
+                () -> follow(routine.body(), source, scanner -> scanner.ignoresDynamicSql = ignoresDynamicSql));
+    }
+
+    void follow(@Nullable String code, Source source) {
+        follow(code, source, scanner -> {});
+    }
+
+    private void follow(@Nullable String code, Source source, Consumer<Scanner> setUp) {
         if (code == null) {
             unreadable("it runs code that the relay can't read");
             return;
@@ -239,14 +266,14 @@ final class Effects {
             Words words = new Words(code, vocabulary.stored());
             Source actual = isSealed && source == Source.BODY ? Source.SEALED_BODY : source;
             Scanner scanner = new Scanner(this, words, actual, new Template(code));
-            scanner.passedEvents = passedEvents;
+            setUp.accept(scanner);
             scanner.scan(0, words.size());
         });
     }
 
     void followOnce(String code) {
         if (isNew(code)) {
-            follow(code, Source.BOUND, "");
+            follow(code, Source.BOUND);
         }
     }
 
@@ -280,7 +307,7 @@ final class Effects {
         plan.codeMaySet |= verb.equals("set") || verb.equals("reset");
         boolean changesSchema = (Vocabulary.SCHEMA_VERBS.contains(verb) || verb.equals("refresh"))
                 && !(next.equals("(") || next.equals(":") || next.equals("=") || next.equals(";"));
-        if (verb.equals("execute") || verb.equals("prepare") || verb.equals("copy")) {
+        if (verb.equals("prepare") || verb.equals("copy")) {
             unreadable("it runs dynamic SQL");
         } else if (!vocabulary.isPostgres()
                 && (changesSchema || (ENDS_TRANSACTION.contains(verb) && !next.equals("to")))) {
@@ -421,7 +448,7 @@ final class Effects {
                 plan.defers |= deferred;
                 hasDeferredCode |= deferred && !"".equals(hook.code());
                 Source source = vocabulary.isPostgres() || isQuery ? Source.BOUND : Source.BODY;
-                follow(hook.code(), source, isQuery ? events.replace("s", "") : "");
+                follow(hook.code(), source, scanner -> scanner.passedEvents = isQuery ? events.replace("s", "") : "");
             }
         }
     }

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -33,12 +32,14 @@ final class HiddenCode {
     }
 
     /** A piece may matter only because it sets off another, so this goes on until no more are found. */
-    void judge(Function<String, Effects> trial) {
+    void judge(Catalog catalog) {
         boolean hasGrown = true;
         while (hasGrown) {
-            Map<String, Effects> trials = new HashMap<>();
+            Map<List<Object>, Effects> trials = new HashMap<>();
             hasGrown = unjudged.removeIf(piece -> {
-                Effects effects = trials.computeIfAbsent(piece.code(), trial);
+                Effects effects = trials.computeIfAbsent(
+                        List.of(piece.code(), piece.isCheck()),
+                        key -> Effects.of(piece.code(), piece.isCheck(), catalog));
                 return (piece.isCheck() ? effects.stores() : effects.varies())
                         && byCue.computeIfAbsent(piece.cue(), cue -> new ArrayList<>())
                                 .add(piece);

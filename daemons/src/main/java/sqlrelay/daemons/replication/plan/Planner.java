@@ -3,7 +3,6 @@ package sqlrelay.daemons.replication.plan;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
@@ -11,7 +10,6 @@ import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Utf8View;
-import sqlrelay.daemons.classify.postgres.Repeatable;
 import sqlrelay.daemons.replication.plan.Scanner.Source;
 import sqlrelay.daemons.replication.plan.WritePlan.Kind;
 import sqlrelay.daemons.replication.plan.WritePlan.Lock;
@@ -19,15 +17,6 @@ import sqlrelay.daemons.replication.plan.WritePlan.Question;
 
 /** Reads one statement, and works out how to make it do the same on every copy; or throws the refusal. */
 public final class Planner {
-    /** No longer text is looked at for the present time. */
-    public static final int LONGEST_MOMENT = 64;
-
-    /** The server passes over punctuation, as in 'now()'. The second form is a range, an array or a row. */
-    private static final Pattern MOMENT =
-            Pattern.compile("(?is)[\\d\\W]*%1$s(\\W*|\\s+(\\d|allballs|[ap]m\\b|utc\\b).*)"
-                    .concat("|\\s*[\\[({](.*[,:])?[\\d\\W]*%1$s\\b.*")
-                    .formatted("(" + String.join("|", Repeatable.CLOCK_WORDS) + ")"));
-
     private static final Set<String> SKIPS_ROWS = Words.setOf("conflict duplicate ignore");
     private static final Set<String> QUERY_VERBS = Words.setOf("select with values table ( declare copy set");
     private static final Set<String> EXPLAINED =
@@ -52,11 +41,6 @@ public final class Planner {
     /** A PostgreSQL string literal. */
     public static String literal(String text) {
         return "E'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
-    }
-
-    /** Whether PostgreSQL may read this text as the present time. */
-    public static boolean isMoment(String text) {
-        return text.length() < LONGEST_MOMENT && MOMENT.matcher(text).matches();
     }
 
     public static RelayError refusal(String reason, String hint) {
@@ -147,10 +131,16 @@ public final class Planner {
         return temporaryDdl().name();
     }
 
+    /** The indexes that PostgreSQL is to drop, alter or rebuild, as it spells them. */
+    public List<String> indexes() {
+        return vocabulary.isPostgres() ? temporaryDdl().indexes() : List.of();
+    }
+
     /** Whether it is VACUUM or its like, of a table that only the lead has. */
     public boolean tendsTemporary(Set<String> temporaries) {
-        return !Vocabulary.SCHEMA_VERBS.contains(verb)
-                && IntStream.range(verbAt + 1, words.size())
+        return Vocabulary.SCHEMA_VERBS.contains(verb)
+                ? temporaryDdl().isOn(temporaries)
+                : IntStream.range(verbAt + 1, words.size())
                         .mapToObj(words::name)
                         .anyMatch(temporaries::contains);
     }
@@ -248,7 +238,7 @@ public final class Planner {
         }
         if (!vocabulary.isPostgres() && (verb.equals("prepare") || verb.equals("execute"))) {
             String text = preparedText();
-            effects.follow(text, Source.BOUND, "");
+            effects.follow(text, Source.BOUND);
             effects.followCode();
             Planner inner = new Planner(text == null ? "" : text, vocabulary.stored(), false);
             if (effects.assigns || inner.verb.equals("set")) {
@@ -277,7 +267,7 @@ public final class Planner {
             boolean isPlpgsql = !words.has("language") || words.has("plpgsql");
             int bodyAt = words.kind(verbAt + 1) == TokenKind.STRING ? verbAt + 1 : words.size() - 1;
             effects.follow(
-                    isPlpgsql && words.kind(bodyAt) == TokenKind.STRING ? words.string(bodyAt) : null, Source.BODY, "");
+                    isPlpgsql && words.kind(bodyAt) == TokenKind.STRING ? words.string(bodyAt) : null, Source.BODY);
         } else if (verb.equals("copy") || verb.equals("load")) {
             new Load(words, verbAt, effects).plan(scanner);
         } else if (WRITE_VERBS.contains(verb)) {
@@ -426,7 +416,7 @@ public final class Planner {
         if (followsOrder && plan.kind == Kind.WRITE) {
             plan.doubt("its ids, random values or triggers follow the order of rows, which needs an ORDER BY");
         }
-        if (effects.timeCasts.readText(plan, effects.scans)) {
+        if (effects.timeCasts.readText(effects)) {
             plan.doubt("it casts stored text to a time, and PostgreSQL may read that as the present");
         }
         if (plan.shadowsBuiltIns && effects.movesPath) {

@@ -18,10 +18,12 @@ final class Scanner {
     private static final Set<String> ENDS_TABLE_LIST =
             Words.setOf("where set select group order having returning limit union except intersect values window ;");
     private static final Set<String> BEFORE_TABLE = Words.setOf("from join straight_join using , ( only table");
+    private static final Set<String> TAKES_FROM = Words.setOf("extract substring trim overlay");
     private static final Set<String> BEFORE_OTHER_UPDATE = Words.setOf("for key on");
     private static final Set<String> BEFORE_STATEMENT = Words.setOf("; begin then else loop do atomic repeat");
     private static final Set<String> ABOUT_LAST = Words.setOf("row_count found_rows");
     private static final Set<String> NAMES_OF_PATH = Words.setOf("search_path schema");
+    private static final Set<String> INTEGERS = Words.setOf("int integer int4 bigint int8");
     private static final Set<String> SYSTEM_SCHEMAS =
             Words.setOf("pg_catalog information_schema performance_schema mysql sys");
 
@@ -61,6 +63,8 @@ final class Scanner {
     /** What is done to the tables that it reads: a write to a view goes on to them. */
     String passedEvents = "";
 
+    boolean ignoresDynamicSql;
+
     Scanner(Effects effects, Words words, Source source, Template template) {
         this.effects = effects;
         this.plan = effects.plan;
@@ -89,6 +93,7 @@ final class Scanner {
         plan.codeMaySet |= effects.assigns;
         if (words.is(at, "(")) {
             outerLists.push(new TableList(inTableList, listEvents));
+            inTableList &= !opensArguments(at);
         } else if (words.is(at, ")") && !outerLists.isEmpty()) {
             TableList outer = outerLists.pop();
             inTableList = outer.isOpen();
@@ -109,6 +114,14 @@ final class Scanner {
             effects.writers.add(words);
         }
         return at + 1;
+    }
+
+    /** A parameter or a column may have the name of a table, as in FROM unnest(tags). */
+    private boolean opensArguments(int at) {
+        return vocabulary.isPostgres()
+                && words.isName(at - 1)
+                && !BEFORE_TABLE.contains(words.word(at - 1))
+                && !words.is(at - 1, "lateral");
     }
 
     private boolean isAssigned(int at) {
@@ -236,7 +249,8 @@ final class Scanner {
 
     private void onKeyword(String word, int at) {
         if (word.equals("from") || word.equals("join") || word.equals("using")) {
-            inTableList |= !words.is(at - 1, "distinct");
+            inTableList |= !words.is(at - 1, "distinct")
+                    && !(word.equals("from") && TAKES_FROM.contains(words.word(words.opener(at) - 1)));
         } else if (ENDS_TABLE_LIST.contains(word)) {
             endList();
         }
@@ -261,7 +275,8 @@ final class Scanner {
         if (source != Source.CLIENT && (at == 0 || BEFORE_STATEMENT.contains(words.word(at - 1)))) {
             effects.onStatementInBody(word, words.word(at + 1));
             effects.movesPath |= word.equals("set") && words.hasAny(at + 1, at + 3, NAMES_OF_PATH);
-        } else if (source != Source.CLIENT && word.equals("execute")) {
+        }
+        if (source != Source.CLIENT && word.equals("execute") && !ignoresDynamicSql) {
             effects.unreadable("it runs dynamic SQL");
         }
     }
@@ -338,8 +353,20 @@ final class Scanner {
                 onSetConfig(next + 1);
             }
             effects.asksAboutLast |= source == Source.CLIENT && !vocabulary.isPostgres() && ABOUT_LAST.contains(name);
-            effects.call(name, schema);
+            if (name.equals("pg_typeof") && isCastToNumber(at, end)) {
+                doubtWord(name, true);
+            }
+            boolean spansTwoTimes = name.equals("age") && words.is(words.find(next + 1, Set.of(",")), ",");
+            if (!spansTwoTimes || isOwn) {
+                effects.call(name, schema);
+            }
         }
+    }
+
+    private boolean isCastToNumber(int at, int end) {
+        int outside = words.skip(end, Set.of(")"));
+        boolean isCast = words.is(outside, "::") || (words.is(end, "as") && words.is(at - 2, "cast"));
+        return isCast && INTEGERS.contains(words.name(words.afterPath(outside + 1) - 1));
     }
 
     private void onSetConfig(int nameAt) {

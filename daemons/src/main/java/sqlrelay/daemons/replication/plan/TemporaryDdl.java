@@ -2,6 +2,8 @@ package sqlrelay.daemons.replication.plan;
 
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import sqlrelay.daemons.replication.plan.Words.Span;
 
 /**
  * What a statement does to temporary objects, which exist on the lead alone.
@@ -12,6 +14,7 @@ record TemporaryDdl(Words words, int verbAt, String verb, int intoAt) {
     private static final Set<String> TEMPORARY = Words.setOf("temp temporary");
     private static final Set<String> BEFORE_TEMPORARY = Words.setOf("or replace global local");
     private static final Set<String> BEFORE_NAME = Words.setOf("temp temporary table view sequence if not exists");
+    private static final Set<String> BEFORE_INDEX = Words.setOf("concurrently if exists");
     private static final Set<String> ATTACHES_CODE = Words.setOf("view trigger rule policy including inherits");
 
     /** The temporary object that it makes, or empty. */
@@ -28,16 +31,30 @@ record TemporaryDdl(Words words, int verbAt, String verb, int intoAt) {
         return !temporaries.isEmpty() && Vocabulary.SCHEMA_VERBS.contains(verb) && temporaries.containsAll(subjects());
     }
 
-    /** The tables that its DDL is about, if it is about tables. */
+    /** The tables or indexes that its DDL is about, if it is about such. */
     List<String> subjects() {
         int on = words.find(verbAt, Set.of("on", "as"));
         if (verb.equals("create") || (verb.equals("drop") && words.is(on, "on"))) {
             return List.of(words.is(on, "on") ? words.name(words.afterPath(on + 1) - 1) : "");
         }
-        int first = words.skip(verbAt + 1, BEFORE_NAME);
+        return paths().map(path -> words.name(path.to() - 1)).toList();
+    }
+
+    /** The indexes that PostgreSQL is to drop, alter or rebuild, as it spells them. */
+    List<String> indexes() {
+        return isOnIndex()
+                ? paths().map(path -> words.text(path.from(), path.to())).toList()
+                : List.of();
+    }
+
+    private boolean isOnIndex() {
+        return !verb.equals("create") && words.is(verbAt + 1, "index");
+    }
+
+    private Stream<Span> paths() {
+        int first = isOnIndex() ? words.skip(verbAt + 2, BEFORE_INDEX) : words.skip(verbAt + 1, BEFORE_NAME);
         return words.split(first, verb.equals("drop") ? Math.max(first + 1, words.size()) : first + 1, ",").stream()
-                .map(item -> words.name(words.afterPath(item.from()) - 1))
-                .toList();
+                .map(item -> new Span(item.from(), words.afterPath(item.from())));
     }
 
     void noteCode(Effects effects) {

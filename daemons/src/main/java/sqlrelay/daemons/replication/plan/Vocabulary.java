@@ -53,7 +53,8 @@ record Vocabulary(
             Words.setOf("""
                     age version current_database current_setting inet_server_addr inet_server_port inet_client_addr
                     inet_client_port txid_current txid_current_snapshot txid_current_if_assigned
-                    table_to_xml schema_to_xml database_to_xml to_regclass to_regtype"""),
+                    table_to_xml schema_to_xml database_to_xml to_regclass to_regtype to_regproc to_regprocedure
+                    to_regoper to_regoperator to_regnamespace to_regrole to_regcollation"""),
             Words.setOf("""
                     count min max bool_and bool_or every set_config pg_sleep pg_notify pg_get_serial_sequence pg_typeof
                     pg_trigger_depth pg_advisory_xact_lock pg_advisory_xact_lock_shared tsvector_update_trigger

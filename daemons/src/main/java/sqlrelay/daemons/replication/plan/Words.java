@@ -92,9 +92,7 @@ final class Words {
 
     /** Whether PostgreSQL may read this token as the present time. */
     boolean isMoment(int at) {
-        return kind(at) == TokenKind.STRING
-                && end(at) - start(at) < 2 * Planner.LONGEST_MOMENT
-                && Planner.isMoment(string(at));
+        return kind(at) == TokenKind.STRING && ClockWords.areIn(string(at));
     }
 
     String string(int at) {

@@ -106,7 +106,8 @@ WITH RECURSIVE spaces AS (
            concat(CASE WHEN lanname IN ('c', 'internal') THEN 'c' END,
                   CASE WHEN provolatile = 'v' OR (provolatile = 's' AND NOT EXISTS (
                             SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e')) THEN 'v' END,
-                  CASE WHEN proconfig::text LIKE '%search_path%' THEN 's' WHEN prosrc = '' THEN 'p' END),
+                  CASE WHEN proconfig::text LIKE '%search_path%' THEN 's' WHEN prosrc = '' THEN 'p' END,
+                  CASE WHEN provolatile = 'i' THEN 'i' END),
            '', '', '', 0
       FROM pg_proc p JOIN spaces ON spaces.oid = pronamespace JOIN pg_language l ON l.oid = prolang
      WHERE s <> 'sqlrelay' AND (provolatile <> 'i' OR prokind IN ('a', 'w') OR lanname IN ('sql', 'plpgsql'))

@@ -67,6 +67,11 @@ class PlannerTest {
             insert into owner (v) values (1) on conflict (v) do update set v = 2 | WRITE TABLES [owner, owned]
             insert into owner (v) values ('{"note": "see you tomorrow"}')   | WRITE ROWS [owner]
             insert into owner (v) values ('{2020-01-01,tomorrow}')          | WRITE TABLES [owner] compared
+            update owner set v = (case when id = 1 then v end)::date where id = 1 | WRITE TABLES [owner] compared
+            update owner set v = (trim(v))::date where id = 1               | WRITE TABLES [owner] compared
+            insert into u values (pg_typeof(1)::int)                        | WRITE TABLES [u] compared
+            insert into u values (cast(pg_typeof(1) as bigint))             | WRITE TABLES [u] compared
+            insert into u values (length(pg_typeof(1)::text))               | WRITE ROWS [u]
             select loops()                                                  | WRITE TABLES [u, child]
             select pure() from t for update                                 | LEAD_ONLY ROWS []
             select nextval('q')                                             | DRAW ROWS []
@@ -91,6 +96,15 @@ class PlannerTest {
             """)
     void readsMariaDbsForms(String sql, String expected) {
         assertThat(describe(plan(sql, LexicalRules.MYSQL))).isEqualTo(expected);
+    }
+
+    @Test
+    void aLongDocumentOrProseIsNotTakenForTheTime() {
+        String more = "and so on, ".repeat(9);
+        assertThat(ClockWords.areIn("(\"" + more + "\",\"tomorrow 10:00\")")).isTrue();
+        assertThat(ClockWords.areIn("{\"" + more + "\": [\"now\"]}")).isFalse();
+        assertThat(ClockWords.areIn("{\"" + more + "\",\"now and then\"}")).isFalse();
+        assertThat(ClockWords.areIn("Today 5 came, " + more)).isFalse();
     }
 
     @Test
