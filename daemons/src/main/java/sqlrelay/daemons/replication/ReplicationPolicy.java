@@ -1,8 +1,6 @@
 package sqlrelay.daemons.replication;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -10,8 +8,6 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.commit.Steps;
-import sqlrelay.daemons.replication.engine.Engine.Choices;
-import sqlrelay.daemons.replication.plan.Catalog;
 import sqlrelay.daemons.replication.plan.Planner;
 import sqlrelay.daemons.replication.plan.WritePlan;
 import sqlrelay.daemons.route.Member;
@@ -28,7 +24,7 @@ final class ReplicationPolicy implements Policy {
     private final Group group;
     private final Route route;
     private final LeadOnly leadOnly = new LeadOnly();
-    private final Map<Copy, ObjectIds> numbering = new HashMap<>();
+    private final ClientNumbering numbering;
     private final NamedStatements named;
 
     private @Nullable ReplicatedTransaction transaction;
@@ -39,6 +35,7 @@ final class ReplicationPolicy implements Policy {
     ReplicationPolicy(Group group, Route route) {
         this.group = group;
         this.route = route;
+        this.numbering = new ClientNumbering(group);
         this.named = new NamedStatements(group, route);
         this.turn = Long.hashCode(route.client().id());
     }
@@ -99,11 +96,7 @@ final class ReplicationPolicy implements Policy {
 
     @Override
     public ObjectIds objectIds(Member member) {
-        Copy copy = Members.copyOf(member);
-        Roster roster = group.membership().roster();
-        return roster != null && roster.lead().equals(copy.id())
-                ? ObjectIds.SAME
-                : numbering.getOrDefault(copy, ObjectIds.SAME);
+        return numbering.of(member);
     }
 
     @Override
@@ -158,10 +151,8 @@ final class ReplicationPolicy implements Policy {
                     && !locksTables
                     && !group.repair().hasSuspicion();
             Copy copy = mayRoam ? team.readerFor(turn++, now) : team.lead();
-            if (copy != team.lead() && group.engine().isPostgres()) {
-                ObjectIds ids = group.numbering().forRead(team.lead(), copy);
-                copy = ids == null ? team.lead() : copy;
-                numbering.put(copy, ids == null ? ObjectIds.SAME : ids);
+            if (copy != team.lead() && group.engine().isPostgres() && !numbering.isReadyToRead(team.lead(), copy)) {
+                copy = team.lead();
             }
             copy.reads.increment();
             statement.forward(route.member(copy));
@@ -278,31 +269,10 @@ final class ReplicationPolicy implements Policy {
                                     group.engine().isPostgres() && statement.parameterCount() > 0
                                             ? followers
                                             : List.of(),
-                                    member -> learnNumbering(current.lead, member, ready.catalog()))
+                                    member -> numbering.learnForWrite(current.lead, member, ready.catalog()))
                             .thenApply(learnt -> followers))
                     .thenAccept(followers ->
                             new ReplicatedWrite(group, current, statement, ready, followers, isAlone).run());
-        });
-    }
-
-    /** A parameter's type may be named by its number. A follower that is lost here fails the write too, and is judged then. */
-    private CompletableFuture<?> learnNumbering(Member lead, Member follower, Catalog catalog) {
-        Copy copy = Members.copyOf(follower);
-        Map<Copy, ObjectIds> shared = group.numbering().forWrites(catalog);
-        ObjectIds known = shared.get(copy);
-        if (known != null) {
-            numbering.put(copy, known);
-            return Steps.done();
-        }
-        Members.send(follower, group.engine().followerPrelude(WritePlan.nothing(), Choices.NONE, true), true);
-        return Numbering.read(Members.queries(lead), Members.queries(follower)).handle((ids, failure) -> {
-            if (failure == null) {
-                shared.put(copy, ids);
-                numbering.put(copy, ids);
-            } else if (!Members.isLoss(RelayError.from(failure))) {
-                throw RelayError.from(failure);
-            }
-            return copy;
         });
     }
 

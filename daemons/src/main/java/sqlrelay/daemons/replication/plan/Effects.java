@@ -11,10 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.replication.plan.HiddenCode.Use;
-import sqlrelay.daemons.replication.plan.Relation.Column;
 import sqlrelay.daemons.replication.plan.Scanner.Source;
-import sqlrelay.daemons.replication.plan.Template.Piece;
-import sqlrelay.daemons.replication.plan.WritePlan.Question;
 
 /** Gathers what a statement sets off, following its names through the catalog to any depth. It errs toward more. */
 final class Effects {
@@ -27,6 +24,7 @@ final class Effects {
     final Set<String> unknownTables = new HashSet<>();
     final Set<String> unknownTargets = new HashSet<>();
 
+    final Defaults defaults = new Defaults(this);
     final TimeCasts timeCasts = new TimeCasts();
 
     /** The bodies that write. */
@@ -183,33 +181,6 @@ final class Effects {
         plan.doubt("it writes " + name + ", which is not a table that the relay knows");
     }
 
-    /** A write that can't be edited may use the defaults of all columns but these. */
-    void useDefaults(Relation table, Set<String> given) {
-        for (Column column : table.columns()) {
-            if (!given.contains(column.name()) && followed.add(List.of(table, column))) {
-                useDefault(table, column);
-            }
-        }
-    }
-
-    /**
-     * A column's default as it must be spelled out in the statement, or null if it can be left to the server.
-     *
-     * @param once whether this very text is evaluated exactly once
-     */
-    @Nullable
-    List<Piece> spellDefault(Column column, boolean once) {
-        if (column.fallback().isEmpty()) {
-            return null;
-        }
-        Words words = new Words(column.fallback(), vocabulary.stored());
-        Template template = new Template(column.fallback());
-        Scanner scanner = new Scanner(this, words, Source.CLIENT, template);
-        scanner.once = new Words.Span(0, once ? words.size() : 0);
-        scanner.scan(0, words.size());
-        return template.isEdited() ? template.pieces() : null;
-    }
-
     boolean hasRoutine(String name) {
         return !catalog.routines(name).isEmpty();
     }
@@ -343,42 +314,6 @@ final class Effects {
 
     boolean drawsAny() {
         return !plan.sequences.isEmpty() || plan.questions.stream().anyMatch(question -> question.sequence() != null);
-    }
-
-    String nextValue(Relation sequence) {
-        return vocabulary.isPostgres()
-                ? "pg_catalog.nextval(" + Planner.literal(sequence.sql()) + ")"
-                : "NEXTVAL(" + sequence.sql() + ")";
-    }
-
-    int question(String sql, @Nullable Relation sequence) {
-        for (int known = 0; known < plan.questions.size(); known++) {
-            Question question = plan.questions.get(known);
-            if (question.sql().equals(sql)) {
-                plan.questions.set(known, new Question(sql, question.times() + 1, sequence));
-                return known;
-            }
-        }
-        plan.questions.add(new Question(sql, 1, sequence));
-        return plan.questions.size() - 1;
-    }
-
-    /** PostgreSQL's default is changed for the length of the statement. */
-    private void useDefault(Relation table, Column column) {
-        List<Piece> pieces = spellDefault(column, false);
-        if (pieces == null) {
-            return;
-        }
-        if (!vocabulary.isPostgres() || pieces.stream().anyMatch(piece -> piece.question() >= 0)) {
-            plan.doubt("it may use the default of " + table + "." + column.sql());
-            return;
-        }
-        String alter = "ALTER TABLE ONLY %s ALTER %s SET DEFAULT ".formatted(table, column.sql());
-        plan.before.add(alter + String.join("", pieces.stream().map(Piece::text).toList()));
-        plan.after.add(
-                column.has('o')
-                        ? "ALTER TABLE ONLY %s ALTER %s DROP DEFAULT".formatted(table, column.sql())
-                        : alter + column.fallback());
     }
 
     private void writePartition(Relation partition, String events) {

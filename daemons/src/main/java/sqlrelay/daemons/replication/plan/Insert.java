@@ -155,7 +155,7 @@ final class Insert {
             List<Piece> appended = new ArrayList<>();
             added.clear();
             for (Column column : table.columns()) {
-                List<Piece> value = given.contains(column) ? null : effects.spellDefault(column, isLiteral());
+                List<Piece> value = given.contains(column) ? null : effects.defaults.spell(column, isLiteral());
                 if (value != null) {
                     String comma = row.size() == 0 && appended.isEmpty() ? "" : ", ";
                     appended.add(Piece.of(comma + (form == Form.ASSIGNMENTS ? column.sql() + " = " : "")));
@@ -228,7 +228,7 @@ final class Insert {
             int last = items.get(index).to() - 1;
             boolean isDefault =
                     words.is(last, "default") || (words.is(last, "ignore") && !effects.vocabulary.isPostgres());
-            List<Piece> value = isDefault ? effects.spellDefault(given.get(index), isLiteral()) : null;
+            List<Piece> value = isDefault ? effects.defaults.spell(given.get(index), isLiteral()) : null;
             if (value != null) {
                 template.replace(words.start(last), words.end(last), value);
                 overrides |= given.get(index).has('a');

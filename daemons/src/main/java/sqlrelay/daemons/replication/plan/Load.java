@@ -29,7 +29,7 @@ record Load(Words words, int verbAt, Effects effects) {
             scanner.ownTarget = tableAt; // All columns come with the data.
         }
         scanner.onTarget(tableAt, words.has("replace") ? "id" : "i");
-        plan.target = Planner.only(plan.written.stream().toList());
+        plan.target = Relation.only(plan.written.stream().toList());
         plan.mayGiveIds = plan.target != null && mayLoadIds(plan.target, next);
         scanner.scan(verb.equals("copy") ? from + 2 : next, words.size());
     }

@@ -1,6 +1,5 @@
 package sqlrelay.daemons.replication.plan;
 
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -11,17 +10,12 @@ import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.replication.plan.Scanner.Source;
-import sqlrelay.daemons.replication.plan.WritePlan.Kind;
-import sqlrelay.daemons.replication.plan.WritePlan.Lock;
-import sqlrelay.daemons.replication.plan.WritePlan.Question;
 
 /** Reads one statement, and works out how to make it do the same on every copy; or throws the refusal. */
 public final class Planner {
-    private static final Set<String> SKIPS_ROWS = Words.setOf("conflict duplicate ignore");
     private static final Set<String> QUERY_VERBS = Words.setOf("select with values table ( declare copy set");
     private static final Set<String> EXPLAINED =
             Words.setOf("execute select with values table insert update delete merge create");
-    private static final Set<String> WRITE_VERBS = Words.setOf("insert replace update delete");
 
     private final Words words;
     private final Vocabulary vocabulary;
@@ -178,7 +172,7 @@ public final class Planner {
                 && (!temporaryName().isEmpty() || temporaryDdl().isOn(temporaries))) {
             temporaryDdl().noteCode(effects);
         }
-        conclude(effects, temporaries, leadOnly);
+        new Verdict(verb, effects, temporaries).reach(leadOnly);
         return plan;
     }
 
@@ -270,193 +264,13 @@ public final class Planner {
                     isPlpgsql && words.kind(bodyAt) == TokenKind.STRING ? words.string(bodyAt) : null, Source.BODY);
         } else if (verb.equals("copy") || verb.equals("load")) {
             new Load(words, verbAt, effects).plan(scanner);
-        } else if (WRITE_VERBS.contains(verb)) {
-            planWrite(effects, scanner);
+        } else if (Vocabulary.WRITE_VERBS.contains(verb)) {
+            new RowWrite(words, verbAt, effects).plan(scanner);
         } else {
             scanner.scan(verbAt, words.size());
             if (words.is(words.skip(verbAt, Set.of("(")), "with") && !plan.written.isEmpty()) {
                 plan.doubt("it has a WITH");
             }
         }
-    }
-
-    private void planWrite(Effects effects, Scanner scanner) {
-        WritePlan plan = effects.plan;
-        int tableAt = words.skip(
-                (verb.equals("delete") ? words.find(verbAt, Set.of("from")) : verbAt) + 1, vocabulary.modifiers());
-        int next = words.afterPath(tableAt);
-        Relation table = words.isName(tableAt) ? only(effects.resolve(words, tableAt, next, false)) : null;
-        plan.target = table;
-        boolean skipsRows = verb.equals("replace") || words.hasAny(verbAt, words.size(), SKIPS_ROWS);
-        boolean keyed = false;
-        Insert insert = null;
-        if (verb.equals("insert") || verb.equals("replace")) {
-            insert = table == null ? null : Insert.read(words, next, table, effects.catalog);
-            if (insert != null) {
-                scanner.ownTarget = tableAt;
-                scanner.once = insert.isLiteral() ? insert.body() : scanner.once;
-                keyed = insert.isOneRow() || (insert.isLiteral() && !skipsRows);
-            }
-        } else if (KeyedWrite.joins(words, next)) {
-            plan.doubt(KeyedWrite.JOINS);
-        } else if (table != null) {
-            keyed = KeyedWrite.namesOneRow(words, next, table);
-            effects.keepsKeys = verb.equals("update") && KeyedWrite.keepsKeys(words, next, table);
-            scanner.ownTarget = tableAt;
-            effects.scans = !keyed;
-        }
-        scanner.scan(verbAt, words.size());
-        if (insert != null && table != null) {
-            insert.spellOutDefaults(effects, plan.template);
-            if (words.hasAny(insert.body().to(), words.size(), Set.of("default"))) {
-                effects.useDefaults(table, Set.of());
-            }
-            if (insert.readsUnusedId(plan.idParameters)) {
-                plan.doubt(WritePlan.UNUSED_ID);
-            }
-        }
-        orderPeeks(effects, insert);
-        effects.followCode();
-        boolean mayReuseId = !plan.counted.isEmpty() && (plan.returnsRows || insert == null || !insert.isOneRow());
-        if (skipsRows && (effects.scans || mayReuseId)) {
-            plan.doubt("which of two conflicting rows wins may differ between servers");
-        }
-        // A row that is evaluated again after a wait for its lock would draw again.
-        boolean drawsTwice = plan.usesChance && (insert == null || skipsRows);
-        if (keyed && !drawsTwice && plan.read.isEmpty() && effects.writers.isEmpty() && plan.sequences.isEmpty()) {
-            plan.lock = Lock.ROWS;
-        }
-    }
-
-    /** The lead is asked for currval() and lastval() before the statement runs, and so before its own draws. */
-    private static void orderPeeks(Effects effects, @Nullable Insert insert) {
-        WritePlan plan = effects.plan;
-        List<Question> draws =
-                plan.questions.stream().filter(each -> each.sequence() != null).toList();
-        if (draws.stream().noneMatch(draw -> effects.peeked.contains(draw.sequence()))
-                && Collections.disjoint(effects.peeked, plan.sequences)) {
-            return;
-        }
-        if (insert == null
-                || !insert.drawsFirst()
-                || draws.size() != 1
-                || draws.get(0).times() > 1
-                || !plan.sequences.isEmpty()) {
-            throw refusal(
-                    "it asks for currval() or lastval() while it draws ids itself",
-                    "Select the value first, or use RETURNING.");
-        }
-        int drawAt = plan.questions.indexOf(draws.get(0));
-        Collections.swap(plan.questions, 0, drawAt);
-        plan.template.renumber(number -> number == 0 ? drawAt : number == drawAt ? 0 : number);
-    }
-
-    private void conclude(Effects effects, Set<String> temporaries, boolean leadOnly) {
-        WritePlan plan = effects.plan;
-        if (plan.written.stream().anyMatch(table -> temporaries.contains(table.name()))
-                || effects.unknownTargets.stream()
-                        .anyMatch(name -> temporaries.contains(name)
-                                && !effects.catalog.named(name).isEmpty())) {
-            throw refusal(
-                    "a temporary table of this session has had the name of a lasting one",
-                    "Give it a name of its own, in a new session.");
-        }
-        plan.writesUnknown = !temporaries.containsAll(effects.unknownTargets);
-        boolean writes = !plan.written.isEmpty() || plan.changesSchema || plan.writesUnknown;
-        if (!effects.refusal.isEmpty()) {
-            throw refusal(effects.refusal, "See \"What is refused\" in the manual's page on replication.");
-        }
-        if (!writes
-                && effects.unknownTargets.isEmpty()
-                && (WRITE_VERBS.contains(verb) || verb.equals("merge") || verb.equals("load"))) {
-            throw refusal("the relay can't tell which table it writes", "Name the table right after the verb.");
-        }
-        if (plan.computesSetting && verb.equals("prepare")) {
-            throw refusal("it may change a setting on one server only", "Send the query itself.");
-        }
-        if (!writes && !effects.drawsAny()) {
-            plan.kind = Kind.LEAD_ONLY;
-            plan.lock = Lock.ROWS;
-            plan.read.clear();
-            plan.questions.clear();
-            return;
-        }
-        if (leadOnly) {
-            throw refusal(
-                    "it holds a write, which would run on one server only",
-                    "Send the write as a statement of its own.");
-        }
-        if (effects.asksAboutLast) {
-            throw refusal(
-                    "its ROW_COUNT() or FOUND_ROWS() would count the relay's own statement",
-                    "Put the value in a variable first.");
-        }
-        if (!effects.otherDatabase.isEmpty()) {
-            throw refusal(
-                    "it uses database " + effects.otherDatabase + ", which is not replicated",
-                    "Keep to the connect string's database.");
-        }
-        if (!Collections.disjoint(temporaries, effects.unknownTables)
-                || !Collections.disjoint(temporaries, effects.unknownTargets)) {
-            throw refusal("it uses a temporary table, which only one server has", "Use a lasting table.");
-        }
-        // One that was renamed is unknown. But so is a WITH's name, for which MariaDB's DDL must not be refused.
-        boolean canCompare = vocabulary.isPostgres() || plan.kind != Kind.SCHEMA;
-        if (!temporaries.isEmpty()
-                && ((canCompare && !effects.unknownTables.isEmpty())
-                        || plan.read.stream().anyMatch(table -> temporaries.contains(table.name())))) {
-            plan.doubt("it may read a temporary table, which only one server has");
-        }
-        concludeSequences(effects, writes);
-        boolean dependsOnOrder = plan.usesChance || !plan.sequences.isEmpty() || !plan.counted.isEmpty();
-        // Code that goes through rows can set other code off for each.
-        boolean followsOrder =
-                ((effects.scans || effects.cascadesToCode) && (dependsOnOrder || !effects.writers.isEmpty()))
-                        || (effects.codeScans && (dependsOnOrder || effects.writers.size() > 1));
-        if (followsOrder && plan.kind == Kind.WRITE) {
-            plan.doubt("its ids, random values or triggers follow the order of rows, which needs an ORDER BY");
-        }
-        if (effects.timeCasts.readText(effects)) {
-            plan.doubt("it casts stored text to a time, and PostgreSQL may read that as the present");
-        }
-        if (plan.shadowsBuiltIns && effects.movesPath) {
-            plan.doubt("its code sets the search path, and so may miss the stand-ins for time and chance");
-        }
-        if (plan.counted.stream().anyMatch(table -> table != plan.target)) {
-            plan.doubt("its code uses AUTO_INCREMENT");
-        }
-        if (plan.kind == Kind.SCHEMA
-                && !vocabulary.isPostgres()
-                && (!plan.doubt.isEmpty() || !plan.written.isEmpty())) {
-            throw refusal(
-                    plan.doubt.isEmpty() ? "it also writes another table" : plan.doubt,
-                    "Make the table or column first, then fill it.");
-        }
-        if (plan.changesSchema) {
-            plan.lock = Lock.DATABASE;
-            plan.shadowsBuiltIns = false;
-        } else if (plan.kind == Kind.WRITE && !plan.doubt.isEmpty()) {
-            plan.lock = Lock.TABLES;
-        }
-    }
-
-    private void concludeSequences(Effects effects, boolean writes) {
-        WritePlan plan = effects.plan;
-        boolean areOrdinary = plan.sequences.stream().allMatch(each -> each.kind() == Relation.Kind.SEQUENCE);
-        if (!writes && (!vocabulary.isPostgres() || (areOrdinary && !effects.setsSequences))) {
-            plan.kind = Kind.DRAW;
-            plan.lock = Lock.ROWS;
-            plan.doubt = "";
-            plan.questions.clear();
-        } else if (!vocabulary.isPostgres() && !plan.sequences.isEmpty()) {
-            throw refusal(
-                    "it draws from a sequence outside the rows of an INSERT ... VALUES", "Draw the values first.");
-        } else if (!areOrdinary) {
-            plan.doubt("it draws from a sequence with CACHE or CYCLE");
-        }
-    }
-
-    static @Nullable Relation only(List<Relation> relations) {
-        return relations.size() == 1 ? relations.get(0) : null;
     }
 }

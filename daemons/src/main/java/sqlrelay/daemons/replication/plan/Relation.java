@@ -76,6 +76,10 @@ public final class Relation {
         this.kind = kind;
     }
 
+    static @Nullable Relation only(List<Relation> relations) {
+        return relations.size() == 1 ? relations.get(0) : null;
+    }
+
     public String name() {
         return name;
     }

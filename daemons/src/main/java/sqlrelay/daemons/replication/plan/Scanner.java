@@ -1,8 +1,6 @@
 package sqlrelay.daemons.replication.plan;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -10,7 +8,6 @@ import java.util.Locale;
 import java.util.Set;
 import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.replication.plan.HiddenCode.Use;
-import sqlrelay.daemons.replication.plan.Template.Piece;
 
 /** Goes through one text, and tells {@link Effects} of each table, function and word that matters. */
 final class Scanner {
@@ -47,6 +44,7 @@ final class Scanner {
     private final Words words;
     private final Source source;
     private final Template template;
+    private final SequenceCalls sequences;
     private final Deque<TableList> outerLists = new ArrayDeque<>();
     private boolean inTableList;
     private int updatedTables;
@@ -72,6 +70,7 @@ final class Scanner {
         this.words = words;
         this.source = source;
         this.template = template;
+        this.sequences = new SequenceCalls(effects, words, source, template);
     }
 
     void scan(int from, int to) {
@@ -230,9 +229,9 @@ final class Scanner {
         for (Relation target : targets) {
             effects.write(target, events, at == ownTarget && effects.keepsKeys);
             if (events.contains("i") && at != ownTarget) {
-                effects.useDefaults(target, words.has("default") ? Set.of() : listedColumns(next));
+                effects.defaults.useAllBut(target, words.has("default") ? Set.of() : listedColumns(next));
             } else if (events.contains("u") && (at != ownTarget || !events.contains("i")) && words.has("default")) {
-                effects.useDefaults(target, Set.of());
+                effects.defaults.useAllBut(target, Set.of());
             }
         }
         return next;
@@ -320,7 +319,7 @@ final class Scanner {
                 plan.doubt(KeyedWrite.JOINS);
             }
             if (events.contains("i")) {
-                effects.useDefaults(table, Set.of());
+                effects.defaults.useAllBut(table, Set.of());
             }
             effects.read(table);
             if (source == Source.BODY || source == Source.SEALED_BODY || effects.writers.contains(words)) {
@@ -340,7 +339,7 @@ final class Scanner {
                 || name.equals("setval")
                 || name.equals("currval")
                 || name.equals("lastval")) {
-            onSequence(name, at, end, sequenceArgument(next + 1));
+            onSequence(name, at, end, sequences.argument(next + 1));
         } else if (name.equals("last_insert_id")) {
             if (end == next + 2) {
                 onSequence("lastval", at, end, List.of());
@@ -415,61 +414,8 @@ final class Scanner {
         }
     }
 
-    private List<Relation> sequenceArgument(int at) {
-        if (!vocabulary.isPostgres()) {
-            return words.isName(at) ? resolve(at, words.afterPath(at)) : List.of();
-        }
-        boolean isLiteral = words.kind(at) == TokenKind.STRING && !words.is(at + 1, "|");
-        if (!isLiteral) {
-            return List.of();
-        }
-        Words name = new Words(words.string(at), vocabulary.stored());
-        List<Relation> sequences = effects.resolve(name, 0, name.size(), source == Source.SEALED_BODY);
-        if (sequences.isEmpty()) {
-            effects.unknownTables.add(name.name(name.size() - 1));
-        }
-        return sequences;
-    }
-
-    private void onSequence(String function, int at, int end, List<Relation> sequences) {
-        boolean draws = function.equals("nextval");
-        if (draws && sequences.size() == 1 && sequences.get(0).kind() == Relation.Kind.SEQUENCE) {
-            if (at >= once.from() && at < once.to()) {
-                Relation sequence = sequences.get(0);
-                ask(at, end, effects.question(effects.nextValue(sequence), sequence));
-                return;
-            }
-        }
-        if (draws || function.equals("setval")) {
-            effects.draw(sequences, draws);
-        } else if (source == Source.CLIENT && !effects.drawsAny()) {
-            ask(at, end, effects.question(words.text(at, end), null));
-            if (vocabulary.isPostgres()) {
-                effects.peeked.addAll(sequences.isEmpty() ? possibleSequences(words.afterPath(at) + 1) : sequences);
-            }
-        } else {
-            plan.doubt("it asks for a generated id by " + function + "()");
-        }
-    }
-
-    /** Those that lastval() or this argument of currval() may mean, as far as the statement may draw from them. */
-    private List<Relation> possibleSequences(int at) {
-        if (words.is(at, "pg_get_serial_sequence") && words.kind(at + 2) == TokenKind.STRING) {
-            Words table = new Words(words.string(at + 2), vocabulary.stored());
-            if (Collections.disjoint(plan.written, effects.resolve(table, 0, table.size(), true))) {
-                return List.of();
-            }
-        }
-        return effects.catalog.relations().stream().filter(Relation::isSequence).toList();
-    }
-
-    private void ask(int at, int end, int question) {
-        List<Piece> pieces = new ArrayList<>(List.of(new Piece("(", question), Piece.of(")")));
-        if (vocabulary.isPostgres()) {
-            pieces.add(Piece.of("::pg_catalog.int8"));
-        }
-        boolean isWholeText = at == 0 && end == words.size();
-        template.replace(words.start(at), words.end(end - 1), isWholeText ? List.of(new Piece("", question)) : pieces);
+    private void onSequence(String function, int at, int end, List<Relation> meant) {
+        sequences.onCall(function, at, end, meant, at >= once.from() && at < once.to());
     }
 
     private List<Relation> resolve(int at, int next) {

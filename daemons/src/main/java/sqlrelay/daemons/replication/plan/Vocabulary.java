@@ -31,6 +31,7 @@ record Vocabulary(
             current_timestamp current_date current_time localtime localtimestamp utc_date utc_time utc_timestamp""");
     static final Set<String> DATA_VERBS = Words.setOf("""
             select with values table ( insert replace update delete merge copy load call do""");
+    static final Set<String> WRITE_VERBS = Words.setOf("insert replace update delete");
     static final Set<String> SCHEMA_VERBS = Words.setOf("create alter drop rename truncate grant revoke comment");
     /** After these, the rows chosen or the values made may hang on the order in which a server meets rows. */
     static final Set<String> ORDER_WORDS = Words.setOf("""
