@@ -28,11 +28,11 @@ final class LeadOnly {
         return hasTemporaryCode;
     }
 
-    /** The temporaries for a statement about these indexes. The server may have named them, so it is asked. */
-    CompletableFuture<Set<String>> temporariesAmong(List<String> indexes, Member lead) {
+    /** Their bare names if all are temporary, or else none. The server may have named an index itself, so it is asked. */
+    CompletableFuture<Set<String>> temporariesAmong(List<String> subjects, Member lead) {
         return Members.queries(lead)
-                .run(PostgresEngine.temporaryAmong(indexes))
-                .thenApply(rows -> rows.size() == indexes.size() ? names(rows) : Set.of());
+                .run(PostgresEngine.temporaryAmong(subjects))
+                .thenApply(rows -> rows.size() == subjects.size() ? names(rows) : Set.of());
     }
 
     /** @param asksForSettings whether it may change a setting that the lead's session can't name */

@@ -164,8 +164,8 @@ final class ReplicationPolicy implements Policy {
         if (planner.executes()) {
             asked = named.check(statement, planner.statementName(), route.member(team.lead()), temporaries, knowsSchema)
                     .thenApply(checked -> temporaries);
-        } else if (!temporaries.isEmpty() && !planner.indexes().isEmpty()) {
-            asked = leadOnly.temporariesAmong(planner.indexes(), route.member(team.lead()));
+        } else if (!temporaries.isEmpty() && !planner.indexSubjects().isEmpty()) {
+            asked = leadOnly.temporariesAmong(planner.indexSubjects(), route.member(team.lead()));
         } else {
             routeOther(statement, team, analysis, temporaries, isIdle, knowsSchema);
             return;

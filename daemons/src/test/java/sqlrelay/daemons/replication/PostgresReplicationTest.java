@@ -273,10 +273,12 @@ class PostgresReplicationTest extends ReplicationContract {
                 "drop index public.namesake",
                 "drop index renamed, namesake",
                 "create index renamed on reported (n)",
-                "drop index renamed");
+                "drop index renamed",
+                "drop table report; create table report (n int)",
+                "create unique index concurrently on_all on report (n)");
 
         assertThat(alike("(select indexname from pg_indexes where tablename ^@ 'report') i"))
-                .isEmpty();
+                .containsExactly("on_all");
     }
 
     @Test

@@ -125,9 +125,9 @@ public final class Planner {
         return temporaryDdl().name();
     }
 
-    /** The indexes that PostgreSQL is to drop, alter or rebuild, as it spells them. */
-    public List<String> indexes() {
-        return vocabulary.isPostgres() ? temporaryDdl().indexes() : List.of();
+    /** What PostgreSQL's statement about indexes names, if only the server can tell whether that is temporary. */
+    public List<String> indexSubjects() {
+        return vocabulary.isPostgres() ? temporaryDdl().indexSubjects() : List.of();
     }
 
     /** Whether it is VACUUM or its like, of a table that only the lead has. */

@@ -40,8 +40,12 @@ record TemporaryDdl(Words words, int verbAt, String verb, int intoAt) {
         return paths().map(path -> words.name(path.to() - 1)).toList();
     }
 
-    /** The indexes that PostgreSQL is to drop, alter or rebuild, as it spells them. */
-    List<String> indexes() {
+    /** The indexes that PostgreSQL is to drop, alter or rebuild, or the table that it is to index concurrently, as spelled. */
+    List<String> indexSubjects() {
+        if (verb.equals("create") && words.is(words.skip(verbAt + 1, Set.of("unique", "index")), "concurrently")) {
+            int table = words.find(verbAt, Set.of("on")) + 1;
+            return List.of(words.text(table, words.afterPath(table)));
+        }
         return isOnIndex()
                 ? paths().map(path -> words.text(path.from(), path.to())).toList()
                 : List.of();
