@@ -1,7 +1,6 @@
 package sqlrelay.federation;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static sqlrelay.federation.SameAnswersTest.RANDOM_QUERIES;
 import static sqlrelay.federation.SameAnswersTest.SEED;
 import static sqlrelay.federation.SameAnswersTest.assertSameAnswers;
@@ -27,7 +26,6 @@ class CollationTest {
     private static Federation federation;
     private static Connection relay;
     private static Connection single;
-    private static boolean hasGermanMoney;
 
     @BeforeAll
     static void start() throws SQLException {
@@ -43,10 +41,7 @@ class CollationTest {
                 .forEach(setting ->
                         other.database("postgres").execute("alter database " + plain.name() + " set " + setting));
         PostgresDatabase sv = database(other, "sv-SE", FIRST_OID + 1);
-        try (Connection own = sv.connect()) {
-            String alter = "alter database " + sv.name() + " set lc_monetary = 'de_DE.UTF-8'";
-            hasGermanMoney = !Federation.answer(own, alter).get(0).startsWith("error");
-        }
+        sv.execute("alter database " + sv.name() + " set lc_monetary = 'de_DE.UTF-8'");
         // The first databases of two servers commonly have the same oid, as pg and sv do here.
         federation = new Federation(
                 "",
@@ -114,7 +109,6 @@ class CollationTest {
     @Test
     void moneyOfTwoLocalesIsNeverMixed() {
         PostgresDatabase sv = other.database("icu" + (FIRST_OID + 1));
-        assumeTrue(hasGermanMoney, "the locale de_DE.UTF-8 is installed");
         for (String source : List.of("pg", "sv")) {
             federation.execute(source, "create table prices (id int, m money)", "insert into prices values (1, 12.5)");
         }
