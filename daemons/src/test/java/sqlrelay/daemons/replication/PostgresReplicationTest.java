@@ -179,10 +179,12 @@ class PostgresReplicationTest extends ReplicationContract {
 
         run(client, """
                 create function trace_ddl() returns event_trigger language plpgsql as
-                'begin insert into traces default values; end'""");
+                'begin insert into traces default values; end';
+                create function rename_me() returns text language sql as $$ select set_config('application_name', 'x', false) $$""");
         run(client, "create event trigger trace_ddl on ddl_command_end execute function trace_ddl()");
         try {
             assertRefused("create table untraced (n int)", "event trigger");
+            run(client, "select rename_me()"); // Waits until the classifier knows the trigger too.
             assertRefused("create temp table untraced (n int)", "event trigger");
             assertRefused("create index concurrently on dice (r)", "event trigger");
         } finally {
