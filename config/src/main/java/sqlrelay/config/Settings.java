@@ -82,7 +82,10 @@ public final class Settings {
                     "growby", number(1, MOST_CONNECTIONS), "1", "Connections added each time the pool grows.")
             .common();
     public static final Setting<Duration> TTL = TABLE.instance(
-                    "ttl", SECONDS, "60", "Idle time before an added connection closes; 0 closes it after one use.")
+                    "ttl",
+                    SECONDS,
+                    "60",
+                    "Once a connection has been idle this long, an added one closes; 0 closes it after one use.")
             .common();
     public static final Setting<Duration> SOFT_TTL = TABLE.instance(
             "softttl", SECONDS, "0", "Age at which an added connection retires, between uses; 0 is never.");

@@ -76,10 +76,27 @@ final class Sizer<C extends PooledConnection> {
 
     void retireIdle(long now) {
         for (Slot<C> slot : slots.idle()) {
-            if (isSpent(slot, now) || (slot.added && hasPassed(slot.idleSinceNanos, config.ttl(), now))) {
+            if (slot.state != State.IDLE) {
+                continue; // It has just been closed for another.
+            }
+            boolean isUnneeded = hasPassed(slot.idleSinceNanos, config.ttl(), now);
+            if (isSpent(slot, now) || (slot.added && isUnneeded)) {
                 slots.close(slot);
+            } else if (isUnneeded && !config.ttl().isZero()) {
+                retireAnotherFor(slot, now);
             }
         }
+    }
+
+    /** A light load keeps to the connections that it last used, so added ones would never fall idle for long enough. */
+    private void retireAnotherFor(Slot<C> unneeded, long now) {
+        for (Slot<C> other : slots.idle()) {
+            if (other.added && is(other, new Kind(unneeded.server, unneeded.login))) {
+                slots.close(other);
+                break;
+            }
+        }
+        unneeded.idleSinceNanos = now;
     }
 
     /** Brings each server up to its share of {@code connections}, without taking room that waiters need. */

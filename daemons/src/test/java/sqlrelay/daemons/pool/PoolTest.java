@@ -80,6 +80,22 @@ class PoolTest {
     }
 
     @Test
+    void itShrinksBackAlthoughALightLoadKeepsToAnAddedConnection() throws IOException {
+        relay = pool(1, 2).set("ttl", 1).start();
+        Wire first = holder();
+        String initial = value(first, "select pg_backend_pid()");
+        Wire second = holder();
+        value(second, "select 1");
+        first.query("commit").untilReady();
+        second.query("commit").untilReady();
+
+        Await.until(
+                "the initial connection serves alone",
+                () -> value(second, "select pg_backend_pid()").equals(initial)
+                        && relay.pool().open() == 1);
+    }
+
+    @Test
     void itGrowsOnlyPastTheToleratedQueue() throws IOException {
         relay = pool(1, 2).set("maxqueuelength", 2).start();
         holder();

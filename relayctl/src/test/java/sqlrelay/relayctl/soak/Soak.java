@@ -105,9 +105,8 @@ final class Soak implements AutoCloseable {
         for (InstanceStatus instance : relay.status()) {
             PoolStatus pool = instance.pool();
             boolean isBusy = pool.clients() + pool.waiting() + pool.active() + pool.pinned() + pool.opening() > 0;
-            // The relay's own rounds may keep using one of the connections that a pool grew by.
             boolean isGrown = !instance.dbase().equals("router")
-                    && pool.idle() > instance.servers().size() + 1;
+                    && pool.idle() > instance.servers().size();
             if (isBusy || isGrown || instance.state() != InstanceStatus.State.SERVING) {
                 found.add(instance.id() + " is " + instance.state() + " with " + pool + instance.clients());
             }
