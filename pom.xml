@@ -33,6 +33,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Tests spend much of their time waiting for servers. -->
+    <sqlrelay.forks>2</sqlrelay.forks>
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
     <!-- Futures here are completed on event loops and observed through callbacks. -->
     <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF</errorprone>
@@ -169,6 +171,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
+            <forkCount>${sqlrelay.forks}</forkCount>
             <!-- In the POSIX locale the JVM passes "?" to a program for each character beyond ASCII. -->
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
