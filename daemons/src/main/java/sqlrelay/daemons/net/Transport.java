@@ -33,13 +33,17 @@ public final class Transport implements AutoCloseable {
 
     private static final boolean EPOLL = Epoll.isAvailable();
 
+    private static final long POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(Long.getLong("sqlrelay.poll", 60));
+
     private final EventLoopGroup loops;
 
     public Transport(int loopCount) {
         loops = new MultiThreadIoEventLoopGroup(
                 loopCount,
                 new DefaultThreadFactory("relay-loop"),
-                EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+                EPOLL
+                        ? EpollIoHandler.newFactory(0, () -> new BriefPolling(POLL_NANOS, System::nanoTime))
+                        : NioIoHandler.newFactory());
         loops.forEach(loop -> loop.terminationFuture().addListener(ended -> {
             if (!ended.isSuccess()) {
                 reportDeath(ended.cause());
