@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
- * Keeps an event loop awake for a moment after its last work, since waking it costs more than a quick query does. It
+ * Keeps an event loop awake for a moment after its last work, since waking it takes a good part of a quick query's time. It
  * gives its core to any thread that wants it. When polling finds nothing in time, or the core is busy, it rests for
  * ever longer, so only a loop that is fed without pause goes on with it.
  */
