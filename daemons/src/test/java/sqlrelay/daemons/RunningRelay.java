@@ -19,6 +19,9 @@ public final class RunningRelay implements AutoCloseable {
     public static final String USER = "app";
     public static final String PASSWORD = "app-secret";
 
+    /** Several, as on most machines, so that clients and connections meet across threads. */
+    private static final int LOOPS = Integer.getInteger("sqlrelay.loops", 2);
+
     private final Relay relay;
 
     private RunningRelay(Relay relay) {
@@ -35,6 +38,10 @@ public final class RunningRelay implements AutoCloseable {
     }
 
     /** A relay for a whole configuration file's text. */
+    public static RunningRelay start(String xml) {
+        return start(xml, LOOPS);
+    }
+
     public static RunningRelay start(String xml, int loops) {
         return new RunningRelay(Relay.start(ConfigLoader.parse(xml).orThrow().instances(), loops));
     }
@@ -109,7 +116,7 @@ public final class RunningRelay implements AutoCloseable {
         private final List<String> users = new ArrayList<>();
         private final List<String> servers = new ArrayList<>();
         private final List<String> elements = new ArrayList<>();
-        private int loops = 1;
+        private int loops = LOOPS;
 
         private Builder(String dbase) {
             set("id", ID).set("dbase", dbase).set("connections", 2).set("maxconnections", 4);

@@ -55,8 +55,8 @@ record Console(Instance instance, Client client, Supplier<List<String>> reloader
             case RELOAD -> CompletableFuture.supplyAsync(reloader, task -> new Thread(task, "reload").start());
             case DRAIN_SERVER -> operations.drain(argument, TIMEOUT);
             case ENABLE_SERVER -> CompletableFuture.completedFuture(operations.enable(argument));
-            case CANCEL_CLIENT -> CompletableFuture.completedFuture(operations.cancel(argument));
-            case KILL_CLIENT -> CompletableFuture.completedFuture(operations.kill(argument));
+            case CANCEL_CLIENT -> operations.cancel(argument);
+            case KILL_CLIENT -> operations.kill(argument);
         };
     }
 

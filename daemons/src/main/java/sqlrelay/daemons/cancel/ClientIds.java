@@ -68,11 +68,10 @@ public final class ClientIds {
         if (holder == null || holder.proof() != request.proof()) {
             return CompletableFuture.completedFuture(false);
         }
-        if (request.disconnects()) {
-            holder.client().disconnect(MyErrors.of(1927, "70100", "Connection was killed"));
-        } else {
-            holder.client().cancel();
-        }
-        return CompletableFuture.supplyAsync(() -> true, holder.client().loop());
+        Client client = holder.client();
+        CompletableFuture<Void> delivered = request.disconnects()
+                ? client.disconnect(MyErrors.of(1927, "70100", "Connection was killed"))
+                : client.cancel();
+        return delivered.thenApply(done -> true);
     }
 }

@@ -37,8 +37,8 @@ record Dispatcher(Daemon daemon) {
             case VERIFY_COPY -> notes(RelayError.await(copies(request).verify(target)));
             case RESEED_COPY -> notes(RelayError.await(copies(request).reseed(target)));
             case DROP_COPY -> notes(RelayError.await(copies(request).drop(target)));
-            case CANCEL -> each(withClient(request), operations -> operations.cancel(target));
-            case KILL -> each(withClient(request), operations -> operations.kill(target));
+            case CANCEL -> each(withClient(request), operations -> RelayError.await(operations.cancel(target)));
+            case KILL -> each(withClient(request), operations -> RelayError.await(operations.kill(target)));
         };
     }
 

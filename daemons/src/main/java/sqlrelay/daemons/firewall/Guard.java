@@ -132,7 +132,7 @@ final class Guard {
         if (now - overdueSince - limit.toNanos() > GRACE_NANOS) {
             client.disconnect(overdue);
         } else {
-            client.cancel();
+            client.cancelAtOnce();
         }
     }
 

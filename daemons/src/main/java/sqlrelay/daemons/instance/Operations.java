@@ -82,16 +82,18 @@ public record Operations(Instance instance) {
         return findClient(id).isPresent();
     }
 
-    public String cancel(String clientId) {
-        findClient(clientId).orElseThrow(() -> noSuchClient(clientId)).cancel();
-        return done("asked to cancel the statement of client " + clientId);
+    public CompletableFuture<String> cancel(String clientId) {
+        return findClient(clientId)
+                .orElseThrow(() -> noSuchClient(clientId))
+                .cancel()
+                .thenApply(delivered -> done("asked to cancel the statement of client " + clientId));
     }
 
-    public String kill(String clientId) {
-        findClient(clientId)
+    public CompletableFuture<String> kill(String clientId) {
+        return findClient(clientId)
                 .orElseThrow(() -> noSuchClient(clientId))
-                .disconnect(new RelayError(ErrorKind.SHUTTING_DOWN, "disconnected by the relay's administrator"));
-        return done("disconnected client " + clientId);
+                .disconnect(new RelayError(ErrorKind.SHUTTING_DOWN, "disconnected by the relay's administrator"))
+                .thenApply(delivered -> done("disconnected client " + clientId));
     }
 
     /** Lets the transactions under way end, up to the timeout, and closes the instance. */

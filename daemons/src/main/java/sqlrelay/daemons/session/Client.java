@@ -3,6 +3,7 @@ package sqlrelay.daemons.session;
 import io.netty.channel.EventLoop;
 import java.time.Instant;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
@@ -129,12 +130,31 @@ public final class Client {
         this.origin = origin;
     }
 
-    public void cancel() {
-        loop.execute(control::cancel);
+    /** Any thread may call it. Until the future completes, it may hit a statement that has yet to be sent. */
+    public CompletableFuture<Void> cancel() {
+        return onLoop(control::cancel);
     }
 
-    public void disconnect(RelayError reason) {
-        loop.execute(() -> control.disconnect(reason));
+    /** Only for a task of the client's event loop, which has just seen the statement that it means. */
+    public void cancelAtOnce() {
+        control.cancel();
+    }
+
+    /** Any thread may call it. Once the future completes, the client starts nothing more. */
+    public CompletableFuture<Void> disconnect(RelayError reason) {
+        return onLoop(() -> control.disconnect(reason));
+    }
+
+    private CompletableFuture<Void> onLoop(Runnable task) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        loop.execute(() -> {
+            try {
+                task.run();
+            } finally {
+                done.complete(null);
+            }
+        });
+        return done;
     }
 
     /** Whether back ends are to have their servers refuse its writes. Only for the client's event loop. */

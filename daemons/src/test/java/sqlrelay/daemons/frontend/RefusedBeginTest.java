@@ -48,7 +48,7 @@ class RefusedBeginTest {
                   </instance>
                   <instance id="member" dbase="postgresql"><connections><connection string="%s"/></connections></instance>
                 </instances>""".formatted(RunningRelay.USER, RunningRelay.PASSWORD, database.connectString());
-        try (RunningRelay relay = RunningRelay.start(xml, 1);
+        try (RunningRelay relay = RunningRelay.start(xml);
                 Connection client = relay.connect()) {
             client.setAutoCommit(false);
             cancelWhileItWaits(relay, client, INSERT);
@@ -101,10 +101,11 @@ class RefusedBeginTest {
         operations.pause(Duration.ofSeconds(30)).join();
         Future<Boolean> request = meanwhile(() -> client.createStatement().execute(sql));
         Await.until("it waits", () -> instance.monitor().status(0, 0).pool().waiting() == 1);
-        operations.cancel(
-                Long.toString(instance.monitor().status(1, 0).clients().get(0).id()));
-        // In turn behind the cancel, so that the next statement finds a connection.
-        relay.relay().transport().loops().submit(operations::resume).syncUninterruptibly();
+        operations
+                .cancel(Long.toString(
+                        instance.monitor().status(1, 0).clients().get(0).id()))
+                .join();
+        operations.resume();
         assertThatThrownBy(request::get).hasCauseInstanceOf(SQLException.class);
     }
 }

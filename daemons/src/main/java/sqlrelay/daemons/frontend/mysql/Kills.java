@@ -14,8 +14,9 @@ import sqlrelay.daemons.net.Transport;
 import sqlrelay.daemons.session.Client;
 
 /**
- * One client's KILL statements, for which only the same user's clients of the same instance exist. While another relay
- * is asked, the link's answer is held back.
+ * One client's KILL statements, for which only the same user's clients of the same instance exist. The link's answer is
+ * held back until the target's event loop, here or in another relay, has acted: drivers take it to mean that the KILL can no
+ * longer hit their next statement.
  */
 final class Kills {
     private final Instance instance;
@@ -24,6 +25,9 @@ final class Kills {
     private final long proof;
     private final Consumer<ByteBuf> output;
     private @Nullable ByteBuf held;
+    private int underWay;
+    private @Nullable RelayError failure;
+    private @Nullable Runnable afterAnswer;
 
     Kills(Instance instance, Client client, int connectionId, Consumer<ByteBuf> output) {
         this.instance = instance;
@@ -43,24 +47,34 @@ final class Kills {
     /** Why the client may not, or null if it is under way. */
     @Nullable
     RelayError kill(long target, boolean queryOnly) {
-        if (target != (int) target || held != null) {
+        Interruption request = new Interruption((int) target, proof, !queryOnly);
+        // Of several answers that are held, none can be turned into an error.
+        if (target != (int) target || (held != null && !ClientIds.isHere(request))) {
             return MyErrors.unknownThread(target);
         }
-        Interruption request = new Interruption((int) target, proof, !queryOnly);
-        boolean isHere = ClientIds.isHere(request);
         var outcome = ClientIds.interrupt(instance.config(), request);
-        if (isHere) {
-            return null;
-        }
         if (outcome.isDone() && !outcome.isCompletedExceptionally()) {
             return outcome.join() ? null : MyErrors.unknownThread(target);
         }
-        held = Transport.ALLOCATOR.ioBuffer();
-        outcome.whenCompleteAsync(
-                (found, failure) -> release(
-                        failure != null ? RelayError.from(failure) : found ? null : MyErrors.unknownThread(target)),
-                client.loop());
+        if (target != connectionId) {
+            if (underWay++ == 0) {
+                held = Transport.ALLOCATOR.ioBuffer();
+            }
+            outcome.whenCompleteAsync(
+                    (found, fault) -> onOutcome(
+                            fault != null ? RelayError.from(fault) : found ? null : MyErrors.unknownThread(target)),
+                    client.loop());
+        }
         return null;
+    }
+
+    /** For the session's last step, which must not overtake an answer. */
+    void whenAnswered(Runnable step) {
+        if (held == null) {
+            step.run();
+        } else {
+            afterAnswer = step;
+        }
     }
 
     void send(ByteBuf bytes) {
@@ -76,16 +90,22 @@ final class Kills {
         ClientIds.withdraw(connectionId, client);
     }
 
-    private void release(@Nullable RelayError failure) {
+    private void onOutcome(@Nullable RelayError error) {
+        failure = failure == null ? error : failure;
         ByteBuf answer = held;
+        if (--underWay > 0 || answer == null) {
+            return;
+        }
+        boolean isOnePacket = answer.readableBytes() > MyProtocol.HEADER
+                && answer.readableBytes() == MyProtocol.HEADER + answer.getUnsignedMediumLE(0);
+        if (failure != null && isOnePacket) {
+            MyErrors.write(answer.clear(), 1, failure);
+        }
         held = null;
-        if (answer != null) {
-            boolean isOnePacket = answer.readableBytes() > MyProtocol.HEADER
-                    && answer.readableBytes() == MyProtocol.HEADER + answer.getUnsignedMediumLE(0);
-            if (failure != null && isOnePacket) {
-                MyErrors.write(answer.clear(), 1, failure);
-            }
-            output.accept(answer);
+        failure = null;
+        output.accept(answer);
+        if (afterAnswer != null) {
+            afterAnswer.run();
         }
     }
 }

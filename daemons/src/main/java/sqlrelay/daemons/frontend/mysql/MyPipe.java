@@ -109,6 +109,11 @@ final class MyPipe extends LinkPipe implements MyLink.Peer {
     }
 
     @Override
+    public void onClosed() {
+        kills.whenAnswered(super::onClosed);
+    }
+
+    @Override
     protected void writeFatal(ByteBuf out, RelayError reason) {
         int answering = awaitsAnswer() ? 1 : 0;
         MyErrors.write(out, isStarted() ? answering : loginSequence, reason);

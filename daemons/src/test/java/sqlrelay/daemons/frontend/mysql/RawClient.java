@@ -65,8 +65,15 @@ final class RawClient implements AutoCloseable {
     }
 
     void send(int sequence, byte[] payload) throws IOException {
-        socket.getOutputStream()
-                .write(payload(out -> MyWriter.end(out.writeInt(0).writeBytes(payload), 0, sequence)));
+        sendAtOnce(out -> MyWriter.end(out.writeInt(0).writeBytes(payload), 0, sequence));
+    }
+
+    void sendAtOnce(Consumer<ByteBuf> packets) throws IOException {
+        socket.getOutputStream().write(payload(packets));
+    }
+
+    boolean hasUnread() throws IOException {
+        return in.available() > 0;
     }
 
     void command(int command, String argument) throws IOException {
