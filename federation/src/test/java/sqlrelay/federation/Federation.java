@@ -71,8 +71,7 @@ final class Federation implements AutoCloseable {
                 .collect(Collectors.joining());
         relay = RunningRelay.start(
                 "<instances><instance id='relay' dbase='router' %s><listeners>%s</listeners>%s<sources>%s</sources></instance>%s</instances>"
-                        .formatted(attributes, listeners, users(List.of("app", "guest")), named, members),
-                1);
+                        .formatted(attributes, listeners, users(List.of("app", "guest")), named, members));
     }
 
     private static String users(List<String> names) {

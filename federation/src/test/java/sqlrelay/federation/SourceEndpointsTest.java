@@ -55,7 +55,7 @@ class SourceEndpointsTest {
                         member("pg", PostgresServer.shared().createDatabase(), "app", "bigint", "timestamp"),
                         member("my", MariaDbServer.shared().createDatabase(), "app", "int unsigned", "timestamp null"),
                         member("lite", EmbeddedDatabases.sqlite(), "guest", "integer", "datetime"));
-        try (RunningRelay relay = RunningRelay.start(xml, 1);
+        try (RunningRelay relay = RunningRelay.start(xml);
                 Http http = new Http(relay)) {
             for (String source : Federation.SOURCES) {
                 String url = "/" + source;

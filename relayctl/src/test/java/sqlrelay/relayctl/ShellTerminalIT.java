@@ -175,13 +175,11 @@ class ShellTerminalIT {
 
         int port = relay.port("sqlrclient");
         relay.close();
-        relay = RunningRelay.start(
-                RunningRelay.inFrontOf(database)
-                        .set("endofsession", "commit")
-                        .listener("sqlrclient")
-                        .xml()
-                        .replace("port='0'", "port='" + port + "'"),
-                1);
+        relay = RunningRelay.start(RunningRelay.inFrontOf(database)
+                .set("endofsession", "commit")
+                .listener("sqlrclient")
+                .xml()
+                .replace("port='0'", "port='" + port + "'"));
         clear().enter("select 2;")
                 .await("Connected again, without the open transaction")
                 .awaitEnd(">");

@@ -130,7 +130,7 @@ class LoginTest {
     void withoutUsersTheConnectStringsLoginServes() {
         TestDatabase h2 = EmbeddedDatabases.h2();
         try (RunningRelay bare =
-                RunningRelay.start(RunningRelay.inFrontOf(h2).xml().replaceAll("(?s)<users>.*</users>", ""), 1)) {
+                RunningRelay.start(RunningRelay.inFrontOf(h2).xml().replaceAll("(?s)<users>.*</users>", ""))) {
             assertThat(outcome(bare, h2.user(), h2.password())).isEqualTo("in");
             assertThat(outcome(bare, h2.user(), "wrong")).isEqualTo("28P01");
         }

@@ -31,7 +31,6 @@ final class CachingRelay implements AutoCloseable {
                         .listener("postgresql")
                         .listener("mysql")
                         .set("maxconnections", 8)
-                        .loops(2)
                         .element(cache)
                         .start());
     }

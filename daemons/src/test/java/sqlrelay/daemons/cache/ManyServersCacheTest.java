@@ -191,7 +191,7 @@ class ManyServersCacheTest {
                   </instance>
                 </instances>""".formatted(
                         database.connectString(), CachingRelay.EVERYTHING, RunningRelay.USER, RunningRelay.PASSWORD);
-        try (CachingRelay cache = new CachingRelay(database, RunningRelay.start(xml, 2))) {
+        try (CachingRelay cache = new CachingRelay(database, RunningRelay.start(xml))) {
             cache.assertSeen(COUNT, "begin", "insert into items values (1)", "commit");
         }
     }

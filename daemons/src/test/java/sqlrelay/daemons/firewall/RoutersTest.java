@@ -45,7 +45,7 @@ class RoutersTest {
                   </instance>
                 </instances>""".formatted(
                 users, onRouter ? RULES : "", database.dbase(), database.connectString(), onRouter ? "" : RULES);
-        try (RunningRelay relay = RunningRelay.start(xml, 1)) {
+        try (RunningRelay relay = RunningRelay.start(xml)) {
             for (String protocol : Site.PROTOCOLS) {
                 String url = Site.url(protocol, relay.port(protocol));
                 try (Connection client = DriverManager.getConnection(url, "app", "p");

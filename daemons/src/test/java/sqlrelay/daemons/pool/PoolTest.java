@@ -129,7 +129,7 @@ class PoolTest {
     @Test
     void waitersAreServedInTheirOrder() throws IOException {
         database.execute("create table turns (id serial, client int)");
-        relay = pool(1, 1).loops(2).start();
+        relay = pool(1, 1).start();
         Wire holder = holder();
         for (int number = 0; number < 8; number++) {
             waiter("insert into turns (client) values (" + number + ")");

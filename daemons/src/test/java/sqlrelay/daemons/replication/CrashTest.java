@@ -81,7 +81,7 @@ class CrashTest {
 
     /** The relay that is to be killed. It ends with its parent. */
     public static void main(String[] arguments) throws IOException {
-        RunningRelay relay = RunningRelay.start(arguments[0], 1);
+        RunningRelay relay = RunningRelay.start(arguments[0]);
         System.out.println("port " + relay.port(arguments[1]));
         System.in.readAllBytes();
         System.exit(0);

@@ -48,25 +48,21 @@ class MyRouterTest {
         List.of(a, b).forEach(each -> each.execute("create function own_id() returns bigint return last_insert_id()"));
         a.execute("create procedure stop_clock() set timestamp = 1000");
         postgres.execute("alter sequence t_id_seq restart 500");
-        relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b), 1);
-        mixed = RunningRelay.start(Routers.xml(Routers.BY_WORD, postgres, b), 1);
+        relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b));
+        mixed = RunningRelay.start(Routers.xml(Routers.BY_WORD, postgres, b));
         String inner = """
                 <instance id='inner' dbase='router'><connections><connection connectionid='b' string='instance=b'/></connections>
                 <routers><router module='userlist' connectionid='b'><user user='*'/></router></routers></instance>""";
-        nested = RunningRelay.start(
-                Routers.xml(Routers.BY_WORD, a, b)
-                        .replace("instance=b", "instance=inner")
-                        .replace("</instances>", inner + "</instances>"),
-                1);
+        nested = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b)
+                .replace("instance=b", "instance=inner")
+                .replace("</instances>", inner + "</instances>"));
         String third = "<router module='regex' connectionid='c'><pattern pattern='on_c'/></router>";
-        wider = RunningRelay.start(
-                Routers.xml(Routers.BY_WORD, a, b)
-                        .replace("'on_b'/></router>", "'on_b'/></router>" + third)
-                        .replace("instance=b'/>", "instance=b'/><connection connectionid='c' string='instance=c'/>")
-                        .replace(
-                                "</instances>",
-                                Routers.member("c", postgres.dbase(), postgres.connectString()) + "</instances>"),
-                1);
+        wider = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b)
+                .replace("'on_b'/></router>", "'on_b'/></router>" + third)
+                .replace("instance=b'/>", "instance=b'/><connection connectionid='c' string='instance=c'/>")
+                .replace(
+                        "</instances>",
+                        Routers.member("c", postgres.dbase(), postgres.connectString()) + "</instances>"));
     }
 
     @AfterAll

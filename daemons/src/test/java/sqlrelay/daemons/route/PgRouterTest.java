@@ -61,7 +61,7 @@ class PgRouterTest {
                     "create function log_in(text) returns text language sql as $$ select set_config('app.who', $1, true) $$");
         }
         b.execute("alter database %s set cursor_tuple_fraction = 0.5".formatted(b.name()));
-        relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b), 1);
+        relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b));
     }
 
     @AfterAll
@@ -425,7 +425,7 @@ class PgRouterTest {
     @Test
     void aPauseHoldsAClientOnlyForListenerTimeout() throws SQLException {
         String xml = Routers.xml(Routers.BY_WORD, a, b).replaceFirst("dbase=.router.", "$0 listenertimeout='0.1'");
-        try (RunningRelay own = RunningRelay.start(xml, 1);
+        try (RunningRelay own = RunningRelay.start(xml);
                 Connection client = own.connect()) {
             Operations operations = new Operations(own.instance());
             operations.pause(Duration.ofSeconds(30)).join();
@@ -444,7 +444,7 @@ class PgRouterTest {
                 <router module='clientiplist' connectionid='b'><client ip='10.*.*.*'/></router>
                 <router module='clientiplist' connectionid='%s'><client ip='127.0.0.1-9'/></router>""";
         String where = "select current_database()";
-        try (RunningRelay own = RunningRelay.start(Routers.xml(rules.formatted("a"), a, b), 1);
+        try (RunningRelay own = RunningRelay.start(Routers.xml(rules.formatted("a"), a, b));
                 Connection other = Routers.connect(own, "postgresql", "other", "");
                 Connection report = own.connect("ApplicationName=reports");
                 Connection plain = own.connect()) {
@@ -463,7 +463,7 @@ class PgRouterTest {
                 <connections><connection connectionid='a' string='instance=a'/></connections>
                 <routers><router module='regex' connectionid='a'><pattern pattern='.*'/></router></routers>""", Routers.member("a", a.dbase(), a.connectString()));
         String where = "select current_database() as on_b";
-        try (RunningRelay own = RunningRelay.start(onlyA, 1);
+        try (RunningRelay own = RunningRelay.start(onlyA);
                 Connection client = own.connect()) {
             assertThat(run(client, "begin", "insert into t values (1)", where)).containsExactly(a.name());
             own.relay()
@@ -489,7 +489,7 @@ class PgRouterTest {
                 .replace(
                         "</connections></instance>",
                         "</connections><session><end><runquery>insert into t values (9)</runquery></end></session></instance>");
-        try (RunningRelay own = RunningRelay.start(xml, 1)) {
+        try (RunningRelay own = RunningRelay.start(xml)) {
             try (Connection client = own.connect()) {
                 run(client, "select 1", "begin", "insert into t values (1) -- on_b");
             }
@@ -517,7 +517,7 @@ class PgRouterTest {
                 <connections>
                   <connection connectionid='a' string='instance=a'/><connection connectionid='b' string='instance=inner'/>
                 </connections><routers>%s</routers>""".formatted(Routers.BY_WORD);
-        try (RunningRelay own = RunningRelay.start(Routers.around(RunningRelay.ID, routing, members), 1);
+        try (RunningRelay own = RunningRelay.start(Routers.around(RunningRelay.ID, routing, members));
                 Connection connection = own.connect()) {
             assertThat(run(connection, "select set_config('app.x', current_database(), false) on_b", "show app.x"))
                     .containsExactly(b.name());
@@ -537,7 +537,7 @@ class PgRouterTest {
                   <filter><query pattern='^set role '/><query pattern='^delete '/></filter>
                   <route socket='%s'><query pattern='.*'/></route>
                 </router>""".formatted(folder.resolve("a.sock"));
-        try (RunningRelay own = RunningRelay.start(Routers.around(RunningRelay.ID, routing, member), 1);
+        try (RunningRelay own = RunningRelay.start(Routers.around(RunningRelay.ID, routing, member));
                 Connection connection = own.connect()) {
             assertThat(run(connection, "select current_database()")).containsExactly(a.name());
             for (String sql : List.of("SET  ROLE " + ROLE, "/* c */ delete\nfrom t")) {

@@ -56,7 +56,7 @@ class PolicyContractTest {
         List.of(a, b).forEach(each -> each.execute("create table t (id int primary key)"));
         String first = isMysql ? "?" : "$1";
         String both = "insert into t values (%s), (%s)".formatted(first, isMysql ? "?" : "$2");
-        try (RunningRelay relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b), 1)) {
+        try (RunningRelay relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b))) {
             Function<Request, List<String>> client = open(relay, adaptor);
 
             script = (statement, members) -> {

@@ -23,7 +23,7 @@ public final class Routers {
         String rules = """
                 <router module='regex' connectionid='a'><pattern pattern='^(?!%s)'/></router>
                 <router module='regex' connectionid='b'><pattern pattern='.*'/></router>""";
-        return RunningRelay.start(xml(rules.formatted(patternForB), database, database), 1);
+        return RunningRelay.start(xml(rules.formatted(patternForB), database, database));
     }
 
     /** The rules are {@link #BY_WORD}, and "b" replicates to these copies. */
@@ -31,11 +31,9 @@ public final class Routers {
         String first = "string='%s'/>".formatted(copies.get(0).connectString());
         String both = "connectionid='db0' %s<connection connectionid='db1' string='%s'/>"
                 .formatted(first, copies.get(1).connectString());
-        return RunningRelay.start(
-                xml(BY_WORD, a, copies.get(0))
-                        .replace("<instance id='b'", "<instance id='b' replication='statement'")
-                        .replace(first, both),
-                1);
+        return RunningRelay.start(xml(BY_WORD, a, copies.get(0))
+                .replace("<instance id='b'", "<instance id='b' replication='statement'")
+                .replace(first, both));
     }
 
     static String xml(String rules, TestDatabase a, TestDatabase b) {

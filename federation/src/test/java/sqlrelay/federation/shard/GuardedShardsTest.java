@@ -31,7 +31,7 @@ class GuardedShardsTest {
                 .replace("</users>", """
                         <user user='reader' password='%s' readonly='yes'/></users>
                         <filters><filter module='regex' pattern='^delete' error='no deleting'/></filters>""".formatted(RunningRelay.PASSWORD));
-        try (RunningRelay relay = RunningRelay.start(xml, 1);
+        try (RunningRelay relay = RunningRelay.start(xml);
                 Connection writer = relay.connect();
                 Connection reader = DriverManager.getConnection(
                         "jdbc:postgresql://127.0.0.1:%d/relay".formatted(relay.port("postgresql")),

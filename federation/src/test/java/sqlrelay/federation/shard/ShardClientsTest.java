@@ -111,7 +111,7 @@ class ShardClientsTest {
                 """);
         String xml = stage.xml.replace(
                 "<listeners>", "<listeners><listener protocol='http' port='0' endpoints='" + endpoints + "'/>");
-        try (RunningRelay second = RunningRelay.start(xml, 1)) {
+        try (RunningRelay second = RunningRelay.start(xml)) {
             http(second, "/item?id=2", "name=changed");
             http(second, "/item", "id=7&name=new");
 

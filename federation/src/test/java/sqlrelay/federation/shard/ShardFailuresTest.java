@@ -44,7 +44,7 @@ class ShardFailuresTest {
         private RelayProcess() {}
 
         public static void main(String[] arguments) throws IOException {
-            System.out.println("port " + RunningRelay.start(arguments[0], 1).port("postgresql"));
+            System.out.println("port " + RunningRelay.start(arguments[0]).port("postgresql"));
             System.in.readAllBytes();
             System.exit(0);
         }
@@ -106,7 +106,7 @@ class ShardFailuresTest {
                             "select pg_terminate_backend(pid, 10000) from pg_stat_activity where wait_event in ('SyncRep', 'PgSleep')");
         }
         assertThat(shards.get(1).queryLong(PREPARED)).isEqualTo(2);
-        try (RunningRelay next = RunningRelay.start(xml, 1);
+        try (RunningRelay next = RunningRelay.start(xml);
                 Connection client = next.connect()) {
             assertThat(value(client, "select n from u where k = 25")).isEqualTo("1");
             assertThat(value(client, "select (select sum(n) from t), (select sum(n) from u)"))
@@ -135,7 +135,7 @@ class ShardFailuresTest {
 
                 assertThat(Stage.isError(commit.get())).as("%s", commit.get()).isFalse();
                 assertOnlyTheLastShardIsMissing(stage.relay);
-                try (RunningRelay startedMeanwhile = RunningRelay.start(Stage.xml(shards, "", MAP), 1)) {
+                try (RunningRelay startedMeanwhile = RunningRelay.start(Stage.xml(shards, "", MAP))) {
                     assertOnlyTheLastShardIsMissing(startedMeanwhile);
                 }
                 fragile.resume();

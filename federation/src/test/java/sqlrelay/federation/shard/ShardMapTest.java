@@ -114,7 +114,7 @@ class ShardMapTest {
     }
 
     private static String run(List<PostgresDatabase> shards, String tables, String sql) throws SQLException {
-        try (RunningRelay relay = RunningRelay.start(Stage.xml(shards, "", tables), 1);
+        try (RunningRelay relay = RunningRelay.start(Stage.xml(shards, "", tables));
                 Connection connection = relay.connect()) {
             return value(connection, sql);
         }

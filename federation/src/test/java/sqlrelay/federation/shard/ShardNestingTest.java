@@ -27,7 +27,7 @@ class ShardNestingTest {
                         member("replication='statement'", copies.subList(0, 2)),
                         member("", copies.subList(2, 3)),
                         member("replication='statement'", copies.subList(3, 5))));
-        try (RunningRelay relay = RunningRelay.start(xml, 1);
+        try (RunningRelay relay = RunningRelay.start(xml);
                 Connection client = relay.connect()) {
             value(client, "create table t (k int primary key, n int, made timestamptz default now())");
             value(client, "insert into t select k, 0 from generate_series(0, 29) k");
@@ -73,7 +73,7 @@ class ShardNestingTest {
                                 member("", others.subList(0, 1)),
                                 member("", others.subList(1, 2)),
                                 member("", List.of(last, replica))));
-                try (RunningRelay relay = RunningRelay.start(xml, 1);
+                try (RunningRelay relay = RunningRelay.start(xml);
                         Connection client = relay.connect()) {
                     value(client, "create table t as select k, 0 as n from generate_series(0, 29) k");
                     Await.until(

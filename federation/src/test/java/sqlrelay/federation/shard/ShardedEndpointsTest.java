@@ -42,7 +42,7 @@ class ShardedEndpointsTest {
                 "<listener protocol='http' port='0' " + Http.endpoints(folder.resolve("urls"), ENDPOINTS) + "/>";
         String xml = Stage.xml(shards, "", "<table name='items' key='id' method='hash'/>")
                 .replace("<listeners>", "<listeners>" + listener);
-        try (RunningRelay relay = RunningRelay.start(xml, 1);
+        try (RunningRelay relay = RunningRelay.start(xml);
                 Connection sql = relay.connect();
                 Statement statement = sql.createStatement();
                 Http http = new Http(relay)) {

@@ -38,7 +38,7 @@ final class Stage implements AutoCloseable {
     Stage(List<PostgresDatabase> shards, String attributes, String tables) throws SQLException {
         this.shards = shards;
         xml = xml(shards, attributes, tables);
-        relay = RunningRelay.start(xml, 1);
+        relay = RunningRelay.start(xml);
         sharded = relay.connect();
         single = DriverManager.getConnection(whole.jdbcUrl(), whole.user(), whole.password());
     }

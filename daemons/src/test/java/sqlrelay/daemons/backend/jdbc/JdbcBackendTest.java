@@ -156,8 +156,7 @@ class JdbcBackendTest {
         TestDatabase database = MariaDbServer.shared().createDatabase();
         database.execute("create table t (id int auto_increment primary key, owner int)");
         ExecutorService threads = Executors.newCachedThreadPool();
-        try (RunningRelay relay =
-                RunningRelay.inFrontOf(database).poolSize(3).loops(2).start()) {
+        try (RunningRelay relay = RunningRelay.inFrontOf(database).poolSize(3).start()) {
             IntStream.range(0, 12)
                     .mapToObj(owner -> CompletableFuture.runAsync(
                             () -> {

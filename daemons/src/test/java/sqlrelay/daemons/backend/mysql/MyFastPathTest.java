@@ -66,8 +66,7 @@ class MyFastPathTest {
     @Test
     void concurrentWritersOnTwoLoopsKeepTheirOwnIdsAndVariables() throws Exception {
         try (Stage busy = new Stage(
-                builder -> builder.poolSize(3).loops(2),
-                "create table log (id int auto_increment primary key, writer int)")) {
+                builder -> builder.poolSize(3), "create table log (id int auto_increment primary key, writer int)")) {
             List<Callable<Void>> writers = new ArrayList<>();
             for (int number = 0; number < 8; number++) {
                 int writer = number;

@@ -24,7 +24,7 @@ class CancelTest {
     private RunningRelay relay;
 
     private void start(int poolSize) {
-        relay = RunningRelay.inFrontOf(database).poolSize(poolSize).loops(2).start();
+        relay = RunningRelay.inFrontOf(database).poolSize(poolSize).start();
     }
 
     @AfterEach

@@ -86,7 +86,6 @@ class ServerLoginTest {
     void aCancelWorksOverTls() throws IOException {
         try (RunningRelay relay = RunningRelay.of("postgresql")
                         .server(with(database, "sslmode=require"), 1)
-                        .loops(2)
                         .start();
                 Wire client = Wire.to(relay)) {
             client.query("select pg_sleep(60)").send();

@@ -24,7 +24,7 @@ import sqlrelay.testkit.PostgresServer;
 class StockClientsTest {
     private final PostgresDatabase database = PostgresServer.shared().createDatabase();
     private final RunningRelay relay =
-            RunningRelay.inFrontOf(database).poolSize(4).loops(2).start();
+            RunningRelay.inFrontOf(database).poolSize(4).start();
 
     @AfterEach
     void stop() {

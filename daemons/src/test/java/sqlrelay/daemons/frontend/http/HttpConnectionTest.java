@@ -163,7 +163,7 @@ class HttpConnectionTest {
         String verifier = ScramVerifier.of("first", new byte[16], ScramVerifier.ITERATIONS)
                 .render();
         String xml = builder.user("ann", verifier, "").xml();
-        try (RunningRelay own = RunningRelay.start(xml, 1);
+        try (RunningRelay own = RunningRelay.start(xml);
                 Http http = new Http(own).as("ann", "first")) {
             assertThat(http.get("/item/1").status()).isEqualTo(200);
             Files.writeString(folder.resolve("endpoints"), ENDPOINTS.replace("PathInfo", "PathInf"));

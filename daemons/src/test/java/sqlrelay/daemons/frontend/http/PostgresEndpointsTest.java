@@ -174,7 +174,7 @@ class PostgresEndpointsTest extends EndpointsContract {
                 .xml()
                 .replace("</instances>", member + "</instances>"));
         for (String xml : configurations) {
-            try (RunningRelay front = RunningRelay.start(xml, 1);
+            try (RunningRelay front = RunningRelay.start(xml);
                     Http client = new Http(front)) {
                 for (int turn = 0; turn < 5; turn++) {
                     assertThat(client.get("/policed?id=1").status()).isEqualTo(200);

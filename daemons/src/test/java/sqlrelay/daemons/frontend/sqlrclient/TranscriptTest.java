@@ -43,7 +43,7 @@ class TranscriptTest {
                 .listener("sqlrclient")
                 .set("openresumeport", "yes")
                 .xml();
-        relay = RunningRelay.start(xml.replace(RunningRelay.PASSWORD, "pw"), 1);
+        relay = RunningRelay.start(xml.replace(RunningRelay.PASSWORD, "pw"));
     }
 
     @AfterAll

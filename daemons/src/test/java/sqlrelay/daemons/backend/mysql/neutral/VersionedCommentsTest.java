@@ -100,7 +100,7 @@ class VersionedCommentsTest {
                         "</instances>",
                         "<instance id='member' dbase='jdbc'><connections><connection string='%s'/></connections></instance></instances>"
                                 .formatted(keys));
-        try (RunningRelay neutralRouter = RunningRelay.start(overUrl, 1);
+        try (RunningRelay neutralRouter = RunningRelay.start(overUrl);
                 RunningRelay router = Routers.overOne(database, "never");
                 RunningRelay byUrl = RunningRelay.of("jdbc")
                         .server(keys, 1)
