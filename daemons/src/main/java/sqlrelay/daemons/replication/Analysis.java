@@ -83,6 +83,16 @@ final class Analysis {
         return facts.provenRead() && knowledge.current();
     }
 
+    /** Whether it reads PostgreSQL's catalog; or no table, as when it only calls {@code format_type()} or casts to {@code regclass}. */
+    boolean mayUseObjectIds() {
+        for (String table : facts.relations()) {
+            if (table.startsWith("pg_")) {
+                return true;
+            }
+        }
+        return facts.relations().isEmpty();
+    }
+
     /** Whether it is known to store nothing, though it may lock rows or look at its own session. */
     boolean storesNothing() {
         return knowledge.current()

@@ -139,7 +139,7 @@ final class Comparison {
                 .thenCompose(context -> Catalogs.rows(engine, session(lead)).thenCompose(rows -> {
                     outline = Catalog.outline(rows);
                     relations = List.copyOf(new Catalog(rows).relations());
-                    return membership.readyFor(context.version(), loop);
+                    return membership.readyFor(lead, context.version(), loop);
                 }));
     }
 

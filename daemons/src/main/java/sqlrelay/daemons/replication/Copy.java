@@ -20,6 +20,8 @@ final class Copy implements Destination {
 
     /** The version of the schema that has been seen to have committed here. */
     volatile long settledVersion = -1;
+    /** As the lead: the version of the schema under which its roster was last read. */
+    volatile long checkedVersion = -1;
 
     // Written on the membership's loop.
     volatile long heardNanos = System.nanoTime() - Membership.LEASE_NANOS;
@@ -47,6 +49,12 @@ final class Copy implements Destination {
 
     Recovery.Site site() {
         return new Recovery.Site(id(), maintenance());
+    }
+
+    /** Each lead counts the versions by itself, so the next may give the same numbers again. */
+    void forgetVersions() {
+        settledVersion = -1;
+        checkedVersion = -1;
     }
 
     boolean isReadable(long now) {

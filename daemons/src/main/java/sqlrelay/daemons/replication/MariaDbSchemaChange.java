@@ -71,7 +71,7 @@ final class MariaDbSchemaChange {
                         }
                         String sql = engine.statement(plan, engine.choices(plan, Planning.seed(plan), row));
                         return group.membership()
-                                .readyFor(context.version(), loop)
+                                .readyFor(Members.copyOf(lead), context.version(), loop)
                                 .thenCompose(team -> runMarked(team, plan, sql, context.version() + 1));
                     });
                 })

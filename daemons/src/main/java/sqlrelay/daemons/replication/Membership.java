@@ -50,7 +50,6 @@ final class Membership {
     private final Runnable onFounded;
     private final Teams teams;
     private volatile @Nullable Roster roster;
-    private volatile long checkedVersion = -1;
 
     private @Nullable CommitLog log;
     private @Nullable Future<?> ticker;
@@ -114,15 +113,15 @@ final class Membership {
         return lead != null ? lead : copies.renewed().get(0);
     }
 
-    /** A team that has every copy admitted up to this version of the schema, for a caller that holds the gate. */
-    CompletableFuture<Team> readyFor(long version, EventLoop caller) {
-        if (version == checkedVersion) {
+    /** A team that has every copy admitted up to this version of the schema, for a caller that holds this lead's gate. */
+    CompletableFuture<Team> readyFor(Copy lead, long version, EventLoop caller) {
+        if (version == lead.checkedVersion) {
             return teams.ready(caller, false);
         }
-        return onLoop(() -> poll(lead()))
+        return onLoop(() -> poll(lead))
                 .thenComposeAsync(polled -> teams.ready(caller, false), caller)
                 .thenApply(current -> {
-                    checkedVersion = version;
+                    lead.checkedVersion = version;
                     return current;
                 });
     }
@@ -174,6 +173,7 @@ final class Membership {
         copies.renewed().stream().filter(copy -> copy.polls == 0).forEach(this::poll);
     }
 
+    /** The answer is judged in the task that adopts it, so that no caller finds a roster whose team is not yet published. */
     private CompletableFuture<Void> poll(Copy copy) {
         long started = System.nanoTime();
         if (!copy.server.isInService()) {
@@ -181,16 +181,14 @@ final class Membership {
             return judge();
         }
         copy.polls++;
-        return (copy.isSetUp ? Steps.done() : tables.setUp(copy).thenRunAsync(() -> copy.isSetUp = true, loop))
+        return (copy.isSetUp ? Steps.done() : backOnLoop(tables.setUp(copy)).thenRun(() -> copy.isSetUp = true))
                 .thenCompose(ready -> ask(copy, engine.poll()))
                 .thenAccept(rows -> onAnswer(copy, started, rows.get(0)))
-                .exceptionallyAsync(failure -> onSilence(copy, RelayError.from(failure)), loop)
-                .thenComposeAsync(
-                        heard -> {
-                            copy.polls--;
-                            return judge();
-                        },
-                        loop);
+                .exceptionally(failure -> onSilence(copy, RelayError.from(failure)))
+                .thenCompose(heard -> {
+                    copy.polls--;
+                    return judge();
+                });
     }
 
     private void onAnswer(Copy copy, long started, String[] row) {
@@ -234,6 +232,14 @@ final class Membership {
         Roster old = roster;
         roster = next;
         adoptedNanos = System.nanoTime();
+        for (Copy copy : copies.all()) {
+            copy.forgetVersions();
+            if (old != null
+                    && !old.serving().contains(copy.id())
+                    && next.serving().contains(copy.id())) {
+                servers.forgetCatalog(copy); // A reseed has numbered its objects anew.
+            }
+        }
         if (old == null) {
             log = tables.commitLog(next.group());
         } else if (!old.lead().equals(next.lead())) {
@@ -364,7 +370,11 @@ final class Membership {
     }
 
     private CompletableFuture<List<String[]>> ask(Copy copy, String sql) {
-        return copy.maintenance().run(sql).whenCompleteAsync((rows, failure) -> {}, loop);
+        return backOnLoop(copy.maintenance().run(sql));
+    }
+
+    private <T> CompletableFuture<T> backOnLoop(CompletableFuture<T> elsewhere) {
+        return elsewhere.whenCompleteAsync((result, failure) -> {}, loop);
     }
 
     private <T> CompletableFuture<T> onLoop(Supplier<CompletableFuture<T>> work) {

@@ -147,6 +147,7 @@ final class ReplicationPolicy implements Policy {
         boolean knowsSchema = transaction == null || !transaction.hasChangedSchema;
         if (analysis.isProvenRead() && knowsSchema) {
             boolean mayRoam = isIdle
+                    && !(group.engine().isPostgres() && analysis.mayUseObjectIds())
                     && leadOnly.temporaries.isEmpty()
                     && !locksTables
                     && !group.repair().hasSuspicion();
@@ -263,7 +264,10 @@ final class ReplicationPolicy implements Policy {
                 statement.expectSettings(current.lead, Set.of());
             }
             return group.membership()
-                    .readyFor(ready.context().version(), route.client().loop())
+                    .readyFor(
+                            Members.copyOf(current.lead),
+                            ready.context().version(),
+                            route.client().loop())
                     .thenCompose(current::followersIn)
                     .thenCompose(followers -> Steps.all(
                                     group.engine().isPostgres() && statement.parameterCount() > 0

@@ -2,6 +2,7 @@ package sqlrelay.daemons.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.replication.Sql.awaitFollowerReads;
 import static sqlrelay.daemons.replication.Sql.backend;
 import static sqlrelay.daemons.replication.Sql.rows;
 import static sqlrelay.daemons.replication.Sql.run;
@@ -107,11 +108,9 @@ class MariaDbReplicationTest extends ReplicationContract {
                 assertThat(aftermath(client, sql)).as(sql).isEqualTo(aftermath(direct, sql));
             }
         }
-        long reads = followerReads(relay);
-        Await.until("a follower has answered", () -> {
+        awaitFollowerReads(relay, 1, () -> {
             assertThat(rows(client, "select id from warned union all select 2")).hasSize(2);
             assertThat(rows(client, "select found_rows()")).containsExactly("2");
-            return followerReads(relay) > reads;
         });
         for (int copy = 0; copy < copies.size(); copy++) {
             rows(client, "select id from warned union all select 2");

@@ -2,6 +2,7 @@ package sqlrelay.daemons.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.replication.Sql.awaitFollowerReads;
 import static sqlrelay.daemons.replication.Sql.backend;
 import static sqlrelay.daemons.replication.Sql.rows;
 import static sqlrelay.daemons.replication.Sql.run;
@@ -27,7 +28,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
-import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.config.control.ServerStatus;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.instance.Operations;
@@ -402,13 +402,11 @@ abstract class ReplicationContract {
     @Test
     void readsAreBalancedAndSeeEveryAcknowledgedWrite() throws SQLException {
         run(client, "create table seen (id int primary key, n int)", "insert into seen values (1, 0)");
-        long before = followerReads(second);
         try (Connection reader = kind.connect(second)) {
             int[] n = {0};
-            Await.until("the follower has answered reads", () -> {
+            awaitFollowerReads(second, 10, () -> {
                 run(client, "update seen set n = " + ++n[0] + " where id = 1");
                 assertThat(rows(reader, "select n from seen where id = 1")).containsExactly("" + n[0]);
-                return followerReads(second) > before + 10;
             });
         }
     }
@@ -487,12 +485,5 @@ abstract class ReplicationContract {
         assertThat(serving(relay)).containsExactly("db0");
         backend(relay).verify("db1").join();
         assertThat(alike("clash")).containsExactly("1", "2");
-    }
-
-    static long followerReads(RunningRelay relay) {
-        return backend(relay).replication().copies().stream()
-                .filter(copy -> copy.role() == ReplicationStatus.Role.FOLLOWER)
-                .mapToLong(ReplicationStatus.Copy::reads)
-                .sum();
     }
 }

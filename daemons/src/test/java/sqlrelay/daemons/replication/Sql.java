@@ -11,10 +11,15 @@ import java.util.List;
 import java.util.StringJoiner;
 import sqlrelay.config.control.ReplicationStatus;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.TestDatabase;
 
 /** Shorthand for the replication tests. */
 final class Sql {
+    interface Read {
+        void run() throws SQLException;
+    }
+
     private Sql() {}
 
     /** Gives the last statement's row count. */
@@ -67,5 +72,25 @@ final class Sql {
                         && status.problem().isEmpty())
                 .map(ReplicationStatus.Copy::id)
                 .toList();
+    }
+
+    /** Repeats a read until followers have answered so many queries. */
+    static void awaitFollowerReads(RunningRelay relay, int count, Read read) {
+        long wanted = followerReads(relay) + count;
+        Await.until("a follower has answered", () -> {
+            try {
+                read.run();
+            } catch (SQLException failure) {
+                throw new AssertionError(failure);
+            }
+            return followerReads(relay) >= wanted;
+        });
+    }
+
+    private static long followerReads(RunningRelay relay) {
+        return backend(relay).replication().copies().stream()
+                .filter(copy -> copy.role() == ReplicationStatus.Role.FOLLOWER)
+                .mapToLong(ReplicationStatus.Copy::reads)
+                .sum();
     }
 }
