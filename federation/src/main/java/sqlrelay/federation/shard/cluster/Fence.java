@@ -119,7 +119,10 @@ public final class Fence {
                     return;
                 }
             }
-            change(() -> passes.remove(this));
+            change(() -> {
+                passes.remove(this);
+                lone.remove(this); // Another thread may have admitted it just now.
+            });
             leaving.complete(null);
         }
 

@@ -13,6 +13,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -109,6 +112,26 @@ class FenceTest {
                 open.remove(leaving);
                 leaving.pass.close();
             }
+        }
+    }
+
+    @Test
+    void writeThatLeavesJustAsItIsAdmittedHoldsNobodyUp() {
+        for (int round = 0; round < 5000; round++) {
+            Fence.Pass rereader = enter(REREADER, 1);
+            assertThat(rereader.admitted()).as("round %d", round).isDone();
+            Fence.Pass write = enter(LONE_WRITE, 1);
+            AtomicInteger ready = new AtomicInteger();
+            Consumer<Fence.Pass> closeTogether = pass -> {
+                ready.incrementAndGet();
+                while (ready.get() < 2) {
+                    Thread.yield();
+                }
+                pass.close();
+            };
+            CompletableFuture<Void> other = CompletableFuture.runAsync(() -> closeTogether.accept(rereader));
+            closeTogether.accept(write);
+            other.join();
         }
     }
 
