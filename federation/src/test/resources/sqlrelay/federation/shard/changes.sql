@@ -162,3 +162,17 @@ update accounts set name = 'y' where id < 9 returning id, xmin::text <> ''
 insert into accounts (id) values (1), (2), (71), (72) on conflict (id) do update set name = 'z' returning id, (xmax = 0)
 refused xmin: select id from accounts join (values (700)) v (version) on xmin::text::int8 > version
 refused ctid: delete from notes where exists (select from unnest('{"(0,1)"}'::tid[]) place where ctid = place)
+-- Rows that are brought from other shards have no system columns.
+refused system column: update notes n set body = 'x' from accounts a where a.id = n.account and (a).xmin <> '0'
+refused system column: update notes n set body = 'x' from accounts a where a.id = n.account and a.xmin = '1'
+refused system column: delete from notes n where exists (select from accounts where id = n.account and xmin <> '0')
+refused system column: update notes n set body = 'x' from plain p where p.account = n.account and p.xmin <> '0'
+refused system column: update plain p set account = 0 from accounts a where a.id = p.account and a.xmin = '1'
+refused system column: delete from notes where account in (select max(id) from accounts where xmin <> '0')
+refused system column: insert into plain select max(id) + 100 from accounts where xmin <> '0'
+refused system column: select id from plain p where exists (select from accounts where id = p.account and xmin::text = p.xmin::text)
+update notes n set body = 'x' from accounts a where a.id = n.account and n.xmin <> '0'
+delete from notes n where xmin <> '0' and exists (select from accounts where id = n.account and id > 29)
+update notes n set body = 'y' from accounts a join kinds k on k.id = 1 where a.id = n.account returning xmin::text <> ''
+insert into plain select max(account) + 100 from notes returning xmax = 0
+insert into accounts (id) select n.account + 200 from notes n join accounts a on a.id = n.account group by 1 returning xmax = 0

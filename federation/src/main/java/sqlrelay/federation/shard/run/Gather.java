@@ -257,6 +257,7 @@ final class Gather {
 
     /** @param isForFirst whether the first shard is to run it, and so can read its own rows at that moment */
     private String withTables(Plan plan, List<Use> uses, boolean isForFirst) {
+        SystemColumns.checkBrought(plan, uses);
         List<Relation> tables = uses.stream().map(use -> tableOf(plan, use)).toList();
         List<String> froms = IntStream.range(0, uses.size())
                 .mapToObj(at -> (uses.get(at).item().has(0, "only") ? "ONLY " : "")

@@ -77,9 +77,7 @@ final class Reads {
             Refusal.when(
                     error.sqlState().equals("42803"),
                     "across shards, this query's GROUP BY must also list the columns that depend on a primary key");
-            Refusal.when(
-                    error.sqlState().equals("42703") && plan.outline().namesSystemColumn(),
-                    "a system column of a sharded table works only in a query that goes row by row");
+
             throw error;
         }
     }

@@ -48,6 +48,19 @@ final class SystemColumns {
         }
     }
 
+    /** For tables whose rows are brought to another shard. A name would fail there, or be taken for an outer table's. */
+    static void checkBrought(Plan plan, List<Use> brought) {
+        Span text = plan.outline().text();
+        if (places(plan, text, List.of())
+                .anyMatch(at -> SystemNames.owners(plan, at).stream().anyMatch(brought::contains))) {
+            throw new RelayError(
+                    ErrorKind.UNSUPPORTED,
+                    "this statement brings a table's rows to another shard, where they have no system columns",
+                    "",
+                    "Go by the primary key, or join on the shard key in a statement that works row by row.");
+        }
+    }
+
     private static void check(Plan plan, Span text, List<Span> apart) {
         Set<Integer> paired = paired(plan, text);
         boolean hasOtherEquality = IntStream.range(text.find("where"), text.size())

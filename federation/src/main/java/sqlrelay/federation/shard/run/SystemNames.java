@@ -28,9 +28,30 @@ final class SystemNames {
             return true;
         }
         if (text.has(at - 1, ".")) {
-            return tables(plan).anyMatch(use -> use.alias().equals(text.name(at - 2)));
+            return !owners(plan, at).isEmpty();
         }
         return !isLabel(text, at) && (seesTable(plan, at) || !mayBeGiven(plan, text.name(at)));
+    }
+
+    /** The tables of which a system column may be: those with its qualifier, or else those of the nearest query that has any. */
+    static List<Use> owners(Plan plan, int at) {
+        Span text = plan.outline().text();
+        if (text.has(at - 1, ".")) {
+            String alias = text.name(text.has(at - 2, ")") ? at - 3 : at - 2);
+            return tables(plan).filter(use -> use.alias().equals(alias)).toList();
+        }
+        int open = queryAround(text, at);
+        while (open >= 0 && tablesOfQuery(plan, open).isEmpty()) {
+            open = queryAround(text, open);
+        }
+        boolean isReturned = open < 0
+                && plan.outline()
+                        .write()
+                        .filter(write -> write.returning().encloses(text.sub(at, at + 1)))
+                        .isPresent();
+        return tablesOfQuery(plan, open).stream()
+                .filter(use -> !isReturned || use.isWritten())
+                .toList();
     }
 
     /** Whether a label, a view or a function in FROM may have a column of this name. */
@@ -65,10 +86,14 @@ final class SystemNames {
                 && from.size() == 1
                 && from.get(0).contains("join");
         boolean looksOutside = from.isEmpty();
-        return looksOutside
-                || (!isJoin
-                        && tables(plan)
-                                .anyMatch(use -> queryAround(text, use.item().from() - text.from()) == open));
+        return looksOutside || (!isJoin && !tablesOfQuery(plan, open).isEmpty());
+    }
+
+    private static List<Use> tablesOfQuery(Plan plan, int open) {
+        Span text = plan.outline().text();
+        return tables(plan)
+                .filter(use -> queryAround(text, use.item().from() - text.from()) == open)
+                .toList();
     }
 
     private static int queryAround(Span text, int at) {
