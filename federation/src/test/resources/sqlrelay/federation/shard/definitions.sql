@@ -102,3 +102,18 @@ refused operator +: create operator + (function = uses, rightarg = tags)
 create function doubled(tags) returns bigint language sql as 'select $1.id * 2::int8'
 create cast (tags as bigint) with function doubled
 select t::bigint from tags t
+-- So do aggregates, defaults of arguments and changes of type.
+create function step(bigint, int) returns bigint language sql as 'select count(*) from notes'
+create aggregate stepped(int) (sfunc = step, stype = bigint)
+refused "step": select stepped(1)
+create function given(n bigint default step(0, 0)) returns bigint language sql as 'select n'
+refused "step": select given()
+create function named(n text default 'notes') returns text language sql as 'select n'
+select named()
+create table lookup as select 7 as n
+create function looked_up() returns int language sql stable as 'select n from lookup'
+alter table notes add rank int
+refused "step": alter table lookup alter n type bigint using step(0, 0)
+refused first shard: alter table notes alter rank type bigint using looked_up()
+alter table notes alter rank type bigint using abs(id), add serial_no int
+alter table lookup alter n type bigint using looked_up()

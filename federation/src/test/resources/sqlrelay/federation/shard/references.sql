@@ -11,6 +11,10 @@ create function stamp() returns trigger language plpgsql as $$ begin new.made :=
 create trigger stamp before insert or update on kinds for each row execute function stamp()
 update kinds set label = upper(label)
 drop trigger stamp on kinds
+create trigger stamp before update on public.kinds for each row execute function stamp()
+update kinds set label = label
+copies: kinds
+drop trigger stamp on public.kinds
 select id, label from kinds
 copies: kinds
 create table tags (name text, weight float8 default random())

@@ -74,10 +74,10 @@ final class CatalogReader {
         }
         each(Section.COLUMN, this::addColumn);
         catalog.relations().stream().filter(Relation::isTable).forEach(this::placeTable);
-        catalog.relations().forEach(this::placeView);
+        placeViews();
         // Functions that name a view are judged by its place, so the calls in views are looked at once all have one.
-        placedViews.clear();
-        catalog.relations().forEach(this::placeView);
+        placeViews();
+        judgeHidden(hidden);
         each(Section.UNIQUE, CatalogReader::checkUnique);
         each(Section.FOREIGN_KEY, this::checkForeignKey);
         each(Section.CHECK, this::checkCondition);
@@ -85,13 +85,31 @@ final class CatalogReader {
         each(Section.RULE, (relation, values) -> refuseWrites(relation, "has a rule, and rules can't be followed"));
         each(Section.POLICY, this::checkPolicy);
         catalog.relations().forEach(this::checkDefaults);
-        hidden.forEach(values -> checkHidden(Utf8View.toText(values.get(0)), Set.of(values.get(1))));
     }
 
-    private void checkHidden(String title, Set<String> calls) {
-        Reach reach = catalog.routines().ofCalls(calls);
-        if (!reach.isLocal() && catalog.routines().mayUseTables(calls)) {
-            catalog.hiddenFaults.add("the " + title + " " + (reach.fault().isEmpty() ? NEEDS_FIRST : reach.fault()));
+    private void placeViews() {
+        placedViews.clear();
+        catalog.relations().forEach(this::placeView);
+    }
+
+    /** For the casts and operators that no symbol of their own gives away. */
+    private void judgeHidden(List<List<String>> hidden) {
+        Map<String, String> faults = new HashMap<>();
+        for (List<String> values : hidden) {
+            Set<String> calls = Set.of(values.get(1));
+            Reach reach = catalog.routines().ofCalls(calls);
+            if (!reach.isLocal() && catalog.routines().mayUseTables(calls)) {
+                String title = "the " + Utf8View.toText(values.get(0));
+                String fault = reach.fault().isEmpty() ? NEEDS_FIRST : reach.fault();
+                catalog.hiddenFaults.add(title + " " + fault);
+                for (String name : values.get(3).split("\n", -1)) {
+                    faults.put(name, "may use %s, which %s; drop it, or change its function".formatted(title, fault));
+                }
+            }
+        }
+        if (!faults.isEmpty()) {
+            catalog.routines().addHidden(faults);
+            placeViews();
         }
     }
 
@@ -162,7 +180,7 @@ final class CatalogReader {
             return;
         }
         Outline outline = Outline.read(Tokens.of(view.definition(), LexicalRules.POSTGRESQL));
-        Reach reach = catalog.routines().ofCalls(outline.calls());
+        Reach reach = catalog.routines().of(outline);
         List<Spread> sources = new ArrayList<>();
         for (Use use : outline.uses()) {
             Optional<Relation> source = catalog.find(use.schema(), use.name());
@@ -247,8 +265,8 @@ final class CatalogReader {
     }
 
     private void checkCondition(Relation table, List<String> values) {
-        Set<String> calls = Outline.read(Tokens.of("SELECT " + values.get(1), LexicalRules.POSTGRESQL))
-                .calls();
+        Set<String> calls =
+                catalog.routines().callsOf(Outline.read(Tokens.of("SELECT " + values.get(1), LexicalRules.POSTGRESQL)));
         if (catalog.routines().mayUseTables(calls)) {
             checkCalls(table, calls, "has the check \"%s\", which ".formatted(Utf8View.toText(values.get(0))));
         }
@@ -282,7 +300,7 @@ final class CatalogReader {
 
     private void checkPolicy(Relation table, List<String> values) {
         Outline outline = Outline.read(Tokens.of("SELECT " + values.get(1), LexicalRules.POSTGRESQL));
-        Reach reach = catalog.routines().ofCalls(outline.calls());
+        Reach reach = catalog.routines().of(outline);
         boolean isAtHand = reach.fault().isEmpty() && (table.spread == Spread.FIRST || !reach.needsFirst());
         for (Use use : outline.uses()) {
             Spread spread =

@@ -116,20 +116,41 @@ public final class CatalogSql {
                 "rel.oid",
                 "polname",
                 "concat_ws(' ', pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid))"),
-        /** Operators and casts. Its last value is the symbol that gives one away, if PostgreSQL has no use of its own for that. */
+        /**
+         * Operators and casts whose code can be read. One has a symbol if PostgreSQL has no use of its own for that. Otherwise
+         * its last value has, one to a line, the names without which a statement can't use it: those of all that has its types,
+         * or its symbol if no keyword stands for that. It is empty if any statement might.
+         */
         OPERATOR("""
                 (SELECT 'operator ' || oprname, oprcode::oid, nullif(oprname, (SELECT min(b.oprname::text) FROM pg_operator b
-                     WHERE b.oprname = o.oprname AND b.oid < 16384)) FROM pg_operator o WHERE oid >= 16384
+                   WHERE b.oprname = o.oprname AND b.oid < 16384)), ARRAY[oprleft, oprright],
+                   CASE WHEN oprname !~ '[=<>~]' THEN oprname::text END FROM pg_operator o WHERE oid >= 16384
                  UNION ALL
-                 SELECT format('cast from %s to %s', castsource::regtype, casttarget::regtype), castfunc, NULL
-                 FROM pg_cast WHERE oid >= 16384) o (title, code, symbol)
-                JOIN pg_proc p ON p.oid = code""", "0", "title", "proname", "symbol"),
+                 SELECT format('cast from %s to %s', castsource::regtype, casttarget::regtype), castfunc, NULL,
+                   ARRAY[CASE WHEN castsource >= 16384 THEN castsource ELSE casttarget END], NULL
+                 FROM pg_cast WHERE oid >= 16384) o (title, code, symbol, types, sign)
+                JOIN pg_proc p ON p.oid = code JOIN pg_language l ON l.oid = prolang
+                WHERE symbol IS NOT NULL OR lanname NOT IN ('c', 'internal')""", "0", "title", "proname", "symbol", """
+                WITH RECURSIVE bearer (id) AS (
+                  SELECT oid FROM pg_type WHERE oid = ANY (types) AND oid >= 16384 AND typtype <> 'd' AND symbol IS NULL
+                  UNION SELECT next FROM bearer, LATERAL (
+                    SELECT objid FROM pg_depend WHERE refclassid IN ('pg_type'::regclass, 'pg_class'::regclass) AND refobjid = id
+                    UNION ALL SELECT unnest(ARRAY[typelem, typrelid]) FROM pg_type WHERE oid = id
+                    UNION ALL SELECT reltype FROM pg_class WHERE oid = id) n (next) WHERE next >= 16384)
+                SELECT coalesce(string_agg(coalesce((SELECT typname FROM pg_type WHERE oid = id),
+                  (SELECT proname FROM pg_proc WHERE oid = id)), chr(10)), sign) FROM bearer"""),
+        /** Its code includes its arguments' defaults, and the names of an aggregate's functions. */
         ROUTINE(
                 "pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid >= 16384 OR prokind IN ('a', 'w') OR proretset",
                 "0",
                 "proname",
                 "prokind IN ('a', 'w')",
-                "CASE WHEN p.oid >= 16384 AND lanname NOT IN ('c', 'internal') THEN coalesce(pg_get_function_sqlbody(p.oid), prosrc) END",
+                """
+                CASE WHEN p.oid >= 16384 THEN concat_ws(chr(10),
+                  CASE WHEN lanname NOT IN ('c', 'internal') THEN coalesce(pg_get_function_sqlbody(p.oid), prosrc) END,
+                  regexp_replace(pg_get_expr(proargdefaults, 0), $$'[^']*'|::[^ ,()]+$$, '', 'g'),
+                  (SELECT string_agg(quote_ident(part.proname), ' ') FROM pg_aggregate JOIN pg_proc part ON part.oid
+                    IN (aggtransfn, aggfinalfn, aggcombinefn, aggmtransfn, aggminvtransfn, aggmfinalfn) WHERE aggfnoid = p.oid)) END""",
                 "p.oid >= 16384 AND provolatile = 'v'",
                 "proretset");
 

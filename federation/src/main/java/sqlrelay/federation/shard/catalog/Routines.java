@@ -13,8 +13,10 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import sqlrelay.core.sql.Unquote;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.federation.shard.sql.Outline;
 
 /**
  * What code that runs inside a shard can reach. Code is judged by the words in it, in any language and also within
@@ -58,6 +60,9 @@ public final class Routines {
     private final Set<String> sets = new HashSet<>();
     private final Set<String> tableUsers = new HashSet<>();
     private final Set<String> volatiles = new HashSet<>();
+    /** The faults of casts and operators, by the names that may lead to them. The empty name stands for any code. */
+    private final Map<String, String> hidden = new HashMap<>();
+
     private final Function<String, List<Relation>> relations;
 
     Routines(Function<String, List<Relation>> relations) {
@@ -78,6 +83,10 @@ public final class Routines {
         if (returnsSet) {
             sets.add(name);
         }
+    }
+
+    void addHidden(Map<String, String> faults) {
+        hidden.putAll(faults);
     }
 
     /** Whether any of these is an aggregate or a window function. */
@@ -101,7 +110,8 @@ public final class Routines {
                 FIRST_ONLY
                         .asMatchPredicate()
                         .or(RUNS_QUERIES.asMatchPredicate())
-                        .or(tableUsers::contains));
+                        .or(tableUsers::contains)
+                        .or(hidden::containsKey));
     }
 
     private boolean leadTo(Collection<String> calls, Predicate<String> isSought) {
@@ -120,6 +130,23 @@ public final class Routines {
         return calls.stream()
                 .anyMatch(name ->
                         volatiles.contains(name) || FIRST_ONLY.matcher(name).matches());
+    }
+
+    public Reach of(Outline statement) {
+        return ofCalls(callsOf(statement));
+    }
+
+    /** With the names by which it may come to a cast or operator that would be wrong on a shard. */
+    Set<String> callsOf(Outline statement) {
+        if (hidden.isEmpty()) {
+            return statement.calls();
+        }
+        Set<String> calls = new HashSet<>(statement.calls());
+        IntStream.range(0, statement.text().size())
+                .mapToObj(statement.text()::name)
+                .filter(hidden::containsKey)
+                .forEach(calls::add);
+        return calls;
     }
 
     public Reach ofCalls(Collection<String> calls) {
@@ -162,7 +189,7 @@ public final class Routines {
     private Reach reach(Set<String> code, Collection<String> calls) {
         Reach own = direct(code);
         boolean needsFirst = own.needsFirst();
-        String fault = own.fault();
+        String fault = hidden.getOrDefault("", own.fault());
         Set<String> seen = new HashSet<>(calls);
         for (Deque<String> names = new ArrayDeque<>(calls); fault.isEmpty() && !names.isEmpty(); ) {
             String name = names.pop();
@@ -170,7 +197,9 @@ public final class Routines {
             Reach called = direct(body);
             needsFirst |= called.needsFirst() || FIRST_ONLY.matcher(name).matches();
             String reason = RUNS_QUERIES.matcher(name).matches() ? "runs SQL that can't be seen" : called.fault();
-            fault = reason.isEmpty() ? "" : "calls function \"" + Utf8View.toText(name) + "\", which " + reason;
+            fault = reason.isEmpty()
+                    ? hidden.getOrDefault(name, "")
+                    : "calls function \"" + Utf8View.toText(name) + "\", which " + reason;
             body.stream().filter(seen::add).forEach(names::add);
         }
         return new Reach(needsFirst, fault);

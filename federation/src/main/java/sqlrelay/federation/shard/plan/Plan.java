@@ -41,7 +41,7 @@ public final class Plan {
                     .ifPresent(relation ->
                             Refusal.ofFault(use.isWritten() ? relation.writeFault() : relation.readFault()));
         }
-        Reach reach = catalog.routines().ofCalls(outline.calls());
+        Reach reach = catalog.routines().of(outline);
         Refusal.unless(reach.fault().isEmpty(), "the statement " + reach.fault());
         callsNeedFirst = reach.needsFirst();
         ties = new Ties(outline, tables);

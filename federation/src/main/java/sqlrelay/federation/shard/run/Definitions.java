@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import sqlrelay.daemons.route.Outcome;
 import sqlrelay.daemons.route.Statement.Rows;
 import sqlrelay.daemons.session.Completion;
@@ -14,10 +15,12 @@ import sqlrelay.federation.shard.catalog.Attribute;
 import sqlrelay.federation.shard.catalog.Catalog;
 import sqlrelay.federation.shard.catalog.Relation;
 import sqlrelay.federation.shard.catalog.Relation.Spread;
+import sqlrelay.federation.shard.catalog.Routines.Reach;
 import sqlrelay.federation.shard.cluster.Edition;
 import sqlrelay.federation.shard.cluster.Fence;
 import sqlrelay.federation.shard.cluster.Placements;
 import sqlrelay.federation.shard.plan.Refusal;
+import sqlrelay.federation.shard.sql.Outline;
 import sqlrelay.federation.shard.sql.Span;
 import sqlrelay.federation.shard.sql.Sql;
 
@@ -41,11 +44,14 @@ final class Definitions {
         if (text.has(0, "create") && object.has(0, "table") && object.contains("as")) {
             return createTableAs(text, object.after(1), isTemporary);
         }
+        Span created = object.after(1).skipping("if", "not", "exists").path();
         if (isTemporary) {
-            job.objects.temporaries.add(
-                    object.after(1).skipping("if", "not", "exists").path().lastName());
+            job.objects.temporaries.add(created.lastName());
         }
-        List<String> subjects = subjects(text);
+        List<Span> subjects = subjects(text);
+        if (text.has(0, "alter", "table")) {
+            text.items().forEach(action -> checkConversion(action, subjects));
+        }
         if (isTemporary || text.mentions("pg_temp") || namesTemporary(subjects)) {
             String fault = text.mentions("view", "function", "procedure")
                     ? plans.reload(false)
@@ -56,12 +62,7 @@ final class Definitions {
                     : "";
             Refusal.unless(fault.isEmpty(), "this temporary object " + fault);
             requireUnmapped(
-                    isTemporary
-                            ? List.of(object.after(1)
-                                    .skipping("if", "not", "exists")
-                                    .path()
-                                    .lastName())
-                            : text.isAny(0, "drop", "truncate", "lock") ? subjects : List.of());
+                    isTemporary ? List.of(created) : text.isAny(0, "drop", "truncate", "lock") ? subjects : List.of());
             return job.leaveTo(0, job.sql, true, Set.of());
         }
         boolean isForServers =
@@ -81,6 +82,21 @@ final class Definitions {
                 ? alone(text, shards)
                 : checked(text, job.sql, isForCopiedTrigger(text, subjects) ? List.of(0) : shards);
         return statement -> statement.finish(outcome);
+    }
+
+    /** Each shard works out a column's USING expression for its own rows, and the catalog keeps no trace of it. */
+    private void checkConversion(Span action, List<Span> subjects) {
+        Span change = action.after(action.find("type"));
+        if (change.contains("using")) {
+            Catalog catalog = plans.reload(false).catalog();
+            Reach reach = catalog.routines()
+                    .of(Outline.read(job.tokens(
+                            "SELECT " + change.after(change.find("using") + 1).text())));
+            Refusal.unless(reach.fault().isEmpty(), "the USING expression " + reach.fault());
+            Refusal.when(
+                    reach.needsFirst() && relations(subjects).anyMatch(Relation::isSharded),
+                    "on a sharded table, USING can't use a sequence, or a function that needs the first shard");
+        }
     }
 
     /** Outside a transaction there is no undoing, so a unique index is judged by its text. */
@@ -204,7 +220,7 @@ final class Definitions {
         String lookUp = "SELECT pg_catalog.to_regclass(" + Sql.literal(name.text()) + ")::pg_catalog.oid";
         String old = job.query(0, lookUp).get(0)[0];
         if (isTemporary) {
-            requireUnmapped(List.of(name.lastName()));
+            requireUnmapped(List.of(name));
             job.objects.temporaries.add(name.lastName());
         }
         Outcome created =
@@ -219,20 +235,18 @@ final class Definitions {
     }
 
     /** A trigger on a reference table is on the first shard alone. What it does to a row is copied with the row. */
-    private boolean isForCopiedTrigger(Span text, List<String> subjects) {
+    private boolean isForCopiedTrigger(Span text, List<Span> subjects) {
         int at = text.find("trigger");
         return at < text.size()
                 && !text.isAny(0, "grant", "revoke")
                 && ((at <= 4 && !text.has(1, "table"))
                         || (text.isAny(at - 1, "enable", "disable") && !text.contains(",")))
-                && subjects.stream()
-                        .flatMap(name -> plans.catalog().named(name).stream())
-                        .anyMatch(table -> table.spread() == Spread.COPIED);
+                && relations(subjects).anyMatch(table -> table.spread() == Spread.COPIED);
     }
 
     /** The names that may be those of the relations that the statement acts on. */
-    private static List<String> subjects(Span text) {
-        List<String> names = new ArrayList<>();
+    private static List<Span> subjects(Span text) {
+        List<Span> names = new ArrayList<>();
         boolean isList = text.isAny(0, "drop", "truncate", "lock", "analyze", "analyse", "vacuum");
         for (int at = 1; at < text.size(); at = text.next(at)) {
             boolean follows = text.has(0, "create")
@@ -241,23 +255,24 @@ final class Definitions {
                             || text.isAny(at - 1, "table", "view", "sequence", "index", "on", "only", "cluster")
                             || (at <= 4 && text.has(at - 1, "exists"));
             if (follows && !text.name(at).isEmpty() && !text.has(at - 1, ".")) {
-                names.add(
-                        text.after(at).path().size() == 1
-                                ? text.name(at)
-                                : "." + text.after(at).path().lastName());
+                names.add(text.after(at).path());
             }
         }
         return names;
     }
 
-    private boolean namesTemporary(List<String> subjects) {
-        if (subjects.isEmpty() || job.objects.temporaries.isEmpty()) {
+    private boolean namesTemporary(List<Span> subjects) {
+        List<String> names = subjects.stream()
+                .filter(path -> path.size() == 1)
+                .map(Span::lastName)
+                .toList();
+        if (names.isEmpty() || job.objects.temporaries.isEmpty()) {
             return false;
         }
         job.consult();
         return !job.query(
                         0,
-                        subjects.stream()
+                        names.stream()
                                 .map(Sql::literal)
                                 .collect(joining(
                                         ", ",
@@ -267,14 +282,18 @@ final class Definitions {
     }
 
     /** A temporary table is on the first shard alone, so it can't stand in for, or be treated with, one that all have. */
-    private void requireUnmapped(List<String> names) {
-        for (String name : names) {
-            boolean isMapped = plans.catalog().named(name.replaceFirst("^\\.", "")).stream()
-                    .anyMatch(relation -> relation.spread() != Spread.FIRST);
-            Refusal.when(
-                    isMapped,
-                    "a temporary table can't share a name, or a statement of DDL, with a sharded or reference table");
-        }
+    private void requireUnmapped(List<Span> names) {
+        Refusal.when(
+                relations(names).anyMatch(relation -> relation.spread() != Spread.FIRST),
+                "a temporary table can't share a name, or a statement of DDL, with a sharded or reference table");
+    }
+
+    /** Those that these names may stand for, or hide. */
+    private Stream<Relation> relations(List<Span> names) {
+        return names.stream()
+                .flatMap(name -> plans.catalog().named(name.lastName()).stream()
+                        .filter(relation ->
+                                List.of("", "pg_temp", relation.schema()).contains(name.qualifier())));
     }
 
     /** Roles and databases belong to a server, which several shards may share. */

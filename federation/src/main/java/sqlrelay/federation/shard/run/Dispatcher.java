@@ -230,10 +230,7 @@ final class Dispatcher {
         if (text.has(0, "do") && Routines.defines(words) && !Routines.touchesRows(text.text())) {
             return new Definitions(job, plans).run(text);
         }
-        String fault = (text.has(0, "do")
-                        ? routines.ofCode(text.text())
-                        : routines.ofCalls(Outline.read(text).calls()))
-                .fault();
+        String fault = (text.has(0, "do") ? routines.ofCode(text.text()) : routines.of(Outline.read(text))).fault();
         Refusal.unless(fault.isEmpty(), "this code " + fault);
         return job.leaveTo(0, job.sql, true, Set.of());
     }
