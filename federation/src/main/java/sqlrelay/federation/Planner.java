@@ -52,7 +52,8 @@ public final class Planner implements AutoCloseable {
     /** Tables are checked before each run, but their sizes and the servers' functions only so often. */
     private static final Duration PLAN_LIFE = Duration.ofMinutes(1);
 
-    private record Key(String sql, List<ValueType> types) {}
+    /** By its generation, a plan that was being made during {@link #invalidate} is never found. */
+    private record Key(String sql, List<ValueType> types, long generation) {}
 
     private final Path usualFolder;
     private final Engine engine;
@@ -183,8 +184,8 @@ public final class Planner implements AutoCloseable {
         long start = System.nanoTime();
         queries.increment();
         ServerCatalog catalog = new ServerCatalog(job, sizes);
-        Prepared prepared =
-                prepare(new Key(sql, values.stream().map(Value::type).toList()), values, job, catalog);
+        Prepared prepared = prepare(
+                new Key(sql, values.stream().map(Value::type).toList(), generation.get()), values, job, catalog);
         long ready = System.nanoTime();
         Execution execution = new Execution(prepared.plan(), job, engine, values, catalog::home);
         Table target = prepared.target();
@@ -214,7 +215,7 @@ public final class Planner implements AutoCloseable {
     }
 
     private Prepared prepare(Key key, List<Value> values, Job job, ServerCatalog catalog) {
-        long before = generation.get();
+
         Prepared kept = plans.getIfPresent(key);
         if (kept != null && kept.holdsFor(values, catalog)) {
             return kept;
@@ -222,7 +223,7 @@ public final class Planner implements AutoCloseable {
         planned.increment();
         Preparation preparation = new Preparation(key.sql(), key.types(), values, job, catalog);
         Prepared prepared = preparation.prepared();
-        if (preparation.isReusable() && generation.get() == before) {
+        if (preparation.isReusable()) {
             plans.put(key, prepared);
         }
         return prepared;

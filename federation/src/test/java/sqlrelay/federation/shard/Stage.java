@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
@@ -123,6 +124,15 @@ final class Stage implements AutoCloseable {
         return shards.stream()
                 .map(shard -> shard.queryLong("select count(*) from " + table))
                 .toList();
+    }
+
+    /** Until at least so many statements wait for a lock, on any database of the server. */
+    void awaitLockWaits(long count) {
+        Await.until(count + " wait for locks", () -> lockWaits() >= count);
+    }
+
+    long lockWaits() {
+        return whole.queryLong("select count(*) from pg_locks where not granted");
     }
 
     static boolean isError(List<String> outcome) {

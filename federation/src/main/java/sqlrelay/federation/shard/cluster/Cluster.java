@@ -37,11 +37,14 @@ public final class Cluster {
         COMMITS
     }
 
+    /** @param isSure if not, the edition must be compared with the first shard's catalog before a statement uses it */
+    private record Shared(@Nullable Edition edition, boolean isSure) {}
+
     private final List<Destination> destinations;
     private final List<Integer> all;
     private final CommitLog log = new CommitLog(CommitDialect.POSTGRESQL, "shard_commits", "shards");
     private final Fence fence = new Fence(() -> config().lockTimeout());
-    private final AtomicReference<@Nullable Edition> edition = new AtomicReference<>();
+    private final AtomicReference<Shared> shared = new AtomicReference<>(new Shared(null, false));
     private final ExecutorService workers = Executors.newCachedThreadPool(threads("shard-worker"));
     private final Map<Count, LongAdder> counts = new EnumMap<>(Count.class);
     private final Planner planner;
@@ -72,7 +75,7 @@ public final class Cluster {
         config = next;
         if (isRemapped) {
             all.forEach(keeper::doubt);
-            edition.set(null);
+            shared.updateAndGet(known -> new Shared(known.edition, false));
         }
     }
 
@@ -135,30 +138,42 @@ public final class Cluster {
         return workers;
     }
 
-    /** Empty until the first shard has answered. */
+    /** Empty if the first shard has to be asked. */
     public Optional<Edition> edition() {
-        return Optional.ofNullable(edition.get());
+        Shared known = shared.get();
+        return Optional.ofNullable(known.isSure ? known.edition : null);
+    }
+
+    /** It may be out of date, and is null until the first shard has answered. */
+    public @Nullable Edition lastEdition() {
+        return shared.get().edition;
     }
 
     /** Whether a statement may go to this shard at once. */
     public boolean isClear(int shard) {
-        return keeper.isAdmitted(shard) && fence.isCalm();
+        // In this order, since a commit that fails on a shard has it doubted before it leaves the fence.
+        return fence.isCalm() && keeper.isAdmitted(shard);
     }
 
     /** Reads the catalog again if it has changed, as {@link Edition#current} does, and shares the result. */
     public Edition refresh(Function<String, List<String[]>> first) {
-        Edition known = edition.get();
-        Edition current = Edition.current(known, config, first);
+        Shared known = shared.get();
+        Edition current = Edition.current(known.edition, config, first);
+        Shared next = new Shared(current, true);
         // What a commit has published meanwhile is newer.
-        if (!current.equals(known) && edition.compareAndSet(known, current)) {
+        if (!next.equals(known) && shared.compareAndSet(known, next)) {
             planner.invalidate();
         }
         return current;
     }
 
-    /** Null has the next statement read the catalog. */
-    void publish(@Nullable Edition committed) {
-        edition.set(committed);
+    /**
+     * Shares the catalog as a transaction last saw it, which lacks what others have committed since.
+     *
+     * @param base the shared edition when the transaction began; null has the next statement ask in any case
+     */
+    void publish(Edition committed, @Nullable Edition base) {
+        shared.updateAndGet(known -> new Shared(committed, base != null && known.equals(new Shared(base, true))));
     }
 
     List<Destination> destinations() {

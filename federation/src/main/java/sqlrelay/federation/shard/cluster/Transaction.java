@@ -50,6 +50,7 @@ public final class Transaction {
     private boolean isSeatedAlone;
     private boolean hasDefined;
     private boolean mayHaveUndone;
+    private @Nullable Edition baseEdition;
     private @Nullable Edition ownEdition;
     private @Nullable CompletableFuture<Void> waiting;
 
@@ -126,7 +127,7 @@ public final class Transaction {
     }
 
     public ObjectIds objectIds(Member member) {
-        Edition edition = ownEdition != null ? ownEdition : cluster.edition().orElse(null);
+        Edition edition = ownEdition != null ? ownEdition : cluster.lastEdition();
         return edition == null
                 ? ObjectIds.SAME
                 : edition.objectIds(cluster.destinations().indexOf(member.destination()));
@@ -336,12 +337,13 @@ public final class Transaction {
         isOwnSnapshot = false;
         hasSnapshot = false;
         hasDefined = false;
+        baseEdition = null;
         ownEdition = null;
     }
 
     private void publish() {
         if (hasDefined && ownEdition != null) {
-            cluster.publish(mayHaveUndone ? null : ownEdition);
+            cluster.publish(ownEdition, mayHaveUndone ? null : baseEdition);
         }
     }
 
@@ -354,7 +356,10 @@ public final class Transaction {
                         shard -> waitFor(cluster.keeper().admitted(shard))
                                 .thenCompose(admitted -> seat(shard))
                                 .thenRun(() -> {
-                                    clockShard = entered.isEmpty() ? shard : clockShard;
+                                    if (entered.isEmpty()) {
+                                        clockShard = shard;
+                                        baseEdition = cluster.edition().orElse(null);
+                                    }
                                     entered.set(shard);
                                 }))
                 .thenCompose(seated -> isolation.isEmpty() && members.size() > 1

@@ -62,11 +62,15 @@ final class Changes {
         }
         job.enterToWrite(shards, plan.written());
         String sql = new Reads(job, plans).textFor(plan, shards);
-        if (write.assignments().stream().anyMatch(assignment -> Plan.changesKey(write, table, assignment))) {
-            Plan timed = plans.of(job.tokens(sql));
-            return new Moves(job, plans, timed, writeOf(timed)).run(shards, view);
-        }
         view.endOnceStarted(shards);
+        if (write.assignments().stream().anyMatch(assignment -> Plan.changesKey(write, table, assignment))) {
+            // The check locks the table, and may wait for DDL. A row must then move with the columns that it has
+            // gained.
+            job.check(job.tokens(sql));
+            plans.reload(false);
+            Plan timed = plans.of(job.tokens(sql));
+            return new Moves(job, plans, timed, writeOf(timed)).run(shards);
+        }
         Completion total = Reads.total(job.run(shards, any -> sql, Rows.SHOW));
         return statement -> statement.finish(total);
     }

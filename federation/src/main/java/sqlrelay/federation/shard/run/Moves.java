@@ -65,8 +65,8 @@ final class Moves {
         returned = job.newFile();
     }
 
-    Job.Ending run(List<Integer> shards, View view) {
-        job.check(plan.outline().text());
+    /** The first shard must have checked the statement. */
+    Job.Ending run(List<Integer> shards) {
         if (write.assignments().stream()
                         .anyMatch(assignment -> assignment.value().isEmpty())
                 || write.returning().mentions("select")
@@ -81,7 +81,7 @@ final class Moves {
         write.assignments()
                 .forEach(assignment ->
                         assigned.add(table.column(assignment.column()).orElseThrow()));
-        view.endOnceStarted(shards);
+
         Map<Integer, RowFile> changes = new LinkedHashMap<>();
         shards.forEach(shard -> changes.put(shard, job.newFile()));
         changes.forEach((shard, file) -> job.pull(shard, changesSql(), file));

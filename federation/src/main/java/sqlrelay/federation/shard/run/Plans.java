@@ -44,7 +44,7 @@ final class Plans {
         job.consult();
         Edition current;
         if (job.onLoop(job.transaction::isOpen)) {
-            Edition known = edition != null ? edition : job.cluster.edition().orElse(null);
+            Edition known = edition != null ? edition : job.cluster.lastEdition();
             current = Edition.current(
                     known,
                     job.cluster.config(),
