@@ -41,7 +41,12 @@ public final class Fill {
     /** Keeps the answer, which with its key takes this much memory, if it is still good. */
     public void store(Object answer, long bytes) {
         if (admits(bytes)) {
-            cache.store(this, answer, (int) bytes);
+            // Once another thread's abandon has returned, the answer is there to be dropped or will never be.
+            synchronized (this) {
+                if (!ended) {
+                    cache.store(this, answer, (int) bytes);
+                }
+            }
             abandon();
         }
     }

@@ -45,7 +45,11 @@ public final class ResultCache {
     }
 
     private final TableClock clock = new TableClock();
+    private final Set<Fill> unended = ConcurrentHashMap.newKeySet();
+
+    /** For each key, the one of those that others wait for. */
     private final Map<Object, Fill> fills = new ConcurrentHashMap<>();
+
     private final Cache<Object, Entry> entries;
     private final Cache<Facts, Optional<Plan>> plans = Caffeine.newBuilder()
             .executor(Runnable::run)
@@ -154,6 +158,7 @@ public final class ResultCache {
      */
     public @Nullable Fill fill(Object key, Plan plan, BooleanSupplier premise, @Nullable Runnable waiter) {
         Fill own = new Fill(this, clock, key, plan, premise);
+        unended.add(own);
         if (own.admits(0)) {
             Fill running = fills.merge(key, own, (other, mine) -> other.isGood() ? other : mine);
             if (running != own && waiter != null && running.addWaiter(waiter)) {
@@ -185,7 +190,7 @@ public final class ResultCache {
             newHold().addEverything().release();
         }
         // Queries that are running may have read what the operator wants gone.
-        fills.values().stream().filter(affected).forEach(Fill::abandon);
+        unended.stream().filter(affected).forEach(Fill::abandon);
         entries.asMap().values().removeIf(entry -> affected.test(entry.fill()));
         return dropped;
     }
@@ -218,6 +223,7 @@ public final class ResultCache {
 
     void onEnded(Fill fill) {
         fills.remove(fill.key, fill);
+        unended.remove(fill);
     }
 
     void countInvalidation() {

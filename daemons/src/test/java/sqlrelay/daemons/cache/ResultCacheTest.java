@@ -68,8 +68,10 @@ class ResultCacheTest {
         fill.abandon();
         assertThat(woken).hasValue(1);
         fill = begin(cache, "a", "t");
+        Fill beside = cache.fill("a", fill.plan, () -> true, null);
         cache.clear("t");
         fill.store("old", 1);
+        beside.store("old", 1);
         assertThat(cache.find("a")).isNull();
     }
 
