@@ -12,7 +12,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.ReplicaSettings;
@@ -30,6 +29,7 @@ import sqlrelay.daemons.pool.Standing;
 import sqlrelay.daemons.session.StatementObserver;
 import sqlrelay.daemons.sharing.NativeConnection;
 import sqlrelay.daemons.sharing.batch.Batcher;
+import sqlrelay.daemons.sharing.batch.LockRation;
 import sqlrelay.daemons.sharing.session.SessionHost;
 import sqlrelay.daemons.sharing.session.Sharing;
 import sqlrelay.daemons.sharing.watch.ServerMonitor;
@@ -65,12 +65,15 @@ public abstract class SharingBackend<C extends NativeConnection, M extends Serve
         this.loops = context.transport().loops();
         this.sharing = Sharing.of(config);
         this.harmlessFunctions = Set.copyOf(config.get(Settings.HARMLESS_FUNCTIONS));
-        this.pool = new Pool<>(config, (server, login) -> connect(server, login, loops.next()), loops.next());
-        int loopCount = (int) StreamSupport.stream(loops.spliterator(), false).count();
+        this.pool = new Pool<>(
+                config,
+                (server, login) -> connect(server, login, context.transport().loopToDialOn()),
+                loops.next());
+        LockRation ration = new LockRation(pool);
         this.batchers = Caffeine.newBuilder()
                 .weakValues()
                 .executor(Runnable::run)
-                .build(scope -> new Batcher<>(scope, pool, loopCount, caching));
+                .build(scope -> new Batcher<>(scope, pool, ration, caching));
     }
 
     /** Connects on this loop, as this login or as the connect string's. */

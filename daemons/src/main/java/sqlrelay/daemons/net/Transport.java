@@ -21,11 +21,15 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.unix.DomainSocketAddress;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.Future;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The process's event loops, and the channel types that go with them: epoll on Linux, NIO elsewhere. */
 public final class Transport implements AutoCloseable {
@@ -36,6 +40,8 @@ public final class Transport implements AutoCloseable {
     private static final long POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(Long.getLong("sqlrelay.poll", 60));
 
     private final EventLoopGroup loops;
+    private final List<EventLoop> each = new ArrayList<>();
+    private final AtomicInteger dialled = new AtomicInteger();
 
     public Transport(int loopCount) {
         loops = new MultiThreadIoEventLoopGroup(
@@ -44,6 +50,7 @@ public final class Transport implements AutoCloseable {
                 EPOLL
                         ? EpollIoHandler.newFactory(0, () -> new BriefPolling(POLL_NANOS, System::nanoTime))
                         : NioIoHandler.newFactory());
+        loops.forEach(loop -> each.add((EventLoop) loop));
         loops.forEach(loop -> loop.terminationFuture().addListener(ended -> {
             if (!ended.isSuccess()) {
                 reportDeath(ended.cause());
@@ -102,6 +109,16 @@ public final class Transport implements AutoCloseable {
 
     public EventLoopGroup loops() {
         return loops;
+    }
+
+    /** Not the rotation that clients get: if each made the pool grow by one, they would all land on every other loop. */
+    public EventLoop loopToDialOn() {
+        return each.get(Math.floorMod(dialled.getAndIncrement(), each.size()));
+    }
+
+    /** Blocks until every loop has run the tasks that it has been given so far. */
+    public void awaitTasks() {
+        each.stream().map(loop -> loop.submit(() -> {})).toList().forEach(Future::awaitUninterruptibly);
     }
 
     @Override

@@ -53,12 +53,12 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
     private boolean flushScheduled;
     private boolean watching;
 
-    public Batcher(Scope<M> scope, Pool<C> pool, int loopCount, CacheSlot caching) {
+    public Batcher(Scope<M> scope, Pool<C> pool, LockRation ration, CacheSlot caching) {
         this.caching = caching;
         this.scope = scope;
         this.pool = pool;
         this.ticker = new Ticker(scope.loop());
-        this.lockWaits = new LockWaits<>(scope.loop(), scope.monitor(), () -> pool.maxConnections() / loopCount, this);
+        this.lockWaits = new LockWaits<>(scope.loop(), scope.monitor(), ration, this);
     }
 
     public Server server() {
@@ -102,12 +102,6 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
         return monitor().catalog().knowledge().epoch();
     }
 
-    long lanesBeingCancelled() {
-        return lanes.stream()
-                .filter(lane -> lane.isStalled() && lane.head() == null)
-                .count();
-    }
-
     boolean isPoolContended() {
         return pool.isContended();
     }
@@ -137,12 +131,17 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
 
     /** Routes afresh the waiting reads that may be about to block. */
     void rerouteSuspects() {
-        List<BatchedRead<C>> suspects = new ArrayList<>(loneWaiters);
-        suspects.addAll(quick);
-        suspects.removeIf(read -> !read.isWaiting() || !lockWaits.suspects(read));
+        // One that may go on keeps its turn in the pool's queue.
+        for (BatchedRead<C> read : List.copyOf(loneWaiters)) {
+            if (lockWaits.holdsBack(read)) {
+                loneWaiters.remove(read);
+                read.leaveQueue();
+            }
+        }
+        List<BatchedRead<C>> suspects =
+                quick.stream().filter(lockWaits::suspects).toList();
         quick.removeIf(lockWaits::suspects);
         for (BatchedRead<C> read : suspects) {
-            loneWaiters.remove(read);
             read.leaveQueue();
             route(read);
         }
@@ -286,7 +285,7 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
                 lane.isolate();
             }
         }
-        lockWaits.review(all, now);
+        lockWaits.review(all);
         if (!lanes.isEmpty() || !lockWaits.isCalm()) {
             watch();
         }

@@ -9,8 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.sharing.NativeConnection;
@@ -25,8 +23,6 @@ import sqlrelay.daemons.sharing.watch.ServerMonitor.Locks;
  * like those wait here, without a connection, until the lock is gone.
  */
 final class LockWaits<C extends NativeConnection> {
-    private static final long ASK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-
     /** Reads of one kind name the same tables. */
     private record Kind(String fingerprint, Object context, Set<String> tables) {
         static Kind of(BatchedRead<?> read) {
@@ -36,7 +32,7 @@ final class LockWaits<C extends NativeConnection> {
 
     private final EventLoop loop;
     private final ServerMonitor<?> monitor;
-    private final IntSupplier poolShare;
+    private final LockRation ration;
     private final Batcher<C, ?> batcher;
     private final Set<String> suspectTables = new HashSet<>();
 
@@ -45,14 +41,19 @@ final class LockWaits<C extends NativeConnection> {
 
     private final Set<BatchedRead<C>> blocked = new LinkedHashSet<>();
     private final Set<BatchedRead<C>> suspectsWaiting = new LinkedHashSet<>();
-    private final Set<BatchedRead<C>> suspectsAdmitted = new HashSet<>();
-    private long askAfterNanos = System.nanoTime();
+
+    /** The suspects that the ration has admitted or queued. */
+    private final Set<BatchedRead<C>> rationed = new HashSet<>();
+
+    /** Those that have a place to wait in the server, where they get their turn between one lock and the next. */
+    private final Set<BatchedRead<C>> placed = new HashSet<>();
+
     private boolean asking;
 
-    LockWaits(EventLoop loop, ServerMonitor<?> monitor, IntSupplier poolShare, Batcher<C, ?> batcher) {
+    LockWaits(EventLoop loop, ServerMonitor<?> monitor, LockRation ration, Batcher<C, ?> batcher) {
         this.loop = loop;
         this.monitor = monitor;
-        this.poolShare = poolShare;
+        this.ration = ration;
         this.batcher = batcher;
     }
 
@@ -69,13 +70,17 @@ final class LockWaits<C extends NativeConnection> {
         if (!suspects(read)) {
             return false;
         }
-        suspectsAdmitted.remove(read);
-        if (lockedTables.containsKey(Kind.of(read))) {
+        if (isBlocked(read)) {
+            dismiss(read);
+            if (place(read)) {
+                return false;
+            }
             blocked.add(read);
-        } else if (hasRoomForSuspect()) {
-            suspectsAdmitted.add(read);
-            return false;
         } else {
+            rationed.add(read);
+            if (ration.admit(read, () -> onTurn(read))) {
+                return false;
+            }
             suspectsWaiting.add(read);
         }
         return true;
@@ -91,24 +96,21 @@ final class LockWaits<C extends NativeConnection> {
     void onEnded(BatchedRead<C> read) {
         if (!isCalm()) {
             blocked.remove(read);
+            unplace(read);
             suspectsWaiting.remove(read);
-            if (suspectsAdmitted.remove(read) && !suspectsWaiting.isEmpty()) {
-                loop.execute(this::admitSuspects);
-            }
+            dismiss(read);
         }
     }
 
     /** Slow reads are left alone for as long as nobody needs their connections. */
-    void review(List<Lane<C>> lanes, long now) {
+    void review(List<Lane<C>> lanes) {
         boolean worthAsking =
                 !isCalm() || (batcher.isPoolContended() && lanes.stream().anyMatch(this::isSilent));
-        if (worthAsking && !asking && now - askAfterNanos >= 0) {
+        if (worthAsking && !asking) {
             asking = true;
             Map<Lane<C>, @Nullable BatchedRead<C>> silent = new HashMap<>();
             lanes.stream().filter(this::isSilent).forEach(lane -> silent.put(lane, lane.head()));
-            monitor.locks()
-                    .exceptionally(failure -> new Locks(Map.of(), Set.of(), Map.of()))
-                    .thenAcceptAsync(locks -> onLocks(silent, locks), loop);
+            monitor.nextLocks().thenAcceptAsync(locks -> onLocks(silent, locks), loop);
         }
     }
 
@@ -119,9 +121,9 @@ final class LockWaits<C extends NativeConnection> {
 
     private void onLocks(Map<Lane<C>, @Nullable BatchedRead<C>> silent, Locks locks) {
         asking = false;
-        askAfterNanos = System.nanoTime() + ASK_EVERY_NANOS;
         lockedTables.values().retainAll(locks.exclusive());
-        List<Lane<C>> waitingLanes = new ArrayList<>();
+        placed.stream().filter(read -> !isBlocked(read)).toList().forEach(this::unplace);
+        List<Lane<C>> surplus = new ArrayList<>();
         silent.forEach((lane, read) -> {
             String table = locks.awaited().get(lane.processId());
             if (read != null
@@ -130,17 +132,18 @@ final class LockWaits<C extends NativeConnection> {
                     && table != null
                     && locks.exclusive().contains(table)) {
                 lockedTables.put(Kind.of(read), table);
-                suspectsAdmitted.remove(read);
-                if (!read.facts.relations().isEmpty()) {
-                    waitingLanes.add(lane);
+                dismiss(read);
+                if (!read.facts.relations().isEmpty() && !place(read)) {
+                    surplus.add(lane);
                 }
             }
         });
         suspectTables.clear();
         lockedTables.keySet().forEach(kind -> suspectTables.addAll(kind.tables()));
+        rationed.stream().filter(read -> !suspects(read)).toList().forEach(this::dismiss);
 
         batcher.rerouteSuspects();
-        waitingLanes.stream().skip(poolShare.getAsInt() / 4).forEach(Lane::evictHead);
+        surplus.forEach(Lane::evictHead);
         reviewHeld(locks.defaultTimeouts());
     }
 
@@ -148,7 +151,7 @@ final class LockWaits<C extends NativeConnection> {
         long now = System.nanoTime();
         for (BatchedRead<C> read : List.copyOf(blocked)) {
             RelayError timeout = read.lockWaitExpired(defaultTimeouts, now);
-            if (read.isEnded() || !lockedTables.containsKey(Kind.of(read))) {
+            if (read.isEnded() || !isBlocked(read)) {
                 blocked.remove(read);
                 batcher.route(read);
             } else if (timeout != null) {
@@ -157,19 +160,32 @@ final class LockWaits<C extends NativeConnection> {
         }
         List<BatchedRead<C>> waiting = List.copyOf(suspectsWaiting);
         suspectsWaiting.clear();
-        suspectsAdmitted.removeIf(read -> read.isEnded() || !suspects(read));
         waiting.forEach(batcher::route);
     }
 
-    private boolean hasRoomForSuspect() {
-        return suspectsAdmitted.size() + batcher.lanesBeingCancelled() < Math.max(1, poolShare.getAsInt() / 2);
+    private boolean isBlocked(BatchedRead<C> read) {
+        return lockedTables.containsKey(Kind.of(read));
     }
 
-    private void admitSuspects() {
-        while (hasRoomForSuspect() && !suspectsWaiting.isEmpty()) {
-            BatchedRead<C> next = suspectsWaiting.iterator().next();
-            suspectsWaiting.remove(next);
-            batcher.route(next);
+    private boolean place(BatchedRead<C> read) {
+        return placed.contains(read) || (ration.takePlace() && placed.add(read));
+    }
+
+    private void unplace(BatchedRead<C> read) {
+        if (placed.remove(read)) {
+            ration.givePlaceBack();
+        }
+    }
+
+    private void dismiss(BatchedRead<C> read) {
+        if (rationed.remove(read)) {
+            ration.dismiss(read);
+        }
+    }
+
+    private void onTurn(BatchedRead<C> read) {
+        if (suspectsWaiting.remove(read)) {
+            batcher.route(read);
         }
     }
 }

@@ -9,9 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.pool.Server;
@@ -48,6 +50,8 @@ public abstract class ServerMonitor<K> implements Queries {
         }
     }
 
+    private static final long LOCKS_REST_MILLIS = 10;
+
     private final EventLoop loop;
     private final MaintenanceConnection maintenance;
     private final CatalogWatch<K> catalog;
@@ -55,6 +59,10 @@ public abstract class ServerMonitor<K> implements Queries {
     private final AtomicLong losses = new AtomicLong();
     private volatile long lastLossNanos;
     private volatile boolean closed;
+
+    // Guarded by this.
+    private @Nullable CompletableFuture<Locks> nextLocks;
+    private CompletableFuture<Void> restedFromLocks = CompletableFuture.completedFuture(null);
 
     /**
      * A monitor that has yet to be started.
@@ -71,6 +79,18 @@ public abstract class ServerMonitor<K> implements Queries {
     }
 
     public abstract CompletableFuture<Locks> locks();
+
+    /** A reading that begins after this call, and is empty if it fails. All who ask meanwhile share it. */
+    public final synchronized CompletableFuture<Locks> nextLocks() {
+        if (nextLocks == null) {
+            nextLocks = restedFromLocks
+                    .thenComposeAsync(rested -> beginLocks(), loop)
+                    .exceptionally(failure -> new Locks());
+            restedFromLocks = nextLocks.thenAcceptAsync(
+                    locks -> {}, task -> loop.schedule(task, LOCKS_REST_MILLIS, TimeUnit.MILLISECONDS));
+        }
+        return nextLocks;
+    }
 
     /** See {@link CatalogWatch#readWith}. */
     protected abstract Supplier<CompletableFuture<K>> loader(Set<String> harmlessFunctions);
@@ -149,6 +169,13 @@ public abstract class ServerMonitor<K> implements Queries {
                         },
                         loop)
                 .thenCompose(done -> done);
+    }
+
+    private CompletableFuture<Locks> beginLocks() {
+        synchronized (this) {
+            nextLocks = null;
+        }
+        return locks();
     }
 
     private void onMaintenanceLost(RelayError reason) {

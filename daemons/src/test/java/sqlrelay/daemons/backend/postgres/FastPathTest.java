@@ -11,6 +11,7 @@ import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
@@ -182,9 +183,9 @@ class FastPathTest {
 
     /** The readers of the other table can't finish at all unless the blocked ones leave them a connection. */
     @ParameterizedTest
-    @ValueSource(strings = {"warm", "cold", "varied"})
-    void readersOfALockedTableHoldUpNobodyElse(String kind) throws Exception {
-        start(4, 2, 40);
+    @CsvSource({"warm, 2", "cold, 2", "varied, 2", "varied, 16"})
+    void readersOfALockedTableHoldUpNobodyElse(String kind, int loops) throws Exception {
+        start(4, loops, 40);
         IntFunction<String> sql =
                 number -> "select v as c%d from t where id = %d".formatted(kind.equals("varied") ? number : 0, number);
         if (kind.equals("warm")) {
@@ -213,6 +214,29 @@ class FastPathTest {
             locker.commit();
             for (int number = 0; number < 39; number++) {
                 assertThat(clients.get(number).untilReady()).containsExactly("T", "D " + number, "C SELECT 1", "Z I");
+            }
+        }
+    }
+
+    /** The table is never free, so only a reader that is in the server's queue gets a turn. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 8})
+    void aReaderGetsItsTurnBetweenOneLockAndTheNext(int loops) throws Exception {
+        start(4, loops, 2);
+        String sql = "select v from t where id = 1";
+        warm(sql);
+        try (Wire locker = Wire.to(database)) {
+            locker.query("begin; lock table t").untilReady();
+            for (int round = 0; round < 4; round++) {
+                Wire reader = clients.get(round / 2).query(sql).send();
+                Await.until(
+                        "it stays in the server's queue",
+                        () -> database.queryLong(
+                                        "select count(*) from pg_locks where relation = 't'::regclass and mode = 'AccessShareLock'"
+                                                + " and waitstart < clock_timestamp() - interval '200 ms'")
+                                == 1);
+                locker.query("commit; begin; lock table t").untilReady();
+                assertThat(reader.untilReady()).contains("D 1");
             }
         }
     }
