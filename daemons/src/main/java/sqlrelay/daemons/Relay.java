@@ -92,6 +92,7 @@ public final class Relay implements Host, AutoCloseable {
             throw failure;
         }
         change.commit(instances, listeners);
+        transport.awaitTasks(); // So that nothing which is sent afterwards can run under the old settings.
         for (Instance instance : instances) {
             instance.monitor()
                     .setListeners(listenersOf(List.of(instance), listener -> true).stream()

@@ -1,8 +1,6 @@
 package sqlrelay.daemons.instance;
 
-import io.netty.channel.EventLoop;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -57,8 +55,7 @@ final class Gate {
             database = Databases.of(config);
             firewall = new Firewall(config, database, transport.loops());
         }
-        // So that nothing which is sent after the reload has returned can run unchecked.
-        dropUnguarded().forEach(loop -> loop.submit(() -> {}).awaitUninterruptibly());
+        dropUnguarded();
     }
 
     Session openSession(Client client) {
@@ -123,16 +120,13 @@ final class Gate {
     /**
      * Ends the sessions that rules now concern but that have no guard. Where the rules are only limits, it waits a while
      * for the end of a transaction.
-     *
-     * @return the loops that have been told to end one
      */
-    Set<EventLoop> dropUnguarded() {
+    void dropUnguarded() {
         Firewall guarding = firewall;
         if (guarding == null) {
-            return Set.of();
+            return;
         }
         boolean isTimeUp = System.nanoTime() - reloadedNanos > GRACE_NANOS;
-        Set<EventLoop> told = new HashSet<>();
         synchronized (unguarded) {
             unguarded.removeIf(client -> {
                 String user = client.identity().user();
@@ -144,12 +138,10 @@ final class Gate {
                             "the instance's firewall has been turned on",
                             "",
                             "Connect again."));
-                    told.add(client.loop());
                 }
                 return drops;
             });
         }
-        return told;
     }
 
     private @Nullable Firewall firewallFor(Client client) {

@@ -250,17 +250,27 @@ public final class Instance {
         if (limit.isZero() || limit.isNegative()) {
             return;
         }
-        long now = System.nanoTime();
         for (Client client : clients) {
-            boolean silent = client.activity() == Client.Activity.IDLE
-                    || client.activity() == Client.Activity.IDLE_IN_TRANSACTION;
-            if (silent && now - client.activitySinceNanos() >= limit.toNanos()) {
-                client.disconnect(new RelayError(
-                        ErrorKind.IDLE_TIMEOUT,
-                        "disconnected after %d s of silence".formatted(limit.toSeconds()),
-                        "",
-                        "Connect again, or raise idleclienttimeout."));
+            if (hasBeenSilent(client, limit)) {
+                client.loop().execute(() -> dropIfSilent(client, limit));
             }
         }
+    }
+
+    /** Only the client's own loop can be sure that no statement has just begun. */
+    private static void dropIfSilent(Client client, Duration limit) {
+        if (hasBeenSilent(client, limit)) {
+            client.disconnect(new RelayError(
+                    ErrorKind.IDLE_TIMEOUT,
+                    "disconnected after %d s of silence".formatted(limit.toSeconds()),
+                    "",
+                    "Connect again, or raise idleclienttimeout."));
+        }
+    }
+
+    private static boolean hasBeenSilent(Client client, Duration limit) {
+        Client.Activity activity = client.activity();
+        return (activity == Client.Activity.IDLE || activity == Client.Activity.IDLE_IN_TRANSACTION)
+                && System.nanoTime() - client.activitySinceNanos() >= limit.toNanos();
     }
 }

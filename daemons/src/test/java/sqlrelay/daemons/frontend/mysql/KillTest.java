@@ -6,14 +6,13 @@ import static sqlrelay.daemons.mywire.MyProtocol.COM_QUERY;
 import static sqlrelay.daemons.mywire.MyProtocol.COM_QUIT;
 
 import io.netty.channel.EventLoop;
-import io.netty.util.concurrent.SingleThreadEventExecutor;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import sqlrelay.daemons.BusyLoop;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.mywire.MyErrors;
 import sqlrelay.daemons.mywire.MyProtocol;
@@ -39,20 +38,11 @@ class KillTest {
                 RawClient killer = loggedInOnAnotherLoop(relay)) {
             EventLoop targetsLoop = loops(relay).get(0);
             EventLoop killersLoop = loops(relay).get(1);
-            CompletableFuture<Void> busy = new CompletableFuture<>();
-            CompletableFuture<Void> free = new CompletableFuture<>();
-            targetsLoop.execute(() -> {
-                busy.complete(null);
-                free.join();
-            });
-            try {
-                busy.join();
+            try (BusyLoop busy = new BusyLoop(targetsLoop)) {
                 killer.command(COM_QUERY, kill + " " + target.connectionId);
-                Await.until("it is passed on", () -> ((SingleThreadEventExecutor) targetsLoop).pendingTasks() > 0);
+                busy.awaitTask();
                 killersLoop.submit(() -> {}).syncUninterruptibly();
                 assertThat(killer.hasUnread()).isFalse();
-            } finally {
-                free.complete(null);
             }
             assertThat(killer.read().int1()).isEqualTo(MyProtocol.OK);
             if (kill.equals("kill")) {

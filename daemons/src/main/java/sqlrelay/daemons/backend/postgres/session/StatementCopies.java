@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.backend.postgres.connection.Reply;
 import sqlrelay.daemons.backend.postgres.connection.ServerStatements;
 import sqlrelay.daemons.backend.postgres.connection.Signature;
+import sqlrelay.daemons.backend.postgres.monitor.KnownStatements;
 import sqlrelay.daemons.backend.postgres.monitor.PgMonitor;
 import sqlrelay.daemons.backend.postgres.state.ClientStatement;
 import sqlrelay.daemons.backend.postgres.state.SessionState;
@@ -58,12 +59,14 @@ final class StatementCopies {
     void prepareFirst(ClientStatement statement, boolean settingsKnown, Reply reply) {
         Entry<String> entry = addLocal(statement);
         wire.parse(entry.handle(), statement.sql(), statement.parameterTypes(), wire.rejectingOnFailure(entry, reply));
+        // Not when the answer is read: by then another client may have changed the catalog.
+        KnownStatements.Key known = statement.parseKey(session, monitor);
         Signature.Reader reader = new Signature.Reader();
         wire.describe(entry.handle(), (type, message) -> {
             Signature signature = reader.onMessage(type, message);
             if (signature != null) {
                 if (settingsKnown && session.client().pinReason().isEmpty()) {
-                    monitor.statements().add(statement.parseKey(session, monitor), signature);
+                    monitor.statements().add(known, signature);
                 }
                 statement.setSignature(signature);
                 keepIf(settingsKnown, statement, entry);
