@@ -156,13 +156,6 @@ final class Analysis {
             return known.plan();
         }
         WritePlan plan = planner().plan(catalog, path, temporaries);
-        if (plan.kind() == WritePlan.Kind.LEAD_ONLY
-                && temporaries.isEmpty()
-                && !plan.definesTemporaryCode()
-                && knowledge.current()
-                && !facts.reach().written().isEmpty()) {
-            throw Planner.refusal("it may write through an operator or a cast", "Call the function by its name.");
-        }
         planned = plan.usesPath() || !temporaries.isEmpty() ? null : new Planned(catalog, plan);
         return plan;
     }

@@ -18,10 +18,11 @@ final class Moments implements CopySplitter {
     private final StringBuilder field = new StringBuilder();
     private boolean seen;
 
-    static boolean areBound(Statement statement) {
+    /** @param orInJson whether to look into long documents too */
+    static boolean areBound(Statement statement, boolean orInJson) {
         for (int index = 0; index < statement.parameterCount(); index++) {
             ValueType type = statement.parameterType(index);
-            if (!type.isNumber() && type != ValueType.BINARY && isMoment(statement, index)) {
+            if (!type.isNumber() && type != ValueType.BINARY && isMoment(statement, index, orInJson)) {
                 return true;
             }
         }
@@ -53,14 +54,15 @@ final class Moments implements CopySplitter {
         return !seen;
     }
 
-    private static boolean isMoment(Statement statement, int index) {
+    private static boolean isMoment(Statement statement, int index, boolean orInJson) {
         try {
             Value value = statement.parameter(index, ValueType.UNKNOWN);
             byte[] bytes = value.bytes();
-            return bytes != null
-                    && bytes.length > 0
-                    && ClockWords.mayBeIn(bytes.length, bytes[0])
-                    && ClockWords.areIn(String.valueOf(value.text()));
+            if (bytes == null || bytes.length == 0 || !(orInJson || ClockWords.mayBeIn(bytes.length, bytes[0]))) {
+                return false;
+            }
+            String text = String.valueOf(value.text());
+            return ClockWords.areIn(text) || (orInJson && ClockWords.areInJson(text));
         } catch (RelayError binary) {
             return false; // Only a text is read that way.
         }

@@ -94,7 +94,7 @@ final class ReplicatedWrite {
 
     private String doubtOfValues() {
         if (engine.isPostgres()) {
-            return Moments.areBound(statement) ? Moments.DOUBT : "";
+            return Moments.areBound(statement, plan.takesTimesFromJson()) ? Moments.DOUBT : "";
         }
         for (int index : plan.idParameters()) {
             if (index < statement.parameterCount()

@@ -2,6 +2,7 @@ package sqlrelay.daemons.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static sqlrelay.daemons.replication.Sql.awaitFollowerReads;
 import static sqlrelay.daemons.replication.Sql.rows;
 import static sqlrelay.daemons.replication.Sql.run;
 
@@ -25,6 +26,13 @@ import sqlrelay.testkit.TestDatabase;
 class PostgresReplicationTest extends ReplicationContract {
     PostgresReplicationTest() throws SQLException {
         super(Kind.POSTGRESQL);
+    }
+
+    private void bind(String sql, Object value) throws SQLException {
+        try (PreparedStatement statement = client.prepareStatement(sql)) {
+            statement.setObject(1, value, Types.OTHER);
+            statement.execute();
+        }
     }
 
     @Test
@@ -98,6 +106,25 @@ class PostgresReplicationTest extends ReplicationContract {
         assertRefused("insert into spelled (at) values (or_now())", "its code has now");
 
         assertThat(alike("spelled")).containsExactly("null|null|[now,)", "null|null|null");
+    }
+
+    @Test
+    void theWordNowInALongDocumentCountsWhereTimesAreTakenFromIt() throws SQLException {
+        run(client, "create table parsed (at timestamptz, doc jsonb)");
+        String document = "{\"more\": \"%s\", \"at\": \"now()\"}".formatted("and so on, ".repeat(9));
+        List<String> parsing = List.of(
+                "insert into parsed select * from json_populate_record(null::parsed, %s::json)",
+                "insert into parsed (at) values ((%s::jsonb ->> 'at')::timestamptz)");
+        for (String sql : parsing) {
+            assertRefused(sql.formatted("'" + document + "'"), "present time");
+            assertThatThrownBy(() -> bind(sql.formatted("?"), document)).hasMessageContaining("present time");
+        }
+
+        long compared = Sql.backend(relay).replication().compared();
+        bind("insert into parsed (doc) values (?::jsonb)", document);
+        bind(parsing.get(1).formatted("?"), document.replace("now()", "2020-01-01"));
+        assertThat(Sql.backend(relay).replication().compared()).isEqualTo(compared);
+        assertThat(alike("parsed")).hasSize(2);
     }
 
     @Test
@@ -214,6 +241,8 @@ class PostgresReplicationTest extends ReplicationContract {
         long compared = Sql.backend(relay).replication().compared();
         run(client, "insert into steady values ('a')", "update steady set word = 'b' where word like 'A'");
         assertThat(Sql.backend(relay).replication().compared()).isEqualTo(compared);
+        awaitFollowerReads(relay, 1, () -> rows(client, "table tosses")); // Now the classifier knows the operator too.
+        assertThat(rows(client, "select bare from steady where bare like 'b'")).containsExactly("b");
 
         run(client, """
                 insert into coins values ('head'); insert into tosses select c from coins;
@@ -231,6 +260,13 @@ class PostgresReplicationTest extends ReplicationContract {
         assertThat(alike("tosses")).hasSize(2);
         assertThat(alike("derived")).hasSize(1);
         assertThat(alike("marks")).hasSize(3);
+
+        run(client, """
+                create function marked_sum(int, int) returns int strict language sql as 'select $1 + $2 where mark()';
+                create aggregate moving(int) (sfunc = int4pl, stype = int,
+                                              msfunc = marked_sum, minvfunc = int4mi, mstype = int, minitcond = 0)""");
+        run(client, "select moving(n) over (rows 1 preceding) from derived");
+        assertThat(alike("marks")).hasSize(4);
     }
 
     @Test

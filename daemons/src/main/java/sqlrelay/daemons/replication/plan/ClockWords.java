@@ -20,11 +20,19 @@ public final class ClockWords {
     private static final Pattern ELEMENT =
             Pattern.compile("(?i)[{(\\[,][\\s\"\\\\]*+%s(\\(\\))?[\\s\\d:.+\"\\\\-]*+[,)\\]}]".formatted(WORD));
 
+    private static final Pattern JSON_STRING =
+            Pattern.compile("(?i)\"\\s*+%s(\\(\\))?[\\s\\d:.+\\\\-]*+\"".formatted(WORD));
+
     private ClockWords() {}
 
     /** Whether a text with this length and first character needs to be read at all. */
     public static boolean mayBeIn(int length, int first) {
         return length < LONG_TEXT || first == '{' || first == '(';
+    }
+
+    /** Whether this text holds JSON with such a string, whatever its length. */
+    public static boolean areInJson(String text) {
+        return JSON_STRING.matcher(text).find();
     }
 
     /** Whether PostgreSQL may read this text, or an element of it, as the present time. */

@@ -148,8 +148,8 @@ final class Effects {
             refusal = "%s is a foreign table, or one whose writes can't be rolled back".formatted(relation);
         }
         plan.checksParents |= relation.hasForeignKeys;
-        plan.usesClock |= relation.has('t');
-        if (events.contains("i") && relation.has('i')) {
+        plan.usesClock |= relation.stampsTime();
+        if (events.contains("i") && relation.autoIncrement() != null) {
             plan.counted.add(relation);
         }
         followHooks(relation, events);
@@ -194,6 +194,10 @@ final class Effects {
                         || name.startsWith("pg_"))) {
             doubtCall(name, !catalog.isBuiltInAggregate(name));
         }
+        followRoutines(name, schema);
+    }
+
+    void followRoutines(String name, String schema) {
         for (Catalog.Routine routine : catalog.routines(name)) {
             boolean isMeant = schema.isEmpty() || !vocabulary.isPostgres() || schema.equals(routine.schema());
             if (!isMeant || !isNew(routine, name)) {

@@ -89,26 +89,23 @@ final class Insert {
         return isOneRow() && first.fallback().startsWith("nextval(") && leaves(first);
     }
 
-    /**
-     * Whether MariaDB's upsert may ask for the id that a row would have been given, which the lead doesn't tell.
-     *
-     * @param parameters takes the numbers of those that give the id. It does so too if one of them is 0 or NULL
-     */
-    boolean readsUnusedId(List<Integer> parameters) {
-        Column id = table.columns().stream()
-                .filter(column -> column.has('i'))
-                .findFirst()
-                .orElse(null);
-        if (id == null || IntStream.range(body().to(), words.size()).noneMatch(at -> asksFor(id, at))) {
-            return false;
-        }
-        int index = given.indexOf(id);
+    /** Whether MariaDB's upsert asks for the id that a row would have had. The lead doesn't tell one that it generated in vain. */
+    boolean asksForId() {
+        Column id = table.autoIncrement();
+        return id != null && IntStream.range(body().to(), words.size()).anyMatch(at -> asksFor(id, at));
+    }
+
+    /** The numbers of the parameters that give its rows' ids; null if a row has neither such a one nor an id spelled out. */
+    @Nullable
+    List<Integer> idParameters() {
+        List<Integer> parameters = new ArrayList<>();
+        int index = given.indexOf(table.autoIncrement());
         int at = 0;
         int placeholders = 0;
         for (Span row : rows) {
             List<Span> items = items(row);
             if (index < 0 || index >= items.size() || items.get(index).size() != (form == Form.ASSIGNMENTS ? 3 : 1)) {
-                return true;
+                return null;
             }
             for (; at < items.get(index).to() - 1; at++) {
                 placeholders += isPlaceholder(at) ? 1 : 0;
@@ -117,10 +114,10 @@ final class Insert {
                 parameters.add(placeholders);
             } else if (!WritePlan.isGivenId(
                     words.kind(at) == TokenKind.STRING ? words.string(at) : words.text(at, at + 1))) {
-                return true;
+                return null;
             }
         }
-        return false;
+        return parameters;
     }
 
     private boolean isPlaceholder(int at) {

@@ -10,6 +10,7 @@ final class KeyedWrite {
     static final String JOINS = "it joins tables, and a row may have several matches";
 
     private static final Set<String> OTHER_SOURCES = Words.setOf("from using join straight_join");
+    private static final Set<String> ENDS_TABLES = Words.setOf("set where returning order");
     private static final Set<String> HIDES_AND = Words.setOf("or xor between case |");
     private static final Set<String> ENDS_CONDITION = Words.setOf("returning order limit");
 
@@ -18,7 +19,10 @@ final class KeyedWrite {
     /** Whether it has other tables beside its target, which may give one row several matches. */
     static boolean joins(Words words, int afterTable) {
         int where = words.find(afterTable, Set.of("where"));
-        int end = words.find(afterTable, Set.of("set", "where", "returning", "order"));
+        int end = words.find(afterTable, ENDS_TABLES);
+        while (words.is(end, "order") && words.is(end - 1, "for")) {
+            end = words.find(end + 1, ENDS_TABLES);
+        }
         int source = words.find(afterTable, OTHER_SOURCES);
         return (source < where && !words.is(source - 1, "distinct")) || words.find(afterTable, Set.of(",")) < end;
     }

@@ -38,11 +38,11 @@ record Load(Words words, int verbAt, Effects effects) {
     private boolean mayLoadIds(Relation table, int afterTable) {
         int from = words.is(afterTable, "partition") ? words.closer(afterTable + 1) + 1 : afterTable;
         int list = words.find(words.is(from, "character") ? from + 2 : from, Set.of("(", "set"));
+        Relation.Column id = table.autoIncrement();
         return !words.is(list, "(")
                 || words.is(list + 1, ")")
-                || table.columns().stream()
-                        .filter(column -> column.has('i'))
-                        .anyMatch(id -> IntStream.range(list, words.size())
+                || (id != null
+                        && IntStream.range(list, words.size())
                                 .anyMatch(at -> words.name(at).equals(id.name())));
     }
 }

@@ -21,6 +21,8 @@ public final class Planner {
     private final Vocabulary vocabulary;
     private final int verbAt;
     private final String verb;
+    private final int intoAt;
+    private final TemporaryDdl temporaryDdl;
     private final boolean bindsOwnTypes;
 
     /** @param bindsOwnTypes whether a parameter has one of the user's own types, which the text need not name */
@@ -30,6 +32,8 @@ public final class Planner {
         this.vocabulary = rules.family() == LexicalRules.Family.POSTGRESQL ? Vocabulary.POSTGRESQL : Vocabulary.MARIADB;
         this.verbAt = words.is(0, "set") && words.is(1, "statement") ? words.find(0, Set.of("for")) + 1 : 0;
         this.verb = words.word(verbAt);
+        this.intoAt = findInto();
+        this.temporaryDdl = new TemporaryDdl(words, verbAt, verb, intoAt);
     }
 
     /** A PostgreSQL string literal. */
@@ -97,7 +101,7 @@ public final class Planner {
     public boolean isQuery() {
         return QUERY_VERBS.contains(verb)
                 && !words.hasAny(0, words.size(), Vocabulary.OUTSIDE)
-                && intoAt() == words.size();
+                && intoAt == words.size();
     }
 
     /** Whether it runs on every copy outside a transaction. */
@@ -110,7 +114,7 @@ public final class Planner {
 
     /** Whether it is DDL on more than temporary objects. */
     public boolean isSchemaChange(Set<String> temporaries) {
-        if (!temporaryName().isEmpty() || temporaryDdl().isOn(temporaries)) {
+        if (!temporaryName().isEmpty() || temporaryDdl.isOn(temporaries)) {
             return false;
         }
         return vocabulary.isPostgres()
@@ -122,18 +126,18 @@ public final class Planner {
 
     /** The temporary object that it makes, or empty. */
     public String temporaryName() {
-        return temporaryDdl().name();
+        return temporaryDdl.name();
     }
 
     /** What PostgreSQL's statement about indexes names, if only the server can tell whether that is temporary. */
     public List<String> indexSubjects() {
-        return vocabulary.isPostgres() ? temporaryDdl().indexSubjects() : List.of();
+        return vocabulary.isPostgres() ? temporaryDdl.indexSubjects() : List.of();
     }
 
     /** Whether it is VACUUM or its like, of a table that only the lead has. */
     public boolean tendsTemporary(Set<String> temporaries) {
         return Vocabulary.SCHEMA_VERBS.contains(verb)
-                ? temporaryDdl().isOn(temporaries)
+                ? temporaryDdl.isOn(temporaries)
                 : IntStream.range(verbAt + 1, words.size())
                         .mapToObj(words::name)
                         .anyMatch(temporaries::contains);
@@ -156,8 +160,8 @@ public final class Planner {
         if (isSchemaChange(temporaries)) {
             new SchemaChange(words, verbAt, effects).plan();
             noteOtherDatabases(effects);
-        } else if (intoAt() < words.size() && temporaryName().isEmpty()) {
-            new SchemaChange(words, verbAt, effects).planInto(intoAt());
+        } else if (intoAt < words.size() && temporaryName().isEmpty()) {
+            new SchemaChange(words, verbAt, effects).planInto(intoAt);
         } else if (Vocabulary.DATA_VERBS.contains(verb) || verb.equals("truncate")) {
             planData(effects);
             leadOnly = !temporaryName().isEmpty();
@@ -166,11 +170,14 @@ public final class Planner {
             leadOnly = true;
         }
         effects.followCode();
+        plan.takesTimesFromJson = effects.timeCasts.takesJson();
+        if (plan.takesTimesFromJson && ClockWords.areInJson(words.sql())) {
+            effects.namesThePresent();
+        }
         if (plan.changesSchema || !plan.before.isEmpty()) {
             effects.compareStores(effects.eventTriggers(any -> true), "an event trigger");
-        } else if (vocabulary.isPostgres()
-                && (!temporaryName().isEmpty() || temporaryDdl().isOn(temporaries))) {
-            temporaryDdl().noteCode(effects);
+        } else if (vocabulary.isPostgres() && (!temporaryName().isEmpty() || temporaryDdl.isOn(temporaries))) {
+            temporaryDdl.noteCode(effects);
         }
         new Verdict(verb, effects, temporaries).reach(leadOnly);
         return plan;
@@ -190,10 +197,6 @@ public final class Planner {
         }
     }
 
-    private TemporaryDdl temporaryDdl() {
-        return new TemporaryDdl(words, verbAt, verb, intoAt());
-    }
-
     private boolean isAnalyzed() {
         return words.has("analyze") || words.has("analyse");
     }
@@ -202,7 +205,7 @@ public final class Planner {
         return vocabulary.isPostgres() && words.hasAny(verbAt + 3, words.size(), Set.of("("));
     }
 
-    private int intoAt() {
+    private int findInto() {
         boolean isQuery = verb.equals("select") || verb.equals("with");
         int at = isQuery && vocabulary.isPostgres() ? words.find(verbAt, Set.of("into", "insert", "merge")) : -1;
         return words.is(at, "into") ? at : words.size();
@@ -248,7 +251,7 @@ public final class Planner {
         int from = Vocabulary.SCHEMA_VERBS.contains(verb) ? words.find(verbAt, Set.of("as", "select")) : verbAt + 1;
         new Scanner(effects, words, Source.CLIENT, new Template("")).scan(from, words.size());
         if (Vocabulary.SCHEMA_VERBS.contains(verb) && temporaryName().isEmpty()) {
-            effects.unknownTargets.addAll(temporaryDdl().subjects());
+            effects.unknownTargets.addAll(temporaryDdl.subjects());
         }
     }
 

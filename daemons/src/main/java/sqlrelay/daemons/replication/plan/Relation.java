@@ -113,13 +113,14 @@ public final class Relation {
         return key & Integer.MAX_VALUE;
     }
 
-    boolean has(char columnTrait) {
-        for (Column column : columns) {
-            if (column.has(columnTrait)) {
-                return true;
-            }
-        }
-        return false;
+    @Nullable
+    Column autoIncrement() {
+        return columns.stream().filter(column -> column.has('i')).findFirst().orElse(null);
+    }
+
+    /** Whether the server may put the time in one of its columns unasked. */
+    boolean stampsTime() {
+        return columns.stream().anyMatch(column -> column.has('t'));
     }
 
     @Override

@@ -44,8 +44,11 @@ record RowWrite(Words words, int verbAt, Effects effects) {
             if (words.hasAny(insert.body().to(), words.size(), Set.of("default"))) {
                 effects.defaults.useAllBut(table, Set.of());
             }
-            if (insert.readsUnusedId(plan.idParameters)) {
+            List<Integer> idParameters = insert.asksForId() ? insert.idParameters() : List.of();
+            if (idParameters == null) {
                 plan.doubt(WritePlan.UNUSED_ID);
+            } else {
+                plan.idParameters.addAll(idParameters);
             }
         }
         orderPeeks(insert);

@@ -45,6 +45,7 @@ final class Scanner {
     private final Source source;
     private final Template template;
     private final SequenceCalls sequences;
+    private final WithNames withNames;
     private final Deque<TableList> outerLists = new ArrayDeque<>();
     private boolean inTableList;
     private int updatedTables;
@@ -71,6 +72,7 @@ final class Scanner {
         this.source = source;
         this.template = template;
         this.sequences = new SequenceCalls(effects, words, source, template);
+        this.withNames = new WithNames(words);
     }
 
     void scan(int from, int to) {
@@ -250,8 +252,10 @@ final class Scanner {
         if (word.equals("from") || word.equals("join") || word.equals("using")) {
             inTableList |= !words.is(at - 1, "distinct")
                     && !(word.equals("from") && TAKES_FROM.contains(words.word(words.opener(at) - 1)));
-        } else if (ENDS_TABLE_LIST.contains(word)) {
+        } else if (ENDS_TABLE_LIST.contains(word) && !words.is(at - 1, "for")) { // As in USE INDEX FOR ORDER BY.
             endList();
+        } else if (word.equals("with")) {
+            withNames.onWith(at);
         }
         boolean comparesNulls = word.equals("distinct") && words.is(at + 1, "from");
         if ((Vocabulary.ORDER_WORDS.contains(word) && !comparesNulls)
@@ -303,6 +307,10 @@ final class Scanner {
     }
 
     private void onTable(int at, int next) {
+        String events = listEvents + passedEvents;
+        if (next == at + 1 && events.isEmpty() && withNames.areMeantAt(at)) {
+            return;
+        }
         List<Relation> tables = resolve(at, next);
         if (tables.isEmpty()) {
             effects.unknownTables.add(words.name(next - 1));
@@ -311,7 +319,6 @@ final class Scanner {
             }
         }
         for (Relation table : tables) {
-            String events = listEvents + passedEvents;
             if (!events.isEmpty()) {
                 effects.write(table, events, false);
             }
@@ -332,7 +339,12 @@ final class Scanner {
         String name = words.name(next - 1);
         String schema = next > at + 1 ? words.name(next - 3) : "";
         int end = words.is(next, "(") ? words.closer(next) + 1 : next;
-        boolean isOwn = vocabulary.isPostgres() && !vocabulary.chance().contains(name) && effects.hasRoutine(name);
+        boolean isBare = vocabulary.isPostgres() && end == next + 2;
+        boolean isOwn =
+                vocabulary.isPostgres() && !(isBare && vocabulary.chance().contains(name)) && effects.hasRoutine(name);
+        if (!isBare) {
+            effects.followRoutines(name, schema); // They may overload a built-in, such as nextval().
+        }
         if (!isOwn && (vocabulary.clock().contains(name) || vocabulary.chance().contains(name))) {
             onClockOrChance(name, schema, at, next, end);
         } else if (name.equals("nextval")

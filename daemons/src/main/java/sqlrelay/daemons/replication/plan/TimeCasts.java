@@ -12,11 +12,15 @@ final class TimeCasts {
     private static final Set<String> ENDS_TERM = Words.setOf("+ - | > case select");
     private static final Set<String> JOINS_TEXT = Words.setOf("| >");
     private static final Pattern TEXT = Pattern.compile("text|character.*|.*\\bcitext");
+    private static final Pattern PARSES_JSON = Pattern.compile("jsonb?_(populate|to)_record(set)?");
 
     private final Set<String> operands = new HashSet<>();
+    private boolean takesJson;
 
-    /** Takes note if the name here is the target of a cast. */
+    /** Takes note if the name here is the target of a cast, or makes rows of JSON. */
     void onName(Words words, int at, int next) {
+        takesJson |=
+                words.is(next, "(") && PARSES_JSON.matcher(words.name(next - 1)).matches();
         if (!TIMES.contains(words.name(next - 1))) {
             return;
         }
@@ -30,6 +34,12 @@ final class TimeCasts {
 
     void addAll(TimeCasts others) {
         operands.addAll(others.operands);
+        takesJson |= others.takesJson;
+    }
+
+    /** Whether a string within a JSON document may become a time. */
+    boolean takesJson() {
+        return takesJson;
     }
 
     /**
@@ -58,6 +68,7 @@ final class TimeCasts {
                 at = words.find(at, Set.of("then"));
             }
             operands.add(words.name(at));
+            takesJson |= words.is(at, ">");
         }
     }
 

@@ -57,7 +57,7 @@ record Verdict(String verb, Effects effects, Set<String> temporaries) {
                 || !Collections.disjoint(temporaries, effects.unknownTargets)) {
             throw Planner.refusal("it uses a temporary table, which only one server has", "Use a lasting table.");
         }
-        // One that was renamed is unknown. But so is a WITH's name, for which MariaDB's DDL must not be refused.
+        // One that was renamed is unknown. But so is DUAL, for which MariaDB's DDL must not be refused.
         boolean canCompare = effects.vocabulary.isPostgres() || plan.kind != Kind.SCHEMA;
         if (!temporaries.isEmpty()
                 && ((canCompare && !effects.unknownTables.isEmpty())

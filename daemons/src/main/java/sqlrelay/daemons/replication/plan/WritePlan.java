@@ -60,6 +60,7 @@ public final class WritePlan {
     boolean codeMaySet;
     boolean computesSetting;
     boolean namesThePresent;
+    boolean takesTimesFromJson;
     boolean usesClock;
     boolean usesChance;
     boolean shadowsBuiltIns;
@@ -202,6 +203,10 @@ public final class WritePlan {
     /** Whether each server may put its own present time into a definition. */
     public boolean namesThePresent() {
         return namesThePresent;
+    }
+
+    public boolean takesTimesFromJson() {
+        return takesTimesFromJson;
     }
 
     /** Whether code that it runs may change a setting or a variable. */

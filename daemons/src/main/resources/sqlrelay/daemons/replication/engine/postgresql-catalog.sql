@@ -115,7 +115,9 @@ WITH RECURSIVE spaces AS (
     SELECT 'M', s, proname::text, pg_get_expr(proargdefaults, 0), 'p', '', '', '', 0
       FROM pg_proc JOIN spaces ON spaces.oid = pronamespace WHERE proargdefaults IS NOT NULL AND s <> 'sqlrelay'
     UNION ALL
-    SELECT 'M', s, proname::text, concat_ws('() ', aggtransfn, nullif(aggfinalfn, 0)::regproc, ''), 'p', '', '', '', 0
+    SELECT 'M', s, proname::text,
+           array_to_string(array_remove(ARRAY[aggtransfn, aggfinalfn, aggcombinefn, aggmtransfn, aggminvtransfn, aggmfinalfn],
+                                        0::regproc), '() ') || '() ', 'p', '', '', '', 0
       FROM pg_aggregate JOIN pg_proc p ON p.oid = aggfnoid JOIN spaces ON spaces.oid = pronamespace
     UNION ALL
     SELECT 'I', '', cue, code, weakest, CASE weakest WHEN 'MENTION' THEN 'check' ELSE '' END, '', '', 0 FROM cues

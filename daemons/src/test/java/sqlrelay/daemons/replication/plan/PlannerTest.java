@@ -44,6 +44,8 @@ class PlannerTest {
             F|s|owned|s|owner|u|d
             H|s|owned|u|touch()
             M|s|touch|begin new.at = now(); end|
+            M|s|counted|with t as (select 1) select * from t|
+            M|s|random|select writes()|
             M|s|counts|select count(*) > 0 from t|
             """.lines().map(line -> line.split("\\|", -1)).toList());
 
@@ -72,6 +74,8 @@ class PlannerTest {
             insert into u values (pg_typeof(1)::int)                        | WRITE TABLES [u] compared
             insert into u values (cast(pg_typeof(1) as bigint))             | WRITE TABLES [u] compared
             insert into u values (length(pg_typeof(1)::text))               | WRITE ROWS [u]
+            insert into u values (counted())                                | WRITE ROWS [u]
+            insert into u values (random(1, 6))                             | WRITE TABLES [u, child]
             select loops()                                                  | WRITE TABLES [u, child]
             select pure() from t for update                                 | LEAD_ONLY ROWS []
             select nextval('q')                                             | DRAW ROWS []
@@ -86,6 +90,7 @@ class PlannerTest {
             set statement a = 1 for delete from t where id = 1              | WRITE ROWS [t]
             /*!40000 insert low_priority ignore u values (1) */             | WRITE ROWS [u]
             update t, child set t.v = 1                                     | WRITE TABLES [t, child] compared
+            update t force index for order by (k), child set t.v = 1        | WRITE TABLES [t, child] compared
             delete t from child join t using (id)                           | WRITE TABLES [child, t] compared
             insert into u select count(*) v from t                          | WRITE TABLES [u]
             insert into u select count(*) + v from t                        | WRITE TABLES [u] compared
@@ -96,6 +101,23 @@ class PlannerTest {
             """)
     void readsMariaDbsForms(String sql, String expected) {
         assertThat(describe(plan(sql, LexicalRules.MYSQL))).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            with t as (select 1) select * from t                                  | []
+            with a (n) as (select 1), t as not materialized (table a) table t     | []
+            with recursive t as (select 1 union select * from t) select * from t  | []
+            with t as (select * from t) select * from t                           | [t]
+            with a as (table t), t as (select 1) table a                          | [t]
+            with t as (select 1) select * from s.t                                | [t]
+            (with t as (select 1) table t) union table t                          | [t]
+            with t as (select 1) table t on conflict (id) do update set id = (table t) | [child, t]
+            with t as (select 1) table t returning (table t)                      | [t]
+            """)
+    void aWithHidesTheTableOfItsNameOnlyInItsScope(String query, String read) {
+        assertThat(plan("insert into u (id) " + query, LexicalRules.POSTGRESQL).read())
+                .hasToString(read);
     }
 
     @Test
