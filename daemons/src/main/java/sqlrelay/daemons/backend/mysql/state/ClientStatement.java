@@ -23,13 +23,15 @@ public final class ClientStatement {
     /** COM_STMT_BULK_EXECUTE has only two bytes of flags before its types. */
     private static final int BULK_TYPES_AT = 7;
 
+    private static final int NOT_SOUGHT = -2;
+
     /** All that decides what the server makes of a text. Clients share the server's statement for it. */
     public record Key(String sql, Profile context) {}
 
     private final Key key;
     private final MyTextRules rules;
     private final int parameterCount;
-    private final int offsetParameter;
+    private int offsetParameter = NOT_SOUGHT;
     private byte @Nullable [] types;
     private @Nullable MyClassifier judge;
     private @Nullable Facts facts;
@@ -39,9 +41,6 @@ public final class ClientStatement {
         this.key = key;
         this.rules = rules;
         this.parameterCount = parameterCount;
-        this.offsetParameter = parameterCount == 0
-                ? -1
-                : FoundRows.offsetParameter(new Words(key.sql(), rules.lexical()), parameterCount);
     }
 
     public Key key() {
@@ -133,7 +132,7 @@ public final class ClientStatement {
 
     /** The offset that an accepted execution without long data binds for its query, or {@link FoundRows#UNKNOWN}. */
     public long offsetIn(ByteBuf execute) {
-        if (offsetParameter < 0 || types == null || isBulk(execute)) {
+        if (types == null || isBulk(execute) || !bindsOffset()) {
             return FoundRows.UNKNOWN;
         }
         try {
@@ -164,6 +163,14 @@ public final class ClientStatement {
             }
         }
         return false;
+    }
+
+    /** The text is read once, and only if its facts leave room for a limit. */
+    private boolean bindsOffset() {
+        if (offsetParameter == NOT_SOUGHT && (facts == null || facts.count() == Facts.Count.OTHER)) {
+            offsetParameter = FoundRows.offsetParameter(new Words(key.sql(), rules.lexical()), parameterCount);
+        }
+        return offsetParameter >= 0;
     }
 
     private MyReader values(ByteBuf execute) {
