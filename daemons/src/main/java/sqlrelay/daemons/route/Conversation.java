@@ -352,6 +352,15 @@ public final class Conversation implements Route {
         return turn != null && turn.isDescription();
     }
 
+    /** Whether the running statement finds the client's count or conditions on this leg. */
+    boolean findsOn(Leg leg, Recall recall) {
+        if (!policy().membersAreCopies() || turn == null || turn.forwardedTo != null) {
+            return legs.recalls.isHeldBy(leg, recall);
+        }
+        // A follower must not fail alone. What it does is compared with what the lead does.
+        return !leg.isBehindOwnSql && (leg != lastUsed || legs.recalls.isHeldBy(leg, recall));
+    }
+
     boolean listensOn(Leg leg) {
         return listening == leg;
     }

@@ -50,6 +50,9 @@ public abstract class Leg implements Member {
     boolean isApart;
     boolean hasJoined;
 
+    /** Whether the client's statement was sent before the relay's own had been answered. */
+    boolean isBehindOwnSql;
+
     private final Destination destination;
     private final List<String> ownSql = new ArrayList<>(2);
     private @Nullable Client client;
@@ -213,6 +216,7 @@ public abstract class Leg implements Member {
     /** Counts the client's own statements that are under way, whose changes to settings are to be copied. */
     public final void countClientStatement(int change) {
         clientStatements += change;
+        isBehindOwnSql = change > 0 && !ownSql.isEmpty();
     }
 
     protected final void onConnected() {
@@ -249,6 +253,11 @@ public abstract class Leg implements Member {
     /** Whether the settings that the member reports are the client's, rather than on their way there. */
     protected final boolean speaksForClient() {
         return !jobs.isPreparing() && !isApart;
+    }
+
+    /** A query of the relay's that uses a table, and must not cost the client its warnings. */
+    protected CompletableFuture<Outcome> sendAside(String sql) {
+        return send(sql);
     }
 
     /** The relay's own SQL, past the queue. */
@@ -396,6 +405,9 @@ public abstract class Leg implements Member {
                 if (isMysql) {
                     conversation.legs.overrides.onChanging(Leg.this, names, orOthers);
                 }
+                if (isMysql && orOthers && !conversation.policy().membersAreCopies()) {
+                    mirror.onChanging(Leg.this, Set.of(MySettingsDialect.UNNAMED_VARIABLES), false, scope);
+                }
                 conversation.client().noteSettings(sql, names, orOthers, scope);
             }
         }
@@ -420,6 +432,13 @@ public abstract class Leg implements Member {
                 conversation.legs.recalls.onKept(recall);
                 conversation.client().noteKept(recall);
             }
+        }
+
+        @Override
+        public boolean holds(String sql, Recall recall) {
+            return ownSql.contains(sql)
+                    || (conversation.findsOn(Leg.this, recall)
+                            && conversation.client().holds(sql, recall));
         }
 
         @Override

@@ -9,12 +9,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
+import sqlrelay.core.sql.Unquote;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
 import sqlrelay.daemons.session.Row;
 
 /** A value is kept as a literal that means the same under any mode and character set. */
 final class MySettingsDialect implements SettingsDialect {
+    /** In place of a name: the user variables that code which can't be read may have made. */
+    static final String UNNAMED_VARIABLES = "\0variables";
+
     private static final String ROLE = "role";
 
     /** The connect string's, whose name may differ between members. */
@@ -31,6 +36,17 @@ final class MySettingsDialect implements SettingsDialect {
             "debug_sync",
             "character_set_database",
             "collation_database");
+
+    /** The names of all that the leg has; or none, if its server won't list them, as MySQL doesn't. */
+    static CompletableFuture<List<String>> userVariables(Leg source) {
+        return source.sendAside("SELECT " + hex("variable_name") + " FROM information_schema.user_variables LIMIT "
+                        + Integer.MAX_VALUE)
+                .thenApply(outcome -> outcome.failed()
+                        ? List.of()
+                        : outcome.rows().stream()
+                                .map(row -> "@" + Unquote.lowerCase(field(row, 0)))
+                                .toList());
+    }
 
     @Override
     public boolean rollsBack() {

@@ -219,7 +219,7 @@ final class ReadBackMirror extends Mirror {
             }
         });
         List<CompletableFuture<Void>> reads = new ArrayList<>();
-        sources.forEach((source, names) -> reads.add(read(source, names)));
+        sources.forEach((source, names) -> reads.add(readWithUnnamed(source, names)));
         return CompletableFuture.allOf(reads.toArray(CompletableFuture[]::new));
     }
 
@@ -228,6 +228,20 @@ final class ReadBackMirror extends Mirror {
         unread.putAll(sources);
         holders.putAll(sources);
         legs.forEach(leg -> leg.settings.values.keySet().removeAll(sources.keySet()));
+    }
+
+    private CompletableFuture<Void> readWithUnnamed(Leg source, List<String> names) {
+        if (!names.remove(MySettingsDialect.UNNAMED_VARIABLES)) {
+            return read(source, names);
+        }
+        return MySettingsDialect.userVariables(source).thenCompose(found -> {
+            if (unread.remove(MySettingsDialect.UNNAMED_VARIABLES, source)) {
+                found.stream()
+                        .filter(name -> unread.putIfAbsent(name, source) == null)
+                        .forEach(names::add);
+            }
+            return names.isEmpty() ? CompletableFuture.completedFuture(null) : read(source, names);
+        });
     }
 
     private CompletableFuture<Void> read(Leg source, List<String> names) {

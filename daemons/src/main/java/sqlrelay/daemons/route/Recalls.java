@@ -13,24 +13,30 @@ final class Recalls {
 
     private final Map<Recall, Leg> holders = new EnumMap<>(Recall.class);
     private final Set<Recall> kept = EnumSet.noneOf(Recall.class);
-    private @Nullable Leg earlierCounter;
-    private boolean isCountSpoilt;
+    /** Those that the relay's own SQL has replaced on their holder. */
+    private final Set<Recall> spoilt = EnumSet.noneOf(Recall.class);
+
+    // As the running statement finds them. A policy's own run of it counts as answered when it is sent.
+    private final Map<Recall, Leg> earlierHolders = new EnumMap<>(Recall.class);
+    private final Set<Recall> spoiltEarlier = EnumSet.noneOf(Recall.class);
 
     void onStart() {
         kept.clear();
-        earlierCounter = holders.get(Recall.FOUND_ROWS);
+        earlierHolders.putAll(holders);
+        spoiltEarlier.clear();
+        spoiltEarlier.addAll(spoilt);
     }
 
     void onKept(Recall recall) {
         kept.add(recall);
-        if (recall == Recall.FOUND_ROWS && earlierCounter != null) {
-            holders.put(
-                    recall, earlierCounter); // A policy's own run of a statement counts as answered when it is sent.
+        Leg earlier = earlierHolders.get(recall);
+        if (recall == Recall.FOUND_ROWS && earlier != null) {
+            holders.put(recall, earlier);
         }
     }
 
     void onAnswer(Leg leg) {
-        isCountSpoilt &= kept.contains(Recall.FOUND_ROWS);
+        spoilt.retainAll(kept);
         for (Recall recall : ALL) {
             if (!kept.contains(recall)) {
                 holders.put(recall, leg);
@@ -40,16 +46,36 @@ final class Recalls {
 
     /** The relay sends SQL of its own. */
     void onOwn(Leg leg, String sql) {
-        if (leg.isMysql && holders.get(Recall.FOUND_ROWS) == leg && sql.startsWith("SELECT")) {
-            Turn turn = leg.conversation.turn();
-            isCountSpoilt |= turn == null || !turn.setsCountsAside();
+        Turn turn = leg.conversation.turn();
+        if (!leg.isMysql || (turn != null && turn.setsCountsAside())) {
+            return;
+        }
+        if (sql.startsWith("SELECT")) {
+            spoil(Recall.FOUND_ROWS, leg);
+        }
+        if (sql.equals("DO 0") || sql.startsWith("SIGNAL")) { // These repeat an answer of the route's own.
+            spoiltEarlier.remove(Recall.ROW_COUNT);
+        } else {
+            spoil(Recall.ROW_COUNT, leg);
+        }
+    }
+
+    /** Whether the running statement finds the client's on this leg. */
+    boolean isHeldBy(Leg leg, Recall recall) {
+        return earlierHolders.getOrDefault(recall, leg) == leg && !spoiltEarlier.contains(recall);
+    }
+
+    private void spoil(Recall recall, Leg leg) {
+        if (holders.get(recall) == leg) {
+            spoilt.add(recall);
+            spoiltEarlier.add(recall);
         }
     }
 
     /** Null before the first statement. It throws if no one leg has them all. */
     @Nullable
     Leg holderOf(Set<Recall> asked) {
-        if (isCountSpoilt && asked.contains(Recall.FOUND_ROWS)) {
+        if (spoilt.contains(Recall.FOUND_ROWS) && asked.contains(Recall.FOUND_ROWS)) {
             throw RouteErrors.unsupported(
                     "FOUND_ROWS() was lost when the client moved to another member", "Ask right after the query.");
         }

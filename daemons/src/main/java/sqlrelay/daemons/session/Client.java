@@ -72,6 +72,9 @@ public final class Client {
         /** On MySQL, the statement has ended and left this as it was. */
         void onKept(Recall recall);
 
+        /** See {@link Client#holds}. */
+        boolean holds(String sql, Recall recall);
+
         /** See {@link Client#drawsElsewhere}. */
         long drawsElsewhere();
     }
@@ -206,6 +209,11 @@ public final class Client {
         if (witness != null) {
             witness.onKept(recall);
         }
+    }
+
+    /** Whether this session remembers what the statement asks about. Behind a router, another member may. */
+    public boolean holds(String sql, Recall recall) {
+        return witness == null || witness.holds(sql, recall);
     }
 
     /**

@@ -123,6 +123,24 @@ class MariaDbReplicationTest extends ReplicationContract {
         assertRefused("insert into warned values (row_count(), 0)", "variable");
     }
 
+    @Test
+    void aRoutineGetsItsCallersRowCountUnlessItWrites() throws SQLException {
+        run(
+                client,
+                "create table counted (n int)",
+                "create procedure told() select row_count()",
+                "create procedure noted() insert into counted values (row_count())");
+
+        run(client, "insert into counted values (0), (0)");
+        assertRefused("call noted()", "row_count()");
+        run(client, "begin", "update counted set n = n + 5");
+        assertThat(rows(client, "call told()")).containsExactly("2");
+        run(client, "commit", "update counted set n = 5 limit 1", "get diagnostics @n = row_count");
+        assertThat(rows(client, "select @n")).containsExactly("1");
+
+        assertThat(alike("counted")).containsExactly("5", "5");
+    }
+
     private static List<List<String>> aftermath(Connection connection, String sql) throws SQLException {
         List<String> failure = List.of();
         try {

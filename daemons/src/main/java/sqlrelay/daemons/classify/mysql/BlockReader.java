@@ -4,7 +4,9 @@ import java.util.List;
 import java.util.Set;
 import sqlrelay.core.sql.StatementSplitter;
 import sqlrelay.core.sql.Utf8View;
+import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.Facts.Verb;
+import sqlrelay.daemons.session.Recall;
 
 /**
  * Reads a text or a body. Every branch counts, so blocks need no structure: it cuts at each semicolon, and takes the
@@ -81,6 +83,9 @@ final class BlockReader {
             boolean controlled = false;
             while (takeControl(piece)) {
                 controlled = true;
+                if (code.count != Facts.Count.KEPT) { // A cursor, or a query in a condition.
+                    code.inheritance.replace(Recall.FOUND_ROWS);
+                }
             }
             if (controlled) {
                 count(Verb.OTHER);
@@ -167,7 +172,7 @@ final class BlockReader {
             scanUpTo(";", tokens);
             return;
         }
-        statements.ownDiagnostics = true;
+        statements.onHandler();
         do {
             tokens.take("not");
             if (tokens.take("sqlstate")) {

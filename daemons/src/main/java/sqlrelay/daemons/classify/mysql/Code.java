@@ -2,7 +2,9 @@ package sqlrelay.daemons.classify.mysql;
 
 import java.util.HashSet;
 import java.util.Set;
+import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Outcome;
+import sqlrelay.daemons.session.Recall;
 
 /** What a piece of SQL does by itself, and what it uses. {@link MyCatalog#follow} adds what those objects do. */
 final class Code extends Outcome {
@@ -31,6 +33,8 @@ final class Code extends Outcome {
     /** Names that need not be in the catalog: common table expressions, aliases, temporary tables, what DDL makes. */
     final Set<String> localNames = new HashSet<>();
 
+    final Inheritance inheritance = new Inheritance();
+
     /** It runs dynamic SQL whose text is put together on the server. */
     boolean runsUnseenText;
 
@@ -54,6 +58,15 @@ final class Code extends Outcome {
     }
 
     void mention(Use use, Name name) {
-        mentions.add(new Link(use, name));
+        Link link = new Link(use, name);
+        mentions.add(link);
+        inheritance.onMention(link);
+    }
+
+    /** @param mayBeOwn whether a statement or handler of the same body has come before */
+    void ask(Recall recall, boolean mayBeOwn) {
+        if (inheritance.ask(recall) || !mayBeOwn) {
+            add(Effect.READS_DIAGNOSTICS);
+        }
     }
 }

@@ -1,6 +1,8 @@
 package sqlrelay.daemons.classify.mysql;
 
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +12,7 @@ import sqlrelay.daemons.classify.CodeGraph;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.mysql.Code.Link;
 import sqlrelay.daemons.classify.mysql.Code.Use;
+import sqlrelay.daemons.session.Recall;
 
 /** An immutable snapshot of what one login can see of a server's catalog, in every database. */
 public final class MyCatalog {
@@ -83,6 +86,24 @@ public final class MyCatalog {
             return links;
         });
         return outcome;
+    }
+
+    /** The counts and conditions of the request before it that a client's code, or what that reaches, asks for. */
+    Set<Recall> inheritedBy(Code own) {
+        Set<Recall> asked = EnumSet.noneOf(Recall.class);
+        for (Recall recall : Recall.values()) {
+            graph.walk(own, code -> {
+                if (code.inheritance.asked.contains(recall)) {
+                    asked.add(recall);
+                }
+                return code.mentions.stream()
+                        .filter(mention -> code.inheritance.passesOn(recall, mention))
+                        .flatMap(
+                                mention -> find(mention, code.home).stream().map(name -> new Link(mention.use(), name)))
+                        .toList();
+            });
+        }
+        return Collections.unmodifiableSet(asked);
     }
 
     private List<Name> find(Link mention, String home) {

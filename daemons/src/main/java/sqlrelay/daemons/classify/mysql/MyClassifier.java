@@ -1,5 +1,6 @@
 package sqlrelay.daemons.classify.mysql;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.classify.Effect;
@@ -8,11 +9,12 @@ import sqlrelay.daemons.classify.Facts.Verb;
 import sqlrelay.daemons.classify.Shape;
 import sqlrelay.daemons.classify.ShapeCache;
 import sqlrelay.daemons.classify.TokenCursor;
+import sqlrelay.daemons.session.Recall;
 
 /** Tells what texts do, against one snapshot of the catalog. Safe for any number of threads. */
 public final class MyClassifier {
     private final MyCatalog catalog;
-    private final ShapeCache<MyTextRules, Verb> cache = new ShapeCache<>(this::analyse);
+    private final ShapeCache<MyTextRules, Set<Recall>> cache = new ShapeCache<>(this::analyse);
 
     public MyClassifier(MyCatalog catalog) {
         this.catalog = catalog;
@@ -25,12 +27,12 @@ public final class MyClassifier {
 
     /** Classifies a text, given as the Latin-1 view of the client's bytes. */
     public Facts classify(String rawSql, MyTextRules rules) {
-        String sql = PlainText.of(rawSql, rules, catalog.server());
-        if (!ShapeCache.admits(sql)) {
-            return read(sql, rules, new Code(""));
-        }
-        int variant = (rules.isUtf8() ? 1 : 0) + (rules.isOracle() ? 2 : 0);
-        return cache.get(sql, rules, Shape.of(sql, rules.lexical(), variant)).facts();
+        return lookUp(rawSql, rules).facts();
+    }
+
+    /** What a text, or code that it runs, asks about the request before it. */
+    public Set<Recall> inherited(String rawSql, MyTextRules rules) {
+        return lookUp(rawSql, rules).extra();
     }
 
     /**
@@ -51,10 +53,22 @@ public final class MyClassifier {
         return catalog.takesInsertsPlainly(Name.of("", rawName));
     }
 
-    private ShapeCache.Entry<Verb> analyse(String sql, MyTextRules rules, Shape shape) {
+    private ShapeCache.Entry<Set<Recall>> lookUp(String rawSql, MyTextRules rules) {
+        String sql = PlainText.of(rawSql, rules, catalog.server());
+        if (!ShapeCache.admits(sql)) {
+            return analyse(sql, rules, null);
+        }
+        int variant = (rules.isUtf8() ? 1 : 0) + (rules.isOracle() ? 2 : 0);
+        return cache.get(sql, rules, Shape.of(sql, rules.lexical(), variant));
+    }
+
+    private ShapeCache.Entry<Set<Recall>> analyse(String sql, MyTextRules rules, @Nullable Shape shape) {
         Code own = new Code("");
         Facts facts = read(sql, rules, own);
-        return new ShapeCache.Entry<>(facts, facts.verb(), shape.significantLiterals(own.dependsOnLiterals));
+        return new ShapeCache.Entry<>(
+                facts,
+                facts.has(Effect.READS_DIAGNOSTICS) ? catalog.inheritedBy(own) : Set.of(),
+                shape == null ? new int[0] : shape.significantLiterals(own.dependsOnLiterals));
     }
 
     private Facts read(String sql, MyTextRules rules, Code own) {

@@ -20,7 +20,7 @@ public record MyTextRules(String sqlMode, String characterSet) {
     }
 
     /** Whether MariaDB reads blocks and routines by another grammar, PL/SQL's. */
-    boolean isOracle() {
+    public boolean isOracle() {
         return sqlMode.contains("ORACLE");
     }
 }

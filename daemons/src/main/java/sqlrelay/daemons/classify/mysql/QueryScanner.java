@@ -8,6 +8,7 @@ import sqlrelay.core.sql.TokenKind;
 import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts.Count;
 import sqlrelay.daemons.classify.mysql.Code.Use;
+import sqlrelay.daemons.session.Recall;
 
 /** Finds the tables, calls and variables in a query or an expression, in one pass and without recursion. */
 final class QueryScanner {
@@ -241,7 +242,8 @@ final class QueryScanner {
             case "get_lock", "release_lock", "release_all_locks" -> code.add(Effect.SESSION_LOCKS);
             case "last_insert_id" ->
                 code.add(tokens.peek().equals(")") ? Effect.READS_INSERT_ID : Effect.SETS_INSERT_ID);
-            case "found_rows", "row_count" -> readsDiagnostics();
+            case "found_rows" -> code.ask(Recall.FOUND_ROWS, ownDiagnostics);
+            case "row_count" -> code.ask(Recall.ROW_COUNT, ownDiagnostics);
             case "nextval", "lastval", "setval" -> code.opaque("a sequence");
             default -> {
                 code.unproven |= Words.UNPROVEN.contains(function);
@@ -257,7 +259,7 @@ final class QueryScanner {
             code.unproven = true;
             switch (Name.fold(path.get(path.size() - 1))) {
                 case "last_insert_id", "identity" -> code.add(Effect.READS_INSERT_ID);
-                case "warning_count", "error_count" -> readsDiagnostics();
+                case "warning_count", "error_count" -> code.ask(Recall.CONDITIONS, ownDiagnostics);
                 default -> {}
             }
             return;
@@ -273,11 +275,5 @@ final class QueryScanner {
         code.add(Effect.USER_VARIABLES);
         code.settings.add("@" + variable);
         code.dependsOnLiterals |= startsWithLiteral || variable.contains(".");
-    }
-
-    private void readsDiagnostics() {
-        if (!ownDiagnostics) {
-            code.add(Effect.READS_DIAGNOSTICS);
-        }
     }
 }

@@ -8,17 +8,22 @@ import sqlrelay.daemons.classify.Effect;
 import sqlrelay.daemons.classify.Facts.Count;
 import sqlrelay.daemons.classify.Facts.Verb;
 import sqlrelay.daemons.classify.mysql.Code.Use;
+import sqlrelay.daemons.session.Recall;
 
 /** Reads the simple statements of one text or body, in order. {@link BlockReader} finds them. */
 final class StatementReader {
     private static final Set<String> TAKEN_FOR_GRANTED = Words.of("begin start xa set");
     private static final Set<String> MODIFIERS = Words.of("low_priority delayed high_priority concurrent ignore into");
+    /** Unless they name a table. MariaDB keeps its list of conditions until one is used. */
+    private static final Set<String> KEEP_CONDITIONS =
+            Words.of("select do set get show use begin start commit rollback savepoint release");
+
     private static final Set<Effect> HARMLESS_WHEN_PREPARED =
             EnumSet.of(Effect.UNKNOWN_NAMES, Effect.SETS_INSERT_ID, Effect.READS_INSERT_ID);
 
     final Set<String> localVariables = new HashSet<>();
     /** In a body, once a statement or a handler has given it row counts and conditions of its own. */
-    boolean ownDiagnostics;
+    private boolean ownDiagnostics;
 
     private final Code code;
     private final MyCatalog catalog;
@@ -49,6 +54,40 @@ final class StatementReader {
 
     Verb read(Tokens tokens) {
         code.unproven |= takeTemporarySettings(tokens);
+        Tokens start = tokens.copy();
+        Verb verb = readExplained(tokens);
+        noteReplaced(start);
+        return verb;
+    }
+
+    /** Notes which counts and conditions the statement that starts here, and has been read, leaves of its own. */
+    private void noteReplaced(Tokens tokens) {
+        String verb = tokens.word();
+        tokens.advance();
+        boolean setsLocal =
+                verb.equals("set") && !tokens.is("@") && (code.isStored() || localVariables.contains(tokens.word()));
+        if (!setsLocal) {
+            code.inheritance.replace(Recall.ROW_COUNT);
+        }
+        boolean lists = verb.equals("show") && !tokens.is("warnings") && !tokens.is("errors");
+        if (lists || code.count != Count.KEPT) {
+            code.inheritance.replace(Recall.FOUND_ROWS);
+        }
+        if (lists
+                || code.isStored()
+                || !KEEP_CONDITIONS.contains(verb)
+                || code.mentions.stream().anyMatch(mention -> !mention.use().isCall())) {
+            code.inheritance.replace(Recall.CONDITIONS);
+        }
+    }
+
+    /** What follows may run after any later statement. */
+    void onHandler() {
+        ownDiagnostics = true;
+        EnumSet.allOf(Recall.class).forEach(code.inheritance::replace);
+    }
+
+    private Verb readExplained(Tokens tokens) {
         if (takeExplain(tokens)) {
             code.unproven = true;
             readBare(tokens);
@@ -106,12 +145,7 @@ final class StatementReader {
             }
             case "do" -> scan(tokens);
             case "show" -> readShow(tokens);
-            case "get" -> {
-                if (!ownDiagnostics) {
-                    code.add(Effect.READS_DIAGNOSTICS);
-                }
-                scanner(tokens).scanAssigning();
-            }
+            case "get" -> readGet(tokens);
             case "use" -> code.add(Effect.CHANGES_DATABASE);
             case "kill" -> code.add(Effect.KILLS);
             case "lock", "unlock" -> {
@@ -203,9 +237,20 @@ final class StatementReader {
         return Verb.COPY;
     }
 
+    private void readGet(Tokens tokens) {
+        for (Tokens items = tokens.copy(); !items.atEnd(); items.advance()) {
+            if (items.is("condition") || (items.is("=") && items.peek().equals("number"))) {
+                code.ask(Recall.CONDITIONS, ownDiagnostics);
+            } else if (items.is("=") && items.peek().equals("row_count")) {
+                code.ask(Recall.ROW_COUNT, ownDiagnostics);
+            }
+        }
+        scanner(tokens).scanAssigning();
+    }
+
     private void readShow(Tokens tokens) {
         if (tokens.is("warnings") || tokens.is("errors") || tokens.is("count")) {
-            code.add(Effect.READS_DIAGNOSTICS);
+            code.ask(Recall.CONDITIONS, false);
         }
         tokens.takeUntil("where");
         scan(tokens);
@@ -234,7 +279,9 @@ final class StatementReader {
         code.count = Count.OTHER;
         if (tokens.is("immediate") && !tokens.ahead().atEnd()) {
             tokens.advance();
-            if (!readDynamic(tokens.takeUntil("using"), code)) {
+            Tokens text = tokens.takeUntil("using");
+            scanner(tokens).scanAssigning(); // Its values are there before it runs.
+            if (!readDynamic(text, code)) {
                 onUnseenText();
             }
         } else {
@@ -242,8 +289,8 @@ final class StatementReader {
             code.add(Effect.SETS_INSERT_ID);
             code.add(Effect.READS_INSERT_ID);
             code.writesUnknown = true;
+            scanner(tokens).scanAssigning();
         }
-        scanner(tokens).scanAssigning();
     }
 
     private void onUnseenText() {

@@ -111,6 +111,12 @@ final class MyLeg extends LinkLeg<Replies> {
         return answer.future();
     }
 
+    @Override
+    protected CompletableFuture<Outcome> sendAside(String sql) {
+        Runnable restore = link == null ? () -> {} : link.setDiagnosticsAside();
+        return send(sql).whenComplete((outcome, failure) -> restore.run());
+    }
+
     /** A rollback warns of what it could not undo. */
     @Override
     protected CompletableFuture<Outcome> sendForClient(String sql) {

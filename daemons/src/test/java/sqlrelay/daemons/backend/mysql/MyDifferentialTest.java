@@ -30,6 +30,12 @@ class MyDifferentialTest {
         "create procedure fail_in_transaction() begin start transaction; insert into log (note) values ('p');"
                 + " signal sqlstate '45000'; end",
         "create procedure counts() select found_rows(), row_count()",
+        "create procedure note_count() begin declare n int; set n = 0; insert into log (note) values (row_count()); end",
+        "create procedure touch() begin update item set name = id; select found_rows(); call note_count(); end",
+        "create procedure own_counts() begin declare c cursor for select id from item; open c; select found_rows();"
+                + " create or replace temporary table few select 1; select row_count(); drop temporary table few; end",
+        "create procedure complaints() show warnings",
+        "create function changed() returns bigint return row_count()",
         "create function own_id() returns bigint return last_insert_id()"
     };
 
@@ -196,6 +202,42 @@ class MyDifferentialTest {
                 1 select sql_calc_found_rows id from item limit 1 | execute immediate 'select found_rows()' | commit
                 2 begin | insert into log (note) select 'a' from item | select found_rows(), last_insert_id()
                 2 select sql_calc_found_rows id from item limit 1 | !execute a | commit | select found_rows()""");
+    }
+
+    @Test
+    void aRoutineGetsTheCountsOfTheRequestBeforeIt() {
+        differential.check("""
+                1 insert into log (note) values ('a'), ('b'), ('c')
+                2 select seq from seq_1_to_37 | call counts() | select 1 / 0
+                1 call note_count() | select changed() | select changed() | select note from log
+                2 call complaints() | select sql_calc_found_rows seq from seq_1_to_64 limit 1
+                1 call touch() | select note from log | !prepare a select changed() | delete from log
+                2 call touch()
+                1 !execute a | begin | insert into log (note) values ('a'), ('b') | call note_count() | commit
+                2 select note from log | insert into log (note) select 'a' from item | call own_counts()""");
+    }
+
+    @Test
+    void soDoDynamicSqlAndLaterStatements() {
+        differential.check("""
+                1 set @q = 'select row_count()' | select id from item
+                2 insert into log (note) values ('a'), ('b')
+                1 begin; commit; select found_rows() | select 1 / 0
+                2 execute immediate 'select ?' using row_count() | update log set note = 'c'
+                1 set @n = 1; show warnings | select id from item | execute immediate 'select found_rows()'
+                2 begin not atomic select row_count(); end | update log set note = 'd'
+                2 get diagnostics @n = row_count | select @n
+                1 update log set note = 'e' | execute immediate @q""");
+    }
+
+    @Test
+    void aRoutineIsRefusedACountThatCannotBeRestored() throws IOException {
+        try (MyClient client = subject.client()) {
+            Await.until("the count is refused", () -> {
+                client.query("select sql_calc_found_rows seq from seq_1_to_20000 limit 1");
+                return client.value("call counts()").startsWith("error 1235");
+            });
+        }
     }
 
     @Test

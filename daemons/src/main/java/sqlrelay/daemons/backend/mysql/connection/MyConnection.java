@@ -122,6 +122,12 @@ public final class MyConnection extends NativeConnection {
         require(sql, answer -> {});
     }
 
+    /** The same for one statement, whose semicolons need not change what the server takes. */
+    public void requireOne(String sql) {
+        MyWriter.command(
+                send(Shape.RESULTS, new Answer(answer -> closeOnError(answer.error()))), MyProtocol.COM_QUERY, sql);
+    }
+
     public void require(String sql, Consumer<Answer> onSuccess) {
         query(sql, answer -> {
             closeOnError(answer.error());
@@ -156,13 +162,15 @@ public final class MyConnection extends NativeConnection {
         }
     }
 
-    /** Sets whether the server takes several statements in one text, if that matters to this one. */
-    public void allowSeveralStatements(String sql, boolean allowed) {
-        if (multiStatements != allowed && sql.indexOf(';') >= 0) {
+    /** Sets whether the server takes several statements in one text, if that matters to this one. True if that took a command. */
+    public boolean allowSeveralStatements(String sql, boolean allowed) {
+        boolean changes = multiStatements != allowed && sql.indexOf(';') >= 0;
+        if (changes) {
             multiStatements = allowed;
             ByteBuf out = send(Shape.ONE_PACKET, new Answer(answer -> closeOnError(answer.error())));
             MyWriter.command(out, MyProtocol.COM_SET_OPTION, allowed ? "\0\0" : "\1\0");
         }
+        return changes;
     }
 
     /** The entry must later be either kept or retired. */

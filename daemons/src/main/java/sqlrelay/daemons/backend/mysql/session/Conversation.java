@@ -3,6 +3,7 @@ package sqlrelay.daemons.backend.mysql.session;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.RelayError;
 import sqlrelay.daemons.backend.mysql.connection.MyConnection;
@@ -233,7 +234,7 @@ final class Conversation {
         if (refusal == null && !statements.isReady(statement)) {
             return false;
         }
-        refusal = refusal != null ? refusal : statements.before(statement);
+        refusal = refusal != null ? refusal : statements.before(statement, lookahead.inherited());
         if (refusal != null) {
             return refuse(refusal);
         }
@@ -241,7 +242,7 @@ final class Conversation {
     }
 
     private boolean sendQuery(Statement statement) {
-        connection.allowSeveralStatements(statement.sql(), session.allowsMultiStatements());
+        wire.allowSeveralStatements(statement.sql());
         Substitutions substitutions = statements.substitutions(statement);
         Running reply = new Running(answers, statement, substitutions, null, this::onStatementEnded);
         ByteBuf out = connection.send(Shape.RESULTS, reply);
@@ -291,7 +292,7 @@ final class Conversation {
         if (copy == null) {
             return false;
         }
-        refusal = copy.error() != null ? copy.error() : statements.before(statement);
+        refusal = copy.error() != null ? copy.error() : statements.before(statement, Set.of());
         if (refusal != null) {
             return refuse(refusal);
         }

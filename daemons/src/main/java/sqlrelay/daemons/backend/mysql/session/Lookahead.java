@@ -1,5 +1,6 @@
 package sqlrelay.daemons.backend.mysql.session;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.backend.mysql.connection.MySettings;
@@ -9,6 +10,7 @@ import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.classify.mysql.MyTextRules;
 import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.session.Client.Witness.Scope;
+import sqlrelay.daemons.session.Recall;
 
 /** Asks the server what the client's next command would mean, where its text doesn't tell. */
 final class Lookahead {
@@ -27,6 +29,7 @@ final class Lookahead {
     private final MyMonitor monitor;
     private boolean asked;
     private @Nullable String value;
+    private Set<Recall> inherited = Set.of();
 
     Lookahead(Wire wire, MyMonitor monitor) {
         this.wire = wire;
@@ -68,8 +71,9 @@ final class Lookahead {
         if (value == null) {
             return Verdict.SEND; // The statement itself will fail, with the error that the client should see.
         }
-        Facts facts = monitor.classifier()
-                .classify(value, new MyTextRules(statement.rules().sqlMode(), "utf8mb4"));
+        MyTextRules rules = new MyTextRules(statement.rules().sqlMode(), "utf8mb4");
+        Facts facts = monitor.classifier().classify(value, rules);
+        inherited = statement.words().is("execute") ? monitor.classifier().inherited(value, rules) : Set.of();
         if (facts.has(Effect.KILLS)) {
             return Verdict.REFUSE_KILL;
         }
@@ -77,8 +81,14 @@ final class Lookahead {
         return Verdict.SEND;
     }
 
+    /** What the text of the command's EXECUTE IMMEDIATE asks about the last request. */
+    Set<Recall> inherited() {
+        return inherited;
+    }
+
     /** The command has been sent or refused. */
     void forget() {
+        inherited = Set.of();
         asked = false;
         value = null;
     }

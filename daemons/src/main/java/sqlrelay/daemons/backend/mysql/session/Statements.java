@@ -17,6 +17,7 @@ import sqlrelay.daemons.mywire.MyOk;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.Words;
 import sqlrelay.daemons.session.Client.Witness.Scope;
+import sqlrelay.daemons.session.Recall;
 import sqlrelay.daemons.sharing.session.ReadOnlyGuard;
 import sqlrelay.daemons.sharing.session.Traces;
 
@@ -71,7 +72,7 @@ final class Statements {
             return false;
         }
         return !statement.facts().has(Effect.READS_DIAGNOSTICS)
-                || (readsConditions(statement) && wire.hasClientsConditions())
+                || findsConditionsIntact(statement)
                 || wire.saveForAsking();
     }
 
@@ -88,9 +89,13 @@ final class Statements {
                         statement.sql(), statement.rules(), session.startup().connectionId());
     }
 
-    /** Writes what has to go just ahead of it. Returns why it must not be sent, or null. */
+    /**
+     * Writes what has to go just ahead of it. Returns why it must not be sent, or null.
+     *
+     * @param askedByDynamic what the SQL that it takes from variables asks about the last request
+     */
     @Nullable
-    RelayError before(Statement statement) {
+    RelayError before(Statement statement, Set<Recall> askedByDynamic) {
         if (guard != null) {
             RelayError refusal = guard.refusal();
             guard.onSent();
@@ -108,20 +113,17 @@ final class Statements {
         boolean mayBeStale = !knowledge.current()
                 && !(statement.isSingle() && statement.words().is("xa"));
         wary = facts.has(Effect.OPAQUE) || facts.has(Effect.UNKNOWN_NAMES) || mayBeStale;
-        if (facts.has(Effect.READS_DIAGNOSTICS) && readsConditions(statement)) {
-            boolean asksRowCount = statement.isSingle() && statement.words().find("row_count");
-            if (asksRowCount && !wire.hasClientsRowCount()) {
-                return Wire.notRestorable("the row count");
-            }
-            RelayError refusal = asksRowCount || wire.hasClientsConditions() ? null : wire.restoreConditions();
-            if (refusal != null) {
-                return refusal;
-            }
-        } else if (wary || facts.has(Effect.READS_DIAGNOSTICS) || mayCount(facts)) {
+        boolean asks = facts.has(Effect.READS_DIAGNOSTICS) || !askedByDynamic.isEmpty();
+        boolean isIntact = asks && findsConditionsIntact(statement);
+        if (!isIntact && (wary || asks || mayCount(facts))) {
             wire.scrub();
         }
         if (wary || facts.has(Effect.SETS_INSERT_ID) || facts.has(Effect.READS_INSERT_ID)) {
             wire.carryInsertId();
+        }
+        RelayError lost = asks ? restore(statement, askedByDynamic, isIntact) : null;
+        if (lost != null) {
+            return lost;
         }
         session.noteStatement(facts.fingerprint());
         traces.note(facts, knowledge, statement.sql().length(), () -> newsOf(statement));
@@ -256,10 +258,31 @@ final class Statements {
         return facts.has(Effect.COUNTS_FOUND_ROWS) || (hidesQueries && facts.verb() != Facts.Verb.DATA);
     }
 
-    /** Whether its own text reads the server's list of conditions, for which no value can stand in. */
-    private static boolean readsConditions(Statement statement) {
-        Words words = statement.words();
-        return words.take("get") || (words.take("show") && words.is("warnings", "errors"));
+    /** Whether it asks the server for conditions that are still there, and needs nothing for which they would be disturbed. */
+    private boolean findsConditionsIntact(Statement statement) {
+        if (!wire.hasClientsConditions()) {
+            return false;
+        }
+        Set<Recall> asked = monitor.classifier().inherited(statement.sql(), statement.rules());
+        return asked.contains(Recall.CONDITIONS)
+                && !asked.contains(Recall.FOUND_ROWS)
+                && substitutions(statement) == null;
+    }
+
+    /** Gives the server what it asks about the last request where no value can stand in, or tells why that can't be done. */
+    private @Nullable RelayError restore(Statement statement, Set<Recall> askedByDynamic, boolean hasConditions) {
+        Substitutions standIns = substitutions(statement);
+        Set<Recall> asked = EnumSet.noneOf(Recall.class);
+        asked.addAll(
+                monitor.classifier().inherited(standIns == null ? statement.sql() : standIns.sql(), statement.rules()));
+        asked.addAll(askedByDynamic);
+        if (!asked.stream().allMatch(recall -> session.client().holds(statement.sql(), recall))) {
+            return Wire.notRestorable("the counts or warnings");
+        }
+        if (hasConditions) {
+            asked.remove(Recall.CONDITIONS);
+        }
+        return wire.restore(asked, statement.sql());
     }
 
     private static boolean holdsNothing(Statement statement) {

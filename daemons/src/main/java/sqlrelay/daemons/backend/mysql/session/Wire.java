@@ -1,6 +1,7 @@
 package sqlrelay.daemons.backend.mysql.session;
 
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
@@ -16,6 +17,7 @@ import sqlrelay.daemons.backend.mysql.state.SessionState;
 import sqlrelay.daemons.classify.Facts;
 import sqlrelay.daemons.mywire.MyProtocol;
 import sqlrelay.daemons.mywire.Words;
+import sqlrelay.daemons.session.Recall;
 
 /**
  * A client's connection, on which the relay's own statements go between the client's. It sees to it that they spoil
@@ -48,6 +50,10 @@ final class Wire {
     private boolean foundRowsUnread;
     private boolean scrubbed;
     private boolean clientSpokeLast;
+
+    /** The row count of the client's last statement, unless the server is known to have lost it since. */
+    private @Nullable Long rowCount;
+
     private boolean clientHasSpoken;
     private boolean insertIdCarried;
     private boolean insertIdUnread;
@@ -165,6 +171,7 @@ final class Wire {
         conditionsUnread = outcome.raisedConditions() || (conditionsUnread && !clears);
         foundRowsUnread = mayCount || (foundRowsUnread && !outcome.hadRows());
         clientSpokeLast = true;
+        rowCount = session.diagnostics().rowCount();
         clientHasSpoken = true;
         boolean succeeded = outcome.error() == null;
         if (!hasClientsFoundRows()) {
@@ -210,13 +217,51 @@ final class Wire {
         return clientSpokeLast && conditionsUnread;
     }
 
-    boolean hasClientsRowCount() {
-        return clientSpokeLast && (conditionsUnread || scrubbed);
+    /** Makes the server take several statements in this text only if the client does. */
+    void allowSeveralStatements(String sql) {
+        if (connection.allowSeveralStatements(sql, session.allowsMultiStatements())) {
+            rowCount = null;
+        }
     }
 
-    /** Makes the server's list of conditions the client's, or tells why it can't. They must have been saved. */
+    /**
+     * Gives the server these of the client's, or tells why it can't. They must have been saved, and nothing more may go
+     * ahead of the statement that asks.
+     */
     @Nullable
-    RelayError restoreConditions() {
+    RelayError restore(Set<Recall> asked, String sql) {
+        Diagnostics wanted = session.diagnostics();
+        if (asked.contains(Recall.FOUND_ROWS) && !hasClientsFoundRows()) {
+            String query = CountSql.forFoundRows(wanted.foundRows().value());
+            if (query == null || (asked.size() > 1 && !session.isMariaDb())) {
+                return notRestorable("FOUND_ROWS()");
+            }
+            interposeQuery();
+            connection.require(query);
+            counted = session.isMariaDb() ? wanted : null;
+        }
+        RelayError refusal = asked.contains(Recall.CONDITIONS) ? restoreConditions() : null;
+        if (refusal != null || !asked.contains(Recall.ROW_COUNT)) {
+            return refusal;
+        }
+        allowSeveralStatements(sql);
+        return clientSpokeLast && Long.valueOf(wanted.rowCount()).equals(rowCount) ? null : restoreRowCount(asked);
+    }
+
+    private @Nullable RelayError restoreRowCount(Set<Recall> asked) {
+        long count = session.diagnostics().rowCount();
+        boolean mayUseBlock = session.isMariaDb() && !session.rules().isOracle() && !asked.contains(Recall.FOUND_ROWS);
+        String statement = CountSql.forRowCount(count, mayUseBlock);
+        if (statement == null || (asked.size() > 1 && !session.isMariaDb())) {
+            return notRestorable("the row count");
+        }
+        counted = count > 0 ? null : counted;
+        interpose();
+        connection.requireOne(statement);
+        return null;
+    }
+
+    private @Nullable RelayError restoreConditions() {
         List<Condition> conditions = session.diagnostics().conditions();
         RelayError error = session.diagnostics().error();
         if (conditions.size() > 1
@@ -247,7 +292,7 @@ final class Wire {
                 ErrorKind.UNSUPPORTED,
                 "the relay can't give " + what + " of an earlier statement to this one",
                 "",
-                "Send SHOW WARNINGS or SELECT ROW_COUNT() as plain text, or set pooling=\"session\".");
+                "Ask with a plain SHOW WARNINGS, SELECT ROW_COUNT() or SELECT FOUND_ROWS(), and pass the value on.");
     }
 
     /** Gives the server the client's LAST_INSERT_ID(), before a statement that may read it or leave it as it is. */
