@@ -69,6 +69,7 @@ class CrashTest {
     private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
     private final Set<String> refused = ConcurrentHashMap.newKeySet();
     private volatile boolean writing = true;
+    private volatile boolean isServerDown;
 
     static Stream<Crash> crashes() {
         return Stream.of(Kind.values())
@@ -127,6 +128,7 @@ class CrashTest {
                 } else {
                     wires.get(host).close();
                     kind.host(host).killHard();
+                    isServerDown = true;
                 }
                 killed.complete(null);
             });
@@ -147,7 +149,7 @@ class CrashTest {
 
             if (crash.victim() != Victim.RELAY) {
                 kind.host(host).resume();
-                killed.obtrudeException(new IllegalStateException("resumed"));
+                isServerDown = false;
                 wires.get(host).reopen();
                 Await.until(
                         "the copy is reseeded",
@@ -157,7 +159,7 @@ class CrashTest {
         } finally {
             writing = false;
             wires.forEach(Tripwire::close);
-            if (crash.victim() != Victim.RELAY && killed.isDone() && !killed.isCompletedExceptionally()) {
+            if (isServerDown) {
                 kind.host(host).resume();
             }
         }

@@ -176,11 +176,11 @@ class MariaDbReplicationTest extends ReplicationContract {
         try (Connection binary = kind.connect(relay.port("mysql"), "useServerPrepStmts=true");
                 PreparedStatement upsert = binary.prepareStatement(
                         "insert into unused (k, id) values (?, ?) on duplicate key update v = values(id)")) {
-            long compared = backend(relay).replication().compared();
+            long before = compared();
             upsert.setInt(1, 1);
             upsert.setInt(2, 1);
             upsert.execute();
-            assertThat(backend(relay).replication().compared()).isEqualTo(compared);
+            assertThat(compared()).isEqualTo(before);
             upsert.setObject(2, null);
             assertThatThrownBy(upsert::execute).hasMessageContaining("VALUES()");
         }

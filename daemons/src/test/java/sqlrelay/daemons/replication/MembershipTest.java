@@ -1,6 +1,8 @@
 package sqlrelay.daemons.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static sqlrelay.daemons.replication.Sql.alike;
 import static sqlrelay.daemons.replication.Sql.backend;
 import static sqlrelay.daemons.replication.Sql.run;
@@ -9,13 +11,51 @@ import static sqlrelay.daemons.replication.Sql.serving;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import sqlrelay.core.RelayError;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
+/** Which copies come to serve. */
 class MembershipTest {
+    @Test
+    void serversThatCannotPrepareStopTheStart() {
+        List<TestDatabase> unfit = List.of(
+                PostgresServer.shared().createDatabase(),
+                PostgresServer.shared().createDatabase());
+        assertThatThrownBy(() -> Kind.POSTGRESQL.start(unfit)).hasMessageContaining("max_prepared_transactions");
+    }
+
+    @Test
+    void aCopyWithAnotherTableIsNotAdmitted() {
+        List<TestDatabase> copies = Kind.POSTGRESQL.newCopies(2);
+        copies.get(1).execute("create table only_here (id int)");
+        try (RunningRelay relay = Kind.POSTGRESQL.start(copies)) {
+            assertThat(serving(relay)).containsExactly("db0");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aCopyWithAnotherSettingIsNotAdmittedAndTheSettingIsNamed(Kind kind) {
+        List<TestDatabase> copies = kind.newCopies(2);
+        TestDatabase odd = copies.get(1);
+        odd.execute("alter database " + odd.queryText(kind.pick("select current_database()", "select database()"))
+                + kind.pick(" set search_path = public, zoë", " collate latin1_bin"));
+
+        try (RunningRelay relay = kind.start(copies)) {
+            assertThatThrownBy(() -> backend(relay).verify("").join())
+                    .extracting(failure -> RelayError.from(failure).fullText(), STRING)
+                    .contains(kind.pick("search_path public, \"zoë\"", "collation_database latin1_bin")
+                            + ", and the lead");
+            assertThat(serving(relay)).containsExactly("db0");
+        }
+    }
+
     /** Each lead counts the schema's versions by itself, so the new one repeats a number that the old one had. */
     @ParameterizedTest
     @EnumSource

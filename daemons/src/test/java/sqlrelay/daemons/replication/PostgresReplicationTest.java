@@ -3,8 +3,10 @@ package sqlrelay.daemons.replication;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.daemons.replication.Sql.awaitFollowerReads;
+import static sqlrelay.daemons.replication.Sql.backend;
 import static sqlrelay.daemons.replication.Sql.rows;
 import static sqlrelay.daemons.replication.Sql.run;
+import static sqlrelay.daemons.replication.Sql.serving;
 
 import java.io.StringReader;
 import java.sql.Connection;
@@ -20,12 +22,18 @@ import org.postgresql.PGStatement;
 import org.postgresql.util.PGobject;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
-import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
 class PostgresReplicationTest extends ReplicationContract {
     PostgresReplicationTest() throws SQLException {
         super(Kind.POSTGRESQL);
+    }
+
+    private static PGobject typed(String type, String value) throws SQLException {
+        PGobject typed = new PGobject();
+        typed.setType(type);
+        typed.setValue(value);
+        return typed;
     }
 
     private void bind(String sql, Object value) throws SQLException {
@@ -71,10 +79,8 @@ class PostgresReplicationTest extends ReplicationContract {
     void theWordNowIsRefusedOnlyWhereItMeansTheTime() throws SQLException {
         run(client, "create table moment (at timestamptz, word text)", "insert into moment (word) values ('now')");
         assertRefused("insert into moment (at) values ('now')", "present time");
-        try (PreparedStatement insert = client.prepareStatement("insert into moment (at) values (?)")) {
-            insert.setObject(1, "now", Types.OTHER);
-            assertThatThrownBy(insert::execute).hasMessageContaining("present time");
-        }
+        assertThatThrownBy(() -> bind("insert into moment (at) values (?)", "now"))
+                .hasMessageContaining("present time");
         assertThat(alike("moment")).containsExactly("null|now");
     }
 
@@ -95,11 +101,9 @@ class PostgresReplicationTest extends ReplicationContract {
         String longArray = "{" + "2020-01-01,".repeat(9) + "now}";
         assertRefused(
                 "insert into spelled (at) values (('%s'::timestamptz[])[10])".formatted(longArray), "present time");
-        try (PreparedStatement insert =
-                client.prepareStatement("insert into spelled (at) values ((?::timestamptz[])[10])")) {
-            insert.setString(1, longArray);
-            assertThatThrownBy(insert::execute).hasMessageContaining("present time");
-        }
+        assertThatThrownBy(() ->
+                        bind("insert into spelled (at) values ((?::timestamptz[])[10])", typed("varchar", longArray)))
+                .hasMessageContaining("present time");
         assertRefused("alter table spelled alter at set default 'now()'", "present time");
         assertRefused("create table ranged_late partition of ranged for values from (now()) to (maxvalue)", "clock");
         assertRefused("alter table spelled add stamped stamp_now", "domain");
@@ -120,10 +124,10 @@ class PostgresReplicationTest extends ReplicationContract {
             assertThatThrownBy(() -> bind(sql.formatted("?"), document)).hasMessageContaining("present time");
         }
 
-        long compared = Sql.backend(relay).replication().compared();
+        long before = compared();
         bind("insert into parsed (doc) values (?::jsonb)", document);
         bind(parsing.get(1).formatted("?"), document.replace("now()", "2020-01-01"));
-        assertThat(Sql.backend(relay).replication().compared()).isEqualTo(compared);
+        assertThat(compared()).isEqualTo(before);
         assertThat(alike("parsed")).hasSize(2);
     }
 
@@ -206,12 +210,10 @@ class PostgresReplicationTest extends ReplicationContract {
 
         run(client, """
                 create function trace_ddl() returns event_trigger language plpgsql as
-                'begin insert into traces default values; end';
-                create function rename_me() returns text language sql as $$ select set_config('application_name', 'x', false) $$""");
+                'begin insert into traces default values; end'""");
         run(client, "create event trigger trace_ddl on ddl_command_end execute function trace_ddl()");
         try {
             assertRefused("create table untraced (n int)", "event trigger");
-            run(client, "select rename_me()"); // Waits until the classifier knows the trigger too.
             assertRefused("create temp table untraced (n int)", "event trigger");
             assertRefused("create index concurrently on dice (r)", "event trigger");
         } finally {
@@ -238,22 +240,16 @@ class PostgresReplicationTest extends ReplicationContract {
                 create function dated(int) returns timestamptz immutable language plpgsql as 'begin return now(); end';
                 create table tosses (r float8); create table coins (c coin); create table nested (ns deeply_marked[]);
                 create table derived (n int check (n < 0 or marking()), at timestamptz generated always as (dated(n)) stored)""");
-        long compared = Sql.backend(relay).replication().compared();
+        long before = compared();
         run(client, "insert into steady values ('a')", "update steady set word = 'b' where word like 'A'");
-        assertThat(Sql.backend(relay).replication().compared()).isEqualTo(compared);
+        assertThat(compared()).isEqualTo(before);
         awaitFollowerReads(relay, 1, () -> rows(client, "table tosses")); // Now the classifier knows the operator too.
         assertThat(rows(client, "select bare from steady where bare like 'b'")).containsExactly("b");
 
         run(client, """
                 insert into coins values ('head'); insert into tosses select c from coins;
                 delete from coins where c like 'x'; insert into nested values ('{1}'); insert into derived values (1)""");
-        try (PreparedStatement insert = client.prepareStatement("insert into tosses values (?)")) {
-            PGobject coin = new PGobject();
-            coin.setType("coin");
-            coin.setValue("head");
-            insert.setObject(1, coin);
-            insert.execute();
-        }
+        bind("insert into tosses values (?)", typed("coin", "head"));
         assertRefused("alter table tosses add check (mark())", "a check");
         assertRefused("alter table steady add at timestamptz generated always as (dated(1)) stored", "not steady");
 
@@ -284,7 +280,7 @@ class PostgresReplicationTest extends ReplicationContract {
                     age interval generated always as (aged(at)) stored);
                 create function parse() returns trigger language plpgsql as 'begin new.at = new.raw::date; return new; end';
                 create trigger parse before insert on posts for each row execute function parse()""");
-        long compared = Sql.backend(relay).replication().compared();
+        long before = compared();
 
         run(
                 client,
@@ -293,7 +289,7 @@ class PostgresReplicationTest extends ReplicationContract {
                 "update posts set at = (case when (code = 'ff') then '2000-01-03' end)::timestamp where code = 'ff'",
                 "update posts set at = (at + (raw || ' day')::interval)::date where code = 'ff'");
 
-        assertThat(Sql.backend(relay).replication().compared()).isEqualTo(compared);
+        assertThat(compared()).isEqualTo(before);
         assertThat(alike("(select search, age from posts) p")).containsExactly("a b|3 days");
     }
 
@@ -455,13 +451,7 @@ class PostgresReplicationTest extends ReplicationContract {
                 client,
                 "create type mood as enum ('good')",
                 "create table migrated (id serial, m mood, at timestamptz default now())");
-        try (PreparedStatement insert = client.prepareStatement("insert into migrated (m) values (?)")) {
-            PGobject mood = new PGobject();
-            mood.setType("mood");
-            mood.setValue("good");
-            insert.setObject(1, mood);
-            insert.execute();
-        }
+        bind("insert into migrated (m) values (?)", typed("mood", "good"));
         run(
                 client,
                 "select * into selected from migrated",
@@ -594,7 +584,7 @@ class PostgresReplicationTest extends ReplicationContract {
 
                 assertThat(wire.hasReplaced()).isTrue();
                 assertThat(alike("retried")).contains(state);
-                assertThat(Sql.serving(wired)).containsExactly("db0", "db1");
+                assertThat(serving(wired)).containsExactly("db0", "db1");
             }
         }
     }
@@ -612,7 +602,7 @@ class PostgresReplicationTest extends ReplicationContract {
                 kind.host(1).freeze();
                 thawed.join();
             });
-            assertThatThrownBy(() -> Sql.backend(wired).reseed("db1").join()).hasMessageContaining("the reseed failed");
+            assertThatThrownBy(() -> backend(wired).reseed("db1").join()).hasMessageContaining("the reseed failed");
             try (Connection writer = kind.connect(wired)) {
                 assertThat(run(writer, "insert into lone values (1)")).isEqualTo(1);
             }
@@ -624,26 +614,11 @@ class PostgresReplicationTest extends ReplicationContract {
 
     @Test
     void decisionsArePruned() throws SQLException {
-        run(client, "create table pruned (id int)");
+        run(client, "create table pruned (id int)", "begin", "insert into pruned values (1)");
+        assertThat(rows(client, "select id from sqlrelay.copy_commits")).isNotEmpty();
+        run(client, "commit");
         Await.until(
                 "no decision is left",
                 () -> copies.get(0).queryLong("select count(*) from sqlrelay.copy_commits") == 0);
-    }
-
-    @Test
-    void serversThatCannotPrepareStopTheStart() {
-        List<TestDatabase> unfit = List.of(
-                PostgresServer.shared().createDatabase(),
-                PostgresServer.shared().createDatabase());
-        assertThatThrownBy(() -> kind.start(unfit)).hasMessageContaining("max_prepared_transactions");
-    }
-
-    @Test
-    void aCopyThatDiffersFromTheBeginningNeverServes() {
-        List<TestDatabase> unlike = kind.newCopies(2);
-        unlike.get(1).execute("create table only_here (id int)");
-        try (var fresh = kind.start(unlike)) {
-            assertThat(Sql.serving(fresh)).containsExactly("db0");
-        }
     }
 }

@@ -82,6 +82,10 @@ abstract class ReplicationContract {
         return Sql.alike(copies, table);
     }
 
+    long compared() {
+        return backend(relay).replication().compared();
+    }
+
     void assertRefused(String sql, String cause) {
         assertThatThrownBy(() -> run(client, sql)).hasMessageContainingAll("can't be replicated", cause);
     }
@@ -191,12 +195,13 @@ abstract class ReplicationContract {
     void aWriteThatWouldDifferIsRefusedAndChangesNothing() throws SQLException {
         run(client, "create table odd (id int primary key, v text)", "insert into odd values (1, 'a')");
         String ownValue = kind.pick("inet_server_port()", "@@port");
+        String cause = kind.pick("inet_server_port", "variable");
 
-        assertRefused("insert into odd values (2, " + ownValue + ")", kind.pick("inet_server_port", "variable"));
-        assertRefused("update odd set v = " + ownValue + " where id = 1", kind.pick("inet_server_port", "variable"));
+        assertRefused("insert into odd values (2, " + ownValue + ")", cause);
+        assertRefused("update odd set v = " + ownValue + " where id = 1", cause);
         client.setAutoCommit(false);
         run(client, "insert into odd values (3, 'c')");
-        assertRefused("update odd set v = " + ownValue, "");
+        assertRefused("update odd set v = " + ownValue, cause);
         client.rollback();
 
         assertThat(alike("odd")).containsExactly("1|a");
@@ -252,16 +257,17 @@ abstract class ReplicationContract {
             writers.add(() -> write(through, random));
         }
         ExecutorService threads = Executors.newCachedThreadPool();
+        List<Future<Integer>> ended = threads.invokeAll(writers);
+        threads.shutdown();
         int entries = 0;
-        for (Future<Integer> writer : threads.invokeAll(writers)) {
+        for (Future<Integer> writer : ended) {
             entries += writer.get();
         }
-        threads.shutdown();
 
         assertThat(alike("entry")).hasSize(entries);
-        for (String table : List.of("counter", "slot", "total")) {
-            assertThat(alike(table)).isNotNull();
-        }
+        assertThat(alike("counter")).hasSize(3);
+        assertThat(alike("total")).isNotEmpty();
+        assertThat(alike("slot")).hasSizeLessThanOrEqualTo(3);
     }
 
     private int write(RunningRelay through, Random random) throws SQLException {
