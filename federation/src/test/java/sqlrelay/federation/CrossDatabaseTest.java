@@ -3,6 +3,7 @@ package sqlrelay.federation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static sqlrelay.federation.Federation.answer;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,24 +11,23 @@ import java.math.BigDecimal;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.Command;
 import sqlrelay.testkit.EmbeddedDatabases;
+import sqlrelay.testkit.Metrics;
 import sqlrelay.testkit.TestDatabase;
 
 /** What a router over sources does besides giving the right rows. */
@@ -230,7 +230,7 @@ class CrossDatabaseTest {
     void cancelStopsEveryPartAndRemovesTheSpillFiles() throws Exception {
         try (Connection client = federation.connect("app");
                 Statement statement = client.createStatement()) {
-            CompletableFuture<String> state = CompletableFuture.supplyAsync(
+            Future<String> state = meanwhile(
                     () -> stateOf(
                             statement,
                             "select count(*) from my.endless e full join (select eid from pg.staff where pg_sleep(60) is null) s on e.id = s.eid where e.filler > s.eid::text or s.eid is null"));
@@ -238,10 +238,12 @@ class CrossDatabaseTest {
             statement.cancel();
             assertThat(state.get()).isEqualTo("57014");
             assertThat(spillFiles()).isZero();
-            assertThat(federation
-                            .sources
-                            .get("pg")
-                            .queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'"))
+            assertThat(
+                            federation
+                                    .sources
+                                    .get("pg")
+                                    .queryLong(
+                                            "select count(*) from pg_stat_activity where wait_event = 'PgSleep' and datname = current_database()"))
                     .isZero();
             Await.until(
                     "MariaDB stops",
@@ -300,16 +302,15 @@ class CrossDatabaseTest {
     @Test
     void everyKindOfClientCanQueryAndList() throws SQLException {
         String sql = "select e.name, n.body from pg.staff e join lite.notes n on n.id = e.eid where e.eid = ?";
-        for (String url : List.of(
-                "jdbc:postgresql://127.0.0.1:" + federation.relay.port("postgresql") + "/relay?prepareThreshold=-1",
-                "jdbc:mariadb://127.0.0.1:" + federation.relay.port("mysql") + "/relay?useServerPrepStmts=true",
-                "jdbc:sqlrelay://127.0.0.1:" + federation.relay.port("sqlrclient"))) {
-            try (Connection client = DriverManager.getConnection(url, "app", RunningRelay.PASSWORD)) {
-                assertThat(answer(client, url.contains("mariadb") ? sql.replace("e.name", "`e`.`name`") : sql, 2))
-                        .as(url)
+        Map<String, String> prepared = Map.of("postgresql", "prepareThreshold=-1", "mysql", "useServerPrepStmts=true");
+        for (String protocol : List.of("postgresql", "mysql", "sqlrclient")) {
+            try (Connection client = federation.relay.connectBy(
+                    protocol, Stream.ofNullable(prepared.get(protocol)).toArray(String[]::new))) {
+                assertThat(answer(client, protocol.equals("mysql") ? sql.replace("e.name", "`e`.`name`") : sql, 2))
+                        .as(protocol)
                         .endsWith("seller 2|two");
                 assertThat(client.isValid(5)).isTrue();
-                if (url.contains("sqlrelay")) {
+                if (protocol.equals("sqlrclient")) {
                     assertThat(column(client.getMetaData().getSchemas(), 1)).containsExactly("h2", "lite", "my", "pg");
                     assertThat(column(client.getMetaData().getTables(null, null, "%", null), 3))
                             .contains("rates", "notes", "orders", "staff");
@@ -319,7 +320,7 @@ class CrossDatabaseTest {
                     assertThat(column(client.getMetaData().getCatalogs(), 1)).containsExactly("relay");
                     assertThat(column(client.getMetaData().getTables("relay", "lite", "%", new String[] {"TABLE"}), 3))
                             .containsExactly("notes");
-                } else if (url.contains("mariadb")) {
+                } else if (protocol.equals("mysql")) {
                     assertThat(answer(client, "show tables"))
                             .contains("h2.rates", "lite.notes", "my.orders", "pg.staff");
                     assertThat(answer(client, "show full tables from lite"))
@@ -337,8 +338,7 @@ class CrossDatabaseTest {
 
     @Test
     void onlyTheRouterHasThePlannersMetrics() {
-        String url = "http://127.0.0.1:" + federation.relay.port("metrics") + "/metrics";
-        assertThat(Command.of("curl", "-s", url).output())
+        assertThat(Metrics.at(federation.relay.port("metrics")))
                 .contains("sqlrelay_ready{id=\"pg\"}", "sqlrelay_planner_running{id=\"relay\"}")
                 .doesNotContain("sqlrelay_planner_running{id=\"pg\"}", "sqlrelay_shards");
     }
@@ -346,16 +346,17 @@ class CrossDatabaseTest {
     @Test
     void aDriverThatAsksForBinaryValuesGetsThem() {
         String script = """
-                import asyncio, asyncpg, sys
+                import asyncio, asyncpg
                 async def main():
-                    client = await asyncpg.connect(sys.argv[1])
+                    client = await asyncpg.connect()
                     print(*await client.fetchrow(
                         "select hired - '2024-01-03 01:00:00.5+00', jsonb_build_object('a', n.body), e.eid / 3.0"
                         " from pg.staff e join lite.notes n on n.id = e.eid where n.id = $1", 1), sep="|")
                 asyncio.run(main())""";
-        String url = "postgresql://app:%s@127.0.0.1:%d/relay"
-                .formatted(RunningRelay.PASSWORD, federation.relay.port("postgresql"));
-        assertThat(Command.of("/usr/bin/python3", "-c", script, url).output())
+
+        assertThat(Command.of("/usr/bin/python3", "-c", script)
+                        .env(federation.relay.environment())
+                        .output())
                 .contains("-2 days, 22:29:59.500000|{\"a\": \"one\"}|0.33333333333333333333");
     }
 
@@ -369,10 +370,10 @@ class CrossDatabaseTest {
                                     "select hired, hired::date from pg.staff e join lite.notes n on n.id = e.eid where n.id = 1"))
                     .endsWith("2024-01-02 08:30:00+09|2024-01-02");
         }
-        String url = "postgresql://app:%s@127.0.0.1:%d/relay"
-                .formatted(RunningRelay.PASSWORD, federation.relay.port("postgresql"));
+
         String day = "select hired::date from pg.staff e join lite.notes n on n.id = e.eid where n.id = 1";
-        assertThat(Command.of("env", "PGTZ=Asia/Tokyo", "psql", "-XAtc", day, url)
+        assertThat(Command.of("env", "PGTZ=Asia/Tokyo", "psql", "-XAtc", day)
+                        .env(federation.relay.environment())
                         .output())
                 .as("a zone that is given at login")
                 .contains("2024-01-02");

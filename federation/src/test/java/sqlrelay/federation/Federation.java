@@ -3,21 +3,16 @@ package sqlrelay.federation;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.EmbeddedDatabases;
 import sqlrelay.testkit.MariaDbServer;
-import sqlrelay.testkit.Ports;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -67,7 +62,7 @@ final class Federation implements AutoCloseable {
             named.append("<source name='%s' instance='%s'/>".formatted(name, name));
         });
         String listeners = Stream.of("postgresql", "mysql", "sqlrclient", "metrics")
-                .map(protocol -> "<listener protocol='%s' port='%d'/>".formatted(protocol, Ports.free()))
+                .map(protocol -> "<listener protocol='%s' port='0'/>".formatted(protocol))
                 .collect(Collectors.joining());
         relay = RunningRelay.start(
                 "<instances><instance id='relay' dbase='router' %s><listeners>%s</listeners>%s<sources>%s</sources></instance>%s</instances>"
@@ -105,7 +100,7 @@ final class Federation implements AutoCloseable {
 
     Connection connect(String user) throws SQLException {
         return DriverManager.getConnection(
-                "jdbc:postgresql://127.0.0.1:" + relay.port("postgresql") + "/relay?prepareThreshold=0",
+                RunningRelay.url("postgresql", relay.port("postgresql"), "prepareThreshold=0"),
                 user,
                 RunningRelay.PASSWORD);
     }
@@ -124,28 +119,11 @@ final class Federation implements AutoCloseable {
                 statement.setObject(at + 1, binds[at]);
             }
             return statement.execute()
-                    ? lines(statement.getResultSet())
+                    ? Lines.of(statement.getResultSet())
                     : List.of("changed " + statement.getUpdateCount());
         } catch (SQLException failure) {
             return List.of("error " + failure.getSQLState() + " " + failure.getMessage());
         }
-    }
-
-    static List<String> lines(ResultSet rows) throws SQLException {
-        ResultSetMetaData columns = rows.getMetaData();
-        StringJoiner heading = new StringJoiner("|");
-        for (int at = 1; at <= columns.getColumnCount(); at++) {
-            heading.add(columns.getColumnLabel(at) + ":" + columns.getColumnTypeName(at));
-        }
-        List<String> lines = new ArrayList<>(List.of(heading.toString()));
-        while (rows.next()) {
-            StringJoiner line = new StringJoiner("|");
-            for (int at = 1; at <= columns.getColumnCount(); at++) {
-                line.add(rows.getString(at));
-            }
-            lines.add(line.toString());
-        }
-        return lines;
     }
 
     @Override

@@ -34,18 +34,16 @@ class GuardedShardsTest {
         try (RunningRelay relay = RunningRelay.start(xml);
                 Connection writer = relay.connect();
                 Connection reader = DriverManager.getConnection(
-                        "jdbc:postgresql://127.0.0.1:%d/relay".formatted(relay.port("postgresql")),
-                        "reader",
-                        RunningRelay.PASSWORD)) {
+                        RunningRelay.url("postgresql", relay.port("postgresql")), "reader", RunningRelay.PASSWORD)) {
             assertThat(value(writer, "insert into items values (1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 0)"))
                     .isEqualTo("count 6");
             for (int round = 1; round <= 3; round++) {
                 long before = hits(relay);
-                Await.until(
-                        "a shard's cache answers",
-                        () -> !value(reader, SUM).isEmpty()
-                                && !value(reader, ONE).isEmpty()
-                                && hits(relay) > before);
+                Await.until("a shard's cache answers", () -> {
+                    value(reader, SUM);
+                    value(reader, ONE);
+                    return hits(relay) > before;
+                });
                 value(writer, "update items set n = n + 1");
                 assertThat(value(reader, SUM)).isEqualTo(Integer.toString(6 * round));
                 assertThat(value(reader, ONE)).isEqualTo(Integer.toString(round));

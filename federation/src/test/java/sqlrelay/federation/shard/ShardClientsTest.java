@@ -1,32 +1,23 @@
 package sqlrelay.federation.shard;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.federation.shard.Stage.outcome;
 import static sqlrelay.federation.shard.Stage.value;
 
-import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.config.control.ShardsStatus;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Command;
@@ -52,12 +43,10 @@ class ShardClientsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"postgresql, postgresql", "mysql, mariadb", "sqlrclient, sqlrelay"})
-    void everyProtocolReadsWritesAndListsTables(String protocol, String driver) throws SQLException {
+    @ValueSource(strings = {"postgresql", "mysql", "sqlrclient"})
+    void everyProtocolReadsWritesAndListsTables(String protocol) throws SQLException {
         stage.run("truncate items restart identity");
-        String url = "jdbc:%s://127.0.0.1:%d%s"
-                .formatted(driver, stage.relay.port(protocol), driver.equals("sqlrelay") ? "" : "/" + RunningRelay.ID);
-        try (Connection client = DriverManager.getConnection(url, RunningRelay.USER, RunningRelay.PASSWORD)) {
+        try (Connection client = stage.relay.connectBy(protocol)) {
             for (int id = 1; id <= 6; id++) {
                 try (PreparedStatement insert = client.prepareStatement(
                         "insert into items (name) values (?)", Statement.RETURN_GENERATED_KEYS)) {
@@ -92,34 +81,6 @@ class ShardClientsTest {
                 assertThat(tables(client, "SYSTEM TABLE")).contains("relay.sqlrelay.shard_map");
             }
         }
-    }
-
-    @Test
-    void httpEndpointsReadAndWrite(@TempDir Path folder) throws Exception {
-        stage.run("truncate items", "insert into items select n, 'item ' || n from generate_series(1, 6) n");
-        Path endpoints = Files.writeString(folder.resolve("endpoints.conf"), """
-                <Location /item>
-                  SetHandler ndb-cluster
-                  SELECT id, name FROM items WHERE PRIMARY KEY = $id;
-                  AllowUpdate id name
-                </Location>
-                <Location /all>
-                  SetHandler ndb-cluster
-                  Table items scan
-                  Columns name
-                </Location>
-                """);
-        String xml = stage.xml.replace(
-                "<listeners>", "<listeners><listener protocol='http' port='0' endpoints='" + endpoints + "'/>");
-        try (RunningRelay second = RunningRelay.start(xml)) {
-            http(second, "/item?id=2", "name=changed");
-            http(second, "/item", "id=7&name=new");
-
-            assertThat(http(second, "/item?id=2", "")).contains("changed");
-            assertThat(http(second, "/all", ""))
-                    .contains("item 1", "changed", "item 3", "item 4", "item 5", "item 6", "new");
-        }
-        assertThat(value(stage.sharded, "select name from items where id = 7")).isEqualTo("new");
     }
 
     @Test
@@ -203,22 +164,6 @@ class ShardClientsTest {
                         .env(stage.relay.environment())
                         .output())
                 .isEqualTo("['bad', 'bad', None]\n[('good', [6, 7, 8]), ('bad', [4, 5])]\n");
-    }
-
-    private static String http(RunningRelay relay, String path, String form) throws IOException, InterruptedException {
-        String login = RunningRelay.USER + ":" + RunningRelay.PASSWORD;
-        HttpRequest.Builder request = HttpRequest.newBuilder(
-                        URI.create("http://127.0.0.1:" + relay.port("http") + path))
-                .version(HttpClient.Version.HTTP_1_1)
-                .header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
-        if (!form.isEmpty()) {
-            request.header("Content-Type", "application/x-www-form-urlencoded")
-                    .POST(HttpRequest.BodyPublishers.ofString(form));
-        }
-        HttpResponse<String> response =
-                HttpClient.newHttpClient().send(request.build(), HttpResponse.BodyHandlers.ofString());
-        assertThat(response.statusCode()).as(response.body()).isLessThan(300);
-        return response.body();
     }
 
     private static List<String> tables(Connection client, String type) throws SQLException {

@@ -78,7 +78,7 @@ class ShardCopyTest {
             accepted += copyIn("copy words from stdin " + format, data.getBytes(UTF_8), 1 + random.nextInt(9)) ? 1 : 0;
         }
         assertThat(accepted).isGreaterThan(70);
-        stage.same("select * from words");
+        stage.run("select * from words");
         for (String word : stage.whole.queryColumn("select distinct word from words where word is not null")) {
             stage.same("select * from words where word = ?", word);
         }

@@ -43,7 +43,8 @@ class ShardCursorsTest {
                 assertThat(seen.get(rows.getInt(1))).isFalse();
                 seen.set(rows.getInt(1));
                 if (seen.cardinality() % 500 == 0) {
-                    stage.same("select id from t where id = ?", rows.getInt(1));
+                    assertThat(stage.same("select id from t where id = ?", rows.getInt(1)))
+                            .endsWith(rows.getString(1));
                 }
             }
         } finally {
@@ -61,6 +62,7 @@ class ShardCursorsTest {
             }
             assertThatThrownBy(insert::executeBatch).hasMessageContaining("duplicate key");
         }
-        stage.same("select id from t where id < 1");
+        assertThat(Stage.value(stage.sharded, "select count(*) from t where id < 1"))
+                .isEqualTo("0");
     }
 }

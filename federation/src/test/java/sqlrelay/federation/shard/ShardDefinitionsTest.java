@@ -3,11 +3,12 @@ package sqlrelay.federation.shard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.federation.shard.Stage.outcome;
 import static sqlrelay.federation.shard.Stage.value;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -56,8 +57,7 @@ class ShardDefinitionsTest {
     void rowMovesWithAColumnThatWasAddedWhileItWaited() throws Exception {
         try (Connection mover = stage.relay.connect()) {
             value(stage.sharded, "begin; alter table t add extra int; update t set extra = 7");
-            CompletableFuture<List<String>> move =
-                    CompletableFuture.supplyAsync(() -> outcome(mover, "update t set k = 22 where k = 11"));
+            Future<List<String>> move = meanwhile(() -> outcome(mover, "update t set k = 22 where k = 11"));
             stage.awaitLockWaits(1);
             value(stage.sharded, "commit");
             assertThat(move.get()).containsExactly("count 1");

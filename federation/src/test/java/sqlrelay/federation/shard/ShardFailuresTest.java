@@ -3,6 +3,7 @@ package sqlrelay.federation.shard;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.federation.shard.Stage.outcome;
 import static sqlrelay.federation.shard.Stage.value;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -12,10 +13,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.Await;
@@ -27,7 +25,6 @@ class ShardFailuresTest {
     private static final String MAP = ShardTransactionsTest.MAP + ShardTransactionsTest.MAP.replace("'t'", "'u'")
             + "<table name='copied' method='reference'/>";
     private static final String ROWS = " select k, 0 from generate_series(0, 29) k";
-    private static final String PREPARED = "select count(*) from pg_prepared_xacts where database = current_database()";
     private static final String STALLED = " from pg_stat_activity where wait_event = 'SyncRep'";
 
     /** An insert into it makes the first shard's commit, once it is durable, wait for a standby that there is not. */
@@ -36,8 +33,6 @@ class ShardFailuresTest {
         "create function stall() returns trigger language plpgsql as $$ begin perform set_config('synchronous_commit', 'on', true); return null; end $$",
         "create constraint trigger stall after insert on stall initially deferred for each row execute function stall()"
     };
-
-    private static final ExecutorService THREADS = Executors.newCachedThreadPool();
 
     /** A relay that can be killed. It ends when its parent does. */
     static final class RelayProcess {
@@ -48,11 +43,6 @@ class ShardFailuresTest {
             System.in.readAllBytes();
             System.exit(0);
         }
-    }
-
-    @AfterAll
-    static void stop() {
-        THREADS.shutdownNow();
     }
 
     @Test
@@ -74,7 +64,7 @@ class ShardFailuresTest {
                     .findFirst()
                     .orElseThrow()
                     .substring(5);
-            String url = "jdbc:postgresql://127.0.0.1:" + port + "/" + RunningRelay.ID;
+            String url = RunningRelay.url("postgresql", Integer.parseInt(port));
             List<Connection> clients = new ArrayList<>();
             while (clients.size() < 3) {
                 clients.add(DriverManager.getConnection(url, RunningRelay.USER, RunningRelay.PASSWORD));
@@ -84,14 +74,11 @@ class ShardFailuresTest {
                     "create table t (k int, n int); create table u (k int, n int); insert into t" + ROWS
                             + "; insert into u" + ROWS + "; " + String.join("; ", STALL));
             // A reader holds one commit back when all is prepared. The other stops just after its decision.
-            Future<?> reader = THREADS.submit(() -> outcome(clients.get(0), "begin; select pg_sleep(60) from t"));
-            Await.until(
-                    "the reader has begun",
-                    () -> shards.get(0).queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")
-                            == 3);
-            Future<?> undecided = THREADS.submit(() -> outcome(clients.get(1), "update t set n = 1"));
-            Await.until("one is prepared", () -> shards.get(2).queryLong(PREPARED) == 1);
-            Future<?> decided = THREADS.submit(() ->
+            Future<?> reader = meanwhile(() -> outcome(clients.get(0), "begin; select pg_sleep(60) from t"));
+            Await.until("the reader has begun", () -> Stage.sleepers(shards) == 3);
+            Future<?> undecided = meanwhile(() -> outcome(clients.get(1), "update t set n = 1"));
+            Await.until("one is prepared", () -> shards.get(2).queryLong(Stage.LEFT_PREPARED) == 1);
+            Future<?> decided = meanwhile(() ->
                     outcome(clients.get(2), "begin; update u set n = 1; insert into stall default values; commit"));
             Await.until("the other is decided", () -> shards.get(0).queryLong("select count(*)" + STALLED) == 1);
 
@@ -105,14 +92,14 @@ class ShardFailuresTest {
                     .execute(
                             "select pg_terminate_backend(pid, 10000) from pg_stat_activity where wait_event in ('SyncRep', 'PgSleep')");
         }
-        assertThat(shards.get(1).queryLong(PREPARED)).isEqualTo(2);
+        assertThat(shards.get(1).queryLong(Stage.LEFT_PREPARED)).isEqualTo(2);
         try (RunningRelay next = RunningRelay.start(xml);
                 Connection client = next.connect()) {
             assertThat(value(client, "select n from u where k = 25")).isEqualTo("1");
             assertThat(value(client, "select (select sum(n) from t), (select sum(n) from u)"))
                     .isEqualTo("0|30");
         }
-        assertThat(shards).allMatch(shard -> shard.queryLong(PREPARED) == 0);
+        assertThat(shards).allMatch(shard -> shard.queryLong(Stage.LEFT_PREPARED) == 0);
     }
 
     @Test
@@ -126,7 +113,7 @@ class ShardFailuresTest {
                         "insert into t" + ROWS,
                         "create table copied as select 7 as n");
                 stage.run(STALL);
-                Future<List<String>> commit = THREADS.submit(() ->
+                Future<List<String>> commit = meanwhile(() ->
                         outcome(stage.sharded, "begin; update t set n = 1; insert into stall default values; commit"));
                 Await.until("it is decided", () -> shards.get(0).queryLong("select count(*)" + STALLED) == 1);
 
@@ -161,7 +148,7 @@ class ShardFailuresTest {
                 assertThat(outcome(client, sql).get(0)).as(sql).startsWith("error 08");
             }
             assertThat(outcome(client, "select * from t where k in (1, 11)"))
-                    .containsExactly("k int4|n int4", "11|1", "1|1");
+                    .containsExactly("k:int4|n:int4", "11|1", "1|1");
             assertThat(value(client, "select n from copied")).isEqualTo("7");
         }
     }

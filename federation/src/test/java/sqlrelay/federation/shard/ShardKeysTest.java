@@ -31,7 +31,6 @@ import sqlrelay.core.sql.Utf8View;
 import sqlrelay.daemons.frontend.postgres.Wire;
 import sqlrelay.federation.shard.map.KeyType;
 import sqlrelay.federation.shard.map.Partitioning;
-import sqlrelay.testkit.Await;
 
 /** The hash is a stored format, and equal keys meet on one shard however they are spelt or bound. */
 class ShardKeysTest {
@@ -200,9 +199,7 @@ class ShardKeysTest {
             locker.setAutoCommit(false);
             Stage.value(locker, "lock table t");
             wire.query("select k from t where k = 1").send();
-            Await.until(
-                    "it waits for the lock",
-                    () -> stage.whole.queryLong("select count(*) from pg_locks where not granted") > 0);
+            stage.awaitLockWaits(1);
             wire.cancel(0);
             assertThat(wire.untilReady()).containsExactly("E 57014", "Z I");
             locker.rollback();

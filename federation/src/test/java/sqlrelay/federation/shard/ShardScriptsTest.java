@@ -66,12 +66,7 @@ class ShardScriptsTest {
             }
         }
         softly.assertAll();
-        try (Connection first = stage.shards.get(0).connect()) {
-            assertThat(Stage.value(first, "select count(*) from pg_prepared_xacts where database = current_database()"))
-                    .isEqualTo("0");
-        } catch (SQLException e) {
-            throw new AssertionError(e);
-        }
+        assertThat(stage.shards).allMatch(shard -> shard.queryLong(Stage.LEFT_PREPARED) == 0);
     }
 
     /** These need a client that takes any DateStyle, and leaves its parameters' types open. */

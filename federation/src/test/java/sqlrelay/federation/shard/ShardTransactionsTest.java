@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static sqlrelay.federation.shard.Stage.outcome;
 import static sqlrelay.federation.shard.Stage.value;
+import static sqlrelay.testkit.Tasks.meanwhile;
 
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -16,8 +17,7 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -39,7 +39,6 @@ class ShardTransactionsTest {
               <part shard='s0'/><part shard='s1' from='10'/><part shard='s2' from='20'/>
             </table>""";
 
-    private static final ExecutorService THREADS = Executors.newCachedThreadPool();
     private static Stage stage;
 
     @BeforeAll
@@ -50,7 +49,7 @@ class ShardTransactionsTest {
 
     @AfterAll
     static void stop() throws SQLException {
-        THREADS.shutdownNow();
+
         stage.close();
     }
 
@@ -110,12 +109,8 @@ class ShardTransactionsTest {
                         connection -> assertThat(sum(connection, "select n from t where k = 9")
                                         + sum(connection, "select n from t where k = 29"))
                                 .isNotPositive()));
-        for (Future<?> each : writers) {
-            each.get();
-        }
-        for (Future<?> each : readers) {
-            each.get();
-        }
+        awaitAll(writers);
+        awaitAll(readers);
         assertThat(value(stage.sharded, "select n from t where k = 9")).isEqualTo("40");
     }
 
@@ -129,9 +124,7 @@ class ShardTransactionsTest {
                 }
             }));
         }
-        for (Future<?> each : writers) {
-            each.get();
-        }
+        awaitAll(writers);
         assertThat(sum(stage.sharded, "select n from t")).isEqualTo(30 * 40);
     }
 
@@ -150,9 +143,7 @@ class ShardTransactionsTest {
 
         value(stage.sharded, "commit");
 
-        for (Future<?> each : waiters) {
-            each.get();
-        }
+        awaitAll(waiters);
         assertThat(value(stage.sharded, "select n from t where k = 11")).isEqualTo("7");
     }
 
@@ -171,9 +162,7 @@ class ShardTransactionsTest {
             waiters.add(client(connection -> value(connection, "update t set n = n + 1 where k = 11")));
         }
 
-        for (Future<?> each : waiters) {
-            each.get();
-        }
+        awaitAll(waiters);
         assertThat(value(stage.sharded, "select n from t where k = 11")).isEqualTo("6");
     }
 
@@ -186,11 +175,9 @@ class ShardTransactionsTest {
             value(one, "begin; set local lock_timeout = '1min'; update t set n = 1 where k = 1");
             value(other, "begin; set local lock_timeout = '1min'; update t set n = 2 where k = 11");
             Future<?> between = client(connection -> value(connection, "update t set n = n + 10 where k = 1"));
-            awaitLockWait();
-            Future<List<String>> survivor =
-                    THREADS.submit(() -> outcome(other, "update t set n = 2 where k = 1; commit"));
-            Await.until(
-                    "both wait", () -> stage.whole.queryLong("select count(*) from pg_locks where not granted") == 2);
+            stage.awaitLockWaits(1);
+            Future<List<String>> survivor = meanwhile(() -> outcome(other, "update t set n = 2 where k = 1; commit"));
+            stage.awaitLockWaits(2);
 
             assertThat(outcome(one, "update t set n = 1 where " + keys)).startsWith("error 40P01");
             assertThat(outcome(one, "select 1")).startsWith("error 25P02");
@@ -215,15 +202,13 @@ class ShardTransactionsTest {
                 waiters.addAll(waitingForLocks(2, write));
             }
 
-            Future<List<String>> first = THREADS.submit(() -> outcome(one, "update t set n = n where k = 12; commit"));
-            Future<List<String>> second = THREADS.submit(() -> outcome(other, onFirst + "; commit"));
+            Future<List<String>> first = meanwhile(() -> outcome(one, "update t set n = n where k = 12; commit"));
+            Future<List<String>> second = meanwhile(() -> outcome(other, onFirst + "; commit"));
 
             assertThat(List.of(first.get().get(0), second.get().get(0)))
                     .filteredOn(line -> !line.startsWith("count"))
                     .containsExactly("error 40P01");
-            for (Future<?> each : waiters) {
-                each.get();
-            }
+            awaitAll(waiters);
         }
         assertThat(sum(stage.sharded, "select n from t")).isEqualTo(10 + 6);
     }
@@ -239,10 +224,8 @@ class ShardTransactionsTest {
         waiters.addAll(waitingForLocks(2, both.formatted(1, 2)));
 
         value(stage.sharded, "update t set n = 10 where k = 3; commit");
-
-        for (Future<?> each : waiters) {
-            each.get();
-        }
+        awaitAll(waiters);
+        assertThat(sum(stage.sharded, "select n from t")).isEqualTo(2 * 10 + 2 * waiters.size());
     }
 
     @Test
@@ -256,13 +239,11 @@ class ShardTransactionsTest {
                 .limit(5)
                 .toList();
         connected.await();
-        awaitLockWait();
+        stage.awaitLockWaits(1);
 
         value(stage.sharded, "update t set n = 1 where k = 12; commit");
 
-        for (Future<?> each : writers) {
-            each.get();
-        }
+        awaitAll(writers);
         assertThat(value(stage.sharded, "select n from t where k = 21")).isEqualTo("6");
     }
 
@@ -273,9 +254,9 @@ class ShardTransactionsTest {
         try (Connection cancelling = stage.relay.connect();
                 Connection leaving = stage.relay.connect()) {
             Future<?> first = client(connection -> value(connection, write));
-            awaitLockWait();
-            Future<List<String>> cancelled = THREADS.submit(() -> outcome(cancelling, write));
-            Future<List<String>> lost = THREADS.submit(() -> outcome(leaving, write));
+            stage.awaitLockWaits(1);
+            Future<List<String>> cancelled = meanwhile(() -> outcome(cancelling, write));
+            Future<List<String>> lost = meanwhile(() -> outcome(leaving, write));
             awaitActive(3);
 
             leaving.abort(Runnable::run);
@@ -299,7 +280,7 @@ class ShardTransactionsTest {
             value(direct, "begin; update t set n = 3 where k = 1");
             value(one, "begin; update t set n = 1 where k = 11");
             value(other, "begin; set local lock_timeout = '1min'; update t set n = 2 where k = 2");
-            Future<List<String>> behind = THREADS.submit(() -> outcome(other, "update t set n = 2 where k = 11"));
+            Future<List<String>> behind = meanwhile(() -> outcome(other, "update t set n = 2 where k = 11"));
 
             assertThat(outcome(one, "update t set n = 1 where k = 1")).startsWith("error 55P03");
             value(one, "rollback");
@@ -371,14 +352,14 @@ class ShardTransactionsTest {
     @Test
     void cancelStopsEveryShard() throws Exception {
         Future<List<String>> slow =
-                THREADS.submit(() -> outcome(stage.sharded, "update t set n = length(pg_sleep(60)::text)"));
-        String sleeping = "select count(*) from pg_stat_activity where wait_event = 'PgSleep'";
-        Await.until("all shards sleep", () -> stage.whole.queryLong(sleeping) == 3);
+                meanwhile(() -> outcome(stage.sharded, "update t set n = length(pg_sleep(60)::text)"));
+
+        Await.until("all shards sleep", () -> Stage.sleepers(stage.shards) == 3);
 
         stage.sharded.unwrap(PGConnection.class).cancelQuery();
 
         assertThat(slow.get()).startsWith("error 57014");
-        assertThat(stage.whole.queryLong(sleeping)).isZero();
+        assertThat(Stage.sleepers(stage.shards)).isZero();
         stage.run("select * from t");
     }
 
@@ -386,11 +367,8 @@ class ShardTransactionsTest {
     void commitThatHasWaitedLongEnoughFailsTheReaderRatherThanShowItHalf() throws Exception {
         try (Connection reader = stage.relay.connect()) {
             value(reader, "begin");
-            Future<List<String>> slow = THREADS.submit(() -> outcome(reader, "select n, pg_sleep(60) from t"));
-            Await.until(
-                    "the reader has begun",
-                    () -> stage.whole.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")
-                            == 3);
+            Future<List<String>> slow = meanwhile(() -> outcome(reader, "select n, pg_sleep(60) from t"));
+            Await.until("the reader has begun", () -> Stage.sleepers(stage.shards) == 3);
 
             stage.run("update t set n = 1");
 
@@ -407,8 +385,8 @@ class ShardTransactionsTest {
                 Connection direct = stage.shards.get(2).connect()) {
             value(stage.sharded, "begin; update only t set n = 1 where k in (1, 21)");
             value(direct, "begin; lock t_late in exclusive mode");
-            Future<List<String>> late = THREADS.submit(() -> outcome(writer, sql));
-            awaitLockWait();
+            Future<List<String>> late = meanwhile(() -> outcome(writer, sql));
+            stage.awaitLockWaits(1);
             value(stage.sharded, "commit");
             value(direct, "rollback");
             assertThat(late.get()).startsWith("error 40001");
@@ -422,8 +400,8 @@ class ShardTransactionsTest {
     void writeThatWaitsForTheRowsOfACommitLetsItPass(String sql) throws Exception {
         try (Connection writer = stage.relay.connect()) {
             value(stage.sharded, "begin; update t set n = 1 where k in (1, 21)");
-            Future<List<String>> waiter = THREADS.submit(() -> outcome(writer, sql));
-            awaitLockWait();
+            Future<List<String>> waiter = meanwhile(() -> outcome(writer, sql));
+            stage.awaitLockWaits(1);
             value(stage.sharded, "commit");
             assertThat(waiter.get()).isEqualTo(outcome(stage.single, sql));
         }
@@ -441,11 +419,7 @@ class ShardTransactionsTest {
                         connection,
                         "delete from t where n > (select n + length(pg_sleep(0.3)::text) from t where k = 0)"))
                 .containsExactly("count 0"));
-        Await.until(
-                "the subquery runs",
-                () -> deleter.isDone()
-                        || stage.whole.queryLong("select count(*) from pg_stat_activity where wait_event = 'PgSleep'")
-                                > 0);
+        Await.until("the subquery runs", () -> deleter.isDone() || Stage.sleepers(stage.shards) > 0);
         value(stage.sharded, write);
         deleter.get();
     }
@@ -454,8 +428,8 @@ class ShardTransactionsTest {
     void writeThatWaitsForARowWhichMovesAwayFailsRatherThanMissIt() throws Exception {
         try (Connection writer = stage.relay.connect()) {
             value(stage.sharded, "begin; update t set k = 100 where k = 1");
-            Future<List<String>> waiter = THREADS.submit(() -> outcome(writer, "update t set n = n + 1"));
-            awaitLockWait();
+            Future<List<String>> waiter = meanwhile(() -> outcome(writer, "update t set n = n + 1"));
+            stage.awaitLockWaits(1);
             value(stage.sharded, "commit");
             assertThat(waiter.get()).startsWith("error 40001");
         }
@@ -466,7 +440,7 @@ class ShardTransactionsTest {
     void writeThatFetchesRowsWaitsForAKeyedWriteWithoutHoldingUpItsBlocker() throws Exception {
         value(stage.sharded, "begin; update t set n = 1 where k = 0");
         Future<?> keyed = client(connection -> value(connection, "update t set n = n + 1 where k = 0"));
-        awaitLockWait();
+        stage.awaitLockWaits(1);
         Future<?> fetching = client(
                 connection -> value(connection, "update t set n = (select n from t where k = 0) where k in (11, 21)"));
         Await.until(
@@ -494,7 +468,7 @@ class ShardTransactionsTest {
                 value(holders.get(holders.size() - 1), "begin; select count(*) from t");
             }
             long before = stage.relay.instance().backend().shards().keyed();
-            Future<?> waiter = THREADS.submit(() -> value(stage.sharded, keyed));
+            Future<?> waiter = meanwhile(() -> value(stage.sharded, keyed));
             Await.until(
                     "it has arrived",
                     () -> stage.relay.instance().backend().shards().keyed() > before);
@@ -508,7 +482,7 @@ class ShardTransactionsTest {
             }
         }
         assertThat(outcome(stage.sharded, "select n from t where k in (11, 21) order by k"))
-                .containsExactly("n int4", "2", "1");
+                .containsExactly("n:int4", "2", "1");
     }
 
     /** Each step is S for the session or L for local, and the key on whose shard it runs; or else a statement. */
@@ -584,26 +558,23 @@ class ShardTransactionsTest {
         Future<?> writer = repeating(
                 () -> readers.stream().allMatch(Future::isDone),
                 connection -> value(connection, "update t set n = n + 23 - 2 * k where k in (11, 12)"));
-        for (Future<?> each : readers) {
-            each.get();
-        }
+        awaitAll(readers);
         writer.get();
     }
 
     private static List<Future<?>> waitingForLocks(int clients, String sql) {
-        String waits = "select count(*) from pg_locks where not granted";
-        long wanted = stage.whole.queryLong(waits) + clients;
+        long wanted = stage.lockWaits() + clients;
         List<Future<?>> waiters = Stream.<Future<?>>generate(() -> client(connection -> value(connection, sql)))
                 .limit(clients)
                 .toList();
-        Await.until(wanted + " wait for locks", () -> stage.whole.queryLong(waits) == wanted);
+        stage.awaitLockWaits(wanted);
         return waiters;
     }
 
-    private static void awaitLockWait() {
-        Await.until(
-                "it waits for a lock",
-                () -> stage.whole.queryLong("select count(*) from pg_locks where not granted") > 0);
+    private static void awaitAll(List<Future<?>> clients) throws InterruptedException, ExecutionException {
+        for (Future<?> each : clients) {
+            each.get();
+        }
     }
 
     private static void awaitActive(int clients) {
@@ -622,7 +593,7 @@ class ShardTransactionsTest {
     }
 
     private static Future<?> repeating(Callable<Boolean> isOver, Consumer<Connection> read) {
-        return THREADS.submit(() -> {
+        return meanwhile(() -> {
             try (Connection connection = stage.relay.connect()) {
                 do {
                     read.accept(connection);

@@ -3,19 +3,16 @@ package sqlrelay.federation.shard;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.daemons.RunningRelay;
+import sqlrelay.federation.Lines;
 import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
@@ -23,6 +20,7 @@ import sqlrelay.testkit.PostgresServer;
 /** A relay over shards, and one database that gets the same statements and so holds all the rows. */
 final class Stage implements AutoCloseable {
     static final String PREPARED = "max_prepared_transactions=40";
+    static final String LEFT_PREPARED = "select count(*) from pg_prepared_xacts where database = current_database()";
     private static @Nullable PostgresServer server;
 
     final List<PostgresDatabase> shards;
@@ -41,7 +39,7 @@ final class Stage implements AutoCloseable {
         xml = xml(shards, attributes, tables);
         relay = RunningRelay.start(xml);
         sharded = relay.connect();
-        single = DriverManager.getConnection(whole.jdbcUrl(), whole.user(), whole.password());
+        single = whole.connect();
     }
 
     static synchronized PostgresServer server() {
@@ -135,6 +133,11 @@ final class Stage implements AutoCloseable {
         return whole.queryLong("select count(*) from pg_locks where not granted");
     }
 
+    /** How many statements are inside {@code pg_sleep} on the shards. */
+    static long sleepers(List<PostgresDatabase> shards) {
+        return shards.stream().mapToLong(PostgresDatabase::sleepers).sum();
+    }
+
     static boolean isError(List<String> outcome) {
         return outcome.get(0).startsWith("error ");
     }
@@ -149,7 +152,7 @@ final class Stage implements AutoCloseable {
             if (!(values.length == 0 ? statement.execute(sql) : ((PreparedStatement) statement).execute())) {
                 return List.of("count " + statement.getUpdateCount());
             }
-            List<String> lines = lines(statement.getResultSet());
+            List<String> lines = Lines.of(statement.getResultSet());
             String text = sql.toLowerCase(Locale.ROOT);
             if (!text.matches("(?s).*order by(?!.*\\) *(as|where|,|from)).*|insert.*values.*")) {
                 lines.subList(1, lines.size()).sort(null);
@@ -165,23 +168,6 @@ final class Stage implements AutoCloseable {
         List<String> outcome = outcome(connection, sql);
         assertThat(isError(outcome)).as("%s: %s", sql, outcome).isFalse();
         return outcome.get(Math.min(1, outcome.size() - 1));
-    }
-
-    private static List<String> lines(ResultSet rows) throws SQLException {
-        ResultSetMetaData columns = rows.getMetaData();
-        List<String> line = new ArrayList<>();
-        for (int column = 1; column <= columns.getColumnCount(); column++) {
-            line.add(columns.getColumnLabel(column) + " " + columns.getColumnTypeName(column));
-        }
-        List<String> lines = new ArrayList<>(List.of(String.join("|", line)));
-        while (rows.next()) {
-            line.clear();
-            for (int column = 1; column <= columns.getColumnCount(); column++) {
-                line.add(String.valueOf(rows.getString(column)));
-            }
-            lines.add(String.join("|", line));
-        }
-        return lines;
     }
 
     @Override
