@@ -209,12 +209,13 @@ public final class Conversation implements Route {
 
     /** Begins one of the policy's {@link StraightReads}, unless it would have to wait. */
     public boolean startRead(Leg leg) {
+        meter.onStart(Activity.ACTIVE); // First, as in start().
         if (host.gate().isClosed() || !leg.jobs.canStart(true)) {
+            meter.rest();
             return false;
         }
         reader = leg;
         leg.countClientStatement(1);
-        meter.onStart(Activity.ACTIVE);
         return true;
     }
 

@@ -403,10 +403,11 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
 
     private void onConnectionHere(Lease<C> lease, boolean open) {
         connectionArriving = false;
-        if (closed || !open || cancelOnArrival) {
+        boolean cancelled = cancelOnArrival;
+        cancelOnArrival = false;
+        if (closed || !open) {
             lease.release();
-            if (cancelOnArrival && !closed) {
-                cancelOnArrival = false;
+            if (cancelled && !closed) {
                 turnAway(RelayError.cancelled());
             } else if (!started && !closed) {
                 acquire();
@@ -414,6 +415,9 @@ public abstract class SharedSession<C extends NativeConnection, M extends Server
         } else if (started) {
             attachment = attach(events, lease, batcherFor(lease.server()));
             attachment.begin();
+            if (cancelled) {
+                attachment.cancel(); // It can spare a BEGIN or SET, which to turn away would end the session.
+            }
         } else {
             beforeLoginTrial();
             new LoginTrial<>(

@@ -202,6 +202,25 @@ class MyHazardsTest {
         }
     }
 
+    /** The one connection changes its event loop for each statement, which is no wait for the pool. */
+    @Test
+    void aKillThatMeetsASetWhileItsConnectionMovesSparesTheSession() throws IOException {
+        try (Stage narrow = new Stage(builder -> builder.poolSize(1).loops(3));
+                MyClient target = narrow.client();
+                MyClient killer = narrow.client();
+                MyClient other = narrow.client()) {
+            for (int round = 0; round < 150; round++) {
+                other.query("do 0");
+                narrow.awaitNoneInUse();
+                target.start("set @n = 1");
+                killer.query("kill query " + target.id());
+                target.results(false);
+                assertThat(target.value("do 0")).isEqualTo("OK");
+                narrow.awaitNoneInUse();
+            }
+        }
+    }
+
     @Test
     void killNeverReachesTheServerWithOneOfItsOwnIds() throws IOException {
         try (MyClient outsider = stage.direct(0, MyProtocol.UTF8MB4_GENERAL_CI)) {

@@ -69,7 +69,7 @@ final class Conversation {
 
     void cancel() {
         if (answers.count() == 0) {
-            cancelNext = session.isBusy();
+            cancelNext = session.isBusy() && input.framer().hasHeader();
         } else {
             Kill.start(answers);
         }
