@@ -1,9 +1,11 @@
 package sqlrelay.daemons.cancel;
 
+import io.netty.channel.EventLoop;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.PeerSettings;
 import sqlrelay.daemons.mywire.MyErrors;
@@ -71,7 +73,19 @@ public final class ClientIds {
         Client client = holder.client();
         CompletableFuture<Void> delivered = request.disconnects()
                 ? client.disconnect(MyErrors.of(1927, "70100", "Connection was killed"))
-                : client.cancel();
+                : cancelBehindItsInput(client);
         return delivered.thenApply(done -> true);
+    }
+
+    /**
+     * Another loop may not have read the statement yet, and would run a plain task before it does; but not a timer that
+     * it has only just set.
+     */
+    private static CompletableFuture<Void> cancelBehindItsInput(Client client) {
+        EventLoop loop = client.loop();
+        return loop.inEventLoop()
+                ? client.cancel()
+                : CompletableFuture.runAsync(
+                        client::cancelAtOnce, task -> loop.execute(() -> loop.schedule(task, 0, TimeUnit.NANOSECONDS)));
     }
 }

@@ -55,6 +55,22 @@ class KillTest {
     }
 
     @Test
+    void doesNotOvertakeAStatementThatWasSentBeforeIt() throws IOException {
+        try (RunningRelay relay = start(MariaDbServer.shared().createDatabase());
+                RawClient target = RawClient.loggedIn(relay);
+                RawClient killer = loggedInOnAnotherLoop(relay)) {
+            try (BusyLoop busy = new BusyLoop(loops(relay).get(0))) {
+                target.command(COM_QUERY, "select sleep(5)");
+                killer.command(COM_QUERY, "kill query " + target.connectionId);
+                busy.awaitTask();
+                loops(relay).get(1).submit(() -> {}).syncUninterruptibly();
+            }
+            assertThat(killer.read().int1()).isEqualTo(MyProtocol.OK);
+            assertThat(MyErrors.read(target.read()).number()).isEqualTo(1317);
+        }
+    }
+
+    @Test
     void severalThatAreSentAtOnceAreAllAnsweredBeforeTheGoodbye() throws IOException {
         try (RunningRelay relay = start(MariaDbServer.shared().createDatabase());
                 RawClient target = RawClient.loggedIn(relay);
