@@ -48,6 +48,7 @@ public final class MyConnection extends NativeConnection {
     private boolean multiStatements = true;
     private boolean impliedTransaction;
     private boolean wasCancelled;
+    private int killsUnderWay;
     private volatile boolean hasLostDatabase;
     private @Nullable Long insertId = 0L;
 
@@ -249,8 +250,15 @@ public final class MyConnection extends NativeConnection {
         setMode(Mode.DEFAULT);
     }
 
+    /** A KILL that is on its way would hit what the relay asks after the statement that it was meant for, so that waits. */
     @Override
     public void flush() {
+        if (killsUnderWay == 0) {
+            flushNow();
+        }
+    }
+
+    private void flushNow() {
         ByteBuf pending = takeOutput();
         if (pending != null) {
             gate.send(pending);
@@ -310,13 +318,22 @@ public final class MyConnection extends NativeConnection {
     @Override
     protected CompletableFuture<Void> requestCancel(EventLoop loop) {
         CompletableFuture<Void> told = new CompletableFuture<>();
-        told.thenRun(() -> wasCancelled = true);
-        return MyLogin.connect(route, loop).thenCompose(killer -> {
-            told.orTimeout(KILL_PATIENCE_SECONDS, TimeUnit.SECONDS).whenComplete((done, failure) -> killer.close());
-            killer.query(channel.isActive() ? "KILL QUERY " + threadId : "DO 0", answer -> told.complete(null));
-            killer.flush();
-            return told;
-        });
+        wasCancelled = true;
+        killsUnderWay++;
+        return MyLogin.connect(route, loop)
+                .thenCompose(killer -> {
+                    told.orTimeout(KILL_PATIENCE_SECONDS, TimeUnit.SECONDS)
+                            .whenComplete((done, failure) -> killer.close());
+                    killer.query(channel.isActive() ? "KILL QUERY " + threadId : "DO 0", answer -> told.complete(null));
+                    killer.flush();
+                    return told;
+                })
+                .whenCompleteAsync(
+                        (done, failure) -> {
+                            killsUnderWay--;
+                            flush();
+                        },
+                        loop);
     }
 
     static void sendProof(Channel channel, byte @Nullable [] proof, int sequence) {
@@ -365,7 +382,7 @@ public final class MyConnection extends NativeConnection {
         authentication.writeUser(out.writeByte(MyProtocol.COM_CHANGE_USER));
         authentication.writePlugin(MyWriter.terminated(out, database).writeShortLE(MyProtocol.UTF8MB4_GENERAL_CI));
         MyWriter.end(out, begun, 0);
-        flush();
+        flushNow();
         gate.close();
         statements.forgetAll();
         impliedTransaction = false;

@@ -322,9 +322,14 @@ final class Wire {
     void readInsertIdAhead() {
         if (insertIdUnread && !foundRowsUnread && session.isMariaDb()) {
             insertIdUnread = false;
-            readNumber("LAST_INSERT_ID()", id -> {
-                session.insertId().save(id);
+            counted = null;
+            connection.query(MySettings.queryForNumber("LAST_INSERT_ID()"), answer -> {
                 clientSpokeLast = false;
+                if (answer.error() == null) {
+                    session.insertId().save(numberIn(answer));
+                } else {
+                    insertIdUnread = true; // A KILL for the COMMIT may have hit it.
+                }
             });
             waiting = true;
         }
@@ -354,8 +359,10 @@ final class Wire {
 
     private void readNumber(String call, Consumer<Long> done) {
         counted = null;
-        connection.require(
-                MySettings.queryForNumber(call),
-                answer -> done.accept(Long.parseUnsignedLong(answer.rows().get(0)[0])));
+        connection.require(MySettings.queryForNumber(call), answer -> done.accept(numberIn(answer)));
+    }
+
+    private static long numberIn(Answer answer) {
+        return Long.parseUnsignedLong(answer.rows().get(0)[0]);
     }
 }
