@@ -20,7 +20,6 @@ import sqlrelay.config.InstanceConfig;
 import sqlrelay.config.Restrictions;
 import sqlrelay.config.control.FirewallStatus;
 import sqlrelay.core.ErrorKind;
-import sqlrelay.core.RelayError;
 import sqlrelay.core.sql.LexicalRules;
 import sqlrelay.daemons.database.Database;
 import sqlrelay.daemons.mywire.MyLink;
@@ -64,13 +63,7 @@ public final class Firewall {
         shared = new Shared(config, new Filters(config.section()), allowListOf(config), builtIn);
         config.users().forEach(user -> userNamed(user.name()));
         renewRules();
-        for (Guard guard : guards.values()) {
-            if (guard.user.rules().limits().readOnly() != guard.wasReadOnly) {
-                // The server enforces it, and has been told at login.
-                guard.client.disconnect(new RelayError(
-                        ErrorKind.SHUTTING_DOWN, "the user's readonly setting has changed", "", "Connect again."));
-            }
-        }
+        guards.values().forEach(Guard::dropIfReadOnlyHasChanged);
     }
 
     /** Whether any rule concerns this user. */
@@ -158,6 +151,7 @@ public final class Firewall {
         if (guard == null) {
             guard = new Guard(client, admit(client));
             guards.put(client, guard);
+            guard.dropIfReadOnlyHasChanged(); // A reload may have looked through the guards just too soon.
         }
         guard.holders++;
         return guard;

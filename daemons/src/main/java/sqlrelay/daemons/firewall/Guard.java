@@ -25,13 +25,13 @@ final class Guard {
 
     final Client client;
     final User user;
-    final boolean wasReadOnly;
 
     /** The login, and the links and sessions that are open. */
     int holders;
 
     boolean isLoggedIn;
 
+    private final boolean wasReadOnly;
     private final Readings readings = new Readings();
     private final Prepared prepared = new Prepared();
     private @Nullable RelayError overdue;
@@ -47,6 +47,14 @@ final class Guard {
         this.wasReadOnly = user.rules().limits().readOnly();
         if (wasReadOnly) {
             client.makeReadOnly();
+        }
+    }
+
+    /** The server enforces it, and has been told at login. Any thread may call this. */
+    void dropIfReadOnlyHasChanged() {
+        if (user.rules().limits().readOnly() != wasReadOnly) {
+            client.disconnect(new RelayError(
+                    ErrorKind.SHUTTING_DOWN, "the user's readonly setting has changed", "", "Connect again."));
         }
     }
 
