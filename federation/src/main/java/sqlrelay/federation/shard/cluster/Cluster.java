@@ -12,7 +12,6 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -44,7 +43,7 @@ public final class Cluster {
     private final List<Integer> all;
     private final CommitLog log = new CommitLog(CommitDialect.POSTGRESQL, "shard_commits", "shards");
     private final Fence fence = new Fence(() -> config().lockTimeout());
-    private final AtomicReference<Shared> shared = new AtomicReference<>(new Shared(null, false));
+
     private final ExecutorService workers = Executors.newCachedThreadPool(threads("shard-worker"));
     private final Map<Count, LongAdder> counts = new EnumMap<>(Count.class);
     private final Planner planner;
@@ -53,6 +52,7 @@ public final class Cluster {
     private final Keeper keeper;
     private final Sweeper sweeper;
     private volatile ShardsConfig config;
+    private volatile Shared shared = new Shared(null, false);
 
     public Cluster(ShardsConfig config, List<Destination> destinations, Planner planner, EventLoop loop) {
         this.config = config;
@@ -75,7 +75,9 @@ public final class Cluster {
         config = next;
         if (isRemapped) {
             all.forEach(keeper::doubt);
-            shared.updateAndGet(known -> new Shared(known.edition, false));
+            synchronized (this) {
+                shared = new Shared(shared.edition, false);
+            }
         }
     }
 
@@ -140,13 +142,13 @@ public final class Cluster {
 
     /** Empty if the first shard has to be asked. */
     public Optional<Edition> edition() {
-        Shared known = shared.get();
+        Shared known = shared;
         return Optional.ofNullable(known.isSure ? known.edition : null);
     }
 
     /** It may be out of date, and is null until the first shard has answered. */
     public @Nullable Edition lastEdition() {
-        return shared.get().edition;
+        return shared.edition;
     }
 
     /** Whether a statement may go to this shard at once. */
@@ -157,11 +159,11 @@ public final class Cluster {
 
     /** Reads the catalog again if it has changed, as {@link Edition#current} does, and shares the result. */
     public Edition refresh(Function<String, List<String[]>> first) {
-        Shared known = shared.get();
+        Shared known = shared;
         Edition current = Edition.current(known.edition, config, first);
         Shared next = new Shared(current, true);
         // What a commit has published meanwhile is newer.
-        if (!next.equals(known) && shared.compareAndSet(known, next)) {
+        if (!next.equals(known) && replace(known, next)) {
             planner.invalidate();
         }
         return current;
@@ -172,8 +174,8 @@ public final class Cluster {
      *
      * @param base the shared edition when the transaction began; null has the next statement ask in any case
      */
-    void publish(Edition committed, @Nullable Edition base) {
-        shared.updateAndGet(known -> new Shared(committed, base != null && known.equals(new Shared(base, true))));
+    synchronized void publish(Edition committed, @Nullable Edition base) {
+        shared = new Shared(committed, base != null && base.equals(edition().orElse(null)));
     }
 
     List<Destination> destinations() {
@@ -198,6 +200,15 @@ public final class Cluster {
 
     static ThreadFactory threads(String name) {
         return new DefaultThreadFactory(name, true);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // An equal one may stand for a later doubt.
+    private synchronized boolean replace(Shared known, Shared next) {
+        boolean isUnchanged = shared == known;
+        if (isUnchanged) {
+            shared = next;
+        }
+        return isUnchanged;
     }
 
     private LongAdder counter(Count count) {
