@@ -7,7 +7,6 @@ import static sqlrelay.daemons.route.Routers.run;
 
 import java.io.ByteArrayInputStream;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,6 +21,7 @@ import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.session.SessionProperty;
 import sqlrelay.daemons.session.TestSession;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.Jdbc;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -52,12 +52,7 @@ class MyRouterTest {
         postgres.execute("alter sequence t_id_seq restart 500");
         relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b));
         mixed = RunningRelay.start(Routers.xml(Routers.BY_WORD, postgres, b));
-        String inner = """
-                <instance id='inner' dbase='router'><connections><connection connectionid='b' string='instance=b'/></connections>
-                <routers><router module='userlist' connectionid='b'><user user='*'/></router></routers></instance>""";
-        nested = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b)
-                .replace("instance=b", "instance=inner")
-                .replace("</instances>", inner + "</instances>"));
+        nested = RunningRelay.start(Routers.nested(a, b));
         String third = "<router module='regex' connectionid='c'><pattern pattern='on_c'/></router>";
         wider = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b)
                 .replace("'on_b'/></router>", "'on_b'/></router>" + third)
@@ -81,7 +76,7 @@ class MyRouterTest {
     }
 
     private static Connection connect() throws SQLException {
-        return Routers.connect(relay, "mysql", RunningRelay.USER, OPTIONS);
+        return relay.connectBy("mysql", OPTIONS);
     }
 
     @ParameterizedTest
@@ -112,9 +107,9 @@ class MyRouterTest {
                 "create temporary table drawn (id serial)|insert into drawn values (), ()|delete from t -- on_b|set @id = last_insert_id ()|select @id, @@identity on_b"
             })
     void whatOneMemberLearnsOfTheSessionTheOtherKnows(String script) throws SQLException {
-        try (Connection direct = DriverManager.getConnection(a.jdbcUrl(), a.user(), a.password());
+        try (Connection direct = a.connect();
                 Connection routed = connect()) {
-            assertThat(run(routed, script.split("\\|"))).isEqualTo(run(direct, script.split("\\|")));
+            assertThat(run(routed, script.split("\\|"))).isNotEmpty().isEqualTo(run(direct, script.split("\\|")));
         }
     }
 
@@ -150,8 +145,8 @@ class MyRouterTest {
         }
         script.add("select last_insert_id()");
         for (RunningRelay router : List.of(relay, nested, wider)) {
-            try (Connection direct = DriverManager.getConnection(a.jdbcUrl(), a.user(), a.password());
-                    Connection routed = Routers.connect(router, "mysql", RunningRelay.USER, OPTIONS)) {
+            try (Connection direct = a.connect();
+                    Connection routed = router.connectBy("mysql", OPTIONS)) {
                 for (String sql : script) {
                     assertThat(run(routed, sql)).as(sql).isEqualTo(run(direct, sql));
                 }
@@ -163,7 +158,7 @@ class MyRouterTest {
     void aFixedTimeOrIdKeepsStatementsOffOtherMembersWhileItHolds() throws SQLException {
         for (RunningRelay router : List.of(relay, wider)) {
             empty();
-            try (Connection connection = Routers.connect(router, "mysql", RunningRelay.USER, OPTIONS)) {
+            try (Connection connection = router.connectBy("mysql", OPTIONS)) {
                 assertThat(run(connection, "select 1", "set timestamp = 1000", "select unix_timestamp() on_b"))
                         .containsExactly("1000");
                 assertThatThrownBy(() -> run(connection, "select unix_timestamp()"))
@@ -205,7 +200,7 @@ class MyRouterTest {
 
     @Test
     void anIdThatAnotherKindOfMemberHasOvertakenIsNotGivenOut() throws SQLException {
-        try (Connection connection = Routers.connect(wider, "mysql", RunningRelay.USER, OPTIONS)) {
+        try (Connection connection = wider.connectBy("mysql", OPTIONS)) {
             run(connection, "insert into t (v) values ('stale')", "insert into t (v) values ('last') -- on_c");
             for (String sql : List.of("select last_insert_id()", "insert into t (v) values (last_insert_id())")) {
                 run(connection, "replace into t values (9000, 'given') -- on_b", "replace into t values (9000, '')");
@@ -234,8 +229,7 @@ class MyRouterTest {
 
     @Test
     void theLastInsertIdOutlastsItsConnectionButNotAReset() throws SQLException {
-        try (Connection connection =
-                Routers.connect(relay, "mysql", RunningRelay.USER, OPTIONS + "&useResetConnection=true")) {
+        try (Connection connection = relay.connectBy("mysql", OPTIONS + "&useResetConnection=true")) {
             run(connection, "insert into t (v) values ('drawn')", "insert into t values (9000, 'given') -- on_b");
             assertThat(run(connection, "select last_insert_id()")).isEqualTo(a.queryColumn("select id from t"));
             connection.unwrap(org.mariadb.jdbc.Connection.class).reset();
@@ -257,8 +251,8 @@ class MyRouterTest {
     void aSettingThatWasRefusedIsNotCopied() throws SQLException {
         try (Connection connection = connect()) {
             for (String sql : List.of("set no_such = 1", "set version = 'x'", "set @a = abs(1), no_such = 1")) {
-                assertThatThrownBy(() -> run(connection, sql)).isInstanceOf(SQLException.class);
-                assertThat(run(connection, "select 1 on_b")).containsExactly("1");
+                assertThat(Jdbc.failure(connection, sql).getErrorCode()).isIn(1193, 1238);
+                assertThat(run(connection, "select @a is null on_b")).containsExactly("1");
             }
         }
     }
@@ -309,7 +303,8 @@ class MyRouterTest {
     @ParameterizedTest
     @ValueSource(strings = {"postgresql", "mysql", "sqlrclient"})
     void aRuleSeesTheCommentsAroundAStatement(String protocol) throws SQLException {
-        try (Connection connection = Routers.connect(mixed, protocol, RunningRelay.USER, OPTIONS);
+        try (Connection connection =
+                        protocol.equals("mysql") ? mixed.connectBy(protocol, OPTIONS) : mixed.connectBy(protocol);
                 PreparedStatement insert = connection.prepareStatement("insert into t (v) values (?) -- on_b")) {
             connection.setAutoCommit(true);
             run(connection, "/* on_b */ insert into t (v) values ('1'); insert into t (v) values ('2') /* on_b */;");
@@ -325,7 +320,7 @@ class MyRouterTest {
     void everyFrontEndReachesMembersOfOneKindAndOfSeveral(String protocol) throws SQLException {
         for (RunningRelay router : List.of(relay, mixed)) {
             empty();
-            try (Connection connection = Routers.connect(router, protocol, RunningRelay.USER, "");
+            try (Connection connection = router.connectBy(protocol);
                     PreparedStatement onB = connection.prepareStatement("insert into t (v) select ? as on_b")) {
                 connection.setAutoCommit(true);
                 run(connection, "insert into t (v) values ('first')");

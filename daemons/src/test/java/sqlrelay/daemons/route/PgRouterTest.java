@@ -10,6 +10,7 @@ import java.io.StringReader;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -28,13 +29,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
-import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.control.InstanceStatus;
 import sqlrelay.config.control.ServerStatus;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.daemons.frontend.postgres.Wire;
 import sqlrelay.daemons.instance.Operations;
 import sqlrelay.testkit.Await;
+import sqlrelay.testkit.Jdbc;
 import sqlrelay.testkit.PostgresDatabase;
 import sqlrelay.testkit.PostgresServer;
 
@@ -343,7 +344,6 @@ class PgRouterTest {
 
     @Test
     void aGeneratedIdThatMayBeAnotherMembersIsRefused() throws SQLException {
-
         try (Connection connection = relay.connect()) {
             run(connection, "create temp table drawn (id serial)", "insert into drawn default values");
             assertThatThrownBy(() -> run(connection, "insert into t values (lastval()) -- on_b"))
@@ -398,7 +398,7 @@ class PgRouterTest {
         try (Connection connection = relay.connect()) {
             run(connection, "begin", "insert into t values (1)", "select 1 as on_b");
             b.execute(activity("pg_terminate_backend(pid, 5000)", "state = 'idle in transaction'"));
-            assertThatThrownBy(() -> run(connection, "commit")).isInstanceOf(SQLException.class);
+            assertThatThrownBy(() -> run(connection, "commit")).hasMessageContaining("\"b\"");
             assertThat(run(connection, "select 1 as on_b")).containsExactly("1");
         }
         assertThat(a.queryColumn("table t")).isEmpty();
@@ -445,33 +445,28 @@ class PgRouterTest {
                 <router module='clientiplist' connectionid='%s'><client ip='127.0.0.1-9'/></router>""";
         String where = "select current_database()";
         try (RunningRelay own = RunningRelay.start(Routers.xml(rules.formatted("a"), a, b));
-                Connection other = Routers.connect(own, "postgresql", "other", "");
+                Connection other = DriverManager.getConnection(
+                        RunningRelay.url("postgresql", own.port("postgresql")), "other", RunningRelay.PASSWORD);
                 Connection report = own.connect("ApplicationName=reports");
                 Connection plain = own.connect()) {
             assertThat(run(other, where)).containsExactly(b.name());
             assertThat(run(report, where)).containsExactly(b.name());
             assertThat(run(plain, where)).containsExactly(a.name());
-            String next = Routers.xml(rules.formatted("b"), a, b);
-            own.reload(next);
+            own.reload(Routers.xml(rules.formatted("b"), a, b));
             assertThat(run(plain, where)).containsExactly(b.name());
         }
     }
 
     @Test
     void aReloadAddsAndRemovesMembersUnderAnOpenTransaction() throws SQLException {
-        String onlyA = Routers.around(RunningRelay.ID, """
+        String onlyA = Routers.around("""
                 <connections><connection connectionid='a' string='instance=a'/></connections>
                 <routers><router module='regex' connectionid='a'><pattern pattern='.*'/></router></routers>""", Routers.member("a", a.dbase(), a.connectString()));
         String where = "select current_database() as on_b";
         try (RunningRelay own = RunningRelay.start(onlyA);
                 Connection client = own.connect()) {
             assertThat(run(client, "begin", "insert into t values (1)", where)).containsExactly(a.name());
-            own.relay()
-                    .apply(
-                            ConfigLoader.parse(Routers.xml(Routers.BY_WORD, a, b))
-                                    .orThrow()
-                                    .instances(),
-                            List.of());
+            own.reload(Routers.xml(Routers.BY_WORD, a, b));
             assertThat(run(client, where)).containsExactly(b.name());
             assertThat(run(client, "insert into t values (2)", "commit", "select count(*) from t"))
                     .containsExactly("2");
@@ -505,26 +500,14 @@ class PgRouterTest {
 
     @Test
     void aRouterMayStandOverARouterAndAMembersFirewallApplies() throws SQLException {
-        String members = Routers.member("a", a.dbase(), a.connectString())
-                + Routers.member("b", b.dbase(), b.connectString())
-                        .replace(
-                                "</instance>",
-                                "<filters><filter module='string' pattern='secret'/></filters></instance>")
-                + """
-                <instance id='inner' dbase='router'><connections><connection connectionid='b' string='instance=b'/></connections>
-                <routers><router module='userlist' connectionid='b'><user user='*'/></router></routers></instance>""";
-        String routing = """
-                <connections>
-                  <connection connectionid='a' string='instance=a'/><connection connectionid='b' string='instance=inner'/>
-                </connections><routers>%s</routers>""".formatted(Routers.BY_WORD);
-        try (RunningRelay own = RunningRelay.start(Routers.around(RunningRelay.ID, routing, members));
+        String filter = "<filters><filter module='string' pattern='secret'/></filters>";
+        try (RunningRelay own =
+                        RunningRelay.start(Routers.nested(a, b).replaceFirst("<instance id='b'.*>", "$0" + filter));
                 Connection connection = own.connect()) {
             assertThat(run(connection, "select set_config('app.x', current_database(), false) on_b", "show app.x"))
                     .containsExactly(b.name());
-            assertThatThrownBy(() -> run(connection, "select 1 as secret, 2 as on_b"))
-                    .isInstanceOfSatisfying(
-                            SQLException.class,
-                            error -> assertThat(error.getSQLState()).isEqualTo("42501"));
+            assertThat(Jdbc.failure(connection, "select 1 as secret, 2 as on_b").getSQLState())
+                    .isEqualTo("42501");
         }
     }
 
@@ -537,7 +520,7 @@ class PgRouterTest {
                   <filter><query pattern='^set role '/><query pattern='^delete '/></filter>
                   <route socket='%s'><query pattern='.*'/></route>
                 </router>""".formatted(folder.resolve("a.sock"));
-        try (RunningRelay own = RunningRelay.start(Routers.around(RunningRelay.ID, routing, member));
+        try (RunningRelay own = RunningRelay.start(Routers.around(routing, member));
                 Connection connection = own.connect()) {
             assertThat(run(connection, "select current_database()")).containsExactly(a.name());
             for (String sql : List.of("SET  ROLE " + ROLE, "/* c */ delete\nfrom t")) {

@@ -4,18 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.channel.EventLoop;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import sqlrelay.config.InstanceConfig;
-import sqlrelay.core.Column;
-import sqlrelay.core.RelayError;
 import sqlrelay.core.Value;
 import sqlrelay.core.ValueType;
 import sqlrelay.daemons.RunningRelay;
@@ -32,9 +28,8 @@ import sqlrelay.daemons.route.postgres.RoutedPgLink;
 import sqlrelay.daemons.session.Client;
 import sqlrelay.daemons.session.Completion;
 import sqlrelay.daemons.session.Request;
-import sqlrelay.daemons.session.ResultSink;
-import sqlrelay.daemons.session.Row;
 import sqlrelay.daemons.session.Session;
+import sqlrelay.daemons.session.TestSession;
 import sqlrelay.testkit.MariaDbServer;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
@@ -57,7 +52,7 @@ class PolicyContractTest {
         String first = isMysql ? "?" : "$1";
         String both = "insert into t values (%s), (%s)".formatted(first, isMysql ? "?" : "$2");
         try (RunningRelay relay = RunningRelay.start(Routers.xml(Routers.BY_WORD, a, b))) {
-            Function<Request, List<String>> client = open(relay, adaptor);
+            Function<Request, TestSession.Answer> client = open(relay, adaptor);
 
             script = (statement, members) -> {
                 statement.makeAtomic();
@@ -75,7 +70,8 @@ class PolicyContractTest {
                             }
                         });
             };
-            assertThat(client.apply(request(both, 1, 2))).containsExactly("count 2");
+            assertThat(client.apply(request(both, 1, 2)).completion().rowCount())
+                    .isEqualTo(2);
             assertThatThrownBy(() -> client.apply(request(both, 3, 2))).hasMessageContaining("uplicate");
             assertThat(a.queryColumn("select id from t")).containsExactly("1");
 
@@ -84,14 +80,18 @@ class PolicyContractTest {
                     .run(members.get(0), Rows.SHOW)
                     .thenCompose(shown -> statement.run(members.get(1), Rows.SHOW))
                     .thenAccept(statement::finish);
-            assertThat(client.apply(request(select, 9))).startsWith("1", "2");
+            assertThat(client.apply(request(select, 9)).column(0)).containsExactly("1", "2");
 
+            List<String> bound = new CopyOnWriteArrayList<>();
             script = (statement, members) -> {
-                assertThat(statement.parameter(0, ValueType.INTEGER).text()).isEqualTo("9");
+                bound.add(statement.parameter(0, ValueType.INTEGER).text());
                 Session source = members.get(1).session();
                 statement.read(members.get(1), statement.sql(), null, statement.answer(source::resume));
             };
-            assertThat(client.apply(request(select, 9))).containsExactly("2", "count 1");
+            TestSession.Answer read = client.apply(request(select, 9));
+            assertThat(read.column(0)).containsExactly("2");
+            assertThat(read.completion().rowCount()).isOne();
+            assertThat(bound).containsExactly("9");
 
             script = (statement, members) -> {
                 statement.makeAtomic();
@@ -105,9 +105,11 @@ class PolicyContractTest {
                                     "INSERT", Long.parseLong(seen.rows().get(0).text(0))));
                         });
             };
-            assertThat(client.apply(request("insert into t values (77)")))
+            assertThat(client.apply(request("insert into t values (77)"))
+                            .completion()
+                            .rowCount())
                     .as("seen by another connection")
-                    .containsExactly("count 0");
+                    .isZero();
             assertThat(a.queryLong("select count(*) from t where id = 77")).isOne();
         }
     }
@@ -120,7 +122,7 @@ class PolicyContractTest {
                         .toList());
     }
 
-    private Function<Request, List<String>> open(RunningRelay relay, String adaptor) {
+    private Function<Request, TestSession.Answer> open(RunningRelay relay, String adaptor) {
         List<Destination> places = relay.relay().instances().stream()
                 .skip(1)
                 .<Destination>map(Place::new)
@@ -140,13 +142,7 @@ class PolicyContractTest {
                 },
                 (client, fingerprint, elapsed, failed, ended) -> {});
         EventLoop loop = relay.relay().transport().loops().next();
-        Client client = new Client(new Client.Identity("app", "test", "", null), loop, new Client.Control() {
-            @Override
-            public void cancel() {}
-
-            @Override
-            public void disconnect(RelayError reason) {}
-        });
+        Client client = new Client(new Client.Identity("app", "test", "", null), loop, Client.Control.NONE);
         Session session =
                 switch (adaptor) {
                     case "postgresql" ->
@@ -160,9 +156,9 @@ class PolicyContractTest {
                     default -> new RoutedSession(host, client, Database.POSTGRESQL);
                 };
         return request -> {
-            Lines lines = new Lines();
-            loop.execute(() -> session.execute(request, lines));
-            return lines.result.join();
+            TestSession.Answer answer = new TestSession.Answer();
+            loop.execute(() -> session.execute(request, answer));
+            return answer.await();
         };
     }
 
@@ -190,33 +186,6 @@ class PolicyContractTest {
         @Override
         public Session openSession(Client client) {
             return instance.openSession(client);
-        }
-    }
-
-    private static final class Lines implements ResultSink {
-        private final List<String> lines = new ArrayList<>();
-        private final CompletableFuture<List<String>> result = new CompletableFuture<>();
-
-        @Override
-        public void onColumns(List<Column> columns) {}
-
-        @Override
-        public boolean onRow(Row row) {
-            return lines.add(row.text(0));
-        }
-
-        @Override
-        public void onComplete(Completion completion) {
-            lines.add("count " + completion.rowCount());
-        }
-
-        @Override
-        public void onEnd(@Nullable RelayError failure) {
-            if (failure == null) {
-                result.complete(lines);
-            } else {
-                result.completeExceptionally(failure);
-            }
         }
     }
 }

@@ -1,7 +1,6 @@
 package sqlrelay.daemons.route;
 
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -38,7 +37,6 @@ public final class Routers {
 
     static String xml(String rules, TestDatabase a, TestDatabase b) {
         return around(
-                RunningRelay.ID,
                 """
                 <connections>
                   <connection connectionid='a' string='instance=a'/><connection connectionid='b' string='instance=b'/>
@@ -47,7 +45,17 @@ public final class Routers {
                 member("a", a.dbase(), a.connectString()) + member("b", b.dbase(), b.connectString()));
     }
 
-    static String around(String id, String routing, String members) {
+    /** The rules are {@link #BY_WORD}, and the way to "b" leads through a second router. */
+    static String nested(TestDatabase a, TestDatabase b) {
+        String inner = """
+                <instance id='inner' dbase='router'><connections><connection connectionid='b' string='instance=b'/></connections>
+                  <routers><router module='userlist' connectionid='b'><user user='*'/></router></routers></instance>""";
+        return xml(BY_WORD, a, b)
+                .replace("instance=b", "instance=inner")
+                .replace("</instances>", inner + "</instances>");
+    }
+
+    static String around(String routing, String members) {
         return """
                 <instances>
                 <instance id='%s' dbase='router'>
@@ -59,24 +67,13 @@ public final class Routers {
                 %s
                 </instance>
                 %s
-                </instances>""".formatted(id, RunningRelay.USER, RunningRelay.PASSWORD, routing, members);
+                </instances>""".formatted(RunningRelay.ID, RunningRelay.USER, RunningRelay.PASSWORD, routing, members);
     }
 
     static String member(String id, String dbase, String connectString) {
         return """
                 <instance id='%s' dbase='%s' connections='4' maxconnections='4'>
                 <connections><connection string='%s'/></connections></instance>""".formatted(id, dbase, connectString);
-    }
-
-    static Connection connect(RunningRelay relay, String protocol, String user, String options) throws SQLException {
-        int port = relay.port(protocol);
-        String url =
-                switch (protocol) {
-                    case "postgresql" -> RunningRelay.url(protocol, port, options);
-                    case "mysql" -> RunningRelay.url(protocol, port, "allowPublicKeyRetrieval=true", options);
-                    default -> RunningRelay.url(protocol, port);
-                };
-        return DriverManager.getConnection(url, user, RunningRelay.PASSWORD);
     }
 
     /** Each row of the last statement's result, with commas between its values. */
@@ -90,7 +87,7 @@ public final class Routers {
         return rows;
     }
 
-    static List<String> rows(ResultSet result) throws SQLException {
+    private static List<String> rows(ResultSet result) throws SQLException {
         List<String> rows = new ArrayList<>();
         while (result.next()) {
             List<String> values = new ArrayList<>();
