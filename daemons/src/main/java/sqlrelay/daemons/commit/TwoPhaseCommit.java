@@ -8,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import sqlrelay.core.ErrorKind;
 import sqlrelay.core.RelayError;
+import sqlrelay.daemons.classify.Queries;
 import sqlrelay.daemons.route.Member;
 import sqlrelay.daemons.route.Outcome;
 
@@ -165,6 +166,15 @@ public final class TwoPhaseCommit {
             RelayError error = outcome.error();
             return error == null || dialect.isNoSuchBranch(error) ? Steps.done() : close(member);
         });
+    }
+
+    /** Closes a member that the commit will go without. A part that it has prepared is rolled back elsewhere, unawaited. */
+    public void exclude(Member member, Queries elsewhere) {
+        boolean wasPrepared = prepares.remove(member) != null;
+        member.close();
+        if (wasPrepared) {
+            elsewhere.run(dialect.finish(branch(member).toString(), false));
+        }
     }
 
     /** The error for a commit that may or may not have happened. */

@@ -257,6 +257,6 @@ final class ReplicatedTransaction implements TwoPhaseCommit.Hooks {
         if (followers != null) {
             followers.remove(member);
         }
-        member.close();
+        commit.exclude(member, Members.copyOf(member).maintenance());
     }
 }

@@ -11,6 +11,7 @@ import static sqlrelay.daemons.replication.Sql.serving;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -53,6 +54,31 @@ class MembershipTest {
                     .contains(kind.pick("search_path public, \"zoë\"", "collation_database latin1_bin")
                             + ", and the lead");
             assertThat(serving(relay)).containsExactly("db0");
+        }
+    }
+
+    /** Other writes that are under way on that copy would wait for it, with their locks on the lead. */
+    @Test
+    void aWriteLeavesNothingPreparedOnACopyThatIsDroppedMeanwhile() throws Exception {
+        List<TestDatabase> copies = Kind.POSTGRESQL.newCopies(2);
+        copies.forEach(copy -> copy.execute("create table kept (id int primary key)"));
+        TestDatabase dropped = copies.get(1);
+        try (RunningRelay relay = Kind.POSTGRESQL.start(copies);
+                Connection client = relay.connect();
+                Connection direct = dropped.connect()) {
+            run(direct, "begin", "lock table kept in share mode");
+            FutureTask<Integer> write = new FutureTask<>(() -> run(client, "insert into kept values (1)"));
+            new Thread(write).start();
+            Await.until(
+                    "the write waits", () -> dropped.queryLong("select count(*) from pg_locks where not granted") > 0);
+            backend(relay).drop("db1").join();
+            run(direct, "commit");
+            assertThat(write.get()).isOne();
+            Await.until(
+                    "nothing is prepared",
+                    () -> dropped.queryLong(
+                                    "select count(*) from pg_prepared_xacts where database = current_database()")
+                            == 0);
         }
     }
 
