@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.Phaser;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,12 +121,9 @@ class FenceTest {
             Fence.Pass rereader = enter(REREADER, 1);
             assertThat(rereader.admitted()).as("round %d", round).isDone();
             Fence.Pass write = enter(LONE_WRITE, 1);
-            AtomicInteger ready = new AtomicInteger();
+            Phaser ready = new Phaser(2);
             Consumer<Fence.Pass> closeTogether = pass -> {
-                ready.incrementAndGet();
-                while (ready.get() < 2) {
-                    Thread.yield();
-                }
+                ready.arriveAndAwaitAdvance();
                 pass.close();
             };
             CompletableFuture<Void> other = CompletableFuture.runAsync(() -> closeTogether.accept(rereader));
