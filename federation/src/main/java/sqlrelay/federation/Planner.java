@@ -215,7 +215,6 @@ public final class Planner implements AutoCloseable {
     }
 
     private Prepared prepare(Key key, List<Value> values, Job job, ServerCatalog catalog) {
-
         Prepared kept = plans.getIfPresent(key);
         if (kept != null && kept.holdsFor(values, catalog)) {
             return kept;

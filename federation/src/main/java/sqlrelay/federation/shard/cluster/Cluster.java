@@ -43,7 +43,6 @@ public final class Cluster {
     private final List<Integer> all;
     private final CommitLog log = new CommitLog(CommitDialect.POSTGRESQL, "shard_commits", "shards");
     private final Fence fence = new Fence(() -> config().lockTimeout());
-
     private final ExecutorService workers = Executors.newCachedThreadPool(threads("shard-worker"));
     private final Map<Count, LongAdder> counts = new EnumMap<>(Count.class);
     private final Planner planner;

@@ -64,8 +64,7 @@ final class Changes {
         String sql = new Reads(job, plans).textFor(plan, shards);
         view.endOnceStarted(shards);
         if (write.assignments().stream().anyMatch(assignment -> Plan.changesKey(write, table, assignment))) {
-            // The check locks the table, and may wait for DDL. A row must then move with the columns that it has
-            // gained.
+            // The check may wait for DDL, and a row must then move with the columns that it has gained.
             job.check(job.tokens(sql));
             plans.reload(false);
             Plan timed = plans.of(job.tokens(sql));

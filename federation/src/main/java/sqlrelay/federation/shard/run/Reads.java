@@ -77,7 +77,6 @@ final class Reads {
             Refusal.when(
                     error.sqlState().equals("42803"),
                     "across shards, this query's GROUP BY must also list the columns that depend on a primary key");
-
             throw error;
         }
     }
