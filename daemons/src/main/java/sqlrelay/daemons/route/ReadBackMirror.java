@@ -194,10 +194,18 @@ final class ReadBackMirror extends Mirror {
 
     private void note(Leg leg, Set<String> names, Lasting told) {
         for (String name : dialect.affected(List.copyOf(names))) {
-            changing.put(name, leg);
-            lasting.merge(name, told, BinaryOperator.maxBy(Comparator.naturalOrder()));
+            if (!isRepeating(leg)) {
+                changing.put(name, leg);
+                lasting.merge(name, told, BinaryOperator.maxBy(Comparator.naturalOrder()));
+            }
             leg.settings.changed.add(name);
         }
+    }
+
+    /** A copy that only repeats a write is no source of settings, so the session can go on without it. */
+    private static boolean isRepeating(Leg leg) {
+        Policy policy = leg.conversation.policy();
+        return policy.membersAreCopies() && leg.hasJoined && leg != policy.home();
     }
 
     private boolean isInHistory(String name, Predicate<SettingHistory> state) {

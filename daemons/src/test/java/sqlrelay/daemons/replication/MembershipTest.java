@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static sqlrelay.daemons.replication.Sql.alike;
 import static sqlrelay.daemons.replication.Sql.backend;
+import static sqlrelay.daemons.replication.Sql.rows;
 import static sqlrelay.daemons.replication.Sql.run;
 import static sqlrelay.daemons.replication.Sql.serving;
 
@@ -79,6 +80,25 @@ class MembershipTest {
                     () -> dropped.queryLong(
                                     "select count(*) from pg_prepared_xacts where database = current_database()")
                             == 0);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aSessionOutlivesAFollowerOnWhichItsWriteChangedASetting(Kind kind) throws SQLException {
+        List<TestDatabase> copies = kind.newCopies(2);
+        copies.forEach(copy -> copy.execute(
+                "create table kept (id int)",
+                kind.pick(
+                        "create procedure keep() language sql as $$ insert into kept values (1); set app.kept = 7 $$",
+                        "create procedure keep() begin insert into kept values (1); set @kept = 7; end")));
+        try (RunningRelay relay = kind.start(copies);
+                Connection client = kind.connect(relay)) {
+            run(client, "begin", "call keep()");
+            backend(relay).drop("db1").join();
+            run(client, "commit");
+            assertThat(rows(client, kind.pick("show app.kept", "select @kept"))).containsExactly("7");
+            assertThat(rows(client, "select id from kept")).containsExactly("1");
         }
     }
 
