@@ -195,7 +195,8 @@ final class ReplicatedWrite {
         CompletableFuture<Outcome> first =
                 runOn(member, brief(member, guarded ? List.of(SAVEPOINT) : List.of()), Rows.DROP, after);
         boolean isLastStep = isAlone && transaction.isRecorded && lock == Lock.ROWS && !guarded && !plan.defers();
-        if (isLastStep && after.isEmpty() && doubt.isEmpty()) {
+        // Prepared on one follower and settling on another, it could wait for a write that waits for it.
+        if (isLastStep && after.isEmpty() && doubt.isEmpty() && followers.size() == 1) {
             first = prepareBehind(member, first, expected.completion().rowCount());
         }
         return first.thenCompose(outcome -> {
@@ -221,8 +222,7 @@ final class ReplicatedWrite {
 
     /** Saves a round trip. If the statement then turns out otherwise than on the lead, the member is given a new transaction. */
     private CompletableFuture<Outcome> prepareBehind(Member member, CompletableFuture<Outcome> run, long expectedRows) {
-        CompletableFuture<Outcome> prepared =
-                transaction.commit.prepare(member, followers.indexOf(member) < followers.size() - 1);
+        CompletableFuture<Outcome> prepared = transaction.commit.prepare(member, false);
         return prepared.thenCompose(ended -> run).thenCompose(outcome -> {
             RelayError error = outcome.error();
             if (error == null ? outcome.completion().rowCount() == expectedRows : Members.isLoss(error)) {

@@ -22,8 +22,10 @@ import sqlrelay.testkit.Await;
 import sqlrelay.testkit.PostgresServer;
 import sqlrelay.testkit.TestDatabase;
 
-/** Which copies come to serve. */
+/** Which copies come to serve, and how writes fare as they come and go. */
 class MembershipTest {
+    private static final String PREPARED = "select count(*) from pg_prepared_xacts where database = current_database()";
+
     @Test
     void serversThatCannotPrepareStopTheStart() {
         List<TestDatabase> unfit = List.of(
@@ -67,20 +69,42 @@ class MembershipTest {
         try (RunningRelay relay = Kind.POSTGRESQL.start(copies);
                 Connection client = relay.connect();
                 Connection direct = dropped.connect()) {
-            run(direct, "begin", "lock table kept in share mode");
-            FutureTask<Integer> write = new FutureTask<>(() -> run(client, "insert into kept values (1)"));
-            new Thread(write).start();
-            Await.until(
-                    "the write waits", () -> dropped.queryLong("select count(*) from pg_locks where not granted") > 0);
+            FutureTask<Integer> write = insertHeldUpBy(direct, client);
             backend(relay).drop("db1").join();
             run(direct, "commit");
             assertThat(write.get()).isOne();
-            Await.until(
-                    "nothing is prepared",
-                    () -> dropped.queryLong(
-                                    "select count(*) from pg_prepared_xacts where database = current_database()")
-                            == 0);
+            Await.until("nothing is prepared", () -> dropped.queryLong(PREPARED) == 0);
         }
+    }
+
+    /** Two such writes could each wait on one follower until the other's part there is finished. */
+    @Test
+    void aWriteIsPreparedOnNoFollowerWhileItWaitsOnAnother() throws Exception {
+        List<TestDatabase> copies = Kind.POSTGRESQL.newCopies(3);
+        copies.forEach(copy -> copy.execute("create table kept (id int primary key)"));
+        try (RunningRelay relay = Kind.POSTGRESQL.start(copies);
+                Connection client = relay.connect();
+                Connection direct = copies.get(2).connect()) {
+            FutureTask<Integer> write = insertHeldUpBy(direct, client);
+            Await.until(
+                    "it has run on the other follower",
+                    () -> copies.get(1).queryLong("select count(*) from pg_locks where relation = 'kept'::regclass")
+                            > 0);
+            assertThat(copies.get(1).queryLong(PREPARED)).isZero();
+            run(direct, "commit");
+            assertThat(write.get()).isOne();
+        }
+    }
+
+    /** Starts an insert, which waits on one copy until the direct connection to it commits. */
+    private static FutureTask<Integer> insertHeldUpBy(Connection direct, Connection client) throws SQLException {
+        run(direct, "begin", "lock table kept in share mode");
+        FutureTask<Integer> write = new FutureTask<>(() -> run(client, "insert into kept values (1)"));
+        new Thread(write).start();
+        Await.until(
+                "the insert waits",
+                () -> !rows(direct, "select 1 from pg_locks where not granted").isEmpty());
+        return write;
     }
 
     @ParameterizedTest
