@@ -15,6 +15,9 @@ final class Jobs {
     private final Queue<Job> waiting = new ArrayDeque<>(2);
     private boolean preparing;
 
+    /** Whether the step that is under way may fail of a cancel, which is not meant for the jobs that came after it. */
+    private boolean isStepCancelled;
+
     Jobs(Leg leg, Conversation conversation) {
         this.leg = leg;
         this.conversation = conversation;
@@ -45,7 +48,12 @@ final class Jobs {
         return taken;
     }
 
-    void refuseAll(RelayError reason) {
+    void cancel() {
+        isStepCancelled = preparing;
+        refuseAll(RelayError.cancelled());
+    }
+
+    private void refuseAll(RelayError reason) {
         takeAll().forEach(job -> job.refuse(reason));
     }
 
@@ -71,9 +79,10 @@ final class Jobs {
                 waiting.remove().start();
             } else {
                 preparing = true;
+                isStepCancelled = false;
                 Conversation.attempt(() -> nextStep(next.isAlone())).whenComplete((done, failure) -> {
                     preparing = false;
-                    if (failure != null) {
+                    if (failure != null && !isStepCancelled) {
                         refuseAll(RelayError.from(failure));
                     }
                     prepare();

@@ -187,7 +187,7 @@ public abstract class Leg implements Member {
 
     @Override
     public final void cancel() {
-        jobs.refuseAll(RelayError.cancelled());
+        jobs.cancel();
         if (connected && isBusy()) {
             interrupt();
         }

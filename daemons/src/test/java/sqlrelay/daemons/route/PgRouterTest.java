@@ -394,6 +394,34 @@ class PgRouterTest {
     }
 
     @Test
+    void aCancelThatStopsTheCopyingOfSettingsSparesTheNextStatement() throws IOException {
+        var pool = relay.relay().instances().stream()
+                .filter(each -> each.id().equals("b"))
+                .findAny()
+                .orElseThrow()
+                .backend()
+                .pool();
+        try (Wire wire = Wire.to(relay)) {
+            wire.query("select 0 on_b; select set_config('work_mem', '7MB', false)")
+                    .untilReady();
+            pool.pause().join();
+            try {
+                wire.query("select 1 on_b")
+                        .query("select current_setting('work_mem') on_b")
+                        .send();
+                Await.until(
+                        "the setting waits for a connection",
+                        () -> pool.snapshot().waiting() == 1);
+                wire.cancel(0);
+                assertThat(wire.untilReady()).endsWith("E 57014", "Z I");
+            } finally {
+                pool.resume();
+            }
+            assertThat(wire.untilReady()).contains("D 7MB");
+        }
+    }
+
+    @Test
     void aTransactionThatLosesAMemberCannotCommit() throws SQLException {
         try (Connection connection = relay.connect()) {
             run(connection, "begin", "insert into t values (1)", "select 1 as on_b");
