@@ -46,7 +46,7 @@ class MyRouterTest {
         postgres = PostgresServer.shared().createDatabase();
         List.of(a, b, postgres).forEach(each -> each.execute("create table t (id serial primary key, v text)"));
         List.of(a, b).forEach(each -> each.execute("create function own_id() returns bigint return last_insert_id()"));
-        List.of(a, b).forEach(each -> each.execute("create function changed() returns bigint return row_count()"));
+        List.of(a, b).forEach(each -> each.execute("create function last_count() returns bigint return row_count()"));
         a.execute("create procedure run(command text) execute immediate command");
         a.execute("create procedure stop_clock() set timestamp = 1000");
         postgres.execute("alter sequence t_id_seq restart 500");
@@ -98,7 +98,7 @@ class MyRouterTest {
                 "call run('set @Made = 4, @`a b` = 1.50')|select @made, @`a b` on_b",
                 "call run('set @n = 1')|select @n := @n + 1 on_b|call run('set @m = @n + 1')|select @n, @m on_b",
                 "call run('set @n = 1 / 0')|select 1 on_b|show warnings",
-                "insert into t (v) values (1), (2) -- on_b|select changed() on_b",
+                "insert into t (v) values (1), (2) -- on_b|select last_count() on_b",
                 "begin|insert into t (v) values (1)|commit|get diagnostics @n = row_count|select @n",
                 "set @q = 'set @n = ifnull(@n, 0) + 1'|prepare p from @q|execute p|select @n on_b|execute p|select @n on_b",
                 "execute immediate concat('set time_', 'zone = ', quote('+01:00'))|select @@time_zone on_b",
@@ -193,7 +193,7 @@ class MyRouterTest {
                     .hasMessageContaining("ran on \"");
             assertThatThrownBy(() -> run(connection, "select @v := 1 on_b", "delete from t", "select found_rows()"))
                     .hasMessageContaining("FOUND_ROWS() was lost");
-            assertThatThrownBy(() -> run(connection, "insert into t () values ()", "select changed() on_b"))
+            assertThatThrownBy(() -> run(connection, "insert into t () values ()", "select last_count() on_b"))
                     .hasMessageContaining("can't give the counts");
         }
     }

@@ -35,7 +35,7 @@ class MyDifferentialTest {
         "create procedure own_counts() begin declare c cursor for select id from item; open c; select found_rows();"
                 + " create or replace temporary table few select 1; select row_count(); drop temporary table few; end",
         "create procedure complaints() show warnings",
-        "create function changed() returns bigint return row_count()",
+        "create function last_count() returns bigint return row_count()",
         "create function own_id() returns bigint return last_insert_id()"
     };
 
@@ -209,9 +209,9 @@ class MyDifferentialTest {
         differential.check("""
                 1 insert into log (note) values ('a'), ('b'), ('c')
                 2 select seq from seq_1_to_37 | call counts() | select 1 / 0
-                1 call note_count() | select changed() | select changed() | select note from log
+                1 call note_count() | select last_count() | select last_count() | select note from log
                 2 call complaints() | select sql_calc_found_rows seq from seq_1_to_64 limit 1
-                1 call touch() | select note from log | !prepare a select changed() | delete from log
+                1 call touch() | select note from log | !prepare a select last_count() | delete from log
                 2 call touch()
                 1 !execute a | begin | insert into log (note) values ('a'), ('b') | call note_count() | commit
                 2 select note from log | insert into log (note) select 'a' from item | call own_counts()""");
