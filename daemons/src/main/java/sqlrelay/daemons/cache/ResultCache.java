@@ -162,6 +162,7 @@ public final class ResultCache {
         if (own.admits(0)) {
             Fill running = fills.merge(key, own, (other, mine) -> other.isGood() ? other : mine);
             if (running != own && waiter != null && running.addWaiter(waiter)) {
+                own.abandon();
                 waits.increment();
                 return null;
             }

@@ -2,6 +2,7 @@ package sqlrelay.daemons.cache;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.ref.WeakReference;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +76,19 @@ class ResultCacheTest {
         assertThat(cache.find("a")).isNull();
     }
 
+    @Test
+    void aReadThatWaitedForAnothersQueryLeavesNothingBehind() {
+        ResultCache cache = cache(CachingRelay.EVERYTHING);
+        Fill fill = begin(cache, List.of("a"), "t");
+        var waitersKey = new WeakReference<>(waitFor(cache, fill));
+        fill.store("answer", 1);
+        Await.until("the waiter's key is collected", () -> {
+            System.gc();
+            return waitersKey.get() == null;
+        });
+        assertThat(cache.find(fill.key)).isEqualTo("answer");
+    }
+
     /** Queries and transactions on two tables begin, take effect and end in any order. */
     @Property(tries = 300, seed = "9")
     void aHitIsAlwaysWhatTheTableHoldsNow(@ForAll @Size(60) List<@IntRange(max = 19) Integer> steps) {
@@ -117,6 +131,12 @@ class ResultCacheTest {
     void aBadConfigurationIsExplained(String dbase, String xml, String message) {
         assertThat(load(dbase, xml).problems())
                 .anyMatch(problem -> problem.message().contains(message));
+    }
+
+    private static Object waitFor(ResultCache cache, Fill running) {
+        Object key = List.of("a");
+        assertThat(cache.fill(key, running.plan, () -> true, () -> {})).isNull();
+        return key;
     }
 
     private static Fill begin(ResultCache cache, Object key, String table) {
