@@ -48,6 +48,13 @@ final class MySettingsDialect implements SettingsDialect {
                                 .toList());
     }
 
+    /** A variable as a binary string, which spatial functions take for the geometry that it holds. */
+    static CompletableFuture<String> bytesOf(String name, Leg source) {
+        return source.send("SELECT " + hex(MySettings.target(name)) + " LIMIT 1")
+                .thenApply(outcome -> outcome.orThrow().rows().get(0))
+                .thenApply(row -> row.length(0) < 0 ? "NULL" : MySettings.literal("binary", field(row, 0)));
+    }
+
     @Override
     public boolean rollsBack() {
         return false;

@@ -29,6 +29,9 @@ final class ReadBackMirror extends Mirror {
     /** MySQL's error, where PostgreSQL gives NULL. */
     private static final int UNKNOWN_VARIABLE = 1193;
 
+    /** MariaDB's error for asking what kind of number a geometry is. */
+    private static final int ILLEGAL_TYPES = 4078;
+
     private final SettingsDialect dialect;
     private final Map<String, String> wanted = new HashMap<>();
     private final Map<String, Leg> changing = new HashMap<>();
@@ -255,16 +258,19 @@ final class ReadBackMirror extends Mirror {
     private CompletableFuture<Void> read(Leg source, List<String> names) {
         return source.send(dialect.read(names, source)).thenCompose(outcome -> {
             RelayError error = outcome.error();
-            if (error == null || error.number() != UNKNOWN_VARIABLE) {
+            if (error == null || (error.number() != UNKNOWN_VARIABLE && error.number() != ILLEGAL_TYPES)) {
                 keep(
                         source,
                         names,
                         dialect.values(names, outcome.orThrow().rows().get(0), source.destination()));
-            } else if (names.size() == 1) {
-                keep(source, names, List.of(SettingsDialect.UNKNOWN));
-            } else {
+            } else if (names.size() > 1) {
                 return CompletableFuture.allOf(
                         names.stream().map(name -> read(source, List.of(name))).toArray(CompletableFuture[]::new));
+            } else if (error.number() == ILLEGAL_TYPES) {
+                return MySettingsDialect.bytesOf(names.get(0), source)
+                        .thenAccept(bytes -> keep(source, names, List.of(bytes)));
+            } else {
+                keep(source, names, List.of(SettingsDialect.UNKNOWN));
             }
             return CompletableFuture.completedFuture(null);
         });

@@ -97,6 +97,8 @@ class MyRouterTest {
                 "set sql_log_bin = 0|select @@sql_log_bin",
                 "call run('set @Made = 4, @`a b` = 1.50')|select @made, @`a b` on_b",
                 "call run('set @n = 1')|select @n := @n + 1 on_b|call run('set @m = @n + 1')|select @n, @m on_b",
+                "set @g = point(1, 2), @n = 1.50|select st_astext(@g), @n on_b",
+                "call run('set @g = point(1, 2), @n = 1.50')|select st_astext(@g), @n on_b",
                 "call run('set @n = 1 / 0')|select 1 on_b|show warnings",
                 "insert into t (v) values (1), (2) -- on_b|select last_count() on_b",
                 "begin|insert into t (v) values (1)|commit|get diagnostics @n = row_count|select @n",
