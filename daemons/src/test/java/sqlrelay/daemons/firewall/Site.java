@@ -7,7 +7,6 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
-import sqlrelay.config.ConfigLoader;
 import sqlrelay.config.control.FirewallStatus;
 import sqlrelay.daemons.RunningRelay;
 import sqlrelay.testkit.TestDatabase;
@@ -32,11 +31,7 @@ final class Site implements AutoCloseable {
     }
 
     void reload(Consumer<RunningRelay.Builder> rules) {
-        relay.instance()
-                .reconfigure(ConfigLoader.parse(builder(rules).xml())
-                        .orThrow()
-                        .instances()
-                        .get(0));
+        relay.reload(builder(rules).xml());
     }
 
     Connection connect(String protocol, String user, String... options) throws SQLException {

@@ -216,11 +216,14 @@ class PoolTest {
             idle.query("set lock_timeout = '9s'").untilReady();
             Wire busy = holder();
             busy.query("select 1").untilReady();
+            Await.until(
+                    "the idle client holds no connection", () -> relay.pool().idle() == 1);
             server.stop();
             assertThat(busy.until("EOF")).containsExactly("E 57P01", "EOF");
             Await.until(
                     "it is known to be down",
-                    () -> relay.pool().servers().get(0).health() == Health.DOWN);
+                    () -> relay.pool().idle() == 0
+                            && relay.pool().servers().get(0).health() == Health.DOWN);
             assertThat(idle.query("select 1").untilReady()).containsExactly("E 08001", "Z I");
             server.resume();
             Await.until("it has reconnected", () -> relay.pool().idle() == 2);
