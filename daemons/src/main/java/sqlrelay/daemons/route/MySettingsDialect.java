@@ -50,9 +50,10 @@ final class MySettingsDialect implements SettingsDialect {
 
     /** A variable as a binary string, which spatial functions take for the geometry that it holds. */
     static CompletableFuture<String> bytesOf(String name, Leg source) {
-        return source.send("SELECT " + hex(MySettings.target(name)) + " LIMIT 1")
+        String value = MySettings.target(name);
+        return source.send("SELECT %s, IF(%s IS NULL, NULL, '') LIMIT 1".formatted(hex(value), value))
                 .thenApply(outcome -> outcome.orThrow().rows().get(0))
-                .thenApply(row -> row.length(0) < 0 ? "NULL" : MySettings.literal("binary", field(row, 0)));
+                .thenApply(row -> isNull(name, row, 0) ? "NULL" : MySettings.literal("binary", field(row, 0)));
     }
 
     @Override
@@ -86,7 +87,7 @@ final class MySettingsDialect implements SettingsDialect {
             // A sum turns ON into 1, but would give a user variable's decimal 38 places.
             String number = MySettings.isUserVariable(name) ? value : value + " + 0";
             sql.add(hex("IF(%s, CAST(CONCAT(%s) AS BINARY), CAST(%s AS BINARY))".formatted(isNumber, number, value)));
-            sql.add(hex("IF(%s, '', CHARSET(%s))".formatted(isNumber, value)));
+            sql.add(hex("IF(%2$s IS NULL, NULL, IF(%1$s, '', CHARSET(%2$s)))".formatted(isNumber, value)));
             sql.add(hex("IF(%s, CONCAT(%2$s * 0 + 1 / 4), COLLATION(%2$s))".formatted(isNumber, value)));
         }
         return sql.toString();
@@ -100,7 +101,7 @@ final class MySettingsDialect implements SettingsDialect {
             String value = field(row, at);
             String charset = field(row, at + 1);
             String kind = field(row, at + 2);
-            if (row.length(at) < 0) {
+            if (isNull(name, row, at)) {
                 values.add(name.equals(MySettings.DATABASE) ? UNKNOWN : name.equals(ROLE) ? "NONE" : "NULL");
             } else if (name.equals(MySettings.DATABASE) && value.equals(ownDatabase(source))) {
                 values.add(OWN_DATABASE);
@@ -136,6 +137,16 @@ final class MySettingsDialect implements SettingsDialect {
             statements.add(variables.toString());
         }
         return statements;
+    }
+
+    /** A value that outgrows max_allowed_packet in hexadecimal also comes as NULL, but the field behind it doesn't. */
+    private static boolean isNull(String name, Row row, int at) {
+        if (row.length(at) < 0 && row.length(at + 1) >= 0) {
+            throw RouteErrors.unsupported(
+                    "the variable %s is too large to be copied to another member".formatted(Utf8View.toText(name)),
+                    "Clear it with a statement for the member that has it, or raise max_allowed_packet to twice its size.");
+        }
+        return row.length(at) < 0;
     }
 
     private static String ownDatabase(Destination member) {

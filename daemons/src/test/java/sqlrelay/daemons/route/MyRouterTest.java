@@ -115,6 +115,17 @@ class MyRouterTest {
         }
     }
 
+    @Test
+    void aVariableThatIsTooLargeToCopyIsNotTakenForNull() throws SQLException {
+        try (Connection routed = connect()) {
+            Jdbc.execute(routed, "set @big = repeat('x', @@max_allowed_packet div 2 + 1)");
+            assertThat((Throwable) Jdbc.failure(routed, "select length(@big) on_b"))
+                    .hasMessageContaining("@big is too large");
+            Jdbc.execute(routed, "do @big := null");
+            assertThat(Jdbc.text(routed, "select @big is null on_b")).isEqualTo("1");
+        }
+    }
+
     /** A is an insert on "a" that draws an id, and a one that draws none; B and b are the same on "b". */
     @ParameterizedTest
     @ValueSource(
