@@ -144,7 +144,7 @@ final class Analysis {
     Planner planner() {
         Planner known = planner;
         if (known == null) {
-            known = new Planner(servers.heededBy(lead, sql, reading), reading.rules(), bindsOwnTypes);
+            known = newPlanner(bindsOwnTypes);
             planner = known;
         }
         return known;
@@ -156,7 +156,29 @@ final class Analysis {
             return known.plan();
         }
         WritePlan plan = planner().plan(catalog, path, temporaries);
+        if (temporaries.isEmpty() && missesWrite(plan)) {
+            // An operator can give a value a type of the user's that the text doesn't name. But as a write,
+            // a call of the user's own random() would get the built-in's stand-in.
+            plan = plan.usesChance() ? plan : newPlanner(true).plan(catalog, path, temporaries);
+            if (missesWrite(plan)) {
+                throw Planner.refusal(
+                        "it may write through code that the relay can't follow",
+                        "Call the function that writes directly, by a name that no built-in has.");
+            }
+        }
         planned = plan.usesPath() || !temporaries.isEmpty() ? null : new Planned(catalog, plan);
         return plan;
+    }
+
+    /** Whether it would stay on the lead, though the classifier sees a way for it to write. */
+    private boolean missesWrite(WritePlan plan) {
+        return plan.kind() == WritePlan.Kind.LEAD_ONLY
+                && !plan.definesTemporaryCode()
+                && knowledge.current()
+                && !facts.reach().written().isEmpty();
+    }
+
+    private Planner newPlanner(boolean mayHaveOwnTypes) {
+        return new Planner(servers.heededBy(lead, sql, reading), reading.rules(), mayHaveOwnTypes);
     }
 }

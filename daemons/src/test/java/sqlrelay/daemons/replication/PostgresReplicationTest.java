@@ -263,6 +263,21 @@ class PostgresReplicationTest extends ReplicationContract {
                                               msfunc = marked_sum, minvfunc = int4mi, mstype = int, minitcond = 0)""");
         run(client, "select moving(n) over (rows 1 preceding) from derived");
         assertThat(alike("marks")).hasSize(4);
+
+        run(client, """
+                create domain grade as int; create schema games;
+                create function marked_match(grade, grade) returns bool language sql as 'select mark()';
+                create operator !~ (function = marked_match, leftarg = grade, rightarg = grade);
+                create function last_insert_id() returns bool language sql as 'select mark()';
+                create function games.random() returns bool language sql as 'select mark()'""");
+        try {
+            awaitFollowerReads(relay, 1, () -> rows(client, "table tosses"));
+            run(client, "select 1 !~ 2", "select last_insert_id()");
+            assertRefused("select games.random()", "can't follow");
+            assertThat(alike("marks")).hasSize(6);
+        } finally {
+            run(client, "drop schema games cascade");
+        }
     }
 
     @Test

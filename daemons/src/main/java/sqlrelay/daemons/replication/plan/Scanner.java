@@ -352,7 +352,7 @@ final class Scanner {
                 || name.equals("currval")
                 || name.equals("lastval")) {
             onSequence(name, at, end, sequences.argument(next + 1));
-        } else if (name.equals("last_insert_id")) {
+        } else if (name.equals("last_insert_id") && !vocabulary.isPostgres()) {
             if (end == next + 2) {
                 onSequence("lastval", at, end, List.of());
             }
