@@ -117,3 +117,13 @@ refused "step": alter table lookup alter n type bigint using step(0, 0)
 refused first shard: alter table notes alter rank type bigint using looked_up()
 alter table notes alter rank type bigint using abs(id), add serial_no int
 alter table lookup alter n type bigint using looked_up()
+-- A word of a default's type is no table, and nor is a variable of a conversion that has no query.
+create table zone (n int)
+create function stamped(n bigint, at timestamptz default null) returns bigint language sql as 'select n + 1'
+update notes set rank = stamped(rank)
+create function "Step up"() returns bigint language sql as 'select step(0, 0)'
+create function quoted(n bigint default "Step up"()) returns bigint language sql as 'select n'
+refused "step": select quoted()
+create function celsius(temp bigint, notes int) returns numeric language sql as 'select (temp - notes) / 1.8'
+alter table notes alter rank type numeric using celsius(rank, 32)
+select id, rank from notes

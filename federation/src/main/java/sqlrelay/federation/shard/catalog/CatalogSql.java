@@ -139,7 +139,7 @@ public final class CatalogSql {
                     UNION ALL SELECT reltype FROM pg_class WHERE oid = id) n (next) WHERE next >= 16384)
                 SELECT coalesce(string_agg(coalesce((SELECT typname FROM pg_type WHERE oid = id),
                   (SELECT proname FROM pg_proc WHERE oid = id)), chr(10)), sign) FROM bearer"""),
-        /** Its code includes its arguments' defaults, and the names of an aggregate's functions. */
+        /** Its code includes the calls and operators in its arguments' defaults, and the names of an aggregate's functions. */
         ROUTINE(
                 "pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid >= 16384 OR prokind IN ('a', 'w') OR proretset",
                 "0",
@@ -148,7 +148,7 @@ public final class CatalogSql {
                 """
                 CASE WHEN p.oid >= 16384 THEN concat_ws(chr(10),
                   CASE WHEN lanname NOT IN ('c', 'internal') THEN coalesce(pg_get_function_sqlbody(p.oid), prosrc) END,
-                  regexp_replace(pg_get_expr(proargdefaults, 0), $$'[^']*'|::[^ ,()]+$$, '', 'g'),
+                  regexp_replace(pg_get_expr(proargdefaults, 0), $$("[^"]*"[(])|'[^']*'|::[^ ,()]+|\\m\\w+\\M(?![(])$$, $$\\1$$, 'g'),
                   (SELECT string_agg(quote_ident(part.proname), ' ') FROM pg_aggregate JOIN pg_proc part ON part.oid
                     IN (aggtransfn, aggfinalfn, aggcombinefn, aggmtransfn, aggminvtransfn, aggmfinalfn) WHERE aggfnoid = p.oid)) END""",
                 "p.oid >= 16384 AND provolatile = 'v'",

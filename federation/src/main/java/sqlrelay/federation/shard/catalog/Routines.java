@@ -136,6 +136,12 @@ public final class Routines {
         return ofCalls(callsOf(statement));
     }
 
+    /** Of an expression over one row's columns. Its code counts only if that {@link #mayUseTables}. */
+    public Reach ofRowExpression(Outline select) {
+        Set<String> calls = callsOf(select);
+        return ofCalls(mayUseTables(calls) ? calls : Set.of());
+    }
+
     /** With the names by which it may come to a cast or operator that would be wrong on a shard. */
     Set<String> callsOf(Outline statement) {
         if (hidden.isEmpty()) {

@@ -90,7 +90,7 @@ final class Definitions {
         if (change.contains("using")) {
             Catalog catalog = plans.reload(false).catalog();
             Reach reach = catalog.routines()
-                    .of(Outline.read(job.tokens(
+                    .ofRowExpression(Outline.read(job.tokens(
                             "SELECT " + change.after(change.find("using") + 1).text())));
             Refusal.unless(reach.fault().isEmpty(), "the USING expression " + reach.fault());
             Refusal.when(
