@@ -15,6 +15,7 @@ final class WithNames {
 
     private final Words words;
     private final List<Scope> scopes = new ArrayList<>();
+    private final List<Words.Span> definitions = new ArrayList<>();
 
     WithNames(Words words) {
         this.words = words;
@@ -31,6 +32,7 @@ final class WithNames {
                 return;
             }
             at = words.closer(query) + 1;
+            definitions.add(new Words.Span(with, at));
             scopes.add(new Scope(words.name(name), isRecursive ? query : at, words.find(at, ENDS_SCOPE)));
         } while (words.is(at, ","));
     }
@@ -38,7 +40,15 @@ final class WithNames {
     /** Whether the unqualified name here is one of them. */
     boolean areMeantAt(int at) {
         return scopes.stream()
-                .anyMatch(scope ->
-                        at >= scope.from() && at < scope.to() && scope.name().equals(words.name(at)));
+                .anyMatch(scope -> at >= scope.from()
+                        && at < scope.to()
+                        && scope.name().equals(words.name(at))
+                        && !isInInnerDefinition(scope, at));
+    }
+
+    /** There MariaDB may overlook an outer WITH, and read the table. */
+    private boolean isInInnerDefinition(Scope scope, int at) {
+        return definitions.stream()
+                .anyMatch(inner -> inner.from() >= scope.from() && at > inner.from() && at < inner.to());
     }
 }

@@ -120,6 +120,17 @@ class PlannerTest {
                 .hasToString(read);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            (with w as (select * from t) select * from w) | [t]
+            (with t as (select * from t) select * from t) | [t]
+            (with w as (select 1) select * from t)        | []
+            """)
+    void mariaDbReadsTheTableInTheDefinitionsOfAnInnerWith(String inner, String read) {
+        String sql = "insert into u (id) with t as (select 1) select * from " + inner + " z";
+        assertThat(plan(sql, LexicalRules.MYSQL).read()).hasToString(read);
+    }
+
     @Test
     void aLongDocumentOrProseIsNotTakenForTheTime() {
         String more = "and so on, ".repeat(9);
