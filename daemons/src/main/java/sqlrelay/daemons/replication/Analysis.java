@@ -157,9 +157,8 @@ final class Analysis {
         }
         WritePlan plan = planner().plan(catalog, path, temporaries);
         if (temporaries.isEmpty() && missesWrite(plan)) {
-            // An operator can give a value a type of the user's that the text doesn't name. But as a write,
-            // a call of the user's own random() would get the built-in's stand-in.
-            plan = plan.usesChance() ? plan : newPlanner(true).plan(catalog, path, temporaries);
+            // An operator can give a value a type of the user's that the text doesn't name.
+            plan = newPlanner(true).plan(catalog, path, temporaries);
             if (missesWrite(plan)) {
                 throw Planner.refusal(
                         "it may write through code that the relay can't follow",

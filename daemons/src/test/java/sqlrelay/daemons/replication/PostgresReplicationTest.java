@@ -272,11 +272,18 @@ class PostgresReplicationTest extends ReplicationContract {
                 create function games.random() returns bool language sql as 'select mark()'""");
         try {
             awaitFollowerReads(relay, 1, () -> rows(client, "table tosses"));
-            run(client, "select 1 !~ 2", "select last_insert_id()");
-            assertRefused("select games.random()", "can't follow");
-            assertThat(alike("marks")).hasSize(6);
+            run(client, "select 1 !~ 2", "select last_insert_id()", "select games.random()");
+            assertThat(alike("marks")).hasSize(7);
+            run(client, """
+                    create function uuid_generate_v4() returns uuid language sql
+                        as $$select ('7' || substr(gen_random_uuid()::text, 2))::uuid$$;
+                    create table tokens (id uuid primary key default uuid_generate_v4(), n float8)""");
+            run(client, "insert into tokens (n) select random() from generate_series(1, 20)");
+            assertThat(alike("tokens")).hasSize(20);
+            assertThat(rows(client, "select 1 from tokens where id::text not like '7%'"))
+                    .isEmpty();
         } finally {
-            run(client, "drop schema games cascade");
+            run(client, "drop schema games cascade", "drop function if exists uuid_generate_v4 cascade");
         }
     }
 

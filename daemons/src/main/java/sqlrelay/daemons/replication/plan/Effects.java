@@ -185,6 +185,14 @@ final class Effects {
         return !catalog.routines(name).isEmpty();
     }
 
+    /** Whether a name such as random means the user's code, and not PostgreSQL's, which comes first, or an extension's. */
+    boolean hasOwnGenerator(String name, String schema) {
+        return catalog.routines(name).stream()
+                .filter(routine -> !routine.has('c'))
+                .anyMatch(routine ->
+                        schema.isEmpty() ? name.equals("uuid_generate_v4") : schema.equals(routine.schema()));
+    }
+
     void call(String name, String schema) {
         if (Vocabulary.OUTSIDE.contains(name)) {
             refusal = name + "() works outside the tables, so it can't be repeated on each server";
