@@ -131,17 +131,13 @@ public final class Batcher<C extends NativeConnection, M extends ServerMonitor<?
 
     /** Routes afresh the waiting reads that may be about to block. */
     void rerouteSuspects() {
-        // One that may go on keeps its turn in the pool's queue.
-        for (BatchedRead<C> read : List.copyOf(loneWaiters)) {
-            if (lockWaits.holdsBack(read)) {
-                loneWaiters.remove(read);
-                read.leaveQueue();
-            }
-        }
-        List<BatchedRead<C>> suspects =
-                quick.stream().filter(lockWaits::suspects).toList();
+        // One that has been let through before keeps its turn in the pool's queue. The others go behind the bystanders.
+        List<BatchedRead<C>> suspects = new ArrayList<>(loneWaiters);
+        suspects.removeIf(lockWaits::keepsItsTurn);
+        quick.stream().filter(lockWaits::suspects).forEach(suspects::add);
         quick.removeIf(lockWaits::suspects);
         for (BatchedRead<C> read : suspects) {
+            loneWaiters.remove(read);
             read.leaveQueue();
             route(read);
         }

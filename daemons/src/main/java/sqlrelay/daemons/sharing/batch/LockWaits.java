@@ -65,6 +65,11 @@ final class LockWaits<C extends NativeConnection> {
         return !isCalm() && !Collections.disjoint(suspectTables, read.facts.relations());
     }
 
+    /** For a read that waits for the pool: whether it is no suspect, or has its ration. */
+    boolean keepsItsTurn(BatchedRead<C> read) {
+        return !suspects(read) || (isBlocked(read) ? placed : rationed).contains(read);
+    }
+
     /** Keeps the read here, to be routed again later, if it must not take a connection now. */
     boolean holdsBack(BatchedRead<C> read) {
         if (!suspects(read)) {
