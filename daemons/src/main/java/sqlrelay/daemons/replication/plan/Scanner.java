@@ -340,9 +340,9 @@ final class Scanner {
         String schema = next > at + 1 ? words.name(next - 3) : "";
         int end = words.is(next, "(") ? words.closer(next) + 1 : next;
         boolean isBare = vocabulary.isPostgres() && end == next + 2;
-        boolean isOwn = isBare && vocabulary.chance().contains(name)
+        boolean isOwn = (isBare && vocabulary.chance().contains(name))
                 ? effects.hasOwnGenerator(name, schema)
-                : vocabulary.isPostgres() && effects.hasRoutine(name);
+                : (vocabulary.isPostgres() && effects.hasRoutine(name));
         if (!isBare) {
             effects.followRoutines(name, schema); // They may overload a built-in, such as nextval().
         }
