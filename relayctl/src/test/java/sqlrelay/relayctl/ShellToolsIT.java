@@ -96,8 +96,8 @@ class ShellToolsIT {
                 .run();
 
         assertThat(result.exitCode()).isEqualTo(4);
-        assertThat(result.stdout().lines()).hasSize(49_999);
         assertThat(result.stderr()).isEqualTo("query: ERROR 22012: division by zero\n");
+        assertThat(result.stdout().lines()).hasSize(49_999);
         assertThat(redirected("> /dev/full", "query", PASSWORD, "select 1")
                         .run()
                         .exitCode())
