@@ -92,8 +92,9 @@ class ShellToolsIT {
 
     @Test
     void aFailureHalfWayIsNoSuccess() {
-        Command.Result result = tool("query", PASSWORD, "select 1 / (50000 - n) from generate_series(1, 99999) n")
-                .run();
+        // More than the relay reads ahead. A failure that it has seen before the first row is sent comes without rows.
+        String sql = "select 1 / (50000 - n), repeat('x', 200) from generate_series(1, 99999) n";
+        Command.Result result = tool("query", PASSWORD, sql).run();
 
         assertThat(result.exitCode()).isEqualTo(4);
         assertThat(result.stderr()).isEqualTo("query: ERROR 22012: division by zero\n");
