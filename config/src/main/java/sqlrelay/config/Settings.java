@@ -85,7 +85,7 @@ public final class Settings {
                     "ttl",
                     SECONDS,
                     "60",
-                    "Once a connection has been idle this long, an added one closes; 0 closes it after one use.")
+                    "Once a connection has been spare this long, an added one closes; 0 closes it after one use.")
             .common();
     public static final Setting<Duration> SOFT_TTL = TABLE.instance(
             "softttl", SECONDS, "0", "Age at which an added connection retires, between uses; 0 is never.");

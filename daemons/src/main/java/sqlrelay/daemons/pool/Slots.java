@@ -116,9 +116,27 @@ final class Slots<C extends PooledConnection> {
             }
         }
         if (best != null) {
+            passOnIdleTimes(best, demand);
             idle.removeFirstOccurrence(best);
         }
         return best;
+    }
+
+    /**
+     * Any of them would have done, so only the shortest idle time ends. Otherwise light loads that each prefer another
+     * connection would keep them all open.
+     */
+    private void passOnIdleTimes(Slot<C> taken, Demand demand) {
+        Slot<C> newer = null;
+        for (Iterator<Slot<C>> newestFirst = idle.iterator(); newer != taken; ) {
+            Slot<C> slot = newestFirst.next();
+            if (slot == taken || slot.suits(demand)) {
+                if (newer != null) {
+                    newer.idleSinceNanos = slot.idleSinceNanos;
+                }
+                newer = slot;
+            }
+        }
     }
 
     void open(Server server, @Nullable Credentials login, boolean added, long now) {

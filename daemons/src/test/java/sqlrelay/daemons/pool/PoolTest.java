@@ -95,6 +95,26 @@ class PoolTest {
                         && relay.pool().open() == 1);
     }
 
+    /** Each prefers the connection that has its own setting, so neither connection is ever idle for long. */
+    @Test
+    void itShrinksBackAlthoughLightLoadsTakeTurnsOnAllConnections() throws IOException {
+        relay = pool(1, 2).set("ttl", 1).start();
+        Wire first = holder();
+        value(first, "select set_config('work_mem', '7MB', false)");
+        Wire second = holder();
+        value(second, "select set_config('work_mem', '9MB', false)");
+        first.query("commit").untilReady();
+        second.query("commit").untilReady();
+
+        Await.until("one connection serves both", () -> {
+            for (Wire client : List.of(first, second)) {
+                Await.until("none is in use", () -> relay.pool().active() == 0);
+                value(client, "show work_mem");
+            }
+            return relay.pool().open() == 1;
+        });
+    }
+
     @Test
     void itGrowsOnlyPastTheToleratedQueue() throws IOException {
         relay = pool(1, 2).set("maxqueuelength", 2).start();
